@@ -1,0 +1,18 @@
+# Ctrl-C for loops that run without the GIL.
+
+from cpython.exc cimport PyErr_CheckSignals
+from cpython.time cimport monotonic
+
+
+cdef inline int poll_interrupt(double* due) except -1 nogil:
+    """Raise KeyboardInterrupt if one is pending. `due` is the loop's own clock; start it at 0.
+
+    Taking the GIL can mean waiting for other threads, so it happens ten times a second at most.
+    """
+    cdef double now = monotonic()
+    if now >= due[0]:
+        if due[0] != 0:
+            with gil:
+                PyErr_CheckSignals()
+        due[0] = now + 0.1
+    return 0

@@ -1,0 +1,100 @@
+"""What every penalty provides."""
+
+cimport numpy as cnp
+
+from slep._ext.features cimport Features, every_feature
+from slep._ext.workspace cimport Workspace
+
+cnp.import_array()
+
+
+cdef class Penalty(Workspace):
+    """A convex function Ω of an n x k matrix in C order, one row a feature.
+
+    It knows neither the loss nor λ. It holds scratch memory, so it serves one thread at a time.
+
+    Solvers work on the *live* features alone. After `restrict(live)`, every vector but those of
+    `screen` holds only their rows, in order, and the other rows count as 0.
+
+    `screens` says whether `screen` is implemented. A ball (`is_ball`) is the indicator of a
+    set: its value is 0, its proximal step ignores tau, and that step leaves in `threshold` the
+    tau at which the ball's norm has the same proximal point.
+    """
+
+    def __init__(self, Py_ssize_t n, Py_ssize_t k=1):
+        self.n = n
+        self.k = k
+        self.live = every_feature(n)
+
+    cdef int restrict(self, Features live) except -1 nogil:
+        """`live` is every feature or a set left by `screen`; it is borrowed until the next call."""
+        self.live = live
+        return 0
+
+    cdef double value(self, const double* x) except? -1 nogil:
+        raise NotImplementedError
+
+    cdef int prox(self, double* x, double tau) except -1 nogil:
+        """Replace x by argmin_u ½‖u - x‖² + tau·Ω(u)."""
+        raise NotImplementedError
+
+    cdef double dual_norm(self, const double* v) except -1 nogil:
+        """The least tau whose proximal point of v is 0, rounded up; Inf if there is none."""
+        raise NotImplementedError
+
+    cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
+        """Set alive[j] = 1 for every feature j that may become non-zero; never clear one.
+
+        The features left at 0 get this promise. Let s be any point that is 0 on them, and g any
+        gradient that is in the box on them. Then the proximal point of s - g/L at tau = lam/L is
+        0 on them, for every L and every larger lam, whatever s and g are on the other features.
+        """
+        raise NotImplementedError
+
+    # The lifted form of a sum of norms is Σ w_g t_g subject to ‖x_g‖ ≤ t_g. The vector t has one
+    # entry a live feature: t_g stands at the first feature of group g, and the rest are 0.
+
+    cdef int lift(self, const double* x, double* t) except -1 nogil:
+        """Set t to the least bounds on x."""
+        raise NotImplementedError
+
+    cdef double lifted_value(self, const double* t) except? -1 nogil:
+        raise NotImplementedError
+
+    cdef int lifted_prox(self, double* x, double* t, double tau) except -1 nogil:
+        """Replace (x, t) by the projection of (x, t - tau·w) on the cones ‖x_g‖ ≤ t_g."""
+        raise NotImplementedError
+
+    # From Python, on all features. The arrays are doubles, n·k of them.
+
+    def evaluate(self, x):
+        """Ω(x)."""
+        cdef cnp.ndarray entries = whole(self, x, 0)
+        return self.value(<double*> cnp.PyArray_DATA(entries))
+
+    def proximal(self, v, double tau):
+        """The proximal point of tau·Ω at v, as a new array of v's shape."""
+        cdef cnp.ndarray x = whole(self, v, cnp.NPY_ARRAY_ENSURECOPY)
+        with nogil:
+            self.prox(<double*> cnp.PyArray_DATA(x), tau)
+        return x
+
+    def dual(self, v):
+        """The least tau with `proximal(v, tau)` = 0."""
+        cdef cnp.ndarray entries = whole(self, v, 0)
+        cdef double result
+        with nogil:
+            result = self.dual_norm(<double*> cnp.PyArray_DATA(entries))
+        return result
+
+
+cdef cnp.ndarray whole(Penalty penalty, x, int flags):
+    """x in C order, with the penalty set to read all of it."""
+    cdef cnp.ndarray entries = cnp.PyArray_FROM_OTF(
+        x, cnp.NPY_DOUBLE, cnp.NPY_ARRAY_IN_ARRAY | flags
+    )
+    if cnp.PyArray_SIZE(entries) != penalty.n * penalty.k:
+        raise ValueError(f"{entries.size} entries given to a {penalty.n} x {penalty.k} penalty")
+    if penalty.live.index != NULL:
+        penalty.restrict(every_feature(penalty.n))
+    return entries

@@ -1,0 +1,126 @@
+"""Loops over vectors. An output may be one of the inputs."""
+
+from libc.math cimport copysign, fabs
+from libc.stdint cimport int64_t
+from libc.string cimport memcpy
+
+from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load
+
+
+cdef enum Term:
+    PRODUCT
+    ENTRY
+    SQUARED_DIFFERENCE
+
+
+cdef inline Lanes terms(Term term, const double* a, const double* b) noexcept nogil:
+    if term == PRODUCT:
+        return load(a) * load(b)
+    if term == ENTRY:
+        return load(a)
+    return (load(a) - load(b)) * (load(a) - load(b))
+
+
+cdef inline double summed(
+    Term term, const double* a, const double* b, Py_ssize_t n
+) noexcept nogil:
+    # Two running sums hide the latency of an addition.
+    cdef Lanes first = ZERO, second = ZERO
+    cdef Py_ssize_t i = 0
+    cdef double result = 0
+    if n >= 2 * LANES:
+        while i + 2 * LANES <= n:
+            first += terms(term, a + i, b + i)
+            second += terms(term, a + i + LANES, b + i + LANES)
+            i += 2 * LANES
+        result = across(first + second)
+    while i < n:
+        if term == SQUARED_DIFFERENCE:
+            result += (a[i] - b[i]) * (a[i] - b[i])
+        else:
+            result += a[i] * b[i] if term == PRODUCT else a[i]
+        i += 1
+    return result
+
+
+cdef double dot(const double* a, const double* b, Py_ssize_t n) noexcept nogil:
+    return summed(PRODUCT, a, b, n)
+
+
+cdef double total(const double* a, Py_ssize_t n) noexcept nogil:
+    return summed(ENTRY, a, a, n)
+
+
+cdef double squared_distance(const double* a, const double* b, Py_ssize_t n) noexcept nogil:
+    return summed(SQUARED_DIFFERENCE, a, b, n)
+
+
+cdef double absolute_sum(const double* a, Py_ssize_t n) noexcept nogil:
+    cdef double[128] magnitudes
+    cdef double result = 0
+    cdef Py_ssize_t i, count, start
+    for start in range(0, n, 128):
+        count = min(n - start, 128)
+        for i in range(count):
+            magnitudes[i] = fabs(a[start + i])
+        result += total(magnitudes, count)
+    return result
+
+
+cdef double largest_magnitude(const double* a, Py_ssize_t n) noexcept nogil:
+    """max|a_i|, 0 for no entry, and NaN if there is one."""
+    # Magnitudes are ordered as their bit patterns are, and an integer maximum vectorises.
+    cdef int64_t bits, largest = 0
+    cdef double magnitude
+    cdef Py_ssize_t i
+    for i in range(n):
+        magnitude = fabs(a[i])
+        memcpy(&bits, &magnitude, 8)
+        largest = max(largest, bits)
+    memcpy(&magnitude, &largest, 8)
+    return magnitude
+
+
+cdef bint all_finite(const double* a, Py_ssize_t n) noexcept nogil:
+    # a_i - a_i is 0, or NaN where a_i is not finite.
+    return squared_distance(a, a, n) == 0
+
+
+cdef void add_scaled(
+    double* out, const double* a, double factor, const double* b, Py_ssize_t n
+) noexcept nogil:
+    """out = a + factor·b."""
+    cdef Py_ssize_t i
+    for i in range(n):
+        out[i] = a[i] + factor * b[i]
+
+
+cdef void extrapolate(
+    double* out, const double* now, const double* before, double beta, Py_ssize_t n
+) noexcept nogil:
+    """out = now + beta·(now - before)."""
+    cdef Py_ssize_t i
+    for i in range(n):
+        out[i] = now[i] + beta * (now[i] - before[i])
+
+
+cdef void multiply(double* out, const double* a, const double* b, Py_ssize_t n) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(n):
+        out[i] = a[i] * b[i]
+
+
+cdef void scale_and_shift(
+    double* out, const double* a, double factor, double shift, Py_ssize_t n
+) noexcept nogil:
+    """out = factor·a + shift."""
+    cdef Py_ssize_t i
+    for i in range(n):
+        out[i] = factor * a[i] + shift
+
+
+cdef void soft_threshold(double* out, const double* a, double cut, Py_ssize_t n) noexcept nogil:
+    """Move every entry towards 0 by cut, stopping at 0."""
+    cdef Py_ssize_t i
+    for i in range(n):
+        out[i] = a[i] - copysign(cut, a[i]) if fabs(a[i]) > cut else 0

@@ -1,0 +1,8 @@
+cdef class Workspace:
+    cdef list owned
+
+    cdef void* reserve(self, Py_ssize_t size) except NULL
+    cdef double* doubles(self, Py_ssize_t count) except NULL
+    cdef Py_ssize_t* integers(self, Py_ssize_t count) except NULL
+    cdef double* zeros(self, Py_ssize_t count) except NULL
+    cdef void* hold(self, array) except? NULL

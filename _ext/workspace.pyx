@@ -1,0 +1,35 @@
+"""Memory that lives as long as the object that asked for it."""
+
+cimport numpy as cnp
+from libc.string cimport memset
+
+cnp.import_array()
+
+
+cdef class Workspace:
+    """The base of objects that take their memory once, so that their loops allocate nothing."""
+
+    def __cinit__(self):
+        self.owned = []
+
+    cdef void* reserve(self, Py_ssize_t size) except NULL:
+        """Uninitialised bytes, aligned to a cache line. NumPy asks for huge pages if it can."""
+        cdef cnp.npy_intp padded = size + 64
+        cdef size_t address = <size_t> self.hold(cnp.PyArray_EMPTY(1, &padded, cnp.NPY_UINT8, 0))
+        return <void*> ((address + 63) // 64 * 64)
+
+    cdef double* doubles(self, Py_ssize_t count) except NULL:
+        return <double*> self.reserve(count * sizeof(double))
+
+    cdef Py_ssize_t* integers(self, Py_ssize_t count) except NULL:
+        return <Py_ssize_t*> self.reserve(count * sizeof(Py_ssize_t))
+
+    cdef double* zeros(self, Py_ssize_t count) except NULL:
+        return <double*> memset(self.doubles(count), 0, count * sizeof(double))
+
+    cdef void* hold(self, array) except? NULL:
+        """The data of an array, which is kept alive; NULL for None. The caller knows its type."""
+        if array is None:
+            return NULL
+        self.owned.append(array)
+        return cnp.PyArray_DATA(<cnp.ndarray?> array)

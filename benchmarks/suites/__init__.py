@@ -1,0 +1,1 @@
+"""One module a suite. Each has ``workloads(settings)``, which yields (name, function) pairs."""

@@ -1,0 +1,83 @@
+"""Compile ``_ext/`` as ``slep._ext``; the metadata is in pyproject.toml."""
+
+import os
+import platform
+import shutil
+import sys
+import sysconfig
+from pathlib import Path
+
+import numpy
+from Cython.Build import cythonize
+from setuptools import Extension, find_packages, setup
+
+# Cython resolves a cimport by its path, so the sources are staged under their package's name.
+STAGE = Path("build", "cython")
+WINDOWS = sys.platform == "win32"
+
+# Neither -f flag changes a value: they let loops with a branch or a square root vectorise.
+FLAGS = ["/O2"] if WINDOWS else ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"]
+
+# Each module of _ext/simd is built once a level; slep/_ext/simd/__init__.py picks one at import.
+LEVELS = {"baseline": []}
+if platform.machine() in ("x86_64", "AMD64") and "universal" not in sysconfig.get_platform():
+    LEVELS["avx2"] = ["/arch:AVX2"] if WINDOWS else ["-mavx2", "-mfma"]
+    LEVELS["avx512"] = (
+        ["/arch:AVX512"]
+        if WINDOWS
+        else ["-mavx512f", "-mavx512vl", "-mavx512dq", "-mavx512bw", "-mfma"]
+    )
+
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": False,
+    "wraparound": False,
+    "initializedcheck": False,
+    "cdivision": True,
+    "cpow": True,
+    "auto_pickle": False,
+    "embedsignature": True,
+}
+
+
+def extension(name: str, source: Path, flags: list[str]) -> Extension:
+    return Extension(
+        name,
+        [source.as_posix()],
+        include_dirs=[numpy.get_include()],
+        define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
+        extra_compile_args=FLAGS + flags,
+    )
+
+
+def variants(module: Extension) -> list[Extension]:
+    """A module of _ext/simd at every level, and any other module as it is."""
+    package, _, name = module.name.rpartition(".")
+    if package != "slep._ext.simd":
+        return [module]
+    source = Path(module.sources[0])
+    built = []
+    for level, flags in LEVELS.items():
+        # One copy a level, or the levels would share one object file.
+        copy = shutil.copy2(source, source.with_suffix(f".{level}.c"))
+        built.append(extension(f"{package}.{level}.{name}", Path(copy), flags))
+    return built
+
+
+def extensions() -> list[Extension]:
+    shutil.copytree("_ext", STAGE / "slep" / "_ext", dirs_exist_ok=True)
+    modules = [
+        extension(".".join(["slep", *path.with_suffix("").parts]), STAGE / "slep" / path, [])
+        for path in sorted(Path("_ext").rglob("*.pyx"))
+    ]
+    translated = cythonize(modules, include_path=[str(STAGE)], compiler_directives=DIRECTIVES)
+    return [variant for module in translated for variant in variants(module)]
+
+
+setup(
+    packages=find_packages(include=["slep", "slep.*"]),
+    package_data={"": ["py.typed", "*.pyi", "*.csv"]},
+    include_package_data=False,
+    ext_modules=extensions(),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)

@@ -1,0 +1,1 @@
+"""Matrices, and the designs that predict with them."""

@@ -1,0 +1,1 @@
+"""Penalties: value, proximal step, dual norm and screening test."""

@@ -1,0 +1,11 @@
+from slep._types import Array
+
+class Penalty:
+    n: int
+    k: int
+    screens: bool
+    is_ball: bool
+    threshold: float
+    def evaluate(self, x: Array) -> float: ...
+    def proximal(self, v: Array, tau: float) -> Array: ...
+    def dual(self, v: Array) -> float: ...

@@ -1,0 +1,1 @@
+"""The vectorised loops, as built for the avx512 level."""

@@ -1,0 +1,1 @@
+"""The vectorised loops, as built for the baseline level."""

@@ -1,0 +1,16 @@
+"""The type names that the package shares."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+__all__ = ["Array", "ArrayLike", "Indices", "MatrixLike", "OptsLike"]
+
+Array: TypeAlias = NDArray[np.float64]
+Indices: TypeAlias = NDArray[np.intp]
+
+# An array, a SciPy sparse matrix or a LinearOperator, which share no base class.
+MatrixLike: TypeAlias = Any
+# A mapping, an object with attributes, a struct from scipy.io.loadmat, None or [].
+OptsLike: TypeAlias = Any
