@@ -74,9 +74,18 @@ def extensions() -> list[Extension]:
     return [variant for module in translated for variant in variants(module)]
 
 
+# These folders are installed inside the package, side by side, as slep_selftest expects them.
+DATA = {"slep.matlab_compat": "matlab_compat", "slep.reference_data": "reference_data"}
+
 setup(
-    packages=find_packages(include=["slep", "slep.*"]),
-    package_data={"": ["py.typed", "*.pyi", "*.csv"]},
+    packages=[*find_packages(include=["slep", "slep.*"]), *DATA],
+    package_dir=DATA,
+    package_data={
+        "": ["py.typed", "*.pyi", "*.csv"],
+        "slep.bridge": ["gateway.c"],
+        "slep.matlab_compat": ["*.m", "private/*.m"],
+        "slep.reference_data": ["*.mat", "README.md"],
+    },
     include_package_data=False,
     ext_modules=extensions(),
     options={"build_ext": {"parallel": os.cpu_count()}},

@@ -1,0 +1,28 @@
+function values = unpack(r)
+% values = unpack(r)  The cell row of values that slep/bridge/reply.py wrote into the row r.
+
+values = cell(1, r(2));
+for k = 1:r(2)
+    entry = r(6 * k - 3:6 * k + 2);
+    data = r(entry(1):entry(2));
+    switch entry(6)
+        case 0
+            values{k} = reshape(data, entry(3:5));
+        case 1
+            values{k} = single(reshape(data, entry(3:5)));
+        case 4
+            values{k} = char(data);
+            if any(data > 127)
+                values{k} = native2unicode(uint8(data), 'UTF-8');
+            end
+        case 5
+            triplets = reshape(data, [], 3);
+            values{k} = sparse(triplets(:, 1), triplets(:, 2), triplets(:, 3), entry(3), entry(4));
+        case 6
+            values{k} = unpack(data);
+        case 7
+            fields = unpack(data);
+            values{k} = cell2struct(fields(2:end), regexp(fields{1}, '\n', 'split'), 2);
+    end
+end
+end

@@ -1,0 +1,5 @@
+import sys
+
+from slep.cli import main
+
+sys.exit(main())

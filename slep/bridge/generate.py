@@ -1,0 +1,71 @@
+"""Write the .m file of every toolbox function: ``python -m slep.bridge.generate``."""
+
+from slep._names import TOOLBOX
+from slep.bridge.folders import MATLAB_COMPAT
+from slep.bridge.functions import Function, described
+
+MARK = "% Generated from the Python function by: python -m slep.bridge.generate"
+
+# partialDCT.m is a class, and has its own source.
+NAMES = [name for name in TOOLBOX if name != "partialDCT"]
+
+_BODIES = {
+    "sll_opts": "opts = with_blanks_from(opts, {call});",
+    "invCov": """\
+if nargout == 0
+    warning('slep:invCov', 'invCov cannot write into its arguments; use [Theta, W] = invCov(...)');
+end
+{outputs} = {call};""",
+}
+
+
+def source(function: Function) -> str:
+    outputs = ", ".join(function.outputs)
+    outputs = f"[{outputs}]" if len(function.outputs) > 1 else outputs
+    signature = f"{outputs} = {function.name}({', '.join(function.inputs)})"
+    summary, _, details = function.help.partition("\n")
+    help_lines = [f"{function.name}  {summary}", "", signature, *details.splitlines()]
+    is_kernel = "kernel" in TOOLBOX[function.name]
+    start = "transport('direct', " if is_kernel else "call_packed("
+    call = f"{start}'{function.name}', nargout, {', '.join(function.inputs)})"
+    lines = [
+        f"function {signature}",
+        *(f"% {line}".rstrip() for line in help_lines),
+        "",
+        MARK,
+        *_argument_checks(function),
+        _BODIES.get(function.name, "{outputs} = {call};").format(outputs=outputs, call=call),
+        "end",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _argument_checks(function: Function) -> list[str]:
+    required = function.inputs[: function.required]
+    actions = {len(required): f"too_few('{function.name}', '{', '.join(required)}')"}
+    for position in range(len(required), len(function.inputs)):
+        actions[position + 1] = f"{function.inputs[position]} = []"
+    return [
+        f"if nargin < {count}\n    {action};\nend" for count, action in actions.items() if count
+    ]
+
+
+def sources() -> dict[str, str]:
+    return {f"{name}.m": source(described(name)) for name in NAMES}
+
+
+def on_disk() -> dict[str, str]:
+    texts = {path.name: path.read_text("utf-8") for path in MATLAB_COMPAT.glob("*.m")}
+    return {name: text for name, text in texts.items() if MARK in text}
+
+
+def main() -> None:
+    fresh = sources()
+    for name in on_disk().keys() - fresh.keys():
+        (MATLAB_COMPAT / name).unlink()
+    for name, text in fresh.items():
+        (MATLAB_COMPAT / name).write_text(text, "utf-8", newline="\n")
+
+
+if __name__ == "__main__":
+    main()

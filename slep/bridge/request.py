@@ -1,0 +1,69 @@
+"""Read the arguments that ``private/pack.m`` wrote.
+
+A list of values is a layout, then the parts of each value in turn. The layout is a row: the
+number of values, then their kinds, their rows, their columns and their pages.
+
+An array may come as a float, an array.array, a memoryview or an ndarray, flat or in its shape,
+according to MATLAB's release. It is read in place, and neither changed nor kept.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+import slep
+
+DOUBLE, SINGLE, EMPTY, COMPLEX, TEXT, SPARSE, CELL, STRUCT, PARTIAL_DCT = range(9)
+
+
+def direct(parts: Sequence[Any]) -> list[Any]:
+    """Arguments as MATLAB converted them. A row cannot be told from a column, so it becomes one."""
+    return [part if isinstance(part, (float, str)) else _matrix(part) for part in parts]
+
+
+def _matrix(part: Any) -> np.ndarray:
+    array = np.asarray(part)
+    return array if array.ndim > 1 else array.reshape(-1, 1)
+
+
+def unpack(parts: Iterator[Any]) -> tuple[list[Any], list[bool]]:
+    """The next list of values, and which of them were in single precision."""
+    layout = np.asarray(next(parts), np.intp).ravel()[1:].reshape(4, -1).T.tolist()
+    values = [
+        _value(parts, kind, (rows, columns) if pages == 1 else (rows, columns, pages))
+        for kind, rows, columns, pages in layout
+    ]
+    return values, [kind == SINGLE for kind, *_ in layout]
+
+
+def _value(parts: Iterator[Any], kind: int, shape: tuple[int, ...]) -> Any:
+    if kind in (DOUBLE, SINGLE):
+        return np.asarray(next(parts), float).reshape(shape, order="F")
+    if kind == EMPTY:
+        return np.empty(shape if 0 in shape else (0, 0))  # the empty string "" has size 1 x 1
+    if kind == COMPLEX:
+        return np.full((1, 1), 1j)  # refused where it is read, and only there
+    if kind == TEXT:
+        return next(parts)
+    entries, _ = unpack(parts)
+    if kind == SPARSE:
+        return _sparse(*(entry.ravel() for entry in entries), shape=shape)
+    if kind == STRUCT:
+        return {next(parts): entry for entry in entries}
+    if kind == PARTIAL_DCT:
+        *definition, transposed = entries
+        operator = slep.partialDCT(*definition)  # type: ignore[attr-defined]
+        return operator.T if transposed else operator
+    return entries
+
+
+def _sparse(i: np.ndarray, j: np.ndarray, entries: np.ndarray, *, shape: tuple[int, ...]) -> Any:
+    """The matrix that MATLAB's find listed, column by column and counting from 1."""
+    from scipy.sparse import csc_array
+
+    index: Any = np.int32 if max(*shape, entries.size) < 2**31 else np.int64
+    starts = np.searchsorted(j, np.arange(1.0, shape[1] + 2)).astype(index)
+    rows = i.astype(index)
+    rows -= 1
+    return csc_array((entries, rows, starts), shape=(shape[0], shape[1]))
