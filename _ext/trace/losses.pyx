@@ -1,0 +1,245 @@
+"""The smooth parts of the trace-norm problems."""
+
+cimport numpy as cnp
+from libc.math cimport exp, fabs, log1p
+from libc.string cimport memcpy, memset
+
+from slep._ext.simd.vectors cimport add_scaled, dot, scale_and_shift, total
+from slep._ext.trace.products cimport Matrix, matrix, product, transposed
+from slep._ext.trace.spectrum cimport Spectrum
+from slep._ext.workspace cimport Workspace
+
+import numpy as np
+
+cnp.import_array()
+
+
+cdef Matrix held(Workspace owner, a) except *:
+    """A matrix in either memory order, which is copied only if it is in neither."""
+    cdef bint by_column = a.flags.f_contiguous
+    cdef cnp.ndarray array = np.require(a, np.float64, "FA" if by_column else "CA")
+    rows, columns = a.shape
+    return Matrix(<double*> owner.hold(array), rows, columns, by_column)
+
+
+def matmul(a, b):
+    """a @ b on SciPy's BLAS. Taking turns with NumPy's makes their thread pools compete."""
+    cdef Workspace owner = Workspace()
+    cdef Matrix left = held(owner, a), right = held(owner, b)
+    if left.columns != right.rows:
+        raise ValueError(f"cannot multiply shapes {a.shape} and {b.shape}")
+    result = np.empty((left.rows, right.columns))
+    cdef double* out = <double*> owner.hold(result)
+    with nogil:
+        product(out, left, right)
+    return result
+
+
+cdef class Normal(Workspace):
+    """The map from X to AᵀA·X. `cost` is its multiplications for each column of X."""
+
+    cdef Py_ssize_t n
+    cdef double cost
+
+    cdef void apply(self, double* out, Matrix x) noexcept nogil:
+        pass
+
+
+cdef class GramNormal(Normal):
+    cdef Matrix gram
+
+    def __init__(self, gram):
+        self.gram = held(self, gram)
+        self.n, self.cost = self.gram.rows, gram.size
+
+    cdef void apply(self, double* out, Matrix x) noexcept nogil:
+        product(out, self.gram, x)
+
+
+cdef class DenseNormal(Normal):
+    cdef Matrix a
+    cdef double* fitted
+
+    def __init__(self, a, Py_ssize_t columns):
+        self.a = held(self, a)
+        self.n, self.cost = self.a.columns, 2 * a.size
+        self.fitted = self.doubles(self.a.rows * columns)
+
+    cdef void apply(self, double* out, Matrix x) noexcept nogil:
+        product(self.fitted, self.a, x)
+        product(out, transposed(self.a), matrix(self.fitted, self.a.rows, x.columns))
+
+
+cdef class SparseNormal(Normal):
+    """Both products in one pass over a valid CSR matrix: AᵀA·X = Σ_i a_i·(a_iᵀX)."""
+
+    cdef Py_ssize_t m
+    cdef const Py_ssize_t* starts
+    cdef const Py_ssize_t* index
+    cdef const double* entries
+    cdef double* fitted
+
+    def __init__(self, a, Py_ssize_t columns):
+        self.m, self.n = a.shape
+        self.cost = 16 * a.nnz  # scattered, so several times slower than a dense product
+        self.starts = <Py_ssize_t*> self.hold(np.ascontiguousarray(a.indptr, np.intp))
+        self.index = <Py_ssize_t*> self.hold(np.ascontiguousarray(a.indices, np.intp))
+        self.entries = <double*> self.hold(np.ascontiguousarray(a.data, np.float64))
+        self.fitted = self.doubles(columns)
+
+    cdef void apply(self, double* out, Matrix x) noexcept nogil:
+        cdef Py_ssize_t i, p, k = x.columns
+        cdef double fitted
+        cdef double* row
+        memset(out, 0, sizeof(double) * self.n * k)
+        for i in range(self.m):
+            if k == 1:
+                fitted = 0
+                for p in range(self.starts[i], self.starts[i + 1]):
+                    fitted += self.entries[p] * x.data[self.index[p]]
+                for p in range(self.starts[i], self.starts[i + 1]):
+                    out[self.index[p]] += self.entries[p] * fitted
+                continue
+            memset(self.fitted, 0, sizeof(double) * k)
+            for p in range(self.starts[i], self.starts[i + 1]):
+                add_scaled(self.fitted, self.fitted, self.entries[p], x.data + self.index[p] * k, k)
+            for p in range(self.starts[i], self.starts[i + 1]):
+                row = out + self.index[p] * k
+                add_scaled(row, row, self.entries[p], self.fitted, k)
+
+
+cdef class Loss(Workspace):
+    """A smooth function f of a point. Its image, which is linear in it, holds all that f needs of
+    the data, so the image of a search point is a combination of known ones."""
+
+    cdef int apply(self, Point point, Spectrum factors) except -1 nogil:
+        """Set the point's image. `factors` has just produced its W, or is None."""
+        raise NotImplementedError
+
+    cdef void gradient(self, const double* image, double* out) noexcept nogil:
+        pass
+
+    cdef double value(self, Point point, double penalty) except? -1 nogil:
+        """f + penalty."""
+        raise NotImplementedError
+
+    cdef double excess(self, Point point, Point search, const double* delta) noexcept nogil:
+        """f(point) - f(search) - ⟨g, delta⟩, where g is the last gradient, taken at `search`."""
+        return 0
+
+
+cdef class Squares(Loss):
+    """½‖AW - Y‖² = ½‖Y‖² - ⟨W, AᵀY⟩ + ½⟨W, AᵀA·W⟩. The image is AᵀA·W.
+
+    `normals` is one `Normal` for all of W, or a list of one a task; then W and `correlations`,
+    which is AᵀY, have one row a task. `summed(W)` is the loss from its residuals.
+    """
+
+    cdef Normal shared
+    cdef void** tasks
+    cdef const double* correlations
+    cdef double* scratch
+    cdef double at_zero
+    cdef object summed
+
+    def __init__(self, normals, correlations, double at_zero, summed):
+        cdef Py_ssize_t task
+        self.rows, self.columns = correlations.shape
+        self.size = self.image_size = correlations.size
+        self.correlations = <double*> self.hold(np.ascontiguousarray(correlations, np.float64))
+        self.scratch = self.doubles(self.size)
+        self.at_zero, self.summed = at_zero, summed
+        if isinstance(normals, Normal):
+            self.shared = normals
+            return
+        self.tasks = <void**> self.reserve(self.rows * sizeof(void*))
+        self.owned.append(normals)
+        for task in range(self.rows):
+            self.tasks[task] = <void*> <Normal?> normals[task]
+
+    cdef int apply(self, Point point, Spectrum factors) except -1 nogil:
+        cdef Py_ssize_t task, rank, n = self.rows, k = self.columns
+        if self.shared is None:
+            for task in range(n):
+                (<Normal> self.tasks[task]).apply(
+                    point.image + task * k, matrix(point.u + task * k, k, 1)
+                )
+            return 0
+        if factors is not None and not factors.left.by_column:
+            rank = factors.rank
+            if rank * (self.shared.cost + n * k) < k * self.shared.cost:
+                self.shared.apply(self.scratch, factors.left)
+                product(point.image, matrix(self.scratch, n, rank), factors.right)
+                return 0
+        self.shared.apply(point.image, matrix(point.u, n, k))
+        return 0
+
+    cdef void gradient(self, const double* image, double* out) noexcept nogil:
+        add_scaled(out, image, -1, self.correlations, self.size)
+
+    cdef double value(self, Point point, double penalty) except? -1 nogil:
+        add_scaled(self.scratch, self.correlations, -0.5, point.image, self.size)
+        cdef double result = self.at_zero - dot(point.u, self.scratch, self.size) + penalty
+        if result >= 1e-4 * self.at_zero:
+            return result
+        # So close a fit has lost more than four digits to cancellation.
+        with gil:
+            W = np.empty((self.rows, self.columns))
+            memcpy(cnp.PyArray_DATA(W), point.u, sizeof(double) * self.size)
+            return self.summed(W) + penalty
+
+    cdef double excess(self, Point point, Point search, const double* delta) noexcept nogil:
+        add_scaled(self.scratch, point.image, -1, search.image, self.size)
+        return dot(delta, self.scratch, self.size) / 2
+
+
+cdef class Logistic(Loss):
+    """Σ_i log(1 + exp(-y_i·(⟨W, A_i⟩ + b))). The image is the scores ⟨W, A_i⟩ + b.
+
+    Row i of `samples` is A_i, laid out as W is.
+    """
+
+    cdef Matrix samples
+    cdef const double* labels
+    cdef double* slopes
+    cdef double* change
+    cdef double at_search, at_point
+
+    def __init__(self, samples, labels, Py_ssize_t rows, Py_ssize_t columns):
+        self.samples = held(self, samples)
+        self.rows, self.columns = rows, columns
+        self.size, self.image_size = rows * columns + 1, self.samples.rows
+        self.labels = <double*> self.hold(np.ascontiguousarray(labels, np.float64))
+        self.slopes = self.doubles(self.image_size)
+        self.change = self.doubles(self.image_size)
+
+    cdef int apply(self, Point point, Spectrum factors) except -1 nogil:
+        product(point.image, self.samples, matrix(point.u, self.size - 1, 1))
+        scale_and_shift(point.image, point.image, 1, point.u[self.size - 1], self.image_size)
+        return 0
+
+    cdef void gradient(self, const double* image, double* out) noexcept nogil:
+        self.at_search = self.summed(image, self.slopes)
+        product(out, transposed(self.samples), matrix(self.slopes, self.image_size, 1))
+        out[self.size - 1] = total(self.slopes, self.image_size)
+
+    cdef double value(self, Point point, double penalty) except? -1 nogil:
+        """The point is that of the last `excess`."""
+        return self.at_point + penalty
+
+    cdef double excess(self, Point point, Point search, const double* delta) noexcept nogil:
+        self.at_point = self.summed(point.image, self.change)
+        add_scaled(self.change, point.image, -1, search.image, self.image_size)
+        cdef double linear = dot(self.slopes, self.change, self.image_size)
+        # The last term keeps the rounding of f from failing a trial.
+        return self.at_point - self.at_search - linear - 1e-14 * self.at_search
+
+    cdef double summed(self, const double* scores, double* slopes) noexcept nogil:
+        cdef Py_ssize_t i
+        cdef double margin, small, result = 0
+        for i in range(self.image_size):
+            margin = self.labels[i] * scores[i]
+            small = exp(-fabs(margin))
+            result += log1p(small) + max(-margin, 0)
+            slopes[i] = -self.labels[i] * (small if margin > 0 else 1) / (1 + small)
+        return result

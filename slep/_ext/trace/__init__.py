@@ -1,0 +1,1 @@
+"""Functions of singular values, and the accelerated method for the trace norm."""

@@ -1,0 +1,257 @@
+"""The primal and dual solvers with a trace-norm penalty (Pong, Tseng, Ji and Ye, 2010)."""
+
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import islice
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.linalg
+
+from slep._ext.arguments import real_array, scalar
+from slep._ext.trace.spectrum import Spectrum
+from slep._types import Array, ArrayLike, MatrixLike, OptsLike
+from slep.toolbox.options import Options
+from slep.toolbox.trace_data import design, gram, inner, responses, squared_norm, times
+
+__all__ = ["mat_dual", "mat_primal"]
+
+_SMALL_STEP = 1e-10
+
+
+class TraceSolution(NamedTuple):
+    W: Array
+    pobj: float
+
+
+class _RowSpace(NamedTuple):
+    """The thin SVD A = P·diag(σ)·Vᵀ, cut to its numerical rank, and the fit of Y to A."""
+
+    sigma: Array  # a column
+    projected: Array  # PᵀY
+    misfit: float  # ‖Y - PPᵀY‖²
+    expand: Callable[[Array], Array]  # from X to V·X
+
+
+def _by_gram(A: Array, Y: Array) -> _RowSpace | None:
+    """From the smaller Gram matrix, in a fraction of the time; None if that is not accurate."""
+    tall = A.shape[0] >= A.shape[1]
+    upper = gram(A if tall else A.T)
+    if not 1e-280 < upper.trace() < 1e280:
+        return None
+    squares, vectors, failed = scipy.linalg.lapack.dsyevd(upper, overwrite_a=True)
+    if failed or squares[0] < 1e-5 * squares[-1]:
+        return None
+    sigma = np.sqrt(squares)[:, None]
+    if not tall:
+        return _RowSpace(
+            sigma, times(vectors.T, Y), 0, lambda X: times(A.T, times(vectors, X / sigma))
+        )
+    projected = times(vectors.T, times(A.T, Y)) / sigma
+    misfit = squared_norm(Y - times(A, times(vectors, projected / sigma)))
+    return _RowSpace(sigma, projected, misfit, partial(times, vectors))
+
+
+def _by_svd(A: Array, Y: Array) -> _RowSpace:
+    if not A.any():
+        return _RowSpace(np.empty((0, 1)), Y[:0], squared_norm(Y), partial(times, A[:0].T))
+    P, sigma, Vt = scipy.linalg.svd(A, full_matrices=False, check_finite=False)
+    rank = np.count_nonzero(sigma > max(A.shape) * np.finfo(float).eps * sigma[0])
+    projected = times(P[:, :rank].T, Y)
+    misfit = squared_norm(Y - times(P[:, :rank], projected))
+    return _RowSpace(sigma[:rank, None], projected, misfit, partial(times, Vt[:rank].T))
+
+
+def _thetas() -> Iterator[tuple[float, float]]:
+    """(θ_{j-1}, θ_j) for j = 1, 2, ..."""
+    before = theta = 1.0
+    while True:
+        yield before, theta
+        before, theta = theta, (math.sqrt(theta**4 + 4 * theta**2) - theta**2) / 2
+
+
+class _Problem:
+    """The problem in the row space of A, divided by λ, with M = diag(σ²)/λ and E = PᵀY/σ:
+
+    primal   p(X) = ½⟨X - E, M(X - E)⟩ + e + ‖X‖_*
+    dual     d(U) = -½⟨U, M⁻¹U⟩ - ⟨E, U⟩ + e, over U of spectral norm at most 1
+    """
+
+    def __init__(self, space: _RowSpace, lam: float) -> None:
+        # M is spread to the shape of X, because NumPy broadcasts a column slowly.
+        self.M = (space.sigma / lam * space.sigma).repeat(space.projected.shape[1], axis=1)
+        self.E = space.projected / space.sigma
+        self.e = space.misfit / (2 * lam)
+        self.spectrum = Spectrum(*self.E.shape)
+
+    def X_of(self, U: Array) -> Array:
+        return self.E + U / self.M
+
+    def U_of(self, X: Array) -> Array:
+        # The projection, in the form that keeps the tiny rows of an ill-conditioned A accurate.
+        slope = self.M * (X - self.E)
+        return slope - self.spectrum.shrink(slope, 1)
+
+    def primal(self, X: Array) -> float:
+        error = X - self.E
+        value = inner(error, self.M * error) / 2 + self.e + self.spectrum.norm_of(X)
+        if not math.isfinite(value):
+            raise ValueError("the objective overflows; rescale A and Y, or raise lambda")
+        return value
+
+    def gap(self, X: Array, U: Array) -> float:
+        dual = self.e - inner(U, U / self.M) / 2 - inner(self.E, U)
+        return abs(self.primal(X) - dual) / (abs(dual) + 1)
+
+    def primal_iterates(self, X: Array, least_step: float) -> Iterator[Array]:
+        L = self.M.max()
+        pull = self.M / L
+        keep, drift, step = 1 - pull, pull * self.E, np.zeros_like(X)
+        for before, theta in islice(_thetas(), 500001):
+            search = X + theta * (1 / before - 1) * step
+            previous, X = X, self.spectrum.shrink(keep * search + drift, 1 / L)
+            step = X - previous
+            yield X
+            if squared_norm(step) ** 0.5 <= least_step:
+                return
+
+    def fixed_step_iterates(self) -> Iterator[Array]:
+        """Projected gradient on the dual. Its momentum is negative, as SLEP's is."""
+        length = 2 * self.M.min()
+        keep, drift = 1 - length / self.M, length * self.E
+        U = step = np.zeros_like(self.E)
+        for before, theta in islice(_thetas(), 1000001):
+            search = U + (theta / before - 1) * step
+            previous, U = U, self.spectrum.clip(keep * search - drift)
+            step = U - previous
+            yield U
+            if squared_norm(step) < _SMALL_STEP**2:
+                return
+
+    def exact_step(self, X: Array, D: Array) -> float:
+        curvature = inner(D, D / self.M)
+        return min(1, -inner(X, D) / curvature) if curvature else 1
+
+    def exact_step_iterates(self, projected: bool) -> Iterator[Array]:
+        """Frank-Wolfe on the dual, or projected gradient from its first iterate."""
+        U, length = np.zeros_like(self.E), 8 * self.M.min()
+        if projected:
+            D = -self.spectrum.polar(self.E)
+            U = self.exact_step(self.E, D) * D
+        for _ in range(1000001):
+            X = self.X_of(U)
+            D = (self.spectrum.clip(U - length * X) if projected else -self.spectrum.polar(X)) - U
+            share = self.exact_step(X, D)
+            if share < _SMALL_STEP:
+                yield U
+                return
+            U = U + share * D
+            yield U
+
+    def descend(
+        self, start: Array, least_step: float, tol: float, freq: float
+    ) -> tuple[Array, float]:
+        iterates = self.primal_iterates(start, least_step)
+        return _follow(iterates, lambda X: self.gap(X, self.U_of(X)), tol, freq / 2)
+
+    def ascend(self, alg: float, tol: float, freq: float) -> tuple[Array, float]:
+        iterates = self.fixed_step_iterates() if alg == 3 else self.exact_step_iterates(alg == 2)
+        U, gap = _follow(iterates, lambda U: self.gap(self.X_of(U), U), tol, freq)
+        return self.X_of(U), gap
+
+
+def _follow(
+    iterates: Iterator[Array], gap_of: Callable[[Array], float], tol: float, freq: float
+) -> tuple[Array, float]:
+    """The first iterate j with a gap below tol, j being a multiple of freq, or else the last."""
+    for j, point in enumerate(iterates, 1):
+        if freq and j % freq == 0 and (gap := gap_of(point)) < tol:
+            return point, gap
+    return point, gap_of(point)
+
+
+def _solve(
+    A: MatrixLike, Y: ArrayLike, lambda_: float, given: Options, alg: float | None
+) -> TraceSolution:
+    """By the dual method ``alg``, or by the primal method if that is None."""
+    lam = scalar(lambda_, "lambda")
+    if lam <= 0:
+        raise ValueError(f"lambda is {lam:g}; it must be above 0, since pobj is divided by it")
+    tol, freq = given.number("tol", 1e-3), given.number("freq", 10)
+    A = real_array(design(A), "A")
+    Y, is_flat = responses(Y, len(A))
+    with np.errstate(all="ignore"):
+        space = (_by_gram(A, Y) if A.size else None) or _by_svd(A, Y)
+        problem = _Problem(space, lam)
+        X, gap = np.zeros_like(problem.E), math.inf if problem.E.size else 0
+        if X.size and space.sigma.min() >= 1e-8 * space.sigma.max():
+            if alg is None:
+                X, gap = problem.descend(problem.E, _SMALL_STEP, tol, freq)
+            else:
+                X, gap = problem.ascend(alg, tol, freq)
+        if not gap <= max(tol, 1e-6):
+            X, _ = problem.descend(np.zeros_like(X), -1, max(tol, 1e-10), 10)
+        W = space.expand(X)
+        return TraceSolution(W.ravel() if is_flat else W, problem.primal(X))
+
+
+def mat_primal(
+    A: MatrixLike, Y: ArrayLike, lambda_: float, opt: OptsLike = None, **options: Any
+) -> TraceSolution:
+    """Least squares for several responses with a trace-norm penalty, to a duality gap.
+
+        minimise  ||A W - Y||^2 / (2 lambda) + ||W||_*
+
+    ||W||_* is the sum of the singular values of W. The method is accelerated proximal gradient
+    in the row space of A, from the least-squares solution. If A is nearly singular, or the run
+    stalls with a gap above tol and 1e-6, the same method is run from 0.
+
+    Args:
+        A: the m x n design, dense or sparse.
+        Y: the m x k responses.
+        lambda_: the weight of the penalty, above 0.
+        opt: the options.
+
+    Options:
+        tol (1e-3): the tolerance on the relative duality gap.
+        freq (10): the gap is tested in iteration j if 2 j is a multiple of this; 0 means never.
+
+    Returns:
+        W: the n x k coefficients.
+        pobj: the objective above, which is that of accel_grad_mlr divided by lambda.
+    """
+    return _solve(A, Y, lambda_, Options("mat_primal", opt, options, ("tol", "freq")), None)
+
+
+def mat_dual(
+    A: MatrixLike, Y: ArrayLike, lambda_: float, opt: OptsLike = None, **options: Any
+) -> TraceSolution:
+    """The problem of mat_primal, solved through its dual.
+
+        minimise  ||A W - Y||^2 / (2 lambda) + ||W||_*
+
+    W comes from no shrinkage, so it is in general of full rank. If A is nearly singular, or the
+    run stalls with a gap above tol and 1e-6, the method of mat_primal is run from 0.
+
+    Args:
+        A: the m x n design, dense or sparse.
+        Y: the m x k responses.
+        lambda_: the weight of the penalty, above 0.
+        opt: the options.
+
+    Options:
+        tol (1e-3): the tolerance on the relative duality gap.
+        freq (10): the gap is tested every freq iterations; 0 means never.
+        alg (3): 1 is Frank-Wolfe, 2 is projected gradient with exact steps, and 3 is projected
+            gradient with a fixed step.
+
+    Returns:
+        W: the n x k coefficients.
+        pobj: the objective above, which is that of accel_grad_mlr divided by lambda.
+    """
+    given = Options("mat_dual", opt, options, ("tol", "freq", "alg"))
+    alg = given.number("alg", 3)
+    if alg not in (1, 2, 3):
+        raise ValueError(f"opts.alg is {alg:g}; it must be 1, 2 or 3")
+    return _solve(A, Y, lambda_, given, alg)
