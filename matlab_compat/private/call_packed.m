@@ -1,6 +1,6 @@
 function [first, second, third, fourth] = call_packed(name, wanted, varargin)
 % call_packed(name, wanted, ...)  Call a Python function with arguments of any type.
 
-parts = pack(varargin, true);
-[first, second, third, fourth] = transport('packed', name, wanted, parts{:});
+request = [{'packed', name, wanted}, pack(varargin, true)];
+[first, second, third, fourth] = transport(request);
 end

@@ -1,51 +1,50 @@
-function [first, second, third, fourth] = transport(varargin)
-% transport(form, name, wanted, ...)  Call Python, and return the first wanted outputs.
+function [first, second, third, fourth] = transport(request)
+% transport({form, name, wanted, ...})  Call Python, and return the first wanted outputs.
 %
 % In the form 'packed' the rest is what pack made. In the form 'direct' it is a kernel's own
 % arguments, and a call that fails in any way is repeated in the packed form.
-% Scripts call kernels 10,000 times a fit, so the way to the first return has no loop.
-% slep/bridge/reply.py describes the reply r.
+% slep/bridge/reply.py describes the reply r. Scripts call kernels 10,000 times a fit, and in
+% Octave each statement costs a microsecond, so plain matrices are read without a loop or a call.
 
 try
-    r = double(py.slep.matlab_call(1, varargin{:}));  % 1 is the version of the protocol
+    r = double(py.slep.matlab_call(1, request{:}));  % 1 is the version of the protocol
 catch cause
-    if strcmp(varargin{1}, 'packed')
+    if strcmp(request{1}, 'packed')
         explain_failure(cause);
     end
-    r = 2;
+    r = -1;
 end
 
 second = [];
 third = [];
 fourth = [];
-status = r(1);
-if status == 0
-    count = r(2);
+matrices = r(1);
+if matrices > 0
     first = reshape(r(r(3):r(4)), r(5), r(6));
-    if count > 1
+    if matrices > 1
         second = reshape(r(r(9):r(10)), r(11), r(12));
-        if count > 2
+        if matrices > 2
             third = reshape(r(r(15):r(16)), r(17), r(18));
-            if count > 3
+            if matrices > 3
                 fourth = reshape(r(r(21):r(22)), r(23), r(24));
             end
         end
     end
-    return
+elseif matrices < 0
+    [first, second, third, fourth] = call_packed(request{2:end});
+else
+    outputs = raise_or_return(unpack(r));
+    outputs(end + 1:4) = {[]};
+    [first, second, third, fourth] = outputs{:};
 end
-if status == 2
-    [first, second, third, fourth] = call_packed(varargin{2:end});
-    return
 end
 
-values = unpack(r);
-[warnings, failure, outputs] = values{:};
+function outputs = raise_or_return(reply)
+[warnings, failure, outputs] = reply{:};
 for k = 1:numel(warnings)
     warning(warnings{k}{1}, '%s', warnings{k}{2});
 end
 if ~isempty(failure)
     error(failure{1}, '%s', failure{2});
 end
-outputs(end + 1:4) = {[]};
-[first, second, third, fourth] = outputs{:};
 end

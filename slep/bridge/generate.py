@@ -25,9 +25,9 @@ def source(function: Function) -> str:
     signature = f"{outputs} = {function.name}({', '.join(function.inputs)})"
     summary, _, details = function.help.partition("\n")
     help_lines = [f"{function.name}  {summary}", "", signature, *details.splitlines()]
+    request = ", ".join([f"'{function.name}'", "nargout", *function.inputs])
     is_kernel = "kernel" in TOOLBOX[function.name]
-    start = "transport('direct', " if is_kernel else "call_packed("
-    call = f"{start}'{function.name}', nargout, {', '.join(function.inputs)})"
+    call = f"transport({{'direct', {request}}})" if is_kernel else f"call_packed({request})"
     lines = [
         f"function {signature}",
         *(f"% {line}".rstrip() for line in help_lines),

@@ -14,9 +14,9 @@ import numpy as np
 
 from slep.bridge.request import CELL, DOUBLE, SINGLE, SPARSE, STRUCT, TEXT
 
-# The values are the outputs, all double matrices; they are cells of the warnings, the error and
-# the outputs; or there are none, and the call must be repeated with packed arguments.
-MATRICES, FULL, RETRY = range(3)
+# A positive status counts the values, which are then the outputs and all double matrices. Under
+# FULL they are cells of the warnings, the error and the outputs. RETRY asks for a packed call.
+FULL, RETRY = 0, -1
 
 
 def answer(outputs: list[Any], caught: Sequence[WarningMessage]) -> array:
@@ -25,7 +25,7 @@ def answer(outputs: list[Any], caught: Sequence[WarningMessage]) -> array:
     for output in outputs:
         if type(output) is not np.ndarray or output.ndim != 2 or output.itemsize != 8:
             return full(caught, None, outputs)
-    return _row(outputs, MATRICES)
+    return _row(outputs, len(outputs))
 
 
 def full(
