@@ -1,7 +1,7 @@
 """The Python end of ``matlab_compat/``.
 
 ``private/transport.m`` calls ``matlab_call(protocol, form, name, wanted, *parts)``. In the form
-"packed" the parts are what ``private/pack.m`` made of the arguments (see ``request``). In the form
+"packed" the parts are what ``private/pack_values.m`` made of the arguments (see ``request``). In the form
 "direct", which spares kernels that work, they are the arguments themselves. The answer is always
 one array of doubles (see ``reply``), which every MATLAB release can convert.
 """

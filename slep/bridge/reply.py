@@ -1,4 +1,4 @@
-"""Write the one row of doubles that ``private/transport.m`` and ``private/unpack.m`` read.
+"""Write the one row of doubles that ``private/transport.m`` and ``private/unpack_values.m`` read.
 
 A reply is a status, the number of values, six numbers on each value, and then their data. The six
 are where its data starts and ends (counting from 1), its rows, columns and pages, and its kind.

@@ -1,4 +1,4 @@
-"""Read the arguments that ``private/pack.m`` wrote.
+"""Read the arguments that ``private/pack_values.m`` wrote.
 
 A list of values is a layout, then the parts of each value in turn. The layout is a row: the
 number of values, then their kinds, their rows, their columns and their pages.

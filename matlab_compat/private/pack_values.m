@@ -1,5 +1,5 @@
-function parts = pack(values, outermost)
-% parts = pack(values, outermost)  A cell row of values as parts that MATLAB can pass to Python.
+function parts = pack_values(values, outermost)
+% parts = pack_values(values, outermost)  A cell row of values as parts that MATLAB can pass to Python.
 %
 % Each part is a char row or a real, full, non-empty double matrix. slep/bridge/request.py reads
 % them, and numbers the kinds. Most values are such matrices already, and skip the loop.
@@ -19,10 +19,10 @@ end
 function [kind, parts] = pack_value(value, outermost)
 if outermost && isstruct(value) && isscalar(value)
     kind = 7;
-    parts = [pack(struct2cell(value).', false), fieldnames(value).'];
+    parts = [pack_values(struct2cell(value).', false), fieldnames(value).'];
 elseif outermost && isa(value, 'partialDCT')
     kind = 8;
-    parts = pack({value.n, value.m, value.J, value.adjoint}, false);
+    parts = pack_values({value.n, value.m, value.J, value.adjoint}, false);
 elseif isa(value, 'string') && isscalar(value) && ~ismissing(value)
     [kind, parts] = pack_text(char(value));
 elseif (isnumeric(value) || islogical(value)) && ndims(value) <= 3
@@ -33,7 +33,7 @@ elseif isempty(value)
     [kind, parts] = pack_text('');
 elseif outermost && iscell(value)
     kind = 6;
-    parts = pack(reshape(value, 1, []), false);
+    parts = pack_values(reshape(value, 1, []), false);
 else
     % No function reads such a value. It goes as a description, for the message if one tries.
     [kind, parts] = pack_text(sprintf('<%s of size %s>', class(value), mat2str(size(value))));
@@ -59,7 +59,7 @@ elseif ~isreal(value)
 elseif issparse(value)
     kind = 5;
     [i, j, entries] = find(value);
-    parts = pack({i, j, entries}, false);
+    parts = pack_values({i, j, entries}, false);
 else
     kind = double(isa(value, 'single'));
     parts = {double(value(:, :))};

@@ -1,5 +1,5 @@
-function values = unpack(r)
-% values = unpack(r)  The cell row of values that slep/bridge/reply.py wrote into the row r.
+function values = unpack_values(r)
+% values = unpack_values(r)  The cell row of values that slep/bridge/reply.py wrote into the row r.
 
 values = cell(1, r(2));
 for k = 1:r(2)
@@ -19,9 +19,9 @@ for k = 1:r(2)
             triplets = reshape(data, [], 3);
             values{k} = sparse(triplets(:, 1), triplets(:, 2), triplets(:, 3), entry(3), entry(4));
         case 6
-            values{k} = unpack(data);
+            values{k} = unpack_values(data);
         case 7
-            fields = unpack(data);
+            fields = unpack_values(data);
             values{k} = cell2struct(fields(2:end), regexp(fields{1}, '\n', 'split'), 2);
     end
 end

@@ -1,0 +1,173 @@
+"""``matlab_call`` with each form in which a release of MATLAB delivers an array."""
+
+import inspect
+from array import array
+
+import numpy as np
+import pytest
+import scipy.sparse
+from recorded import FOLDER, assert_agrees, cases_of
+
+import slep
+from slep._names import TOOLBOX
+from slep.bridge import matlab_call, reply, request
+from slep.bridge.call import PROTOCOL
+from slep.bridge.functions import described
+
+
+def read_only(matrix):
+    copy = np.array(matrix, order="F")
+    copy.flags.writeable = False
+    return copy
+
+
+def as_array(vector):
+    return array(vector.dtype.char, vector.ravel().tolist())
+
+
+# What a row, a column and a matrix become. One number is always a Python scalar.
+FORMS = {
+    "array.array": (as_array, as_array, memoryview),
+    "memoryview": (as_array, memoryview, memoryview),
+    "1-D ndarray": (np.ravel, np.ravel, np.asarray),
+    "2-D ndarray": (np.asarray, np.asarray, np.asarray),
+    "C-ordered ndarray": (np.ravel, np.ascontiguousarray, np.ascontiguousarray),
+}
+
+
+def delivered(part, form):
+    if isinstance(part, str):
+        return part
+    if part.size == 1:
+        return part.item()
+    row, column, matrix = FORMS[form]
+    return (row if len(part) == 1 else column if part.shape[1] == 1 else matrix)(read_only(part))
+
+
+def pack(values):
+    """What pack_values.m does."""
+    kinds, shapes, parts = [], [], []
+    for value in values:
+        if isinstance(value, dict):
+            kind, own = request.STRUCT, [*pack(value.values()), *value]
+        elif isinstance(value, list):
+            kind, own = request.CELL, pack(value)
+        elif isinstance(value, str):
+            kind, own = request.TEXT, [value]
+        elif scipy.sparse.issparse(value):
+            j, i, entries = scipy.sparse.find(value.T)
+            kind, own = request.SPARSE, pack([c[:, None] for c in (i + 1, j + 1, entries)])
+        elif value.size == 0:
+            kind, own = request.EMPTY, []
+        else:
+            kind, own = request.DOUBLE, [value.reshape(len(value), -1, order="F").astype(float)]
+        kinds.append(kind)
+        shapes.append((*getattr(value, "shape", (1, 1)), 1)[:3])
+        parts += own
+    return [np.array([[len(kinds), *kinds, *np.ravel(shapes, "F")]], float), *parts]
+
+
+def unpack(row):
+    """What unpack_values.m does."""
+    values = []
+    for first, last, *shape, kind in np.reshape(row[2 : 2 + 6 * int(row[1])], (-1, 6)).astype(int):
+        data = row[first - 1 : last]
+        if kind == request.TEXT:
+            values.append(bytes(map(int, data)).decode())
+        elif kind == request.CELL:
+            values.append(unpack(data))
+        elif kind == request.STRUCT:
+            names, *fields = unpack(data)
+            values.append(dict(zip(names.split(), fields, strict=True)))
+        else:
+            values.append(np.reshape(data, shape[:2] if shape[2] == 1 else shape, order="F"))
+    return values
+
+
+def outputs_of(style, name, wanted, parts, form):
+    row = matlab_call(1.0, style, name, float(wanted), *(delivered(part, form) for part in parts))
+    assert isinstance(row, array)
+    assert row.typecode == "d"
+    assert row[0] != reply.RETRY
+    if row[0] != reply.FULL:
+        return unpack(row)
+    _, error, outputs = unpack(row)
+    assert not error
+    return outputs
+
+
+def check(case, outputs):
+    for got, expected, tol in zip(outputs, case.out, case.tol.ravel(), strict=True):
+        if np.isnan(tol):
+            # Lengths may differ here, but never a row for a column.
+            assert isinstance(got, dict) or got.shape[0] == 1 or expected.shape[0] != 1
+        else:
+            assert isinstance(got, dict) or got.shape == expected.shape
+            assert_agrees(got, expected, tol)
+
+
+def answered_cases(file):
+    return [case for case in cases_of(file) if case.kind != "error"]
+
+
+FILES = sorted(path.stem for path in FOLDER.glob("*.mat"))
+
+
+@pytest.mark.parametrize("file", sorted(set(FILES) - {"sll_opts"}))
+def test_packed_arguments_give_the_recorded_outputs_in_every_form(file, tmp_path):
+    for case in answered_cases(file)[::15]:
+        arguments = case.arguments(tmp_path)
+        arguments += [np.empty((0, 0))] * (len(described(case.fn).inputs) - len(arguments))
+        for form in FORMS:
+            check(case, outputs_of("packed", case.fn, len(case.out), pack(arguments), form))
+
+
+@pytest.mark.parametrize("file", [file for file in FILES if "kernel" in TOOLBOX[file]])
+def test_a_kernel_takes_its_arguments_directly_in_every_form(file, tmp_path):
+    checked = 0
+    for case in answered_cases(file):
+        arguments = case.arguments(tmp_path)
+        if all(isinstance(a, str) or (isinstance(a, np.ndarray) and a.size) for a in arguments):
+            checked += 1
+            for form in FORMS:
+                check(case, outputs_of("direct", case.fn, len(case.out), arguments, form))
+    assert checked
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("dtype", [np.float32, np.int8, np.uint64])
+def test_a_kernel_takes_single_and_integer_arrays_directly(form, dtype):
+    arguments = [np.array([row], dtype) for row in ([4, 0, 3], [3], [3], [0])]
+    (x,) = outputs_of("direct", "eplb", 1, arguments, form)
+    assert x.tolist() == [[2], [0], [1]]
+
+
+@pytest.mark.parametrize("v", [np.array([1j, 2]), array("d"), None, {"a": 1.0}, (1.0, "a")])
+def test_a_direct_call_that_fails_asks_for_a_packed_one(v):
+    assert matlab_call(1.0, "direct", "eplb", 1.0, v, 2.0, 1.0, 0.0)[0] == reply.RETRY
+
+
+def test_a_large_matrix_is_read_in_place():
+    A = read_only(np.ones((30, 20)))
+    (got,), _ = request.unpack(iter([pack([A])[0], memoryview(A)]))
+    assert np.shares_memory(got, A)
+
+
+def test_a_sparse_output_travels_as_its_triplets():
+    row = reply.answer([scipy.sparse.csr_array([[0, 5.0, 0], [7, 0, 0]])], [])
+    assert row.tolist()[-10:] == [2, 3, 1, request.SPARSE, 1, 2, 2, 1, 5, 7]
+
+
+def test_files_of_another_version_are_refused():
+    _, (_, message), _ = unpack(matlab_call(PROTOCOL + 1.0, "packed", "eplb", 1.0))
+    assert "python -m slep matlab" in message
+
+
+def test_only_toolbox_functions_can_be_called():
+    _, error, _ = unpack(matlab_call(1.0, "packed", "__dir__", 1.0, 0.0))
+    assert error[0] == "slep:ValueError"
+
+
+def test_matlab_finds_the_entry_at_the_top_of_the_package_without_annotations():
+    assert slep.matlab_call is matlab_call
+    assert not inspect.get_annotations(matlab_call)
