@@ -1,9 +1,9 @@
 """The Python end of ``matlab_compat/``.
 
 ``private/transport.m`` calls ``matlab_call(protocol, form, name, wanted, *parts)``. In the form
-"packed" the parts are what ``private/pack_values.m`` made of the arguments (see ``request``). In the form
-"direct", which spares kernels that work, they are the arguments themselves. The answer is always
-one array of doubles (see ``reply``), which every MATLAB release can convert.
+"packed" the parts describe the arguments exactly (see ``request``). In the form "direct", which
+spares kernels that work, they are the arguments themselves. The answer is always one array of
+doubles (see ``reply``), which every MATLAB release can convert.
 """
 
 from slep.bridge.call import matlab_call

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from slep._ext.bridge import direct_arguments
 from slep.bridge import reply, request
 from slep.bridge.functions import Function, described
 
@@ -16,23 +17,29 @@ PROTOCOL = 1
 # No annotations: MATLAB converts arguments according to them.
 def matlab_call(protocol, form, name, wanted, *parts):  # type: ignore[no-untyped-def]
     """Call a toolbox function for the .m files. Errors and warnings travel in the reply."""
+    if form == "direct":
+        # Kernels give no warnings, and listening for them would cost as much as the kernel.
+        try:
+            function = _function(protocol, name)
+            return reply.answer(function.outputs_for(direct_arguments(parts), wanted), ())
+        except Exception:
+            # Some shapes were lost on the way, so only a packed call can judge the arguments.
+            return array("d", [reply.RETRY, 0])
     # Entering also forgets which warnings were shown, so each call gives its own.
     with warnings.catch_warnings(record=True) as caught:
         try:
-            if protocol != PROTOCOL:
-                raise RuntimeError(
-                    "the .m files on the path belong to another version of slep; run "
-                    '"python -m slep matlab" (or "octave") again and use the path that it prints'
-                )
-            function = described(name)
-            if form == "direct":
-                outputs = function.outputs_for(request.direct(parts), wanted)
-            else:
-                outputs = _call_packed(function, parts, wanted)
+            return reply.answer(_call_packed(_function(protocol, name), parts, wanted), caught)
         except Exception as error:
-            # A direct call has lost some shapes, so only a packed one can judge the arguments.
-            return array("d", [reply.RETRY, 0]) if form == "direct" else reply.full(caught, error)
-    return reply.answer(outputs, caught)
+            return reply.full(caught, error)
+
+
+def _function(protocol: float, name: str) -> Function:
+    if protocol != PROTOCOL:
+        raise RuntimeError(
+            "the .m files on the path belong to another version of slep; run "
+            '"python -m slep matlab" (or "octave") again and use the path that it prints'
+        )
+    return described(name)
 
 
 def _call_packed(function: Function, parts: Sequence[Any], wanted: float) -> list[Any]:

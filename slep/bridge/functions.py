@@ -14,6 +14,7 @@ import scipy
 
 import slep
 from slep._ext.arguments import real_array
+from slep._ext.bridge import as_matrix
 from slep._names import TOOLBOX
 from slep._types import Array
 from slep.toolbox.options import COMMON_FIELDS
@@ -24,6 +25,7 @@ ROWS = frozenset(
     {"funVal", "ValueL", "valueL", "fval_vec", "funValLambda", "c", "C"}
     | {"infor", "normx", "penalty2", "pp", "qq"}
 )
+_NUMERIC = (np.ndarray, float, int, np.number)
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Function:
     run: Callable[..., Any]
     inputs: tuple[str, ...]
     defaults: tuple[Any, ...]
+    unread: frozenset[str]  # annotated as object: SLEP's arguments that have no effect here
     outputs: tuple[str, ...]
     help: str
 
@@ -59,11 +62,8 @@ class Function:
 
 
 def _in_matlab_shape(value: Any, name: str) -> Any:
-    if isinstance(value, (np.ndarray, float, int, np.number)):
-        array = np.asarray(value, float)
-        if array.ndim > 1:
-            return array
-        return array.reshape(1, -1) if name in ROWS else array.reshape(-1, 1)
+    if isinstance(value, _NUMERIC):
+        return as_matrix(value, name in ROWS)
     if isinstance(value, Struct):
         return {field: _in_matlab_shape(entry, field) for field, entry in vars(value).items()}
     return value
@@ -94,6 +94,7 @@ def described(name: str) -> Function:
         _ADAPTERS.get(name, function),
         inputs=tuple(parameter.name.rstrip("_") for parameter in positional),
         defaults=tuple(p.default for p in positional if p.default is not p.empty),
+        unread=frozenset(p.name for p in positional if p.annotation is object),
         outputs=tuple(output.rstrip("_") for output in _output_names(function, text)),
         help=text,
     )

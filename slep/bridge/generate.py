@@ -25,19 +25,26 @@ def source(function: Function) -> str:
     signature = f"{outputs} = {function.name}({', '.join(function.inputs)})"
     summary, _, details = function.help.partition("\n")
     help_lines = [f"{function.name}  {summary}", "", signature, *details.splitlines()]
-    request = ", ".join([f"'{function.name}'", "nargout", *function.inputs])
-    is_kernel = "kernel" in TOOLBOX[function.name]
-    call = f"transport({{'direct', {request}}})" if is_kernel else f"call_packed({request})"
+    body = _BODIES.get(function.name, "{outputs} = {call};")
     lines = [
         f"function {signature}",
         *(f"% {line}".rstrip() for line in help_lines),
         "",
         MARK,
         *_argument_checks(function),
-        _BODIES.get(function.name, "{outputs} = {call};").format(outputs=outputs, call=call),
+        body.format(outputs=outputs, call=_call(function)),
         "end",
     ]
     return "\n".join(lines) + "\n"
+
+
+def _call(function: Function) -> str:
+    # A 0 for an unread argument keeps whatever scripts pass there, often [], off the slow way.
+    inputs = ["0" if name in function.unread else name for name in function.inputs]
+    request = ", ".join([f"'{function.name}'", "nargout", *inputs])
+    if "kernel" in TOOLBOX[function.name]:
+        return f"transport({{'direct', {request}}})"
+    return f"call_packed({request})"
 
 
 def _argument_checks(function: Function) -> list[str]:

@@ -12,6 +12,8 @@ from warnings import WarningMessage
 
 import numpy as np
 
+from slep._ext.bridge import is_matrix, row
+from slep._types import ArrayLike
 from slep.bridge.request import CELL, DOUBLE, SINGLE, SPARSE, STRUCT, TEXT
 
 # A positive status counts the values, which are then the outputs and all double matrices. Under
@@ -20,19 +22,16 @@ FULL, RETRY = 0, -1
 
 
 def answer(outputs: list[Any], caught: Sequence[WarningMessage]) -> array:
-    if caught:
+    if caught or not all(map(is_matrix, outputs)):
         return full(caught, None, outputs)
-    for output in outputs:
-        if type(output) is not np.ndarray or output.ndim != 2 or output.itemsize != 8:
-            return full(caught, None, outputs)
-    return _row(outputs, len(outputs))
+    return row(len(outputs), outputs, _encoded)
 
 
 def full(
     caught: Sequence[WarningMessage], error: Exception | None, outputs: Sequence[Any] = ()
 ) -> array:
     notes = [_note(warning.message) for warning in caught]
-    return _row([notes, _note(error) if error else [], list(outputs)], FULL)
+    return row(FULL, [notes, _note(error) if error else [], list(outputs)], _encoded)
 
 
 def _note(problem: Exception | str) -> list[str]:
@@ -41,31 +40,15 @@ def _note(problem: Exception | str) -> list[str]:
     return [f"slep:{kind.lstrip('_')}", str(problem) or kind]
 
 
-def _row(values: list[Any], status: int = FULL) -> array:
-    table, data, end = [status, len(values)], [], 2 + 6 * len(values)
-    for value in values:
-        kind, shape, entries = _encoded(value)
-        pages = shape[2] if len(shape) > 2 else 1
-        table += (end + 1, end := end + len(entries) // 8, shape[0], shape[1], pages, kind)
-        data.append(entries)
-    row = array("d", table)
-    for entries in data:
-        row.frombytes(entries)
-    return row
-
-
-def _encoded(value: Any) -> tuple[int, tuple[int, ...], bytes]:
+def _encoded(value: Any) -> tuple[int, tuple[int, ...], ArrayLike]:
     if isinstance(value, np.ndarray):
-        if value.itemsize == 8:
-            return DOUBLE, value.shape, value.tobytes("F")
-        return SINGLE, value.shape, value.astype(float).tobytes("F")
+        return SINGLE if value.dtype == np.float32 else DOUBLE, (*value.shape, 1)[:3], value
     if isinstance(value, str):
-        codes = array("d", list(value.encode(errors="backslashreplace")))
-        return TEXT, (1, len(codes)), codes.tobytes()
+        codes = list(value.encode(errors="backslashreplace"))
+        return TEXT, (1, len(codes), 1), codes
     if isinstance(value, list):
-        return CELL, (1, len(value)), _row(value).tobytes()
+        return CELL, (1, len(value), 1), row(FULL, value, _encoded)
     if isinstance(value, dict):
-        return STRUCT, (1, 1), _row(["\n".join(value), *value.values()]).tobytes()
+        return STRUCT, (1, 1, 1), row(FULL, ["\n".join(value), *value.values()], _encoded)
     listed = value.tocoo()
-    triplets = np.array([listed.row + 1, listed.col + 1, listed.data], float).T
-    return SPARSE, value.shape, triplets.tobytes("F")
+    return SPARSE, (*value.shape, 1), np.concatenate([listed.row + 1, listed.col + 1, listed.data])

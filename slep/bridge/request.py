@@ -7,7 +7,7 @@ An array may come as a float, an array.array, a memoryview or an ndarray, flat o
 according to MATLAB's release. It is read in place, and neither changed nor kept.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -15,16 +15,6 @@ import numpy as np
 import slep
 
 DOUBLE, SINGLE, EMPTY, COMPLEX, TEXT, SPARSE, CELL, STRUCT, PARTIAL_DCT = range(9)
-
-
-def direct(parts: Sequence[Any]) -> list[Any]:
-    """Arguments as MATLAB converted them. A row cannot be told from a column, so it becomes one."""
-    return [part if isinstance(part, (float, str)) else _matrix(part) for part in parts]
-
-
-def _matrix(part: Any) -> np.ndarray:
-    array = np.asarray(part)
-    return array if array.ndim > 1 else array.reshape(-1, 1)
 
 
 def unpack(parts: Iterator[Any]) -> tuple[list[Any], list[bool]]:

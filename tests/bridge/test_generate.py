@@ -47,7 +47,7 @@ def test_a_matlab_linter_finds_nothing():
     assert done.returncode == 0, done.stdout
 
 
-@pytest.mark.parametrize("line", ["y = x != 1;", "if x, y = 1; endif", "x += 1;", "y = x; # note"])
+@pytest.mark.parametrize("line", ["y = x != 1;", "y = x ** 2;", "y = x; # note"])
 def test_the_linter_would_find_octave_syntax(line, tmp_path):
     (tmp_path / "f.m").write_text(f"function y = f(x)\n{line}\nend\n")
     done = lint(tmp_path)
@@ -56,7 +56,8 @@ def test_the_linter_would_find_octave_syntax(line, tmp_path):
 
 
 def test_no_file_uses_what_the_linter_cannot_see_but_only_octave_has():
-    octave_only = r'"|\)\(|\)\{|\b(printf|puts|columns|rows|numfields|ifelse|print_usage|stdout)\b'
+    words = "printf|puts|columns|rows|numfields|print_usage|stdout|end(if|for|while|function)"
+    octave_only = rf'"|\)[({{]|[-+*/]=|\+\+|\b({words})\b'
     found = {
         path.name: re.findall(octave_only, code_of(path)) for path in MATLAB_COMPAT.rglob("*.m")
     }

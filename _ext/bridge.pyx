@@ -1,0 +1,65 @@
+"""The steps that every call from MATLAB takes; ``slep.bridge`` describes the protocol.
+
+They are compiled because in Python they cost four times as much as a kernel on five entries.
+"""
+
+cimport numpy as cnp
+from cpython cimport array
+from libc.string cimport memcpy
+
+cnp.import_array()
+
+cdef array.array DOUBLES = array.array("d")
+
+
+cdef cnp.ndarray upright(cnp.ndarray given, bint as_row):
+    cdef cnp.npy_intp[2] shape = [1, 1]
+    cdef cnp.PyArray_Dims axes = cnp.PyArray_Dims(&shape[0], 2)
+    if given.ndim > 1:
+        return given
+    shape[as_row] = cnp.PyArray_SIZE(given)
+    return cnp.PyArray_Newshape(given, &axes, cnp.NPY_CORDER)
+
+
+def as_matrix(value, bint as_row):
+    """Numbers as an array of doubles with at least two axes. A vector becomes a row or a column."""
+    return upright(cnp.PyArray_FROM_OT(value, cnp.NPY_DOUBLE), as_row)
+
+
+def direct_arguments(tuple parts):
+    """Arguments as MATLAB converted them. A row cannot be told from a column, so it becomes one."""
+    return [
+        part if isinstance(part, (float, str)) else upright(cnp.PyArray_FROM_O(part), False)
+        for part in parts
+    ]
+
+
+cpdef bint is_matrix(value) noexcept:
+    return (
+        cnp.PyArray_CheckExact(value)
+        and (<cnp.ndarray> value).ndim == 2
+        and cnp.PyArray_TYPE(value) == cnp.NPY_DOUBLE
+    )
+
+
+def row(int status, list values, encode):
+    """The reply. ``encode`` gives the kind, three axes and data of what is no double matrix."""
+    cdef array.array reply = array.clone(DOUBLES, 2 + 6 * len(values), False)
+    cdef Py_ssize_t k, start, size
+    cdef cnp.ndarray data
+    cdef double kind, rows, columns, pages
+    reply.data.as_doubles[:2] = [status, len(values)]
+    for k, value in enumerate(values):
+        if is_matrix(value):
+            data = value
+            kind, rows, columns, pages = 0, data.shape[0], data.shape[1], 1
+        else:
+            kind, (rows, columns, pages), value = encode(value)
+        data = cnp.PyArray_FROM_OTF(value, cnp.NPY_DOUBLE, cnp.NPY_ARRAY_F_CONTIGUOUS)
+        start, size = len(reply), cnp.PyArray_SIZE(data)
+        array.resize(reply, start + size)
+        memcpy(reply.data.as_doubles + start, cnp.PyArray_DATA(data), size * sizeof(double))
+        reply.data.as_doubles[2 + 6 * k:8 + 6 * k] = [
+            start + 1, start + size, rows, columns, pages, kind
+        ]
+    return reply
