@@ -1,0 +1,21 @@
+from slep._ext.penalties.penalty cimport Penalty
+
+
+cdef struct Edge:
+    Py_ssize_t node, parent
+
+
+cdef struct Block:
+    # The nodes pooled into this one, and the pairing heap of the blocks that hang below them.
+    double size
+    Py_ssize_t below
+    # This block's own links in the heap that holds it.
+    Py_ssize_t child, sibling
+
+
+cdef class Heap(Penalty):
+    cdef double floor
+    cdef Edge* edges  # one a node, children first
+    cdef Edge* live_edges  # the same for the live nodes, by their positions
+    cdef Edge* restricted
+    cdef Block* blocks

@@ -1,0 +1,32 @@
+from slep._ext.penalties.overlapping_dual cimport Group
+from slep._ext.penalties.penalty cimport Penalty
+
+
+cdef struct Report:
+    # Of one proximal step.
+    double zeros  # entries that thresholding and screening made 0
+    double dropped  # groups that screening made 0
+    double gap
+    double zero_groups
+    double passes
+
+
+cdef class Overlapping(Penalty):
+    cdef readonly double l1
+    cdef Group* groups
+    cdef Py_ssize_t count
+    cdef Group** touched  # the groups with a live member
+    cdef Py_ssize_t touched_count
+    cdef Group** active
+    # These two have an entry for every feature, which is 0 unless it is live.
+    cdef double* lengths
+    cdef double* shrunk
+    cdef double* bounds
+    cdef Report last
+    cdef Report* reports
+    cdef Py_ssize_t recorded, capacity
+
+    cdef void measure_rows(self, const double* x) noexcept nogil
+    cdef int shrink(self, double* x, double cut, double tau) except -1 nogil
+    cdef int shrink_lengths(self, double tau) except -1 nogil
+    cdef int record(self) except -1 nogil

@@ -1,0 +1,232 @@
+"""The sum of norms over groups that may overlap."""
+
+cimport numpy as cnp
+from libc.math cimport INFINITY, fabs, frexp, ldexp
+from libc.string cimport memcpy, memset
+
+from slep._ext.features cimport Features, every_feature, feature
+from slep._ext.interrupts cimport poll_interrupt
+from slep._ext.penalties.norms cimport lq_norm
+from slep._ext.penalties.overlapping_dual cimport Group, Outcome, clear_on, descend, length_on
+from slep._ext.penalties.penalty cimport Box, Penalty
+from slep._ext.simd.vectors cimport absolute_sum, largest_magnitude, soft_threshold
+
+import numpy as np
+
+cnp.import_array()
+
+# Groups that vanish only together are left tiny by the iteration. This share of ‖u‖ counts as 0.
+cdef double NEGLIGIBLE = 1e-10
+
+
+cdef class Overlapping(Penalty):
+    """l1·‖x‖₁ + Σ weights[i]·‖x_i‖, where x_i is the rows members[firsts[i]:stops[i]] of x.
+
+    The arrays are contiguous, of intp but for the weights, and in range. A proximal step starts
+    from the dual of the step before.
+    """
+
+    def __init__(self, Py_ssize_t n, members, firsts, stops, weights, double l1, Py_ssize_t k=1):
+        cdef const Py_ssize_t* listed = <Py_ssize_t*> self.hold(members)
+        cdef const Py_ssize_t* first = <Py_ssize_t*> self.hold(firsts)
+        cdef const Py_ssize_t* stop = <Py_ssize_t*> self.hold(stops)
+        cdef const double* weight = <double*> self.hold(weights)
+        cdef Py_ssize_t g, size, slots = 0
+        cdef double* duals
+        Penalty.__init__(self, n, k)
+        self.l1 = l1
+        self.screens = True
+        self.count = len(weights)
+        for g in range(self.count):
+            slots += stop[g] - first[g]
+        duals = self.zeros(3 * slots)
+        self.groups = <Group*> self.reserve(self.count * sizeof(Group))
+        self.touched = <Group**> self.reserve(2 * self.count * sizeof(Group*))
+        self.active = self.touched + self.count
+        self.lengths = self.zeros(2 * n)
+        self.shrunk = self.lengths + n
+        self.bounds = self.doubles(n + k)
+        for g in range(self.count):
+            size = stop[g] - first[g]
+            self.groups[g] = Group(listed + first[g], size, weight[g], 1, duals, duals + size, 0)
+            self.groups[g].share = 1 / most_repeats(&self.groups[g], self.lengths)
+            duals += 3 * size
+        self.restrict(every_feature(n))
+
+    cdef int restrict(self, Features live) except -1 nogil:
+        cdef Py_ssize_t i, g
+        self.live = live
+        memset(self.lengths, 0, 2 * self.n * sizeof(double))
+        for i in range(live.count):
+            self.lengths[feature(live, i)] = 1
+        self.touched_count = 0
+        for g in range(self.count):
+            self.touched[self.touched_count] = &self.groups[g]
+            self.touched_count += length_on(&self.groups[g], self.lengths) > 0
+        return 0
+
+    cdef void measure_rows(self, const double* x) noexcept nogil:
+        cdef Py_ssize_t i, k = self.k
+        cdef Features live = self.live
+        for i in range(live.count):
+            self.lengths[feature(live, i)] = fabs(x[i]) if k == 1 else lq_norm(x + i * k, k, 2)
+
+    cdef double value(self, const double* x) except? -1 nogil:
+        cdef double result = self.l1 * absolute_sum(x, self.live.count * self.k)
+        cdef Py_ssize_t g
+        self.measure_rows(x)
+        for g in range(self.touched_count):
+            result += self.touched[g].weight * length_on(self.touched[g], self.lengths)
+        return result
+
+    cdef int prox(self, double* x, double tau) except -1 nogil:
+        return self.shrink(x, tau * self.l1, tau)
+
+    cdef int shrink(self, double* x, double cut, double tau) except -1 nogil:
+        """Threshold the entries at cut; the groups then only shorten the rows."""
+        cdef Features live = self.live
+        cdef Py_ssize_t i, j, column, k = self.k
+        cdef double unit, kept
+        cdef int exponent
+        soft_threshold(x, x, cut, live.count * k)
+        self.measure_rows(x)
+        # Squares of lengths must not leave the range of a double. A power of 2 scales exactly.
+        frexp(largest_magnitude(x, live.count * k), &exponent)
+        unit = ldexp(1, min(-exponent, 1000))
+        for i in range(live.count):
+            self.lengths[feature(live, i)] *= unit
+        self.shrink_lengths(tau * unit)
+        self.last.gap = self.last.gap / unit / unit
+        for i in range(live.count):
+            j = feature(live, i)
+            kept = self.shrunk[j] / self.lengths[j] if self.shrunk[j] > 0 else 0
+            for column in range(i * k, (i + 1) * k):
+                x[column] = kept * x[column] + 0.0  # The sum turns -0 into 0.
+        return 0
+
+    cdef int shrink_lengths(self, double tau) except -1 nogil:
+        """Set `shrunk` to the proximal point of the groups at `lengths`, and `last`."""
+        cdef Features live = self.live
+        cdef Py_ssize_t i, j, g, count, nonzero = 0, nonzero_groups = 0
+        cdef Outcome outcome
+        memcpy(self.active, self.touched, self.touched_count * sizeof(Group*))
+        count = drop_groups(self.active, self.touched_count, tau, self.lengths)
+        for i in range(live.count):
+            j = feature(live, i)
+            self.shrunk[j] = self.lengths[j]
+            nonzero += self.lengths[j] != 0
+        descend(self.active, count, tau, self.lengths, self.shrunk, &outcome)
+        for i in range(live.count):
+            j = feature(live, i)
+            self.shrunk[j] = max(min(self.shrunk[j], self.lengths[j]), 0.0)
+        for g in range(count):
+            if length_on(self.active[g], self.shrunk) <= NEGLIGIBLE * self.active[g].length:
+                clear_on(self.active[g], self.shrunk)
+        for g in range(count):
+            nonzero_groups += length_on(self.active[g], self.shrunk) > 0
+        self.last.zeros = self.n - nonzero
+        self.last.dropped = self.count - count
+        self.last.gap = outcome.gap
+        self.last.zero_groups = self.count - nonzero_groups
+        self.last.passes = max(self.last.passes, outcome.passes)
+        return 0
+
+    cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
+        """What thresholding and dropping groups make 0 at the largest gradient stays 0."""
+        cdef double* bounds = self.bounds
+        cdef double* row = bounds + self.n
+        cdef double cut = lam * self.l1
+        cdef Py_ssize_t i, j, g, n = self.n, k = self.k
+        if k == 1:
+            for j in range(n):
+                bounds[j] = excess(gradient, j, cut) + (INFINITY if alive[j] else 0)
+        else:
+            for j in range(n):
+                for i in range(k):
+                    row[i] = excess(gradient, j * k + i, cut)
+                bounds[j] = INFINITY if alive[j] else lq_norm(row, k, 2)
+        for g in range(self.count):
+            self.active[g] = &self.groups[g]
+        drop_groups(self.active, self.count, lam, bounds)
+        for j in range(n):
+            alive[j] |= bounds[j] > 0
+        return 0
+
+    cdef int record(self) except -1 nogil:
+        """Keep the report of the last step, with the most passes of any since the last call."""
+        if self.recorded == self.capacity:
+            self.capacity = 2 * self.capacity + 256
+            with gil:
+                grown = self.reserve(self.capacity * sizeof(Report))
+            if self.recorded:
+                memcpy(grown, self.reports, self.recorded * sizeof(Report))
+            self.reports = <Report*> grown
+        self.reports[self.recorded] = self.last
+        self.recorded += 1
+        self.last.passes = 0
+        return 0
+
+    def history(self):
+        """The recorded reports under SLEP's names, each a vector with one entry a report."""
+        cdef cnp.ndarray table = np.empty((self.recorded, 5))
+        if self.recorded:
+            memcpy(cnp.PyArray_DATA(table), self.reports, self.recorded * sizeof(Report))
+        return dict(zip(("pp", "qq", "gap", "zg", "projStep"), table.T.copy()))
+
+    def reported_proximal(self, cnp.ndarray v, double cut, double tau):
+        """The proximal point of cut·‖x‖₁ + tau·Σ weights[i]·‖x_i‖ on a new penalty, at n·k doubles.
+
+        Also returns its gap, and the counts of zeros, dropped groups, passes and zero groups.
+        """
+        cdef cnp.ndarray x = cnp.PyArray_NewCopy(v, cnp.NPY_CORDER)
+        with nogil:
+            self.shrink(<double*> cnp.PyArray_DATA(x), cut, tau)
+        cdef Report last = self.last
+        return x, last.gap, (last.zeros, last.dropped, last.passes, last.zero_groups)
+
+
+cdef inline double excess(Box gradient, Py_ssize_t i, double cut) noexcept nogil:
+    return max(fabs(gradient.centre[i]) + gradient.radius[i] - cut, 0.0)
+
+
+cdef double most_repeats(const Group* group, double* tally) noexcept nogil:
+    """The most often that the group lists one feature, at least 1. `tally` is 0, and stays so."""
+    cdef double most = 1
+    cdef Py_ssize_t i
+    for i in range(group.size):
+        tally[group.members[i]] += 1
+        most = max(tally[group.members[i]], most)
+    clear_on(group, tally)
+    return most
+
+
+cdef Py_ssize_t drop_groups(
+    Group** groups, Py_ssize_t count, double tau, double* u
+) except -1 nogil:
+    """Set u to 0 on each group with ‖u_i‖ ≤ tau·weight until none is left, and count the others.
+
+    They move to the front of `groups`, with their lengths set.
+    """
+    cdef Py_ssize_t g, kept, rounds = 0
+    cdef bint changed = True
+    cdef double due = 0
+    cdef Group* group
+    while changed:
+        changed, kept = False, 0
+        for g in range(count):
+            group = groups[g]
+            group.length = length_on(group, u)
+            if not group.length <= tau * group.weight:
+                groups[kept] = group
+                kept += 1
+            elif group.length > 0:
+                clear_on(group, u)
+                changed = True
+        count = kept
+        rounds += 1
+        # One drop often brings on its neighbour's, so a chain is read both ways in turn.
+        if changed or rounds % 2 == 0:
+            for g in range(count // 2):
+                groups[g], groups[count - 1 - g] = groups[count - 1 - g], groups[g]
+        poll_interrupt(&due)
+    return count

@@ -1,0 +1,19 @@
+from slep._ext.penalties.penalty import Penalty
+from slep._types import Array, Indices
+
+class Overlapping(Penalty):
+    l1: float
+    def __init__(
+        self,
+        n: int,
+        members: Indices,
+        firsts: Indices,
+        stops: Indices,
+        weights: Array,
+        l1: float,
+        k: int = 1,
+    ) -> None: ...
+    def history(self) -> dict[str, Array]: ...
+    def reported_proximal(
+        self, v: Array, cut: float, tau: float
+    ) -> tuple[Array, float, tuple[float, float, float, float]]: ...

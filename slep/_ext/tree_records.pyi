@@ -1,0 +1,3 @@
+from slep._types import Array, Indices
+
+def parents_of_records(numbers: Array, n: int, root: int) -> Indices: ...
