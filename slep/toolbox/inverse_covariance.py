@@ -1,0 +1,207 @@
+"""Sparse inverse covariance: the graphical lasso."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.linalg
+import scipy.sparse.csgraph
+from scipy.linalg import lapack
+
+from slep._ext.arguments import count, finite_array, nonnegative
+from slep._ext.covariance.sweeps import Sweeps
+from slep._types import Array, Indices, MatrixLike, OptsLike
+from slep.toolbox.options import Options
+
+__all__ = ["invCov", "sparseInverseCovariance"]
+
+_FIELDS = ("LassoMaxIter", "fGap", "xGap", "maxIter", "xtol")
+# With fewer variables, finding the components costs more than it saves.
+_WORTH_SPLITTING = 64
+_EPS = np.finfo(float).eps
+
+
+class InverseCovariance(NamedTuple):
+    Theta: Array
+    W: Array
+
+
+def _symmetric(value: MatrixLike) -> Array:
+    S = np.atleast_2d(finite_array(value, "S"))
+    if S.shape != (len(S), len(S)):
+        raise ValueError(f"S has shape {S.shape}; it must be a square matrix")
+    if scipy.linalg.issymmetric(S):
+        return S
+    if (gap := np.abs(S - S.T).max()) > 1e-8 * np.abs(S).max():
+        raise ValueError(f"S differs from its transpose by up to {gap:g}; it must be symmetric")
+    return S / 2 + S.T / 2
+
+
+def _no_maximiser(lam: float) -> ValueError:
+    return ValueError(
+        f"S is singular or indefinite, and with lambda = {lam:g} there is no maximiser; "
+        "give a larger lambda"
+    )
+
+
+def _is_definite(W: Array) -> bool:
+    """To working precision, whatever the units of the variables."""
+    scales = W.diagonal() ** -0.5
+    correlations = (W * scales * scales[:, None]).T
+    norm = lapack.dlange("1", correlations)
+    factor, failed = lapack.dpotrf(correlations, overwrite_a=True, clean=False)
+    return not failed and lapack.dpocon(factor, norm)[0] > 4 * _EPS
+
+
+def _least_eigenvalue(W: Array) -> float:
+    return scipy.linalg.eigvalsh(W, subset_by_index=(0, 0), check_finite=False)[0]
+
+
+def _make_definite(W: Array, sweeps: Sweeps, lam: float) -> None:
+    """Raise the diagonal of W, and lower it again as fast as the sweeps make room."""
+    diagonal = W.diagonal().copy()
+    lift = diagonal.max() - _least_eigenvalue(W)
+    while lift > 0:
+        np.fill_diagonal(W, diagonal + lift)
+        sweeps.sweep()
+        least = _least_eigenvalue(W)
+        if not least > 1e-8 * diagonal.max():
+            raise _no_maximiser(lam)
+        lift -= min(lift, least / 2)
+    np.fill_diagonal(W, diagonal)
+
+
+def _solve_block(S: Array, lam: float, limit: float, xtol: float) -> InverseCovariance:
+    W, betas, precisions = S.copy(), np.zeros(S.shape), np.empty(len(S))
+    W.flat[:: len(W) + 1] += lam
+    sweeps = Sweeps(S, lam, W, betas)
+    if not _is_definite(W):
+        if lam == 0:
+            raise _no_maximiser(lam)
+        _make_definite(W, sweeps, lam)
+    if lam == 0:
+        lower = lapack.dpotri(lapack.dpotrf(W, lower=True)[0], lower=True)[0]
+        return InverseCovariance(_mirrored(lower), W)
+    while (limit := limit - 1) >= 0:
+        sweeps.sweep()
+        # An xtol below the rounding of W is met once nothing else is left.
+        if sweeps.change <= xtol or sweeps.drift <= _EPS:
+            break
+    sweeps.sweep(precisions)
+    if not precisions.min() > 0:
+        raise _no_maximiser(lam)
+    np.fill_diagonal(betas, -1)
+    return InverseCovariance(_mirrored(0 - precisions[:, None] * betas), W)
+
+
+def _mirrored(lower: Array) -> Array:
+    return np.where(np.tri(len(lower), dtype=bool), lower, lower.T)
+
+
+def _components(S: Array, lam: float) -> list[Indices]:
+    """The sets of two or more variables that are joined by entries above lam.
+
+    Θ is block diagonal over them (Witten, Friedman and Simon, 2011; Mazumder and Hastie, 2012).
+    """
+    n = len(S)
+    edges = np.flatnonzero((lam < S) | (-lam > S))
+    starts = np.searchsorted(edges, n * np.arange(n + 1))
+    graph = scipy.sparse.csr_array((np.ones(len(edges)), edges % n, starts), shape=S.shape)
+    # The graph is symmetric, and the search for strong components needs no transpose.
+    _, labels = scipy.sparse.csgraph.connected_components(graph, connection="strong")
+    sets = np.split(np.argsort(labels, kind="stable"), np.bincount(labels).cumsum()[:-1])
+    return [members for members in sets if len(members) > 1]
+
+
+def _solve(S: Array, lambda_: float, given: Options) -> InverseCovariance:
+    lam, xtol, limit = nonnegative(lambda_, "lambda"), given.number("xtol", 1e-4), 1000.0
+    if given.number("maxIter", 0) >= 1:
+        limit = given.number("maxIter", 0)
+    if not S.size:
+        return InverseCovariance(S.copy(), S.copy())
+    variances = S.diagonal() + lam
+    if not variances.min() > 0:
+        raise _no_maximiser(lam)
+    if not 1e-290 < variances.min() <= variances.max() < 1e290:
+        raise ValueError(
+            "the diagonal of S + lambda*I leaves 1e-290 to 1e290; rescale S and lambda"
+        )
+    blocks = _components(S, lam) if len(S) >= _WORTH_SPLITTING else None
+    if blocks is None or (blocks and len(blocks[0]) == len(S)):
+        return _solve_block(S, lam, limit, xtol)
+    Theta, W = np.diag(1 / variances), np.diag(variances)
+    entries = sum(len(members) ** 2 for members in blocks)
+    for members in blocks:
+        block, share = np.ix_(members, members), len(members) ** 2 / entries
+        Theta[block], W[block] = _solve_block(S[block], lam, limit, share * xtol)
+    return InverseCovariance(Theta, W)
+
+
+def sparseInverseCovariance(
+    S: MatrixLike, lambda_: float, opts: OptsLike = None, **options: Any
+) -> Array:
+    """The graphical lasso: a sparse estimate of the inverse of a covariance matrix.
+
+        maximise  log det Theta - <S, Theta> - lambda sum_ij |Theta_ij|
+
+    The diagonal is penalised too. Each sweep solves one lasso a variable, exactly, and updates
+    W, the estimate of the covariance.
+
+    Args:
+        S: a symmetric n x n matrix. It may be singular or indefinite if lambda is large enough.
+        lambda_: the weight of the penalty, at least 0.
+        opts: the options.
+
+    Options:
+        maxIter (1000): the limit on the sweeps, the closing one not counted.
+        xtol (1e-4): stop when a sweep changes W by at most this, summed over its entries. It is
+            absolute, so scale it with S.
+        LassoMaxIter, fGap, xGap: accepted, and of no effect.
+
+    Returns:
+        Theta: the n x n estimate, symmetric and with exact zeros.
+    """
+    given = Options("sparseInverseCovariance", opts, options, _FIELDS)
+    return _solve(_symmetric(S), lambda_, given).Theta
+
+
+def invCov(
+    Theta: Array,
+    W: Array,
+    S: MatrixLike,
+    lambda_: float,
+    sum_S: float,
+    n: int,
+    LassoMaxIter: float,
+    fGap: float,
+    xGap: float,
+    maxIter: float,
+    xtol: float,
+) -> InverseCovariance:
+    """The kernel of sparseInverseCovariance, which also gives the covariance estimate.
+
+    In Python it overwrites Theta and W with the results, and returns them. In MATLAB it only
+    returns them.
+
+    Args:
+        Theta, W: two n x n arrays of doubles. What they hold is not read.
+        S, lambda_: as in sparseInverseCovariance.
+        sum_S: not used.
+        n: the number of variables.
+        LassoMaxIter, fGap, xGap, maxIter, xtol: the options of sparseInverseCovariance.
+
+    Returns:
+        Theta: the estimate of the inverse covariance.
+        W: the estimate of the covariance.
+    """
+    S, n = _symmetric(S), count(n, "n")
+    if len(S) != n:
+        raise ValueError(f"S has shape {S.shape}; it must be n x n, and n is {n}")
+    for name, array in (("Theta", Theta), ("W", W)):
+        is_double = isinstance(array, np.ndarray) and array.dtype == float
+        if not (is_double and array.shape == S.shape and array.flags.writeable):
+            raise ValueError(f"{name} must be a writable {n} x {n} array of doubles")
+    if any(np.shares_memory(*pair) for pair in ((Theta, W), (Theta, S), (W, S))):
+        raise ValueError("two of Theta, W and S share memory; give three separate arrays")
+    given = Options("invCov", {"maxIter": maxIter, "xtol": xtol}, {}, _FIELDS)
+    Theta[...], W[...] = _solve(S, lambda_, given)
+    return InverseCovariance(Theta, W)
