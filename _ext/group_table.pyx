@@ -7,7 +7,7 @@ from slep._ext.arguments import leading_matrix, real_array
 
 cnp.import_array()
 
-# Ranges may share positions, so a short table can ask for a dual of any size.
+# Ranges may share positions, so a short table can ask for any amount of work.
 cdef double MOST_MEMBERS = 5e8
 
 

@@ -1,4 +1,4 @@
-from slep._ext.penalties.overlapping_dual cimport Group
+from slep._ext.penalties.overlapping_descent cimport Group
 from slep._ext.penalties.penalty cimport Penalty
 
 
@@ -18,9 +18,9 @@ cdef class Overlapping(Penalty):
     cdef Group** touched  # the groups with a live member
     cdef Py_ssize_t touched_count
     cdef Group** active
-    # These two have an entry for every feature, which is 0 unless it is live.
-    cdef double* lengths
-    cdef double* shrunk
+    # These have an entry for every feature.
+    cdef double* lengths  # of the rows; 0 unless live
+    cdef double* divisors
     cdef double* bounds
     cdef Report last
     cdef Report* reports

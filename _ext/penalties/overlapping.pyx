@@ -1,15 +1,15 @@
 """The sum of norms over groups that may overlap."""
 
 cimport numpy as cnp
-from libc.math cimport INFINITY, fabs, frexp, ldexp
+from libc.math cimport INFINITY, fabs
 from libc.string cimport memcpy, memset
 
 from slep._ext.features cimport Features, every_feature, feature
 from slep._ext.interrupts cimport poll_interrupt
 from slep._ext.penalties.norms cimport lq_norm
-from slep._ext.penalties.overlapping_dual cimport Group, Outcome, clear_on, descend, length_on
+from slep._ext.penalties.overlapping_descent cimport Group, Step, descend, fill_on, length_on
 from slep._ext.penalties.penalty cimport Box, Penalty
-from slep._ext.simd.vectors cimport absolute_sum, largest_magnitude, soft_threshold
+from slep._ext.simd.vectors cimport absolute_sum, soft_threshold
 
 import numpy as np
 
@@ -23,7 +23,7 @@ cdef class Overlapping(Penalty):
     """l1·‖x‖₁ + Σ weights[i]·‖x_i‖, where x_i is the rows members[firsts[i]:stops[i]] of x.
 
     The arrays are contiguous, of intp but for the weights, and in range. A proximal step starts
-    from the dual of the step before.
+    from the result of the step before.
     """
 
     def __init__(self, Py_ssize_t n, members, firsts, stops, weights, double l1, Py_ssize_t k=1):
@@ -31,32 +31,27 @@ cdef class Overlapping(Penalty):
         cdef const Py_ssize_t* first = <Py_ssize_t*> self.hold(firsts)
         cdef const Py_ssize_t* stop = <Py_ssize_t*> self.hold(stops)
         cdef const double* weight = <double*> self.hold(weights)
-        cdef Py_ssize_t g, size, slots = 0
-        cdef double* duals
+        cdef Py_ssize_t g
         Penalty.__init__(self, n, k)
         self.l1 = l1
         self.screens = True
         self.count = len(weights)
-        for g in range(self.count):
-            slots += stop[g] - first[g]
-        duals = self.zeros(3 * slots)
         self.groups = <Group*> self.reserve(self.count * sizeof(Group))
         self.touched = <Group**> self.reserve(2 * self.count * sizeof(Group*))
         self.active = self.touched + self.count
-        self.lengths = self.zeros(2 * n)
-        self.shrunk = self.lengths + n
-        self.bounds = self.doubles(n + k)
+        self.lengths = self.doubles(3 * n + k)
+        self.divisors = self.lengths + n
+        self.bounds = self.divisors + n
         for g in range(self.count):
-            size = stop[g] - first[g]
-            self.groups[g] = Group(listed + first[g], size, weight[g], 1, duals, duals + size, 0)
-            self.groups[g].share = 1 / most_repeats(&self.groups[g], self.lengths)
-            duals += 3 * size
+            self.groups[g] = Group(
+                listed + first[g], stop[g] - first[g], weight[g], 0, INFINITY, 0, 0, False
+            )
         self.restrict(every_feature(n))
 
     cdef int restrict(self, Features live) except -1 nogil:
         cdef Py_ssize_t i, g
         self.live = live
-        memset(self.lengths, 0, 2 * self.n * sizeof(double))
+        memset(self.lengths, 0, self.n * sizeof(double))
         for i in range(live.count):
             self.lengths[feature(live, i)] = 1
         self.touched_count = 0
@@ -86,49 +81,43 @@ cdef class Overlapping(Penalty):
         """Threshold the entries at cut; the groups then only shorten the rows."""
         cdef Features live = self.live
         cdef Py_ssize_t i, j, column, k = self.k
-        cdef double unit, kept
-        cdef int exponent
+        cdef double kept
         soft_threshold(x, x, cut, live.count * k)
         self.measure_rows(x)
-        # Squares of lengths must not leave the range of a double. A power of 2 scales exactly.
-        frexp(largest_magnitude(x, live.count * k), &exponent)
-        unit = ldexp(1, min(-exponent, 1000))
-        for i in range(live.count):
-            self.lengths[feature(live, i)] *= unit
-        self.shrink_lengths(tau * unit)
-        self.last.gap = self.last.gap / unit / unit
+        self.shrink_lengths(tau)
         for i in range(live.count):
             j = feature(live, i)
-            kept = self.shrunk[j] / self.lengths[j] if self.shrunk[j] > 0 else 0
+            kept = 1 / self.divisors[j] if self.lengths[j] > 0 else 0
             for column in range(i * k, (i + 1) * k):
                 x[column] = kept * x[column] + 0.0  # The sum turns -0 into 0.
         return 0
 
     cdef int shrink_lengths(self, double tau) except -1 nogil:
-        """Set `shrunk` to the proximal point of the groups at `lengths`, and `last`."""
+        """Replace `lengths` by the proximal point of the groups, and set `divisors` and `last`."""
         cdef Features live = self.live
+        cdef double* lengths = self.lengths
+        cdef Step step = Step(tau, lengths, self.divisors, self.bounds, 0, 0)
         cdef Py_ssize_t i, j, g, count, nonzero = 0, nonzero_groups = 0
-        cdef Outcome outcome
         memcpy(self.active, self.touched, self.touched_count * sizeof(Group*))
-        count = drop_groups(self.active, self.touched_count, tau, self.lengths)
+        count = drop_groups(self.active, self.touched_count, tau, lengths)
         for i in range(live.count):
             j = feature(live, i)
-            self.shrunk[j] = self.lengths[j]
-            nonzero += self.lengths[j] != 0
-        descend(self.active, count, tau, self.lengths, self.shrunk, &outcome)
+            step.divisors[j] = 1
+            nonzero += lengths[j] != 0
+        descend(&step, self.active, count)
         for i in range(live.count):
             j = feature(live, i)
-            self.shrunk[j] = max(min(self.shrunk[j], self.lengths[j]), 0.0)
+            lengths[j] /= step.divisors[j]
         for g in range(count):
-            if length_on(self.active[g], self.shrunk) <= NEGLIGIBLE * self.active[g].length:
-                clear_on(self.active[g], self.shrunk)
+            if length_on(self.active[g], lengths) <= NEGLIGIBLE * self.active[g].length:
+                fill_on(self.active[g], lengths, 0)
         for g in range(count):
-            nonzero_groups += length_on(self.active[g], self.shrunk) > 0
+            nonzero_groups += length_on(self.active[g], lengths) > 0
         self.last.zeros = self.n - nonzero
         self.last.dropped = self.count - count
-        self.last.gap = outcome.gap
+        self.last.gap = step.gap
         self.last.zero_groups = self.count - nonzero_groups
-        self.last.passes = max(self.last.passes, outcome.passes)
+        self.last.passes = max(self.last.passes, step.passes)
         return 0
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
@@ -189,17 +178,6 @@ cdef inline double excess(Box gradient, Py_ssize_t i, double cut) noexcept nogil
     return max(fabs(gradient.centre[i]) + gradient.radius[i] - cut, 0.0)
 
 
-cdef double most_repeats(const Group* group, double* tally) noexcept nogil:
-    """The most often that the group lists one feature, at least 1. `tally` is 0, and stays so."""
-    cdef double most = 1
-    cdef Py_ssize_t i
-    for i in range(group.size):
-        tally[group.members[i]] += 1
-        most = max(tally[group.members[i]], most)
-    clear_on(group, tally)
-    return most
-
-
 cdef Py_ssize_t drop_groups(
     Group** groups, Py_ssize_t count, double tau, double* u
 ) except -1 nogil:
@@ -220,7 +198,7 @@ cdef Py_ssize_t drop_groups(
                 groups[kept] = group
                 kept += 1
             elif group.length > 0:
-                clear_on(group, u)
+                fill_on(group, u, 0)
                 changed = True
         count = kept
         rounds += 1
