@@ -17,6 +17,8 @@ cdef double RELATIVE_GAP = 1e-14
 cdef Py_ssize_t MOST_PASSES = 100000
 # A norm stays above this share of ‖u_i‖, and a Newton step changes it by at most this factor.
 cdef double FLOOR = 1e-15, LARGEST_FACTOR = 10
+# Momentum can cycle on data with ties, so the last passes of each period go without it.
+cdef Py_ssize_t PERIOD = 400, PASSES_AT_REST = 100
 
 
 cdef int descend(Step* step, Group** groups, Py_ssize_t count) except -1 nogil:
@@ -63,6 +65,8 @@ cdef Py_ssize_t sweep(Step* step, Group** groups, Py_ssize_t count) noexcept nog
     """Update every norm once, and count those that were not settled."""
     cdef Py_ssize_t g, unsettled = 0
     for g in range(count):
+        if step.passes % PERIOD >= PERIOD - PASSES_AT_REST:
+            groups[g].streak = 0
         coast(step, groups[g])
     set_divisors(step, groups, count)
     for g in range(count):
