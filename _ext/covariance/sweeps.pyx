@@ -1,139 +1,143 @@
 """Block coordinate ascent for the graphical lasso (Friedman, Hastie and Tibshirani, 2008)."""
 
-from libc.math cimport copysign, fabs, sqrt
+from libc.math cimport INFINITY, copysign, fabs, log
 from libc.string cimport memcpy, memset
 
 from slep._ext.covariance.cholesky cimport SubsetCholesky
 from slep._ext.interrupts cimport poll_interrupt
-from slep._ext.simd.vectors cimport absolute_sum, add_scaled, dot, multiply
+from slep._ext.simd.lasso_pass cimport Lasso, Pass, descend, round_off
+from slep._ext.simd.vectors cimport absolute_sum, add_scaled, dot, multiply, scale_and_shift
 from slep._ext.workspace cimport Workspace
 
-# A lasso is solved when no optimality condition is off by more than this, as a correlation.
+import numpy as np
+
+# A lasso is exact when no optimality condition is off by more than this.
 cdef double TOLERANCE = 1e-14
 
 
 cdef class Sweeps(Workspace):
-    """Sweeps that update W in place, and leave in row j of `betas` the minimiser of
+    """Sweeps from the positive definite W, in units in which its diagonal is 1.
 
-        ½βᵀWβ - S_jᵀβ + λ‖β‖₁,   β_j = 0.
+    `C` is W in those units, `roots` are the units, and row j of `betas` minimises
 
-    The three arrays are n x n in C order; W is positive definite and `betas` holds the starts.
-    After a sweep, `change` is the sum of the changes in W, and `drift` is their mean as
-    correlations.
+        ½βᵀCβ - s_jᵀβ + λ·Σ_i |β_i| / (roots_i·roots_j),   β_j = 0.
+
+    After a sweep, `change` is the sum of the changes in W, `drift` is the mean change in C, and
+    `schur` holds 1 - βᵀCβ of each lasso.
     """
 
-    cdef Py_ssize_t n, j
-    cdef double lam, due
+    cdef readonly object C, roots, betas, schur
     cdef readonly double change, drift
+    cdef Py_ssize_t n
+    cdef double lam, least_cut, due
+    cdef const double* units
+    cdef const double* inverse_units
     cdef const double* S
-    cdef double* W
-    cdef double* betas
-    cdef double* diagonal
-    cdef double* inverse_roots
-    cdef SubsetCholesky support
-
-    # The lasso in hand.
-    cdef const double* s
-    cdef double* beta
-    cdef double* fitted  # W·β
+    cdef double* rows
+    cdef double* all_betas
+    cdef double* complements
     cdef double* signs
     cdef double* target
-    cdef Py_ssize_t active, switches
+    cdef Lasso lasso
+    cdef SubsetCholesky support
 
-    def __init__(self, S, double lam, W, betas):
-        self.n, self.lam = len(S), lam
-        for array in (S, W, betas):
-            if not (array.shape == (self.n, self.n) and array.flags.carray and array.dtype == float):
-                raise ValueError("Sweeps needs three square arrays of doubles in C order")
-        self.S, self.W = <double*> self.hold(S), <double*> self.hold(W)
-        self.betas = <double*> self.hold(betas)
-        self.support = SubsetCholesky(W)
-        self.diagonal, self.inverse_roots = self.doubles(self.n), self.doubles(self.n)
-        self.fitted, self.signs = self.doubles(self.n), self.doubles(self.n)
-        self.target = self.doubles(self.n)
+    def __init__(self, S, double lam, W):
+        cdef Py_ssize_t j, n = len(S), stride = n // 16 * 16 + 16
+        self.n, self.lam = n, lam
+        self.roots = np.sqrt(W.diagonal())
+        inverse = 1 / self.roots
+        scales = np.outer(inverse, inverse)
+        self.C, self.betas, self.schur = W * scales, np.zeros((n, n)), np.empty(n)
+        self.C.flat[:: n + 1] = 1
+        self.least_cut = lam * inverse.min() ** 2
+        self.units = <double*> self.hold(self.roots)
+        self.inverse_units = <double*> self.hold(inverse)
+        self.S = <double*> self.hold(np.multiply(S, scales, out=scales))
+        self.rows = <double*> self.hold(self.C)
+        self.all_betas = <double*> self.hold(self.betas)
+        self.complements = <double*> self.hold(self.schur)
+        self.signs, self.target = self.doubles(n), self.doubles(n)
+        self.support = SubsetCholesky(self.C)
+        self.lasso.n, self.lasso.stride = n, stride
+        self.lasso.cuts, self.lasso.fitted = self.doubles(n), self.doubles(n)
+        self.lasso.correction = <float*> self.zeros(stride // 2)
+        self.lasso.rough = <float*> self.zeros(n * stride // 2)
+        for j in range(n):
+            round_off(self.lasso.rough + j * stride, self.rows + j * n, n)
 
-    def sweep(self, precisions=None):
-        """One sweep. It fills `precisions` with the diagonal of W⁻¹ as each lasso finds it."""
+    def sweep(self, double slack=0):
+        """One sweep. A large lasso may end with the share `slack` of its first error left."""
         cdef Py_ssize_t j, n = self.n
-        cdef double* found = <double*> self.hold(precisions)
         with nogil:
             self.change = self.drift = 0
             for j in range(n):
-                self.diagonal[j] = self.W[j * (n + 1)]
-                self.inverse_roots[j] = 1 / sqrt(self.diagonal[j])
-            for j in range(n):
-                self.j, self.s, self.beta = j, self.S + j * n, self.betas + j * n
-                self.solve()
-                if found != NULL:
-                    found[j] = 1 / (self.diagonal[j] - dot(self.beta, self.fitted, n))
-                self.store()
+                poll_interrupt(&self.due)
+                self.lasso.s, self.lasso.beta = self.S + j * n, self.all_betas + j * n
+                scale_and_shift(
+                    self.lasso.cuts, self.inverse_units, self.lam * self.inverse_units[j], 0, n
+                )
+                self.lasso.cuts[j] = INFINITY
+                self.solve(slack)
+                self.store(j)
 
-    cdef void store(self) noexcept nogil:
-        cdef Py_ssize_t i, j = self.j, n = self.n
-        cdef double* row = self.W + j * n
-        self.fitted[j] = row[j]
-        add_scaled(self.target, self.fitted, -1, row, n)
-        self.change += 2 * absolute_sum(self.target, n)
-        multiply(self.target, self.target, self.inverse_roots, n)
-        self.drift += absolute_sum(self.target, n) * self.inverse_roots[j] / (n * n)
-        memcpy(row, self.fitted, sizeof(double) * n)
+    cdef void store(self, Py_ssize_t j) noexcept nogil:
+        cdef Py_ssize_t i, n = self.n, stride = self.lasso.stride
+        cdef double* row = self.rows + j * n
+        cdef double* fitted = self.lasso.fitted
+        cdef float* rough = self.lasso.rough
+        self.complements[j] = 1 - dot(self.lasso.beta, fitted, n)
+        fitted[j] = 1
+        add_scaled(self.target, fitted, -1, row, n)
+        self.drift += absolute_sum(self.target, n) / (n * n)
+        multiply(self.target, self.target, self.units, n)
+        self.change += 2 * absolute_sum(self.target, n) * self.units[j]
+        memcpy(row, fitted, sizeof(double) * n)
+        round_off(rough + j * stride, row, n)
         for i in range(n):
-            self.W[i * n + j] = row[i]
+            self.rows[i * n + j] = row[i]
+            rough[i * stride + j] = rough[j * stride + i]
 
-    cdef int solve(self) except -1 nogil:
+    cdef int solve(self, double slack) except -1 nogil:
         """Descend while that is cheaper than a factorisation, or saves pivots; then pivot."""
-        cdef double error, before = 0, budget
-        cdef int passes = 0
-        poll_interrupt(&self.due)
+        cdef Py_ssize_t i
         self.refresh()
-        while (error := self.descend()) > TOLERANCE:
+        cdef Pass last = descend(&self.lasso)
+        cdef double first = last.error, refreshed = first, passes = 1, budget, remaining
+        cdef double goal = max(slack * min(first, self.least_cut), TOLERANCE)
+        while last.error > goal:
+            # In passes, the cost of a factorisation, and of going on at the rate so far.
+            budget = 2 + last.updates * (last.updates / 4.0 + 12) / (self.n + 100)
+            remaining = passes * log(last.error / goal) / log(max(first / last.error, 10))
+            if passes > 2 * budget or (remaining > budget and last.switches == 0):
+                return self.pivot()
+            if last.error < 1e-5 * refreshed:
+                self.refresh()
+                refreshed = last.error
+            last = descend(&self.lasso)
             passes += 1
-            # A factorisation costs about this many passes.
-            budget = 2 + self.active * (self.active / 12.0 + 4) / self.n
-            if passes == 1:
-                if self.active < 30 and self.switches == 0:
-                    return self.pivot()
-            elif error * (error / before) ** budget > TOLERANCE or passes > 3 * budget:
-                if self.switches == 0 or passes > 3 * budget:
-                    return self.pivot()
-            before = error
+        if 1e-6 * refreshed > goal:  # the rounding in the correction would show
+            self.refresh()
+        for i in range(self.n):
+            self.lasso.fitted[i] += self.lasso.correction[i]
         return 0
 
     cdef void refresh(self) noexcept nogil:
+        """Take C·β in double precision."""
         cdef Py_ssize_t i, n = self.n
-        memset(self.fitted, 0, sizeof(double) * n)
+        cdef double* fitted = self.lasso.fitted
+        memset(fitted, 0, sizeof(double) * n)
+        memset(self.lasso.correction, 0, sizeof(float) * n)
         for i in range(n):
-            if self.beta[i] != 0:
-                add_scaled(self.fitted, self.fitted, self.beta[i], self.W + i * n, n)
-
-    cdef double descend(self) noexcept nogil:
-        """One pass of coordinate descent. It returns the largest violation that it mended."""
-        cdef Py_ssize_t i, n = self.n, active = 0, switches = 0
-        cdef double* beta = self.beta
-        cdef double* fitted = self.fitted
-        cdef const double* s = self.s
-        cdef double pull, new, lam = self.lam, worst = 0
-        for i in range(n):
-            pull = s[i] - fitted[i]
-            if (fabs(pull) <= lam and beta[i] == 0) or i == self.j:
-                continue
-            pull += self.diagonal[i] * beta[i]
-            new = (pull - copysign(lam, pull)) / self.diagonal[i] if fabs(pull) > lam else 0
-            add_scaled(fitted, fitted, new - beta[i], self.W + i * n, n)
-            worst = max(worst, fabs(new - beta[i]) / self.inverse_roots[i])
-            active += new != 0
-            switches += (new != 0) != (beta[i] != 0)
-            beta[i] = new
-        self.active, self.switches = active, switches
-        return worst * self.inverse_roots[self.j]
+            if self.lasso.beta[i] != 0:
+                add_scaled(fitted, fitted, self.lasso.beta[i], self.rows + i * n, n)
 
     cdef int pivot(self) except -1 nogil:
         """The active-set method: solve on the support, admit the violators, and repeat."""
         cdef Py_ssize_t i, _
-        if not self.support.reset(self.beta):
+        if not self.support.reset(self.lasso.beta):
             refuse()
         for i in range(self.n):
-            self.signs[i] = copysign(1, self.beta[i])
+            self.signs[i] = copysign(1, self.lasso.beta[i])
         # Every round lowers the objective, so only rounding can use up this many.
         for _ in range(2 * self.n):
             poll_interrupt(&self.due)
@@ -148,22 +152,23 @@ cdef class Sweeps(Workspace):
         """Move towards the minimiser for these signs; True if an entry hit 0 and was dropped."""
         cdef const Py_ssize_t* members = self.support.members
         cdef Py_ssize_t p, i, blocking = -1, count = self.support.count
+        cdef double* beta = self.lasso.beta
         cdef double reach, share = 1
         for p in range(count):
-            self.target[p] = self.s[members[p]] - self.lam * self.signs[members[p]]
+            i = members[p]
+            self.target[p] = self.lasso.s[i] - self.lasso.cuts[i] * self.signs[i]
         self.support.solve(self.target)
         for p in range(count):
             i = members[p]
             if self.target[p] * self.signs[i] < 0:
-                reach = self.beta[i] / (self.beta[i] - self.target[p])
+                reach = beta[i] / (beta[i] - self.target[p])
                 if reach <= share:
                     share, blocking = max(reach, 0), p
         for p in range(count):
-            i = members[p]
-            self.beta[i] = (1 - share) * self.beta[i] + share * self.target[p]
+            beta[members[p]] = (1 - share) * beta[members[p]] + share * self.target[p]
         if blocking < 0:
             return False
-        self.beta[members[blocking]] = 0
+        beta[members[blocking]] = 0
         self.support.remove(blocking)
         return True
 
@@ -171,18 +176,17 @@ cdef class Sweeps(Workspace):
         """Add to the support the zeros that break their optimality condition; their number."""
         cdef Py_ssize_t i, p
         cdef int admitted = 0
-        cdef double pull, slack = TOLERANCE / self.inverse_roots[self.j]
+        cdef double pull
         for p in range(self.support.count - 1, -1, -1):
-            if self.beta[self.support.members[p]] == 0:
+            if self.lasso.beta[self.support.members[p]] == 0:
                 self.support.remove(p)
         for i in range(self.n):
-            pull = self.s[i] - self.fitted[i]
-            if (fabs(pull) - self.lam) * self.inverse_roots[i] > slack:
-                if self.beta[i] == 0 and i != self.j:
-                    if not self.support.append(i):
-                        refuse()
-                    self.signs[i] = copysign(1, pull)
-                    admitted += 1
+            pull = self.lasso.s[i] - self.lasso.fitted[i]
+            if fabs(pull) - self.lasso.cuts[i] > TOLERANCE and self.lasso.beta[i] == 0:
+                if not self.support.append(i):
+                    refuse()
+                self.signs[i] = copysign(1, pull)
+                admitted += 1
         return admitted
 
 

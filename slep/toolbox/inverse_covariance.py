@@ -15,8 +15,9 @@ from slep.toolbox.options import Options
 __all__ = ["invCov", "sparseInverseCovariance"]
 
 _FIELDS = ("LassoMaxIter", "fGap", "xGap", "maxIter", "xtol")
-# With fewer variables, finding the components costs more than it saves.
-_WORTH_SPLITTING = 64
+# With fewer variables, neither components nor rough lassos save any time.
+_LARGE = 64
+_XTOL = 1e-4
 _EPS = np.finfo(float).eps
 
 
@@ -47,7 +48,7 @@ def _is_definite(W: Array) -> bool:
     """To working precision, whatever the units of the variables."""
     scales = W.diagonal() ** -0.5
     correlations = (W * scales * scales[:, None]).T
-    norm = lapack.dlange("1", correlations)
+    norm = np.abs(correlations).sum(axis=0).max()
     factor, failed = lapack.dpotrf(correlations, overwrite_a=True, clean=False)
     return not failed and lapack.dpocon(factor, norm)[0] > 4 * _EPS
 
@@ -56,41 +57,76 @@ def _least_eigenvalue(W: Array) -> float:
     return scipy.linalg.eigvalsh(W, subset_by_index=(0, 0), check_finite=False)[0]
 
 
-def _make_definite(W: Array, sweeps: Sweeps, lam: float) -> None:
+def _covariance(sweeps: Sweeps, diagonal: Array) -> Array:
+    W = sweeps.C * np.outer(sweeps.roots, sweeps.roots)
+    np.fill_diagonal(W, diagonal)
+    return W
+
+
+def _made_definite(S: Array, lam: float, W: Array) -> Array:
     """Raise the diagonal of W, and lower it again as fast as the sweeps make room."""
     diagonal = W.diagonal().copy()
-    lift = diagonal.max() - _least_eigenvalue(W)
+    lift, betas = diagonal.max() - _least_eigenvalue(W), np.zeros(S.shape)
     while lift > 0:
         np.fill_diagonal(W, diagonal + lift)
+        sweeps = Sweeps(S, lam, W)
+        sweeps.betas[...] = betas
         sweeps.sweep()
+        W, betas = _covariance(sweeps, diagonal + lift), sweeps.betas
         least = _least_eigenvalue(W)
         if not least > 1e-8 * diagonal.max():
             raise _no_maximiser(lam)
         lift -= min(lift, least / 2)
     np.fill_diagonal(W, diagonal)
+    return W
+
+
+def _slack(W: Array, limit: float, xtol: float) -> float:
+    """The share of its error that a large lasso may leave without its showing in the result.
+
+    Later sweeps damp that error as they damp their own. So the result moves by this share of the
+    last sweep's change, which comes to 3e-9 an entry on average. Runs that are cut short get none.
+    """
+    if len(W) < _LARGE or limit < 100:
+        return 0
+    return 3e-9 / max(xtol / (W.size * float(W.diagonal().min())), 3e-7)
 
 
 def _solve_block(S: Array, lam: float, limit: float, xtol: float) -> InverseCovariance:
-    W, betas, precisions = S.copy(), np.zeros(S.shape), np.empty(len(S))
-    W.flat[:: len(W) + 1] += lam
-    sweeps = Sweeps(S, lam, W, betas)
-    if not _is_definite(W):
-        if lam == 0:
-            raise _no_maximiser(lam)
-        _make_definite(W, sweeps, lam)
+    W, diagonal = S.copy(), S.diagonal() + lam
+    np.fill_diagonal(W, diagonal)
+    if _is_definite(W):
+        slack = _slack(W, limit, xtol)
+    elif lam > 0:
+        W, slack = _made_definite(S, lam, W), 0
+    else:
+        raise _no_maximiser(lam)
     if lam == 0:
         lower = lapack.dpotri(lapack.dpotrf(W, lower=True)[0], lower=True)[0]
         return InverseCovariance(_mirrored(lower), W)
+    sweeps = Sweeps(S, lam, W)
+    while True:
+        limit = _sweep_until(sweeps, slack, limit, xtol)
+        sweeps.sweep(slack)
+        if not sweeps.schur.min() > 0:
+            raise _no_maximiser(lam)
+        scales = np.outer(sweeps.schur * sweeps.roots, sweeps.roots)
+        Theta = _mirrored((np.eye(len(S)) - sweeps.betas) / scales)
+        # With a singular S and a tiny λ, Θ is still indefinite when W meets the default xtol.
+        if limit < 1 or xtol > _XTOL or _is_definite(Theta):
+            return InverseCovariance(Theta, _covariance(sweeps, diagonal))
+        xtol = sweeps.change / 100
+
+
+def _sweep_until(sweeps: Sweeps, slack: float, limit: float, xtol: float) -> float:
+    """The number of sweeps that are left, which is 0 if they could change nothing but rounding."""
     while (limit := limit - 1) >= 0:
-        sweeps.sweep()
-        # An xtol below the rounding of W is met once nothing else is left.
-        if sweeps.change <= xtol or sweeps.drift <= _EPS:
+        sweeps.sweep(slack)
+        if sweeps.drift <= 4 * _EPS:
             break
-    sweeps.sweep(precisions)
-    if not precisions.min() > 0:
-        raise _no_maximiser(lam)
-    np.fill_diagonal(betas, -1)
-    return InverseCovariance(_mirrored(0 - precisions[:, None] * betas), W)
+        if sweeps.change <= xtol:
+            return limit
+    return 0
 
 
 def _mirrored(lower: Array) -> Array:
@@ -105,7 +141,7 @@ def _components(S: Array, lam: float) -> list[Indices]:
     n = len(S)
     edges = np.flatnonzero((lam < S) | (-lam > S))
     starts = np.searchsorted(edges, n * np.arange(n + 1))
-    graph = scipy.sparse.csr_array((np.ones(len(edges)), edges % n, starts), shape=S.shape)
+    graph: MatrixLike = scipy.sparse.csr_array((np.ones(len(edges)), edges % n, starts), shape=S.shape)
     # The graph is symmetric, and the search for strong components needs no transpose.
     _, labels = scipy.sparse.csgraph.connected_components(graph, connection="strong")
     sets = np.split(np.argsort(labels, kind="stable"), np.bincount(labels).cumsum()[:-1])
@@ -113,7 +149,7 @@ def _components(S: Array, lam: float) -> list[Indices]:
 
 
 def _solve(S: Array, lambda_: float, given: Options) -> InverseCovariance:
-    lam, xtol, limit = nonnegative(lambda_, "lambda"), given.number("xtol", 1e-4), 1000.0
+    lam, xtol, limit = nonnegative(lambda_, "lambda"), given.number("xtol", _XTOL), 1000.0
     if given.number("maxIter", 0) >= 1:
         limit = given.number("maxIter", 0)
     if not S.size:
@@ -125,7 +161,7 @@ def _solve(S: Array, lambda_: float, given: Options) -> InverseCovariance:
         raise ValueError(
             "the diagonal of S + lambda*I leaves 1e-290 to 1e290; rescale S and lambda"
         )
-    blocks = _components(S, lam) if len(S) >= _WORTH_SPLITTING else None
+    blocks = _components(S, lam) if len(S) >= _LARGE else None
     if blocks is None or (blocks and len(blocks[0]) == len(S)):
         return _solve_block(S, lam, limit, xtol)
     Theta, W = np.diag(1 / variances), np.diag(variances)
@@ -143,8 +179,8 @@ def sparseInverseCovariance(
 
         maximise  log det Theta - <S, Theta> - lambda sum_ij |Theta_ij|
 
-    The diagonal is penalised too. Each sweep solves one lasso a variable, exactly, and updates
-    W, the estimate of the covariance.
+    The diagonal is penalised too. Each sweep solves one lasso a variable and updates W, the
+    estimate of the covariance. The lassos are as accurate as the result needs.
 
     Args:
         S: a symmetric n x n matrix. It may be singular or indefinite if lambda is large enough.
@@ -154,7 +190,8 @@ def sparseInverseCovariance(
     Options:
         maxIter (1000): the limit on the sweeps, the closing one not counted.
         xtol (1e-4): stop when a sweep changes W by at most this, summed over its entries. It is
-            absolute, so scale it with S.
+            absolute, so scale it with S. At the default or below, the sweeps also go on until
+            Theta is positive definite.
         LassoMaxIter, fGap, xGap: accepted, and of no effect.
 
     Returns:

@@ -14,7 +14,7 @@ class PartialDCT(LinearOperator):
     """The rows J, counted from 1, of the orthonormal DCT-II of length n. There are m of them."""
 
     def __init__(self, n: int, rows: Indices) -> None:
-        super().__init__(np.float64, (len(rows), n))
+        super().__init__(np.float64, (len(rows), n))  # type: ignore[call-arg]
         self.n, self.m, self.J = n, len(rows), rows + 1
         self._rows = rows
 
@@ -39,7 +39,7 @@ class _Transposed(LinearOperator):
     """Unlike SciPy's own transpose, it gives the original back when transposed again."""
 
     def __init__(self, original: PartialDCT) -> None:
-        super().__init__(np.float64, original.shape[::-1])
+        super().__init__(np.float64, original.shape[::-1])  # type: ignore[call-arg]
         self.original = original
 
     def _matmat(self, w: Array) -> Array:

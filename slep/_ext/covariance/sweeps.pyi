@@ -1,7 +1,11 @@
 from slep._types import Array
 
 class Sweeps:
+    C: Array
+    roots: Array
+    betas: Array
+    schur: Array
     change: float
     drift: float
-    def __init__(self, S: Array, lam: float, W: Array, betas: Array) -> None: ...
-    def sweep(self, precisions: Array | None = None) -> None: ...
+    def __init__(self, S: Array, lam: float, W: Array) -> None: ...
+    def sweep(self, slack: float = 0) -> None: ...
