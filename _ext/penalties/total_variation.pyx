@@ -5,7 +5,7 @@ taut string. Each straight piece of it is a run of equal entries of x.
 """
 
 from libc.float cimport DBL_EPSILON
-from libc.math cimport NAN, fabs
+from libc.math cimport NAN, copysign, fabs
 from libc.string cimport memmove
 
 # Scanning reads an entry again for each piece that ends shortly before it. Noisy data takes 2 to
@@ -24,6 +24,7 @@ cdef struct Hull:
     # The least concave majorant of the tube's floor from the string's end on, as a queue of
     # pieces. The ceiling is the floor of -v.
     double sign
+    double dual  # where the string bends round it
     double* lengths
     double* rises
     Py_ssize_t first, stop
@@ -44,16 +45,20 @@ cdef void denoise(
         follow_hulls(&string, v + string.done, n - string.done, weight, scratch)
 
 
-cdef inline void extend(String* string, Py_ssize_t length, double level) noexcept nogil:
+cdef inline void extend(
+    String* string, Py_ssize_t length, double level, double dual
+) noexcept nogil:
+    """Add a piece, at whose end the dual is `dual`."""
     cdef double* x = string.x + string.done
+    cdef double step = (level - string.level) * copysign(1, string.dual)
     cdef Py_ssize_t i
     # Where the string only grazes the tube, rounding must not split a run.
-    if not fabs(level - string.level) <= 4 * DBL_EPSILON * fabs(level):
-        string.level = level
-    level = string.level
+    if step * length <= 4 * DBL_EPSILON * (fabs(level) * length + fabs(string.dual)):
+        level = string.level
     for i in range(length):
         x[i] = level
     string.done += length
+    string.level, string.dual = level, dual
 
 
 cdef inline Py_ssize_t scan_piece(
@@ -80,14 +85,12 @@ cdef inline Py_ssize_t scan_piece(
         read = n
         most = least = (rise + (v[n - 1] - v[0]) - string.dual) / n
         if not (most < low or least > high):
-            extend(string, n, v[0] + most)
+            extend(string, n, v[0] + most, 0)
             return n
     if most < low:
-        extend(string, low_length, v[0] + low)
-        string.dual = -weight
+        extend(string, low_length, v[0] + low, -weight)
     else:
-        extend(string, high_length, v[0] + high)
-        string.dual = weight
+        extend(string, high_length, v[0] + high, weight)
     return read
 
 
@@ -95,8 +98,8 @@ cdef void follow_hulls(
     String* string, const double* v, Py_ssize_t n, double weight, double* scratch
 ) noexcept nogil:
     """Add all remaining pieces, reading each entry once (Davies and Kovac 2001)."""
-    cdef Hull floor = Hull(1, scratch, scratch + n, 0, 0)
-    cdef Hull ceiling = Hull(-1, scratch + 2 * n, scratch + 3 * n, 0, 0)
+    cdef Hull floor = Hull(1, -weight, scratch, scratch + n, 0, 0)
+    cdef Hull ceiling = Hull(-1, weight, scratch + 2 * n, scratch + 3 * n, 0, 0)
     cdef double entry, opening
     cdef Py_ssize_t i
     for i in range(n):
@@ -105,12 +108,12 @@ cdef void follow_hulls(
         advance(string, &floor, &ceiling, entry - opening)
         advance(string, &ceiling, &floor, -entry - opening)
     for i in range(floor.first, floor.stop):
-        extend(string, <Py_ssize_t> floor.lengths[i], floor.rises[i] / floor.lengths[i])
+        extend(string, <Py_ssize_t> floor.lengths[i], floor.rises[i] / floor.lengths[i], -weight)
 
 
 cdef inline void advance(String* string, Hull* hull, Hull* other, double rise) noexcept nogil:
     """Lengthen a hull by one entry. The pieces of the other hull that it crosses are final."""
-    cdef double length = 1, passed
+    cdef double length = 1, passed, slope
     while (
         hull.stop > hull.first
         and hull.rises[hull.stop - 1] * length <= rise * hull.lengths[hull.stop - 1]
@@ -122,7 +125,8 @@ cdef inline void advance(String* string, Hull* hull, Hull* other, double rise) n
         passed = other.lengths[other.first]
         if not (passed < length and rise * passed + other.rises[other.first] * length > 0):
             break
-        extend(string, <Py_ssize_t> passed, other.sign * other.rises[other.first] / passed)
+        slope = other.sign * other.rises[other.first] / passed
+        extend(string, <Py_ssize_t> passed, slope, other.dual)
         length -= passed
         rise += other.rises[other.first]
         other.first += 1
