@@ -12,13 +12,13 @@ TOOLBOX = _by_name(
         "toolbox.starts": "initFactor",
         "toolbox.l1": """
             LeastR nnLeastR LeastC nnLeastC LogisticR nnLogisticR LogisticC nnLogisticC""",
-        "toolbox.l1_kernels": "eplb epsp ep1R",
+        "toolbox.ball_kernels": "eplb epsp",
         "toolbox.partial_dct": "partialDCT",
         "toolbox.sequential": "LeastR_seq LogisticR_seq",
         "toolbox.groups": """
             glLeastR mtLeastR mcLeastR mtLeastC mcLeastC
             glLogisticR mtLogisticR mcLogisticR mtLogisticC mcLogisticC""",
-        "toolbox.group_kernels": "epp eppVector eppMatrix eppVectorR ep21R ep21d epsgLasso",
+        "toolbox.group_kernels": "epp eppVector eppMatrix eppVectorR ep1R ep21R ep21d epsgLasso",
         "toolbox.sparse_group": "sgLeastR sgLogisticR mc_sgLeastR",
         "toolbox.tree": """
             tree_LeastR tree_mtLeastR tree_mcLeastR
@@ -43,6 +43,6 @@ TOOLBOX = _by_name(
     }
 )
 
-PUBLIC = TOOLBOX | _by_name({"toolbox.options": "Opts"})
+PUBLIC = TOOLBOX | _by_name({"toolbox.options": "Opts", "bridge": "matlab_call"})
 
 SUBPACKAGES: tuple[str, ...] = ()

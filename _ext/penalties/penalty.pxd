@@ -20,6 +20,7 @@ cdef class Penalty(Workspace):
     cdef int prox(self, double* x, double tau) except -1 nogil
     cdef double dual_norm(self, const double* v) except -1 nogil
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil
+    cdef int record(self) except -1 nogil
 
     cdef int lift(self, const double* x, double* t) except -1 nogil
     cdef double lifted_value(self, const double* t) except? -1 nogil

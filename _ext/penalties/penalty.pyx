@@ -51,6 +51,10 @@ cdef class Penalty(Workspace):
         """
         raise NotImplementedError
 
+    cdef int record(self) except -1 nogil:
+        """Called when the last proximal point is accepted as an iterate."""
+        return 0
+
     # The lifted form of a sum of norms is Σ w_g t_g subject to ‖x_g‖ ≤ t_g. The vector t has one
     # entry a live feature: t_g stands at the first feature of group g, and the rest are 0.
 

@@ -1,0 +1,110 @@
+"""A dense matrix of doubles, in either memory order."""
+
+cimport numpy as cnp
+from libc.string cimport memset
+from scipy.linalg.cython_blas cimport dgemm, dgemv
+
+from slep._ext.designs.matrix cimport Matrix
+from slep._ext.features cimport Features, feature
+from slep._ext.layout cimport Column, Rows
+from slep._ext.simd.moments cimport moments_by_column, moments_by_row
+
+cnp.import_array()
+
+# OpenBLAS shares a product among its threads from about this many entries.
+cdef Py_ssize_t THREADED = 460_800
+
+
+cdef Py_ssize_t line_stride(cnp.ndarray array, int along):
+    """The entries between lines that are contiguous along this axis, or 0 if they are not."""
+    cdef Py_ssize_t length = max(array.shape[along], 1), step = array.strides[1 - along]
+    if cnp.PyArray_SIZE(array) == 0:
+        return length
+    if length > 1 and array.strides[along] != 8:
+        return 0
+    if array.shape[1 - along] == 1:
+        return length
+    return step // 8 if step % 8 == 0 and length <= step // 8 <= 0x7FFFFFFF else 0
+
+
+cdef class Dense(Matrix):
+    """A 2-D array of doubles. It is copied only if neither its rows nor columns are contiguous."""
+
+    cdef const double* values
+    cdef Py_ssize_t stride
+
+    def __init__(self, cnp.ndarray array not None):
+        if not (line_stride(array, 0) or line_stride(array, 1)):
+            array = array.copy(order="F")
+        self.m, self.n, self.entries = array.shape[0], array.shape[1], cnp.PyArray_SIZE(array)
+        self.values = <const double*> self.hold(array)
+        self.in_place = line_stride(array, 0) != 0
+        self.stride = line_stride(array, 0 if self.in_place else 1)
+        self.entry_cost = 0.13
+        self.product_cost = self.entries * (0.08 if self.entries >= THREADED else 0.13)
+        self.pack_cost = 0 if self.in_place else 2
+
+    cdef void product(
+        self, bint transposed, Rows rows, int count, const double* vectors, double* out
+    ) noexcept nogil:
+        # BLAS sees a row-major block as its transpose.
+        cdef int height = rows.count if self.in_place else self.n
+        cdef int width = self.n if self.in_place else rows.count
+        cdef int given = rows.count if transposed else self.n
+        cdef int made = self.n if transposed else rows.count
+        cdef int stride = self.stride, step = 1
+        cdef char turn = b"T" if transposed == self.in_place else b"N"
+        cdef double one = 1, zero = 0
+        cdef double* a = <double*> self.values + rows.first * (1 if self.in_place else self.stride)
+        if given == 0 or made == 0:
+            memset(out, 0, <Py_ssize_t> made * count * sizeof(double))
+        elif count == 1:
+            dgemv(
+                &turn, &height, &width, &one, a, &stride, <double*> vectors, &step, &zero, out,
+                &step,
+            )
+        else:
+            dgemm(
+                &turn, b"N", &made, &count, &given, &one, a, &stride, <double*> vectors, &given,
+                &zero, out, &made,
+            )
+
+    cdef int multiply(
+        self, Rows rows, Py_ssize_t count, const double* x, double* out
+    ) except -1 nogil:
+        self.product(False, rows, count, x, out)
+        return 0
+
+    cdef int correlate(
+        self, Rows rows, Py_ssize_t count, const double* r, double* out
+    ) except -1 nogil:
+        self.product(True, rows, count, r, out)
+        return 0
+
+    cdef int moments(
+        self, Rows rows, const double* weights, double* sums, double* squares
+    ) except -1 nogil:
+        if self.in_place:
+            moments_by_column(self.values, self.stride, self.n, rows, weights, sums, squares)
+        else:
+            moments_by_row(self.values, self.stride, self.n, rows, weights, sums, squares)
+        return 0
+
+    cdef Column column(self, Py_ssize_t j) noexcept nogil:
+        if not self.in_place:
+            return Matrix.column(self, j)
+        return Column(self.values + j * self.stride, NULL, self.m)
+
+    cdef int pack(
+        self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
+    ) except -1 nogil:
+        # Eight rows at a time: each is read forwards, and whole cache lines are written.
+        cdef Py_ssize_t first, i, j, position, stride = self.stride
+        cdef double* target
+        for first in range(0, self.m, 8):
+            for position in range(wanted.count):
+                j = feature(wanted, position)
+                target = values + offsets[j]
+                for i in range(first, min(first + 8, self.m)):
+                    target[i] = self.values[i * stride + j]
+        return 0

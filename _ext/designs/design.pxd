@@ -1,0 +1,34 @@
+from slep._ext.designs.matrix cimport Matrix
+from slep._ext.designs.packed cimport PackedColumns
+from slep._ext.features cimport Features
+from slep._ext.layout cimport Layout
+from slep._ext.workspace cimport Workspace
+
+
+cdef class Design(Workspace):
+    cdef readonly Matrix matrix
+    cdef readonly Py_ssize_t n, k, length
+    cdef readonly object starts, sums, squares
+    cdef Layout layout
+    cdef PackedColumns columns
+    cdef Features support
+
+    cdef object normalisation
+    cdef const double* centre
+    cdef const double* scale
+    cdef const double* row_scale
+
+    cdef Py_ssize_t* support_index
+    cdef double* coefficients
+    cdef double* by_task
+    cdef double* scaled
+    cdef double* totals
+
+    cdef int predict(self, const double* x, Features features, double* out) except -1 nogil
+    cdef int correlate(self, const double* r, Features features, double* out) except -1 nogil
+
+    cdef bint by_columns(self, Features features) noexcept nogil
+    cdef void find_support(self, const double* x, Features features) noexcept nogil
+    cdef int predict_whole(self, double* out) except -1 nogil
+    cdef int correlate_whole(self, const double* r, Features features, double* out) except -1 nogil
+    cdef void scale_rows(self, double* out, const double* entries) noexcept nogil

@@ -1,0 +1,251 @@
+"""The linear map from coefficients to predictions: a matrix, a layout and a normalisation."""
+
+cimport numpy as cnp
+from libc.string cimport memset
+
+from slep._ext.designs.matrix cimport Matrix
+from slep._ext.designs.packed cimport PackedColumns
+from slep._ext.features cimport Features, every_feature, feature
+from slep._ext.layout cimport Layout, Rows, rows_of
+from slep._ext.simd.columns cimport combine_columns, correlate_columns
+from slep._ext.simd.vectors cimport all_finite, multiply, scale_and_shift, total
+from slep._ext.workspace cimport Workspace
+
+import numpy as np
+
+cnp.import_array()
+
+
+cdef class Design(Workspace):
+    """Maps n x k coefficients to a prediction of `length` entries, through
+
+        Â_ij = (A_ij - centre_jl)·scale_jl·row_scale_i      in task l,
+
+    which is never formed. Task l makes the entries starts[l] to starts[l + 1]: from all rows of A
+    if `shared`, and else from just those rows. At most `share` of A is copied.
+
+    `sums` and `squares` are the column moments of A, one row for each block of rows. Taking them
+    is also the check that A is finite. A design holds scratch memory and serves one thread.
+    """
+
+    def __init__(
+        self, Matrix matrix not None, starts, bint shared=False, double share=0.35, name="A"
+    ):
+        self.matrix, self.starts = matrix, starts
+        self.n, self.k = matrix.n, len(starts) - 1
+        self.layout = Layout(self.k, <const Py_ssize_t*> self.hold(starts), shared)
+        self.length = self.layout.starts[self.k]
+        self.support_index = self.integers(self.n + 1)
+        self.support = Features(self.support_index, 0)
+        self.coefficients = self.doubles((self.n + 1) * self.k)
+        self.by_task = self.doubles(self.n * self.k)
+        self.totals = self.doubles(self.k)
+        if matrix.opaque:
+            return
+        self.columns = PackedColumns(matrix, share)
+        self.sums, self.squares = self.moments(np.ones(matrix.m))
+        if not all_finite(<double*> self.hold(self.squares), self.squares.size):
+            raise ValueError(
+                f"{name} holds NaN or Inf, or entries so large that their squares overflow; "
+                "every entry must be finite and below about 1e150"
+            )
+
+    def moments(self, cnp.ndarray weights not None):
+        """Σ_i weights_i·A_ij and Σ_i weights_i·A_ij² for each block of rows, as blocks x n."""
+        cdef Py_ssize_t block, blocks = 1 if self.layout.shared else self.k
+        cdef cnp.ndarray sums = np.empty((blocks, self.n)), squares = np.empty((blocks, self.n))
+        with nogil:
+            for block in range(blocks):
+                self.matrix.moments(
+                    rows_of(self.layout, block),
+                    <double*> cnp.PyArray_DATA(weights),
+                    <double*> cnp.PyArray_DATA(sums) + block * self.n,
+                    <double*> cnp.PyArray_DATA(squares) + block * self.n,
+                )
+        return sums, squares
+
+    def normalise(self, centre=None, scale=None, row_scale=None):
+        """`centre` and `scale` have n entries, or are k x n; `row_scale` has m."""
+        self.normalisation = centre, scale, row_scale
+        self.centre = <const double*> self.hold(by_feature(self, centre))
+        self.scale = <const double*> self.hold(by_feature(self, scale))
+        self.row_scale = <const double*> self.hold(row_scale)
+        self.scaled = self.doubles(self.length)
+
+    def norms(self):
+        """Upper bounds on the norms of Â's columns, task by task, as n x k.
+
+        They are at least 1e-5 of the uncentred norms. That covers the cancellation here, and
+        lets a margin in proportion to them cover the cancellation in a product.
+        """
+        centre, scale, row_scale = self.normalisation or (None, None, None)
+        weights = np.ones(self.matrix.m) if row_scale is None else row_scale**2
+        sums, squares = (self.sums, self.squares) if row_scale is None else self.moments(weights)
+        if centre is not None:
+            blocks = [weights] if self.layout.shared else np.split(weights, self.starts[1:self.k])
+            uncentred = squares + centre**2 * np.array([[block.sum()] for block in blocks])
+            squares = np.maximum(uncentred - 2 * centre * sums, 0) + 1e-10 * uncentred
+        norms = np.sqrt(squares + 1e-300)
+        return by_feature(self, norms if scale is None else norms * np.abs(scale) + 1e-300)
+
+    cdef int predict(self, const double* x, Features features, double* out) except -1 nogil:
+        """out = Â·x for the rows x of these features. It leaves x's non-zero rows in `support`."""
+        cdef Py_ssize_t task, start
+        self.find_support(x, features)
+        if self.by_columns(self.support):
+            combine_columns(
+                self.columns.fetch(self.support), self.support.count, self.layout,
+                self.coefficients, out,
+            )
+        else:
+            self.predict_whole(out)
+        if self.centre != NULL:
+            for task in range(self.k):
+                start = self.layout.starts[task]
+                scale_and_shift(
+                    out + start, out + start, 1, -self.totals[task],
+                    self.layout.starts[task + 1] - start,
+                )
+        if self.row_scale != NULL:
+            self.scale_rows(out, out)
+        return 0
+
+    cdef int correlate(self, const double* r, Features features, double* out) except -1 nogil:
+        """out = the rows of Âᵀ·r that belong to these features."""
+        cdef Py_ssize_t i, task, entry, k = self.k
+        if self.row_scale != NULL:
+            self.scale_rows(self.scaled, r)
+            r = self.scaled
+        if self.by_columns(features):
+            correlate_columns(self.columns.fetch(features), features.count, self.layout, r, out)
+        else:
+            self.correlate_whole(r, features, out)
+        if self.centre == NULL and self.scale == NULL:
+            return 0
+        for task in range(k):
+            self.totals[task] = total(
+                r + self.layout.starts[task], rows_of(self.layout, task).count
+            )
+        for i in range(features.count):
+            for task in range(k):
+                entry = feature(features, i) * k + task
+                if self.centre != NULL:
+                    out[i * k + task] -= self.centre[entry] * self.totals[task]
+                if self.scale != NULL:
+                    out[i * k + task] *= self.scale[entry]
+        return 0
+
+    cdef bint by_columns(self, Features features) noexcept nogil:
+        """Whether reading just these columns beats a product with the whole matrix."""
+        if self.matrix.opaque:
+            return False
+        if self.matrix.in_place and (self.matrix.sparse or not self.layout.shared and self.k > 1):
+            return True  # a product task by task would jump about in every column
+        return (
+            features.count < self.n
+            and self.columns.price(features).use < self.matrix.product_cost
+        )
+
+    cdef void find_support(self, const double* x, Features features) noexcept nogil:
+        """Gather the non-zero rows of x, scaled, and their products with the centre."""
+        cdef Py_ssize_t i, task, entry, count = 0, k = self.k
+        cdef Py_ssize_t* index = self.support_index
+        cdef double* rows = self.coefficients
+        cdef bint nonzero
+        if k == 1:
+            for i in range(features.count):
+                index[count], rows[count] = feature(features, i), x[i]
+                count += x[i] != 0
+        else:
+            for i in range(features.count):
+                index[count], nonzero = feature(features, i), False
+                for task in range(k):
+                    rows[count * k + task] = x[i * k + task]
+                    nonzero |= x[i * k + task] != 0
+                count += nonzero
+        self.support.count = count
+        if self.centre == NULL and self.scale == NULL:
+            return
+        memset(self.totals, 0, k * sizeof(double))
+        for i in range(count):
+            for task in range(k):
+                entry = index[i] * k + task
+                if self.scale != NULL:
+                    rows[i * k + task] *= self.scale[entry]
+                if self.centre != NULL:
+                    self.totals[task] += rows[i * k + task] * self.centre[entry]
+
+    cdef int predict_whole(self, double* out) except -1 nogil:
+        cdef Py_ssize_t i, task, n = self.n, k = self.k
+        memset(self.by_task, 0, n * k * sizeof(double))
+        for task in range(k):
+            for i in range(self.support.count):
+                self.by_task[task * n + self.support.index[i]] = self.coefficients[i * k + task]
+        if self.layout.shared:
+            return self.matrix.multiply(Rows(0, self.matrix.m), k, self.by_task, out)
+        for task in range(k):
+            self.matrix.multiply(
+                rows_of(self.layout, task), 1, self.by_task + task * n,
+                out + self.layout.starts[task],
+            )
+        return 0
+
+    cdef int correlate_whole(self, const double* r, Features features, double* out) except -1 nogil:
+        cdef Py_ssize_t i, task, n = self.n, k = self.k
+        if k == 1 and features.count == n:
+            return self.matrix.correlate(Rows(0, self.matrix.m), 1, r, out)
+        if self.layout.shared:
+            self.matrix.correlate(Rows(0, self.matrix.m), k, r, self.by_task)
+        else:
+            for task in range(k):
+                self.matrix.correlate(
+                    rows_of(self.layout, task), 1, r + self.layout.starts[task],
+                    self.by_task + task * n,
+                )
+        for i in range(features.count):
+            for task in range(k):
+                out[i * k + task] = self.by_task[task * n + feature(features, i)]
+        return 0
+
+    cdef void scale_rows(self, double* out, const double* entries) noexcept nogil:
+        cdef Py_ssize_t task, start
+        cdef Rows rows
+        for task in range(self.k):
+            start, rows = self.layout.starts[task], rows_of(self.layout, task)
+            multiply(out + start, entries + start, self.row_scale + rows.first, rows.count)
+
+    def forward(self, x):
+        """Â·x as a vector, for n x k coefficients."""
+        cdef cnp.ndarray given = sized(x, self.n * self.k), out = np.empty(self.length)
+        with nogil:
+            self.predict(
+                <double*> cnp.PyArray_DATA(given), every_feature(self.n),
+                <double*> cnp.PyArray_DATA(out),
+            )
+        return out
+
+    def adjoint(self, r):
+        """Âᵀ·r as n x k, for a vector of `length` entries."""
+        cdef cnp.ndarray given = sized(r, self.length), out = np.empty((self.n, self.k))
+        with nogil:
+            self.correlate(
+                <double*> cnp.PyArray_DATA(given), every_feature(self.n),
+                <double*> cnp.PyArray_DATA(out),
+            )
+        return out
+
+
+cdef cnp.ndarray sized(array, Py_ssize_t size):
+    cdef cnp.ndarray entries = cnp.PyArray_FROM_OTF(array, cnp.NPY_DOUBLE, cnp.NPY_ARRAY_IN_ARRAY)
+    if cnp.PyArray_SIZE(entries) != size:
+        raise ValueError(f"{entries.size} entries given to a design that takes {size}")
+    return entries
+
+
+cdef object by_feature(Design design, values):
+    """n values, or k x n of them, as a C-ordered n x k array."""
+    if values is None:
+        return None
+    result = np.empty((design.n, design.k))
+    result.T[...] = values
+    return result

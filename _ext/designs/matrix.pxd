@@ -1,0 +1,24 @@
+from slep._ext.features cimport Features
+from slep._ext.layout cimport Column, Rows
+from slep._ext.workspace cimport Workspace
+
+
+cdef class Matrix(Workspace):
+    cdef readonly Py_ssize_t m, n
+    cdef readonly Py_ssize_t entries
+    cdef readonly bint opaque, sparse, in_place
+    cdef double entry_cost, product_cost, pack_cost, pack_overhead
+
+    cdef int multiply(
+        self, Rows rows, Py_ssize_t count, const double* x, double* out
+    ) except -1 nogil
+    cdef int correlate(
+        self, Rows rows, Py_ssize_t count, const double* r, double* out
+    ) except -1 nogil
+    cdef int moments(
+        self, Rows rows, const double* weights, double* sums, double* squares
+    ) except -1 nogil
+    cdef Column column(self, Py_ssize_t j) noexcept nogil
+    cdef int pack(
+        self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
+    ) except -1 nogil

@@ -1,0 +1,45 @@
+"""What every way of storing A provides."""
+
+from slep._ext.features cimport Features
+from slep._ext.layout cimport Column, Rows
+from slep._ext.workspace cimport Workspace
+
+
+cdef class Matrix(Workspace):
+    """An m x n matrix with `entries` stored values. It never changes, so threads may share it.
+
+    An `opaque` one has products only. Any other has moments and columns too. Its columns are
+    `sparse` or dense, and lie `in_place` or must be packed before they are read.
+
+    The costs are rough nanoseconds, and only steer the choice between equal ways to a result:
+    `entry_cost` to use one entry of a column, `product_cost` for a whole product, `pack_cost` to
+    pack one entry, and `pack_overhead` for each call of `pack`.
+    """
+
+    cdef int multiply(
+        self, Rows rows, Py_ssize_t count, const double* x, double* out
+    ) except -1 nogil:
+        """out = A[rows]·x, for `count` vectors that lie one after the other."""
+        raise NotImplementedError
+
+    cdef int correlate(
+        self, Rows rows, Py_ssize_t count, const double* r, double* out
+    ) except -1 nogil:
+        """out = A[rows]ᵀ·r, for `count` vectors that lie one after the other."""
+        raise NotImplementedError
+
+    cdef int moments(
+        self, Rows rows, const double* weights, double* sums, double* squares
+    ) except -1 nogil:
+        """Σ weights[i]·A_ij and Σ weights[i]·A_ij² over the rows; there are m weights."""
+        raise NotImplementedError
+
+    cdef Column column(self, Py_ssize_t j) noexcept nogil:
+        """Column j where it lies, or its size alone if it must be packed."""
+        return Column(NULL, NULL, self.m)
+
+    cdef int pack(
+        self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
+    ) except -1 nogil:
+        """Write each wanted column j at offsets[j] of `values`, and if sparse of `rows`."""
+        raise NotImplementedError

@@ -1,0 +1,25 @@
+from slep._ext.designs.matrix cimport Matrix
+from slep._ext.features cimport Features
+from slep._ext.layout cimport Column
+from slep._ext.workspace cimport Workspace
+
+
+cdef struct Price:
+    # Nanoseconds, as a Matrix counts them.
+    double use  # one product with the columns; Inf if they do not fit in the store
+    double packing  # packing those that are not packed yet
+
+
+cdef class PackedColumns(Workspace):
+    cdef Matrix matrix
+    cdef Column* fetched
+    cdef Py_ssize_t* offsets
+    cdef Py_ssize_t* missing
+    cdef double* values
+    cdef int* rows
+    cdef Py_ssize_t capacity, used
+
+    cdef Py_ssize_t footprint(self, Py_ssize_t j) noexcept nogil
+    cdef Price price(self, Features features) noexcept nogil
+    cdef const Column* fetch(self, Features features) except NULL nogil
+    cdef bint admit(self, Features features) except -1 nogil

@@ -1,0 +1,178 @@
+"""Sparse matrices, compressed by column or by row."""
+
+from libc.stdlib cimport calloc, free
+from libc.string cimport memset
+
+from slep._ext.designs.matrix cimport Matrix
+from slep._ext.features cimport Features, feature
+from slep._ext.layout cimport Column, Rows
+from slep._ext.simd.columns cimport gather, scatter
+
+
+cdef class Compressed(Matrix):
+    """Lines of doubles: line i is entries starts[i] to starts[i + 1], at the int32 `places`."""
+
+    cdef const double* values
+    cdef const int* places
+    cdef const Py_ssize_t* starts
+    cdef Py_ssize_t lines, length
+
+    def __init__(self, shape, values, places, starts):
+        self.m, self.n = shape
+        self.values = <const double*> self.hold(values)
+        self.places = <const int*> self.hold(places)
+        self.starts = <const Py_ssize_t*> self.hold(starts)
+        self.sparse = True
+        self.in_place = isinstance(self, SparseColumns)
+        self.lines, self.length = shape[::-1] if self.in_place else shape
+        self.entries = self.starts[self.lines]
+        self.entry_cost = 1
+        self.product_cost = 0.8 * self.entries + 5 * self.lines
+
+    def is_canonical(self):
+        """Whether the places of each line ascend strictly and are in range."""
+        cdef Py_ssize_t i, p
+        cdef int faults = 0
+        cdef Column line
+        with nogil:
+            for i in range(self.lines):
+                line = self.line(i)
+                if line.size:
+                    faults |= line.rows[0] < 0 or line.rows[line.size - 1] >= self.length
+                for p in range(1, line.size):
+                    faults |= line.rows[p] <= line.rows[p - 1]
+        return not faults
+
+    cdef inline Column line(self, Py_ssize_t i) noexcept nogil:
+        cdef Py_ssize_t start = self.starts[i]
+        return Column(self.values + start, self.places + start, self.starts[i + 1] - start)
+
+
+cdef inline Py_ssize_t entries_before(Column line, Py_ssize_t place) noexcept nogil:
+    cdef Py_ssize_t half, low = 0, size = line.size
+    while size > 1:
+        half = size >> 1
+        low += half if line.rows[low + half - 1] < place else 0
+        size -= half
+    return low + (size and line.rows[low] < place)
+
+
+cdef class SparseColumns(Compressed):
+    """CSC. Its columns are read where they lie."""
+
+    cdef inline Column part(self, Py_ssize_t j, Rows rows) noexcept nogil:
+        cdef Column line = self.line(j)
+        if rows.count == self.m:
+            return line
+        cdef Py_ssize_t start = entries_before(line, rows.first)
+        cdef Py_ssize_t stop = entries_before(line, rows.first + rows.count)
+        return Column(line.values + start, line.rows + start, stop - start)
+
+    cdef int multiply(
+        self, Rows rows, Py_ssize_t count, const double* x, double* out
+    ) except -1 nogil:
+        cdef Py_ssize_t j, v
+        memset(out, 0, count * rows.count * sizeof(double))
+        for j in range(self.n):
+            for v in range(count):
+                scatter(self.part(j, rows), x[v * self.n + j], out + v * rows.count - rows.first)
+        return 0
+
+    cdef int correlate(
+        self, Rows rows, Py_ssize_t count, const double* r, double* out
+    ) except -1 nogil:
+        cdef Py_ssize_t j, v
+        for j in range(self.n):
+            for v in range(count):
+                out[v * self.n + j] = gather(self.part(j, rows), r + v * rows.count - rows.first)
+        return 0
+
+    cdef int moments(
+        self, Rows rows, const double* weights, double* sums, double* squares
+    ) except -1 nogil:
+        cdef Py_ssize_t j, p
+        cdef double weighted, first, second
+        cdef Column line
+        for j in range(self.n):
+            line = self.part(j, rows)
+            first = second = 0
+            for p in range(line.size):
+                weighted = weights[line.rows[p]] * line.values[p]
+                first += weighted
+                second += weighted * line.values[p]
+            sums[j], squares[j] = first, second
+        return 0
+
+    cdef Column column(self, Py_ssize_t j) noexcept nogil:
+        return self.line(j)
+
+
+cdef class SparseRows(Compressed):
+    """CSR. Packing some columns reads the places alone, at a tenth of the cost of conversion."""
+
+    cdef Py_ssize_t* sizes
+
+    def count_columns(self):
+        """To be called once the matrix is known to be canonical."""
+        cdef Py_ssize_t p
+        self.sizes = <Py_ssize_t*> self.zeros(self.n)
+        for p in range(self.entries):
+            self.sizes[self.places[p]] += 1
+        self.pack_cost = 10
+        self.pack_overhead = 0.5 * self.entries
+
+    cdef int multiply(
+        self, Rows rows, Py_ssize_t count, const double* x, double* out
+    ) except -1 nogil:
+        cdef Py_ssize_t i, v
+        for v in range(count):
+            for i in range(rows.count):
+                out[v * rows.count + i] = gather(self.line(rows.first + i), x + v * self.n)
+        return 0
+
+    cdef int correlate(
+        self, Rows rows, Py_ssize_t count, const double* r, double* out
+    ) except -1 nogil:
+        cdef Py_ssize_t i, v
+        memset(out, 0, count * self.n * sizeof(double))
+        for v in range(count):
+            for i in range(rows.count):
+                scatter(self.line(rows.first + i), r[v * rows.count + i], out + v * self.n)
+        return 0
+
+    cdef int moments(
+        self, Rows rows, const double* weights, double* sums, double* squares
+    ) except -1 nogil:
+        cdef Py_ssize_t i, p
+        cdef double weighted
+        memset(sums, 0, self.n * sizeof(double))
+        memset(squares, 0, self.n * sizeof(double))
+        for i in range(rows.first, rows.first + rows.count):
+            for p in range(self.starts[i], self.starts[i + 1]):
+                weighted = weights[i] * self.values[p]
+                sums[self.places[p]] += weighted
+                squares[self.places[p]] += weighted * self.values[p]
+        return 0
+
+    cdef Column column(self, Py_ssize_t j) noexcept nogil:
+        return Column(NULL, NULL, self.sizes[j])
+
+    cdef int pack(
+        self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
+    ) except -1 nogil:
+        cdef Py_ssize_t i, j, p, slot
+        # One more than the entries written so far, and 0 for a column that is not wanted.
+        cdef unsigned int* filled = <unsigned int*> calloc(self.n, sizeof(unsigned int))
+        if filled == NULL:
+            raise MemoryError
+        for p in range(wanted.count):
+            filled[feature(wanted, p)] = 1
+        for i in range(self.m):
+            for p in range(self.starts[i], self.starts[i + 1]):
+                j = self.places[p]
+                if filled[j]:
+                    slot = offsets[j] + filled[j] - 1
+                    values[slot], rows[slot] = self.values[p], i
+                    filled[j] += 1
+        free(filled)
+        return 0

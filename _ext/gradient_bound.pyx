@@ -1,0 +1,147 @@
+"""A box around the gradient Âᵀr, from a few earlier gradients and no pass over A.
+
+Keep unit residuals q_i with their gradients Âᵀq_i. For any coefficients c, Cauchy and Schwarz give
+
+    |Â_jᵀr - Σ c_i·Â_jᵀq_i| ≤ ‖Â_j‖·‖r - Σ c_i·q_i‖,
+
+so c is fitted by least squares, task by task. The gradients are kept as the cosines
+Â_jᵀq_i/‖Â_j‖, which single precision holds to a known absolute error at any scale of the data.
+"""
+
+cimport cython
+from libc.math cimport fabs, sqrt
+from libc.string cimport memcpy
+
+from slep._ext.designs.design cimport Design
+from slep._ext.penalties.penalty cimport Box
+from slep._ext.simd.boxes cimport combine_cosines, store_cosines, write_box
+from slep._ext.simd.vectors cimport add_scaled, dot, scale_and_shift
+from slep._ext.workspace cimport Workspace
+
+cdef enum:
+    CAPACITY = 8
+
+# The error of a sum of CAPACITY products in single precision, relative to Σ|c_i|. It dwarfs the
+# rounding of the products with Â, in double precision.
+cdef double ROUNDING = 1e-6
+# Below this a length is not to be trusted, as its square underflows.
+cdef double TINY = 1e-150
+
+
+@cython.final
+cdef class GradientBound(Workspace):
+    """`remember` each full gradient; then `fit` a residual, and ask for the `box`."""
+
+    def __init__(self, Design design not None):
+        cdef Py_ssize_t k = design.k, size = design.n * k
+        self.design = design
+        self.norms = <const double*> self.hold(design.norms())
+        self.cost = 2.0 * size + 3.0 * design.length + 500.0 * k
+        # What varies by task is repeated over `period` entries, so that the loops run flat.
+        self.period = k * (16 if k > 16 else 256 // k // 16 * 16)
+        self.residuals = self.doubles(CAPACITY * design.length)
+        self.cosines = <float*> self.reserve(CAPACITY * size * sizeof(float))
+        self.gram = self.doubles(k * CAPACITY * CAPACITY)
+        self.lengths = self.doubles(k)
+        self.distances = self.doubles(k)
+        self.remainder = self.doubles(design.length)
+        self.weights = <float*> self.reserve(CAPACITY * self.period * sizeof(float))
+        self.combined = <float*> self.reserve(self.period * sizeof(float))
+        self.tiled = self.doubles(2 * self.period)
+        self.centre = self.doubles(size)
+        self.radius = self.doubles(size)
+
+    cdef void remember(self, const double* r, const double* gradient) noexcept nogil:
+        """Keep r and the whole of Âᵀr, in place of the oldest pair."""
+        cdef Py_ssize_t task, other, start, count, i, k = self.design.k
+        cdef Py_ssize_t slot = self.passes % CAPACITY, length = self.design.length
+        cdef Py_ssize_t size = self.design.n * k
+        cdef double* unit = self.residuals + slot * length
+        cdef double* gram
+        cdef double norm
+        self.passes += 1
+        self.kept = min(self.passes, <Py_ssize_t> CAPACITY)
+        for task in range(k):
+            start = self.design.layout.starts[task]
+            count = self.design.layout.starts[task + 1] - start
+            norm = sqrt(dot(r + start, r + start, count))
+            self.tiled[task] = 1 / norm if norm > TINY else 0
+            scale_and_shift(unit + start, r + start, self.tiled[task], 0, count)
+            gram = self.gram + task * CAPACITY * CAPACITY
+            for other in range(self.kept):
+                norm = dot(unit + start, self.residuals + other * length + start, count)
+                gram[slot * CAPACITY + other] = norm
+                gram[other * CAPACITY + slot] = norm
+        for i in range(k, self.period):
+            self.tiled[i] = self.tiled[i - k]
+        store_cosines(
+            self.cosines + slot * size, gradient, self.norms, self.tiled, size, self.period
+        )
+
+    cdef void fit(self, const double* r) noexcept nogil:
+        """Set `distances`: how far r is from the span of the kept residuals, rounding included."""
+        cdef Py_ssize_t task
+        memcpy(self.remainder, r, self.design.length * sizeof(double))
+        for task in range(self.design.k):
+            self.fit_task(r, task)
+
+    cdef void fit_task(self, const double* r, Py_ssize_t task) noexcept nogil:
+        cdef Py_ssize_t i, copy, k = self.design.k, length = self.design.length
+        cdef Py_ssize_t start = self.design.layout.starts[task]
+        cdef Py_ssize_t count = self.design.layout.starts[task + 1] - start
+        cdef double* remainder = self.remainder + start
+        cdef double[CAPACITY] c
+        cdef double norm = sqrt(dot(r + start, r + start, count)) + TINY, spread = norm
+        for i in range(self.kept):
+            c[i] = dot(self.residuals + i * length + start, r + start, count)
+        solve_normal_equations(self.gram + task * CAPACITY * CAPACITY, c, self.kept)
+        for i in range(self.kept):
+            add_scaled(remainder, remainder, -c[i], self.residuals + i * length + start, count)
+            spread += fabs(c[i])
+            for copy in range(self.period // k):
+                self.weights[i * self.period + copy * k + task] = <float> (c[i] / norm)
+        self.lengths[task] = norm
+        self.distances[task] = sqrt(dot(remainder, remainder, count)) + ROUNDING * spread + TINY
+
+    cdef Box box(self, const double* reach) noexcept nogil:
+        """It holds Âᵀr for every r within reach[task] of the residual last fitted."""
+        cdef Py_ssize_t i, count, start = 0, k = self.design.k, size = self.design.n * k
+        cdef double* lengths = self.tiled
+        cdef double* distances = self.tiled + self.period
+        for i in range(self.period):
+            lengths[i] = self.lengths[i] if i < k else lengths[i - k]
+            distances[i] = self.distances[i] + reach[i] if i < k else distances[i - k]
+        while start < size:
+            count = min(self.period, size - start)
+            combine_cosines(
+                self.combined, self.cosines + start, size, self.weights, self.period, self.kept,
+                count,
+            )
+            write_box(
+                self.centre + start, self.radius + start, self.combined, self.norms + start,
+                lengths, distances, count,
+            )
+            start += count
+        return Box(self.centre, self.radius)
+
+
+cdef void solve_normal_equations(const double* gram, double* c, Py_ssize_t size) noexcept nogil:
+    """Solve (gram + ROUNDING²·I)·c = c by elimination; the ridge is the price of a large c.
+
+    Any finite c gives a true bound, so a pivot lost to rounding is simply raised.
+    """
+    cdef double[CAPACITY * CAPACITY] upper
+    cdef double factor, ridge = ROUNDING * ROUNDING
+    cdef Py_ssize_t i, j, row
+    memcpy(upper, gram, sizeof(upper))
+    for i in range(size):
+        upper[i * CAPACITY + i] = max(upper[i * CAPACITY + i], 0.) + ridge
+        for row in range(i + 1, size):
+            factor = upper[i * CAPACITY + row] / upper[i * CAPACITY + i]
+            c[row] -= factor * c[i]
+            for j in range(row, size):
+                upper[row * CAPACITY + j] -= factor * upper[i * CAPACITY + j]
+    for i in range(size - 1, -1, -1):
+        for j in range(i + 1, size):
+            c[i] -= upper[i * CAPACITY + j] * c[j]
+        c[i] /= upper[i * CAPACITY + i]

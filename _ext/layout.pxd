@@ -1,0 +1,25 @@
+# How a matrix of m rows and coefficients of k columns make a prediction, and how its columns lie.
+
+cdef struct Layout:
+    # Column l of the coefficients predicts entries starts[l] to starts[l + 1].
+    Py_ssize_t k
+    const Py_ssize_t* starts
+    bint shared  # every column predicts with all m rows; if not, with its own block of rows
+
+
+cdef struct Rows:
+    Py_ssize_t first
+    Py_ssize_t count
+
+
+cdef struct Column:
+    const double* values
+    const int* rows  # ascending; NULL when all m values are stored
+    Py_ssize_t size
+
+
+cdef inline Rows rows_of(Layout layout, Py_ssize_t task) noexcept nogil:
+    cdef Rows rows
+    rows.first = 0 if layout.shared else layout.starts[task]
+    rows.count = layout.starts[task + 1] - layout.starts[task]
+    return rows

@@ -1,0 +1,16 @@
+cdef void store_cosines(
+    float* out, const double* gradient, const double* norms, const double* factors,
+    Py_ssize_t size, Py_ssize_t period,
+) noexcept nogil
+cdef void combine_cosines(
+    float* out, const float* cosines, Py_ssize_t stride, const float* weights, Py_ssize_t period,
+    Py_ssize_t count, Py_ssize_t size,
+) noexcept nogil
+cdef void write_box(
+    double* centre, double* radius, const float* cosines, const double* norms,
+    const double* lengths, const double* distances, Py_ssize_t size,
+) noexcept nogil
+cdef void flag_outside(
+    unsigned char* flags, const double* centre, const double* radius, double low, double high,
+    Py_ssize_t size,
+) noexcept nogil

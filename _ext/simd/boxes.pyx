@@ -1,0 +1,47 @@
+"""Loops that make and read the box around a gradient."""
+
+
+cdef void store_cosines(
+    float* out, const double* gradient, const double* norms, const double* factors,
+    Py_ssize_t size, Py_ssize_t period,
+) noexcept nogil:
+    """out = gradient·factors/norms, the factors repeating after `period` entries."""
+    cdef Py_ssize_t i, start = 0
+    while start < size:
+        for i in range(min(period, size - start)):
+            out[start + i] = <float> (gradient[start + i] / norms[start + i] * factors[i])
+        start += period
+
+
+cdef void combine_cosines(
+    float* out, const float* cosines, Py_ssize_t stride, const float* weights, Py_ssize_t period,
+    Py_ssize_t count, Py_ssize_t size,
+) noexcept nogil:
+    """out = Σ_v cosines[v]·weights[v], over vectors that lie `stride` and `period` apart."""
+    cdef Py_ssize_t i, v
+    for i in range(size):
+        out[i] = 0
+    for v in range(count):
+        for i in range(size):
+            out[i] += cosines[v * stride + i] * weights[v * period + i]
+
+
+cdef void write_box(
+    double* centre, double* radius, const float* cosines, const double* norms,
+    const double* lengths, const double* distances, Py_ssize_t size,
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(size):
+        centre[i] = norms[i] * lengths[i] * cosines[i]
+    for i in range(size):
+        radius[i] = norms[i] * distances[i]
+
+
+cdef void flag_outside(
+    unsigned char* flags, const double* centre, const double* radius, double low, double high,
+    Py_ssize_t size,
+) noexcept nogil:
+    """Set the flag of every entry whose interval is not within [low, high]."""
+    cdef Py_ssize_t i
+    for i in range(size):
+        flags[i] |= (centre[i] - radius[i] < low) | (centre[i] + radius[i] > high)

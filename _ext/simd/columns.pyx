@@ -1,0 +1,140 @@
+"""Products with a list of columns, all dense or all sparse. Coefficients are count x k."""
+
+from libc.string cimport memset
+
+from slep._ext.layout cimport Column, Layout, Rows, rows_of
+from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load, store
+
+# Read from an offset, this blanks the lanes of a last, overlapping load that were already summed.
+cdef double[16] TAIL = [0] * 8 + [1] * 8
+
+
+cdef inline void dot_four(
+    const double** a, const double* r, Py_ssize_t size, double* out
+) noexcept nogil:
+    cdef Lanes[4] sums
+    cdef Lanes part
+    cdef Py_ssize_t c, i = 0
+    if size < LANES:
+        for c in range(4):
+            out[c] = 0
+            for i in range(size):
+                out[c] += a[c][i] * r[i]
+        return
+    for c in range(4):
+        sums[c] = ZERO
+    while i + LANES <= size:
+        part = load(r + i)
+        for c in range(4):
+            sums[c] += load(a[c] + i) * part
+        i += LANES
+    part = load(r + size - LANES) * load(&TAIL[8 - LANES + size - i])
+    for c in range(4):
+        out[c] = across(sums[c] + load(a[c] + size - LANES) * part)
+
+
+cdef inline void add_four(
+    const double** a, const double* x, Py_ssize_t size, double* out
+) noexcept nogil:
+    cdef const double* a0 = a[0]
+    cdef const double* a1 = a[1]
+    cdef const double* a2 = a[2]
+    cdef const double* a3 = a[3]
+    cdef double x0 = x[0], x1 = x[1], x2 = x[2], x3 = x[3]
+    cdef Py_ssize_t i = 0
+    while i + LANES <= size:
+        store(
+            out + i,
+            load(out + i)
+            + x0 * load(a0 + i) + x1 * load(a1 + i) + x2 * load(a2 + i) + x3 * load(a3 + i),
+        )
+        i += LANES
+    while i < size:
+        out[i] += x0 * a0[i] + x1 * a1[i] + x2 * a2[i] + x3 * a3[i]
+        i += 1
+
+
+cdef inline void point_at(
+    const double** a, const Column* columns, Py_ssize_t count, Rows rows
+) noexcept nogil:
+    """Four columns from their first row; the last of `count` stands in for any that are missing."""
+    cdef Py_ssize_t c
+    for c in range(4):
+        a[c] = columns[min(c, count - 1)].values + rows.first
+
+
+cdef inline Column next_part(Column* rest, Layout layout, Py_ssize_t task) noexcept nogil:
+    """The entries of a sparse column that a task uses; `rest` is left with the later tasks'."""
+    cdef Column part = rest[0]
+    if layout.shared or task == layout.k - 1:
+        return part
+    part.size = 0
+    while part.size < rest.size and rest.rows[part.size] < layout.starts[task + 1]:
+        part.size += 1
+    rest[0] = Column(rest.values + part.size, rest.rows + part.size, rest.size - part.size)
+    return part
+
+
+cdef void correlate_sparse(
+    Column column, Layout layout, const double* r, double* out
+) noexcept nogil:
+    cdef Py_ssize_t task
+    for task in range(layout.k):
+        out[task] = gather(
+            next_part(&column, layout, task), r + layout.starts[task] if layout.shared else r
+        )
+
+
+cdef void add_sparse(Column column, Layout layout, const double* x, double* out) noexcept nogil:
+    cdef Py_ssize_t task
+    for task in range(layout.k):
+        scatter(
+            next_part(&column, layout, task), x[task],
+            out + layout.starts[task] if layout.shared else out,
+        )
+
+
+cdef void correlate_columns(
+    const Column* columns, Py_ssize_t count, Layout layout, const double* r, double* out
+) noexcept nogil:
+    """out = columnsᵀ·r, task by task."""
+    cdef const double* a[4]
+    cdef double[4] sums
+    cdef Py_ssize_t j, c, task, k = layout.k
+    cdef Rows rows
+    if count and columns[0].rows != NULL:
+        for j in range(count):
+            correlate_sparse(columns[j], layout, r, out + j * k)
+        return
+    for j in range(0, count, 4):
+        for task in range(k):
+            rows = rows_of(layout, task)
+            point_at(a, columns + j, count - j, rows)
+            dot_four(a, r + layout.starts[task], rows.count, sums)
+            for c in range(min(4, count - j)):
+                out[(j + c) * k + task] = sums[c]
+
+
+cdef void combine_columns(
+    const Column* columns, Py_ssize_t count, Layout layout, const double* x, double* out
+) noexcept nogil:
+    """out = columns·x, task by task.
+
+    It runs backwards, so that it starts on the columns that `correlate_columns` left in cache.
+    """
+    cdef const double* a[4]
+    cdef double[4] factors
+    cdef Py_ssize_t j, c, task, k = layout.k
+    cdef Rows rows
+    memset(out, 0, layout.starts[k] * sizeof(double))
+    if count == 0 or columns[0].rows != NULL:
+        for j in range(count - 1, -1, -1):
+            add_sparse(columns[j], layout, x + j * k, out)
+        return
+    for j in range((count - 1) // 4 * 4, -1, -4):
+        for task in range(k):
+            for c in range(4):
+                factors[c] = x[(j + c) * k + task] if j + c < count else 0
+            rows = rows_of(layout, task)
+            point_at(a, columns + j, count - j, rows)
+            add_four(a, factors, rows.count, out + layout.starts[task])

@@ -1,0 +1,4 @@
+cdef double logistic_loss(
+    const double* prediction, double intercept, const double* labels, const double* weights,
+    Py_ssize_t size, double* slope,
+) noexcept nogil

@@ -1,0 +1,29 @@
+from slep._ext.designs.matrix import Matrix
+from slep._types import Array, Indices
+
+class Design:
+    matrix: Matrix
+    n: int
+    k: int
+    length: int
+    starts: Indices
+    sums: Array
+    squares: Array
+    def __init__(
+        self,
+        matrix: Matrix,
+        starts: Indices,
+        shared: bool = False,
+        share: float = 0.35,
+        name: str = "A",
+    ) -> None: ...
+    def moments(self, weights: Array) -> tuple[Array, Array]: ...
+    def normalise(
+        self,
+        centre: Array | None = None,
+        scale: Array | None = None,
+        row_scale: Array | None = None,
+    ) -> None: ...
+    def norms(self) -> Array: ...
+    def forward(self, x: Array) -> Array: ...
+    def adjoint(self, r: Array) -> Array: ...

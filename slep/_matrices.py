@@ -1,0 +1,72 @@
+"""Wrap what a user gives as A, without copying it where that can be avoided."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from slep._ext.arguments import real_array
+from slep._ext.designs.dense import Dense
+from slep._ext.designs.matrix import Matrix
+from slep._ext.designs.operator import Operator
+from slep._ext.designs.sparse import SparseColumns, SparseRows
+from slep._types import MatrixLike
+
+# BLAS and the sparse kernels count rows and columns in 32 bits.
+LONGEST_SIDE = 2**31 - 1
+
+
+def as_matrix(A: MatrixLike, name: str = "A") -> Matrix:
+    """A dense array, a SciPy sparse matrix or a LinearOperator. A `Design` checks its entries."""
+    if not isinstance(A, np.ndarray):
+        if scipy.sparse.issparse(A):
+            return _sparse(A, name)
+        if hasattr(A, "matvec"):
+            _check_shape(A.shape, name)
+            real_array(np.empty(0, getattr(A, "dtype", None)), name)
+            return Operator(A)
+    array = real_array(A, name)
+    if array.ndim == 0:
+        array = array.reshape(1, 1)
+    _check_shape(array.shape, name)
+    return Dense(array)
+
+
+def _check_shape(shape: tuple[int, ...], name: str) -> None:
+    if len(shape) != 2 or shape[0] == 0:
+        raise ValueError(
+            f"{name} has shape {shape}; it must be samples x features, with at least one sample"
+        )
+    if max(shape) > LONGEST_SIDE:
+        raise ValueError(f"{name} has shape {shape}; neither side may exceed {LONGEST_SIDE}")
+
+
+def _sparse(A: Any, name: str) -> Matrix:
+    _check_shape(A.shape, name)
+    if A.format not in ("csr", "csc"):
+        A = A.tocsc()
+    matrix = _compressed(A, name)
+    if not matrix.is_canonical():
+        A = A.astype(np.float64, copy=True)
+        A.check_format(full_check=True)
+        A.has_sorted_indices = A.has_canonical_format = False
+        A.sum_duplicates()
+        matrix = _compressed(A, name)
+    if isinstance(matrix, SparseRows):
+        matrix.count_columns()
+    return matrix
+
+
+def _compressed(A: Any, name: str) -> SparseColumns | SparseRows:
+    by_column = A.format == "csc"
+    starts = np.ascontiguousarray(A.indptr, np.intp)
+    if (
+        len(starts) != A.shape[by_column] + 1
+        or starts[0] != 0
+        or starts[-1] > min(len(A.data), len(A.indices))
+        or (starts[1:] < starts[:-1]).any()
+    ):
+        raise ValueError(f"{name} is not a valid sparse matrix: its indptr does not fit its data")
+    values = np.ascontiguousarray(real_array(A.data, name))
+    places = np.ascontiguousarray(A.indices, np.int32)
+    return (SparseColumns if by_column else SparseRows)(A.shape, values, places, starts)
