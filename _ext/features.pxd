@@ -14,3 +14,20 @@ cdef inline Features every_feature(Py_ssize_t n) noexcept nogil:
 
 cdef inline Py_ssize_t feature(Features features, Py_ssize_t position) noexcept nogil:
     return position if features.index == NULL else features.index[position]
+
+
+cdef inline void carry_over(
+    const double* rows, Features old, double* out, Features new, Py_ssize_t k
+) noexcept nogil:
+    """Write the rows, of k entries, of the new features: as they were, or 0 for newcomers."""
+    cdef Py_ssize_t i, j, column, position = 0
+    cdef bint known
+    for i in range(new.count):
+        j = feature(new, i)
+        if old.index == NULL:
+            position = j
+        while position < old.count and feature(old, position) < j:
+            position += 1
+        known = position < old.count and feature(old, position) == j
+        for column in range(k):
+            out[i * k + column] = rows[position * k + column] if known else 0

@@ -11,7 +11,7 @@ cdef class Loss(Workspace):
         self, const double* prediction, const double* c, double* out, double* c_slope
     ) noexcept nogil
     cdef double curvature(
-        self, const double* move, const double* slope, double rise
+        self, const double* old, const double* new, const double* slope, double rise
     ) noexcept nogil
 
 

@@ -1,7 +1,7 @@
 """Losses: smooth functions of a prediction and of one intercept a task, if they have any."""
 
 from slep._ext.simd.logistic cimport logistic_loss
-from slep._ext.simd.vectors cimport add_scaled, dot, squared_distance, total
+from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference, squared_distance, total
 from slep._ext.workspace cimport Workspace
 
 
@@ -21,13 +21,13 @@ cdef class Loss(Workspace):
         return 0
 
     cdef double curvature(
-        self, const double* move, const double* slope, double rise
+        self, const double* old, const double* new, const double* slope, double rise
     ) noexcept nogil:
-        """How far the loss lies above its tangent after the predictions `move`.
+        """How far the loss lies above its tangent at the `old` prediction, at the `new` one.
 
-        `slope` is that before the move; `rise` is the change of value less its linear part in c.
+        `slope` is the old one; `rise` is the change of value less its linear part in c.
         """
-        return rise - dot(slope, move, self.length)
+        return rise - dot_with_difference(slope, new, old, self.length)
 
 
 cdef class Squares(Loss):
@@ -47,10 +47,10 @@ cdef class Squares(Loss):
         return 0.5 * dot(out, out, self.length)
 
     cdef double curvature(
-        self, const double* move, const double* slope, double rise
+        self, const double* old, const double* new, const double* slope, double rise
     ) noexcept nogil:
         # Twice the height above the tangent, free of cancellation; hence the factor of 1.
-        return dot(move, move, self.length)
+        return squared_distance(new, old, self.length)
 
 
 cdef class Logistic(Loss):

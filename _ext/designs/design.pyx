@@ -141,10 +141,7 @@ cdef class Design(Workspace):
             return False
         if self.matrix.in_place and (self.matrix.sparse or not self.layout.shared and self.k > 1):
             return True  # a product task by task would jump about in every column
-        return (
-            features.count < self.n
-            and self.columns.price(features).use < self.matrix.product_cost
-        )
+        return features.count < self.n and self.columns.pay_off(features)
 
     cdef void find_support(self, const double* x, Features features) noexcept nogil:
         """Gather the non-zero rows of x, scaled, and their products with the centre."""

@@ -18,8 +18,10 @@ cdef class PackedColumns(Workspace):
     cdef double* values
     cdef int* rows
     cdef Py_ssize_t capacity, used
+    cdef double forgone
 
     cdef Py_ssize_t footprint(self, Py_ssize_t j) noexcept nogil
     cdef Price price(self, Features features) noexcept nogil
+    cdef bint pay_off(self, Features features) noexcept nogil
     cdef const Column* fetch(self, Features features) except NULL nogil
     cdef bint admit(self, Features features) except -1 nogil

@@ -51,12 +51,23 @@ cdef class PackedColumns(Workspace):
                 unpacked += size if not self.matrix.in_place and self.offsets[j] < 0 else 0
         price.use = entries * self.matrix.entry_cost + features.count * COLUMN_COST
         price.packing = unpacked * self.matrix.pack_cost
-        if unpacked:
-            price.packing += self.matrix.pack_overhead
+        if self.used + unpacked > self.capacity:
             # Unless a tenth is left free, the store would soon overflow again.
-            if self.used + unpacked > self.capacity and entries > 0.9 * self.capacity:
-                price.use = INFINITY
+            price.use = price.use if entries < 0.9 * self.capacity else INFINITY
         return price
+
+    cdef bint pay_off(self, Features features) noexcept nogil:
+        """Whether to use these columns now, rather than make a product with the whole matrix.
+
+        A support that is still shrinking is not worth packing, so packing waits until doing
+        without has cost as much.
+        """
+        cdef Price price = self.price(features)
+        if price.use >= self.matrix.product_cost:
+            return False
+        if price.packing > 0:
+            self.forgone += self.matrix.product_cost - price.use
+        return self.forgone >= price.packing
 
     cdef const Column* fetch(self, Features features) except NULL nogil:
         """The columns, valid until the next call. Their price must be finite."""
@@ -65,7 +76,8 @@ cdef class PackedColumns(Workspace):
             memset(self.offsets, -1, self.matrix.n * sizeof(Py_ssize_t))
             self.used = 0
             if not self.admit(features):
-                raise MemoryError("the columns do not fit in their store")
+                with gil:
+                    raise MemoryError("the columns do not fit in their store")
         for i in range(features.count):
             j = feature(features, i)
             self.fetched[i] = self.matrix.column(j)
@@ -87,5 +99,6 @@ cdef class PackedColumns(Workspace):
         if self.used > self.capacity:
             return False
         if self.used > before:
+            self.forgone = 0
             self.matrix.pack(Features(self.missing, count), self.offsets, self.values, self.rows)
         return True

@@ -164,7 +164,8 @@ cdef class SparseRows(Compressed):
         # One more than the entries written so far, and 0 for a column that is not wanted.
         cdef unsigned int* filled = <unsigned int*> calloc(self.n, sizeof(unsigned int))
         if filled == NULL:
-            raise MemoryError
+            with gil:
+                raise MemoryError
         for p in range(wanted.count):
             filled[feature(wanted, p)] = 1
         for i in range(self.m):

@@ -14,11 +14,14 @@ cdef class Penalty(Workspace):
     cdef readonly bint is_ball
     cdef readonly double threshold
     cdef Features live
+    cdef double* spare_entries
 
     cdef int restrict(self, Features live) except -1 nogil
     cdef double value(self, const double* x) except? -1 nogil
     cdef int prox(self, double* x, double tau) except -1 nogil
     cdef double dual_norm(self, const double* v) except -1 nogil
+    cdef double dual_norm_above(self, const double* v, double tau) except -1 nogil
+    cdef double* spare(self) except NULL nogil
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil
     cdef int record(self) except -1 nogil
 

@@ -1,8 +1,11 @@
 """What every penalty provides."""
 
 cimport numpy as cnp
+from libc.math cimport INFINITY
+from libc.string cimport memcpy
 
 from slep._ext.features cimport Features, every_feature
+from slep._ext.simd.vectors cimport dot, largest_magnitude, scale_and_shift
 from slep._ext.workspace cimport Workspace
 
 cnp.import_array()
@@ -40,7 +43,35 @@ cdef class Penalty(Workspace):
 
     cdef double dual_norm(self, const double* v) except -1 nogil:
         """The least tau whose proximal point of v is 0, rounded up; Inf if there is none."""
-        raise NotImplementedError
+        return self.dual_norm_above(v, 0)
+
+    cdef double dual_norm_above(self, const double* v, double tau) except -1 nogil:
+        """max(tau, dual_norm(v)) for any seminorm, to a relative 1e-12, from its proximal step.
+
+        ⟨v, u⟩/Ω(u) is at most the dual norm for every u. With u the proximal point at tau it is
+        Newton's step on ‖u‖, which is convex in tau, so it rises to the root (Dinkelbach, 1967).
+        """
+        cdef Py_ssize_t size = self.live.count * self.k
+        cdef double* u = self.spare()
+        cdef double largest, value
+        while True:
+            memcpy(u, v, size * sizeof(double))
+            self.prox(u, tau)
+            largest = largest_magnitude(u, size)
+            if largest < 1e-300:
+                return tau
+            scale_and_shift(u, u, 1 / largest, 0, size)
+            value = self.value(u)
+            if not 0 < value < INFINITY:
+                return INFINITY
+            tau = max(tau, dot(v, u, size) / value) * (1 + 1e-12) + 1e-305
+
+    cdef double* spare(self) except NULL nogil:
+        """n·k entries for `dual_norm` and `screen`, allocated on first use."""
+        if self.spare_entries == NULL:
+            with gil:
+                self.spare_entries = self.doubles(self.n * self.k)
+        return self.spare_entries
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
         """Set alive[j] = 1 for every feature j that may become non-zero; never clear one.

@@ -14,3 +14,9 @@ cdef void flag_outside(
     unsigned char* flags, const double* centre, const double* radius, double low, double high,
     Py_ssize_t size,
 ) noexcept nogil
+cdef void write_excess(
+    double* out, const double* centre, const double* radius, double cut, Py_ssize_t size
+) noexcept nogil
+cdef void flag_nonzero_rows(
+    unsigned char* flags, const double* x, Py_ssize_t n, Py_ssize_t k
+) noexcept nogil

@@ -1,5 +1,7 @@
 """Loops that make and read the box around a gradient."""
 
+from libc.math cimport fabs
+
 
 cdef void store_cosines(
     float* out, const double* gradient, const double* norms, const double* factors,
@@ -45,3 +47,25 @@ cdef void flag_outside(
     cdef Py_ssize_t i
     for i in range(size):
         flags[i] |= (centre[i] - radius[i] < low) | (centre[i] + radius[i] > high)
+
+
+cdef void write_excess(
+    double* out, const double* centre, const double* radius, double cut, Py_ssize_t size
+) noexcept nogil:
+    """By how much the magnitude of each entry may exceed `cut`."""
+    cdef Py_ssize_t i
+    for i in range(size):
+        out[i] = max(fabs(centre[i]) + radius[i] - cut, 0.)
+
+
+cdef void flag_nonzero_rows(
+    unsigned char* flags, const double* x, Py_ssize_t n, Py_ssize_t k
+) noexcept nogil:
+    cdef Py_ssize_t j, column
+    if k == 1:
+        for j in range(n):
+            flags[j] |= x[j] != 0
+        return
+    for column in range(k):
+        for j in range(n):
+            flags[j] |= x[j * k + column] != 0

@@ -1,6 +1,9 @@
 cdef double dot(const double* a, const double* b, Py_ssize_t n) noexcept nogil
 cdef double total(const double* a, Py_ssize_t n) noexcept nogil
 cdef double squared_distance(const double* a, const double* b, Py_ssize_t n) noexcept nogil
+cdef double dot_with_difference(
+    const double* w, const double* a, const double* b, Py_ssize_t n
+) noexcept nogil
 cdef double absolute_sum(const double* a, Py_ssize_t n) noexcept nogil
 cdef double largest_magnitude(const double* a, Py_ssize_t n) noexcept nogil
 cdef bint all_finite(const double* a, Py_ssize_t n) noexcept nogil

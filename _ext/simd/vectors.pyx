@@ -1,10 +1,13 @@
 """Loops over vectors. An output may be one of the inputs."""
 
+cimport numpy as cnp
 from libc.math cimport copysign, fabs
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load
+
+cnp.import_array()
 
 
 cdef enum Term:
@@ -53,6 +56,19 @@ cdef double total(const double* a, Py_ssize_t n) noexcept nogil:
 
 cdef double squared_distance(const double* a, const double* b, Py_ssize_t n) noexcept nogil:
     return summed(SQUARED_DIFFERENCE, a, b, n)
+
+
+cdef double dot_with_difference(
+    const double* w, const double* a, const double* b, Py_ssize_t n
+) noexcept nogil:
+    """⟨w, a - b⟩, without the cancellation of ⟨w, a⟩ - ⟨w, b⟩."""
+    cdef double[128] differences
+    cdef double result = 0
+    cdef Py_ssize_t start
+    for start in range(0, n, 128):
+        add_scaled(differences, a + start, -1, b + start, min(n - start, 128))
+        result += dot(w + start, differences, min(n - start, 128))
+    return result
 
 
 cdef double absolute_sum(const double* a, Py_ssize_t n) noexcept nogil:
@@ -124,3 +140,8 @@ cdef void soft_threshold(double* out, const double* a, double cut, Py_ssize_t n)
     cdef Py_ssize_t i
     for i in range(n):
         out[i] = a[i] - copysign(cut, a[i]) if fabs(a[i]) > cut else 0
+
+
+def inner(cnp.ndarray a not None, cnp.ndarray b not None):
+    """Σ a·b over contiguous doubles of one size. Unlike NumPy's, it wakes no BLAS threads."""
+    return dot(<double*> cnp.PyArray_DATA(a), <double*> cnp.PyArray_DATA(b), cnp.PyArray_SIZE(a))

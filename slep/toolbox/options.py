@@ -61,7 +61,7 @@ class Options:
     def __init__(
         self, function: str, opts: OptsLike, keywords: Mapping[str, Any], known: Collection[str]
     ) -> None:
-        self.function = function
+        self.function, self.known = function, known
         self.fields = fields_of(opts)
         for name, value in keywords.items():
             if name not in known:
@@ -86,6 +86,10 @@ class Options:
 
     def __contains__(self, name: str) -> bool:
         return name in self.fields
+
+    def reads(self, name: str) -> bool:
+        """Whether a field that only some functions read is given to one that does."""
+        return name in self.fields and name in self.known
 
     def required(self, name: str, meaning: str) -> Any:
         if name not in self.fields:

@@ -1,0 +1,272 @@
+"""SLEP's accelerated proximal gradient method, for every design, loss and penalty.
+
+It minimises loss(Âx, c) + ½ρ‖x‖² + λ·Ω(x). The momentum is that of Beck and Teboulle (2009), or
+adapts to a step constant L that may also fall (Liu, Chen and Ye, 2009).
+
+A state is one vector: the intercepts c, the live rows of x, and if lifted their bounds t.
+"""
+
+cimport cython
+cimport numpy as cnp
+from libc.math cimport isfinite, sqrt
+from libc.string cimport memcpy, memset
+
+from slep._ext.designs.design cimport Design
+from slep._ext.features cimport Features, carry_over, every_feature, feature
+from slep._ext.live_set cimport LiveSet
+from slep._ext.losses cimport Loss
+from slep._ext.penalties.penalty cimport Penalty
+from slep._ext.progress cimport Progress, overflow
+from slep._ext.simd.vectors cimport add_scaled, all_finite, dot, extrapolate, squared_distance
+from slep._ext.workspace cimport Workspace
+
+cnp.import_array()
+
+cdef double STALL = 1e-20  # a squared step this short ends the run
+cdef double TIE = 1 + 1e-10  # a tie in the line search is accepted, whatever the rounding
+cdef double BALL_SLACK = 0.95  # a ball's multiplier may fall this far before a new screening
+
+
+@cython.final
+cdef class Accelerated(Workspace):
+    """One run from (x, c) with the prediction Âx.
+
+    A restart sets L to `restart_constant`, or halves it if that is 0. The stopping rule watches x,
+    or the whole state if `watch_all`.
+    """
+
+    cdef LiveSet live_set
+    cdef Design design
+    cdef Loss loss
+    cdef Penalty penalty
+    cdef double lam, ridge, L, restart_constant, level
+    cdef bint lifted, adaptive, watch_all
+    cdef double alpha, last_alpha, gamma
+
+    cdef Py_ssize_t intercepts, coefficients, size  # the lengths of c, of x and of a state
+    cdef double* state
+    cdef double* last_state
+    cdef double* search
+    cdef double* gradient
+    cdef double* candidate
+    cdef double* prediction
+    cdef double* last_prediction
+    cdef double* search_prediction
+    cdef double* candidate_prediction
+    cdef double* slope
+    cdef double search_loss, candidate_loss, step, curvature
+
+    def __init__(
+        self, LiveSet live_set not None, Loss loss not None, Penalty penalty not None, *,
+        double lam, double ridge, double L, bint lifted, bint adaptive, bint watch_all,
+        double restart_constant,
+    ):
+        self.live_set, self.design = live_set, live_set.design
+        self.loss, self.penalty, self.intercepts = loss, penalty, loss.intercepts
+        self.lam, self.ridge, self.L, self.restart_constant = lam, ridge, L, restart_constant
+        self.lifted, self.adaptive, self.watch_all = lifted, adaptive, watch_all
+        self.level = 0 if penalty.is_ball else lam
+        self.alpha = 1
+        live_set.reset()
+        self.focus(live_set.live)
+        self.state, self.last_state = self.doubles(self.size), self.doubles(self.size)
+        self.search, self.gradient = self.doubles(self.size), self.doubles(self.size)
+        self.candidate = self.doubles(self.size)
+        self.prediction = self.doubles(loss.length)
+        self.last_prediction = self.doubles(loss.length)
+        self.search_prediction = self.doubles(loss.length)
+        self.candidate_prediction = self.doubles(loss.length)
+        self.slope = self.doubles(loss.length)
+
+    def run(self, cnp.ndarray x, cnp.ndarray c, cnp.ndarray prediction, Progress progress):
+        """Iterate until `progress` is over, and overwrite x and c, contiguous doubles."""
+        cdef double* coefficients = <double*> cnp.PyArray_DATA(x)
+        with nogil:
+            memcpy(self.state, cnp.PyArray_DATA(c), self.intercepts * sizeof(double))
+            memcpy(self.x(self.state), coefficients, self.coefficients * sizeof(double))
+            memcpy(self.prediction, cnp.PyArray_DATA(prediction), self.loss.length * sizeof(double))
+            if self.lifted:
+                self.penalty.lift(self.x(self.state), self.t(self.state))
+            self.forget_last_move(0)
+            self.iterate(progress)
+            memcpy(cnp.PyArray_DATA(c), self.state, self.intercepts * sizeof(double))
+            carry_over(
+                self.x(self.state), self.live_set.live, coefficients, every_feature(self.design.n),
+                self.design.k,
+            )
+
+    cdef inline double* x(self, double* state) noexcept nogil:
+        return state + self.intercepts
+
+    cdef inline double* t(self, double* state) noexcept nogil:
+        return state + self.intercepts + self.coefficients
+
+    cdef int iterate(self, Progress progress) except -1 nogil:
+        cdef Py_ssize_t first = 0 if self.watch_all else self.intercepts
+        while True:
+            self.line_search(progress.count == 0)
+            self.accept()
+            progress.record(self.objective(), self.L)
+            if self.step <= STALL or progress.is_over(
+                self.state + first, self.last_state + first,
+                self.size if self.watch_all else self.coefficients,
+            ):
+                return 0
+            if self.adaptive:
+                self.gamma, self.last_alpha = self.L * self.alpha * self.alpha, self.alpha
+                if self.L * self.step / self.curvature >= 5:
+                    self.L *= 0.8
+            elif progress.restart_is_due():
+                self.alpha, self.last_alpha = 1, 0
+                self.L = self.restart_constant or self.L / 2
+                self.forget_last_move(self.intercepts)  # SLEP remembers that of c
+            else:
+                self.last_alpha = self.alpha
+                self.alpha = (1 + sqrt(1 + 4 * self.alpha * self.alpha)) / 2
+
+    cdef int line_search(self, bint is_first) except -1 nogil:
+        cdef double beta = 0
+        cdef bint searched = False
+        while True:
+            if self.adaptive or not searched:
+                beta = self.momentum(is_first)
+                self.move_search_point(beta)
+                searched = True
+            while not self.make_candidate():
+                self.move_search_point(beta)
+            self.measure_candidate()
+            if self.step <= STALL or self.curvature <= self.L * self.step * TIE:
+                return 0
+            self.L = max(2 * self.L, self.curvature / self.step)
+            if not (isfinite(self.L) and isfinite(self.curvature)):
+                overflow()
+
+    cdef double momentum(self, bint is_first) noexcept nogil:
+        cdef double gamma = self.gamma
+        if not self.adaptive:
+            return (self.last_alpha - 1) / self.alpha
+        if is_first:
+            self.alpha = (sqrt(5) - 1) / 2
+            return 0
+        # The root of L·α² = γ·(1 - α), in a form that does not square γ.
+        self.alpha = 2 / (1 + sqrt(1 + 4 * self.L / gamma))
+        return gamma * (1 - self.last_alpha) / (self.last_alpha * (gamma + self.L * self.alpha))
+
+    cdef int move_search_point(self, double beta) except -1 nogil:
+        """Set the search point and the gradient there."""
+        extrapolate(
+            self.search_prediction, self.prediction, self.last_prediction, beta, self.loss.length
+        )
+        extrapolate(self.search, self.state, self.last_state, beta, self.intercepts)
+        self.search_loss = self.loss.slope(
+            self.search_prediction, self.search, self.slope, self.gradient
+        )
+        if not isfinite(self.search_loss):
+            overflow()
+        if self.penalty.screens and self.live_set.expires(self.slope, self.level):
+            self.renew_live_set()
+        extrapolate(self.search, self.state, self.last_state, beta, self.size)
+        self.live_set.gradient(self.slope, self.x(self.gradient))
+        if self.ridge:
+            add_scaled(
+                self.x(self.gradient), self.x(self.gradient), self.ridge, self.x(self.search),
+                self.coefficients,
+            )
+        if self.lifted:
+            memset(self.t(self.gradient), 0, self.live_set.live.count * sizeof(double))
+        return 0
+
+    cdef bint make_candidate(self) except -1 nogil:
+        """The proximal step. False if a ball's multiplier fell below the level screened for."""
+        add_scaled(self.candidate, self.search, -1 / self.L, self.gradient, self.size)
+        if not all_finite(self.candidate, self.size):
+            overflow()
+        if self.lifted:
+            self.penalty.lifted_prox(
+                self.x(self.candidate), self.t(self.candidate), self.lam / self.L
+            )
+        else:
+            self.penalty.prox(self.x(self.candidate), self.lam / self.L)
+        if self.penalty.is_ball:
+            self.level = self.penalty.threshold * self.L
+        return self.level >= self.live_set.level
+
+    cdef int measure_candidate(self) except -1 nogil:
+        """Set its loss, the squared `step` to it, and the `curvature` met on the way."""
+        cdef Py_ssize_t i
+        cdef double rise, x_step
+        self.design.predict(self.x(self.candidate), self.live_set.live, self.candidate_prediction)
+        self.candidate_loss = self.loss.value(self.candidate_prediction, self.candidate)
+        rise = self.candidate_loss - self.search_loss
+        for i in range(self.intercepts):
+            rise -= self.gradient[i] * (self.candidate[i] - self.search[i])
+        self.step = self.loss.factor * squared_distance(self.candidate, self.search, self.size)
+        self.curvature = self.loss.curvature(
+            self.search_prediction, self.candidate_prediction, self.slope, rise
+        )
+        if self.ridge:
+            x_step = squared_distance(
+                self.x(self.candidate), self.x(self.search), self.coefficients
+            )
+            self.curvature += self.loss.factor * self.ridge * x_step
+        return 0 if isfinite(self.step) else overflow()
+
+    cdef int accept(self) except -1 nogil:
+        self.last_state, self.state, self.candidate = self.state, self.candidate, self.last_state
+        self.last_prediction, self.prediction, self.candidate_prediction = (
+            self.prediction, self.candidate_prediction, self.last_prediction
+        )
+        return self.penalty.record()
+
+    cdef double objective(self) except? -1 nogil:
+        cdef double* x = self.x(self.state)
+        cdef double smooth = self.candidate_loss
+        if self.ridge:
+            smooth += 0.5 * self.ridge * dot(x, x, self.coefficients)
+        if self.lifted:
+            return smooth + self.lam * self.penalty.lifted_value(self.t(self.state))
+        return smooth + self.lam * self.penalty.value(x)
+
+    cdef void forget_last_move(self, Py_ssize_t first) noexcept nogil:
+        """In the state from entry `first` on."""
+        memcpy(self.last_state + first, self.state + first, (self.size - first) * sizeof(double))
+        memcpy(self.last_prediction, self.prediction, self.loss.length * sizeof(double))
+
+    cdef int focus(self, Features live) except -1 nogil:
+        self.coefficients = live.count * self.design.k
+        self.size = self.intercepts + self.coefficients + (live.count if self.lifted else 0)
+        return self.penalty.restrict(live)
+
+    cdef int renew_live_set(self) except -1 nogil:
+        cdef Features old = self.live_set.live
+        self.flag_nonzero(self.state)
+        self.flag_nonzero(self.last_state)
+        self.live_set.renew(
+            self.penalty, self.slope, self.level * (BALL_SLACK if self.penalty.is_ball else 1)
+        )
+        self.state, self.candidate = self.carried(self.state, old), self.state
+        self.last_state, self.candidate = self.carried(self.last_state, old), self.last_state
+        return self.focus(self.live_set.live)
+
+    cdef void flag_nonzero(self, double* state) noexcept nogil:
+        cdef Features live = self.live_set.live
+        cdef Py_ssize_t i, task, k = self.design.k
+        cdef const double* x = self.x(state)
+        cdef const double* t = self.t(state)
+        cdef unsigned char* flags = self.live_set.nonzero
+        cdef bint nonzero, lifted = self.lifted
+        for i in range(live.count):
+            nonzero = lifted and t[i] != 0
+            for task in range(k):
+                nonzero |= x[i * k + task] != 0
+            flags[feature(live, i)] |= nonzero
+
+    cdef double* carried(self, double* state, Features old) noexcept nogil:
+        """A state on the old live features, rewritten on the new ones in the candidate's place."""
+        cdef Features new = self.live_set.live
+        cdef double* x = self.x(self.candidate)
+        memcpy(self.candidate, state, self.intercepts * sizeof(double))
+        carry_over(self.x(state), old, x, new, self.design.k)
+        if self.lifted:
+            carry_over(self.t(state), old, x + new.count * self.design.k, new, 1)
+        return self.candidate

@@ -1,0 +1,36 @@
+from slep._ext.designs.design cimport Design
+from slep._ext.features cimport Features
+from slep._ext.gradient_bound cimport GradientBound
+from slep._ext.penalties.penalty cimport Penalty
+from slep._ext.workspace cimport Workspace
+
+
+cdef class LiveSet(Workspace):
+    cdef readonly Design design
+    cdef readonly GradientBound bound
+    cdef readonly Py_ssize_t screenings, columns_read
+    cdef Features live
+    cdef double level
+    cdef unsigned char* nonzero
+
+    cdef double* anchor
+    cdef double* reach
+    cdef double* previous
+    cdef double* moves
+    cdef double* whole_gradient
+    cdef bint has_whole_gradient
+    cdef unsigned char* flags
+    cdef Py_ssize_t* index
+    cdef Py_ssize_t* other_index
+
+    cdef double screening_cost, live_cost, waste, debt, staleness, horizon
+    cdef Py_ssize_t calls, pause, resume
+
+    cdef void reset(self) noexcept nogil
+    cdef bint expires(self, const double* r, double lam) noexcept nogil
+    cdef int renew(self, Penalty penalty, const double* r, double lam) except -1 nogil
+    cdef int gradient(self, const double* r, double* out) except -1 nogil
+
+    cdef double distance(self, const double* a, const double* b, Py_ssize_t task) noexcept nogil
+    cdef Features screen(self, Penalty penalty) except * nogil
+    cdef int take_whole_gradient(self, const double* r, double* out) except -1 nogil

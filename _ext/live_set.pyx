@@ -1,0 +1,179 @@
+"""The features whose gradient a proximal step needs; all others provably stay at 0.
+
+A screening gives a set that is valid while the residual stays within `reach` of its `anchor`.
+Validity never depends on the costs below. They decide two trade-offs, each by the rule that one
+pays for a cure once doing without has cost as much:
+
+- a longer reach saves screenings, but keeps more idle features alive;
+- a whole gradient tightens the bound, but costs a pass over A.
+"""
+
+cimport cython
+cimport numpy as cnp
+from libc.math cimport sqrt
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy, memset
+
+from slep._ext.designs.design cimport Design
+from slep._ext.designs.packed cimport Price
+from slep._ext.features cimport Features, every_feature, feature
+from slep._ext.gradient_bound cimport GradientBound
+from slep._ext.penalties.penalty cimport Penalty
+from slep._ext.simd.vectors cimport squared_distance
+from slep._ext.workspace cimport Workspace
+
+cnp.import_array()
+
+# Below this cost of a product, in nanoseconds, setting up a bound does not pay.
+cdef double WORTH_SCREENING = 6000
+
+
+@cython.final
+cdef class LiveSet(Workspace):
+    """For each residual r: if it `expires`, flag the `nonzero` features and `renew`; then take
+    the `gradient` on `live`. What it learns about the design carries over from run to run.
+
+    `screenings`, `columns_read` and `bound.passes` count the work done.
+    """
+
+    def __init__(self, Design design not None):
+        cdef Py_ssize_t n = design.n, k = design.k
+        self.design = design
+        self.reset()
+        if design.matrix.opaque or design.matrix.product_cost < WORTH_SCREENING:
+            return
+        self.bound = GradientBound(design)
+        self.screening_cost = self.bound.cost + design.matrix.pack_overhead
+        if design.layout.shared:
+            self.screening_cost /= (1 + k) / 2.0  # as a product grows with k, and its cost does not
+        self.nonzero = <unsigned char*> self.zeros(n // 8 + 1)
+        self.flags = <unsigned char*> self.zeros(n // 8 + 1)
+        self.index, self.other_index = self.integers(n + 8), self.integers(n + 8)
+        self.anchor, self.previous = self.doubles(design.length), self.doubles(design.length)
+        self.reach, self.moves = self.doubles(k), self.doubles(k)
+        self.whole_gradient = self.doubles(n * k)
+
+    def correlation(self, cnp.ndarray r not None):
+        """Âᵀr as n x k, for contiguous doubles r. The bound learns from it."""
+        cdef cnp.ndarray result = self.design.adjoint(r)
+        if self.bound is not None:
+            self.bound.remember(<double*> cnp.PyArray_DATA(r), <double*> cnp.PyArray_DATA(result))
+        return result
+
+    cdef void reset(self) noexcept nogil:
+        """Start a run, with every feature alive."""
+        self.live = every_feature(self.design.n)
+        self.level = self.debt = 0
+        self.calls = self.resume = 0
+        self.pause = 1
+        self.horizon = 2
+        self.has_whole_gradient = False
+
+    cdef double distance(self, const double* a, const double* b, Py_ssize_t task) noexcept nogil:
+        cdef Py_ssize_t start = self.design.layout.starts[task]
+        cdef Py_ssize_t size = self.design.layout.starts[task + 1] - start
+        return sqrt(squared_distance(a + start, b + start, size))
+
+    cdef bint expires(self, const double* r, double lam) noexcept nogil:
+        """Whether the set must, or had better, be renewed for this residual and this lam."""
+        cdef Py_ssize_t task
+        cdef bint drifted = False
+        cdef double idle
+        if self.bound is None:
+            return False
+        self.has_whole_gradient = False
+        for task in range(self.design.k):
+            self.moves[task] = self.distance(r, self.previous, task) if self.calls else 0
+        memcpy(self.previous, r, self.design.length * sizeof(double))
+        self.calls += 1
+        if self.live.index == NULL:
+            return lam > 0 and self.calls >= self.resume and (
+                self.design.columns.price(self.design.support).use + self.screening_cost
+                < self.design.matrix.product_cost
+            )
+        idle = self.live_cost * (1 - self.design.support.count / max(self.live.count, 1e-9))
+        self.waste += idle
+        self.debt += idle * self.staleness
+        for task in range(self.design.k):
+            drifted |= not self.distance(r, self.anchor, task) <= self.reach[task]
+        if self.waste > 2 * self.screening_cost:
+            self.horizon = max(self.horizon / 2, 1.)
+            return True
+        if drifted and self.waste < self.screening_cost:
+            self.horizon = min(self.horizon * 2, 256.)
+        return drifted or lam < self.level
+
+    cdef int renew(self, Penalty penalty, const double* r, double lam) except -1 nogil:
+        """Choose `live`, valid from this lam up. The set it replaces stays readable for now."""
+        cdef Py_ssize_t task, j, nonzero = 0, n = self.design.n
+        cdef double idle, product = self.design.matrix.product_cost
+        cdef Features chosen
+        cdef Price price
+        for j in range(n):
+            nonzero += self.nonzero[j]
+        self.level = lam
+        self.index, self.other_index = self.other_index, self.index
+        if self.bound.kept == 0:
+            self.take_whole_gradient(r, self.whole_gradient)
+        while True:
+            for task in range(self.design.k):
+                self.reach[task] = self.horizon * self.moves[task] if self.horizon > 1 else 0
+            self.bound.fit(r)
+            chosen = self.screen(penalty)
+            price = self.design.columns.price(chosen)
+            idle = price.use * (1 - nonzero / max(chosen.count, 1e-9))
+            if not self.has_whole_gradient and not (
+                price.use < product and self.debt + idle + price.packing < product
+            ):
+                self.take_whole_gradient(r, self.whole_gradient)
+            elif self.horizon > 1 and not price.use < product:
+                self.horizon = 1
+            else:
+                break
+        memset(self.nonzero, 0, n)
+        memcpy(self.anchor, r, self.design.length * sizeof(double))
+        self.staleness = self.bound.distances[0] / (self.bound.distances[0] + self.reach[0])
+        self.live, self.live_cost, self.waste = chosen, price.use, 0
+        if price.use < product:
+            self.pause = 1
+        else:
+            self.live, self.level = every_feature(n), 0
+            self.resume, self.pause = self.calls + self.pause, min(2 * self.pause, 16)
+        return 0
+
+    cdef Features screen(self, Penalty penalty) except * nogil:
+        cdef Py_ssize_t first, j, count = 0, n = self.design.n
+        cdef uint64_t eight
+        self.screenings += 1
+        memcpy(self.flags, self.nonzero, n)
+        penalty.screen(self.bound.box(self.reach), self.level, self.flags)
+        for first in range(0, n, 8):
+            memcpy(&eight, self.flags + first, 8)
+            if eight:
+                for j in range(first, first + 8):
+                    self.index[count] = j
+                    count += self.flags[j]
+        return Features(self.index, count)
+
+    cdef int take_whole_gradient(self, const double* r, double* out) except -1 nogil:
+        self.design.correlate(r, every_feature(self.design.n), out)
+        if self.bound is not None:
+            self.bound.remember(r, out)
+        self.has_whole_gradient = out == self.whole_gradient
+        self.debt = 0
+        return 0
+
+    cdef int gradient(self, const double* r, double* out) except -1 nogil:
+        """The live rows of Âᵀr, for the r last given to `expires`."""
+        cdef Py_ssize_t i, task, k = self.design.k
+        if not self.has_whole_gradient:
+            if self.live.index == NULL:
+                return self.take_whole_gradient(r, out)
+            if self.design.by_columns(self.live):
+                self.columns_read += self.live.count
+                return self.design.correlate(r, self.live, out)
+            self.take_whole_gradient(r, self.whole_gradient)
+        for i in range(self.live.count):
+            for task in range(k):
+                out[i * k + task] = self.whole_gradient[feature(self.live, i) * k + task]
+        return 0

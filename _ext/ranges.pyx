@@ -1,0 +1,92 @@
+"""Tables of groups, with one column (first position, last position, weight) a group."""
+
+cimport numpy as cnp
+from libc.math cimport INFINITY
+
+from slep._ext.interrupts cimport poll_interrupt
+from slep._ext.penalties.norms cimport lq_norm
+
+import numpy as np
+
+from slep._ext.arguments import real_array
+
+cnp.import_array()
+
+
+def read_ranges(
+    value, str name, Py_ssize_t count, Py_ssize_t positions, Py_ssize_t base, bint leaves=False
+):
+    """The first `count` columns, or all for -1, as (leaf weight, firsts, stops, weights).
+
+    The table counts its `positions` from `base` and includes the last; firsts and stops are intp
+    and make Python slices. With `leaves`, a first column (-1, -1, w) gives the leaf weight.
+    """
+    cdef cnp.ndarray table = real_array(value, name)
+    if table.ndim == 1 and table.shape[0] == 3:
+        table = table[:, None]
+    if table.ndim != 2 or table.shape[0] != 3 or table.shape[1] < count:
+        raise ValueError(
+            f"{name} has shape {np.shape(table)}; it needs 3 rows (first, last, weight) and one "
+            f"column per group{f', {count} of them' if count >= 0 else ''}"
+        )
+    if count < 0:
+        count = table.shape[1]
+    cdef Py_ssize_t column, skipped = 0
+    cdef double first, last, weight, leaf_weight = 0
+    if leaves and count and entry(table, 0, 0) == -1 and entry(table, 1, 0) == -1:
+        leaf_weight, skipped = checked_weight(table, 0, name), 1
+    cdef cnp.npy_intp size = count - skipped
+    cdef cnp.ndarray firsts = cnp.PyArray_EMPTY(1, &size, cnp.NPY_INTP, 0)
+    cdef cnp.ndarray stops = cnp.PyArray_EMPTY(1, &size, cnp.NPY_INTP, 0)
+    cdef cnp.ndarray weights = cnp.PyArray_EMPTY(1, &size, cnp.NPY_DOUBLE, 0)
+    for column in range(skipped, count):
+        first, last = entry(table, 0, column), entry(table, 1, column)
+        weight = checked_weight(table, column, name)
+        if not (
+            base <= first <= last + 1 <= positions + base
+            and first == <Py_ssize_t> first and last == <Py_ssize_t> last
+        ):
+            raise ValueError(
+                f"column {column + 1} of {name} runs from {first:.15g} to {last:.15g}; these must "
+                f"be whole numbers from {base} to {positions + base - 1}, in order"
+            )
+        (<Py_ssize_t*> cnp.PyArray_DATA(firsts))[column - skipped] = <Py_ssize_t> first - base
+        (<Py_ssize_t*> cnp.PyArray_DATA(stops))[column - skipped] = <Py_ssize_t> last + 1 - base
+        (<double*> cnp.PyArray_DATA(weights))[column - skipped] = weight
+    return leaf_weight, firsts, stops, weights
+
+
+cdef inline double entry(cnp.ndarray table, Py_ssize_t row, Py_ssize_t column) noexcept:
+    return (<double*> cnp.PyArray_GETPTR2(table, row, column))[0]
+
+
+cdef inline double checked_weight(cnp.ndarray table, Py_ssize_t column, str name) except -1:
+    cdef double weight = entry(table, 2, column)
+    if not 0 <= weight < INFINITY:
+        raise ValueError(
+            f"column {column + 1} of {name} has the weight {weight:g}; "
+            "it must be finite and at least 0"
+        )
+    return weight
+
+
+def norm_summary(
+    cnp.ndarray x not None, cnp.ndarray firsts not None, cnp.ndarray stops not None,
+    cnp.ndarray weights not None,
+):
+    """(Σ w·‖x[first:stop]‖, max ‖x[first:stop]‖/w) over any ranges of a contiguous vector."""
+    cdef const double* entries = <const double*> cnp.PyArray_DATA(x)
+    cdef const Py_ssize_t* begin = <const Py_ssize_t*> cnp.PyArray_DATA(firsts)
+    cdef const Py_ssize_t* end = <const Py_ssize_t*> cnp.PyArray_DATA(stops)
+    cdef const double* weight = <const double*> cnp.PyArray_DATA(weights)
+    cdef double norm, total = 0, largest = 0, due = 0
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(firsts.shape[0]):
+            norm = lq_norm(entries + begin[i], end[i] - begin[i], 2)
+            total += weight[i] * norm
+            if norm > 0:
+                largest = max(largest, norm / weight[i])
+            if i % 1024 == 1023:
+                poll_interrupt(&due)
+    return total, largest

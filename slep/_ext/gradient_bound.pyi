@@ -1,0 +1,6 @@
+from slep._ext.designs.design import Design
+
+class GradientBound:
+    kept: int
+    passes: int
+    def __init__(self, design: Design) -> None: ...

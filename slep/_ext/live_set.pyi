@@ -1,0 +1,11 @@
+from slep._ext.designs.design import Design
+from slep._ext.gradient_bound import GradientBound
+from slep._types import Array
+
+class LiveSet:
+    design: Design
+    bound: GradientBound | None
+    screenings: int
+    columns_read: int
+    def __init__(self, design: Design) -> None: ...
+    def correlation(self, r: Array) -> Array: ...

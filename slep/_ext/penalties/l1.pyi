@@ -1,0 +1,6 @@
+from slep._ext.penalties.penalty import Penalty
+
+class L1(Penalty):
+    def __init__(self, n: int) -> None: ...
+
+class NonnegativeL1(L1): ...

@@ -1,0 +1,3 @@
+from slep._types import Array
+
+def inner(a: Array, b: Array) -> float: ...

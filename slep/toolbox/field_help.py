@@ -1,0 +1,28 @@
+"""The help of the options that several solvers share. A default stands in parentheses."""
+
+SHARED = {
+    "rFlag": "(0): 1 makes z a fraction of lambda_max.",
+    "rsL2": "(0): the ridge weight rho, at least 0.",
+    "init": "(0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.",
+    "x0": ": the start of x, in its shape. Not read under init = 2.",
+    "c0": ": the start of c. Not read under init = 2.",
+    "maxIter": "(10000): the iteration limit.",
+    "tol": "(1e-3): the tolerance of the stopping rule.",
+    "tFlag": (
+        "(0): stop when 0: the objective changes by at most tol; 1: by at most tol times itself; "
+        "2: it is at most tol; 3: x moves by at most tol; 4: by at most tol*max(||x||, 1); "
+        "5: never before maxIter, unless the step vanishes."
+    ),
+    "nFlag": (
+        "(0): 1 uses (A - mu)/nu with one nu a column, and 2 with one nu a row. A is not copied, "
+        "and x refers to the normalised A."
+    ),
+    "mu": "(the column means): the centre under nFlag 1 and 2.",
+    "nu": "(the root mean squares of the uncentred A): the scale under nFlag 1 and 2.",
+    "sWeight": "(1, 1): the weights of a positive and of a negative sample.",
+    "mFlag": "(0): 1 solves the lifted problem, in which a bound t stands for each norm.",
+    "lFlag": "(0): 1 selects the adaptive line search; where mFlag is read it needs mFlag = 1.",
+    "rStartNum": "(never): restart the momentum after each multiple of this many iterations.",
+}
+
+TASKS = {"ind": "(required): k + 1 boundaries from 0 to m. Task l has rows ind(l)+1 to ind(l+1)."}

@@ -1,0 +1,152 @@
+"""A, y and the options that describe them, read into a design and a loss."""
+
+from enum import Enum
+
+import numpy as np
+
+from slep._ext.arguments import boundaries, finite_array, vector
+from slep._ext.designs.design import Design
+from slep._ext.live_set import LiveSet
+from slep._ext.losses import Logistic, Loss, Squares
+from slep._matrices import as_matrix
+from slep._types import Array, ArrayLike, Indices, MatrixLike
+from slep.toolbox.labels import signs
+from slep.toolbox.options import Options
+
+
+class Layout(Enum):
+    SINGLE = "one response"
+    TASKS = "task"  # opts.ind cuts the rows of A and y
+    CLASSES = "column"  # the columns of y share A
+
+
+class Problem:
+    """The smooth part of a problem, and all about it that does not depend on z.
+
+    Coefficients are n x k. ``y`` is one vector, task after task or column after column.
+    For the logistic loss, ``shares`` is the weight of each task's positive samples.
+    """
+
+    loss: Loss
+
+    def __init__(
+        self,
+        A: MatrixLike,
+        y: ArrayLike,
+        options: Options,
+        layout: Layout,
+        logistic: bool,
+        tasks_field: str = "ind",
+    ) -> None:
+        matrix = as_matrix(A)
+        self.options, self.layout = options, layout
+        self.y, starts = _responses(y, matrix.m, options, layout, tasks_field)
+        self.design = Design(matrix, starts, layout is Layout.CLASSES)
+        self.n, self.k = self.design.n, self.design.k
+        self.gives_vector = layout is not Layout.TASKS and np.ndim(y) < 2
+        if flag := options.nFlag:
+            _normalise(self.design, A, options, flag)
+        self.live_set = LiveSet(self.design)
+        self._correlation: Array | None = None
+        if logistic:
+            self.y = signs(self.y)
+            self.weights, self.shares = self._weigh_classes()
+            self.loss = Logistic(self.y, self.weights, starts)
+        else:
+            self.loss = Squares(self.y)
+
+    def _weigh_classes(self) -> tuple[Array, Array]:
+        y, starts = self.y, self.design.starts
+        if self.k > 1:
+            positives = np.diff(np.concatenate(([0], np.cumsum(y > 0)))[starts])
+            sizes = np.diff(starts)
+            for task in np.flatnonzero((positives == 0) | (positives == sizes))[:1]:
+                raise ValueError(
+                    f"{self.layout.value} {task + 1} of y has {positives[task]} positive labels "
+                    f"out of {sizes[task]}; the logistic loss needs both classes in each"
+                )
+            return np.full(y.size, 1 / y.size), positives / sizes
+        positive = negative = 1.0
+        if self.options.reads("sWeight"):
+            positive, negative = vector(self.options.fields["sWeight"], "opts.sWeight", 2, "class")
+            if min(positive, negative) <= 0:
+                raise ValueError(f"opts.sWeight is {positive:g}, {negative:g}; both must exceed 0")
+        is_positive = y > 0
+        count = np.count_nonzero(is_positive)
+        total = positive * count + negative * (y.size - count)
+        weights = np.where(is_positive, positive / total, negative / total)
+        return weights, np.array([positive * count / total])
+
+    def log_odds(self) -> Array:
+        """The best intercepts at x = 0."""
+        return np.log(self.shares / (1 - self.shares))
+
+    def correlation(self, exchanged: bool = False) -> Array:
+        """Minus the gradient of the loss at x = 0, with the best intercepts.
+
+        SLEP's multi-task solvers have the shares of the two classes ``exchanged`` in it.
+        """
+        if self._correlation is None:
+            pull = self.y
+            if self.loss.intercepts:
+                shares = 1 - self.shares if exchanged else self.shares
+                if self.k > 1:
+                    shares = np.repeat(shares, np.diff(self.design.starts))
+                pull = self.weights * ((self.y > 0) - shares)
+            self._correlation = self.live_set.correlation(pull)
+        return self._correlation
+
+    def given_coefficients(self) -> Array:
+        """A copy of opts.x0."""
+        x0, n, k = self.options.fields["x0"], self.n, self.k
+        if k == 1 or n == 1:
+            return vector(x0, "opts.x0", n * k, "coefficient").reshape(n, k).copy()
+        x = finite_array(x0, "opts.x0")
+        if x.shape != (n, k):
+            raise ValueError(f"opts.x0 has shape {x.shape}; it must be {n} x {k}, as x is")
+        return x.copy()
+
+    def given_intercepts(self) -> Array:
+        """A copy of opts.c0."""
+        return vector(self.options.fields["c0"], "opts.c0", self.k, "intercept").copy()
+
+
+def _responses(
+    y: ArrayLike, m: int, options: Options, layout: Layout, tasks_field: str
+) -> tuple[Array, Indices]:
+    """y as one vector, and the boundaries of its tasks."""
+    if layout is Layout.CLASSES:
+        table = finite_array(y, "y")
+        if table.ndim == 2 and table.shape[0] == m and table.size:
+            return table.T.ravel(), np.arange(table.shape[1] + 1, dtype=np.intp) * m
+        if table.size != m:
+            raise ValueError(f"y has shape {table.shape}; it needs {m} rows, one per row of A")
+    responses = vector(y, "y", m, "row of A")
+    if layout is Layout.TASKS:
+        cuts = options.required(tasks_field, f"the boundaries of the tasks' rows, from 0 to {m}")
+        return responses, boundaries(cuts, f"opts.{tasks_field}", m)
+    return responses, np.array([0, m], np.intp)
+
+
+def _normalise(design: Design, A: MatrixLike, options: Options, flag: int) -> None:
+    """Centre the columns, and scale the columns (flag 1) or rows (2) by their root mean square."""
+    m, n = design.matrix.m, design.n
+    if design.matrix.opaque and not ("mu" in options and "nu" in options):
+        raise ValueError(f"opts.nFlag is {flag} and A is an operator; give both opts.mu and nu")
+    if "mu" in options:
+        mu = vector(options.fields["mu"], "opts.mu", n, "column of A")
+    else:
+        mu = design.sums.sum(axis=0) / m
+    if "nu" in options:
+        length, one_per = (n, "column of A") if flag == 1 else (m, "row of A")
+        nu = vector(options.fields["nu"], "opts.nu", length, one_per)
+    elif flag == 1:
+        nu = np.sqrt(design.squares.sum(axis=0) / m)
+    else:
+        nu = np.sqrt(_row_squares(A, n) / n) if n else np.ones(m)
+    scale = 1 / np.where(np.abs(nu) <= 1e-10, 1, nu)
+    design.normalise(mu, *((scale, None) if flag == 1 else (None, scale)))
+
+
+def _row_squares(A: MatrixLike, n: int) -> Array:
+    return Design(as_matrix(np.transpose(A)), np.array([0, n], np.intp), share=0).squares[0]

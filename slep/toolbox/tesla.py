@@ -1,0 +1,164 @@
+"""Logistic regression over ordered tasks, with coefficients that seldom change between them."""
+
+import inspect
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from slep._ext.arguments import boundaries, nonnegative, real_array, vector
+from slep._ext.designs.design import Design
+from slep._ext.live_set import LiveSet
+from slep._ext.losses import LogisticAndSquares
+from slep._ext.penalties.fused import Fused
+from slep._ext.penalties.l1 import L1
+from slep._ext.penalties.rowwise import RowWise
+from slep._matrices import as_matrix
+from slep._types import Array, ArrayLike, Indices, MatrixLike, OptsLike
+from slep.toolbox.options import Options
+from slep.toolbox.problem import Layout, Problem
+from slep.toolbox.recipe import Flag, Recipe, Terms, shaped, share_of
+from slep.toolbox.solvers import options_help
+from slep.toolbox.structs import Struct
+
+__all__ = ["tesla", "teslaLeastLogistic"]
+
+
+@dataclass(frozen=True)
+class Tesla(Recipe):
+    logistic: bool = True
+    layout: Layout = Layout.TASKS
+    lifting: Flag = Flag.IGNORED
+    zero_intercept: bool = True
+
+    def own_fields(self) -> dict[str, str]:
+        return {
+            "rFlag": "(0): 1 makes lambda1 a fraction of lambda_max.",
+            "rFlag2": "(0): 1, under rFlag = 1, makes lambda2 a multiple of lambda_max.",
+        }
+
+    def terms(self, problem: Problem, z: tuple[float, float]) -> Terms:
+        return Terms(RowWise(Fused(problem.k, *z), problem.n), 1)
+
+    def result(self, problem: Problem, l1: float, fusion: float) -> Struct:
+        run = self.run(problem, self.terms(problem, (l1, fusion)))
+        return Struct(**shaped(problem, run), gap=np.zeros((problem.n, run.funVal.size)))
+
+
+@dataclass(frozen=True)
+class MixedTesla(Tesla):
+    @property
+    def fields(self) -> dict[str, str]:
+        kept = ("init", "x0", "c0", "maxIter", "tol", "tFlag")
+        return {
+            "ind1": "(required): the k + 1 boundaries of the tasks in A, from 0 to its rows.",
+            "ind2": "(required): those in B. A task may have no rows there.",
+            **{name: _TESLA.fields[name] for name in kept},
+        }
+
+    def default_intercepts(self, problem: Problem) -> Array:
+        return np.zeros(problem.k)
+
+
+_TESLA, _MIXED = Tesla("tesla"), MixedTesla("teslaLeastLogistic")
+
+
+def tesla(
+    A: MatrixLike,
+    y: ArrayLike,
+    lambda1: float,
+    lambda2: float,
+    opts: OptsLike = None,
+    **options: Any,
+) -> Struct:
+    """Sparse logistic regression for k tasks in order, such as points in time.
+
+        minimise  1/m sum_i log(1 + exp(-y_i (a_i'x_l + c_l)))
+                  + lambda1 sum|x| + lambda2 sum_l ||x_(l+1) - x_l||_1
+
+    l is the task of sample i. lambda_max is the scale of mtLogisticR.
+
+    Args:
+        A: m samples by n features: dense, sparse or a linear operator.
+        y: m labels, -1 and +1 or 0 and 1.
+        lambda1, lambda2: the weights, each at least 0.
+
+    Returns:
+        res: a struct of x (n x k), c, funVal and ValueL as in mtLogisticR; lambda_max; and gap,
+            which is n x iterations and 0, as every proximal step is exact.
+    """
+    problem = _TESLA.read(A, y, opts, options)
+    l1, fusion = _TESLA.level(lambda1, problem.options, "lambda1"), nonnegative(lambda2, "lambda2")
+    lambda_max = L1(problem.n * problem.k).dual(problem.correlation(exchanged=True))
+    if problem.options.flag("rFlag"):
+        l1 = share_of(l1, lambda_max)
+        fusion *= lambda_max if problem.options.flag("rFlag2") else 1
+    return Struct(**_TESLA.result(problem, l1, fusion), lambda_max=lambda_max)
+
+
+def teslaLeastLogistic(
+    A: MatrixLike,
+    B: MatrixLike,
+    y: ArrayLike,
+    b: ArrayLike,
+    lambda1: float,
+    lambda2: float,
+    opts: OptsLike = None,
+    **options: Any,
+) -> Struct:
+    """tesla with least-squares data for the same tasks as well.
+
+        minimise  the objective of tesla + 1/2 sum_l ||B_l x_l - b_l||^2
+
+    SLEP's function is unfinished, so this objective is ours. Scale B and b to weigh their term.
+
+    Args:
+        A, y: the samples and labels of the logistic loss; A is dense or sparse.
+        B, b: the samples and responses of the squared loss; B is dense or sparse.
+        lambda1, lambda2: the absolute weights, each at least 0.
+
+    Returns:
+        res: the struct of tesla, without lambda_max.
+    """
+    given = Options(_MIXED.name, opts, options, _MIXED.known)
+    if given.flag("rFlag") or given.nFlag:
+        raise ValueError("teslaLeastLogistic supports only opts.rFlag = 0 and opts.nFlag = 0")
+    problem = Problem(A, y, given, Layout.TASKS, logistic=True, tasks_field="ind1")
+    _add_squares(problem, _sliceable(A, "A"), _sliceable(B, "B"), b)
+    return _MIXED.result(problem, nonnegative(lambda1, "lambda1"), nonnegative(lambda2, "lambda2"))
+
+
+def _sliceable(matrix: MatrixLike, name: str) -> Any:
+    return matrix.tocsr() if scipy.sparse.issparse(matrix) else real_array(matrix, name)
+
+
+def _add_squares(problem: Problem, A: Any, B: Any, b: ArrayLike) -> None:
+    """Put each task's rows of B under its rows of A, with the weight 0 that marks them."""
+    if B.ndim != 2 or B.shape[1] != problem.n:
+        raise ValueError(f"B has shape {B.shape}; it needs {problem.n} columns, as A has")
+    rows, cuts = B.shape[0], problem.design.starts
+    given = problem.options.required("ind2", f"the boundaries of B's tasks, from 0 to {rows}")
+    more = boundaries(given, "opts.ind2", rows)
+    if more.size != cuts.size:
+        raise ValueError(f"opts.ind2 has {more.size} entries; it needs {cuts.size}, as ind1 has")
+    y = _interleaved(problem.y, cuts, vector(b, "b", rows, "row of B"), more)
+    weights = _interleaved(problem.weights, cuts, np.zeros(rows), more)
+    problem.design = Design(as_matrix(_interleaved(A, cuts, B, more), "B"), cuts + more, name="B")
+    problem.live_set = LiveSet(problem.design)
+    problem.loss = LogisticAndSquares(y, weights, cuts + more)
+
+
+def _interleaved(first: Any, cuts: Indices, second: Any, more: Indices) -> Any:
+    parts = []
+    for (start, stop), (begin, end) in zip(pairwise(cuts), pairwise(more), strict=True):
+        parts += [first[start:stop], second[begin:end]]
+    if scipy.sparse.issparse(first) or scipy.sparse.issparse(second):
+        return scipy.sparse.vstack([scipy.sparse.csr_array(part) for part in parts], "csc")
+    return np.concatenate(parts)
+
+
+for _function, _recipe in ((tesla, _TESLA), (teslaLeastLogistic, _MIXED)):
+    _help = inspect.cleandoc(_function.__doc__ or "")
+    _function.__doc__ = _help.replace("Returns:", f"{options_help(_recipe)}\n\nReturns:")
