@@ -44,21 +44,22 @@ cdef class Progress(Workspace):
         self, const double* now, const double* before, Py_ssize_t size
     ) noexcept nogil:
         """After an iteration is recorded, given the part of the iterates that the rule watches."""
-        cdef const double* last = self.objectives + self.count - 1
+        cdef double last = self.objectives[self.count - 1], previous
         cdef double allowed = self.tolerance
         if self.count + 1 > self.limit:
             return True
         if self.rule == OBJECTIVE_TARGET:
-            return last[0] <= allowed
+            return last <= allowed
         if self.rule == STEP or self.rule == RELATIVE_STEP:
             if self.rule == RELATIVE_STEP:
                 allowed *= max(sqrt(dot(before, before, size)), 1.)
             return sqrt(squared_distance(now, before, size)) <= allowed
         if self.rule == NEVER or self.count < 2:
             return False
+        previous = self.objectives[self.count - 2]
         if self.rule == RELATIVE_OBJECTIVE_CHANGE:
-            allowed *= last[-1]
-        return fabs(last[0] - last[-1]) <= allowed
+            allowed *= previous
+        return fabs(last - previous) <= allowed
 
     cdef bint restart_is_due(self) noexcept nogil:
         return self.restart_period > 0 and fmod(self.count, self.restart_period) == 0

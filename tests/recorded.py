@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import scipy.io
+import scipy.sparse
 
 FOLDER = Path(__file__).parent.parent / "reference_data"
 
@@ -69,6 +70,8 @@ def assert_agrees(got, expected, tol):
         for name, field in expected.items():
             assert_agrees(got[name], field, tol)
         return
+    if scipy.sparse.issparse(expected):  # Octave made some ValueL sparse along with A
+        expected = expected.toarray()
     got, expected = np.squeeze(got), np.squeeze(expected)
     assert got.shape == expected.shape or got.size == expected.size == 0
     assert np.isfinite(got).all()

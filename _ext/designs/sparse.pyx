@@ -54,7 +54,7 @@ cdef inline Py_ssize_t entries_before(Column line, Py_ssize_t place) noexcept no
         half = size >> 1
         low += half if line.rows[low + half - 1] < place else 0
         size -= half
-    return low + (size and line.rows[low] < place)
+    return low + (size > 0 and line.rows[low] < place)
 
 
 cdef class SparseColumns(Compressed):

@@ -115,7 +115,7 @@ cdef class RowTrees(NestedNorms):
         cdef Features live = self.live
         cdef Py_ssize_t first
         cdef double largest = 0
-        for first in range(0, live.count, BATCH):
+        for first from 0 <= first < live.count by BATCH:
             self.live.count = min(live.count - first, <Py_ssize_t> BATCH)
             largest = self.dual_norm_above(v + first * self.k, largest)
             if largest == INFINITY:
@@ -126,7 +126,7 @@ cdef class RowTrees(NestedNorms):
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
         cdef double* largest = self.spare()
         cdef Py_ssize_t first, rows, k = self.k
-        for first in range(0, self.n, 8 * BATCH):
+        for first from 0 <= first < self.n by 8 * BATCH:
             rows = min(self.n - first, <Py_ssize_t> 8 * BATCH)
             write_excess(
                 largest, gradient.centre + first * k, gradient.radius + first * k, lam * self.l1,

@@ -89,7 +89,7 @@ cdef void forest_prox(
     if count == 1:
         shrink(forest, x, 1, tau, scratch)
         return
-    for first in range(0, count, BATCH):
+    for first from 0 <= first < count by BATCH:
         shrink(forest, x + first * size, min(count - first, <Py_ssize_t> BATCH), tau, scratch)
 
 
@@ -100,7 +100,7 @@ cdef double forest_value(
     cdef double result = 0
     if count == 1:
         return weighted_norms(forest, x, 1, scratch)
-    for first in range(0, count, BATCH):
+    for first from 0 <= first < count by BATCH:
         result += weighted_norms(
             forest, x + first * size, min(count - first, <Py_ssize_t> BATCH), scratch
         )

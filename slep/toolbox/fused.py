@@ -35,9 +35,10 @@ class FusedLasso(Recipe):
         return super().factor(problem, terms._replace(lam=terms.penalty.l1), direction, prediction)
 
     def run(self, problem: Problem, terms: Terms) -> Run:
-        if not self.scheme(problem.options).adaptive:
+        scheme = self.scheme(problem.options)
+        if not scheme.adaptive:
             return super().run(problem, terms)
-        progress = self.progress(problem.options)
+        progress = self.progress(problem.options, scheme)
         x, c, _ = self.start(problem, terms)
         DualAveraging(problem.design, problem.loss, terms.penalty, terms.lam).run(x, progress)
         return Run(x, c, *progress.history())

@@ -160,7 +160,9 @@ def eppVectorR(u: ArrayLike, v: ArrayLike, ind: ArrayLike, n: int, k: int) -> Co
         t: its k bounds.
     """
     size, groups = count(n, "n"), count(k, "k", 1)
-    x, t = project_on_cones(leading(u, "u", size), leading(v, "v", groups), _cuts(ind, groups, size))
+    x, t = project_on_cones(
+        leading(u, "u", size), leading(v, "v", groups), _cuts(ind, groups, size)
+    )
     return ConeProjection(shaped_like(x, u), shaped_like(t, v))
 
 

@@ -141,7 +141,9 @@ def _components(S: Array, lam: float) -> list[Indices]:
     n = len(S)
     edges = np.flatnonzero((lam < S) | (-lam > S))
     starts = np.searchsorted(edges, n * np.arange(n + 1))
-    graph: MatrixLike = scipy.sparse.csr_array((np.ones(len(edges)), edges % n, starts), shape=S.shape)
+    graph: MatrixLike = scipy.sparse.csr_array(
+        (np.ones(len(edges)), edges % n, starts), shape=S.shape
+    )
     # The graph is symmetric, and the search for strong components needs no transpose.
     _, labels = scipy.sparse.csgraph.connected_components(graph, connection="strong")
     sets = np.split(np.argsort(labels, kind="stable"), np.bincount(labels).cumsum()[:-1])

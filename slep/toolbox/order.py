@@ -23,7 +23,9 @@ class OrderedLasso(Recipe):
 
     def terms(self, problem: Problem, z: float) -> Terms:
         heap = Heap(parents_from(problem.options, problem.n))
-        return Terms(heap, share_of(z, lasso_scale(problem)) if problem.options.flag("rFlag") else z)
+        return Terms(
+            heap, share_of(z, lasso_scale(problem)) if problem.options.flag("rFlag") else z
+        )
 
 
 orderLeast = solver(

@@ -58,7 +58,9 @@ class OverlappingLasso(PairRecipe):
     def outputs(self, problem: Problem, z: Any) -> dict[str, Any]:
         terms = self.terms(problem, self.level(z, problem.options))
         assert isinstance(terms.penalty, Overlapping)
-        return shaped(problem, self.run(problem, terms)) | {"res": Struct(**terms.penalty.history())}
+        return shaped(problem, self.run(problem, terms)) | {
+            "res": Struct(**terms.penalty.history())
+        }
 
 
 overlapping_LeastR = solver(

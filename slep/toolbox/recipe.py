@@ -98,7 +98,9 @@ class Recipe:
     def known(self) -> frozenset[str]:
         return frozenset((*self.fields, *COMMON_FIELDS))
 
-    def read(self, A: MatrixLike, y: ArrayLike, opts: OptsLike, keywords: dict[str, Any]) -> Problem:
+    def read(
+        self, A: MatrixLike, y: ArrayLike, opts: OptsLike, keywords: dict[str, Any]
+    ) -> Problem:
         options = Options(self.name, opts, keywords, self.known)
         return Problem(A, y, options, self.layout, self.logistic)
 
@@ -183,12 +185,14 @@ class Recipe:
     def default_intercepts(self, problem: Problem) -> Array:
         return problem.log_odds()
 
-    def progress(self, options: Options) -> Progress:
-        period = 0 if self.restart_constant is None else options.number("rStartNum", 0)
+    def progress(self, options: Options, scheme: Scheme) -> Progress:
+        restarts = self.restart_constant is not None and not scheme.lifted
+        period = options.number("rStartNum", 0) if restarts else 0
         return Progress(options.tFlag, options.tol, options.maxIter, period)
 
     def run(self, problem: Problem, terms: Terms) -> Run:
-        scheme, progress = self.scheme(problem.options), self.progress(problem.options)
+        scheme = self.scheme(problem.options)
+        progress = self.progress(problem.options, scheme)
         x, c, prediction = self.start(problem, terms)
         Accelerated(
             problem.live_set,

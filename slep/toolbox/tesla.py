@@ -131,7 +131,7 @@ def teslaLeastLogistic(
 
 
 def _sliceable(matrix: MatrixLike, name: str) -> Any:
-    return matrix.tocsr() if scipy.sparse.issparse(matrix) else real_array(matrix, name)
+    return matrix.tocsr() if hasattr(matrix, "tocsr") else real_array(matrix, name)
 
 
 def _add_squares(problem: Problem, A: Any, B: Any, b: ArrayLike) -> None:

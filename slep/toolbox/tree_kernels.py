@@ -42,9 +42,10 @@ def _on_rows(
 def _norm(x: ArrayLike, n: int, G: ArrayLike | None, ind: ArrayLike, nodes: int) -> float:
     entries = leading(x, "x", count(n, "n"))
     listed = entries if G is None else entries[indices(G, "G", 1, len(entries), 1)]
-    leaf_weight, *groups = read_ranges(ind, "ind", count(nodes, "nodes"), len(listed), 1, True)
+    columns = count(nodes, "nodes")
+    leaf_weight, firsts, stops, weights = read_ranges(ind, "ind", columns, len(listed), 1, True)
     leaves = leaf_weight * L1(len(entries)).evaluate(entries) if leaf_weight else 0
-    return leaves + norm_summary(listed, *groups)[0]  # type: ignore[arg-type]
+    return leaves + norm_summary(listed, firsts, stops, weights)[0]
 
 
 def altra(v: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> Array:
