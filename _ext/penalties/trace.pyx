@@ -21,4 +21,4 @@ cdef class TraceNorm(Penalty):
 
     cdef double dual_norm(self, const double* v) except -1 nogil:
         # The margin covers the rounding between two decompositions of one matrix.
-        return self.spectrum.spectral_norm(v) * (1 + 1e-14)
+        return self.spectrum.spectral_norm(v) * (1 + 1e-13)

@@ -4,6 +4,7 @@ cimport numpy as cnp
 from libc.math cimport exp, fabs, log1p
 from libc.string cimport memcpy, memset
 
+from slep._ext.simd.sparse_normal cimport Rows, add_normal_product
 from slep._ext.simd.vectors cimport add_scaled, dot, scale_and_shift, total
 from slep._ext.trace.products cimport Matrix, matrix, product, transposed
 from slep._ext.trace.spectrum cimport Spectrum
@@ -66,46 +67,51 @@ cdef class DenseNormal(Normal):
         self.fitted = self.doubles(self.a.rows * columns)
 
     cdef void apply(self, double* out, Matrix x) noexcept nogil:
+        cdef Py_ssize_t i, n = self.n
+        cdef const double* row
+        if x.columns == 1 and not self.a.by_column and n >= 64:
+            # Both products in one pass, while the row is in cache.
+            memset(out, 0, sizeof(double) * n)
+            for i in range(self.a.rows):
+                row = self.a.data + i * n
+                add_scaled(out, out, dot(row, x.data, n), row, n)
+            return
         product(self.fitted, self.a, x)
         product(out, transposed(self.a), matrix(self.fitted, self.a.rows, x.columns))
 
 
 cdef class SparseNormal(Normal):
-    """Both products in one pass over a valid CSR matrix: AᵀA·X = Σ_i a_i·(a_iᵀX)."""
+    """For a valid CSR matrix. The rows of X are padded to whole cache lines."""
 
-    cdef Py_ssize_t m
-    cdef const Py_ssize_t* starts
-    cdef const Py_ssize_t* index
-    cdef const double* entries
-    cdef double* fitted
+    cdef Rows a
+    cdef double* padded
+    cdef double* result
 
     def __init__(self, a, Py_ssize_t columns):
-        self.m, self.n = a.shape
-        self.cost = 16 * a.nnz  # scattered, so several times slower than a dense product
-        self.starts = <Py_ssize_t*> self.hold(np.ascontiguousarray(a.indptr, np.intp))
-        self.index = <Py_ssize_t*> self.hold(np.ascontiguousarray(a.indices, np.intp))
-        self.entries = <double*> self.hold(np.ascontiguousarray(a.data, np.float64))
-        self.fitted = self.doubles(columns)
+        self.a.count, self.n = a.shape
+        self.cost = 8 * a.nnz  # scattered, so several times slower than a dense product
+        self.a.starts = <Py_ssize_t*> self.hold(np.ascontiguousarray(a.indptr, np.intp))
+        self.a.index = <Py_ssize_t*> self.hold(np.ascontiguousarray(a.indices, np.intp))
+        self.a.entries = <double*> self.hold(np.ascontiguousarray(a.data, np.float64))
+        self.padded = self.zeros(self.n * padded_width(columns))
+        self.result = self.doubles(self.n * padded_width(columns))
 
     cdef void apply(self, double* out, Matrix x) noexcept nogil:
-        cdef Py_ssize_t i, p, k = x.columns
-        cdef double fitted
-        cdef double* row
-        memset(out, 0, sizeof(double) * self.n * k)
-        for i in range(self.m):
-            if k == 1:
-                fitted = 0
-                for p in range(self.starts[i], self.starts[i + 1]):
-                    fitted += self.entries[p] * x.data[self.index[p]]
-                for p in range(self.starts[i], self.starts[i + 1]):
-                    out[self.index[p]] += self.entries[p] * fitted
-                continue
-            memset(self.fitted, 0, sizeof(double) * k)
-            for p in range(self.starts[i], self.starts[i + 1]):
-                add_scaled(self.fitted, self.fitted, self.entries[p], x.data + self.index[p] * k, k)
-            for p in range(self.starts[i], self.starts[i + 1]):
-                row = out + self.index[p] * k
-                add_scaled(row, row, self.entries[p], self.fitted, k)
+        cdef Py_ssize_t j, k = x.columns, width = padded_width(k)
+        if width == k:
+            memset(out, 0, sizeof(double) * self.n * k)
+            add_normal_product(out, self.a, x.data, k)
+            return
+        memset(self.result, 0, sizeof(double) * self.n * width)
+        for j in range(self.n):
+            memcpy(self.padded + j * width, x.data + j * k, sizeof(double) * k)
+        add_normal_product(self.result, self.a, self.padded, width)
+        for j in range(self.n):
+            memcpy(out + j * k, self.result + j * width, sizeof(double) * k)
+
+
+cdef inline Py_ssize_t padded_width(Py_ssize_t k) noexcept nogil:
+    return k if k == 1 else (k + 7) // 8 * 8
 
 
 cdef class Loss(Workspace):

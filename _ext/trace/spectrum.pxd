@@ -24,7 +24,8 @@ cdef class Spectrum(Workspace):
     cdef double trace_norm(self, const double* x) except -1 nogil
     cdef double spectral_norm(self, const double* x) except -1 nogil
 
-    cdef bint decompose_gram(self, const double* x, char* job) noexcept nogil
+    cdef bint decompose_gram(self, const double* x, char* job, double floor=*) noexcept nogil
+    cdef int eigenvalues_within(self, double low, double high) noexcept nogil
     cdef int decompose(self, double* x, char* job) except -1 nogil
     cdef int singular_values(self, const double* x) except -1 nogil
     cdef bint resolves(self, double tau) noexcept nogil

@@ -3,9 +3,9 @@
 cimport numpy as cnp
 from libc.limits cimport INT_MAX
 from libc.math cimport sqrt
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 from scipy.linalg.cython_blas cimport dsyrk
-from scipy.linalg.cython_lapack cimport dgesdd, dsyevd
+from scipy.linalg.cython_lapack cimport dgesdd, dsyevd, dsyevr
 
 from slep._ext.simd.vectors cimport all_finite, multiply, scale_and_shift, total
 from slep._ext.trace.products cimport Matrix, matrix, product, transposed
@@ -39,19 +39,21 @@ cdef class Spectrum(Workspace):
         if max(work_size, rows * columns) > INT_MAX:
             raise ValueError(f"a {rows} x {columns} matrix is too large for LAPACK's SVD")
         self.rows, self.columns, self.order, self.work_size = rows, columns, order, work_size
-        self.well_conditioned = True
+        self.rank, self.well_conditioned = order, True
         self.sigma = self.zeros(2 * order + 1)
         self.square = self.doubles(2 * order * order)
         self.oblong = self.doubles(rows * columns)
         self.work = self.doubles(work_size)
-        self.integer_work = <int*> self.integers(8 * order)
+        self.integer_work = <int*> self.reserve(12 * order * sizeof(int))
 
     cdef int transform(self, double* x, Rule rule, double tau) except -1 nogil:
         """Replace x = P·diag(σ)·Qᵀ by P·diag(rule(σ))·Qᵀ."""
         cdef int i
         # Successive matrices are alike, so the last one says whether to try the Gram matrix.
         cdef bint by_gram = (
-            self.well_conditioned and self.decompose_gram(x, "V") and self.resolves(tau)
+            self.well_conditioned
+            and self.decompose_gram(x, "V", tau if rule == SHRINK else 0)
+            and self.resolves(tau)
         )
         if not by_gram:
             self.decompose(x, "S")
@@ -81,10 +83,10 @@ cdef class Spectrum(Workspace):
         """Whether the Gram matrix is accurate for the singular values above tau."""
         return self.sigma[0] <= GRAM_RATIO * max(tau, self.sigma[max(self.order - 1, 0)])
 
-    cdef bint decompose_gram(self, const double* x, char* job) noexcept nogil:
+    cdef bint decompose_gram(self, const double* x, char* job, double floor=0) noexcept nogil:
         """Set sigma, descending, and for job V the rows of `square` to its vectors, ascending.
 
-        False if the squares overflow or vanish.
+        Values below `floor` may be left at 0. False if the squares overflow or vanish.
         """
         cdef int i, info, order = self.order, length = max(self.rows, self.columns)
         cdef int integer_size = 8 * order
@@ -100,13 +102,33 @@ cdef class Spectrum(Workspace):
             trace += self.square[i * (order + 1)]
         if not 1e-280 < trace < 1e280:
             return False
-        dsyevd(
-            job, "L", &order, self.square, &order, eigenvalues,
-            self.work, &self.work_size, self.integer_work, &integer_size, &info,
-        )
+        # Bisection halves the time when the last matrix had a tenth of its values above the floor.
+        if floor > 0 and 10 * self.rank < order - 6:
+            info = self.eigenvalues_within(min(floor * floor, 2 * trace), 3 * trace)
+        else:
+            dsyevd(
+                job, "L", &order, self.square, &order, eigenvalues,
+                self.work, &self.work_size, self.integer_work, &integer_size, &info,
+            )
         for i in range(order):
             self.sigma[i] = sqrt(max(eigenvalues[order - 1 - i], 0))
         return info == 0
+
+    cdef int eigenvalues_within(self, double low, double high) noexcept nogil:
+        """Some eigenpairs of `square`, in the places where dsyevd leaves them. LAPACK's info."""
+        cdef int found = 0, info, unused = 0, order = self.order, integer_size = 10 * order
+        cdef double default_tolerance = 0
+        cdef double* vectors = self.square + order * order
+        dsyevr(
+            "V", "V", "L", &order, self.square, &order, &low, &high, &unused, &unused,
+            &default_tolerance, &found, self.sigma, vectors, &order,
+            self.integer_work + integer_size, self.work, &self.work_size,
+            self.integer_work, &integer_size, &info,
+        )
+        memset(self.sigma + order, 0, sizeof(double) * order)
+        memcpy(self.sigma + 2 * order - found, self.sigma, sizeof(double) * found)
+        memcpy(vectors - found * order, vectors, sizeof(double) * found * order)
+        return info
 
     cdef void factor_by_gram(self, const double* x, Rule rule, double tau) noexcept nogil:
         """With V the vectors of the shorter side, the result is x·V·diag(rule(σ)/σ)·Vᵀ."""

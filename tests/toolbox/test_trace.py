@@ -50,7 +50,7 @@ def plain_run(loss, gradient, W, lam, iterations, intercept=False):
 @pytest.mark.parametrize("scale", [1e-170, 1, 1e170])
 def test_the_trace_norm_agrees_with_the_svd(rng, shape, condition, scale):
     x, penalty = with_condition(rng, shape, condition), TraceNorm(*shape)
-    for tau in (0.5, 1e-7, 0, 0.01, 2):
+    for tau in (2, 0.95, 0.5, 1e-7, 0, 0.01, 2, 0.01):
         assert_allclose(
             penalty.proximal(scale * x, scale * tau) / scale, shrunk(x, tau), atol=1e-12
         )
@@ -69,7 +69,7 @@ def test_clip_and_polar_agree_with_the_svd(rng, shape, condition):
 
 @pytest.mark.parametrize("form", [np.ascontiguousarray, np.asfortranarray, scipy.sparse.csc_array])
 @pytest.mark.parametrize(
-    "shape", [(80, 20, 12), (25, 40, 12), (15, 90, 12), (30, 5, 9), (9, 40, 1)]
+    "shape", [(80, 20, 12), (25, 40, 12), (15, 90, 12), (30, 5, 9), (30, 70, 1)]
 )
 @pytest.mark.parametrize("warm", [False, True])
 def test_every_way_to_multiply_gives_the_plain_iterates(rng, form, shape, warm):
