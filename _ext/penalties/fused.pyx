@@ -105,13 +105,17 @@ cdef inline void revive(
         alive[j] = 1
 
 
+cdef struct Summary:
+    double flattening  # the least fusion that makes the step constant
+    Py_ssize_t jumps
+
+
 def fuse_rows(cnp.ndarray V, double l1, double fusion):
     """The proximal point of a non-empty vector, or of each row of a matrix, in C order.
 
-    Returns it, its dual, and for the last row the least fusion that makes it constant and the
-    number of its jumps before thresholding.
+    Returns it, its dual, and the `Summary` of the last row before thresholding.
     """
-    cdef Py_ssize_t row, n = V.shape[V.ndim - 1], rows = cnp.PyArray_SIZE(V) // n, jumps = 0
+    cdef Py_ssize_t row, n = V.shape[V.ndim - 1], rows = cnp.PyArray_SIZE(V) // n
     cdef cnp.npy_intp[2] dual_shape = [rows, n - 1]
     cdef cnp.ndarray X = cnp.PyArray_EMPTY(V.ndim, V.shape, cnp.NPY_DOUBLE, 0)
     cdef cnp.ndarray Z = cnp.PyArray_EMPTY(V.ndim, &dual_shape[2 - V.ndim], cnp.NPY_DOUBLE, 0)
@@ -120,40 +124,41 @@ def fuse_rows(cnp.ndarray V, double l1, double fusion):
     cdef const double* v = <double*> cnp.PyArray_DATA(V)
     cdef double* x = <double*> cnp.PyArray_DATA(X)
     cdef double* z = <double*> cnp.PyArray_DATA(Z)
-    cdef double flattening = 0
+    cdef Summary last = Summary(0, 0)
     with nogil:
         for row in range(rows):
-            flattening = fuse(x + row * n, v + row * n, n, fusion, scratch)
-            jumps = write_dual(z + row * (n - 1), x + row * n, v + row * n, n, fusion)
+            last = fuse(x + row * n, z + row * (n - 1), v + row * n, n, fusion, scratch)
         soft_threshold(x, x, l1, rows * n)
-    return X, Z, flattening, jumps
+    return X, Z, last.flattening, last.jumps
 
 
-cdef double fuse(
-    double* x, const double* v, Py_ssize_t n, double fusion, double* scratch
+cdef Summary fuse(
+    double* x, double* z, const double* v, Py_ssize_t n, double fusion, double* scratch
 ) noexcept nogil:
-    """The total-variation step. Returns the least fusion that makes x constant."""
-    cdef double mean = total(v, n) / n, dual = 0, flattening = 0
+    """The total-variation step x, and its dual z."""
+    cdef double mean = total(v, n) / n
     cdef Py_ssize_t j
-    for j in range(n - 1):
-        dual += mean - v[j]
-        flattening = max(fabs(dual), flattening)
-    if fusion < flattening:
-        denoise(x, v, n, fusion, scratch)
-    else:
+    denoise(x, v, n, fusion, scratch)
+    cdef Summary summary = write_dual(z, x, v, n, fusion, mean)
+    if summary.jumps and fusion >= summary.flattening:
+        # The jumps are rounding error.
         for j in range(n):
             x[j] = mean
-    return flattening
+        summary.jumps = 0
+    return summary
 
 
-cdef Py_ssize_t write_dual(
-    double* z, const double* x, const double* v, Py_ssize_t n, double fusion
+cdef inline Summary write_dual(
+    double* z, const double* x, const double* v, Py_ssize_t n, double fusion, double mean
 ) noexcept nogil:
-    """z_j = Σ_{i ≤ j} (x_i - v_i), kept feasible against rounding. Returns the jumps of x."""
-    cdef double dual = 0
-    cdef Py_ssize_t j, jumps = 0
+    """z_j = Σ_{i ≤ j} (x_i - v_i), kept feasible against rounding."""
+    cdef Summary summary = Summary(0, 0)
+    cdef double dual = 0, dual_of_mean = 0
+    cdef Py_ssize_t j
     for j in range(n - 1):
         dual += x[j] - v[j]
+        dual_of_mean += mean - v[j]
         z[j] = max(min(dual, fusion), -fusion)
-        jumps += x[j + 1] != x[j]
-    return jumps
+        summary.flattening = max(fabs(dual_of_mean), summary.flattening)
+        summary.jumps += x[j + 1] != x[j]
+    return summary

@@ -9,7 +9,7 @@ cdef struct Group:
     double norm  # the estimate of ‖x‖ on it, kept from one step to the next
     double norm_before
     double streak  # the passes for which the estimate has moved one way
-    bint settled
+    bint settled, in_focus
 
 
 cdef struct Step:
@@ -17,7 +17,8 @@ cdef struct Step:
     double tau
     const double* u
     double* divisors  # u/x
-    double* base
+    double* scratch
+    Group** focus  # room for every group
     double gap
     Py_ssize_t passes
 

@@ -24,21 +24,58 @@ cdef Py_ssize_t PERIOD = 400, PASSES_AT_REST = 100
 cdef int descend(Step* step, Group** groups, Py_ssize_t count) except -1 nogil:
     """Set the divisors on groups with ‖u_i‖ > r_i, until gap ≤ RELATIVE_GAP·Σ r_i‖u_i‖."""
     cdef double scale = 0, due = 0
-    cdef Py_ssize_t g
+    cdef Py_ssize_t g, unsettled, focused = 0
     cdef Group* group
     step.gap = step.passes = 0
     for g in range(count):
         group = groups[g]
         scale += step.tau * group.weight * group.length
         group.norm = group.norm_before = bounded(step, group, group.norm)
-        group.streak = 0
+        group.streak, group.in_focus = 0, False
     while count:
-        while sweep(step, groups, count) and step.passes < MOST_PASSES:
-            poll_interrupt(&due)
-        step.gap = duality_gap(step, groups, count)
-        if not step.gap > RELATIVE_GAP * scale or step.passes >= MOST_PASSES:
-            break
+        unsettled = sweep(step, groups, count, NULL)
+        if not unsettled or step.passes >= MOST_PASSES:
+            step.gap = duality_gap(step, groups, count)
+            if not step.gap > RELATIVE_GAP * scale or step.passes >= MOST_PASSES:
+                break
+        elif 4 * unsettled < count and focused < count // 2:
+            # A few groups near their threshold take most of the passes.
+            focused = choose_focus(step, groups, count)
+            while sweep(step, step.focus, focused, step.scratch) and step.passes < MOST_PASSES:
+                poll_interrupt(&due)
+        poll_interrupt(&due)
     return 0
+
+
+cdef Py_ssize_t choose_focus(Step* step, Group** groups, Py_ssize_t count) noexcept nogil:
+    """Add the groups that meet an unsettled one to the focus, and count it.
+
+    The scratch vector gets the part of the divisors that is due to all other groups.
+    """
+    cdef Py_ssize_t g, focused = 0
+    for g in range(count):
+        fill_on(groups[g], step.scratch, 1)
+    for g in range(count):
+        if not groups[g].settled:
+            fill_on(groups[g], step.scratch, 0)
+    for g in range(count):
+        groups[g].in_focus |= has_zero(groups[g], step.scratch)
+        step.focus[focused] = groups[g]
+        focused += groups[g].in_focus
+    for g in range(focused):
+        fill_on(step.focus[g], step.scratch, 1)
+    for g in range(count):
+        if not groups[g].in_focus:
+            add_on(groups[g], step.scratch, step.tau * groups[g].weight / groups[g].norm)
+    return focused
+
+
+cdef inline bint has_zero(const Group* group, const double* u) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(group.size):
+        if u[group.members[i]] == 0:
+            return True
+    return False
 
 
 cdef inline double bounded(const Step* step, const Group* group, double norm) noexcept nogil:
@@ -52,23 +89,29 @@ cdef inline void add_on(const Group* group, double* u, double value) noexcept no
         u[group.members[i]] += value
 
 
-cdef void set_divisors(Step* step, Group** groups, Py_ssize_t count) noexcept nogil:
-    """Afresh, since a sum that once held a huge term has lost its small ones."""
-    cdef Py_ssize_t g
+cdef void set_divisors(
+    Step* step, Group** groups, Py_ssize_t count, const double* base
+) noexcept nogil:
+    """Afresh, since a sum that once held a huge term has lost its small ones. NULL stands for 1s."""
+    cdef Py_ssize_t g, i, j
     for g in range(count):
-        fill_on(groups[g], step.divisors, 1)
+        for i in range(groups[g].size):
+            j = groups[g].members[i]
+            step.divisors[j] = 1 if base == NULL else base[j]
     for g in range(count):
         add_on(groups[g], step.divisors, step.tau * groups[g].weight / groups[g].norm)
 
 
-cdef Py_ssize_t sweep(Step* step, Group** groups, Py_ssize_t count) noexcept nogil:
+cdef Py_ssize_t sweep(
+    Step* step, Group** groups, Py_ssize_t count, const double* base
+) noexcept nogil:
     """Update every norm once, and count those that were not settled."""
     cdef Py_ssize_t g, unsettled = 0
     for g in range(count):
         if step.passes % PERIOD >= PERIOD - PASSES_AT_REST:
             groups[g].streak = 0
         coast(step, groups[g])
-    set_divisors(step, groups, count)
+    set_divisors(step, groups, count, base)
     for g in range(count):
         update(step, groups[g])
         unsettled += not groups[g].settled
@@ -124,11 +167,11 @@ cdef double duality_gap(Step* step, Group** groups, Py_ssize_t count) noexcept n
     Y_i = r_i·x_i/η_i adds to the first term only, and Y_i = r_i·x_i/‖x_i‖ to the second only.
     """
     cdef const double* divisors = step.divisors
-    cdef double* misfit = step.base
+    cdef double* misfit = step.scratch
     cdef double radius, ratio, entry, gap = 0
     cdef Py_ssize_t g, i, j
     cdef Group* group
-    set_divisors(step, groups, count)
+    set_divisors(step, groups, count, NULL)
     for g in range(count):
         fill_on(groups[g], misfit, 0)
     for g in range(count):

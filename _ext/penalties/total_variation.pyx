@@ -40,7 +40,8 @@ cdef void denoise(
         memmove(x, v, n * sizeof(double))
         return
     while string.done < n and readings <= READINGS_PER_ENTRY * string.done + 2 * n:
-        readings += scan_piece(&string, v + string.done, n - string.done, weight)
+        if string.done + 1 == n or not add_lone_entry(&string, v + string.done, weight):
+            readings += scan_piece(&string, v + string.done, n - string.done, weight)
     if string.done < n:
         follow_hulls(&string, v + string.done, n - string.done, weight, scratch)
 
@@ -61,6 +62,18 @@ cdef inline void extend(
     string.level, string.dual = level, dual
 
 
+cdef inline bint add_lone_entry(String* string, const double* v, double weight) noexcept nogil:
+    """Add v_0 as a piece of its own if the step to v_1 is too large to close.
+
+    That is the rule under a small weight, and here takes no branch on the step's direction.
+    """
+    cdef double dual = copysign(weight, v[1] - v[0]), level = v[0] + (dual - string.dual)
+    if not (v[1] - level) * copysign(1, dual) > 2 * weight:
+        return False
+    extend(string, 1, level, dual)
+    return True
+
+
 cdef inline Py_ssize_t scan_piece(
     String* string, const double* v, Py_ssize_t n, double weight
 ) noexcept nogil:
@@ -70,12 +83,14 @@ cdef inline Py_ssize_t scan_piece(
     the string bends where the bound was set. Slopes are measured from v_0, which keeps ties exact.
     """
     cdef double floor = -weight - string.dual, ceiling = weight - string.dual
-    cdef double low = floor, high = ceiling, rise = 0, least, most
+    cdef double low = floor, high = ceiling, rise = 0, inverse, least, most
     cdef Py_ssize_t read, low_length = 1, high_length = 1
+    cdef bint falls
     for read in range(2, n):
         rise += v[read - 1] - v[0]
-        least, most = (rise + floor) / read, (rise + ceiling) / read
-        if most < low or least > high:
+        inverse = 1.0 / read
+        least, most = (rise + floor) * inverse, (rise + ceiling) * inverse
+        if max(least, low) > min(most, high):
             break
         low_length = read if least >= low else low_length
         high_length = read if most <= high else high_length
@@ -87,10 +102,11 @@ cdef inline Py_ssize_t scan_piece(
         if not (most < low or least > high):
             extend(string, n, v[0] + most, 0)
             return n
-    if most < low:
-        extend(string, low_length, v[0] + low, -weight)
-    else:
-        extend(string, high_length, v[0] + high, weight)
+    falls = most < low
+    extend(
+        string, low_length if falls else high_length, v[0] + (low if falls else high),
+        -weight if falls else weight,
+    )
     return read
 
 

@@ -38,7 +38,7 @@ def read_tree(file_name: object, root_number: object, n: int, prefix: str = "") 
             text = file.read(limit + 1)
             if len(text) > limit:
                 raise ValueError(f"it is longer than the limit of {limit} characters")
-            return parents_of_records(np.array(text.split(), np.float64), n, root - 1)
+            return parents_of_records(np.fromiter(map(float, text.split()), float), n, root - 1)
         except ValueError as error:
             raise ValueError(
                 f"{prefix}FileName {path!r} is not a tree of {n} nodes: {error!s:.200}. It must "
