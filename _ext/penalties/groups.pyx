@@ -31,7 +31,7 @@ cdef class Groups(Tree):
         if q != 2:
             for g in range(self.whole.runs):
                 widest = max(widest, size_of(&self.whole, g))
-            self.group_scratch = self.doubles(2 * widest)
+            self.group_scratch = self.doubles(3 * widest)
 
     cdef double value(self, const double* x) except? -1 nogil:
         if self.q == 2:
