@@ -4,7 +4,7 @@ from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, load, store
 
 
 cdef void add_normal_product(double* out, Rows a, const double* x, Py_ssize_t k) noexcept nogil:
-    """out += AᵀA·x, where out and x are in C order and k, their width, is 1 or a multiple of 8."""
+    """out += AᵀA·x, where out and x are in C order and k, their width, is 1 or 8."""
     cdef Py_ssize_t i, p, block, column
     cdef double single
     cdef Lanes fitted
@@ -17,10 +17,10 @@ cdef void add_normal_product(double* out, Rows a, const double* x, Py_ssize_t k)
             for p in range(a.starts[i], a.starts[i + 1]):
                 out[a.index[p]] += a.entries[p] * single
             continue
-        for block in range(k // LANES):
+        for block in range(8 // LANES):
             fitted, column = ZERO, block * LANES
             for p in range(a.starts[i], a.starts[i + 1]):
-                fitted += a.entries[p] * load(x + a.index[p] * k + column)
+                fitted += a.entries[p] * load(x + a.index[p] * 8 + column)
             for p in range(a.starts[i], a.starts[i + 1]):
-                target = out + a.index[p] * k + column
+                target = out + a.index[p] * 8 + column
                 store(target, load(target) + a.entries[p] * fitted)

@@ -81,10 +81,10 @@ cdef class DenseNormal(Normal):
 
 
 cdef class SparseNormal(Normal):
-    """For a valid CSR matrix. The rows of X are padded to whole cache lines."""
+    """For a valid CSR matrix. X is taken in strips of 8 columns, one cache line a row."""
 
     cdef Rows a
-    cdef double* padded
+    cdef double* strip
     cdef double* result
 
     def __init__(self, a, Py_ssize_t columns):
@@ -93,25 +93,23 @@ cdef class SparseNormal(Normal):
         self.a.starts = <Py_ssize_t*> self.hold(np.ascontiguousarray(a.indptr, np.intp))
         self.a.index = <Py_ssize_t*> self.hold(np.ascontiguousarray(a.indices, np.intp))
         self.a.entries = <double*> self.hold(np.ascontiguousarray(a.data, np.float64))
-        self.padded = self.zeros(self.n * padded_width(columns))
-        self.result = self.doubles(self.n * padded_width(columns))
+        if columns > 1:
+            self.strip, self.result = self.zeros(8 * self.n), self.doubles(8 * self.n)
 
     cdef void apply(self, double* out, Matrix x) noexcept nogil:
-        cdef Py_ssize_t j, k = x.columns, width = padded_width(k)
-        if width == k:
-            memset(out, 0, sizeof(double) * self.n * k)
-            add_normal_product(out, self.a, x.data, k)
+        cdef Py_ssize_t j, first, size, k = x.columns
+        if k == 1:
+            memset(out, 0, sizeof(double) * self.n)
+            add_normal_product(out, self.a, x.data, 1)
             return
-        memset(self.result, 0, sizeof(double) * self.n * width)
-        for j in range(self.n):
-            memcpy(self.padded + j * width, x.data + j * k, sizeof(double) * k)
-        add_normal_product(self.result, self.a, self.padded, width)
-        for j in range(self.n):
-            memcpy(out + j * k, self.result + j * width, sizeof(double) * k)
-
-
-cdef inline Py_ssize_t padded_width(Py_ssize_t k) noexcept nogil:
-    return k if k == 1 else (k + 7) // 8 * 8
+        for first in range(0, k, 8):
+            size = sizeof(double) * min(k - first, 8)
+            for j in range(self.n):
+                memcpy(self.strip + 8 * j, x.data + j * k + first, size)
+            memset(self.result, 0, sizeof(double) * 8 * self.n)
+            add_normal_product(self.result, self.a, self.strip, 8)
+            for j in range(self.n):
+                memcpy(out + j * k + first, self.result + 8 * j, size)
 
 
 cdef class Loss(Workspace):
