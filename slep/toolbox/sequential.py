@@ -1,0 +1,182 @@
+"""LeastR and LogisticR on data that lies in several files and need not fit in memory."""
+
+import io
+import tempfile
+from pathlib import Path
+from typing import IO, Any, TypeVar
+
+import numpy as np
+import scipy.sparse
+from scipy.sparse.linalg import LinearOperator
+
+from slep._ext.arguments import count, finite_array
+from slep._extras import require
+from slep._types import Array, MatrixLike, OptsLike
+from slep.toolbox.l1 import LeastR, LogisticR
+from slep.toolbox.options import Options
+from slep.toolbox.solvers import LeastResult, LogisticResult, Solver
+
+__all__ = ["LeastR_seq", "LogisticR_seq"]
+
+_FILE_FIELDS = {
+    "fileName": "the path of the files, less their ending _<k>.txt",
+    "fileNum": "the number of files",
+    "m": "the number of lines in all files together",
+    "n": "the number of columns",
+}
+
+Result = TypeVar("Result")
+
+
+def _read(path: str, n: int) -> tuple[MatrixLike, Array]:
+    """The rows, as a CSR matrix, and the responses of one LIBSVM file."""
+    load = require("sklearn.datasets", "libsvm").load_svmlight_file
+    try:
+        text = io.BytesIO(Path(path).read_text(encoding="utf-8-sig").encode())
+        rows, y = load(text, n_features=n, zero_based=False)
+    except (ValueError, OverflowError) as error:
+        raise ValueError(
+            f"{path} must be UTF-8 text with lines such as '1 3:0.5 7:2', their columns "
+            f"ascending from 1 to opts.n = {n}: {error}"
+        ) from None
+    finite_array(rows.data, path)
+    return scipy.sparse.csr_array(rows), finite_array(y, path)
+
+
+class _Spool(LinearOperator):
+    """Blocks of rows that are kept in a binary file, of which one at a time is in memory.
+
+    Reading a block back is some hundred times faster than parsing its text again.
+    """
+
+    def __init__(self, file: IO[bytes], m: int, n: int) -> None:
+        super().__init__(np.float64, (m, n))  # type: ignore[call-arg]
+        self.file = file
+        self.layouts: list[list[tuple[int, np.dtype]]] = []
+
+    def append(self, rows: MatrixLike) -> None:
+        index = np.int32 if max(rows.nnz, *rows.shape) < 2**31 else np.int64
+        parts = rows.data, rows.indices.astype(index), rows.indptr.astype(index)
+        self.file.writelines(part.data for part in parts)
+        self.layouts.append([(len(part), part.dtype) for part in parts])
+
+    def _block(self, layout: list[tuple[int, np.dtype]]) -> MatrixLike:
+        data, columns, starts = (
+            np.frombuffer(self.file.read(size * kind.itemsize), kind) for size, kind in layout
+        )
+        return scipy.sparse.csr_array((data, columns, starts), (len(starts) - 1, self.shape[1]))
+
+    def _matmat(self, x: Array) -> Array:
+        self.file.seek(0)
+        return np.concatenate([self._block(layout) @ x for layout in self.layouts])
+
+    def _rmatmat(self, r: Array) -> Array:
+        self.file.seek(0)
+        result, first = np.zeros((self.shape[1], *r.shape[1:])), 0
+        for layout in self.layouts:
+            end = first + layout[2][0] - 1
+            result += self._block(layout).T @ r[first:end]
+            first = end
+        return result
+
+    _matvec, _rmatvec = _matmat, _rmatmat
+
+
+class _Moments:
+    """The sums from which the default mu and nu come."""
+
+    def __init__(self, n: int) -> None:
+        self.sums, self.column_squares = np.zeros(n), np.zeros(n)
+        self.row_squares: list[Array] = []
+
+    def add(self, rows: MatrixLike) -> None:
+        squares = rows.power(2)
+        self.sums += rows.sum(axis=0)
+        self.column_squares += squares.sum(axis=0)
+        self.row_squares.append(squares.sum(axis=1))
+
+    def defaults(self, nFlag: int) -> dict[str, Array]:
+        row_squares = np.concatenate(self.row_squares)
+        m, n = len(row_squares), len(self.sums)
+        mean_squares = self.column_squares / m if nFlag == 1 else row_squares / n
+        return {"mu": self.sums / m, "nu": np.sqrt(mean_squares)}
+
+
+def _solve(solver: Solver[Result], z: float, opts: OptsLike, options: dict[str, Any]) -> Result:
+    recipe = solver.recipe
+    given = Options(f"{recipe.name}_seq", opts, options, {*recipe.known, *_FILE_FIELDS})
+    stem = given.text("fileName", _FILE_FIELDS["fileName"])
+    files, m, n = (
+        count(given.required(name, _FILE_FIELDS[name]), f"opts.{name}", 1)
+        for name in ("fileNum", "m", "n")
+    )
+    recipe.level(z, given)  # so that a bad z is rejected before the long read
+    fields = {name: value for name, value in given.fields.items() if name in recipe.known}
+    if files == 1:
+        A, y = _read(f"{stem}_1.txt", n)
+        return solver(A, _all_responses([y], m), z, fields)
+    with tempfile.TemporaryFile() as file:
+        spool, moments, responses = _Spool(file, m, n), _Moments(n), []
+        for k in range(1, files + 1):
+            rows, y = _read(f"{stem}_{k}.txt", n)
+            spool.append(rows)
+            responses.append(y)
+            if given.nFlag:
+                moments.add(rows)
+            del rows
+        y = _all_responses(responses, m)
+        return solver(
+            spool, y, z, moments.defaults(given.nFlag) | fields if given.nFlag else fields
+        )
+
+
+def _all_responses(parts: list[Array], m: int) -> Array:
+    y = np.concatenate(parts)
+    if len(y) != m:
+        raise ValueError(f"opts.m is {m}, but the files hold {len(y)} samples")
+    return y
+
+
+def LeastR_seq(z: float, opts: OptsLike = None, **options: Any) -> LeastResult:
+    """LeastR on data that is read from files, so that it need not fit in memory.
+
+        minimise  1/2 ||A x - y||^2 + 1/2 rho ||x||^2 + lambda ||x||_1
+
+    The files are in LIBSVM format. Each line is a sample: y_i, then pairs j:A_ij with j ascending
+    from 1. One file at a time is in memory. The text is parsed once, into a temporary file of 12
+    bytes an entry that is always removed; the environment variable TMPDIR says where it lies.
+    This needs scikit-learn.
+
+    Args:
+        z: as in LeastR.
+        opts: the options of LeastR, and the four below.
+
+    Options:
+        fileName (required): file k is <fileName>_<k>.txt.
+        fileNum (required): the number of files; k runs from 1.
+        m, n (required): the number of samples in all files together, and of features.
+
+    Returns:
+        x, funVal, ValueL: as in LeastR.
+    """
+    return _solve(LeastR, z, opts, options)
+
+
+def LogisticR_seq(z: float, opts: OptsLike = None, **options: Any) -> LogisticResult:
+    """LogisticR on data that is read from files, so that it need not fit in memory.
+
+        minimise  sum_i w_i log(1 + exp(-y_i (a_i x + c))) + 1/2 rho ||x||^2 + lambda ||x||_1
+
+    The files are those of LeastR_seq, with the labels -1 and +1, or 0 and 1.
+
+    Args:
+        z: as in LogisticR.
+        opts: the options of LogisticR, and the four below.
+
+    Options:
+        fileName, fileNum, m, n (required): as in LeastR_seq.
+
+    Returns:
+        x, c, funVal, ValueL: as in LogisticR.
+    """
+    return _solve(LogisticR, z, opts, options)
