@@ -1,0 +1,19 @@
+function [X, t] = ep21R(U, v, n, k)
+% ep21R  The Euclidean projection of (U, v) on the set where ||row j of X||_2 <= t_j for every j.
+%
+% [X, t] = ep21R(U, v, n, k)
+%
+% Args:
+%     U: an n x k matrix.
+%     v: one entry a row.
+%
+% Returns:
+%     X: the projection's matrix.
+%     t: its n bounds.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 4
+    too_few('ep21R', 'U, v, n, k');
+end
+[X, t] = transport({'direct', 'ep21R', nargout, U, v, n, k});
+end

@@ -1,0 +1,14 @@
+function lambdaMax = general_findLambdaMax(v, n, G, ind, nodes)
+% general_findLambdaMax  findLambdaMax for the tree of general_altra.
+%
+% lambdaMax = general_findLambdaMax(v, n, G, ind, nodes)
+%
+% Returns:
+%     lambdaMax: the least factor on the weights at which general_altra gives 0.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 5
+    too_few('general_findLambdaMax', 'v, n, G, ind, nodes');
+end
+lambdaMax = transport({'direct', 'general_findLambdaMax', nargout, v, n, G, ind, nodes});
+end

@@ -1,0 +1,14 @@
+function lambdaMax = general_findLambdaMax_mt(V, n, k, G, ind, nodes)
+% general_findLambdaMax_mt  The largest general_findLambdaMax over the rows of the n x k matrix V.
+%
+% lambdaMax = general_findLambdaMax_mt(V, n, k, G, ind, nodes)
+%
+% Returns:
+%     lambdaMax: the least factor on the weights at which general_altra_mt gives 0.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 6
+    too_few('general_findLambdaMax_mt', 'V, n, k, G, ind, nodes');
+end
+lambdaMax = transport({'direct', 'general_findLambdaMax_mt', nargout, V, n, k, G, ind, nodes});
+end

@@ -1,0 +1,35 @@
+function [W, pobj] = mat_dual(A, Y, lambda, opt)
+% mat_dual  The problem of mat_primal, solved through its dual.
+%
+% [W, pobj] = mat_dual(A, Y, lambda, opt)
+%
+%     minimise  ||A W - Y||^2 / (2 lambda) + ||W||_*
+%
+% W comes from no shrinkage, so it is in general of full rank. If A is nearly singular, or the
+% run stalls with a gap above tol and 1e-6, the method of mat_primal is run from 0.
+%
+% Args:
+%     A: the m x n design, dense or sparse.
+%     Y: the m x k responses.
+%     lambda_: the weight of the penalty, above 0.
+%     opt: the options.
+%
+% Options:
+%     tol (1e-3): the tolerance on the relative duality gap.
+%     freq (10): the gap is tested every freq iterations; 0 means never.
+%     alg (3): 1 is Frank-Wolfe, 2 is projected gradient with exact steps, and 3 is projected
+%         gradient with a fixed step.
+%
+% Returns:
+%     W: the n x k coefficients.
+%     pobj: the objective above, which is that of accel_grad_mlr divided by lambda.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 3
+    too_few('mat_dual', 'A, Y, lambda');
+end
+if nargin < 4
+    opt = [];
+end
+[W, pobj] = call_packed('mat_dual', nargout, A, Y, lambda, opt);
+end

@@ -1,0 +1,34 @@
+function [W, pobj] = mat_primal(A, Y, lambda, opt)
+% mat_primal  Least squares for several responses with a trace-norm penalty, to a duality gap.
+%
+% [W, pobj] = mat_primal(A, Y, lambda, opt)
+%
+%     minimise  ||A W - Y||^2 / (2 lambda) + ||W||_*
+%
+% ||W||_* is the sum of the singular values of W. The method is accelerated proximal gradient
+% in the row space of A, from the least-squares solution. If A is nearly singular, or the run
+% stalls with a gap above tol and 1e-6, the same method is run from 0.
+%
+% Args:
+%     A: the m x n design, dense or sparse.
+%     Y: the m x k responses.
+%     lambda_: the weight of the penalty, above 0.
+%     opt: the options.
+%
+% Options:
+%     tol (1e-3): the tolerance on the relative duality gap.
+%     freq (10): the gap is tested in iteration j if 2 j is a multiple of this; 0 means never.
+%
+% Returns:
+%     W: the n x k coefficients.
+%     pobj: the objective above, which is that of accel_grad_mlr divided by lambda.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 3
+    too_few('mat_primal', 'A, Y, lambda');
+end
+if nargin < 4
+    opt = [];
+end
+[W, pobj] = call_packed('mat_primal', nargout, A, Y, lambda, opt);
+end

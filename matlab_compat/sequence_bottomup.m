@@ -1,0 +1,20 @@
+function x = sequence_bottomup(u, n)
+% sequence_bottomup  The projection on the non-negative sequences that never rise.
+%
+% x = sequence_bottomup(u, n)
+%
+%     minimise ||x - u||   subject to   x(1) >= x(2) >= ... >= x(n) >= 0
+%
+% Args:
+%     u: a vector.
+%     n: the number of its entries to use, at least 1.
+%
+% Returns:
+%     x: the projection.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 2
+    too_few('sequence_bottomup', 'u, n');
+end
+x = transport({'direct', 'sequence_bottomup', nargout, u, n});
+end

@@ -1,0 +1,34 @@
+function Theta = sparseInverseCovariance(S, lambda, opts)
+% sparseInverseCovariance  The graphical lasso: a sparse estimate of the inverse of a covariance matrix.
+%
+% Theta = sparseInverseCovariance(S, lambda, opts)
+%
+%     maximise  log det Theta - <S, Theta> - lambda sum_ij |Theta_ij|
+%
+% The diagonal is penalised too. Each sweep solves one lasso a variable and updates W, the
+% estimate of the covariance. The lassos are as accurate as the result needs.
+%
+% Args:
+%     S: a symmetric n x n matrix. It may be singular or indefinite if lambda is large enough.
+%     lambda_: the weight of the penalty, at least 0.
+%     opts: the options.
+%
+% Options:
+%     maxIter (1000): the limit on the sweeps, the closing one not counted.
+%     xtol (1e-4): stop when a sweep changes W by at most this, summed over its entries. It is
+%         absolute, so scale it with S. At the default or below, the sweeps also go on until
+%         Theta is positive definite.
+%     LassoMaxIter, fGap, xGap: accepted, and of no effect.
+%
+% Returns:
+%     Theta: the n x n estimate, symmetric and with exact zeros.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 2
+    too_few('sparseInverseCovariance', 'S, lambda');
+end
+if nargin < 3
+    opts = [];
+end
+Theta = call_packed('sparseInverseCovariance', nargout, S, lambda, opts);
+end

@@ -1,0 +1,45 @@
+function res = tesla(A, y, lambda1, lambda2, opts)
+% tesla  Sparse logistic regression for k tasks in order, such as points in time.
+%
+% res = tesla(A, y, lambda1, lambda2, opts)
+%
+%     minimise  1/m sum_i log(1 + exp(-y_i (a_i'x_l + c_l)))
+%               + lambda1 sum|x| + lambda2 sum_l ||x_(l+1) - x_l||_1
+%
+% l is the task of sample i. lambda_max is the scale of mtLogisticR.
+%
+% Args:
+%     A: m samples by n features: dense, sparse or a linear operator.
+%     y: m labels, -1 and +1 or 0 and 1.
+%     lambda1, lambda2: the weights, each at least 0.
+%
+% Options:
+%     rFlag (0): 1 makes lambda1 a fraction of lambda_max.
+%     rFlag2 (0): 1, under rFlag = 1, makes lambda2 a multiple of lambda_max.
+%     ind (required): k + 1 boundaries from 0 to m. Task l has rows ind(l)+1 to ind(l+1).
+%     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.
+%     x0: the start of x, in its shape. Not read under init = 2.
+%     c0: the start of c. Not read under init = 2.
+%     maxIter (10000): the iteration limit.
+%     tol (1e-3): the tolerance of the stopping rule.
+%     tFlag (0): stop when 0: the objective changes by at most tol; 1: by at most tol times
+%         itself; 2: it is at most tol; 3: x moves by at most tol; 4: by at most
+%         tol*max(||x||, 1); 5: never before maxIter, unless the step vanishes.
+%     nFlag (0): 1 uses (A - mu)/nu with one nu a column, and 2 with one nu a row. A is not
+%         copied, and x refers to the normalised A.
+%     mu (the column means): the centre under nFlag 1 and 2.
+%     nu (the root mean squares of the uncentred A): the scale under nFlag 1 and 2.
+%
+% Returns:
+%     res: a struct of x (n x k), c, funVal and ValueL as in mtLogisticR; lambda_max; and gap,
+%         which is n x iterations and 0, as every proximal step is exact.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 4
+    too_few('tesla', 'A, y, lambda1, lambda2');
+end
+if nargin < 5
+    opts = [];
+end
+res = call_packed('tesla', nargout, A, y, lambda1, lambda2, opts);
+end

@@ -1,0 +1,16 @@
+function tree_norm = treeNorm(x, n, ind, nodes)
+% treeNorm  The penalty of altra at x. Here the nodes may also overlap.
+%
+% tree_norm = treeNorm(x, n, ind, nodes)
+%
+%     sum_j w_j ||x restricted to node j||
+%
+% Returns:
+%     tree_norm: the sum.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 4
+    too_few('treeNorm', 'x, n, ind, nodes');
+end
+tree_norm = transport({'direct', 'treeNorm', nargout, x, n, ind, nodes});
+end
