@@ -20,15 +20,25 @@ third = [];
 fourth = [];
 matrices = r(1);
 if matrices > 0
-    first = reshape(r(r(3):r(4)), r(5), r(6));
+    r = r.';  % a slice is then a column, as most outputs are
+    first = r(r(3):r(4));
+    if r(6) ~= 1
+        first = reshape(first, r(5), r(6));
+    end
     if matrices > 1
-        second = reshape(r(r(9):r(10)), r(11), r(12));
-        if matrices > 2
-            third = reshape(r(r(15):r(16)), r(17), r(18));
-            if matrices > 3
-                fourth = reshape(r(r(21):r(22)), r(23), r(24));
-            end
+        second = r(r(9):r(10));
+        if r(12) ~= 1
+            second = reshape(second, r(11), r(12));
         end
+    end
+    if matrices > 2
+        third = r(r(15):r(16));
+        if r(18) ~= 1
+            third = reshape(third, r(17), r(18));
+        end
+    end
+    if matrices > 3
+        fourth = reshape(r(r(21):r(22)), r(23), r(24));
     end
 elseif matrices < 0
     [first, second, third, fourth] = call_packed(request{2:end});

@@ -53,7 +53,10 @@ def _sparse(i: np.ndarray, j: np.ndarray, entries: np.ndarray, *, shape: tuple[i
     from scipy.sparse import csc_array
 
     index: Any = np.int32 if max(*shape, entries.size) < 2**31 else np.int64
-    starts = np.searchsorted(j, np.arange(1.0, shape[1] + 2)).astype(index)
+    last = np.flatnonzero(np.append(j[1:] != j[:-1], True)[: j.size])  # of each column's entries
+    starts = np.zeros(shape[1] + 1, index)
+    starts[j[last].astype(np.intp)] = last + 1
+    np.maximum.accumulate(starts, out=starts)
     rows = i.astype(index)
     rows -= 1
     return csc_array((entries, rows, starts), shape=(shape[0], shape[1]))

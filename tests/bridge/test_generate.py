@@ -56,9 +56,7 @@ def test_the_linter_would_find_octave_syntax(line, tmp_path):
 
 
 def test_no_file_uses_what_the_linter_cannot_see_but_only_octave_has():
-    words = "printf|puts|columns|rows|numfields|print_usage|stdout|end(if|for|while|function)"
-    octave_only = rf'"|\)[({{]|[-+*/]=|\+\+|\b({words})\b'
-    found = {
-        path.name: re.findall(octave_only, code_of(path)) for path in MATLAB_COMPAT.rglob("*.m")
-    }
-    assert not any(found.values()), found
+    words = "printf|puts|numfields|print_usage|stdout|end(if|for|while|function)"
+    octave_only = rf'"|\)[({{]|[-+*/]=|\+\+|\b({words})\b|\b(rows|columns)\('
+    files = MATLAB_COMPAT.rglob("*.m")
+    assert not [path.name for path in files if re.search(octave_only, code_of(path))]

@@ -133,6 +133,17 @@ def test_partialDCT_acts_as_its_matrix(octave):
         assert_fails(@() partialDCT(4, 2, [1 1]), 'slep:ValueError', 'J');""")
 
 
+def test_a_solver_reads_its_data_from_files(octave):
+    octave(f"""
+        load({quoted(FOLDER / "LeastR_seq.mat")}, 'data');
+        for k = 1:numel(data.files)
+            file = fopen(sprintf('größe_%d.txt', k), 'w');
+            fputs(file, data.files{{k}}); fclose(file);
+        end
+        opts = struct('fileName', 'größe', 'fileNum', k, 'm', rows(data.A), 'n', columns(data.A));
+        assert(LeastR_seq(0.1, opts), LeastR(data.A, data.y, 0.1), 1e-9);""")
+
+
 def test_the_gateway_refuses_what_matlab_could_not_pass(octave):
     octave("""
         for value = {sparse(1), 1i, [], '', ['a'; 'b'], {1; 2}, struct('a', {1, 2}), @sin}
@@ -177,8 +188,7 @@ def test_memory_does_not_grow_over_100000_calls(octave):
 @linux_only
 def test_ctrl_c_ends_a_call_that_never_would(octave):
     report = octave("""
-        A = randn(200, 400); y = randn(200, 1); LeastR(A, y, 1);
-        S = A' * A / 200 + ones(400); done = false;
+        A = randn(30, 60); done = false; accel_grad_mlr(A, A, 1);
         system(sprintf('sleep 0.5; kill -INT %d', getpid()), false, 'async');
         unwind_protect
             accel_grad_mlr(A, A, 1e-3, struct('max_itr', 1e9, 'tol', 0)); done = true;
