@@ -29,7 +29,7 @@ def test_every_form_of_opts_is_read_alike(solver):
     fields = solver.required | SHORT | {"init": 1, "x0": start(solver), "tol": []}
     expected = solver(**fields)
     assert len(expected.funVal) == 6
-    for opts in forms_of(fields):
+    for opts in [*forms_of(fields), slep.sll_opts(fields)]:
         assert_same(solver.call(*solver.data(), solver.z, opts), expected, 0)
     assert_same(solver.call(*solver.data(), solver.z, **fields), expected, 0)
     assert_same(solver.call(*solver.data(), solver.z, {"maxIter": 2}, **fields), expected, 0)
