@@ -5,6 +5,7 @@
  */
 #include <Python.h>
 #include <dlfcn.h>
+#include <pthread.h>
 #include <signal.h>
 
 #include "mex.h"
@@ -19,13 +20,20 @@ static const char STARTUP[] =
     "from slep.bridge import matlab_call\n";
 
 static PyObject *matlab_call;
-static struct sigaction octave_action;
+static pthread_t relay;
 
-static void interrupt_both(int number)
+/* Octave takes Ctrl-C in a thread of its own and only counts it, so Python has to be told. */
+static void *relay_interrupts(void *count)
 {
-    PyErr_SetInterrupt();
-    if (octave_action.sa_handler != SIG_DFL && octave_action.sa_handler != SIG_IGN)
-        octave_action.sa_handler(number);
+    for (;; usleep(100000))
+        if (count && *(volatile sig_atomic_t *)count > 0)
+            PyErr_SetInterrupt();
+}
+
+static void stop_relay(void)
+{
+    pthread_cancel(relay);
+    pthread_join(relay, NULL);
 }
 
 static void start_python(void)
@@ -33,6 +41,7 @@ static void start_python(void)
     PyPreConfig preconfig;
     PyConfig config;
     PyStatus status;
+    void *interrupts = dlsym(RTLD_DEFAULT, "octave_interrupt_state");
 
     mexLock();
     dlopen(PYTHON_LIBRARY, RTLD_NOW | RTLD_GLOBAL); /* extension modules look for its symbols */
@@ -46,14 +55,19 @@ static void start_python(void)
     status = Py_InitializeFromConfig(&config);
     PyConfig_Clear(&config);
     if (PyStatus_Exception(status))
-        mexErrMsgIdAndTxt("slep:gateway", "%s did not start: %s", PYTHON_EXECUTABLE, status.err_msg);
+        mexErrMsgIdAndTxt("slep:gateway", "Python did not start: %s", status.err_msg);
     PyEval_SaveThread();
+    if (!pthread_create(&relay, NULL, relay_interrupts, interrupts))
+        mexAtExit(stop_relay);
 }
 
 static void import_slep(void)
 {
+    PyOS_sighandler_t octave_handler = PyOS_getsig(SIGINT);
     PyObject *names = Py_BuildValue("{sN}", "parent", PyUnicode_DecodeFSDefault(PACKAGE_PARENT));
     PyObject *done = names ? PyRun_String(STARTUP, Py_file_input, names, names) : NULL;
+
+    PyOS_setsig(SIGINT, octave_handler); /* Python still believes that its own is in place */
     if (done)
         matlab_call = Py_XNewRef(PyDict_GetItemString(names, "matlab_call"));
     Py_XDECREF(done);
@@ -81,8 +95,8 @@ static PyObject *to_python(const mxArray *value)
         if (mxIsChar(value) && rows == 1)
             return PyUnicode_DecodeFSDefaultAndSize((const char *)mxGetChars(value), size);
     }
-    return PyErr_Format(PyExc_TypeError, "this %s value cannot be passed to Python: it is neither "
-                        "a char row nor a real, full, non-empty double matrix", mxGetClassName(value));
+    return PyErr_Format(PyExc_TypeError, "this %s cannot be passed to Python, which takes char "
+                        "rows and real, full, non-empty double matrices", mxGetClassName(value));
 }
 
 /* The reply as a row, or NULL with a Python exception set. */
@@ -121,23 +135,23 @@ static void take_exception(char *message, size_t size)
 
 void mexFunction(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[])
 {
-    const struct sigaction ours = {.sa_handler = interrupt_both};
     char message[1000];
     PyGILState_STATE lock;
 
     if (!Py_IsInitialized())
         start_python();
     lock = PyGILState_Ensure();
-    sigaction(SIGINT, &ours, &octave_action);
-    if (!matlab_call) {
+    if (PyErr_CheckSignals()) /* an earlier Ctrl-C must not stop this call */
+        PyErr_Clear();
+    if (!matlab_call)
         import_slep();
-        sigaction(SIGINT, &ours, NULL);
-    }
-    if (!(plhs[0] = matlab_call ? call_python(nrhs, prhs) : NULL))
+    plhs[0] = matlab_call ? call_python(nrhs, prhs) : NULL;
+    if (!plhs[0]) {
+        /* Octave acts on Ctrl-C once we return, but an error would make it forget. */
+        if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt))
+            plhs[0] = mxCreateDoubleMatrix(0, 0, mxREAL);
         take_exception(message, sizeof message);
-    sigaction(SIGINT, &octave_action, NULL);
-    PyErr_CheckSignals(); /* a late Ctrl-C must not stop the next call */
-    PyErr_Clear();
+    }
     PyGILState_Release(lock);
     if (!plhs[0])
         mexErrMsgIdAndTxt("slep:gateway", "%s", message);

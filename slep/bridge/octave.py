@@ -56,11 +56,11 @@ def _build(target: Path, header: str, library: Path) -> None:
         "CPPFLAGS": shlex.join([f"-I{sysconfig.get_path('include')}"]),
         "LDFLAGS": shlex.join([f"-L{library.parent}", f"-Wl,-rpath,{library.parent}"]),
     }
-    link = f"-l{library.stem.removeprefix('lib')}"
+    libraries = [f"-l{library.stem.removeprefix('lib')}", "-ldl", "-lpthread"]
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         shutil.copy(SOURCE, scratch)
         Path(scratch, "paths.h").write_text(header)
-        _mkoctfile("--mex", SOURCE.name, link, "-ldl", "-o", target.name, cwd=scratch, **flags)
+        _mkoctfile("--mex", SOURCE.name, *libraries, "-o", target.name, cwd=scratch, **flags)
         Path(scratch, target.name).replace(target)
 
 

@@ -43,7 +43,7 @@ def octave(octave_setup, tmp_path):
             cwd=tmp_path,
             capture_output=True,
             text=True,
-            timeout=600,
+            timeout=180,
         )
         assert done.returncode == 0, done.stdout + done.stderr
         return done.stdout

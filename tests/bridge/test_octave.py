@@ -13,7 +13,6 @@ from slep.bridge.folders import MATLAB_COMPAT, addpath, quoted
 
 DATA = "A = randn(12, 7); y = randn(12, 1); v = randn(5, 1);"
 FLSA = "flsa(v, zeros(4, 1), 0.1, 0.2, 5, 100, 1e-10, 1, 6)"
-linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 
 def test_every_recorded_case_passes_with_exact_shapes(octave):
@@ -168,7 +167,7 @@ def test_a_relative_file_name_follows_cd(octave):
         assert(orderTree('tree.txt', [1; 3], 1, 2), [2; 2]);""")
 
 
-@linux_only
+@pytest.mark.skipif(sys.platform != "linux", reason="memory() reads /proc")
 def test_memory_does_not_grow_over_100000_calls(octave):
     grown = octave(f"""{DATA}
         opts = struct('maxIter', 2, 'maxiter', 1); warning off;
@@ -185,13 +184,14 @@ def test_memory_does_not_grow_over_100000_calls(octave):
     assert float(grown) < 500_000  # 5 bytes a call
 
 
-@linux_only
-def test_ctrl_c_ends_a_call_that_never_would(octave):
+def test_ctrl_c_ends_a_call_that_would_take_many_minutes(octave):
     report = octave("""
-        A = randn(30, 60); done = false; accel_grad_mlr(A, A, 1);
+        A = randn(1500); y = sign(randn(1500, 1)); LogisticR(A, y, 1); done = false;
         system(sprintf('sleep 0.5; kill -INT %d', getpid()), false, 'async');
         unwind_protect
-            accel_grad_mlr(A, A, 1e-3, struct('max_itr', 1e9, 'tol', 0)); done = true;
+            opts = struct('fName', 'LogisticR', 'tFlag', 5, 'maxIter', Inf);
+            try, pathSolutionLogistic(A, y, zeros(1, 1000), opts); end
+            done = true;
         unwind_protect_cleanup
             printf('%d %d', done, eplb(3, 1, 1, 0)); exit(0);
         end_unwind_protect""")
