@@ -24,6 +24,8 @@ def read_ranges(
     cdef cnp.ndarray table = real_array(value, name)
     if table.ndim == 1 and table.shape[0] == 3:
         table = table[:, None]
+    if count == 0 == cnp.PyArray_SIZE(table):
+        table = np.empty((3, 0))
     if table.ndim != 2 or table.shape[0] != 3 or table.shape[1] < count:
         raise ValueError(
             f"{name} has shape {np.shape(table)}; it needs 3 rows (first, last, weight) and one "

@@ -1,7 +1,6 @@
 """The records of a tree file, as the parent of each node."""
 
 cimport numpy as cnp
-from libc.math cimport floor
 
 import numpy as np
 
@@ -12,13 +11,13 @@ cdef enum:
 
 
 def parents_of_records(cnp.ndarray numbers, Py_ssize_t n, Py_ssize_t root):
-    """Read contiguous doubles as records `node count child...`, with nodes counted from 1.
+    """Read contiguous intp as records `node count child...`, with nodes counted from 1.
 
     `root` and the result count from 0. Anything but a tree on all n nodes is a ValueError.
     """
     cdef cnp.ndarray result = np.full(n, NONE, np.intp)
     cdef Py_ssize_t* parents = <Py_ssize_t*> cnp.PyArray_DATA(result)
-    cdef const double* words = <double*> cnp.PyArray_DATA(numbers)
+    cdef const Py_ssize_t* words = <Py_ssize_t*> cnp.PyArray_DATA(numbers)
     cdef bytearray has_children = bytearray(n)
     cdef Py_ssize_t i, node, child, count, start = 0, size = numbers.shape[0]
     while start < size:
@@ -41,21 +40,19 @@ def parents_of_records(cnp.ndarray numbers, Py_ssize_t n, Py_ssize_t root):
     return result
 
 
-cdef Py_ssize_t node_of(double word, Py_ssize_t n) except -1:
-    if not (1 <= word <= n and word == floor(word)):
-        raise ValueError(f"{word:.15g} is no node; nodes are whole numbers from 1 to {n}")
-    return <Py_ssize_t> word - 1
+cdef Py_ssize_t node_of(Py_ssize_t word, Py_ssize_t n) except -1:
+    if not 1 <= word <= n:
+        raise ValueError(f"{word} is no node; nodes run from 1 to {n}")
+    return word - 1
 
 
-cdef Py_ssize_t count_of(const double* words, Py_ssize_t size, Py_ssize_t node) except -1:
+cdef Py_ssize_t count_of(const Py_ssize_t* words, Py_ssize_t size, Py_ssize_t node) except -1:
     """The number of children, from the `size` words that follow the node's."""
     if size == 0 or words[0] > size - 1:
         raise ValueError(f"the record of node {node + 1} is cut short")
-    if not (words[0] >= 0 and words[0] == floor(words[0])):
-        raise ValueError(
-            f"node {node + 1} has {words[0]:g} children; that must be a whole number of at least 0"
-        )
-    return <Py_ssize_t> words[0]
+    if words[0] < 0:
+        raise ValueError(f"node {node + 1} has {words[0]} children")
+    return words[0]
 
 
 cdef int check_connected(const Py_ssize_t* parents, Py_ssize_t n, Py_ssize_t root) except -1:

@@ -1,11 +1,11 @@
 """Disjoint, consecutive groups under any Lq norm, and their lifted form."""
 
 cimport numpy as cnp
-from libc.math cimport fabs
+from libc.math cimport copysign, fabs
 from libc.string cimport memchr, memset
 
 from slep._ext.penalties.nesting cimport Nesting
-from slep._ext.penalties.norms cimport dual_exponent, lq_norm, lq_prox
+from slep._ext.penalties.norms cimport dual_exponent, lq_exceeds, lq_norm, lq_prox
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.penalties.tree cimport Tree
 from slep._ext.simd.boxes cimport write_excess
@@ -58,10 +58,11 @@ cdef class Groups(Tree):
         if self.l1:
             return Penalty.dual_norm(self, v)
         cdef Py_ssize_t g
-        cdef double largest = 0, exponent = dual_exponent(self.q)
+        cdef double ratio, largest = 0, exponent = dual_exponent(self.q)
         for g in range(self.forest.runs):
             if exceeds(&self.forest, g, v, exponent, largest):
-                largest = norm_of(&self.forest, g, v, exponent) / self.forest.weights[g]
+                ratio = norm_of(&self.forest, g, v, exponent) / self.forest.weights[g]
+                largest = max(largest, ratio)
         return largest
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
@@ -138,19 +139,24 @@ cdef inline double norm(const double* x, Py_ssize_t size, double q) noexcept nog
 cdef inline bint exceeds(
     const Forest* forest, Py_ssize_t g, const double* x, double q, double level
 ) noexcept nogil:
-    return norm_of(forest, g, x, q) > level * forest.weights[g]
+    cdef Py_ssize_t size = size_of(forest, g)
+    x, level = x + forest.starts[g], level * forest.weights[g]
+    return fabs(x[0]) > level if size == 1 else lq_exceeds(x, size, q, level)
 
 
 cdef inline double project_on_cone(double* x, Py_ssize_t size, double t) noexcept nogil:
     """Project (x, t) on ‖x‖₂ ≤ t: x in place, and t returned."""
     cdef double length = norm(x, size, 2)
+    cdef double bound = max(0.5 * (max(length, t) + t), 0.), kept
     cdef Py_ssize_t i
-    if length <= t:
-        return t
-    t = max(0.5 * (length + t), 0.)
+    # No branch on the data: the three cases are a toss-up. Adding 0 turns -0 into 0.
+    if size == 1:
+        x[0] = copysign(min(length, bound), x[0]) + 0.
+        return bound
+    kept = min(bound, length) / max(length, 5e-324)
     for i in range(size):
-        x[i] = x[i] / length * t if t > 0 else 0
-    return t
+        x[i] = x[i] * kept + 0.
+    return bound
 
 
 def project_on_cones(cnp.ndarray u not None, cnp.ndarray v not None, cnp.ndarray starts=None):

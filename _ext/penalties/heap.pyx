@@ -13,6 +13,10 @@ cdef enum:
     NONE = -1
 
 
+cdef struct Run:
+    double summed, size
+
+
 cdef class Heap(Penalty):
     """Σx_j on the cone of max-heaps of a tree, which are ≥ 0 unless `nonnegative` is false.
 
@@ -24,14 +28,20 @@ cdef class Heap(Penalty):
         cdef cnp.ndarray given = cnp.PyArray_FROMANY(
             parents, cnp.NPY_INTP, 1, 1, cnp.NPY_ARRAY_IN_ARRAY
         )
-        cdef Py_ssize_t n = given.shape[0]
+        cdef const Py_ssize_t* above = <Py_ssize_t*> cnp.PyArray_DATA(given)
+        cdef Py_ssize_t j = 0, n = given.shape[0]
         Penalty.__init__(self, n)
         self.floor = 0 if nonnegative else -INFINITY
         self.screens = nonnegative
         self.edges = self.live_edges = <Edge*> self.reserve(2 * n * sizeof(Edge))
         self.restricted = self.edges + n
         self.blocks = <Block*> self.reserve(n * sizeof(Block))
-        sort_edges(self.edges, <Py_ssize_t*> cnp.PyArray_DATA(given), n, <Py_ssize_t*> self.blocks)
+        while j < n and above[j] == j - 1:
+            self.edges[n - 1 - j] = Edge(j, j - 1)
+            j += 1
+        self.is_chain = j == n
+        if not self.is_chain:
+            sort_edges(self.edges, above, n, <Py_ssize_t*> self.blocks)
 
     cdef int restrict(self, Features live) except -1 nogil:
         # positions[-1], for the root's parent, is NONE too.
@@ -62,6 +72,9 @@ cdef class Heap(Penalty):
         cdef Py_ssize_t i, count = self.live.count
         cdef double floor = self.floor
         cdef Edge edge
+        if self.is_chain:
+            pool_chain(x, count, tau, floor, <Run*> blocks)
+            return 0
         for i in range(count):
             x[i] -= tau
             blocks[i] = Block(1, NONE, NONE, NONE)
@@ -121,6 +134,25 @@ cdef int sort_edges(
     if count < n:
         raise ValueError("parents holds a cycle; it must describe a tree")
     return 0
+
+
+cdef void pool_chain(double* x, Py_ssize_t n, double tau, double floor, Run* runs) noexcept nogil:
+    """Pool adjacent violators. A stack serves for the heaps, and takes under half their time."""
+    cdef Py_ssize_t i, start = 0, count = 0, run
+    cdef double summed, size, level = INFINITY
+    for i in range(n):
+        summed, size = x[i] - tau, 1
+        while count and runs[count - 1].summed * size < summed * runs[count - 1].size:
+            count -= 1
+            summed += runs[count].summed
+            size += runs[count].size
+        runs[count] = Run(summed, size)
+        count += 1
+    for run in range(count):
+        level = min(level, max(floor, runs[run].summed / runs[run].size))
+        for i in range(start, start + <Py_ssize_t> runs[run].size):
+            x[i] = level
+        start += <Py_ssize_t> runs[run].size
 
 
 cdef inline void pool(Block* blocks, double* means, Py_ssize_t node) noexcept nogil:

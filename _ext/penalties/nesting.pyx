@@ -65,6 +65,7 @@ cdef struct Marks:
     int* visitors  # by coordinate: the last node that listed it
     int* tops  # by node: some ancestor, or itself
     int* hits  # by node: how many of its coordinates the new node has listed
+    int* is_leaf  # by node: whether it is a range with no child
     int* adopted  # the children of the new node
 
 
@@ -79,6 +80,17 @@ cdef inline int top_of(int* tops, int node) noexcept nogil:
     return node
 
 
+cdef inline bint claim_whole(int* owners, Py_ssize_t size, int node) noexcept nogil:
+    """Give the coordinates to the node, if none has an owner."""
+    cdef Py_ssize_t i
+    for i in range(size):
+        if owners[i] >= 0:
+            return False
+    for i in range(size):
+        owners[i] = node
+    return True
+
+
 cdef inline bint add_node(Sets sets, Marks marks, Forest* forest, int node) noexcept nogil:
     """Adopt the trees that the node's set touches; False unless it holds each of them whole."""
     cdef Py_ssize_t coordinate, child_set, i, children = 0, none = forest.nodes
@@ -86,6 +98,10 @@ cdef inline bint add_node(Sets sets, Marks marks, Forest* forest, int node) noex
     cdef Py_ssize_t stop = sets.stops[set_of(sets, node)], taken
     cdef int child
     marks.tops[node], marks.hits[node], forest.parents[node] = node, 0, none
+    marks.is_leaf[node] = False
+    if not sets.members and claim_whole(marks.owners + position, stop - position, node):
+        marks.is_leaf[node] = True
+        return True
     while position < stop:
         coordinate = position
         if sets.members:
@@ -128,6 +144,20 @@ cdef Py_ssize_t first_misfit(
     return -1
 
 
+cdef void list_runs(Sets sets, Marks marks, Forest* forest, Py_ssize_t size) noexcept nogil:
+    cdef Py_ssize_t i = 0, runs = 0
+    cdef int owner
+    while i < size:
+        owner = marks.owners[i]
+        forest.starts[runs], forest.owners[runs] = i, forest.nodes if owner < 0 else owner
+        runs += 1
+        if owner >= 0 and marks.is_leaf[owner]:
+            i = sets.stops[set_of(sets, owner)]
+        while i < size and marks.owners[i] == owner:
+            i += 1
+    forest.starts[runs], forest.runs = size, runs
+
+
 def nested(
     Py_ssize_t size, cnp.ndarray firsts not None, cnp.ndarray stops not None,
     cnp.ndarray weights not None, cnp.ndarray members=None,
@@ -139,16 +169,17 @@ def nested(
     cdef Nesting nesting = Nesting.__new__(Nesting)
     cdef Workspace temporary = Workspace()
     cdef Forest* forest = &nesting.forest
-    cdef Py_ssize_t i, misfit, runs = 0, nodes = firsts.shape[0]
+    cdef Py_ssize_t i, misfit, nodes = firsts.shape[0]
     cdef const double* given = <const double*> temporary.hold(weights)
     cdef Sets sets
     cdef Marks marks
     sets.firsts = <const Py_ssize_t*> temporary.hold(firsts)
     sets.stops = <const Py_ssize_t*> temporary.hold(stops)
     sets.members, sets.order = <const Py_ssize_t*> temporary.hold(members), NULL
-    marks.tops = <int*> temporary.reserve((3 * nodes + size * (1 + (members is not None))) * 4)
+    marks.tops = <int*> temporary.reserve((4 * nodes + size * (1 + (members is not None))) * 4)
     marks.hits, marks.adopted = marks.tops + nodes, marks.tops + 2 * nodes
-    marks.owners, marks.visitors = marks.tops + 3 * nodes, marks.tops + 3 * nodes + size
+    marks.is_leaf, marks.owners = marks.tops + 3 * nodes, marks.tops + 4 * nodes
+    marks.visitors = marks.owners + size
     nesting.size = size
     allocate(forest, nesting, nodes, size if members is not None else min(size, 2 * nodes + 1))
 
@@ -161,10 +192,5 @@ def nested(
 
     for i in range(nodes):
         forest.weights[i] = given[set_of(sets, i)]
-    for i in range(size):
-        if i == 0 or marks.owners[i] != marks.owners[i - 1]:
-            forest.starts[runs] = i
-            forest.owners[runs] = nodes if marks.owners[i] < 0 else marks.owners[i]
-            runs += 1
-    forest.starts[runs], forest.runs = size, runs
+    list_runs(sets, marks, forest, size)
     return nesting

@@ -29,4 +29,3 @@ cdef class Overlapping(Penalty):
     cdef void measure_rows(self, const double* x) noexcept nogil
     cdef int shrink(self, double* x, double cut, double tau) except -1 nogil
     cdef int shrink_lengths(self, double tau) except -1 nogil
-    cdef int record(self) except -1 nogil

@@ -17,6 +17,8 @@ cnp.import_array()
 
 # Groups that vanish only together are left tiny by the iteration. This share of ‖u‖ counts as 0.
 cdef double NEGLIGIBLE = 1e-10
+# Groups may share positions in `members`, so a short table can ask for any amount of work.
+cdef double MOST_MEMBERS = 5e8
 
 
 cdef class Overlapping(Penalty):
@@ -32,6 +34,7 @@ cdef class Overlapping(Penalty):
         cdef const Py_ssize_t* stop = <Py_ssize_t*> self.hold(stops)
         cdef const double* weight = <double*> self.hold(weights)
         cdef Py_ssize_t g
+        cdef double size = 0
         Penalty.__init__(self, n, k)
         self.l1 = l1
         self.screens = True
@@ -46,6 +49,9 @@ cdef class Overlapping(Penalty):
             self.groups[g] = Group(
                 listed + first[g], stop[g] - first[g], weight[g], 0, INFINITY, 0, 0, False, False
             )
+            size += stop[g] - first[g]
+        if size > MOST_MEMBERS:
+            raise ValueError(f"the groups have {size:g} members; the limit is {MOST_MEMBERS:g}")
         self.restrict(every_feature(n))
 
     cdef int restrict(self, Features live) except -1 nogil:
@@ -165,13 +171,19 @@ cdef class Overlapping(Penalty):
     def reported_proximal(self, cnp.ndarray v, double cut, double tau):
         """The proximal point of cut·‖x‖₁ + tau·Σ weights[i]·‖x_i‖ on a new penalty, at n·k doubles.
 
-        Also returns its gap, and the counts of zeros, dropped groups, passes and zero groups.
+        Also returns its gap, and a vector of its value under the penalty and the counts of zeros,
+        dropped groups, passes and zero groups.
         """
+        cdef cnp.npy_intp size = 5
         cdef cnp.ndarray x = cnp.PyArray_NewCopy(v, cnp.NPY_CORDER)
+        cdef cnp.ndarray summary = cnp.PyArray_EMPTY(1, &size, cnp.NPY_DOUBLE, 0)
+        cdef double* figures = <double*> cnp.PyArray_DATA(summary)
         with nogil:
             self.shrink(<double*> cnp.PyArray_DATA(x), cut, tau)
-        cdef Report last = self.last
-        return x, last.gap, (last.zeros, last.dropped, last.passes, last.zero_groups)
+            figures[0] = self.value(<double*> cnp.PyArray_DATA(x))
+        figures[1], figures[2] = self.last.zeros, self.last.dropped
+        figures[3], figures[4] = self.last.passes, self.last.zero_groups
+        return x, self.last.gap, summary
 
 
 cdef inline double excess(Box gradient, Py_ssize_t i, double cut) noexcept nogil:
@@ -206,5 +218,6 @@ cdef Py_ssize_t drop_groups(
         if changed or rounds % 2 == 0:
             for g in range(count // 2):
                 groups[g], groups[count - 1 - g] = groups[count - 1 - g], groups[g]
-        poll_interrupt(&due)
+        if changed:
+            poll_interrupt(&due)
     return count

@@ -38,8 +38,8 @@ def read_tree(file_name: object, root_number: object, n: int, prefix: str = "") 
             text = file.read(limit + 1)
             if len(text) > limit:
                 raise ValueError(f"it is longer than the limit of {limit} characters")
-            return parents_of_records(np.fromiter(map(float, text.split()), float), n, root - 1)
-        except ValueError as error:
+            return parents_of_records(np.fromiter(map(int, text.split()), np.intp), n, root - 1)
+        except (ValueError, OverflowError) as error:
             raise ValueError(
                 f"{prefix}FileName {path!r} is not a tree of {n} nodes: {error!s:.200}. It must "
                 "hold records 'node count child...' of whole numbers, separated by white space"

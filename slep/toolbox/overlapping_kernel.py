@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from slep._ext.arguments import count, indices, leading, nonnegative, shaped_like
-from slep._ext.group_table import group_table
 from slep._ext.penalties.overlapping import Overlapping
+from slep._ext.ranges import read_ranges
 from slep._types import Array, ArrayLike, Indices
 
 __all__ = ["overlapping"]
@@ -26,7 +24,8 @@ def read_groups(
     ``names`` are those of G and the table, and ``columns`` limits the table to its first ones.
     """
     members = indices(G, names[0], base, n - 1 + base, base)
-    return (members, *group_table(table, names[1], len(members), base, columns))
+    _, firsts, stops, weights = read_ranges(table, names[1], columns, len(members), base)
+    return members, firsts, stops, weights
 
 
 def overlapping(
@@ -69,7 +68,7 @@ def overlapping(
     p = count(p, "p")
     entries = leading(v, "v", p)
     penalty = Overlapping(p, *read_groups(G, w, p, 0, ("G", "w"), count(g, "g")), 0.0)
-    x, gap, counts = penalty.reported_proximal(
+    x, gap, penalty2 = penalty.reported_proximal(
         entries, nonnegative(lambda1, "lambda1"), nonnegative(lambda2, "lambda2")
     )
-    return OverlappingStep(shaped_like(x, v), gap, np.array((penalty.evaluate(x), *counts)))
+    return OverlappingStep(shaped_like(x, v), gap, penalty2)

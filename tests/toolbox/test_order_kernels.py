@@ -93,7 +93,7 @@ def test_a_tree_may_be_as_deep_as_it_is_large():
         b"3 2 1 4\n1 1 2\n",
         b"\xef\xbb\xbf3\t2\t1\t4\r\n\r\n1\t1\t2",
         b"2 0 1 1 2 4 0 3 2 4 1",
-        b" 3.0000000e+00 2 1 4\r 1 1 2.0",
+        b" 3 2 1 4\r 1 1 +2 ",
     ],
 )
 def test_the_layout_of_the_file_does_not_matter(tmp_path, content):
@@ -112,8 +112,8 @@ def test_the_layout_of_the_file_does_not_matter(tmp_path, content):
         (b"1 3 2 3 4 2 1 1", "the root, 1, is a child of node 2"),
         (b"1 3 2 3 5", "5 is no node"),
         (b"0 3 1 2 3", "0 is no node"),
-        (b"1 3 2 3 3.5", "3.5 is no node"),
-        (b"1 3 2 3 nan", "nan is no node"),
+        (b"1 3 2 3 3.5", "'3.5'"),
+        (b"1 3 2 3 " + 30 * b"9", "too large"),
         (b"1 3 2 3", "node 1 is cut short"),
         (b"1 3 2 3 4 2", "node 2 is cut short"),
         (b"1 -1 2", "node 1 has -1 children"),
