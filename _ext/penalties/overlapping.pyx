@@ -40,14 +40,14 @@ cdef class Overlapping(Penalty):
         self.screens = True
         self.count = len(weights)
         self.groups = <Group*> self.reserve(self.count * sizeof(Group))
-        self.touched = <Group**> self.reserve(3 * self.count * sizeof(Group*))
+        self.touched = <Group**> self.reserve(2 * self.count * sizeof(Group*))
         self.active = self.touched + self.count
         self.lengths = self.doubles(3 * n + k)
         self.divisors = self.lengths + n
         self.bounds = self.divisors + n
         for g in range(self.count):
             self.groups[g] = Group(
-                listed + first[g], stop[g] - first[g], weight[g], 0, INFINITY, 0, 0, False, False
+                listed + first[g], stop[g] - first[g], weight[g], 0, INFINITY, 0, 0
             )
             size += stop[g] - first[g]
         if size > MOST_MEMBERS:
@@ -102,7 +102,7 @@ cdef class Overlapping(Penalty):
         """Replace `lengths` by the proximal point of the groups, and set `divisors` and `last`."""
         cdef Features live = self.live
         cdef double* lengths = self.lengths
-        cdef Step step = Step(tau, lengths, self.divisors, self.bounds, self.active + self.count, 0, 0)
+        cdef Step step = Step(tau, lengths, self.divisors, self.bounds, 1, 0, 0)
         cdef Py_ssize_t i, j, g, count, nonzero = 0, nonzero_groups = 0
         memcpy(self.active, self.touched, self.touched_count * sizeof(Group*))
         count = drop_groups(self.active, self.touched_count, tau, lengths)

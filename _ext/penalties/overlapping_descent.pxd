@@ -9,7 +9,6 @@ cdef struct Group:
     double norm  # the estimate of ‖x‖ on it, kept from one step to the next
     double norm_before
     double streak  # the passes for which the estimate has moved one way
-    bint settled, in_focus
 
 
 cdef struct Step:
@@ -18,7 +17,7 @@ cdef struct Step:
     const double* u
     double* divisors  # u/x
     double* scratch
-    Group** focus  # room for every group
+    double relaxation  # the power to which a Newton step is raised
     double gap
     Py_ssize_t passes
 

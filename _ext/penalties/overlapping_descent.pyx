@@ -17,65 +17,27 @@ cdef double RELATIVE_GAP = 1e-14
 cdef Py_ssize_t MOST_PASSES = 100000
 # A norm stays above this share of ‖u_i‖, and a Newton step changes it by at most this factor.
 cdef double FLOOR = 1e-15, LARGEST_FACTOR = 10
-# Momentum can cycle on data with ties, so the last passes of each period go without it.
-cdef Py_ssize_t PERIOD = 400, PASSES_AT_REST = 100
 
 
 cdef int descend(Step* step, Group** groups, Py_ssize_t count) except -1 nogil:
     """Set the divisors on groups with ‖u_i‖ > r_i, until gap ≤ RELATIVE_GAP·Σ r_i‖u_i‖."""
     cdef double scale = 0, due = 0
-    cdef Py_ssize_t g, unsettled, focused = 0
+    cdef Py_ssize_t g
     cdef Group* group
     step.gap = step.passes = 0
     for g in range(count):
         group = groups[g]
         scale += step.tau * group.weight * group.length
         group.norm = group.norm_before = bounded(step, group, group.norm)
-        group.streak, group.in_focus = 0, False
+        group.streak = 0
     while count:
-        unsettled = sweep(step, groups, count, NULL)
-        if not unsettled or step.passes >= MOST_PASSES:
-            step.gap = duality_gap(step, groups, count)
-            if not step.gap > RELATIVE_GAP * scale or step.passes >= MOST_PASSES:
-                break
-        elif 4 * unsettled < count and focused < count // 2:
-            # A few groups near their threshold take most of the passes.
-            focused = choose_focus(step, groups, count)
-            while sweep(step, step.focus, focused, step.scratch) and step.passes < MOST_PASSES:
+        while sweep(step, groups, count) and step.passes < MOST_PASSES:
+            if count > 64 or step.passes % 16 == 0:
                 poll_interrupt(&due)
-        poll_interrupt(&due)
+        step.gap = duality_gap(step, groups, count)
+        if not step.gap > RELATIVE_GAP * scale or step.passes >= MOST_PASSES:
+            break
     return 0
-
-
-cdef Py_ssize_t choose_focus(Step* step, Group** groups, Py_ssize_t count) noexcept nogil:
-    """Add the groups that meet an unsettled one to the focus, and count it.
-
-    The scratch vector gets the part of the divisors that is due to all other groups.
-    """
-    cdef Py_ssize_t g, focused = 0
-    for g in range(count):
-        fill_on(groups[g], step.scratch, 1)
-    for g in range(count):
-        if not groups[g].settled:
-            fill_on(groups[g], step.scratch, 0)
-    for g in range(count):
-        groups[g].in_focus |= has_zero(groups[g], step.scratch)
-        step.focus[focused] = groups[g]
-        focused += groups[g].in_focus
-    for g in range(focused):
-        fill_on(step.focus[g], step.scratch, 1)
-    for g in range(count):
-        if not groups[g].in_focus:
-            add_on(groups[g], step.scratch, step.tau * groups[g].weight / groups[g].norm)
-    return focused
-
-
-cdef inline bint has_zero(const Group* group, const double* u) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(group.size):
-        if u[group.members[i]] == 0:
-            return True
-    return False
 
 
 cdef inline double bounded(const Step* step, const Group* group, double norm) noexcept nogil:
@@ -89,34 +51,48 @@ cdef inline void add_on(const Group* group, double* u, double value) noexcept no
         u[group.members[i]] += value
 
 
-cdef void set_divisors(
-    Step* step, Group** groups, Py_ssize_t count, const double* base
-) noexcept nogil:
-    """Afresh, since a sum that once held a huge term has lost its small ones. NULL stands for 1s."""
-    cdef Py_ssize_t g, i, j
+cdef void set_divisors(Step* step, Group** groups, Py_ssize_t count) noexcept nogil:
+    """Afresh, since a sum that once held a huge term has lost its small ones."""
+    cdef Py_ssize_t g
     for g in range(count):
-        for i in range(groups[g].size):
-            j = groups[g].members[i]
-            step.divisors[j] = 1 if base == NULL else base[j]
+        fill_on(groups[g], step.divisors, 1)
     for g in range(count):
         add_on(groups[g], step.divisors, step.tau * groups[g].weight / groups[g].norm)
 
 
-cdef Py_ssize_t sweep(
-    Step* step, Group** groups, Py_ssize_t count, const double* base
-) noexcept nogil:
+cdef Py_ssize_t sweep(Step* step, Group** groups, Py_ssize_t count) noexcept nogil:
     """Update every norm once, and count those that were not settled."""
-    cdef Py_ssize_t g, unsettled = 0
+    cdef Py_ssize_t g, first, unsettled = 0
+    cdef bint resting = is_rest(step.passes)
+    step.relaxation = 2 - 20.0 / step.passes if resting else 1
     for g in range(count):
-        if step.passes % PERIOD >= PERIOD - PASSES_AT_REST:
+        if resting:
             groups[g].streak = 0
         coast(step, groups[g])
-    set_divisors(step, groups, count, base)
-    for g in range(count):
-        update(step, groups[g])
-        unsettled += not groups[g].settled
+    set_divisors(step, groups, count)
+    # Neighbours in the list tend to overlap, and the processor would wait for one to end.
+    for first in range(2):
+        for g in range(first, count, 2):
+            unsettled += update(step, groups[g])
     step.passes += 1
     return unsettled
+
+
+cdef inline bint is_rest(Py_ssize_t passes) noexcept nogil:
+    """Passes 300 to 400, 600 to 800, 1200 to 1600 and so on over-relax, without momentum.
+
+    Momentum can cycle on data with ties, and over-relaxation suits long chains of equal groups.
+    """
+    cdef Py_ssize_t hundreds = passes // 100
+    while hundreds > 3:
+        hundreds //= 2
+    return hundreds == 3
+
+
+cdef inline double raised(double value, double up, double down, double power) noexcept nogil:
+    """About value·(up/down)^power, and cheaper."""
+    cdef double low = min(up, down), high = low + power * (max(up, down) - low)
+    return value * ((high if up > down else low) / (low if up > down else high))
 
 
 cdef inline void coast(const Step* step, Group* group) noexcept nogil:
@@ -127,13 +103,15 @@ cdef inline void coast(const Step* step, Group* group) noexcept nogil:
     """
     cdef double now = group.norm, before = group.norm_before
     cdef double beta = 1.1 * max(group.streak - 1, 0.0) / (group.streak + 2)
-    cdef double factor = 1 + beta * (max(now, before) / min(now, before) - 1)
     group.norm_before = now
-    group.norm = bounded(step, group, now * factor if now > before else now / factor)
+    group.norm = bounded(step, group, raised(now, now, before, beta))
 
 
-cdef inline void update(Step* step, Group* group) noexcept nogil:
-    """One Newton step on η/‖x_i‖ = 1, an equation that is linear for a lone group."""
+cdef inline bint update(Step* step, Group* group) noexcept nogil:
+    """One Newton step on η/‖x_i‖ = 1, an equation that is linear for a lone group.
+
+    Returns whether the group had more than its share of the gap.
+    """
     cdef double radius = step.tau * group.weight, old = group.norm, inverse = 1 / old
     cdef double share, entry, squares = 0, weighted = 0, ratio, factor
     cdef Py_ssize_t i
@@ -143,17 +121,15 @@ cdef inline void update(Step* step, Group* group) noexcept nogil:
         squares += entry * entry
         weighted += entry * entry * share
     ratio = sqrt(squares)
-    group.settled = not (
-        min(radius * (1 - ratio) ** 2, slack(old, ratio)) > RELATIVE_GAP * group.length
-    )
     factor = 1 + (ratio - 1) * squares / max(
         squares - radius * inverse * weighted, 1e-9 * squares + 1e-300
     )
     factor = max(min(factor, LARGEST_FACTOR), 1 / LARGEST_FACTOR)
-    group.norm = bounded(step, group, old * factor)
+    group.norm = bounded(step, group, raised(old, factor, 1, step.relaxation))
     add_on(group, step.divisors, radius / group.norm - radius * inverse)
     # Each group restarts its own momentum, when the step opposes it.
     group.streak = 0 if (group.norm > old) != (group.norm > group.norm_before) else group.streak + 1
+    return min(radius * (1 - ratio) ** 2, slack(old, ratio)) > RELATIVE_GAP * group.length
 
 
 cdef inline double slack(double norm, double ratio) noexcept nogil:
@@ -171,7 +147,7 @@ cdef double duality_gap(Step* step, Group** groups, Py_ssize_t count) noexcept n
     cdef double radius, ratio, entry, gap = 0
     cdef Py_ssize_t g, i, j
     cdef Group* group
-    set_divisors(step, groups, count, NULL)
+    set_divisors(step, groups, count)
     for g in range(count):
         fill_on(groups[g], misfit, 0)
     for g in range(count):

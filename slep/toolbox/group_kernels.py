@@ -86,9 +86,9 @@ def epp(v: ArrayLike, n: int, rho: float, q: float, c0: float) -> LqStep:
             otherwise the c with |x_i| + c |x_i|^(q-1) = |v_i|.
         steps: 0. In SLEP it counts the steps of a root finder.
     """
-    size = count(n, "n")
-    norm = Groups(blocks(1), size, exponent(q, "q"))
-    x = norm.proximal(leading(v, "v", size), nonnegative(rho, "rho"))
+    entries = leading(v, "v", count(n, "n"))
+    norm = Groups(blocks(1), len(entries), exponent(q, "q"))
+    x = norm.proximal(entries, nonnegative(rho, "rho"))
     return LqStep(shaped_like(x, v), norm.multiplier, 0)
 
 

@@ -134,3 +134,10 @@ def test_bad_groups_are_named(w, G, g, message):
 def test_a_transposed_table_is_refused():
     with pytest.raises(ValueError, match=r"ind has shape \(2, 3\); it needs 3 rows"):
         read_groups([1, 2], [[1, 1, 1], [2, 2, 1]], 2, 1, ("G", "ind"))
+
+
+def test_a_long_chain_of_equal_groups_at_its_threshold_converges():
+    groups = [np.array([j, j + 1]) for j in range(1000)]
+    _, gap, penalty2 = overlapping(np.ones(1001), 0, 0.5**0.5, *table_of(groups, np.ones(1000)))
+    assert gap <= 1e-11
+    assert penalty2[3] < 10_000
