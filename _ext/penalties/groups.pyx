@@ -5,7 +5,7 @@ from libc.math cimport copysign, fabs
 from libc.string cimport memchr, memset
 
 from slep._ext.penalties.nesting cimport Nesting
-from slep._ext.penalties.norms cimport dual_exponent, lq_exceeds, lq_norm, lq_prox
+from slep._ext.penalties.norms cimport LQ_SCRATCH, dual_exponent, lq_exceeds, lq_norm, lq_prox
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.penalties.tree cimport Tree
 from slep._ext.simd.boxes cimport write_excess
@@ -26,12 +26,12 @@ cdef class Groups(Tree):
 
     def __init__(self, Nesting blocks not None, Py_ssize_t k=1, double q=2, double l1=0):
         cdef Py_ssize_t g, widest = 0
-        Tree.__init__(self, blocks, k, l1)
+        self.plant(blocks, k, l1)
         self.q = q
         if q != 2:
             for g in range(self.whole.runs):
                 widest = max(widest, size_of(&self.whole, g))
-            self.group_scratch = self.doubles(3 * widest)
+            self.group_scratch = self.doubles(LQ_SCRATCH * widest)
 
     cdef double value(self, const double* x) except? -1 nogil:
         if self.q == 2:
@@ -46,7 +46,8 @@ cdef class Groups(Tree):
         if self.q == 2:
             return Tree.prox(self, x, tau)
         cdef Py_ssize_t g
-        soft_threshold(x, x, tau * self.l1, self.live.count * self.k)
+        if self.l1:
+            soft_threshold(x, x, tau * self.l1, self.live.count * self.k)
         for g in range(self.forest.runs):
             self.multiplier = lq_prox(
                 x + self.forest.starts[g], size_of(&self.forest, g), tau * self.forest.weights[g],

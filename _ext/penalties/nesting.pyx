@@ -176,12 +176,13 @@ def nested(
     sets.firsts = <const Py_ssize_t*> temporary.hold(firsts)
     sets.stops = <const Py_ssize_t*> temporary.hold(stops)
     sets.members, sets.order = <const Py_ssize_t*> temporary.hold(members), NULL
+    # What lasts is taken first, so that the rest leaves no hole: that halved the time of altra.
+    nesting.size = size
+    allocate(forest, nesting, nodes, size if members is not None else min(size, 2 * nodes + 1))
     marks.tops = <int*> temporary.reserve((4 * nodes + size * (1 + (members is not None))) * 4)
     marks.hits, marks.adopted = marks.tops + nodes, marks.tops + 2 * nodes
     marks.is_leaf, marks.owners = marks.tops + 3 * nodes, marks.tops + 4 * nodes
     marks.visitors = marks.owners + size
-    nesting.size = size
-    allocate(forest, nesting, nodes, size if members is not None else min(size, 2 * nodes + 1))
 
     # Most trees come children first, and need no sorting.
     if first_misfit(sets, marks, forest, size) >= 0:

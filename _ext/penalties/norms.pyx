@@ -42,7 +42,7 @@ cdef double dual_exponent(double q) noexcept nogil:
 
 
 cdef double lq_prox(double* v, Py_ssize_t n, double rho, double q, double* scratch) noexcept nogil:
-    """Replace v by x = argmin ½‖x - v‖² + rho·‖x‖_q. scratch has 3n entries.
+    """Replace v by x = argmin ½‖x - v‖² + rho·‖x‖_q. scratch has LQ_SCRATCH·n entries.
 
     Returns the level at which v is clipped for an infinite q, 0 for q = 1, q = 2 or x = 0, and
     otherwise the c with |x_i| + c·|x_i|^(q-1) = |v_i|.

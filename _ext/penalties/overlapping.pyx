@@ -39,8 +39,8 @@ cdef class Overlapping(Penalty):
         self.l1 = l1
         self.screens = True
         self.count = len(weights)
-        self.groups = <Group*> self.reserve(self.count * sizeof(Group))
-        self.touched = <Group**> self.reserve(2 * self.count * sizeof(Group*))
+        self.groups = <Group*> self.reserve(self.count * (sizeof(Group) + 2 * sizeof(Group*)))
+        self.touched = <Group**> (self.groups + self.count)
         self.active = self.touched + self.count
         self.lengths = self.doubles(3 * n + k)
         self.divisors = self.lengths + n

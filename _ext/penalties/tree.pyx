@@ -5,19 +5,23 @@ from libc.string cimport memset
 
 from slep._ext.features cimport Features
 from slep._ext.penalties.nesting cimport Nesting, allocate
+from slep._ext.penalties.norms cimport lq_norm
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.simd.boxes cimport flag_nonzero_rows, write_excess
 from slep._ext.simd.forests cimport BATCH, Forest, forest_prox, forest_value
-from slep._ext.simd.vectors cimport absolute_sum, soft_threshold
+from slep._ext.simd.vectors cimport absolute_sum, largest_magnitude, soft_threshold
 
 
 cdef class NestedNorms(Penalty):
     """l1·Σ|x| + Σ w·‖x_node‖, summed over the vectors that x is made of."""
 
-    def __init__(self, Nesting nesting, Py_ssize_t n, Py_ssize_t k, double l1, Py_ssize_t lanes):
+    cdef int set_up(
+        self, Nesting nesting, Py_ssize_t n, Py_ssize_t k, double l1, Py_ssize_t lanes
+    ) except -1:
         Penalty.__init__(self, n, k)
         self.nesting, self.forest, self.l1, self.screens = nesting, nesting.forest, l1, True
         self.scratch = self.doubles((self.forest.nodes + 1) * lanes)
+        return 0
 
     cdef Py_ssize_t vectors(self, Py_ssize_t rows) noexcept nogil:
         return 1
@@ -39,13 +43,37 @@ cdef class Tree(NestedNorms):
     """Nested groups of features. A group holds whole rows, under the Frobenius norm."""
 
     def __init__(self, Nesting nesting not None, Py_ssize_t k=1, double l1=0):
+        self.plant(nesting, k, l1)
+
+    cdef int plant(self, Nesting nesting, Py_ssize_t k, double l1) except -1:
         cdef Py_ssize_t run
-        NestedNorms.__init__(self, nesting, nesting.size, k, l1, 1)
+        self.set_up(nesting, nesting.size, k, l1, 1)
         if k != 1:
             self.forest.starts = self.integers(self.forest.runs + 1)
             for run in range(self.forest.runs + 1):
                 self.forest.starts[run] = nesting.forest.starts[run] * k
         self.whole = self.forest
+        return 0
+
+    cdef double dual_norm(self, const double* v) except -1 nogil:
+        # v on one run, or at one entry, gives a bound that saves most of Newton's steps.
+        cdef const Forest* forest = &self.forest
+        cdef double* around = self.scratch  # the weights of a node and its ancestors, summed
+        cdef double norm, weight, bound = 0
+        cdef const double* entries
+        cdef Py_ssize_t node, run, size
+        around[forest.nodes] = 0
+        for node in reversed(range(forest.nodes)):
+            around[node] = forest.weights[node] + around[forest.parents[node]]
+        for run in range(forest.runs):
+            entries, size = v + forest.starts[run], forest.starts[run + 1] - forest.starts[run]
+            norm, weight = lq_norm(entries, size, 2), around[forest.owners[run]]
+            if norm > bound * (weight + self.l1):
+                bound = max(
+                    bound, largest_magnitude(entries, size) / (weight + self.l1),
+                    norm / (weight + self.l1 * (absolute_sum(entries, size) / norm)),
+                )
+        return self.dual_norm_above(v, bound * (1 + 1e-13)) if bound < INFINITY else INFINITY
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
         # The proximal step grows with every magnitude, and a live feature may be of any size.
@@ -105,7 +133,7 @@ cdef class RowTrees(NestedNorms):
     """Nested groups of the k columns, applied to each of n rows."""
 
     def __init__(self, Nesting nesting not None, Py_ssize_t n, double l1=0):
-        NestedNorms.__init__(self, nesting, n, nesting.size, l1, min(n, <Py_ssize_t> BATCH))
+        self.set_up(nesting, n, nesting.size, l1, min(n, <Py_ssize_t> BATCH))
 
     cdef Py_ssize_t vectors(self, Py_ssize_t rows) noexcept nogil:
         return rows

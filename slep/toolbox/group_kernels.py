@@ -108,7 +108,7 @@ def eppVector(v: ArrayLike, ind: ArrayLike, k: int, n: int, rho: ArrayLike, q: f
     """
     size, groups = count(n, "n"), count(k, "k", 1)
     entries, weights = leading(v, "v", size), leading(rho, "rho", groups)
-    nonnegative(weights[weights.argmin()], "an entry of rho")
+    nonnegative(weights.item(weights.argmin()), "an entry of rho")
     norm = Groups(blocks(size, _cuts(ind, groups, size), weights), 1, exponent(q, "q"))
     return shaped_like(norm.proximal(entries, 1), v)
 
