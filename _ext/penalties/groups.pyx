@@ -93,6 +93,19 @@ cdef class Groups(Tree):
             )
         return result
 
+    def sparse_proximal(self, v, double cut, double tau):
+        """`proximal` of n·k doubles thresholded at cut, and its L1 norm and value as a vector."""
+        cdef cnp.npy_intp two = 2, size = self.n * self.k
+        cdef cnp.ndarray x = cnp.PyArray_NewCopy(<cnp.ndarray?> v, cnp.NPY_CORDER)
+        cdef cnp.ndarray sums = cnp.PyArray_EMPTY(1, &two, cnp.NPY_DOUBLE, 0)
+        cdef double* entries = <double*> cnp.PyArray_DATA(x)
+        cdef double* figures = <double*> cnp.PyArray_DATA(sums)
+        with nogil:
+            soft_threshold(entries, entries, cut, size)
+            self.prox(entries, tau)
+            figures[0], figures[1] = absolute_sum(entries, size), self.value(entries)
+        return x, sums
+
     cdef int lift(self, const double* x, double* t) except -1 nogil:
         cdef Py_ssize_t g
         memset(t, 0, self.live.count * sizeof(double))

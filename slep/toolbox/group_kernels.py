@@ -3,8 +3,6 @@
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from slep._ext.arguments import (
     boundaries,
     count,
@@ -16,7 +14,6 @@ from slep._ext.arguments import (
 )
 from slep._ext.penalties.ball import Ball
 from slep._ext.penalties.groups import Groups, project_on_cones
-from slep._ext.penalties.l1 import L1
 from slep._ext.penalties.nesting import blocks
 from slep._types import Array, ArrayLike, Indices
 
@@ -219,7 +216,6 @@ def epsgLasso(
     """
     n, k = count(rows, "rows"), count(cols, "cols", 1)
     entries = leading_matrix(V, "V", n, k)
-    l1, row_norms = L1(n * k), Groups(blocks(n), k, sparse_group_exponent(pflag, "pflag"))
-    sparse = l1.proximal(entries, nonnegative(lambda1, "lambda1"))
-    X = row_norms.proximal(sparse, nonnegative(lambda2, "lambda2"))
-    return SparseGroupStep(X, np.array((l1.evaluate(X), row_norms.evaluate(X))))
+    row_norms = Groups(blocks(n), k, sparse_group_exponent(pflag, "pflag"))
+    cut, tau = nonnegative(lambda1, "lambda1"), nonnegative(lambda2, "lambda2")
+    return SparseGroupStep(*row_norms.sparse_proximal(entries, cut, tau))

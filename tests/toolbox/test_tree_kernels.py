@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import cvxpy as cp
 import numpy as np
 import pytest
@@ -11,7 +13,7 @@ def random_ranges(rng, first, stop):
     """Nested ranges, children first, with gaps, copies and empty ones among them."""
     cuts = np.unique([first, stop, *rng.integers(first, stop + 1, 2)])
     ranges = []
-    for part in zip(cuts[:-1], cuts[1:], strict=True):
+    for part in pairwise(cuts):
         if part != (first, stop) and rng.random() < 0.8:
             ranges += random_ranges(rng, *part)
     return ranges + [(first, stop)] * rng.integers(1, 3) + [(stop, stop)] * (rng.random() < 0.1)
@@ -22,10 +24,11 @@ def random_trees(rng, count=60):
     for trial in range(count):
         n = rng.choice([1, 2, 9, 70])
         ranges, members = random_ranges(rng, 0, n), rng.permutation(n) if trial % 2 else None
-        weights = np.r_[rng.choice([0, 0.2, 0.7], len(ranges) - 2 * (len(ranges) > 1)), 0.3, 0.3]
+        weights = rng.choice([0, 0.2, 0.7], len(ranges))
+        weights[-2:] = 0.3  # of the root
         order = np.arange(n) if members is None else members
-        sets = [(order[a:b], weight) for (a, b), weight in zip(ranges, weights, strict=False)]
-        ind = np.array([(a + 1, b, w) for (a, b), w in zip(ranges, weights, strict=False)]).T
+        sets = [(order[a:b], weight) for (a, b), weight in zip(ranges, weights, strict=True)]
+        ind = np.array([(a + 1, b, w) for (a, b), w in zip(ranges, weights, strict=True)]).T
         if trial % 3 == 0:
             ind = rng.permutation(ind, axis=1)
         if trial % 5 < 2:
