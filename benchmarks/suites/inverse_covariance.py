@@ -1,7 +1,7 @@
 """sparseInverseCovariance against scikit-learn's graphical_lasso, one thread each.
 
-Each runs at the loosest tolerance of a ladder that brings Θ within 1e-4 of the maximiser,
-relative to its largest entry.
+Each runs at the loosest tolerance of a ladder that brings Θ within the stated distance of the
+maximiser, relative to its largest entry.
 """
 
 import time
@@ -15,8 +15,6 @@ from threadpoolctl import threadpool_limits
 import slep
 from benchmarks.data import correlated_design
 from benchmarks.harness import Comparison, least_time
-
-ACCURACY = 1e-4
 
 
 def chain(rng, m, n, correlation):
@@ -42,22 +40,24 @@ def theirs(S, lam, tol):
         return graphical_lasso(shifted, lam, tol=tol, enet_tol=tol / 1000, max_iter=30)[1]
 
 
-def time_to_accuracy(solver, S, lam, best, repeats):
-    for tol in 10.0 ** -np.arange(9):
+def time_to_accuracy(solver, S, lam, best, accuracy, repeats):
+    for tol in 10.0 ** -np.arange(10):
         start = time.perf_counter()
         Theta = solver(S, lam, tol)
         seconds = time.perf_counter() - start
-        if np.abs(Theta - best).max() <= ACCURACY * best.max():
+        if np.abs(Theta - best).max() <= accuracy * best.max():
             return seconds if seconds > 1 else least_time(partial(solver, S, lam, tol), repeats)
     raise AssertionError(f"{solver.__name__} did not reach the maximiser")
 
 
-def measure(settings, samples, shape, lam):
+def measure(settings, samples, shape, lam, accuracy):
     m, n = settings.shape(*shape)
     S = np.corrcoef(samples(settings.rng(), m, n, settings.correlation).T)
     with threadpool_limits(1):
         best = ours(S, lam, 1e-9)
-        seconds = [time_to_accuracy(f, S, lam, best, settings.repeats) for f in (theirs, ours)]
+        seconds = [
+            time_to_accuracy(f, S, lam, best, accuracy, settings.repeats) for f in (theirs, ours)
+        ]
     note = f"{np.count_nonzero(best) / best.size:.1%} non-zero"
     return Comparison("scikit-learn", *seconds, target=2, note=note)
 
@@ -74,4 +74,8 @@ def workloads(settings):
         (factors, (1000, 500), 0.02),
     ]:
         name = f"{samples.__name__}, {shape[0]} samples of {shape[1]}, lambda {lam}"
-        yield name, partial(measure, settings, samples, shape, lam)
+        for accuracy in (1e-4, 1e-5):
+            yield (
+                f"{name}, to {accuracy:g}",
+                partial(measure, settings, samples, shape, lam, accuracy),
+            )
