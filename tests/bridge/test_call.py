@@ -153,11 +153,6 @@ def test_a_large_matrix_is_read_in_place():
     assert np.shares_memory(got, A)
 
 
-def test_a_sparse_output_travels_as_its_triplets():
-    row = reply.answer([scipy.sparse.csr_array([[0, 5.0, 0], [7, 0, 0]])], [])
-    assert row.tolist()[-10:] == [2, 3, 1, request.SPARSE, 1, 2, 2, 1, 5, 7]
-
-
 def test_files_of_another_version_are_refused():
     _, (_, message), _ = unpack(matlab_call(PROTOCOL + 1.0, "packed", "eplb", 1.0))
     assert "python -m slep matlab" in message

@@ -1,14 +1,17 @@
 """The .m files, run in Octave through the gateway."""
 
 import re
+import shutil
 import sys
 
 import numpy as np
 import pytest
 import scipy.io
+import scipy.sparse
 from recorded import FOLDER, all_cases
 
 import slep
+from slep.bridge import reply
 from slep.bridge.folders import MATLAB_COMPAT, addpath, quoted
 
 DATA = "A = randn(12, 7); y = randn(12, 1); v = randn(5, 1);"
@@ -75,6 +78,15 @@ def test_octave_gets_the_very_numbers_that_python_gets(octave, tmp_path, rng):
     expected = slep.LeastR(A, y, 0.1, rFlag=1, tFlag=5, maxIter=30)
     np.testing.assert_allclose(got["x"], expected.x, rtol=1e-12)
     np.testing.assert_allclose(got["ValueL"], expected.ValueL[None], rtol=1e-12)
+
+
+def test_sparse_outputs_arrive_sparse(octave, tmp_path):
+    shutil.copy(MATLAB_COMPAT / "private" / "unpack_values.m", tmp_path)
+    outputs = [scipy.sparse.csr_array([[0, 5.0, 0], [7, 0, 0]]), scipy.sparse.csc_array((4, 0))]
+    octave(f"""
+        outputs = unpack_values({reply.answer(outputs, []).tolist()}){{3}};
+        assert(outputs, {{sparse([0 5 0; 7 0 0]), sparse(4, 0)}});
+        assert(all(cellfun(@issparse, outputs)));""")
 
 
 def test_foreign_options_are_ignored_and_sll_opts_returns_them_untouched(octave):
