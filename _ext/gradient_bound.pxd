@@ -1,3 +1,4 @@
+from slep._ext.designs.coarse cimport CoarseCopy
 from slep._ext.designs.design cimport Design
 from slep._ext.penalties.penalty cimport Box
 from slep._ext.workspace cimport Workspace
@@ -5,12 +6,15 @@ from slep._ext.workspace cimport Workspace
 
 cdef class GradientBound(Workspace):
     cdef Design design
-    cdef readonly Py_ssize_t kept, passes
+    cdef readonly Py_ssize_t kept, passes, coarse_passes
     cdef double cost
     cdef const double* norms
     cdef double* distances
+    cdef double* coarse_lengths
+    cdef CoarseCopy coarse
 
-    cdef Py_ssize_t period
+    cdef Py_ssize_t period, newest, newest_exact
+    cdef bint* is_coarse
     cdef double* residuals
     cdef float* cosines
     cdef double* gram
@@ -23,6 +27,9 @@ cdef class GradientBound(Workspace):
     cdef double* radius
 
     cdef void remember(self, const double* r, const double* gradient) noexcept nogil
+    cdef int remember_coarsely(self, const double* r) except -1 nogil
     cdef void fit(self, const double* r) noexcept nogil
+    cdef double coarse_distance(self, Py_ssize_t task) noexcept nogil
     cdef Box box(self, const double* reach) noexcept nogil
+    cdef void keep(self, const double* r, const double* gradient, bint coarse) noexcept nogil
     cdef void fit_task(self, const double* r, Py_ssize_t task) noexcept nogil

@@ -6,16 +6,21 @@ Keep unit residuals q_i with their gradients Âᵀq_i. For any coefficients c, C
 
 so c is fitted by least squares, task by task. The gradients are kept as the cosines
 Â_jᵀq_i/‖Â_j‖, which single precision holds to a known absolute error at any scale of the data.
+
+Some gradients may come from a coarse copy Ã. That adds ‖Â_j - Ã_j‖·‖Σ c_i·q_i‖, summed over those.
+To keep this small, they are taken of the residual's difference from the last exact one.
 """
 
 cimport cython
 from libc.math cimport fabs, sqrt
 from libc.string cimport memcpy
 
+from slep._ext.designs.coarse cimport CoarseCopy
 from slep._ext.designs.design cimport Design
+from slep._ext.layout cimport rows_of
 from slep._ext.penalties.penalty cimport Box
-from slep._ext.simd.boxes cimport combine_cosines, store_cosines, write_box
-from slep._ext.simd.vectors cimport add_scaled, dot, scale_and_shift
+from slep._ext.simd.boxes cimport combine_cosines, store_cosines, widen_box, write_box
+from slep._ext.simd.vectors cimport add_scaled, dot, scale_and_shift, squared_distance
 from slep._ext.workspace cimport Workspace
 
 cdef enum:
@@ -24,6 +29,8 @@ cdef enum:
 # The error of a sum of CAPACITY products in single precision, relative to Σ|c_i|. It dwarfs the
 # rounding of the products with Â, in double precision.
 cdef double ROUNDING = 1e-6
+# The usual error of a coarse column, relative to its norm. It only steers the fit.
+cdef double COARSENESS = 0.008
 # Below this a length is not to be trusted, as its square underflows.
 cdef double TINY = 1e-150
 
@@ -44,32 +51,64 @@ cdef class GradientBound(Workspace):
         self.gram = self.doubles(k * CAPACITY * CAPACITY)
         self.lengths = self.doubles(k)
         self.distances = self.doubles(k)
+        self.coarse_lengths = self.zeros(k)
+        self.is_coarse = <bint*> self.zeros(CAPACITY)
+        self.newest = self.newest_exact = -1
         self.remainder = self.doubles(design.length)
         self.weights = <float*> self.reserve(CAPACITY * self.period * sizeof(float))
         self.combined = <float*> self.reserve(self.period * sizeof(float))
-        self.tiled = self.doubles(2 * self.period)
+        self.tiled = self.doubles(3 * self.period)
         self.centre = self.doubles(size)
         self.radius = self.doubles(size)
 
     cdef void remember(self, const double* r, const double* gradient) noexcept nogil:
-        """Keep r and the whole of Âᵀr, in place of the oldest pair."""
+        """Keep r and the whole of Âᵀr."""
+        self.passes += 1
+        self.keep(r, gradient, False)
+        self.newest_exact = self.newest
+
+    cdef int remember_coarsely(self, const double* r) except -1 nogil:
+        """Learn about r from a pass over the coarse copy, which is made on first use.
+
+        The design must be dense, and an exact gradient must have been remembered.
+        """
+        cdef const double* exact = self.residuals + self.newest_exact * self.design.length
+        cdef Py_ssize_t task, start, count
+        if self.coarse is None:
+            with gil:
+                self.coarse = CoarseCopy.of(self.design, self.norms)
+        for task in range(self.design.k):
+            start, count = self.design.layout.starts[task], rows_of(self.design.layout, task).count
+            add_scaled(
+                self.remainder + start, r + start, -dot(r + start, exact + start, count),
+                exact + start, count,
+            )
+        self.coarse.correlate(self.remainder, self.centre)
+        self.coarse_passes += 1
+        self.keep(self.remainder, self.centre, True)
+        return 0
+
+    cdef void keep(self, const double* r, const double* gradient, bint coarse) noexcept nogil:
+        """In place of the oldest pair, but never of the last exact one."""
         cdef Py_ssize_t task, other, start, count, i, k = self.design.k
-        cdef Py_ssize_t slot = self.passes % CAPACITY, length = self.design.length
+        cdef Py_ssize_t slot = (self.newest + 1) % CAPACITY, length = self.design.length
         cdef Py_ssize_t size = self.design.n * k
+        if coarse and slot == self.newest_exact:
+            slot = (slot + 1) % CAPACITY
         cdef double* unit = self.residuals + slot * length
         cdef double* gram
         cdef double norm
-        self.passes += 1
-        self.kept = min(self.passes, <Py_ssize_t> CAPACITY)
+        self.newest, self.kept, self.is_coarse[slot] = slot, max(self.kept, slot + 1), coarse
         for task in range(k):
-            start = self.design.layout.starts[task]
-            count = self.design.layout.starts[task + 1] - start
+            start, count = self.design.layout.starts[task], rows_of(self.design.layout, task).count
             norm = sqrt(dot(r + start, r + start, count))
             self.tiled[task] = 1 / norm if norm > TINY else 0
             scale_and_shift(unit + start, r + start, self.tiled[task], 0, count)
             gram = self.gram + task * CAPACITY * CAPACITY
             for other in range(self.kept):
                 norm = dot(unit + start, self.residuals + other * length + start, count)
+                if coarse and self.is_coarse[other]:
+                    norm *= 1 + COARSENESS * COARSENESS
                 gram[slot * CAPACITY + other] = norm
                 gram[other * CAPACITY + slot] = norm
         for i in range(k, self.period):
@@ -88,7 +127,7 @@ cdef class GradientBound(Workspace):
     cdef void fit_task(self, const double* r, Py_ssize_t task) noexcept nogil:
         cdef Py_ssize_t i, copy, k = self.design.k, length = self.design.length
         cdef Py_ssize_t start = self.design.layout.starts[task]
-        cdef Py_ssize_t count = self.design.layout.starts[task + 1] - start
+        cdef Py_ssize_t count = rows_of(self.design.layout, task).count
         cdef double* remainder = self.remainder + start
         cdef double[CAPACITY] c
         cdef double norm = sqrt(dot(r + start, r + start, count)) + TINY, spread = norm
@@ -96,19 +135,31 @@ cdef class GradientBound(Workspace):
             c[i] = dot(self.residuals + i * length + start, r + start, count)
         solve_normal_equations(self.gram + task * CAPACITY * CAPACITY, c, self.kept)
         for i in range(self.kept):
-            add_scaled(remainder, remainder, -c[i], self.residuals + i * length + start, count)
+            if self.is_coarse[i]:
+                add_scaled(remainder, remainder, -c[i], self.residuals + i * length + start, count)
+        if self.coarse is not None:
+            self.coarse_lengths[task] = sqrt(squared_distance(r + start, remainder, count))
+        for i in range(self.kept):
+            if not self.is_coarse[i]:
+                add_scaled(remainder, remainder, -c[i], self.residuals + i * length + start, count)
             spread += fabs(c[i])
             for copy in range(self.period // k):
                 self.weights[i * self.period + copy * k + task] = <float> (c[i] / norm)
         self.lengths[task] = norm
         self.distances[task] = sqrt(dot(remainder, remainder, count)) + ROUNDING * spread + TINY
 
+    cdef double coarse_distance(self, Py_ssize_t task) noexcept nogil:
+        """Roughly what the coarse gradients add to the task's distance."""
+        return COARSENESS * self.coarse_lengths[task]
+
     cdef Box box(self, const double* reach) noexcept nogil:
         """It holds Âᵀr for every r within reach[task] of the residual last fitted."""
         cdef Py_ssize_t i, count, start = 0, k = self.design.k, size = self.design.n * k
         cdef double* lengths = self.tiled
         cdef double* distances = self.tiled + self.period
+        cdef double* coarse_lengths = self.tiled + 2 * self.period
         for i in range(self.period):
+            coarse_lengths[i] = self.coarse_lengths[i] if i < k else coarse_lengths[i - k]
             lengths[i] = self.lengths[i] if i < k else lengths[i - k]
             distances[i] = self.distances[i] + reach[i] if i < k else distances[i - k]
         while start < size:
@@ -121,6 +172,11 @@ cdef class GradientBound(Workspace):
                 self.centre + start, self.radius + start, self.combined, self.norms + start,
                 lengths, distances, count,
             )
+            if self.coarse is not None:
+                widen_box(
+                    self.radius + start, self.norms + start, self.coarse.errors + start,
+                    coarse_lengths, count,
+                )
             start += count
         return Box(self.centre, self.radius)
 

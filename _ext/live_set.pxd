@@ -5,6 +5,13 @@ from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.workspace cimport Workspace
 
 
+cdef struct Causes:
+    # Of a wide box.
+    double stale  # the residual has left the span of the kept ones
+    double coarse  # the kept gradients are from the coarse copy
+    double reach  # the box must hold for later residuals too
+
+
 cdef class LiveSet(Workspace):
     cdef readonly Design design
     cdef readonly GradientBound bound
@@ -23,7 +30,8 @@ cdef class LiveSet(Workspace):
     cdef Py_ssize_t* index
     cdef Py_ssize_t* other_index
 
-    cdef double screening_cost, live_cost, waste, debt, staleness, horizon
+    cdef double screening_cost, live_cost, waste, horizon, spent, hopeless, longest_move
+    cdef Causes debt, shares
     cdef Py_ssize_t calls, pause, resume
 
     cdef void reset(self) noexcept nogil
@@ -32,5 +40,8 @@ cdef class LiveSet(Workspace):
     cdef int gradient(self, const double* r, double* out) except -1 nogil
 
     cdef double distance(self, const double* a, const double* b, Py_ssize_t task) noexcept nogil
-    cdef Features screen(self, Penalty penalty) except * nogil
+    cdef void share_out(self) noexcept nogil
+    cdef Py_ssize_t screen(self, Penalty penalty) except -1 nogil
+    cdef bint has_coarse_copy(self) noexcept nogil
+    cdef int refresh(self, const double* r) except -1 nogil
     cdef int take_whole_gradient(self, const double* r, double* out) except -1 nogil

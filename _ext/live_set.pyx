@@ -1,19 +1,21 @@
 """The features whose gradient a proximal step needs; all others provably stay at 0.
 
 A screening gives a set that is valid while the residual stays within `reach` of its `anchor`.
-Validity never depends on the costs below. They decide two trade-offs, each by the rule that one
+Validity never depends on the costs below. They decide three trade-offs, each by the rule that one
 pays for a cure once doing without has cost as much:
 
 - a longer reach saves screenings, but keeps more idle features alive;
-- a whole gradient tightens the bound, but costs a pass over A.
+- a new gradient tightens the bound, but costs a pass over A, or over a coarse copy of it;
+- that copy makes passes cheap, but costs a few of them.
 """
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport sqrt
+from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
+from slep._ext.designs.coarse cimport coarse_product_cost, copying_cost
 from slep._ext.designs.design cimport Design
 from slep._ext.designs.packed cimport Price
 from slep._ext.features cimport Features, every_feature, feature
@@ -63,10 +65,12 @@ cdef class LiveSet(Workspace):
     cdef void reset(self) noexcept nogil:
         """Start a run, with every feature alive."""
         self.live = every_feature(self.design.n)
-        self.level = self.debt = 0
+        self.level = 0
+        self.debt = Causes(0, 0, 0)
+        self.hopeless = self.longest_move = INFINITY
         self.calls = self.resume = 0
         self.pause = 1
-        self.horizon = 2
+        self.horizon = 1
         self.has_whole_gradient = False
 
     cdef double distance(self, const double* a, const double* b, Py_ssize_t task) noexcept nogil:
@@ -93,46 +97,59 @@ cdef class LiveSet(Workspace):
             )
         idle = self.live_cost * (1 - self.design.support.count / max(self.live.count, 1e-9))
         self.waste += idle
-        self.debt += idle * self.staleness
+        self.debt.stale += idle * self.shares.stale
+        self.debt.coarse += idle * self.shares.coarse
         for task in range(self.design.k):
             drifted |= not self.distance(r, self.anchor, task) <= self.reach[task]
         if self.waste > 2 * self.screening_cost:
             self.horizon = max(self.horizon / 2, 1.)
             return True
-        if drifted and self.waste < self.screening_cost:
+        self.longest_move *= 1.03
+        if drifted and self.waste < self.screening_cost and (
+            2 * self.horizon * self.moves[0] <= self.longest_move
+        ):
             self.horizon = min(self.horizon * 2, 256.)
         return drifted or lam < self.level
 
     cdef int renew(self, Penalty penalty, const double* r, double lam) except -1 nogil:
         """Choose `live`, valid from this lam up. The set it replaces stays readable for now."""
-        cdef Py_ssize_t task, j, nonzero = 0, n = self.design.n
+        cdef Py_ssize_t j, nonzero = 0, n = self.design.n
         cdef double idle, product = self.design.matrix.product_cost
+        cdef double refresh = coarse_product_cost(self.design) if self.has_coarse_copy() else product
         cdef Features chosen
         cdef Price price
+        cdef bint is_fresh
         for j in range(n):
             nonzero += self.nonzero[j]
         self.level = lam
         self.index, self.other_index = self.other_index, self.index
-        if self.bound.kept == 0:
-            self.take_whole_gradient(r, self.whole_gradient)
+        self.bound.fit(r)
+        self.share_out()
+        # A distance that was too far last time is not tried again, at least not at once.
+        is_fresh = (
+            self.bound.kept == 0 or self.debt.stale > refresh or self.debt.coarse > product
+            or self.bound.distances[0] > self.hopeless
+        )
+        if is_fresh:
+            self.hopeless *= 1.1
+            self.refresh(r)
         while True:
-            for task in range(self.design.k):
-                self.reach[task] = self.horizon * self.moves[task] if self.horizon > 1 else 0
-            self.bound.fit(r)
-            chosen = self.screen(penalty)
+            chosen = Features(self.index, self.screen(penalty))
             price = self.design.columns.price(chosen)
-            idle = price.use * (1 - nonzero / max(chosen.count, 1e-9))
-            if not self.has_whole_gradient and not (
-                price.use < product and self.debt + idle + price.packing < product
+            idle = price.use * (1 - nonzero / max(chosen.count, 1e-9)) + price.packing
+            if not is_fresh and not (price.use < product and idle * self.shares.stale < refresh):
+                is_fresh, self.hopeless = True, self.bound.distances[0]
+                self.refresh(r)
+            elif self.horizon > 1 and not (
+                price.use < product and idle * self.shares.reach < 2 * self.screening_cost
             ):
-                self.take_whole_gradient(r, self.whole_gradient)
-            elif self.horizon > 1 and not price.use < product:
-                self.horizon = 1
+                self.longest_move = self.horizon * self.moves[0] / 2
+                self.horizon = max(self.horizon / 4, 1.)
+                self.share_out()
             else:
                 break
         memset(self.nonzero, 0, n)
         memcpy(self.anchor, r, self.design.length * sizeof(double))
-        self.staleness = self.bound.distances[0] / (self.bound.distances[0] + self.reach[0])
         self.live, self.live_cost, self.waste = chosen, price.use, 0
         if price.use < product:
             self.pause = 1
@@ -141,7 +158,42 @@ cdef class LiveSet(Workspace):
             self.resume, self.pause = self.calls + self.pause, min(2 * self.pause, 16)
         return 0
 
-    cdef Features screen(self, Penalty penalty) except * nogil:
+    cdef void share_out(self) noexcept nogil:
+        """After a fit, set the reach and each cause's share of the box's width."""
+        cdef Py_ssize_t task
+        cdef double width
+        self.shares = Causes(0, 0, 0)
+        for task in range(self.design.k):
+            self.reach[task] = self.horizon * self.moves[task] if self.horizon > 1 else 0
+            self.shares.stale += self.bound.distances[task]
+            self.shares.coarse += self.bound.coarse_distance(task)
+            self.shares.reach += self.reach[task]
+        width = self.shares.stale + self.shares.coarse + self.shares.reach
+        self.shares = Causes(
+            self.shares.stale / width, self.shares.coarse / width, self.shares.reach / width
+        )
+
+    cdef bint has_coarse_copy(self) noexcept nogil:
+        """Or should have, as exact passes have cost as much."""
+        return (
+            self.bound.kept > 0 and not self.design.matrix.sparse
+            and self.spent >= copying_cost(self.design)
+            and coarse_product_cost(self.design) < self.design.matrix.product_cost / 2
+        )
+
+    cdef int refresh(self, const double* r) except -1 nogil:
+        if self.has_coarse_copy() and self.debt.coarse <= self.design.matrix.product_cost:
+            self.bound.remember_coarsely(r)
+            self.debt.stale = 0
+        else:
+            self.spent += self.design.matrix.product_cost
+            self.take_whole_gradient(r, self.whole_gradient)
+        self.bound.fit(r)
+        self.share_out()
+        return 0
+
+    cdef Py_ssize_t screen(self, Penalty penalty) except -1 nogil:
+        """List the features that may be non-zero in `index`, and return their number."""
         cdef Py_ssize_t first, j, count = 0, n = self.design.n
         cdef uint64_t eight
         self.screenings += 1
@@ -153,14 +205,14 @@ cdef class LiveSet(Workspace):
                 for j in range(first, first + 8):
                     self.index[count] = j
                     count += self.flags[j]
-        return Features(self.index, count)
+        return count
 
     cdef int take_whole_gradient(self, const double* r, double* out) except -1 nogil:
         self.design.correlate(r, every_feature(self.design.n), out)
         if self.bound is not None:
             self.bound.remember(r, out)
         self.has_whole_gradient = out == self.whole_gradient
-        self.debt = 0
+        self.debt = Causes(0, 0, 0)
         return 0
 
     cdef int gradient(self, const double* r, double* out) except -1 nogil:

@@ -15,7 +15,7 @@ from slep._names import TOOLBOX
 TASKS = 4
 BLOCK = 5
 
-SOLVERS = [name for name in TOOLBOX if hasattr(getattr(slep, name), "recipe")] + ["tesla"]
+SOLVERS = [name for name in TOOLBOX if "_seq" not in name and hasattr(getattr(slep, name), "recipe")] + ["tesla"]
 
 
 def design(settings: Settings, m: int, n: int, storage: str) -> Any:

@@ -13,6 +13,8 @@ cnp.import_array()
 
 # OpenBLAS shares a product among its threads from about this many entries.
 cdef Py_ssize_t THREADED = 460_800
+# Past this many, a product waits for memory, and more threads gain less.
+cdef Py_ssize_t CACHED = 4_000_000
 
 
 cdef Py_ssize_t line_stride(cnp.ndarray array, int along):
@@ -40,8 +42,10 @@ cdef class Dense(Matrix):
         self.values = <const double*> self.hold(array)
         self.in_place = line_stride(array, 0) != 0
         self.stride = line_stride(array, 0 if self.in_place else 1)
-        self.entry_cost = 0.13
-        self.product_cost = self.entries * (0.08 if self.entries >= THREADED else 0.13)
+        self.entry_cost = 0.13 if self.entries < CACHED else 0.18
+        self.product_cost = self.entries * self.entry_cost
+        if self.entries >= THREADED:
+            self.product_cost *= 0.55 if self.entries < CACHED else 0.75
         self.pack_cost = 0 if self.in_place else 2
 
     cdef void product(

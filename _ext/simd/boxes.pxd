@@ -10,6 +10,10 @@ cdef void write_box(
     double* centre, double* radius, const float* cosines, const double* norms,
     const double* lengths, const double* distances, Py_ssize_t size,
 ) noexcept nogil
+cdef void widen_box(
+    double* radius, const double* norms, const float* errors, const double* lengths,
+    Py_ssize_t size,
+) noexcept nogil
 cdef void flag_outside(
     unsigned char* flags, const double* centre, const double* radius, double low, double high,
     Py_ssize_t size,

@@ -39,6 +39,15 @@ cdef void write_box(
         radius[i] = norms[i] * distances[i]
 
 
+cdef void widen_box(
+    double* radius, const double* norms, const float* errors, const double* lengths,
+    Py_ssize_t size,
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(size):
+        radius[i] += norms[i] * lengths[i] * errors[i]
+
+
 cdef void flag_outside(
     unsigned char* flags, const double* centre, const double* radius, double low, double high,
     Py_ssize_t size,

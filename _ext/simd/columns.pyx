@@ -3,14 +3,32 @@
 from libc.string cimport memset
 
 from slep._ext.layout cimport Column, Layout, Rows, rows_of
-from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load, store
+from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load, prefetch, store
 
 # Read from an offset, this blanks the lanes of a last, overlapping load that were already summed.
 cdef double[16] TAIL = [0] * 8 + [1] * 8
+# Fewer dense entries than this stay in cache, where prefetching costs a tenth of the speed.
+cdef Py_ssize_t CACHED = 2 ** 20
+
+
+cdef inline void fetch_four(const double** upcoming, Py_ssize_t i) noexcept nogil:
+    cdef Py_ssize_t c
+    if upcoming:
+        for c in range(4):
+            prefetch(upcoming[c] + i)
+
+
+cdef inline void fetch_sparse(Column column) noexcept nogil:
+    """Its start; the processor follows a longer column by itself."""
+    cdef Py_ssize_t p
+    for p in range(0, min(column.size, 96), 16):
+        prefetch(column.rows + p)
+        prefetch(column.values + p)
+        prefetch(column.values + p + 8)
 
 
 cdef inline void dot_four(
-    const double** a, const double* r, Py_ssize_t size, double* out
+    const double** a, const double** upcoming, const double* r, Py_ssize_t size, double* out
 ) noexcept nogil:
     cdef Lanes[4] sums
     cdef Lanes part
@@ -27,6 +45,7 @@ cdef inline void dot_four(
         part = load(r + i)
         for c in range(4):
             sums[c] += load(a[c] + i) * part
+        fetch_four(upcoming, i)
         i += LANES
     part = load(r + size - LANES) * load(&TAIL[8 - LANES + size - i])
     for c in range(4):
@@ -34,7 +53,7 @@ cdef inline void dot_four(
 
 
 cdef inline void add_four(
-    const double** a, const double* x, Py_ssize_t size, double* out
+    const double** a, const double** upcoming, const double* x, Py_ssize_t size, double* out
 ) noexcept nogil:
     cdef const double* a0 = a[0]
     cdef const double* a1 = a[1]
@@ -48,6 +67,7 @@ cdef inline void add_four(
             load(out + i)
             + x0 * load(a0 + i) + x1 * load(a1 + i) + x2 * load(a2 + i) + x3 * load(a3 + i),
         )
+        fetch_four(upcoming, i)
         i += LANES
     while i < size:
         out[i] += x0 * a0[i] + x1 * a1[i] + x2 * a2[i] + x3 * a3[i]
@@ -61,6 +81,12 @@ cdef inline void point_at(
     cdef Py_ssize_t c
     for c in range(4):
         a[c] = columns[min(c, count - 1)].values + rows.first
+
+
+cdef inline bint is_uncached(
+    const Column* columns, Py_ssize_t count, Layout layout, Py_ssize_t task
+) noexcept nogil:
+    return count * columns[0].size > CACHED and not (layout.shared and task)
 
 
 cdef inline Column next_part(Column* rest, Layout layout, Py_ssize_t task) noexcept nogil:
@@ -99,18 +125,24 @@ cdef void correlate_columns(
 ) noexcept nogil:
     """out = columnsᵀ·r, task by task."""
     cdef const double* a[4]
+    cdef const double* upcoming[4]
     cdef double[4] sums
     cdef Py_ssize_t j, c, task, k = layout.k
     cdef Rows rows
     if count and columns[0].rows != NULL:
         for j in range(count):
+            fetch_sparse(columns[min(j + 3, count - 1)])
             correlate_sparse(columns[j], layout, r, out + j * k)
         return
     for j in range(0, count, 4):
         for task in range(k):
             rows = rows_of(layout, task)
             point_at(a, columns + j, count - j, rows)
-            dot_four(a, r + layout.starts[task], rows.count, sums)
+            if j + 4 < count and is_uncached(columns, count, layout, task):
+                point_at(upcoming, columns + j + 4, count - j - 4, rows)
+                dot_four(a, upcoming, r + layout.starts[task], rows.count, sums)
+            else:
+                dot_four(a, NULL, r + layout.starts[task], rows.count, sums)
             for c in range(min(4, count - j)):
                 out[(j + c) * k + task] = sums[c]
 
@@ -123,12 +155,14 @@ cdef void combine_columns(
     It runs backwards, so that it starts on the columns that `correlate_columns` left in cache.
     """
     cdef const double* a[4]
+    cdef const double* upcoming[4]
     cdef double[4] factors
     cdef Py_ssize_t j, c, task, k = layout.k
     cdef Rows rows
     memset(out, 0, layout.starts[k] * sizeof(double))
     if count == 0 or columns[0].rows != NULL:
         for j in range(count - 1, -1, -1):
+            fetch_sparse(columns[max(j - 3, 0)])
             add_sparse(columns[j], layout, x + j * k, out)
         return
     for j in range((count - 1) // 4 * 4, -1, -4):
@@ -137,4 +171,8 @@ cdef void combine_columns(
                 factors[c] = x[(j + c) * k + task] if j + c < count else 0
             rows = rows_of(layout, task)
             point_at(a, columns + j, count - j, rows)
-            add_four(a, factors, rows.count, out + layout.starts[task])
+            if j and is_uncached(columns, count, layout, task):
+                point_at(upcoming, columns + j - 4, 4, rows)
+                add_four(a, upcoming, factors, rows.count, out + layout.starts[task])
+            else:
+                add_four(a, NULL, factors, rows.count, out + layout.starts[task])

@@ -1,12 +1,9 @@
-"""Σ_i w_i·A_ij and Σ_i w_i·A_ij² over some rows of a dense matrix, in one pass.
-
-Both loops read four lines at once, which keeps more memory requests in flight than one does.
-"""
+"""Σ_i w_i·A_ij and Σ_i w_i·A_ij² over some rows of a dense matrix, in one pass."""
 
 from libc.string cimport memset
 
 from slep._ext.layout cimport Rows
-from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load, store
+from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load, prefetch, store
 
 
 cdef void moments_by_column(
@@ -27,6 +24,7 @@ cdef void moments_by_column(
         i = 0
         while i < whole:
             for c in range(4):
+                prefetch(line[c] + 4 * stride + i)
                 weighted = load(weights + i) * load(line[c] + i)
                 first[c] += weighted
                 second[c] += weighted * load(line[c] + i)
@@ -48,6 +46,7 @@ cdef void moments_by_row(
     cdef double[4] weight
     cdef Lanes first, second
     cdef Py_ssize_t i, j, c, stop = rows.first + rows.count, whole = n // LANES * LANES
+    cdef Py_ssize_t ahead = 512 if n > 2048 else 4 * stride
     memset(sums, 0, n * sizeof(double))
     memset(squares, 0, n * sizeof(double))
     for i in range(rows.first, stop, 4):
@@ -59,6 +58,7 @@ cdef void moments_by_row(
             first = load(sums + j)
             second = load(squares + j)
             for c in range(4):
+                prefetch(line[c] + j + ahead)
                 first += weight[c] * load(line[c] + j)
                 second += weight[c] * load(line[c] + j) * load(line[c] + j)
             store(sums + j, first)

@@ -3,4 +3,5 @@ from slep._ext.designs.design import Design
 class GradientBound:
     kept: int
     passes: int
+    coarse_passes: int
     def __init__(self, design: Design) -> None: ...

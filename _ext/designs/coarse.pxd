@@ -1,0 +1,27 @@
+from libc.stdint cimport int8_t, int16_t
+
+from slep._ext.designs.design cimport Design
+from slep._ext.workspace cimport Workspace
+
+
+cdef class CoarseCopy(Workspace):
+    cdef Design design
+    cdef const double* norms
+    cdef Py_ssize_t* starts
+    cdef Py_ssize_t stride
+    cdef int8_t* entries
+    cdef float* steps
+    cdef float* errors
+    cdef int16_t* words
+    cdef double* word_steps
+
+    @staticmethod
+    cdef CoarseCopy of(Design design, const double* norms)
+    cdef int fill(self) except -1
+    cdef void add_column(self, Py_ssize_t j, const double* values, double* scratch) noexcept nogil
+    cdef void round_residual(self, double* r) noexcept nogil
+    cdef void correlate(self, double* r, double* out) noexcept nogil
+
+
+cdef double copying_cost(Design design) noexcept nogil
+cdef double coarse_product_cost(Design design) noexcept nogil
