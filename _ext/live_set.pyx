@@ -15,7 +15,7 @@ from libc.math cimport INFINITY, sqrt
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
-from slep._ext.designs.coarse cimport coarse_product_cost, copying_cost
+from slep._ext.designs.coarse cimport coarse_product_cost, coarse_size, copying_cost
 from slep._ext.designs.design cimport Design
 from slep._ext.designs.packed cimport Price
 from slep._ext.features cimport Features, every_feature, feature
@@ -27,7 +27,7 @@ from slep._ext.workspace cimport Workspace
 cnp.import_array()
 
 # Below this cost of a product, in nanoseconds, setting up a bound does not pay.
-cdef double WORTH_SCREENING = 6000
+cdef double WORTH_SCREENING = 10_000
 
 
 @cython.final
@@ -42,7 +42,7 @@ cdef class LiveSet(Workspace):
         cdef Py_ssize_t n = design.n, k = design.k
         self.design = design
         self.reset()
-        if design.matrix.opaque or design.matrix.product_cost < WORTH_SCREENING:
+        if design.matrix.opaque or design.product_cost < WORTH_SCREENING:
             return
         self.bound = GradientBound(design)
         self.screening_cost = self.bound.cost + design.matrix.pack_overhead
@@ -92,8 +92,8 @@ cdef class LiveSet(Workspace):
         self.calls += 1
         if self.live.index == NULL:
             return lam > 0 and self.calls >= self.resume and (
-                self.design.columns.price(self.design.support).use + self.screening_cost
-                < self.design.matrix.product_cost
+                self.design.columns.price(self.design.support).use + self.screening_cost / 2
+                < self.design.product_cost
             )
         idle = self.live_cost * (1 - self.design.support.count / max(self.live.count, 1e-9))
         self.waste += idle
@@ -114,7 +114,7 @@ cdef class LiveSet(Workspace):
     cdef int renew(self, Penalty penalty, const double* r, double lam) except -1 nogil:
         """Choose `live`, valid from this lam up. The set it replaces stays readable for now."""
         cdef Py_ssize_t j, nonzero = 0, n = self.design.n
-        cdef double idle, product = self.design.matrix.product_cost
+        cdef double idle, product = self.design.product_cost
         cdef double refresh = coarse_product_cost(self.design) if self.has_coarse_copy() else product
         cdef Features chosen
         cdef Price price
@@ -175,18 +175,19 @@ cdef class LiveSet(Workspace):
 
     cdef bint has_coarse_copy(self) noexcept nogil:
         """Or should have, as exact passes have cost as much."""
-        return (
+        return self.bound.coarse is not None or (
             self.bound.kept > 0 and not self.design.matrix.sparse
             and self.spent >= copying_cost(self.design)
-            and coarse_product_cost(self.design) < self.design.matrix.product_cost / 2
+            and self.design.columns.can_lend(coarse_size(self.design), self.design.support.count)
+            and coarse_product_cost(self.design) < self.design.product_cost / 2
         )
 
     cdef int refresh(self, const double* r) except -1 nogil:
-        if self.has_coarse_copy() and self.debt.coarse <= self.design.matrix.product_cost:
+        if self.has_coarse_copy() and self.debt.coarse <= self.design.product_cost:
             self.bound.remember_coarsely(r)
             self.debt.stale = 0
         else:
-            self.spent += self.design.matrix.product_cost
+            self.spent += self.design.product_cost
             self.take_whole_gradient(r, self.whole_gradient)
         self.bound.fit(r)
         self.share_out()

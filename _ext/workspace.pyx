@@ -1,6 +1,7 @@
 """Memory that lives as long as the object that asked for it."""
 
 cimport numpy as cnp
+from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.string cimport memset
 
 cnp.import_array()
@@ -15,7 +16,13 @@ cdef class Workspace:
     cdef void* reserve(self, Py_ssize_t size) except NULL:
         """Uninitialised bytes, aligned to a cache line. NumPy asks for huge pages if it can."""
         cdef cnp.npy_intp padded = size + 64
-        cdef size_t address = <size_t> self.hold(cnp.PyArray_EMPTY(1, &padded, cnp.NPY_UINT8, 0))
+        cdef size_t address
+        if padded < 4096:  # a third of the cost of an array
+            block = PyBytes_FromStringAndSize(NULL, padded)
+            self.owned.append(block)
+            address = <size_t> PyBytes_AS_STRING(block)
+        else:
+            address = <size_t> self.hold(cnp.PyArray_EMPTY(1, &padded, cnp.NPY_UINT8, 0))
         return <void*> ((address + 63) // 64 * 64)
 
     cdef double* doubles(self, Py_ssize_t count) except NULL:

@@ -15,7 +15,7 @@ from slep._names import TOOLBOX
 TASKS = 4
 BLOCK = 5
 
-SOLVERS = [name for name in TOOLBOX if "_seq" not in name and hasattr(getattr(slep, name), "recipe")] + ["tesla"]
+SOLVERS = [name for name in TOOLBOX if hasattr(getattr(slep, name), "recipe")] + ["tesla"]
 
 
 def design(settings: Settings, m: int, n: int, storage: str) -> Any:
@@ -40,9 +40,15 @@ class Call:
         z = self.z if self.name == "tesla" else [self.z]
         return getattr(slep, self.name)(self.A, self.y, *z, self.opts)
 
+    def on(self, A: Any) -> "Call":
+        return replace(self, A=A)
+
+    def but(self, **fields: Any) -> "Call":
+        return replace(self, opts=self.opts | fields)
+
     def checked(self) -> Any:
         """The result, which must be that for an operator, where nothing can be skipped."""
-        result, plain = self(), replace(self, A=aslinearoperator(self.A))()
+        result, plain = self(), self.on(aslinearoperator(self.A))()
         # Rounding decides the line search once a run has converged, so lengths may differ there.
         common = min(len(result.funVal), len(plain.funVal))
         np.testing.assert_allclose(result.funVal[:common], plain.funVal[:common], rtol=1e-8)

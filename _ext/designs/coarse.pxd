@@ -23,5 +23,6 @@ cdef class CoarseCopy(Workspace):
     cdef void correlate(self, double* r, double* out) noexcept nogil
 
 
+cdef Py_ssize_t coarse_size(Design design) noexcept nogil
 cdef double copying_cost(Design design) noexcept nogil
 cdef double coarse_product_cost(Design design) noexcept nogil

@@ -16,6 +16,18 @@ from slep._ext.simd.vectors cimport largest_magnitude, multiply, scale_and_shift
 from slep._ext.workspace cimport Workspace
 
 
+cdef inline Py_ssize_t padded(Py_ssize_t size) noexcept nogil:
+    return (size + PADDING - 1) // PADDING * PADDING
+
+
+cdef Py_ssize_t coarse_size(Design design) noexcept nogil:
+    """In doubles, with three spare columns so that the last four can be read together."""
+    cdef Py_ssize_t task, column = 0
+    for task in range(1 if design.layout.shared else design.k):
+        column += padded(rows_of(design.layout, task).count)
+    return (design.n + 3) * column // 8
+
+
 cdef double copying_cost(Design design) noexcept nogil:
     """In the nanoseconds of a Matrix."""
     return design.matrix.entries * (0.3 if design.matrix.in_place else 0.6)
@@ -37,11 +49,9 @@ cdef class CoarseCopy(Workspace):
         self.starts = self.integers(k + 1)
         self.starts[0] = 0
         for task in range(k):
-            self.starts[task + 1] = self.starts[task] + (
-                (rows_of(design.layout, task).count + PADDING - 1) // PADDING * PADDING
-            )
+            self.starts[task + 1] = self.starts[task] + padded(rows_of(design.layout, task).count)
         self.stride = self.starts[1 if design.layout.shared else k]
-        self.entries = <int8_t*> self.reserve((n + 3) * self.stride)
+        self.entries = <int8_t*> design.columns.lend(coarse_size(design))
         memset(self.entries + n * self.stride, 0, 3 * self.stride)
         self.steps = <float*> self.reserve(n * k * sizeof(float))
         self.errors = <float*> self.reserve(n * k * sizeof(float))

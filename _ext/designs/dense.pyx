@@ -99,6 +99,11 @@ cdef class Dense(Matrix):
             return Matrix.column(self, j)
         return Column(self.values + j * self.stride, NULL, self.m)
 
+    cdef void columns(self, Features wanted, Column* out) noexcept nogil:
+        cdef Py_ssize_t i
+        for i in range(wanted.count):
+            out[i] = Dense.column(self, feature(wanted, i))
+
     cdef int pack(
         self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
     ) except -1 nogil:

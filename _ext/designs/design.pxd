@@ -12,6 +12,7 @@ cdef class Design(Workspace):
     cdef Layout layout
     cdef PackedColumns columns
     cdef Features support
+    cdef double product_cost
 
     cdef object normalisation
     cdef const double* centre

@@ -43,6 +43,9 @@ cdef class Design(Workspace):
         if matrix.opaque:
             return
         self.columns = PackedColumns(matrix, share)
+        self.product_cost = matrix.product_cost
+        if self.k > 1 and not shared:  # the tasks' blocks are too thin for BLAS's threads
+            self.product_cost = max(self.product_cost, matrix.entries * matrix.entry_cost)
         self.sums, self.squares = self.moments(np.ones(matrix.m))
         if not all_finite(<double*> self.hold(self.squares), self.squares.size):
             raise ValueError(
@@ -141,7 +144,7 @@ cdef class Design(Workspace):
             return False
         if self.matrix.in_place and (self.matrix.sparse or not self.layout.shared and self.k > 1):
             return True  # a product task by task would jump about in every column
-        return features.count < self.n and self.columns.pay_off(features)
+        return features.count < self.n and self.columns.pay_off(features, self.product_cost)
 
     cdef void find_support(self, const double* x, Features features) noexcept nogil:
         """Gather the non-zero rows of x, scaled, and their products with the centre."""

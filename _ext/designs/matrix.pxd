@@ -19,6 +19,7 @@ cdef class Matrix(Workspace):
         self, Rows rows, const double* weights, double* sums, double* squares
     ) except -1 nogil
     cdef Column column(self, Py_ssize_t j) noexcept nogil
+    cdef void columns(self, Features wanted, Column* out) noexcept nogil
     cdef int pack(
         self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
     ) except -1 nogil

@@ -1,6 +1,6 @@
 """What every way of storing A provides."""
 
-from slep._ext.features cimport Features
+from slep._ext.features cimport Features, feature
 from slep._ext.layout cimport Column, Rows
 from slep._ext.workspace cimport Workspace
 
@@ -37,6 +37,12 @@ cdef class Matrix(Workspace):
     cdef Column column(self, Py_ssize_t j) noexcept nogil:
         """Column j where it lies, or its size alone if it must be packed."""
         return Column(NULL, NULL, self.m)
+
+    cdef void columns(self, Features wanted, Column* out) noexcept nogil:
+        """`column` of each; a subclass may save the calls."""
+        cdef Py_ssize_t i
+        for i in range(wanted.count):
+            out[i] = self.column(feature(wanted, i))
 
     cdef int pack(
         self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows

@@ -14,14 +14,17 @@ cdef class PackedColumns(Workspace):
     cdef Matrix matrix
     cdef Column* fetched
     cdef Py_ssize_t* offsets
-    cdef Py_ssize_t* missing
+    cdef Py_ssize_t* packed
     cdef double* values
     cdef int* rows
-    cdef Py_ssize_t capacity, used
+    cdef Py_ssize_t capacity, used, count
     cdef double forgone
 
     cdef Py_ssize_t footprint(self, Py_ssize_t j) noexcept nogil
     cdef Price price(self, Features features) noexcept nogil
-    cdef bint pay_off(self, Features features) noexcept nogil
+    cdef bint pay_off(self, Features features, double product_cost) noexcept nogil
     cdef const Column* fetch(self, Features features) except NULL nogil
-    cdef bint admit(self, Features features) except -1 nogil
+    cdef bint can_lend(self, Py_ssize_t size, Py_ssize_t columns) noexcept nogil
+    cdef double* lend(self, Py_ssize_t size) except NULL
+    cdef int admit(self, Features features) except -1 nogil
+    cdef void keep_only(self, Features features) noexcept nogil

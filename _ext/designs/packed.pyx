@@ -2,7 +2,7 @@
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.string cimport memset
+from libc.string cimport memmove, memset
 
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.features cimport Features, feature
@@ -17,7 +17,7 @@ cdef Py_ssize_t SMALL = 2 ** 18
 
 @cython.final
 cdef class PackedColumns(Workspace):
-    """A store for up to `share` of the matrix. When it is full, it starts again empty."""
+    """A store for up to `share` of the matrix. When it is full, it drops what is not wanted now."""
 
     def __init__(self, Matrix matrix not None, double share):
         cdef Py_ssize_t whole = matrix.entries + 8 * matrix.n
@@ -30,7 +30,7 @@ cdef class PackedColumns(Workspace):
             self.capacity = <Py_ssize_t> (share * matrix.entries)
         self.values = self.doubles(self.capacity)
         self.rows = <int*> self.reserve(self.capacity * sizeof(int)) if matrix.sparse else NULL
-        self.missing = self.integers(matrix.n)
+        self.packed = self.integers(matrix.n)
         self.offsets = self.integers(matrix.n)
         memset(self.offsets, -1, matrix.n * sizeof(Py_ssize_t))
 
@@ -41,64 +41,105 @@ cdef class PackedColumns(Workspace):
     cdef Price price(self, Features features) noexcept nogil:
         cdef Py_ssize_t i, j, size, entries = 0, unpacked = 0
         cdef Price price
-        if self.matrix.in_place and not self.matrix.sparse:
-            entries = features.count * self.matrix.m
-        else:
+        if self.matrix.sparse:
             for i in range(features.count):
                 j = feature(features, i)
                 size = self.footprint(j)
                 entries += size
-                unpacked += size if not self.matrix.in_place and self.offsets[j] < 0 else 0
+                unpacked += size if self.offsets and self.offsets[j] < 0 else 0
+        else:
+            size = self.footprint(0)
+            entries = features.count * size
+            for i in range(features.count if self.offsets else 0):
+                unpacked += size if self.offsets[feature(features, i)] < 0 else 0
         price.use = entries * self.matrix.entry_cost + features.count * COLUMN_COST
         price.packing = unpacked * self.matrix.pack_cost
-        if self.used + unpacked > self.capacity:
-            # Unless a tenth is left free, the store would soon overflow again.
-            price.use = price.use if entries < 0.9 * self.capacity else INFINITY
+        if self.offsets and entries > self.capacity:
+            price.use = INFINITY
         return price
 
-    cdef bint pay_off(self, Features features) noexcept nogil:
+    cdef bint pay_off(self, Features features, double product_cost) noexcept nogil:
         """Whether to use these columns now, rather than make a product with the whole matrix.
 
         A support that is still shrinking is not worth packing, so packing waits until doing
         without has cost as much.
         """
         cdef Price price = self.price(features)
-        if price.use >= self.matrix.product_cost:
+        if price.use >= product_cost:
             return False
         if price.packing > 0:
-            self.forgone += self.matrix.product_cost - price.use
+            self.forgone += product_cost - price.use
         return self.forgone >= price.packing
 
     cdef const Column* fetch(self, Features features) except NULL nogil:
         """The columns, valid until the next call. Their price must be finite."""
-        cdef Py_ssize_t i, j
-        if not self.matrix.in_place and not self.admit(features):
-            memset(self.offsets, -1, self.matrix.n * sizeof(Py_ssize_t))
-            self.used = 0
-            if not self.admit(features):
-                with gil:
-                    raise MemoryError("the columns do not fit in their store")
+        cdef Py_ssize_t i, offset
+        cdef Column* fetched = self.fetched
+        self.matrix.columns(features, fetched)
+        if self.matrix.in_place:
+            return fetched
+        self.admit(features)
         for i in range(features.count):
-            j = feature(features, i)
-            self.fetched[i] = self.matrix.column(j)
-            if not self.matrix.in_place:
-                self.fetched[i].values = self.values + self.offsets[j]
-                self.fetched[i].rows = self.rows + self.offsets[j] if self.rows else NULL
-        return self.fetched
+            offset = self.offsets[feature(features, i)]
+            fetched[i].values = self.values + offset
+            fetched[i].rows = self.rows + offset if self.rows else NULL
+        return fetched
 
-    cdef bint admit(self, Features features) except -1 nogil:
-        """Pack the columns that are missing; False, and the store is void, if they overflow it."""
-        cdef Py_ssize_t i, j, count = 0, before = self.used
+    cdef bint can_lend(self, Py_ssize_t size, Py_ssize_t columns) noexcept nogil:
+        """Whether that many entries can be spared, beside a few more than these dense columns."""
+        return self.offsets == NULL or 1.25 * columns * self.footprint(0) + size <= self.capacity
+
+    cdef double* lend(self, Py_ssize_t size) except NULL:
+        """Entries for another use, out of the share of the matrix if columns are packed."""
+        if self.offsets == NULL:
+            return self.doubles(size)
+        self.capacity = (self.capacity - size) // 8 * 8
+        while self.used > self.capacity:
+            self.count -= 1
+            self.used = self.offsets[self.packed[self.count]]
+            self.offsets[self.packed[self.count]] = -1
+        return self.values + self.capacity
+
+    cdef int admit(self, Features features) except -1 nogil:
+        """Pack the columns that are missing. `packed` lists the columns in the order they lie."""
+        cdef Py_ssize_t i, j, first, needed = 0
+        for i in range(features.count):
+            if self.offsets[feature(features, i)] < 0:
+                needed += self.footprint(feature(features, i))
+        if self.used + needed > self.capacity:
+            self.keep_only(features)
+        if self.used + needed > self.capacity:
+            with gil:
+                raise MemoryError("the columns do not fit in their store")
+        first = self.count
         for i in range(features.count):
             j = feature(features, i)
             if self.offsets[j] < 0:
-                self.offsets[j] = self.used
+                self.offsets[j], self.packed[self.count] = self.used, j
                 self.used += self.footprint(j)
-                self.missing[count] = j
-                count += 1
-        if self.used > self.capacity:
-            return False
-        if self.used > before:
+                self.count += 1
+        if needed:
             self.forgone = 0
-            self.matrix.pack(Features(self.missing, count), self.offsets, self.values, self.rows)
-        return True
+            self.matrix.pack(
+                Features(self.packed + first, self.count - first), self.offsets, self.values,
+                self.rows,
+            )
+        return 0
+
+    cdef void keep_only(self, Features features) noexcept nogil:
+        cdef Py_ssize_t i, j, size, offset, listed = self.count
+        for i in range(features.count):
+            # An offset below -1 marks a column to keep; -1 stays as it is.
+            self.offsets[feature(features, i)] = -2 - self.offsets[feature(features, i)]
+        self.count = self.used = 0
+        for i in range(listed):
+            j = self.packed[i]
+            offset, size = -2 - self.offsets[j], self.footprint(j)
+            self.offsets[j] = -1
+            if offset >= 0:
+                memmove(self.values + self.used, self.values + offset, size * sizeof(double))
+                if self.rows:
+                    memmove(self.rows + self.used, self.rows + offset, size * sizeof(int))
+                self.offsets[j], self.packed[self.count] = self.used, j
+                self.used += size
+                self.count += 1

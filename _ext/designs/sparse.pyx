@@ -106,6 +106,11 @@ cdef class SparseColumns(Compressed):
     cdef Column column(self, Py_ssize_t j) noexcept nogil:
         return self.line(j)
 
+    cdef void columns(self, Features wanted, Column* out) noexcept nogil:
+        cdef Py_ssize_t i
+        for i in range(wanted.count):
+            out[i] = self.line(feature(wanted, i))
+
 
 cdef class SparseRows(Compressed):
     """CSR. Packing some columns reads the places alone, at a tenth of the cost of conversion."""

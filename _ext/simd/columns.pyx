@@ -10,6 +10,9 @@ cdef double[16] TAIL = [0] * 8 + [1] * 8
 # Fewer dense entries than this stay in cache, where prefetching costs a tenth of the speed.
 cdef Py_ssize_t CACHED = 2 ** 20
 
+cdef enum:
+    CHUNK = 256
+
 
 cdef inline void fetch_four(const double** upcoming, Py_ssize_t i) noexcept nogil:
     cdef Py_ssize_t c
@@ -147,6 +150,27 @@ cdef void correlate_columns(
                 out[(j + c) * k + task] = sums[c]
 
 
+cdef void add_dense(
+    const Column* columns, Py_ssize_t count, Layout layout, Py_ssize_t task, const double* x,
+    bint uncached, double* out,
+) noexcept nogil:
+    """Add one task's part of at most CHUNK columns, passing over those whose factor is 0."""
+    cdef const double* a[CHUNK + 8]
+    cdef double[CHUNK + 8] factors
+    cdef Rows rows = rows_of(layout, task)
+    cdef Py_ssize_t j, used = 0
+    for j in range(count - 1, -1, -1):
+        a[used], factors[used] = columns[j].values + rows.first, x[j * layout.k + task]
+        used += factors[used] != 0
+    for j in range(used, used + 8):
+        a[j], factors[j] = a[max(used - 1, 0)], 0
+    for j in range(0, used, 4):
+        if uncached:
+            add_four(&a[j], &a[j + 4], &factors[j], rows.count, out)
+        else:
+            add_four(&a[j], NULL, &factors[j], rows.count, out)
+
+
 cdef void combine_columns(
     const Column* columns, Py_ssize_t count, Layout layout, const double* x, double* out
 ) noexcept nogil:
@@ -154,25 +178,20 @@ cdef void combine_columns(
 
     It runs backwards, so that it starts on the columns that `correlate_columns` left in cache.
     """
-    cdef const double* a[4]
-    cdef const double* upcoming[4]
-    cdef double[4] factors
-    cdef Py_ssize_t j, c, task, k = layout.k
-    cdef Rows rows
+    cdef Py_ssize_t j, task, first, stop = count, chunk = CHUNK, k = layout.k
     memset(out, 0, layout.starts[k] * sizeof(double))
     if count == 0 or columns[0].rows != NULL:
         for j in range(count - 1, -1, -1):
             fetch_sparse(columns[max(j - 3, 0)])
             add_sparse(columns[j], layout, x + j * k, out)
         return
-    for j in range((count - 1) // 4 * 4, -1, -4):
+    if layout.shared and k > 1:  # every task reads the same columns, so keep them in cache
+        chunk = min(chunk, 4 + 8192 // columns[0].size * 4)
+    while stop > 0:
+        first = max(stop - chunk, 0)
         for task in range(k):
-            for c in range(4):
-                factors[c] = x[(j + c) * k + task] if j + c < count else 0
-            rows = rows_of(layout, task)
-            point_at(a, columns + j, count - j, rows)
-            if j and is_uncached(columns, count, layout, task):
-                point_at(upcoming, columns + j - 4, 4, rows)
-                add_four(a, upcoming, factors, rows.count, out + layout.starts[task])
-            else:
-                add_four(a, NULL, factors, rows.count, out + layout.starts[task])
+            add_dense(
+                columns + first, stop - first, layout, task, x + first * k,
+                is_uncached(columns, count, layout, task), out + layout.starts[task],
+            )
+        stop = first

@@ -1,46 +1,12 @@
 """The logistic loss and its slope.
 
-The C library's exp and log1p do not vectorise, and would cost more than the products with a
-small A. These versions hold on the narrow ranges that the loss needs, to 2 units in the last place.
+The C library's exp and log1p would cost more than the products with a small A.
 """
 
-from libc.math cimport M_LN2, M_LOG2E, fabs
-from libc.stdint cimport uint64_t
-from libc.string cimport memcpy
+from libc.math cimport fabs
 
+from slep._ext.simd.elementary cimport exp_of_minus, log_of_one_plus
 from slep._ext.simd.vectors cimport dot
-
-
-cdef inline double exp_of_minus(double a) noexcept nogil:
-    """exp(-a) for a ≥ 0, and 0 where that is below 1e-260."""
-    # -a = p·ln 2 + r. Adding 1.5·2⁵² rounds p to an integer and leaves it in the low bits.
-    cdef double shifted = 6755399441055744.0 - a * M_LOG2E
-    cdef double p = shifted - 6755399441055744.0
-    cdef double r = (-a - p * 0.693147180369123816490) - p * 1.90821492927058770002e-10
-    cdef double square = r * r, power
-    cdef uint64_t bits
-    # Taylor's series to r¹³, with its even and odd terms apart for a shorter chain.
-    cdef double even = 1. / 2 + square * (1. / 24 + square * (1. / 720 + square * (
-        1. / 40320 + square * (1. / 3628800 + square * (1. / 479001600)))))
-    cdef double odd = 1. / 6 + square * (1. / 120 + square * (1. / 5040 + square * (
-        1. / 362880 + square * (1. / 39916800 + square * (1. / 6227020800.)))))
-    memcpy(&bits, &shifted, 8)
-    bits = (bits + 1023) << 52
-    memcpy(&power, &bits, 8)
-    return (1 + (r + square * (even + r * odd))) * power if a < 600 else 0
-
-
-cdef inline double log_of_one_plus(double e) noexcept nogil:
-    """log(1 + e) for 0 ≤ e ≤ 1, as 2·atanh(z) with |z| ≤ 0.172; 1 + e is halved above √2."""
-    cdef bint halved = e > 0.41421356237309503
-    cdef double z = (e - 1 if halved else e) / (e + 3 if halved else e + 2)
-    cdef double square = z * z, fourth = square * square
-    cdef double series = (
-        2. / 3 + fourth * (2. / 7 + fourth * (2. / 11 + fourth * (2. / 15 + fourth * (2. / 19))))
-    ) + square * (
-        2. / 5 + fourth * (2. / 9 + fourth * (2. / 13 + fourth * (2. / 17 + fourth * (2. / 21))))
-    )
-    return (M_LN2 if halved else 0.) + (2 * z + z * square * series)
 
 
 cdef double logistic_loss(

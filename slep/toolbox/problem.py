@@ -1,11 +1,13 @@
 """A, y and the options that describe them, read into a design and a loss."""
 
 from enum import Enum
+from itertools import pairwise
 
 import numpy as np
 
 from slep._ext.arguments import boundaries, finite_array, vector
 from slep._ext.designs.design import Design
+from slep._ext.designs.matrix import Matrix
 from slep._ext.live_set import LiveSet
 from slep._ext.losses import Logistic, Loss, Squares
 from slep._matrices import as_matrix
@@ -41,7 +43,7 @@ class Problem:
         matrix = as_matrix(A)
         self.options, self.layout = options, layout
         self.y, starts = _responses(y, matrix.m, options, layout, tasks_field)
-        self.design = Design(matrix, starts, layout is Layout.CLASSES)
+        self.design = Design(matrix, starts, layout is Layout.CLASSES, _spare_share(matrix, starts))
         self.n, self.k = self.design.n, self.design.k
         self.gives_vector = layout is not Layout.TASKS and np.ndim(y) < 2
         if flag := options.nFlag:
@@ -50,32 +52,30 @@ class Problem:
         self._correlation: Array | None = None
         if logistic:
             self.y = signs(self.y)
+            self._is_positive = self.y > 0
             self.weights, self.shares = self._weigh_classes()
             self.loss = Logistic(self.y, self.weights, starts)
         else:
             self.loss = Squares(self.y)
 
     def _weigh_classes(self) -> tuple[Array, Array]:
-        y, starts = self.y, self.design.starts
-        if self.k > 1:
-            positives = np.diff(np.concatenate(([0], np.cumsum(y > 0)))[starts])
-            sizes = np.diff(starts)
-            for task in np.flatnonzero((positives == 0) | (positives == sizes))[:1]:
-                raise ValueError(
-                    f"{self.layout.value} {task + 1} of y has {positives[task]} positive labels "
-                    f"out of {sizes[task]}; the logistic loss needs both classes in each"
-                )
-            return np.full(y.size, 1 / y.size), positives / sizes
         positive = negative = 1.0
         if self.options.reads("sWeight"):
             positive, negative = vector(self.options.fields["sWeight"], "opts.sWeight", 2, "class")
             if min(positive, negative) <= 0:
                 raise ValueError(f"opts.sWeight is {positive:g}, {negative:g}; both must exceed 0")
-        is_positive = y > 0
-        count = np.count_nonzero(is_positive)
-        total = positive * count + negative * (y.size - count)
-        weights = np.where(is_positive, positive / total, negative / total)
-        return weights, np.array([positive * count / total])
+        shares, total = [], 0.0
+        for task, (start, stop) in enumerate(pairwise(self.design.starts.tolist()), 1):
+            count = int(np.count_nonzero(self._is_positive[start:stop]))
+            if count in (0, stop - start):
+                raise ValueError(
+                    f"{self.layout.value} {task} of y has {count} positive labels out of "
+                    f"{stop - start}; the logistic loss needs both classes in each"
+                )
+            weight = positive * count + negative * (stop - start - count)
+            shares.append(positive * count / weight)
+            total += weight
+        return np.where(self._is_positive, positive / total, negative / total), np.array(shares)
 
     def log_odds(self) -> Array:
         """The best intercepts at x = 0."""
@@ -87,12 +87,11 @@ class Problem:
         SLEP's multi-task solvers have the shares of the two classes ``exchanged`` in it.
         """
         if self._correlation is None:
-            pull = self.y
+            pull, starts = self.y, self.design.starts
             if self.loss.intercepts:
                 shares = 1 - self.shares if exchanged else self.shares
-                if self.k > 1:
-                    shares = np.repeat(shares, np.diff(self.design.starts))
-                pull = self.weights * ((self.y > 0) - shares)
+                shares = shares.repeat(starts[1:] - starts[:-1])
+                pull = self.weights * (self._is_positive - shares)
             self._correlation = self.live_set.correlation(pull)
         return self._correlation
 
@@ -126,6 +125,13 @@ def _responses(
         cuts = options.required(tasks_field, f"the boundaries of the tasks' rows, from 0 to {m}")
         return responses, boundaries(cuts, f"opts.{tasks_field}", m)
     return responses, np.array([0, m], np.intp)
+
+
+def _spare_share(matrix: Matrix, starts: Indices) -> float:
+    """How much of A may be copied, so that a run's memory stays under half of A's if it can."""
+    k, size = len(starts) - 1, matrix.entries * (1.5 if matrix.sparse else 1)
+    vectors = 21 * matrix.n * k + 8 * matrix.n + 19 * int(starts[-1])
+    return max(0.48 - vectors / (size + 1), 0.2)
 
 
 def _normalise(design: Design, A: MatrixLike, options: Options, flag: int) -> None:

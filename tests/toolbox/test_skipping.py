@@ -1,0 +1,94 @@
+"""Skipping never changes the iterates: a matrix runs as the same matrix behind an operator does."""
+
+import numpy as np
+import pytest
+import scipy.sparse
+from scipy.sparse.linalg import aslinearoperator
+
+import slep
+from benchmarks.harness import Settings
+from benchmarks.toolbox_problems import SOLVERS, problem
+from slep.toolbox.recipe import Flag
+
+M, N = 150, 1200
+STORAGES = {
+    "F": np.asfortranarray,
+    "C": np.ascontiguousarray,
+    "csc": scipy.sparse.csc_array,
+    "csr": scipy.sparse.csr_array,
+}
+
+
+def awkward_design(rng, is_sparse):
+    """With ties, duplicate, opposite, zero and constant columns, offsets and bad scaling."""
+    A = rng.integers(-2, 3, (M, N)) if rng.random() < 0.3 else rng.standard_normal((M, N))
+    A = A * np.where(rng.random((M, N)) < (0.25 if is_sparse else 1), 1.0, 0.0)
+    A[:, rng.integers(N, size=60)] *= 10.0 ** rng.uniform(-9, 0.4, 60)
+    A[:, rng.integers(N, size=10)] += rng.uniform(-0.5, 0.5, 10)
+    A[:, rng.integers(N, size=200)] = A[:, rng.integers(N, size=200)] * rng.choice([-1, 1], 200)
+    A[:, rng.integers(N, size=20)] = 0
+    A[:, rng.integers(N)] = 0.5
+    return A * 10.0 ** rng.integers(-1, 3)
+
+
+def random_options(rng, name, A):
+    recipe = getattr(slep, name.replace("tesla", "tree_mtLogisticR")).recipe
+    opts = {"init": rng.choice([0, 2]), "nFlag": rng.integers(3), "rStartNum": rng.choice([0, 17])}
+    if opts["nFlag"]:
+        opts["mu"] = A.mean(axis=0)
+        opts["nu"] = np.sqrt(np.mean(A**2, axis=opts["nFlag"] - 1)) * rng.choice([-1, 1])
+    if recipe.lifting is Flag.READ:
+        opts["mFlag"] = rng.integers(2)
+    if recipe.adapting is Flag.READ:
+        opts["lFlag"] = rng.integers(2) * opts.get("mFlag", 1)
+    if "q" in recipe.fields and not recipe.is_constrained:
+        opts["q"] = rng.choice([2, np.inf] if "sg" in name else [2, 2, 1, 1.5, 3, np.inf])
+    return opts | {"rsL2": rng.choice([0, 1e-3])}
+
+
+@pytest.mark.parametrize("storage", STORAGES)
+@pytest.mark.parametrize("name", SOLVERS)
+def test_a_matrix_gives_the_iterates_of_an_opaque_operator(name, storage, seed=0):
+    rng = np.random.default_rng([seed, SOLVERS.index(name), list(STORAGES).index(storage)])
+    A = awkward_design(rng, storage.startswith("cs"))
+    ratio = rng.choice([0.1, 0.3, 0.6])
+    call = problem(name, A, Settings(seed=int(rng.integers(1000))), 0.008, ratio, 35)
+    call = call.but(**random_options(rng, name, A))
+    plain, fast = call.on(aslinearoperator(A))(), call.on(STORAGES[storage](A))()
+    # Once the objective has settled to rounding, rounding steers the line search too.
+    moving = np.abs(np.diff(plain.funVal, prepend=np.inf)) > 1e-9 * np.abs(plain.funVal)
+    if not moving.all():
+        call = call.but(maxIter=moving.argmin())
+        plain, fast = call.on(aslinearoperator(A))(), call.on(STORAGES[storage](A))()
+    np.testing.assert_allclose(fast.funVal, plain.funVal, rtol=1e-9)
+    size = np.abs(plain.x).max()
+    np.testing.assert_allclose(fast.x, plain.x, rtol=0, atol=1e-6 * size + 1e-15)
+
+
+@pytest.mark.parametrize("storage", STORAGES)
+@pytest.mark.parametrize("name", [name for name in SOLVERS if name != "tesla"])
+def test_a_sparse_solution_takes_few_passes_over_the_matrix(name, storage, rng):
+    A = rng.standard_normal((2 * M, N)) * (rng.random((2 * M, N)) < 0.5)
+    call = problem(name, STORAGES[storage](A), Settings(), 0.005, 0.5, 60).but(init=2)
+    recipe = getattr(slep, name).recipe
+    data = recipe.read(call.A, call.y, call.opts, {})
+    iterations = len(recipe.outputs(data, call.z)["funVal"])
+    passes = data.live_set.bound.passes + data.live_set.columns_read / N
+    assert passes <= 3 + 0.5 * iterations
+
+
+@pytest.mark.parametrize("order", "FC")
+@pytest.mark.parametrize("name", ["LeastR", "LogisticR", "mtLeastR", "mcLeastR", "fusedLeastR"])
+@pytest.mark.parametrize("nFlag", [0, 1, 2])
+def test_bounds_from_the_coarse_copy_change_no_iterate(name, order, nFlag, rng):
+    A = np.asarray(np.hstack([awkward_design(rng, False) for _ in range(3)]), order=order)
+    A = np.concatenate([A, A[::-1] * rng.choice([-1, 1], A.shape)]).copy(order=order)
+    call = problem(name, A, Settings(), 0.01, 0.07, 50)
+    nu = np.sqrt(np.mean(A**2, axis=nFlag // 2))
+    call = call.but(nFlag=nFlag, mu=A.mean(axis=0), nu=nu)
+    recipe = getattr(slep, name).recipe
+    data = recipe.read(A, call.y, call.opts, {})
+    fast, plain = recipe.outputs(data, call.z), call.on(aslinearoperator(A))()
+    assert data.live_set.bound.coarse_passes > 0
+    np.testing.assert_allclose(fast["funVal"], plain.funVal, rtol=1e-9)
+    np.testing.assert_array_equal(fast["x"] != 0, plain.x != 0)
