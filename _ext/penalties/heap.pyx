@@ -5,6 +5,7 @@ from libc.math cimport INFINITY
 
 from slep._ext.features cimport Features
 from slep._ext.penalties.penalty cimport Box, Penalty
+from slep._ext.penalties.thresholds cimport sloped_threshold
 from slep._ext.simd.vectors cimport total
 
 cnp.import_array()
@@ -29,18 +30,21 @@ cdef class Heap(Penalty):
             parents, cnp.NPY_INTP, 1, 1, cnp.NPY_ARRAY_IN_ARRAY
         )
         cdef const Py_ssize_t* above = <Py_ssize_t*> cnp.PyArray_DATA(given)
-        cdef Py_ssize_t j = 0, n = given.shape[0]
+        cdef Py_ssize_t j, n = given.shape[0]
+        cdef bint is_numbered_down
         Penalty.__init__(self, n)
         self.floor = 0 if nonnegative else -INFINITY
         self.screens = nonnegative
         self.edges = self.live_edges = <Edge*> self.reserve(2 * n * sizeof(Edge))
         self.restricted = self.edges + n
         self.blocks = <Block*> self.reserve(n * sizeof(Block))
-        while j < n and above[j] == j - 1:
-            self.edges[n - 1 - j] = Edge(j, j - 1)
-            j += 1
-        self.is_chain = j == n
-        if not self.is_chain:
+        self.is_chain = self.is_star = is_numbered_down = True
+        for j in range(n):
+            self.edges[n - 1 - j] = Edge(j, above[j])
+            self.is_chain &= above[j] == j - 1
+            self.is_star &= above[j] == min(j - 1, 0)
+            is_numbered_down &= NONE <= above[j] < j
+        if not is_numbered_down:
             sort_edges(self.edges, above, n, <Py_ssize_t*> self.blocks)
 
     cdef int restrict(self, Features live) except -1 nogil:
@@ -74,6 +78,9 @@ cdef class Heap(Penalty):
         cdef Edge edge
         if self.is_chain:
             pool_chain(x, count, tau, floor, <Run*> blocks)
+            return 0
+        if self.is_star and count:
+            pool_star(x, count, tau, floor, <double*> blocks)
             return 0
         for i in range(count):
             x[i] -= tau
@@ -153,6 +160,17 @@ cdef void pool_chain(double* x, Py_ssize_t n, double tau, double floor, Run* run
         for i in range(start, start + <Py_ssize_t> runs[run].size):
             x[i] = level
         start += <Py_ssize_t> runs[run].size
+
+
+cdef void pool_star(
+    double* x, Py_ssize_t n, double tau, double floor, double* scratch
+) noexcept nogil:
+    """The root rises to the t with t - x_0 = Σ max(x_j - t, 0), and caps the leaves."""
+    cdef double level = sloped_threshold(x + 1, n - 1, -x[0], 1, scratch)
+    cdef Py_ssize_t i
+    x[0] = level
+    for i in range(n):
+        x[i] = max(floor, min(x[i], level) - tau)
 
 
 cdef inline void pool(Block* blocks, double* means, Py_ssize_t node) noexcept nogil:
