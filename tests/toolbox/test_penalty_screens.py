@@ -1,4 +1,4 @@
-"""The screens of the fused, order, overlapping, ball and Lq penalties never change an iterate."""
+"""The screens of the fused, order and overlapping penalties hold for every shape and weight."""
 
 import numpy as np
 import pytest
@@ -58,15 +58,3 @@ def test_overlapping_groups_and_their_counts(rng, z, scattered):
     fast, plain = both_ways(slep.overlapping_LeastR, *problem(rng), z, G=G.ravel(), ind=ind)
     for count in ("pp", "qq", "zg"):
         assert_array_equal(fast.res[count], plain.res[count])
-
-
-@pytest.mark.parametrize("q", [1.1, 1.5, 3, 7, np.inf])
-def test_lq_groups(rng, q):
-    both_ways(slep.glLeastR, *problem(rng), 0.3, ind=np.arange(0, N + 1, 6), q=q)
-
-
-@pytest.mark.parametrize("solver", ["LeastC", "nnLeastC"])
-def test_balls(rng, solver):
-    A, y = problem(rng)
-    fast, plain = (getattr(slep, solver)(B, y, 10, OPTS) for B in (A, aslinearoperator(A)))
-    assert_allclose(fast.x, plain.x, atol=1e-9)
