@@ -164,7 +164,7 @@ cdef class Accelerated(Workspace):
         if not isfinite(self.search_loss):
             overflow()
         if self.penalty.screens and self.live_set.expires(self.slope, self.level):
-            self.renew_live_set()
+            self.renew_live_set(beta)
         extrapolate(self.search, self.state, self.last_state, beta, self.size)
         self.live_set.gradient(self.slope, self.x(self.gradient))
         if self.ridge:
@@ -237,10 +237,11 @@ cdef class Accelerated(Workspace):
         self.size = self.intercepts + self.coefficients + (live.count if self.lifted else 0)
         return self.penalty.restrict(live)
 
-    cdef int renew_live_set(self) except -1 nogil:
+    cdef int renew_live_set(self, double beta) except -1 nogil:
         cdef Features old = self.live_set.live
         self.flag_nonzero(self.state)
-        self.flag_nonzero(self.last_state)
+        if beta != 0:  # or else the last state is not read again
+            self.flag_nonzero(self.last_state)
         self.live_set.renew(
             self.penalty, self.slope, self.level * (BALL_SLACK if self.penalty.is_ball else 1)
         )

@@ -7,6 +7,7 @@ from slep._ext.workspace cimport Workspace
 cdef class GradientBound(Workspace):
     cdef Design design
     cdef readonly Py_ssize_t kept, passes, coarse_passes
+    cdef Py_ssize_t metrics
     cdef double cost
     cdef const double* norms
     cdef double* distances
@@ -20,6 +21,7 @@ cdef class GradientBound(Workspace):
     cdef double* gram
     cdef double* lengths
     cdef double* remainder
+    cdef float* widths
     cdef float* weights
     cdef float* combined
     cdef double* tiled
@@ -29,6 +31,7 @@ cdef class GradientBound(Workspace):
     cdef void remember(self, const double* r, const double* gradient) noexcept nogil
     cdef int remember_coarsely(self, const double* r) except -1 nogil
     cdef void fit(self, const double* r) noexcept nogil
+    cdef double distance(self, const double* a, const double* b, Py_ssize_t metric) noexcept nogil
     cdef double coarse_distance(self, Py_ssize_t task) noexcept nogil
     cdef Box box(self, const double* reach) noexcept nogil
     cdef void keep(self, const double* r, const double* gradient, bint coarse) noexcept nogil

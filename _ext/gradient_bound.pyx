@@ -9,6 +9,9 @@ so c is fitted by least squares, task by task. The gradients are kept as the cos
 
 Some gradients may come from a coarse copy Ã. That adds ‖Â_j - Ã_j‖·‖Σ c_i·q_i‖, summed over those.
 To keep this small, they are taken of the residual's difference from the last exact one.
+
+A column of few entries meets only a little of the remainder v = r - Σ c_i·q_i, so for it
+√entries·max|v| may be the smaller of the two distances: a third at 50 entries in 10,000.
 """
 
 cimport cython
@@ -19,8 +22,10 @@ from slep._ext.designs.coarse cimport CoarseCopy
 from slep._ext.designs.design cimport Design
 from slep._ext.layout cimport rows_of
 from slep._ext.penalties.penalty cimport Box
-from slep._ext.simd.boxes cimport combine_cosines, store_cosines, widen_box, write_box
-from slep._ext.simd.vectors cimport add_scaled, dot, scale_and_shift, squared_distance
+from slep._ext.simd.boxes cimport combine_cosines, narrow_box, store_cosines, widen_box, write_box
+from slep._ext.simd.vectors cimport (
+    add_scaled, dot, largest_difference, largest_magnitude, scale_and_shift, squared_distance
+)
 from slep._ext.workspace cimport Workspace
 
 cdef enum:
@@ -37,10 +42,14 @@ cdef double TINY = 1e-150
 
 @cython.final
 cdef class GradientBound(Workspace):
-    """`remember` each full gradient; then `fit` a residual, and ask for the `box`."""
+    """`remember` each full gradient; then `fit` a residual, and ask for the `box`.
 
-    def __init__(self, Design design not None):
-        cdef Py_ssize_t k = design.k, size = design.n * k
+    A distance has `metrics` parts: each task's Euclidean one and then, with `peaks` and a sparse
+    Â, each task's largest entry.
+    """
+
+    def __init__(self, Design design not None, bint peaks=False):
+        cdef Py_ssize_t entry, k = design.k, size = design.n * k
         self.design = design
         self.norms = <const double*> self.hold(design.norms())
         self.cost = 2.0 * size + 3.0 * design.length + 500.0 * k
@@ -50,14 +59,19 @@ cdef class GradientBound(Workspace):
         self.cosines = <float*> self.reserve(CAPACITY * size * sizeof(float))
         self.gram = self.doubles(k * CAPACITY * CAPACITY)
         self.lengths = self.doubles(k)
-        self.distances = self.doubles(k)
+        self.metrics = k
+        if peaks and design.matrix.sparse and design.centre == NULL:
+            self.metrics, self.widths = 2 * k, <float*> self.reserve(size * sizeof(float))
+            for entry in range(size):
+                self.widths[entry] = <float> sqrt(design.matrix.column(entry // k).size + 0.01)
+        self.distances = self.doubles(self.metrics)
         self.coarse_lengths = self.zeros(k)
         self.is_coarse = <bint*> self.zeros(CAPACITY)
         self.newest = self.newest_exact = -1
         self.remainder = self.doubles(design.length)
         self.weights = <float*> self.reserve(CAPACITY * self.period * sizeof(float))
         self.combined = <float*> self.reserve(self.period * sizeof(float))
-        self.tiled = self.doubles(3 * self.period)
+        self.tiled = self.doubles(4 * self.period)
         self.centre = self.doubles(size)
         self.radius = self.doubles(size)
 
@@ -146,19 +160,33 @@ cdef class GradientBound(Workspace):
             for copy in range(self.period // k):
                 self.weights[i * self.period + copy * k + task] = <float> (c[i] / norm)
         self.lengths[task] = norm
-        self.distances[task] = sqrt(dot(remainder, remainder, count)) + ROUNDING * spread + TINY
+        spread = ROUNDING * spread + TINY
+        self.distances[task] = sqrt(dot(remainder, remainder, count)) + spread
+        if self.widths:
+            self.distances[k + task] = largest_magnitude(remainder, count) + spread
+
+    cdef double distance(self, const double* a, const double* b, Py_ssize_t metric) noexcept nogil:
+        """One part of the distance between two residuals."""
+        cdef Py_ssize_t task = metric % self.design.k, start = self.design.layout.starts[task]
+        cdef Py_ssize_t count = rows_of(self.design.layout, task).count
+        if metric == task:
+            return sqrt(squared_distance(a + start, b + start, count))
+        return largest_difference(a + start, b + start, count)
 
     cdef double coarse_distance(self, Py_ssize_t task) noexcept nogil:
         """Roughly what the coarse gradients add to the task's distance."""
         return COARSENESS * self.coarse_lengths[task]
 
     cdef Box box(self, const double* reach) noexcept nogil:
-        """It holds Âᵀr for every r within reach[task] of the residual last fitted."""
+        """It holds Âᵀr for every r within `reach`, in every metric, of the residual last fitted."""
         cdef Py_ssize_t i, count, start = 0, k = self.design.k, size = self.design.n * k
         cdef double* lengths = self.tiled
         cdef double* distances = self.tiled + self.period
         cdef double* coarse_lengths = self.tiled + 2 * self.period
+        cdef double* peaks = self.tiled + 3 * self.period
         for i in range(self.period):
+            if self.widths:
+                peaks[i] = self.distances[k + i] + reach[k + i] if i < k else peaks[i - k]
             coarse_lengths[i] = self.coarse_lengths[i] if i < k else coarse_lengths[i - k]
             lengths[i] = self.lengths[i] if i < k else lengths[i - k]
             distances[i] = self.distances[i] + reach[i] if i < k else distances[i - k]
@@ -172,6 +200,10 @@ cdef class GradientBound(Workspace):
                 self.centre + start, self.radius + start, self.combined, self.norms + start,
                 lengths, distances, count,
             )
+            if self.widths:
+                narrow_box(
+                    self.radius + start, self.norms + start, self.widths + start, peaks, count
+                )
             if self.coarse is not None:
                 widen_box(
                     self.radius + start, self.norms + start, self.coarse.errors + start,

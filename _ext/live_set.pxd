@@ -39,7 +39,6 @@ cdef class LiveSet(Workspace):
     cdef int renew(self, Penalty penalty, const double* r, double lam) except -1 nogil
     cdef int gradient(self, const double* r, double* out) except -1 nogil
 
-    cdef double distance(self, const double* a, const double* b, Py_ssize_t task) noexcept nogil
     cdef void share_out(self) noexcept nogil
     cdef Py_ssize_t screen(self, Penalty penalty) except -1 nogil
     cdef bint has_coarse_copy(self) noexcept nogil

@@ -11,7 +11,7 @@ pays for a cure once doing without has cost as much:
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport INFINITY, sqrt
+from libc.math cimport INFINITY
 from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
@@ -21,7 +21,6 @@ from slep._ext.designs.packed cimport Price
 from slep._ext.features cimport Features, every_feature, feature
 from slep._ext.gradient_bound cimport GradientBound
 from slep._ext.penalties.penalty cimport Penalty
-from slep._ext.simd.vectors cimport squared_distance
 from slep._ext.workspace cimport Workspace
 
 cnp.import_array()
@@ -44,7 +43,7 @@ cdef class LiveSet(Workspace):
         self.reset()
         if design.matrix.opaque or design.product_cost < WORTH_SCREENING:
             return
-        self.bound = GradientBound(design)
+        self.bound = GradientBound(design, peaks=True)
         self.screening_cost = self.bound.cost + design.matrix.pack_overhead
         if design.layout.shared:
             self.screening_cost /= (1 + k) / 2.0  # as a product grows with k, and its cost does not
@@ -52,7 +51,7 @@ cdef class LiveSet(Workspace):
         self.flags = <unsigned char*> self.zeros(n // 8 + 1)
         self.index, self.other_index = self.integers(n + 8), self.integers(n + 8)
         self.anchor, self.previous = self.doubles(design.length), self.doubles(design.length)
-        self.reach, self.moves = self.doubles(k), self.doubles(k)
+        self.reach, self.moves = self.doubles(2 * k), self.doubles(2 * k)
         self.whole_gradient = self.doubles(n * k)
 
     def correlation(self, cnp.ndarray r not None):
@@ -73,21 +72,16 @@ cdef class LiveSet(Workspace):
         self.horizon = 1
         self.has_whole_gradient = False
 
-    cdef double distance(self, const double* a, const double* b, Py_ssize_t task) noexcept nogil:
-        cdef Py_ssize_t start = self.design.layout.starts[task]
-        cdef Py_ssize_t size = self.design.layout.starts[task + 1] - start
-        return sqrt(squared_distance(a + start, b + start, size))
-
     cdef bint expires(self, const double* r, double lam) noexcept nogil:
         """Whether the set must, or had better, be renewed for this residual and this lam."""
-        cdef Py_ssize_t task
+        cdef Py_ssize_t metric
         cdef bint drifted = False
         cdef double idle
         if self.bound is None:
             return False
         self.has_whole_gradient = False
-        for task in range(self.design.k):
-            self.moves[task] = self.distance(r, self.previous, task) if self.calls else 0
+        for metric in range(self.bound.metrics):
+            self.moves[metric] = self.bound.distance(r, self.previous, metric) if self.calls else 0
         memcpy(self.previous, r, self.design.length * sizeof(double))
         self.calls += 1
         if self.live.index == NULL:
@@ -99,8 +93,8 @@ cdef class LiveSet(Workspace):
         self.waste += idle
         self.debt.stale += idle * self.shares.stale
         self.debt.coarse += idle * self.shares.coarse
-        for task in range(self.design.k):
-            drifted |= not self.distance(r, self.anchor, task) <= self.reach[task]
+        for metric in range(self.bound.metrics):
+            drifted |= not self.bound.distance(r, self.anchor, metric) <= self.reach[metric]
         if self.waste > 2 * self.screening_cost:
             self.horizon = max(self.horizon / 2, 1.)
             return True
@@ -160,11 +154,12 @@ cdef class LiveSet(Workspace):
 
     cdef void share_out(self) noexcept nogil:
         """After a fit, set the reach and each cause's share of the box's width."""
-        cdef Py_ssize_t task
+        cdef Py_ssize_t task, metric
         cdef double width
         self.shares = Causes(0, 0, 0)
+        for metric in range(self.bound.metrics):
+            self.reach[metric] = self.horizon * self.moves[metric] if self.horizon > 1 else 0
         for task in range(self.design.k):
-            self.reach[task] = self.horizon * self.moves[task] if self.horizon > 1 else 0
             self.shares.stale += self.bound.distances[task]
             self.shares.coarse += self.bound.coarse_distance(task)
             self.shares.reach += self.reach[task]

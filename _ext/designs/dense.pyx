@@ -7,6 +7,7 @@ from scipy.linalg.cython_blas cimport dgemm, dgemv
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.features cimport Features, feature
 from slep._ext.layout cimport Column, Rows
+from slep._ext.simd.lanes cimport prefetch
 from slep._ext.simd.moments cimport moments_by_column, moments_by_row
 
 cnp.import_array()
@@ -115,5 +116,6 @@ cdef class Dense(Matrix):
                 j = feature(wanted, position)
                 target = values + offsets[j]
                 for i in range(first, min(first + 8, self.m)):
+                    prefetch(self.values + (i + 8) * stride + j)
                     target[i] = self.values[i * stride + j]
         return 0

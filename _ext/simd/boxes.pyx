@@ -39,6 +39,14 @@ cdef void write_box(
         radius[i] = norms[i] * distances[i]
 
 
+cdef void narrow_box(
+    double* radius, const double* norms, const float* widths, const double* peaks, Py_ssize_t size
+) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(size):
+        radius[i] = min(radius[i], norms[i] * peaks[i] * widths[i])
+
+
 cdef void widen_box(
     double* radius, const double* norms, const float* errors, const double* lengths,
     Py_ssize_t size,

@@ -6,6 +6,7 @@ cdef double dot_with_difference(
 ) noexcept nogil
 cdef double absolute_sum(const double* a, Py_ssize_t n) noexcept nogil
 cdef double largest_magnitude(const double* a, Py_ssize_t n) noexcept nogil
+cdef double largest_difference(const double* a, const double* b, Py_ssize_t n) noexcept nogil
 cdef bint all_finite(const double* a, Py_ssize_t n) noexcept nogil
 cdef void add_scaled(
     double* out, const double* a, double factor, const double* b, Py_ssize_t n

@@ -83,18 +83,26 @@ cdef double absolute_sum(const double* a, Py_ssize_t n) noexcept nogil:
     return result
 
 
-cdef double largest_magnitude(const double* a, Py_ssize_t n) noexcept nogil:
-    """max|a_i|, 0 for no entry, and NaN if there is one."""
+cdef inline double peak(const double* a, const double* b, bint apart, Py_ssize_t n) noexcept nogil:
     # Magnitudes are ordered as their bit patterns are, and an integer maximum vectorises.
     cdef int64_t bits, largest = 0
     cdef double magnitude
     cdef Py_ssize_t i
     for i in range(n):
-        magnitude = fabs(a[i])
+        magnitude = fabs(a[i] - b[i] if apart else a[i])
         memcpy(&bits, &magnitude, 8)
         largest = max(largest, bits)
     memcpy(&magnitude, &largest, 8)
     return magnitude
+
+
+cdef double largest_magnitude(const double* a, Py_ssize_t n) noexcept nogil:
+    """max|a_i|, 0 for no entry, and NaN if there is one."""
+    return peak(a, a, False, n)
+
+
+cdef double largest_difference(const double* a, const double* b, Py_ssize_t n) noexcept nogil:
+    return peak(a, b, True, n)
 
 
 cdef bint all_finite(const double* a, Py_ssize_t n) noexcept nogil:

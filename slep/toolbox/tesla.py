@@ -2,11 +2,11 @@
 
 import inspect
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import scipy.sparse
+from scipy.sparse.linalg import aslinearoperator
 
 from slep._ext.arguments import boundaries, nonnegative, real_array, vector
 from slep._ext.designs.design import Design
@@ -115,8 +115,8 @@ def teslaLeastLogistic(
     SLEP's function is unfinished, so this objective is ours. Scale B and b to weigh their term.
 
     Args:
-        A, y: the samples and labels of the logistic loss; A is dense or sparse.
-        B, b: the samples and responses of the squared loss; B is dense or sparse.
+        A, y: the samples and labels of the logistic loss.
+        B, b: the samples and responses of the squared loss.
         lambda1, lambda2: the absolute weights, each at least 0.
 
     Returns:
@@ -126,37 +126,39 @@ def teslaLeastLogistic(
     if given.flag("rFlag") or given.nFlag:
         raise ValueError("teslaLeastLogistic supports only opts.rFlag = 0 and opts.nFlag = 0")
     problem = Problem(A, y, given, Layout.TASKS, logistic=True, tasks_field="ind1")
-    _add_squares(problem, _sliceable(A, "A"), _sliceable(B, "B"), b)
+    _add_squares(problem, A, B, b)
     return _MIXED.result(problem, nonnegative(lambda1, "lambda1"), nonnegative(lambda2, "lambda2"))
 
 
-def _sliceable(matrix: MatrixLike, name: str) -> Any:
-    return matrix.tocsr() if hasattr(matrix, "tocsr") else real_array(matrix, name)
-
-
-def _add_squares(problem: Problem, A: Any, B: Any, b: ArrayLike) -> None:
+def _add_squares(problem: Problem, A: MatrixLike, B: MatrixLike, b: ArrayLike) -> None:
     """Put each task's rows of B under its rows of A, with the weight 0 that marks them."""
-    if B.ndim != 2 or B.shape[1] != problem.n:
+    if not (hasattr(B, "matvec") or scipy.sparse.issparse(B)):
+        B = real_array(B, "B")
+    if len(B.shape) != 2 or B.shape[1] != problem.n:
         raise ValueError(f"B has shape {B.shape}; it needs {problem.n} columns, as A has")
     rows, cuts = B.shape[0], problem.design.starts
     given = problem.options.required("ind2", f"the boundaries of B's tasks, from 0 to {rows}")
     more = boundaries(given, "opts.ind2", rows)
     if more.size != cuts.size:
         raise ValueError(f"opts.ind2 has {more.size} entries; it needs {cuts.size}, as ind1 has")
-    y = _interleaved(problem.y, cuts, vector(b, "b", rows, "row of B"), more)
-    weights = _interleaved(problem.weights, cuts, np.zeros(rows), more)
-    problem.design = Design(as_matrix(_interleaved(A, cuts, B, more), "B"), cuts + more, name="B")
+    tasks = [np.arange(problem.k).repeat(np.diff(starts)) for starts in (cuts, more)]
+    order = np.argsort(np.concatenate(tasks), kind="stable")
+    y = np.concatenate([problem.y, vector(b, "b", rows, "row of B")])[order]
+    weights = np.concatenate([problem.weights, np.zeros(rows)])[order]
+    problem.design = Design(as_matrix(_stacked(A, B, order), "B"), cuts + more, name="B")
     problem.live_set = LiveSet(problem.design)
     problem.loss = LogisticAndSquares(y, weights, cuts + more)
 
 
-def _interleaved(first: Any, cuts: Indices, second: Any, more: Indices) -> Any:
-    parts = []
-    for (start, stop), (begin, end) in zip(pairwise(cuts), pairwise(more), strict=True):
-        parts += [first[start:stop], second[begin:end]]
-    if scipy.sparse.issparse(first) or scipy.sparse.issparse(second):
-        return scipy.sparse.vstack([scipy.sparse.csr_array(part) for part in parts], "csc")
-    return np.concatenate(parts)
+def _stacked(A: MatrixLike, B: MatrixLike, order: Indices) -> MatrixLike:
+    """The rows of A and then B, in this order."""
+    if hasattr(A, "matvec") or hasattr(B, "matvec"):
+        places, m = scipy.sparse.identity(order.size, format="csr")[order], np.shape(A)[0]
+        top, bottom = aslinearoperator(places[:, :m]), aslinearoperator(places[:, m:])
+        return top @ aslinearoperator(A) + bottom @ aslinearoperator(B)
+    if scipy.sparse.issparse(A) or scipy.sparse.issparse(B):
+        return scipy.sparse.vstack([scipy.sparse.csr_array(M) for M in (A, B)], "csr")[order]
+    return np.concatenate([real_array(A, "A"), B])[order]
 
 
 for _function, _recipe in ((tesla, _TESLA), (teslaLeastLogistic, _MIXED)):

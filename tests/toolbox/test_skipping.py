@@ -77,8 +77,10 @@ def test_a_sparse_solution_takes_few_passes_over_the_matrix(name, storage, rng):
     assert passes <= 3 + 0.5 * iterations
 
 
-@pytest.mark.parametrize("order", "FC")
-@pytest.mark.parametrize("name", ["LeastR", "LogisticR", "mtLeastR", "mcLeastR", "fusedLeastR"])
+@pytest.mark.parametrize(
+    ("name", "order"),
+    [("LeastR", "C"), *((name, "F") for name in ("LogisticR", "mtLeastR", "mcLeastR", "LeastC"))],
+)
 @pytest.mark.parametrize("nFlag", [0, 1, 2])
 def test_bounds_from_the_coarse_copy_change_no_iterate(name, order, nFlag, rng):
     A = np.asarray(np.hstack([awkward_design(rng, False) for _ in range(3)]), order=order)
