@@ -109,12 +109,14 @@ cdef class LiveSet(Workspace):
         """Choose `live`, valid from this lam up. The set it replaces stays readable for now."""
         cdef Py_ssize_t j, nonzero = 0, n = self.design.n
         cdef double idle, product = self.design.product_cost
-        cdef double refresh = coarse_product_cost(self.design) if self.has_coarse_copy() else product
+        cdef double refresh = product
         cdef Features chosen
         cdef Price price
         cdef bint is_fresh
         for j in range(n):
             nonzero += self.nonzero[j]
+        if self.has_coarse_copy():
+            refresh = coarse_product_cost(self.design)
         self.level = lam
         self.index, self.other_index = self.other_index, self.index
         self.bound.fit(r)

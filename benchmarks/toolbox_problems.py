@@ -85,7 +85,9 @@ def _truth(name: str, rng: np.random.Generator, n: int, k: int, share: float) ->
     for block in rng.choice(n // width, max(1, round(share * n / width)), replace=False):
         is_flat = name.startswith(("fused", "tesla"))
         shape = (1, 1) if is_flat else (width, k)
-        x[block * width : (block + 1) * width] = rng.choice([-1, 1], shape) * rng.uniform(1, 2, shape)
+        x[block * width : (block + 1) * width] = rng.choice([-1, 1], shape) * rng.uniform(
+            1, 2, shape
+        )
     return np.abs(x) if name.startswith("nn") else x
 
 
@@ -127,7 +129,11 @@ def problem(name: str, A: Any, settings: Settings, share: float, ratio: float, s
         y = np.where(y > 0, 1.0, -1.0)
     z: Any = ratio * (k if name == "tree_mtLogisticR" else 1)
     if name.endswith("C"):
-        z = np.linalg.norm(x, axis=1).sum() * (1 - ratio) ** 2 / (y.size**0.25 if is_logistic else 1)
+        z = (
+            np.linalg.norm(x, axis=1).sum()
+            * (1 - ratio) ** 2
+            / (y.size**0.25 if is_logistic else 1)
+        )
     elif "sg" in name:
         z = (ratio / 2, ratio / 2)
     elif name == "tesla":

@@ -47,8 +47,9 @@ def _sparse(A: Any, name: str) -> Matrix:
         A = A.tocsc()
     matrix = _compressed(A, name)
     if not matrix.is_canonical():
-        A = A.astype(np.float64, copy=True)
-        A.check_format(full_check=True)
+        A = A.copy()
+        if A.indices.min() < 0 or A.indices.max() >= A.shape[A.format == "csr"]:
+            raise ValueError(f"{name} is not a valid sparse matrix: an index is out of range")
         A.has_sorted_indices = A.has_canonical_format = False
         A.sum_duplicates()
         matrix = _compressed(A, name)

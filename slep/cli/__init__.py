@@ -11,7 +11,7 @@ from importlib import import_module
 
 from slep import __version__
 
-SUBCOMMANDS = ("matlab", "octave")
+SUBCOMMANDS = ("demo", "matlab", "octave")
 
 
 def _parser() -> argparse.ArgumentParser:

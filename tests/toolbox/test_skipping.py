@@ -46,9 +46,10 @@ def random_options(rng, name, A):
     return opts | {"rsL2": rng.choice([0, 1e-3])}
 
 
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("storage", STORAGES)
 @pytest.mark.parametrize("name", SOLVERS)
-def test_a_matrix_gives_the_iterates_of_an_opaque_operator(name, storage, seed=0):
+def test_a_matrix_gives_the_iterates_of_an_opaque_operator(name, storage, seed):
     rng = np.random.default_rng([seed, SOLVERS.index(name), list(STORAGES).index(storage)])
     A = awkward_design(rng, storage.startswith("cs"))
     ratio = rng.choice([0.1, 0.3, 0.6])
@@ -79,7 +80,7 @@ def test_a_sparse_solution_takes_few_passes_over_the_matrix(name, storage, rng):
 
 @pytest.mark.parametrize(
     ("name", "order"),
-    [("LeastR", "C"), *((name, "F") for name in ("LogisticR", "mtLeastR", "mcLeastR", "LeastC"))],
+    [("LeastR", "C"), *((name, "F") for name in ("LogisticR", "mtLeastR", "mcLeastR", "LeastR"))],
 )
 @pytest.mark.parametrize("nFlag", [0, 1, 2])
 def test_bounds_from_the_coarse_copy_change_no_iterate(name, order, nFlag, rng):
