@@ -19,6 +19,8 @@ LONGEST_SIDE = 2**31 - 1
 def as_matrix(A: MatrixLike, name: str = "A") -> Matrix:
     """A dense array, a SciPy sparse matrix or a LinearOperator. A `Design` checks its entries."""
     if not isinstance(A, np.ndarray):
+        if hasattr(A, "compiled_matrix"):
+            return A.compiled_matrix()
         if scipy.sparse.issparse(A):
             return _sparse(A, name)
         if hasattr(A, "matvec"):

@@ -43,6 +43,12 @@ TOOLBOX = _by_name(
     }
 )
 
-PUBLIC = TOOLBOX | _by_name({"toolbox.options": "Opts", "bridge": "matlab_call"})
+PUBLIC = TOOLBOX | _by_name(
+    {
+        "toolbox.options": "Opts",
+        "bridge": "matlab_call",
+        "solve": "fit path lambda_max Fit Path ConvergenceWarning",
+    }
+)
 
-SUBPACKAGES: tuple[str, ...] = ()
+SUBPACKAGES: tuple[str, ...] = ("penalties",)

@@ -53,7 +53,7 @@ cdef class Penalty(Workspace):
         """
         cdef Py_ssize_t size = self.live.count * self.k
         cdef double* u = self.spare()
-        cdef double largest, value
+        cdef double largest, value, ratio, margin = 1e-12
         while True:
             memcpy(u, v, size * sizeof(double))
             self.prox(u, tau)
@@ -64,7 +64,10 @@ cdef class Penalty(Workspace):
             value = self.value(u)
             if not 0 < value < INFINITY:
                 return INFINITY
-            tau = max(tau, dot(v, u, size) / value) * (1 + 1e-12) + 1e-305
+            ratio = dot(v, u, size) / value
+            # An iterative step may leave a u that is only its own error, and no way up.
+            margin *= 1 if ratio > tau * (1 + 10 * margin) else 4
+            tau = max(tau, ratio) * (1 + margin) + 1e-305
 
     cdef double* spare(self) except NULL nogil:
         """n·k entries for `dual_norm` and `screen`, allocated on first use."""

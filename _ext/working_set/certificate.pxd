@@ -1,0 +1,20 @@
+from slep._ext.working_set.free_span cimport FreeSpan
+from slep._ext.working_set.iterate cimport Iterate
+from slep._ext.workspace cimport Workspace
+
+
+cdef class Certificate(Workspace):
+    cdef Iterate at
+    cdef FreeSpan span
+    cdef object unpenalised
+    cdef bint nonnegative
+    cdef const double* dual
+    cdef const double* dual_gradient
+    cdef double* projected
+    cdef double* projected_gradient
+    cdef double* pull
+
+    cdef double gap(self) except -1 nogil
+    cdef int choose_dual(self) except -1 nogil
+    cdef double scaled_gap(self) except -1 nogil
+    cdef double ridge_gap(self) except -1 nogil

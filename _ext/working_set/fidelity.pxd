@@ -1,0 +1,21 @@
+from slep._ext.workspace cimport Workspace
+
+
+cdef class Fidelity(Workspace):
+    cdef readonly Py_ssize_t k, length
+    cdef readonly bint has_intercept, quadratic
+    cdef const Py_ssize_t* starts
+    cdef const double* y
+    cdef const double* weights
+
+    cdef double* intercepts
+    cdef double* slope
+    cdef double* curvature
+    cdef double* total_curvature
+
+    cdef double evaluate(self, const double* prediction) noexcept nogil
+    cdef double mismatch(
+        self, const double* prediction, const double* dual, double scale
+    ) noexcept nogil
+    cdef void weigh(self, double* change) noexcept nogil
+    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil

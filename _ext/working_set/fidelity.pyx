@@ -1,0 +1,143 @@
+"""Weighted losses with the intercepts minimised out, and what their duals need."""
+
+from libc.math cimport INFINITY, exp, fabs, log, log1p
+from libc.string cimport memcpy
+
+from slep._ext.simd.logistic cimport logistic_loss
+from slep._ext.simd.residuals cimport logistic_curvature, weighted_squares
+from slep._ext.simd.vectors cimport absolute_sum, add_scaled, dot_with_difference, multiply, total
+from slep._ext.workspace cimport Workspace
+
+
+cdef class Fidelity(Workspace):
+    """F(p) = min_c Σ weights·loss(p + c, y), with one c for entries starts[l] to starts[l + 1].
+
+    `evaluate` leaves the best `intercepts`, the `slope` and the `curvature` of each entry, and
+    the `total_curvature` of each task. With an intercept a task's slopes sum to 0, as those of a
+    dual point must. Every task has some weight.
+    """
+
+    def __init__(self, y, weights, starts, bint intercept):
+        cdef Py_ssize_t task
+        self.k, self.length, self.has_intercept = len(starts) - 1, len(y), intercept
+        self.starts = <const Py_ssize_t*> self.hold(starts)
+        self.y, self.weights = <const double*> self.hold(y), <const double*> self.hold(weights)
+        self.intercepts, self.total_curvature = self.zeros(self.k), self.doubles(self.k)
+        self.slope, self.curvature = self.doubles(self.length), self.doubles(self.length)
+        memcpy(self.curvature, self.weights, self.length * sizeof(double))
+        for task in range(self.k):
+            self.total_curvature[task] = total(
+                self.weights + self.starts[task], self.starts[task + 1] - self.starts[task]
+            )
+
+    cdef double evaluate(self, const double* prediction) noexcept nogil:
+        cdef Py_ssize_t task
+        cdef double value = 0
+        for task in range(self.k):
+            value += self.evaluate_task(prediction, task)
+        return value
+
+    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil:
+        return 0
+
+    cdef double mismatch(
+        self, const double* prediction, const double* dual, double scale
+    ) noexcept nogil:
+        """At least F(p) + F*(θ) - ⟨θ, p⟩ for θ = scale·dual, at the p last evaluated."""
+        return INFINITY
+
+    cdef void weigh(self, double* change) noexcept nogil:
+        """Multiply a change of the prediction by the Hessian of F."""
+        cdef Py_ssize_t task, start, size
+        multiply(change, change, self.curvature, self.length)
+        for task in range(self.k if self.has_intercept else 0):
+            start, size = self.starts[task], self.starts[task + 1] - self.starts[task]
+            add_scaled(
+                change + start, change + start,
+                -total(change + start, size) / self.total_curvature[task],
+                self.curvature + start, size,
+            )
+
+
+cdef class Squares(Fidelity):
+    """loss(p, y) = ½(p - y)²."""
+
+    def __init__(self, y, weights, starts, bint intercept):
+        Fidelity.__init__(self, y, weights, starts, intercept)
+        self.quadratic = True
+
+    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil:
+        cdef Py_ssize_t start = self.starts[task], size = self.starts[task + 1] - start
+        if self.has_intercept:
+            self.intercepts[task] = dot_with_difference(
+                self.weights + start, self.y + start, prediction + start, size
+            ) / self.total_curvature[task]
+        return weighted_squares(
+            prediction + start, self.intercepts[task], self.y + start, self.weights + start, size,
+            self.slope + start,
+        )
+
+    cdef double mismatch(
+        self, const double* prediction, const double* dual, double scale
+    ) noexcept nogil:
+        cdef Py_ssize_t i
+        cdef double result = 0
+        for i in range(self.length):
+            if self.weights[i] > 0:
+                result += (scale * dual[i] - self.slope[i]) ** 2 / self.weights[i]
+        return result / 2
+
+
+cdef class Logistic(Fidelity):
+    """loss(p, y) = log(1 + exp(-y·p)). With an intercept, both labels have weight in each task."""
+
+    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil:
+        """Newton's method on the intercept, in steps that are bounded and keep to a bracket."""
+        cdef Py_ssize_t start = self.starts[task], size = self.starts[task + 1] - start
+        cdef double* slope = self.slope + start
+        cdef double low = -INFINITY, high = INFINITY, reach = 2, value, tilt, c
+        while True:
+            c = self.intercepts[task]
+            value = logistic_loss(
+                prediction + start, c, self.y + start, self.weights + start, size, slope
+            )
+            self.total_curvature[task] = logistic_curvature(
+                slope, self.weights + start, size, self.curvature + start
+            )
+            tilt = total(slope, size)
+            if not self.has_intercept or not fabs(tilt) > 1e-14 * absolute_sum(slope, size):
+                return value
+            low, high = (low, c) if tilt > 0 else (c, high)
+            c -= max(-reach, min(tilt / self.total_curvature[task], reach))
+            reach *= 2
+            if c != self.intercepts[task] and not low < c < high:
+                c = (low + high) / 2
+            if not low < c < high:
+                return value
+            self.intercepts[task] = c
+
+    cdef double mismatch(
+        self, const double* prediction, const double* dual, double scale
+    ) noexcept nogil:
+        cdef Py_ssize_t task, i
+        cdef double result = 0, weight
+        for task in range(self.k):
+            for i in range(self.starts[task], self.starts[task + 1]):
+                weight = self.weights[i]
+                if weight > 0:
+                    result += weight * divergence(
+                        -scale * self.y[i] * dual[i] / weight, fabs(self.slope[i]) / weight,
+                        self.y[i] * (prediction[i] + self.intercepts[task]),
+                    )
+        return result
+
+
+cdef inline double divergence(double q, double p, double margin) noexcept nogil:
+    """At least Kullback and Leibler's divergence of a chance q from p = 1/(1 + exp(margin))."""
+    if not 0 <= q <= 1:
+        return INFINITY
+    if fabs(q - p) < 0.1 * p and p < 0.999:
+        return (q - p) ** 2 / (p * (1 - p))  # Pearson's, which is greater and needs no logarithm
+    cdef double entropy = (q * log(q) if q > 0 else 0) + ((1 - q) * log1p(-q) if q < 1 else 0)
+    cdef double linear = q * margin if margin > 0 else (q - 1) * margin
+    return max(entropy + linear + log1p(exp(-fabs(margin))), 0.)

@@ -1,0 +1,29 @@
+from slep._ext.gradient_bound cimport GradientBound
+from slep._ext.penalties.penalty cimport Box
+from slep._ext.working_set.iterate cimport Iterate
+from slep._ext.workspace cimport Workspace
+
+
+cdef class Frontier(Workspace):
+    cdef Iterate at
+    cdef readonly GradientBound bound
+    cdef readonly Py_ssize_t passes, checks, columns_read
+    cdef const unsigned char* kept
+    cdef unsigned char* base
+    cdef unsigned char* flags
+    cdef Py_ssize_t* index
+    cdef double* estimate
+    cdef double* earlier
+    cdef double* radius
+    cdef double* gathered
+    cdef double* zero
+    cdef double debt
+
+    cdef int take_whole(self, const double* dual) except -1 nogil
+    cdef Py_ssize_t violators(self, const double* dual, const double* gradient) except -1 nogil
+    cdef bint clear_suspects(self, const double* dual) except -1 nogil
+    cdef bint admit(self, const double* gradient, double level, double most) except -1 nogil
+    cdef int forecast(self, double stride, double level) except -1 nogil
+    cdef int keep_support(self) except -1 nogil
+    cdef void flag_live(self, bint nonzero_only) noexcept nogil
+    cdef Py_ssize_t outsiders(self, Box gradient, double level) except -1 nogil

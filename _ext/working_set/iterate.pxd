@@ -1,0 +1,33 @@
+from slep._ext.designs.design cimport Design
+from slep._ext.features cimport Features
+from slep._ext.penalties.penalty cimport Penalty
+from slep._ext.working_set.fidelity cimport Fidelity
+from slep._ext.workspace cimport Workspace
+
+
+cdef class Iterate(Workspace):
+    cdef readonly Design design
+    cdef readonly Fidelity fidelity
+    cdef readonly Penalty penalty
+    cdef readonly double ridge, lam, objective
+    cdef readonly Py_ssize_t n, k, revision
+
+    cdef Features live
+    cdef Py_ssize_t size
+    cdef double* x
+    cdef double* gradient
+    cdef double* prediction
+    cdef double loss, norm
+
+    cdef Py_ssize_t* index
+    cdef Py_ssize_t* other_index
+    cdef double* other
+
+    cdef int evaluate(self) except -1 nogil
+    cdef void set_lam(self, double lam) noexcept nogil
+    cdef int differentiate(self) except -1 nogil
+    cdef int revive(self, const unsigned char* flags) except -1 nogil
+    cdef bint is_zero(self, Py_ssize_t position) noexcept nogil
+
+
+cdef Features flagged(const unsigned char* flags, Py_ssize_t n, Py_ssize_t* index) noexcept nogil

@@ -1,0 +1,84 @@
+"""The problem, and the point at which the solver stands."""
+
+cimport cython
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
+
+from slep._ext.designs.design cimport Design
+from slep._ext.features cimport Features, carry_over
+from slep._ext.penalties.penalty cimport Penalty
+from slep._ext.simd.vectors cimport dot
+from slep._ext.working_set.fidelity cimport Fidelity
+from slep._ext.workspace cimport Workspace
+
+
+@cython.final
+cdef class Iterate(Workspace):
+    """A point x of F(Â·x) + ½·ridge·‖x‖² + lam·Ω(x), which starts at 0 with no feature live.
+
+    `x` and `gradient`, which is that of F alone, hold the `size` entries of the `live` rows; the
+    other rows of x are 0. `revision` counts the changes of `live`.
+    """
+
+    def __init__(
+        self, Design design not None, Fidelity fidelity not None, Penalty penalty not None,
+        double ridge,
+    ):
+        self.design, self.fidelity, self.penalty, self.ridge = design, fidelity, penalty, ridge
+        self.n, self.k = design.n, design.k
+        if (penalty.n, penalty.k) != (self.n, self.k):
+            raise ValueError(
+                f"the penalty's kernel is for {penalty.n} x {penalty.k} coefficients, "
+                f"but there are {self.n} x {self.k}"
+            )
+        self.x, self.gradient = self.doubles(self.n * self.k), self.doubles(self.n * self.k)
+        self.other, self.prediction = self.doubles(self.n * self.k), self.doubles(design.length)
+        self.index, self.other_index = self.integers(self.n + 8), self.integers(self.n + 8)
+        self.live = Features(self.index, 0)
+
+    cdef int evaluate(self) except -1 nogil:
+        """Bring the prediction, the fidelity and the objective up to date with x."""
+        self.design.predict(self.x, self.live, self.prediction)
+        self.loss = self.fidelity.evaluate(self.prediction)
+        if self.ridge:
+            self.loss += self.ridge / 2 * dot(self.x, self.x, self.size)
+        self.norm = self.penalty.value(self.x) if self.size else 0
+        self.set_lam(self.lam)
+        return 0
+
+    cdef void set_lam(self, double lam) noexcept nogil:
+        self.lam, self.objective = lam, self.loss + lam * self.norm
+
+    cdef int differentiate(self) except -1 nogil:
+        return self.design.correlate(self.fidelity.slope, self.live, self.gradient)
+
+    cdef int revive(self, const unsigned char* flags) except -1 nogil:
+        """Make the flagged features the live ones. They include every non-zero row of x."""
+        cdef Features live = flagged(flags, self.n, self.other_index)
+        carry_over(self.x, self.live, self.other, live, self.k)
+        self.x, self.other = self.other, self.x
+        self.index, self.other_index = self.other_index, self.index
+        self.live, self.size = live, live.count * self.k
+        self.revision += 1
+        return self.penalty.restrict(live)
+
+    cdef bint is_zero(self, Py_ssize_t position) noexcept nogil:
+        """Whether the live row at this position is 0."""
+        cdef Py_ssize_t i
+        for i in range(position * self.k, (position + 1) * self.k):
+            if self.x[i] != 0:
+                return False
+        return True
+
+
+cdef Features flagged(const unsigned char* flags, Py_ssize_t n, Py_ssize_t* index) noexcept nogil:
+    """The features whose flag is 1. Both arrays have n + 8 entries, the last flags being 0."""
+    cdef Py_ssize_t first, j, count = 0
+    cdef uint64_t eight
+    for first in range(0, n, 8):
+        memcpy(&eight, flags + first, 8)
+        if eight:
+            for j in range(first, first + 8):
+                index[count] = j
+                count += flags[j]
+    return Features(index, count)

@@ -1,0 +1,19 @@
+from slep._ext.working_set.certificate cimport Certificate
+from slep._ext.working_set.iterate cimport Iterate
+from slep._ext.working_set.model cimport Effort, Model
+from slep._ext.workspace cimport Workspace
+
+
+cdef class Newton(Workspace):
+    cdef Iterate at
+    cdef Certificate certificate
+    cdef Model first_choice, second_choice, last_choice
+    cdef readonly Py_ssize_t steps
+    cdef Py_ssize_t passes
+    cdef double gap, floor, caution, due
+    cdef double* start
+    cdef double* target
+
+    cdef bint is_within(self, double tol) noexcept nogil
+    cdef bint converge(self, double tol, Py_ssize_t budget, bint must_step) except -1 nogil
+    cdef bint step(self, Effort* effort) except -1 nogil

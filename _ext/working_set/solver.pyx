@@ -1,0 +1,215 @@
+"""Follow a path: forecast a working set, solve on it, and check the features outside."""
+
+cimport cython
+cimport numpy as cnp
+from libc.math cimport INFINITY
+from libc.string cimport memcpy
+
+from slep._ext.features cimport every_feature
+from slep._ext.interrupts cimport poll_interrupt
+from slep._ext.simd.vectors cimport scale_and_shift
+from slep._ext.working_set.certificate cimport Certificate
+from slep._ext.working_set.frontier cimport Frontier
+from slep._ext.working_set.iterate cimport Iterate
+from slep._ext.working_set.newton cimport Newton
+from slep._ext.workspace cimport Workspace
+
+from cpython.time cimport monotonic
+
+import numpy as np
+
+cnp.import_array()
+
+# The tolerance of a working set that is known to lack features.
+cdef double ROUGH = 1e-2
+# The forecast screens below lam by this share of the step that led to it.
+cdef double MARGIN = 0.3
+# A gap below this share of the objective at 0 is rounding, even if the objective is no larger.
+cdef double NEGLIGIBLE = 1e-26
+
+
+@cython.final
+cdef class Solver(Workspace):
+    """Call `find_lambda_max`, then perhaps `start_from`, then `follow`.
+
+    `unpenalised` is None or flags n x k entries. Without `screening`, every feature is live.
+    """
+
+    cdef Iterate at
+    cdef Certificate certificate
+    cdef readonly Newton newton
+    cdef readonly Frontier frontier
+    cdef const unsigned char* unpenalised
+    cdef object free_rows
+    cdef Py_ssize_t budget
+    cdef double lambda_max, earlier_lam
+    cdef double* earlier  # the n x k solution before the present one
+
+    cdef Py_ssize_t* rows
+    cdef double* values
+    cdef Py_ssize_t stored, capacity
+
+    def __init__(
+        self, Iterate at not None, models, unpenalised, bint nonnegative, bint screening,
+        Py_ssize_t budget,
+    ):
+        self.at, self.budget = at, budget
+        self.unpenalised = <const unsigned char*> self.hold(unpenalised)
+        self.free_rows = np.zeros(at.n + 8, bool)
+        if unpenalised is not None:
+            unpenalised.any(axis=1, out=self.free_rows[:at.n])
+        screening = screening and at.penalty.screens and not at.design.matrix.opaque
+        self.certificate = Certificate(at, unpenalised, nonnegative)
+        self.newton = Newton(self.certificate, models)
+        self.frontier = Frontier(at, self.free_rows[:at.n] | (not screening))
+        self.earlier = self.zeros(at.n * at.k)
+
+    def find_lambda_max(self):
+        """Fit the unpenalised coefficients alone; the dual norm of the gradient there."""
+        cdef const unsigned char* free_rows = <const unsigned char*> self.hold(self.free_rows)
+        cdef double* pull = self.certificate.pull
+        cdef Py_ssize_t i, size = self.at.n * self.at.k
+        with nogil:
+            self.at.lam = 1e100
+            self.at.revive(free_rows)
+            self.at.evaluate()
+            self.newton.floor = NEGLIGIBLE * self.at.objective
+            self.newton.converge(1e-14 if self.at.fidelity.quadratic else 1e-20, self.budget, False)
+            self.frontier.take_whole(self.certificate.dual)
+            scale_and_shift(pull, self.frontier.estimate, -1, 0, size)
+            for i in range(size if self.unpenalised else 0):
+                pull[i] = 0 if self.unpenalised[i] else pull[i]
+            self.at.penalty.restrict(every_feature(self.at.n))
+            self.lambda_max = self.at.penalty.dual_norm(pull) if size else 0
+            self.at.penalty.restrict(self.at.live)
+            self.at.set_lam(self.lambda_max)
+        return self.lambda_max
+
+    def follow(
+        self, cnp.ndarray lambdas not None, double tol, cnp.ndarray start, Py_ssize_t most, report
+    ):
+        """Solve at each of the descending lambdas, until more than `most` rows are non-zero.
+
+        `start` is None or n x k. `report` is None or is told now and then how many are done.
+        Returns one row a fit (objective, gap, converged, passes, the k intercepts), and the
+        offsets, indices and values of the non-zero rows.
+        """
+        cdef Py_ssize_t done = 0, k = self.at.k, count = len(lambdas)
+        cdef cnp.ndarray table = np.empty((count, 4 + k)), offsets = np.zeros(count + 1, np.intp)
+        cdef const double* lam = <const double*> self.hold(lambdas)
+        cdef const double* guess = <const double*> self.hold(start)
+        cdef Py_ssize_t* ends = <Py_ssize_t*> self.hold(offsets) + 1
+        cdef double* summary = <double*> self.hold(table)
+        cdef double due = 0, report_due = monotonic() + 0.1 if report is not None else INFINITY
+        with nogil:
+            while done < count and (done == 0 or ends[done - 1] - ends[done - 2] <= most):
+                self.newton.passes = 0
+                if lam[done] >= self.lambda_max:
+                    self.newton.gap = self.null_gap(lam[done])
+                elif guess:
+                    self.start_from(guess, lam[done], tol)
+                    guess = NULL
+                else:
+                    self.advance(lam[done], tol)
+                self.store(summary + done * (4 + k), tol)
+                ends[done] = self.stored
+                done += 1
+                poll_interrupt(&due)
+                if monotonic() > report_due:
+                    with gil:
+                        report(done)
+                    report_due = monotonic() + 0.1
+        cdef cnp.ndarray rows = np.empty(self.stored, np.intp), values = np.empty((self.stored, k))
+        if self.stored:
+            memcpy(cnp.PyArray_DATA(rows), self.rows, rows.nbytes)
+            memcpy(cnp.PyArray_DATA(values), self.values, values.nbytes)
+        return table[:done], offsets[:done + 1], rows, values
+
+    cdef double null_gap(self, double lam) except -1 nogil:
+        """The gap of the fit that `find_lambda_max` left, which holds for every greater lam."""
+        self.at.set_lam(self.lambda_max)
+        return self.newton.gap
+
+    cdef int start_from(self, const double* x, double lam, double tol) except -1 nogil:
+        cdef Py_ssize_t j
+        for j in range(self.at.n):
+            self.frontier.base[j] = 1
+        self.at.revive(self.frontier.base)
+        memcpy(self.at.x, x, self.at.size * sizeof(double))
+        self.frontier.keep_support()
+        self.at.lam = lam
+        self.at.evaluate()
+        self.earlier_lam = 0
+        return self.settle(tol, True, False)
+
+    cdef int advance(self, double lam, double tol) except -1 nogil:
+        """Go on from the solution at a greater lam, in the direction that led there."""
+        cdef double fall = self.at.lam - lam, stride = 0
+        if fall == 0:
+            return 0
+        if self.earlier_lam > self.at.lam:
+            stride = fall / (self.earlier_lam - self.at.lam)
+            stride = stride if stride < 2.5 else 0
+        cdef bint lacking = self.frontier.forecast(
+            stride, max(lam - (MARGIN if stride else 1) * fall, 0.9 * lam)
+        )
+        self.earlier_lam = self.at.lam
+        self.extrapolate(stride)
+        self.at.lam = lam
+        self.at.evaluate()
+        return self.settle(tol, True, lacking)
+
+    cdef void extrapolate(self, double stride) noexcept nogil:
+        """Move each non-zero on as it has moved, stopping at 0."""
+        cdef Py_ssize_t i, task, k = self.at.k
+        cdef double now, guess
+        cdef double* earlier
+        for i in range(self.at.live.count):
+            earlier = self.earlier + self.at.live.index[i] * k
+            for task in range(k):
+                now = self.at.x[i * k + task]
+                guess = now + stride * (now - earlier[task])
+                self.at.x[i * k + task] = guess if now != 0 and (guess > 0) == (now > 0) else 0
+                earlier[task] = now
+
+    cdef int settle(self, double tol, bint must_step, bint lacking) except -1 nogil:
+        """Solve and let violators in until there are none, so that the gap is a true one."""
+        cdef bint in_time
+        while True:
+            in_time = self.newton.converge(
+                max(tol, ROUGH) if lacking else tol, self.budget, must_step
+            )
+            must_step = False
+            if self.frontier.violators(self.certificate.dual, self.certificate.dual_gradient):
+                lacking = self.frontier.admit(
+                    self.frontier.estimate, self.at.lam,
+                    40 + self.at.live.count if in_time else INFINITY,
+                )
+            elif lacking:
+                lacking = False
+            else:
+                return 0
+
+    cdef int store(self, double* summary, double tol) except -1 nogil:
+        cdef Py_ssize_t i, k = self.at.k
+        summary[0], summary[1] = self.at.objective, self.newton.gap
+        summary[2], summary[3] = self.newton.is_within(tol), self.newton.passes
+        memcpy(summary + 4, self.at.fidelity.intercepts, k * sizeof(double))
+        if self.stored + self.at.live.count > self.capacity:
+            with gil:
+                self.grow(2 * self.capacity + 8 * self.at.live.count)
+        for i in range(self.at.live.count):
+            if not self.at.is_zero(i):
+                self.rows[self.stored] = self.at.live.index[i]
+                memcpy(self.values + self.stored * k, self.at.x + i * k, k * sizeof(double))
+                self.stored += 1
+        return 0
+
+    cdef int grow(self, Py_ssize_t capacity) except -1:
+        cdef Py_ssize_t* rows = self.integers(capacity)
+        cdef double* values = self.doubles(capacity * self.at.k)
+        if self.stored:
+            memcpy(rows, self.rows, self.stored * sizeof(Py_ssize_t))
+            memcpy(values, self.values, self.stored * self.at.k * sizeof(double))
+        self.rows, self.values, self.capacity = rows, values, capacity
+        return 0

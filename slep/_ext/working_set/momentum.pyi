@@ -1,0 +1,3 @@
+from slep._ext.working_set.model import Model
+
+class WholeSteps(Model): ...

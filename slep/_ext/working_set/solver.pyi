@@ -1,0 +1,28 @@
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slep._ext.working_set.iterate import Iterate
+from slep._ext.working_set.model import Model
+from slep._types import Array, Indices
+
+class Solver:
+    def __init__(
+        self,
+        at: Iterate,
+        models: tuple[Model | None, Model | None, Model],
+        unpenalised: NDArray[np.bool_] | None,
+        nonnegative: bool,
+        screening: bool,
+        budget: int,
+    ) -> None: ...
+    def find_lambda_max(self) -> float: ...
+    def follow(
+        self,
+        lambdas: Array,
+        tol: float,
+        start: Array | None,
+        most: int,
+        report: Callable[[int], None] | None,
+    ) -> tuple[Array, Indices, Indices, Array]: ...

@@ -1,0 +1,8 @@
+"""The penalties Ω of ``slep.fit`` and ``slep.path``. Features are counted from 0."""
+
+from slep.penalties.base import Penalty
+from slep.penalties.entrywise import L1, Fused
+from slep.penalties.grouped import Group, Overlapping, SparseGroup, Tree
+from slep.penalties.spectral import TraceNorm
+
+__all__ = ["L1", "Fused", "Group", "Overlapping", "Penalty", "SparseGroup", "TraceNorm", "Tree"]

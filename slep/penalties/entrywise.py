@@ -1,0 +1,77 @@
+"""Penalties made of absolute values."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slep._ext.arguments import nonnegative
+from slep._ext.penalties import fused
+from slep._ext.penalties.columnwise import ColumnWise
+from slep._ext.penalties.rowwise import RowWise
+from slep._ext.penalties.weighted_l1 import WeightedL1
+from slep._types import ArrayLike
+from slep.penalties.base import Kernel, Penalty, checked_weights, row_weights
+
+
+@dataclass(frozen=True, eq=False)
+class L1(Penalty):
+    """The lasso (Tibshirani, 1996).
+
+        Σ_j weights[j]·|x_j|
+
+    Args:
+        weights: One a feature, by default 1. A weight of 0 leaves the feature unpenalised. With
+            several tasks it applies to each entry of the feature's row.
+    """
+
+    weights: ArrayLike | None = None
+
+    by_rows = True
+    clipping = "before"
+
+    def __post_init__(self) -> None:
+        self._set(weights=checked_weights(self.weights))
+
+    def kernel(self, n: int, k: int) -> Kernel:
+        return WeightedL1(row_weights(self.weights, n), k)
+
+    def unpenalised(self, kernel: Kernel) -> NDArray[np.bool_] | None:
+        return None if self.weights is None else super().unpenalised(kernel)
+
+
+@dataclass(frozen=True, eq=False)
+class Fused(Penalty):
+    """The fused lasso (Tibshirani et al., 2005).
+
+        ‖x‖₁ + fusion·Σ_j |x_{j+1} - x_j|
+
+    Args:
+        fusion: The weight of the jumps, at least 0.
+        along: With several tasks, "features" fuses neighbouring features within each task, and
+            "tasks" fuses each feature's coefficients in neighbouring tasks.
+    """
+
+    fusion: float
+    along: Literal["features", "tasks"] = "features"
+
+    clipping = "after"
+
+    def __post_init__(self) -> None:
+        self._set(fusion=nonnegative(self.fusion, "fusion"))
+        if self.along not in ("features", "tasks"):
+            raise ValueError(f'along is {self.along!r}; it must be "features" or "tasks"')
+
+    @property
+    def by_rows(self) -> bool:
+        return self.along == "tasks"
+
+    def kernel(self, n: int, k: int) -> Kernel:
+        if self.by_rows:
+            return RowWise(fused.Fused(k, 1, self.fusion), n)
+        chain = fused.Fused(n, 1, self.fusion)
+        return chain if k == 1 else ColumnWise(chain, k)
+
+    def unpenalised(self, kernel: Kernel) -> None:
+        return None

@@ -1,0 +1,111 @@
+"""Groups of indices, as users give them and as kernels take them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from slep._ext.arguments import indices
+from slep._ext.penalties.nesting import Nesting, OverlapError, nested
+from slep._types import Array, Indices
+
+LARGEST_INDEX = 2**31 - 2
+
+
+class IndexSets(Sequence[Indices]):
+    """An immutable list of index arrays: set i is members[starts[i]:starts[i + 1]].
+
+    It is made from such a list, or from one label an index; the sets then come in the sorted order
+    of their labels, and `labelled` is the number of labels.
+    """
+
+    def __init__(self, groups: Any) -> None:
+        self.labelled: int | None = None
+        if isinstance(groups, IndexSets):
+            members, sizes, self.labelled = groups.members, groups.sizes, groups.labelled
+        elif isinstance(groups, str | dict | set) or not hasattr(groups, "__len__"):
+            raise ValueError(
+                f"groups is {groups!r:.60}; it must be a list of index arrays, or one label a "
+                "feature, such as np.arange(n) // 10"
+            )
+        elif len(groups) and np.isscalar(next(iter(groups))):
+            members, sizes = _from_labels(groups)
+            self.labelled = len(members)
+        else:
+            members, sizes = _from_lists(groups)
+        self.members: Indices = members
+        self.starts: Indices = np.concatenate([[0], np.cumsum(sizes)]).astype(np.intp)
+        self.members.flags.writeable = self.starts.flags.writeable = False
+
+    @property
+    def sizes(self) -> Indices:
+        return np.diff(self.starts)
+
+    def __len__(self) -> int:
+        return len(self.starts) - 1
+
+    def __getitem__(self, i: Any) -> Any:
+        if isinstance(i, slice):
+            return [self[j] for j in range(len(self))[i]]
+        i = range(len(self))[i]
+        return self.members[self.starts[i] : self.starts[i + 1]]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, IndexSets) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} groups>"
+
+    def _key(self) -> tuple[bytes, bytes]:
+        return self.members.tobytes(), self.starts.tobytes()
+
+    def check_size(self, n: int, of: str = "feature") -> None:
+        """Raise a ValueError unless these are sets of n things."""
+        if self.labelled not in (None, n):
+            raise ValueError(
+                f"groups has {self.labelled} labels but there are {n} {of}s; give one per {of}"
+            )
+        if self.members.max(initial=-1) >= n:
+            raise ValueError(
+                f"groups holds the index {self.members.max()} but there are {n} {of}s, which are "
+                f"counted from 0 to {n - 1}"
+            )
+
+    def nesting(self, n: int, weights: Array, of: str = "feature") -> Nesting:
+        """The forest of these sets of n things, or a ValueError if they make none."""
+        self.check_size(n, of)
+        try:
+            return nested(n, self.starts[:-1], self.starts[1:], weights, self.members)
+        except OverlapError as error:
+            raise ValueError(
+                f"groups[{error.args[0]}] repeats an index, or overlaps another group without "
+                "either lying inside the other; for such groups use Overlapping"
+            ) from None
+
+
+def _from_labels(groups: Any) -> tuple[Indices, Indices]:
+    try:
+        labels = np.asarray(groups)
+        _, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    except (TypeError, ValueError):
+        raise ValueError(
+            "groups mixes kinds of entries; give only index arrays, only numbers or only strings"
+        ) from None
+    if (labels != labels).any():
+        raise ValueError("groups holds NaN; every feature needs a label")
+    return np.argsort(codes, kind="stable"), sizes
+
+
+def _from_lists(groups: Any) -> tuple[Indices, Indices]:
+    parts = [np.asarray(sorted(g) if isinstance(g, set | frozenset) else g) for g in groups]
+    for i, part in enumerate(parts):
+        if part.ndim != 1 or part.dtype.kind not in "iuf":
+            raise ValueError(
+                f"groups[{i}] is {part!r:.60}; it must be a list of indices. For a mask use "
+                "np.flatnonzero(mask)"
+            )
+    members = indices(np.concatenate(parts or [np.empty(0)]), "groups", 0, LARGEST_INDEX)
+    return members, np.array([len(part) for part in parts], np.intp)

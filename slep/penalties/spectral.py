@@ -1,0 +1,20 @@
+"""Penalties on singular values."""
+
+from dataclasses import dataclass
+
+from slep._ext.penalties import trace
+from slep.penalties.base import Kernel, Penalty
+
+
+@dataclass(frozen=True, eq=False)
+class TraceNorm(Penalty):
+    """The sum of the singular values of the coefficients, which makes their rank low.
+
+    The tasks then share a few combinations of the features. No feature is left out.
+    """
+
+    def kernel(self, n: int, k: int) -> Kernel:
+        return trace.TraceNorm(n, k)
+
+    def unpenalised(self, kernel: Kernel) -> None:
+        return None

@@ -1,0 +1,201 @@
+"""fit, path and lambda_max."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+import numpy as np
+
+from slep._ext import arguments
+from slep._types import Array, ArrayLike, MatrixLike
+from slep.penalties import Penalty
+from slep.solve.problem import Problem
+from slep.solve.results import Fit, Path
+
+Loss = Literal["squares", "logistic"]
+
+
+def fit(
+    A: MatrixLike,
+    y: Any,
+    penalty: Penalty,
+    lam: float,
+    loss: Loss = "squares",
+    intercept: bool = True,
+    tol: float = 1e-6,
+    *,
+    relative: bool = False,
+    ridge: float = 0.0,
+    nonnegative: bool = False,
+    standardize: bool = False,
+    sample_weight: Any = None,
+    rows: Any = None,
+    start: Fit | ArrayLike | None = None,
+    screening: bool = True,
+    max_iter: int = 100_000,
+) -> Fit:
+    """Minimise a penalised loss, and prove the result with a duality gap.
+
+        squares:   ½ Σ_i w_i (a_i·x + c - y_i)²                        + lam·Ω(x) + ½·ridge·‖x‖²
+        logistic:  Σ_i w_i log(1 + exp(-y_i (a_i·x + c))) / Σ_i w_i    + lam·Ω(x) + ½·ridge·‖x‖²
+
+    With several responses or tasks the sums run over all of them.
+
+    Args:
+        A: Samples x features: an array, a SciPy sparse matrix or a LinearOperator. A list of
+            matrices with the same features gives one task each.
+        y: One response a sample, a matrix with one column a response, or a list with one vector a
+            task. For the logistic loss any two labels, of which the greater counts as +1.
+        penalty: Ω, from slep.penalties.
+        lam: Its weight, at least 0.
+        loss: "squares" or "logistic".
+        intercept: Whether to fit c, one a response or task. It is never penalised.
+        tol: The solver stops when gap <= tol·objective, and warns if it cannot.
+        relative: Whether lam is given as a share of lambda_max.
+        ridge: The weight of a ridge on all coefficients, as in the elastic net.
+        nonnegative: Whether to keep every coefficient at or above 0.
+        standardize: Whether the penalty and the ridge act on the coefficients of columns scaled to
+            unit variance (without an intercept, to unit mean square). A is not copied, and coef
+            is returned on the original scale.
+        sample_weight: w, at least 0 and by default 1; for tasks, a list of vectors. A matrix y
+            may have a weight for each entry, such as 0 for one that is missing.
+        rows: The samples to use, as indices, which may repeat, or as a mask; for tasks, a list of
+            those. A large A is not copied.
+        start: Coefficients, or an earlier Fit, to start from.
+        screening: False keeps every feature in the working set: the same answer, more slowly.
+        max_iter: The most passes over the working set.
+
+    Returns:
+        A Fit, with coef, intercept, lam, objective, gap and converged.
+    """
+    return path(
+        A,
+        y,
+        penalty,
+        [arguments.nonnegative(lam, "lam")],
+        loss,
+        intercept,
+        tol,
+        relative=relative,
+        ridge=ridge,
+        nonnegative=nonnegative,
+        standardize=standardize,
+        sample_weight=sample_weight,
+        rows=rows,
+        start=start,
+        screening=screening,
+        max_iter=max_iter,
+        progress=False,
+    )[0]
+
+
+def path(
+    A: MatrixLike,
+    y: Any,
+    penalty: Penalty,
+    lambdas: ArrayLike | None = None,
+    loss: Loss = "squares",
+    intercept: bool = True,
+    tol: float = 1e-6,
+    *,
+    relative: bool = False,
+    n_lambdas: int = 100,
+    min_ratio: float = 0.01,
+    max_features: int | None = None,
+    ridge: float = 0.0,
+    nonnegative: bool = False,
+    standardize: bool = False,
+    sample_weight: Any = None,
+    rows: Any = None,
+    start: Fit | ArrayLike | None = None,
+    screening: bool = True,
+    max_iter: int = 100_000,
+    progress: bool | Callable[[int], None] | None = None,
+) -> Path:
+    """Solve the problem of `fit` at many lambdas, far faster than one at a time.
+
+    Args:
+        lambdas: In any order, which the result keeps. By default n_lambdas values, evenly spaced
+            in the logarithm from lambda_max down to min_ratio·lambda_max.
+        relative: Whether lambdas are given as shares of lambda_max.
+        max_features: Stop after the first fit that uses more features than this. The smaller
+            lambdas are then left out of the result.
+        start: Where the first fit below lambda_max starts.
+        max_iter: The most passes over the working set, for each fit.
+        progress: Whether to show a bar. By default one appears after a second, on a terminal or in
+            a notebook, if tqdm is installed. A function is called instead, ten times a second at
+            most, with the number of fits done; an exception from it ends the path.
+
+    The other arguments are those of `fit`.
+
+    Returns:
+        A Path: a sequence of fits, whose attributes are also there as arrays.
+    """
+    given = _grid(n_lambdas, min_ratio) if lambdas is None else _checked(lambdas)
+    problem = Problem(
+        A,
+        y,
+        penalty,
+        loss,
+        intercept,
+        ridge=ridge,
+        nonnegative=nonnegative,
+        standardize=standardize,
+        sample_weight=sample_weight,
+        rows=rows,
+        screening=screening,
+        max_iter=max_iter,
+    )
+    if relative or lambdas is None:
+        given = given * problem.lambda_max
+    return problem.solve(given, tol, start, max_features, progress)
+
+
+def lambda_max(
+    A: MatrixLike,
+    y: Any,
+    penalty: Penalty,
+    loss: Loss = "squares",
+    intercept: bool = True,
+    *,
+    ridge: float = 0.0,
+    nonnegative: bool = False,
+    standardize: bool = False,
+    sample_weight: Any = None,
+    rows: Any = None,
+) -> float:
+    """The least lam at which every penalised coefficient is 0.
+
+    The intercept and the unpenalised features are fitted first. The arguments are those of `fit`.
+    """
+    return Problem(
+        A,
+        y,
+        penalty,
+        loss,
+        intercept,
+        ridge=ridge,
+        nonnegative=nonnegative,
+        standardize=standardize,
+        sample_weight=sample_weight,
+        rows=rows,
+    ).lambda_max
+
+
+def _grid(n_lambdas: int, min_ratio: float) -> Array:
+    count, least = (
+        arguments.count(n_lambdas, "n_lambdas", 1),
+        arguments.scalar(min_ratio, "min_ratio"),
+    )
+    if not 0 < least <= 1:
+        raise ValueError(f"min_ratio is {least:g}; it must be above 0 and at most 1")
+    return least ** (np.arange(count) / max(count - 1, 1))
+
+
+def _checked(lambdas: ArrayLike) -> Array:
+    values = arguments.vector(lambdas, "lambdas")
+    if len(values) == 0 or values.min() < 0:
+        raise ValueError(
+            f"lambdas is {np.array2string(values, threshold=8)}; it needs one or more values, "
+            "each at least 0"
+        )
+    return values

@@ -1,0 +1,177 @@
+"""Check a problem, put its compiled parts together, and solve it."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from slep._ext import arguments
+from slep._ext.designs.design import Design
+from slep._ext.penalties.nonnegative import Nonnegative
+from slep._ext.working_set.fidelity import Logistic, Squares
+from slep._ext.working_set.iterate import Iterate
+from slep._ext.working_set.momentum import WholeSteps
+from slep._ext.working_set.solver import Solver
+from slep._types import Array, Indices
+from slep._warnings import warn_caller
+from slep.penalties import Penalty
+from slep.solve.progress import reporting
+from slep.solve.results import ConvergenceWarning, Fit, Path
+from slep.solve.samples import Samples, read_samples
+from slep.solve.units import Units
+
+LOSSES = {"squares": Squares, "logistic": Logistic}
+# The share of a row-major A that may be held as packed columns.
+PACKED_SHARE = 0.25
+
+
+class Problem:
+    """The arguments are those of `path`. Making one finds `lambda_max`; `solve` it once."""
+
+    def __init__(
+        self,
+        A: Any,
+        y: Any,
+        penalty: Penalty,
+        loss: str,
+        intercept: bool,
+        *,
+        ridge: float,
+        nonnegative: bool,
+        standardize: bool,
+        sample_weight: Any,
+        rows: Any,
+        screening: bool = True,
+        max_iter: int = 100_000,
+    ) -> None:
+        _check_switches(intercept=intercept, nonnegative=nonnegative, standardize=standardize)
+        _check_choices(penalty, loss, nonnegative)
+        ridge = arguments.nonnegative(ridge, "ridge")
+        self.max_iter = arguments.count(max_iter, "max_iter", 1)
+        self.nonnegative = nonnegative
+        samples = self.samples = read_samples(A, y, sample_weight, rows, loss == "logistic")
+        if loss == "logistic" and intercept:
+            _check_both_classes(samples)
+        design = Design(samples.matrix, samples.starts, samples.shared, PACKED_SHARE)
+        self.shape = (design.n,) if samples.is_vector else (design.n, design.k)
+        units = self.units = Units(samples, design, intercept, standardize)
+        fidelity = LOSSES[loss](units.y, units.weights, samples.starts, intercept)
+        kernel = penalty.kernel(design.n, design.k)
+        unpenalised = penalty.unpenalised(kernel)
+        if nonnegative:
+            kernel = Nonnegative(kernel, penalty.clipping == "before")
+        at = Iterate(design, fidelity, kernel, ridge / units.ridge)
+        models = None, None, WholeSteps(at)
+        self.solver = Solver(at, models, unpenalised, nonnegative, screening, self.max_iter)
+        self.scaled_lambda_max = self.solver.find_lambda_max()
+        self.lambda_max: float = self.scaled_lambda_max * units.lam
+
+    def solve(
+        self,
+        lambdas: Array,
+        tol: float,
+        start: Any = None,
+        max_features: int | None = None,
+        progress: Any = False,
+    ) -> Path:
+        tol = arguments.scalar(tol, "tol")
+        if tol <= 0:
+            raise ValueError(f"tol is {tol:g}; it must be above 0, such as 1e-6")
+        most = self.shape[0] if max_features is None else max_features
+        most = arguments.count(most, "max_features")
+        order = np.argsort(-lambdas, kind="stable")
+        with reporting(len(lambdas), progress) as report:
+            table, offsets, rows, values = self.solver.follow(
+                lambdas[order] / self.units.lam, tol, self._start(start), most, report
+            )
+        values, table[:, 4:] = self.units.restore(offsets, rows, values, table[:, 4:])
+        table[:, :2] *= self.units.objective
+        fits = self._in_given_order(lambdas, order[: len(table)], table, offsets, rows, values)
+        if not fits.converged.all():
+            warn_caller(_advice(fits, tol, self.max_iter), ConvergenceWarning)
+        return fits
+
+    def _start(self, start: Any) -> Array | None:
+        if start is None:
+            return None
+        coef = arguments.finite_array(start.coef if isinstance(start, Fit) else start, "start")
+        if coef.shape != self.shape:
+            raise ValueError(f"start has shape {coef.shape}; it needs that of coef, {self.shape}")
+        x = self.units.scaled_start(coef.reshape(len(coef), -1))
+        return np.ascontiguousarray(np.maximum(x, 0) if self.nonnegative else x)
+
+    def _in_given_order(
+        self,
+        lambdas: Array,
+        solved: Indices,
+        table: Array,
+        offsets: Indices,
+        rows: Indices,
+        values: Array,
+    ) -> Path:
+        k = values.shape[1]
+        columns = rows if k == 1 else (rows[:, None] * k + np.arange(k)).ravel()
+        coef = scipy.sparse.csr_array(
+            (values.ravel(), columns, offsets * k), shape=(len(table), self.shape[0] * k)
+        )
+        if k > 1:
+            coef.eliminate_zeros()
+        if (solved[1:] < solved[:-1]).any():
+            back = np.argsort(solved)
+            solved, table, coef = solved[back], table[back], coef[back]
+        return Path(
+            lambdas=lambdas[solved],
+            lambda_max=self.lambda_max,
+            sparse_coef=coef,
+            coef_shape=self.shape,
+            intercept=table[:, 4] if self.samples.is_vector else table[:, 4:],
+            objective=table[:, 0],
+            gap=table[:, 1],
+            converged=table[:, 2] != 0,
+            iterations=table[:, 3].astype(np.intp),
+            classes=self.samples.classes,
+        )
+
+
+def _check_choices(penalty: Any, loss: Any, nonnegative: bool) -> None:
+    if not isinstance(penalty, Penalty):
+        raise ValueError(
+            f"penalty is {penalty!r:.60}; it must be an instance from slep.penalties, such as "
+            "slep.penalties.L1()"
+        )
+    if not isinstance(loss, str) or loss not in LOSSES:
+        raise ValueError(f'loss is {loss!r:.60}; it must be "squares" or "logistic"')
+    if nonnegative and penalty.clipping is None:
+        raise ValueError(f"nonnegative is not available with {type(penalty).__name__}")
+
+
+def _check_switches(**switches: Any) -> None:
+    for name, value in switches.items():
+        if not isinstance(value, bool | np.bool_ | int) or value not in (0, 1):
+            raise ValueError(f"{name} is {value!r:.60}; it must be True or False")
+
+
+def _check_both_classes(samples: Samples) -> None:
+    if len(samples.starts) == 2:
+        return
+    used = np.sign(samples.weights)
+    lopsided = np.abs(samples.by_task(samples.y * used)) == samples.by_task(used)
+    if lopsided.any():
+        raise ValueError(
+            f"y holds one class only in task or column {np.argmax(lopsided)}, so no intercept is "
+            "best; leave it out, or set intercept=False"
+        )
+
+
+def _advice(fits: Path, tol: float, max_iter: int) -> str:
+    missed = np.flatnonzero(~fits.converged)
+    shares = fits.gap[missed] / fits.objective[missed]
+    worst = missed[np.argmax(shares)]
+    who = "the fit" if len(fits) == 1 else f"{len(missed)} of {len(fits)} fits"
+    remedy = "Rounding may allow no less: try a larger tol or lam, standardize=True or a ridge"
+    if fits.iterations[worst] >= max_iter:
+        remedy = f"Try a max_iter above {max_iter}, a larger tol or lam, or standardize=True"
+    return (
+        f"{who} missed tol={tol:g}: at lam={fits.lambdas[worst]:.6g} the duality gap is "
+        f"{fits.gap[worst]:.3g}, or {shares.max():.3g} of the objective. {remedy}."
+    )

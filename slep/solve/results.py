@@ -1,0 +1,130 @@
+"""What the certified solver returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, overload
+
+import numpy as np
+import scipy.sparse
+
+from slep._types import Array, Indices, MatrixLike
+from slep.solve.samples import is_task_list
+
+
+class ConvergenceWarning(UserWarning):
+    """A fit stopped before its duality gap met the tolerance."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A minimiser, and the proof of how good it is.
+
+    Attributes:
+        coef: n coefficients with exact zeros, or n x k for several responses or tasks.
+        intercept: A float, or k of them; 0 without an intercept.
+        lam: The weight of the penalty.
+        objective: The value reached.
+        gap: The duality gap: the objective exceeds its minimum by no more than this.
+        converged: Whether gap <= tol·objective.
+        iterations: The passes that were made over the working set.
+        classes: For the logistic loss the two labels, of which the second is the positive one.
+    """
+
+    coef: Array = field(repr=False)
+    intercept: Any
+    lam: float
+    objective: float
+    gap: float
+    converged: bool
+    iterations: int
+    classes: Any = field(default=None, repr=False)
+
+    @property
+    def support(self) -> Indices:
+        """The features with a coefficient that is not 0."""
+        return np.flatnonzero(self.coef.reshape(len(self.coef), -1).any(axis=1))
+
+    def decision(self, A: MatrixLike) -> Any:
+        """A @ coef + intercept; for a list of tasks, a list. Under the logistic loss, log odds."""
+        if not is_task_list(A):
+            return _checked(A, len(self.coef)) @ self.coef + self.intercept
+        if self.coef.shape[1:] != (len(A),):
+            raise ValueError(f"A is a list of {len(A)} tasks but coef has shape {self.coef.shape}")
+        tasks = zip(A, self.coef.T, self.intercept, strict=True)
+        return [_checked(a, len(x)) @ x + c for a, x, c in tasks]
+
+    def predict(self, A: MatrixLike) -> Any:
+        """The predicted responses, or under the logistic loss the likelier labels."""
+        scores = self.decision(A)
+        if self.classes is None:
+            return scores
+        if is_task_list(A):
+            return [self.classes[(s >= 0).astype(np.intp)] for s in scores]
+        return self.classes[(scores >= 0).astype(np.intp)]
+
+
+def _checked(A: MatrixLike, n: int) -> MatrixLike:
+    A = A if scipy.sparse.issparse(A) or hasattr(A, "matvec") else np.asarray(A)
+    if A.shape[-1:] != (n,):
+        raise ValueError(f"A has shape {A.shape}; it needs {n} columns, one per coefficient")
+    return A
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Path(Sequence[Fit]):
+    """Fits at several lambdas. path[i] is a Fit; every attribute has one entry a fit.
+
+    Attributes:
+        lambdas: In the order given.
+        lambda_max: The least lam at which every penalised coefficient is 0.
+        sparse_coef: The coefficients as a CSR array with one row a fit, each flattened in C order.
+        coef_shape: The shape of one fit's coefficients.
+        intercept, objective, gap, converged, iterations, classes: As in a Fit.
+    """
+
+    lambdas: Array
+    lambda_max: float
+    sparse_coef: Any
+    coef_shape: tuple[int, ...]
+    intercept: Array
+    objective: Array
+    gap: Array
+    converged: Any
+    iterations: Indices
+    classes: Any = None
+
+    @property
+    def coef(self) -> Array:
+        """All coefficients as a new dense array, so that path.coef[i] equals path[i].coef."""
+        return self.sparse_coef.toarray().reshape(len(self), *self.coef_shape)
+
+    def __len__(self) -> int:
+        return len(self.lambdas)
+
+    @overload
+    def __getitem__(self, i: int) -> Fit: ...
+    @overload
+    def __getitem__(self, i: slice) -> list[Fit]: ...
+    def __getitem__(self, i: int | slice) -> Fit | list[Fit]:
+        if isinstance(i, slice):
+            return [self[j] for j in range(len(self))[i]]
+        i = range(len(self))[i]
+        held = slice(*self.sparse_coef.indptr[i : i + 2])
+        coef = np.zeros(self.coef_shape)
+        coef.ravel()[self.sparse_coef.indices[held]] = self.sparse_coef.data[held]
+        return Fit(
+            coef,
+            self.intercept[i].copy() if coef.ndim == 2 else float(self.intercept[i]),
+            float(self.lambdas[i]),
+            float(self.objective[i]),
+            float(self.gap[i]),
+            bool(self.converged[i]),
+            int(self.iterations[i]),
+            self.classes,
+        )
+
+    def __repr__(self) -> str:
+        return (
+            f"<Path of {len(self)} fits, lam from {self.lambdas[0]:.4g} to {self.lambdas[-1]:.4g}, "
+            f"{np.count_nonzero(self.converged)} converged>"
+        )

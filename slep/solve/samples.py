@@ -1,0 +1,156 @@
+"""Read A, y and the choice of samples, for one response, several responses or several tasks."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from slep._ext.arguments import finite_array, indices, vector
+from slep._ext.designs.matrix import Matrix
+from slep._matrices import as_matrix
+from slep._types import Array, Indices
+
+# Rows of a dense matrix are copied if they have at most this many entries; else the others get a
+# weight of 0.
+SMALL = 2**20
+
+
+@dataclass(frozen=True)
+class Samples:
+    """Task l has the entries starts[l] to starts[l + 1] of `y` and `weights`.
+
+    It predicts them from all rows of the matrix if that is `shared`, and else from those rows.
+    `classes` is None, or the two labels that `y` holds as -1 and +1.
+    """
+
+    matrix: Matrix
+    starts: Indices
+    shared: bool
+    y: Array
+    weights: Array
+    is_vector: bool
+    classes: Any
+
+    def by_task(self, entries: Array) -> Array:
+        """The sum of each task's entries."""
+        return np.add.reduceat(entries, self.starts[:-1])
+
+
+def is_task_list(A: Any) -> bool:
+    return isinstance(A, list | tuple) and len(A) > 0 and np.ndim(A[0]) == 2
+
+
+def read_samples(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) -> Samples:
+    if is_task_list(A):
+        tasks = _read_tasks(A, y, sample_weight, rows, labels)
+        matrix = _stacked([task[0] for task in tasks])
+        responses, weights = (np.concatenate([task[i] for task in tasks]) for i in (1, 2))
+        starts = np.cumsum([0, *(len(task[1]) for task in tasks)], dtype=np.intp)
+        shared, is_vector, responses = False, False, responses.ravel()
+    else:
+        A, responses, weights = _read_task(A, y, sample_weight, rows, labels, "")
+        matrix, is_vector = as_matrix(A), responses.ndim == 1
+        starts = np.arange(0, responses.size + 1, matrix.m, dtype=np.intp)
+        shared, responses = True, responses.T.ravel()
+        weights = np.tile(weights, len(starts) - 1) if weights.ndim == 1 else weights.T.ravel()
+    classes = None
+    if labels:
+        classes, responses = _signs(responses, weights)
+    return Samples(matrix, starts, shared, responses, weights, is_vector, classes)
+
+
+def _read_tasks(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) -> list[Any]:
+    given = {"y": y, "sample_weight": sample_weight, "rows": rows}
+    for name, value in given.items():
+        if value is None and name != "y":
+            given[name] = [None] * len(A)
+        elif not hasattr(value, "__len__") or len(value) != len(A):
+            raise ValueError(f"A is a list of {len(A)} tasks, so {name} must be one too")
+    tasks = []
+    for i, (a, b, weights, chosen) in enumerate(zip(A, *given.values(), strict=True)):
+        a, b, weights = _read_task(a, b, weights, chosen, labels, f"[{i}]")
+        if b.size != len(b):
+            raise ValueError(f"y[{i}] has shape {b.shape}; a task has one response")
+        if a.shape[1] != np.shape(A[0])[1]:
+            raise ValueError(
+                f"A[{i}] has {a.shape[1]} columns but A[0] has {np.shape(A[0])[1]}; all tasks "
+                "have the same features"
+            )
+        tasks.append((a, b.ravel(), weights))
+    return tasks
+
+
+def _read_task(
+    A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool, suffix: str
+) -> tuple[Any, Any, Array]:
+    """A matrix with its responses and weights, all cut down to `rows` if that is cheap."""
+    if not hasattr(A, "shape"):
+        A = finite_array(A, "A" + suffix)
+    if len(A.shape) != 2 or 0 in A.shape:
+        raise ValueError(
+            f"A{suffix} has shape {A.shape}; it must be samples x features, and not empty"
+        )
+    m, n = A.shape
+    y = _read_labels(y, "y" + suffix) if labels else finite_array(y, "y" + suffix)
+    if y.ndim not in (1, 2) or len(y) != m or y.size == 0:
+        raise ValueError(
+            f"y{suffix} has shape {y.shape} but A{suffix} has {m} rows; give one entry, or one row "
+            "of responses, a sample"
+        )
+    weights = _read_weights(sample_weight, y.shape, "sample_weight" + suffix)
+    if rows is not None:
+        chosen = _read_rows(rows, m, "rows" + suffix)
+        if type(A) is np.ndarray and 0 < len(chosen) * n <= SMALL:
+            A, y, weights = A[chosen], y[chosen], weights[chosen]
+        else:
+            weights = (weights.T * np.bincount(chosen, minlength=m)).T
+    if not weights.any(axis=0).all():
+        raise ValueError(
+            f"rows{suffix} and sample_weight{suffix} leave no sample; at least one needs a weight"
+        )
+    return A, y, weights
+
+
+def _read_labels(y: Any, name: str) -> Any:
+    labels = np.asarray(y.toarray() if hasattr(y, "toarray") else y)
+    if labels.dtype.kind in "fc" or np.ma.is_masked(y):
+        finite_array(y, name)
+    return labels
+
+
+def _read_weights(sample_weight: Any, shape: tuple[int, ...], name: str) -> Array:
+    if sample_weight is None:
+        return np.ones(shape[0])
+    weights = finite_array(sample_weight, name)
+    if weights.shape != shape or weights.size == len(weights):
+        weights = vector(weights, name, shape[0], "sample")
+    if weights.min() < 0:
+        raise ValueError(f"{name} holds {weights.min():g}; every weight must be at least 0")
+    return weights
+
+
+def _read_rows(rows: Any, m: int, name: str) -> Indices:
+    if np.asarray(rows).dtype == bool:
+        return np.flatnonzero(vector(rows, name, m, "sample"))
+    return indices(rows, name, 0, m - 1)
+
+
+def _signs(labels: Any, weights: Array) -> tuple[Any, Array]:
+    try:
+        classes = np.unique(labels[weights > 0])
+    except TypeError:
+        raise ValueError("y holds missing labels, or labels of several types") from None
+    if len(classes) != 2 or (classes != classes).any():
+        advice = "; for more classes give one column a class, as in y[:, None] == np.unique(y)"
+        raise ValueError(
+            f"y holds the labels {np.array2string(classes, threshold=8)} but the logistic loss "
+            f"needs two{advice if len(classes) > 2 else ''}"
+        )
+    return classes, np.where(labels == classes[1], 1.0, -1.0)
+
+
+def _stacked(blocks: list[Any]) -> Matrix:
+    if any(scipy.sparse.issparse(block) for block in blocks):
+        return as_matrix(scipy.sparse.vstack(blocks, "csc"))
+    return as_matrix(np.vstack(blocks))

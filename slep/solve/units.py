@@ -1,0 +1,115 @@
+"""Centre and scale a problem without touching A, and take its solutions back."""
+
+import math
+
+import numpy as np
+
+from slep._ext.designs.design import Design
+from slep._ext.working_set.spreads import exact_variances
+from slep._types import Array, Indices
+from slep.solve.samples import Samples
+
+# A variance below this share of the squared mean has lost half its digits to cancellation.
+DOUBTFUL = 1e-7
+# Sizes within this factor of 1 are left as they are.
+ORDINARY = 2.0**20
+
+
+class Units:
+    """The change of variables to the problem that is solved, whose numbers are of ordinary size.
+
+    There, coef = x·`coef_scale`, lam = lam'·`lam`, ridge = ridge'·`ridge` and the objective is
+    `objective` times its own. Making a `Units` normalises the design, and gives `y` and `weights`.
+    """
+
+    def __init__(self, samples: Samples, design: Design, intercept: bool, standardize: bool):
+        weight = _power_of_two(samples.weights.max())
+        self.weights = samples.weights / weight
+        self.y, self.y_shift, self.y_scale = samples.y, np.zeros(design.k), 1.0
+        if samples.classes is None:
+            self._scale_responses(samples, intercept)
+        else:
+            self.weights, weight = self.weights / self.weights.sum(), 1.0
+        self.centre: Array | None = None
+        self.column_scale: Array | None = None
+        size = self._scale_columns(samples, design, intercept, standardize)
+        self.coef = self.y_scale / size
+        self.lam = weight * size * self.y_scale
+        self.ridge = weight * size * size
+        self.objective = weight * self.y_scale * self.y_scale
+
+    def _scale_responses(self, samples: Samples, intercept: bool) -> None:
+        if intercept:
+            # Less one of its own entries, a constant response is exactly 0.
+            used = np.flatnonzero(self.weights)
+            self.y_shift = samples.y[used[np.searchsorted(used, samples.starts[:-1])]]
+            self.y = self.y - np.repeat(self.y_shift, np.diff(samples.starts))
+        self.y = np.where(self.weights > 0, self.y, 0)
+        self.y_scale = _power_of_two(np.abs(self.y).max())
+        self.y /= self.y_scale
+
+    def _scale_columns(
+        self, samples: Samples, design: Design, intercept: bool, standardize: bool
+    ) -> float:
+        """Normalise the design, and return the common factor by which that divides it."""
+        if design.matrix.opaque:
+            if standardize:
+                raise ValueError("standardize needs the entries of A, which an operator hides")
+            return 1.0
+        self.centre, variances = _moments(samples, design, self.weights, intercept)
+        varies = variances > 0
+        if standardize:
+            self.column_scale = 1 / np.sqrt(np.where(varies, variances, 1))
+            design.normalise(self.centre, self.column_scale * varies)
+            return 1.0
+        size = _power_of_two(math.sqrt(variances.max()))
+        design.normalise(self.centre, None if size == 1 and varies.all() else varies / size)
+        return size
+
+    def scaled_start(self, coef: Array) -> Array:
+        x = coef / self.coef
+        return x if self.column_scale is None else x / self.column_scale.T
+
+    def restore(
+        self, offsets: Indices, rows: Indices, values: Array, intercepts: Array
+    ) -> tuple[Array, Array]:
+        """The values and intercepts of fits whose non-zero rows are cut at the offsets."""
+        values = values * self.coef
+        if self.column_scale is not None:
+            values *= self.column_scale.T[rows]
+        intercepts = intercepts * self.y_scale + self.y_shift
+        if self.centre is not None and len(rows):
+            filled = offsets[:-1] < offsets[1:]
+            shifts = np.add.reduceat(values * self.centre.T[rows], offsets[:-1][filled])
+            intercepts[filled] -= shifts
+        return values, intercepts
+
+
+def _moments(
+    samples: Samples, design: Design, weights: Array, intercept: bool
+) -> tuple[Array | None, Array]:
+    """Each block's weighted column means, if there is an intercept, and variances about them."""
+    blocks = len(design.sums)
+    if weights.min() == weights.max():
+        sums, squares, mass = design.sums, design.squares, np.diff(samples.starts)[:blocks, None]
+    else:
+        if samples.shared:  # the responses share one centre and scale
+            weights = np.tile(weights.reshape(design.k, -1).sum(axis=0), design.k)
+        weights = weights / weights.max()
+        (sums, squares), mass = design.moments(weights), samples.by_task(weights)[:blocks, None]
+    if not intercept:
+        return None, squares / mass
+    means = sums / mass
+    mean_squares = means * means
+    variances = squares / mass - mean_squares
+    doubtful = np.flatnonzero((variances < DOUBTFUL * mean_squares).any(axis=0))
+    if len(doubtful):
+        variances[:, doubtful] = exact_variances(design, doubtful, weights)[:blocks]
+    return means, variances
+
+
+def _power_of_two(size: float) -> float:
+    """A factor that brings a size near 1 without rounding; 1 if it is 0 or ordinary."""
+    if size == 0 or 1 / ORDINARY < size < ORDINARY:
+        return 1.0
+    return math.ldexp(0.5, math.frexp(size)[1])

@@ -1,0 +1,153 @@
+"""Small problems for the certified solver, and their optima according to CVXPY."""
+
+import warnings
+from dataclasses import dataclass, field
+
+import cvxpy as cp
+import numpy as np
+import scipy.sparse
+
+import slep
+from slep import penalties
+
+TIGHT = 1e-7
+N = 24
+LABELS = np.arange(N) % 6
+BLOCKS = [np.flatnonzero(label == LABELS) for label in range(6)]
+NESTED = [np.arange(12), *np.arange(N).reshape(6, 4), *np.arange(N)[:, None], np.arange(12, N)]
+WINDOWS = [np.arange(first, first + 6) for first in range(0, N - 5, 3)]
+
+PENALTIES = {
+    "l1": penalties.L1(),
+    "group": penalties.Group(LABELS),
+    "rows": penalties.Group(),
+    "sparse-group": penalties.SparseGroup(BLOCKS, 0.4),
+    "tree": penalties.Tree(NESTED),
+    "fused": penalties.Fused(1.5),
+    "fused-tasks": penalties.Fused(0.7, along="tasks"),
+    "overlapping": penalties.Overlapping(WINDOWS, l1_ratio=0.2),
+    "trace": penalties.TraceNorm(),
+}
+
+
+def omega(penalty, x):
+    """The penalty of an n x k CVXPY expression, from its documented formula."""
+    n, k = x.shape
+    if isinstance(penalty, penalties.TraceNorm):
+        return cp.normNuc(x) if k > 1 else cp.norm(x[:, 0])
+    if isinstance(penalty, penalties.Fused):
+        chains = x if penalty.along == "features" else x.T
+        jumps = cp.sum(cp.abs(chains[1:] - chains[:-1])) if chains.shape[0] > 1 else 0
+        return cp.sum(cp.abs(x)) + penalty.fusion * jumps
+    weights = penalty.weights
+    if isinstance(penalty, penalties.L1):
+        return cp.sum((np.ones(n) if weights is None else weights) @ cp.abs(x))
+    groups = np.arange(n)[:, None] if penalty.groups is None else penalty.groups
+    if weights is None:
+        weights = [1 if isinstance(penalty, penalties.Tree) else len(g) ** 0.5 for g in groups]
+    ratio = getattr(penalty, "l1_ratio", 0)
+    norms = cp.hstack([cp.norm(x[g], "fro") for g in groups])
+    return ratio * cp.sum(cp.abs(x)) + (1 - ratio) * (np.array(weights) @ norms)
+
+
+@dataclass
+class Case:
+    """The arguments of a call, but for lam."""
+
+    A: object
+    y: object
+    penalty: penalties.Penalty
+    options: dict = field(default_factory=dict)
+
+    def call(self, function, *lam, **more):
+        return function(self.A, self.y, self.penalty, *lam, **self.options | more)
+
+    def tasks(self):
+        weights = self.options.get("sample_weight")
+        if isinstance(self.A, list):
+            parts = zip(self.A, self.y, weights or [None] * len(self.A), strict=True)
+        else:
+            Y = self.y.reshape(len(self.y), -1).T
+            weights = np.broadcast_to(1 if weights is None else np.transpose(weights), Y.shape)
+            parts = zip([self.A] * len(Y), Y, weights, strict=True)
+        return [
+            (a.toarray() if scipy.sparse.issparse(a) else a, y, np.ones(len(y)) if w is None else w)
+            for a, y, w in parts
+        ]
+
+    def objective(self, x, c, lam):
+        tasks = self.tasks()
+        logistic = self.options.get("loss") == "logistic"
+        loss = 0
+        for task, (a, y, w) in enumerate(tasks):
+            prediction = a @ x[:, task] + c[task]
+            if logistic:
+                loss += w @ cp.logistic(cp.multiply(-y, prediction))
+            else:
+                loss += w @ cp.square(prediction - y) / 2
+        if logistic:
+            loss /= sum(w.sum() for _, _, w in tasks)
+        if self.options.get("standardize"):
+            x = cp.multiply(np.transpose([self.spreads(a, w) for a, _, w in tasks]), x)
+        ridge = self.options.get("ridge", 0)
+        return loss + lam * omega(self.penalty, x) + ridge / 2 * cp.sum_squares(x)
+
+    def spreads(self, a, w):
+        centre = np.average(a, 0, w) if self.options.get("intercept", True) else 0
+        return np.sqrt(np.average((a - centre) ** 2, 0, w))
+
+    def value_at(self, coef, intercept, lam):
+        x = cp.Constant(coef.reshape(len(coef), -1))
+        return float(self.objective(x, np.atleast_1d(intercept), lam).value)
+
+    def optimum(self, lam):
+        """The objective at CVXPY's solution, which is feasible: an upper bound on the minimum."""
+        tasks = self.tasks()
+        nonnegative = self.options.get("nonnegative", False)
+        x, c = cp.Variable((tasks[0][0].shape[1], len(tasks))), cp.Variable(len(tasks))
+        free = self.options.get("intercept", True)
+        problem = cp.Problem(
+            cp.Minimize(self.objective(x, c * free, lam)), [x >= 0] if nonnegative else []
+        )
+        problem.solve(cp.CLARABEL, tol_gap_abs=1e-10, tol_gap_rel=1e-10)
+        coef = np.maximum(x.value, 0) if nonnegative else x.value
+        return self.value_at(coef, c.value * free, lam)
+
+
+def make_case(rng, penalty, loss="squares", layout="single", storage=np.asarray, m=18, **options):
+    """`layout` is "single", "responses" or "tasks"; `storage` converts each dense matrix."""
+
+    def design(rows):
+        a = rng.standard_normal((rows, N)) + 0.5
+        a[:, 1:] += 0.6 * a[:, :-1]
+        return a * (rng.random(a.shape) < 0.6)
+
+    def response(a):
+        y = a[:, :8] @ rng.standard_normal(8) + rng.standard_normal(len(a))
+        return np.where(y > np.quantile(y, 0.4), 1.0, -1.0) if loss == "logistic" else y + 2
+
+    options = {"loss": loss, **options}
+    if layout == "tasks":
+        A = [design(rows) for rows in (m, m - 5, m + 3)]
+        return Case([storage(a) for a in A], [response(a) for a in A], penalty, options)
+    A = design(m)
+    y = response(A) if layout == "single" else np.transpose([response(A) for _ in range(3)])
+    return Case(storage(A), y, penalty, options)
+
+
+def assert_certified(case, share=0.15, lam=None):
+    """Tight fits match CVXPY; loose and unfinished ones are no worse than their gaps say."""
+    lam = share * case.call(slep.lambda_max) if lam is None else lam
+    best = case.optimum(lam)
+    tight = case.call(slep.fit, lam, tol=TIGHT)
+    assert tight.converged
+    assert tight.gap <= TIGHT * tight.objective
+    assert abs(tight.objective - best) <= 1e-6 * best
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", slep.ConvergenceWarning)
+        rough = [case.call(slep.fit, lam, **stop) for stop in ({"tol": 0.03}, {"max_iter": 2})]
+    for fit in (tight, *rough):
+        assert fit.objective - fit.gap <= min(best, tight.objective) * (1 + 1e-13)
+    for fit in (tight, rough[1]):
+        assert abs(fit.objective - case.value_at(fit.coef, fit.intercept, lam)) <= 1e-11 * best
+    return tight
