@@ -13,7 +13,6 @@ cdef class CoarseCopy(Workspace):
     cdef float* steps
     cdef float* errors
     cdef int16_t* words
-    cdef double* word_steps
 
     @staticmethod
     cdef CoarseCopy of(Design design, const double* norms)

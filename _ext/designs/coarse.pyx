@@ -10,7 +10,7 @@ from libc.string cimport memset
 
 from slep._ext.designs.design cimport Design
 from slep._ext.features cimport Features
-from slep._ext.layout cimport Column, Rows, rows_of
+from slep._ext.layout cimport Column, Layout, Rows, rows_of
 from slep._ext.simd.bytes cimport LARGEST_WORD, PADDING, correlate_bytes, round_to_bytes
 from slep._ext.simd.vectors cimport largest_magnitude, multiply, scale_and_shift
 from slep._ext.workspace cimport Workspace
@@ -56,7 +56,6 @@ cdef class CoarseCopy(Workspace):
         self.steps = <float*> self.reserve(n * k * sizeof(float))
         self.errors = <float*> self.reserve(n * k * sizeof(float))
         self.words = <int16_t*> self.zeros(self.starts[k] // 4)
-        self.word_steps = self.doubles(k)
         self.fill()
         return self
 
@@ -121,25 +120,14 @@ cdef class CoarseCopy(Workspace):
             step = max(largest_magnitude(r, size) / LARGEST_WORD, 1e-300)
             for i in range(size):
                 words[i] = <int16_t> (r[i] / step)
-                r[i] = words[i] * step
-            self.word_steps[task] = step
+                r[i] = words[i]
             r += size
 
     cdef void correlate(self, double* r, double* out) noexcept nogil:
-        """Round r to a few digits in place, and set out = Ãᵀr."""
-        cdef Py_ssize_t j, c, task, entry, n = self.design.n, k = self.design.k
-        cdef double[4] sums
+        """Scale and round each task of r to short integers in place, and set out = Ãᵀr."""
+        cdef Py_ssize_t j, n = self.design.n, k = self.design.k
+        cdef Layout layout = Layout(k, self.starts, self.design.layout.shared)
         self.round_residual(r)
-        for j in range(0, n, 4):
-            for task in range(k):
-                correlate_bytes(
-                    self.entries + j * self.stride
-                    + (0 if self.design.layout.shared else self.starts[task]),
-                    self.stride, self.words + self.starts[task],
-                    self.starts[task + 1] - self.starts[task], sums,
-                )
-                for c in range(min(4, n - j)):
-                    entry = (j + c) * k + task
-                    out[entry] = (
-                        sums[c] * self.steps[entry] * self.norms[entry] * self.word_steps[task]
-                    )
+        correlate_bytes(self.entries, n, layout, self.words, out)
+        for j in range(n * k):
+            out[j] *= self.steps[j] * self.norms[j]

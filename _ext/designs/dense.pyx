@@ -7,6 +7,7 @@ from scipy.linalg.cython_blas cimport dgemm, dgemv
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.features cimport Features, feature
 from slep._ext.layout cimport Column, Rows
+from slep._ext.simd.columns cimport Lines, combine_lines, correlate_lines
 from slep._ext.simd.lanes cimport prefetch
 from slep._ext.simd.moments cimport moments_by_column, moments_by_row
 
@@ -14,8 +15,9 @@ cnp.import_array()
 
 # OpenBLAS shares a product among its threads from about this many entries.
 cdef Py_ssize_t THREADED = 460_800
-# Past this many, a product waits for memory, and more threads gain less.
-cdef Py_ssize_t CACHED = 4_000_000
+# Past this many, a product waits for memory. One prefetching thread then keeps up with two of
+# OpenBLAS's (2.1 ms at 500 x 20,000), which took up to 8 ms while NumPy's own threads still spun.
+cdef Py_ssize_t CACHED = 3_000_000
 
 
 cdef Py_ssize_t line_stride(cnp.ndarray array, int along):
@@ -45,8 +47,8 @@ cdef class Dense(Matrix):
         self.stride = line_stride(array, 0 if self.in_place else 1)
         self.entry_cost = 0.13 if self.entries < CACHED else 0.18
         self.product_cost = self.entries * self.entry_cost
-        if self.entries >= THREADED:
-            self.product_cost *= 0.55 if self.entries < CACHED else 0.75
+        if THREADED <= self.entries < CACHED:
+            self.product_cost *= 0.55
         self.pack_cost = 0 if self.in_place else 2
 
     cdef void product(
@@ -63,6 +65,10 @@ cdef class Dense(Matrix):
         cdef double* a = <double*> self.values + rows.first * (1 if self.in_place else self.stride)
         if given == 0 or made == 0:
             memset(out, 0, <Py_ssize_t> made * count * sizeof(double))
+        elif count == 1 and self.entries >= CACHED and turn == b"T":
+            correlate_lines(Lines(a, width, height, stride), vectors, out)
+        elif count == 1 and self.entries >= CACHED:
+            combine_lines(Lines(a, width, height, stride), vectors, out)
         elif count == 1:
             dgemv(
                 &turn, &height, &width, &one, a, &stride, <double*> vectors, &step, &zero, out,

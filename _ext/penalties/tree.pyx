@@ -141,21 +141,20 @@ cdef class RowTrees(NestedNorms):
     cdef double dual_norm(self, const double* v) except -1 nogil:
         # The largest of the rows' own; a batch that is 0 at the largest so far costs one step.
         cdef Features live = self.live
-        cdef Py_ssize_t first
+        cdef Py_ssize_t first = 0
         cdef double largest = 0
-        for first from 0 <= first < live.count by BATCH:
+        while first < live.count and largest < INFINITY:
             self.live.count = min(live.count - first, <Py_ssize_t> BATCH)
             largest = self.dual_norm_above(v + first * self.k, largest)
-            if largest == INFINITY:
-                break
+            first += BATCH
         self.live = live
         return largest
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
         cdef double* largest = self.spare()
         cdef Py_ssize_t first, rows, k = self.k
-        for first from 0 <= first < self.n by 8 * BATCH:
-            rows = min(self.n - first, <Py_ssize_t> 8 * BATCH)
+        for first in range(0, self.n, 256):  # few enough rows to stay in cache
+            rows = min(self.n - first, 256)
             write_excess(
                 largest, gradient.centre + first * k, gradient.radius + first * k, lam * self.l1,
                 rows * k,

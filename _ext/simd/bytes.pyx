@@ -3,6 +3,7 @@
 from libc.math cimport sqrt
 from libc.stdint cimport int8_t, int16_t, int32_t
 
+from slep._ext.layout cimport Layout
 from slep._ext.simd.lanes cimport prefetch
 
 
@@ -25,10 +26,9 @@ cdef double round_to_bytes(
     return (sqrt(squares) + sqrt(<double> size)) / factor
 
 
-cdef void correlate_bytes(
+cdef inline void dot_four(
     const int8_t* columns, Py_ssize_t stride, const int16_t* words, Py_ssize_t size, double* out
 ) noexcept nogil:
-    """The products of four columns, `stride` apart, with words of at most LARGEST_WORD."""
     cdef int32_t first, second, third, fourth
     cdef Py_ssize_t start, i, column
     for i in range(4):
@@ -47,3 +47,24 @@ cdef void correlate_bytes(
         out[1] += second
         out[2] += third
         out[3] += fourth
+
+
+cdef void correlate_bytes(
+    const int8_t* columns, Py_ssize_t count, Layout layout, const int16_t* words, double* out
+) noexcept nogil:
+    """out = columnsᵀ·words, task by task, for words of at most LARGEST_WORD.
+
+    The columns lie one after the other. Up to three more are read, to make a multiple of four.
+    """
+    cdef Py_ssize_t j, c, task, start, k = layout.k
+    cdef Py_ssize_t stride = layout.starts[1 if layout.shared else k]
+    cdef double[4] sums
+    for j in range(0, count, 4):
+        for task in range(k):
+            start = layout.starts[task]
+            dot_four(
+                columns + j * stride + (0 if layout.shared else start), stride, words + start,
+                layout.starts[task + 1] - start, sums,
+            )
+            for c in range(min(4, count - j)):
+                out[(j + c) * k + task] = sums[c]

@@ -195,3 +195,40 @@ cdef void combine_columns(
                 is_uncached(columns, count, layout, task), out + layout.starts[task],
             )
         stop = first
+
+
+cdef inline void point_at_lines(
+    const double** a, const double** upcoming, Lines lines, Py_ssize_t first
+) noexcept nogil:
+    """Four lines, and what to fetch meanwhile: the next four, or the far part of long ones."""
+    cdef Py_ssize_t c
+    for c in range(4):
+        a[c] = lines.values + min(first + c, lines.count - 1) * lines.stride
+        upcoming[c] = a[c] + (4 * lines.stride if lines.size <= 2048 else 512)
+
+
+cdef void correlate_lines(Lines lines, const double* r, double* out) noexcept nogil:
+    """The product of each line with r."""
+    cdef const double* a[4]
+    cdef const double* upcoming[4]
+    cdef double[4] sums
+    cdef Py_ssize_t j, c
+    for j in range(0, lines.count, 4):
+        point_at_lines(a, upcoming, lines, j)
+        dot_four(a, upcoming, r, lines.size, sums)
+        for c in range(min(4, lines.count - j)):
+            out[j + c] = sums[c]
+
+
+cdef void combine_lines(Lines lines, const double* x, double* out) noexcept nogil:
+    """The sum of the lines, weighted by x."""
+    cdef const double* a[4]
+    cdef const double* upcoming[4]
+    cdef double[4] factors
+    cdef Py_ssize_t j, c
+    memset(out, 0, lines.size * sizeof(double))
+    for j in range(0, lines.count, 4):
+        point_at_lines(a, upcoming, lines, j)
+        for c in range(4):
+            factors[c] = x[j + c] if j + c < lines.count else 0
+        add_four(a, upcoming, factors, lines.size, out)

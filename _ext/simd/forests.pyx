@@ -42,16 +42,15 @@ cdef inline void shrink(
     cdef Py_ssize_t node, run, i, lane, size = forest.starts[forest.runs]
     cdef double* own
     cdef double* above
-    cdef double norm, kept, cut
+    cdef double kept, cut
     own_squares(forest, x, lanes, nodes)
     for node in range(forest.nodes):
         own, above = nodes + node * lanes, nodes + forest.parents[node] * lanes
         cut = tau * forest.weights[node]
         for lane in range(lanes):
-            norm = sqrt(own[lane])
-            kept = max(norm - cut, 0.)
-            above[lane] += kept * kept
-            own[lane] = 1 if kept == norm and (norm > 0 or cut == 0) else kept / max(norm, 1e-300)
+            kept = max(1 - cut / max(sqrt(own[lane]), 1e-300), 0.)
+            above[lane] += kept * kept * own[lane]
+            own[lane] = kept
     for lane in range(lanes):
         nodes[forest.nodes * lanes + lane] = 1
     for node in range(forest.nodes - 1, -1, -1):
@@ -85,23 +84,23 @@ cdef inline double weighted_norms(
 cdef void forest_prox(
     const Forest* forest, double* x, Py_ssize_t count, double tau, double* scratch
 ) noexcept nogil:
-    cdef Py_ssize_t first, size = forest.starts[forest.runs]
+    # With a constant number of lanes, the compiler makes a version for each.
+    while count >= BATCH:
+        shrink(forest, x, BATCH, tau, scratch)
+        x, count = x + BATCH * forest.starts[forest.runs], count - BATCH
     if count == 1:
         shrink(forest, x, 1, tau, scratch)
-        return
-    for first from 0 <= first < count by BATCH:
-        shrink(forest, x + first * size, min(count - first, <Py_ssize_t> BATCH), tau, scratch)
+    elif count:
+        shrink(forest, x, count, tau, scratch)
 
 
 cdef double forest_value(
     const Forest* forest, const double* x, Py_ssize_t count, double* scratch
 ) noexcept nogil:
-    cdef Py_ssize_t first, size = forest.starts[forest.runs]
     cdef double result = 0
+    while count >= BATCH:
+        result += weighted_norms(forest, x, BATCH, scratch)
+        x, count = x + BATCH * forest.starts[forest.runs], count - BATCH
     if count == 1:
-        return weighted_norms(forest, x, 1, scratch)
-    for first from 0 <= first < count by BATCH:
-        result += weighted_norms(
-            forest, x + first * size, min(count - first, <Py_ssize_t> BATCH), scratch
-        )
-    return result
+        return result + weighted_norms(forest, x, 1, scratch)
+    return result + weighted_norms(forest, x, count, scratch)
