@@ -48,7 +48,8 @@ PUBLIC = TOOLBOX | _by_name(
         "toolbox.options": "Opts",
         "bridge": "matlab_call",
         "solve": "fit path lambda_max Fit Path ConvergenceWarning",
+        "selection": "cross_validate stability_selection",
     }
 )
 
-SUBPACKAGES: tuple[str, ...] = ("penalties",)
+SUBPACKAGES: tuple[str, ...] = ("penalties", "plot", "selection")

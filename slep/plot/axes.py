@@ -1,0 +1,66 @@
+"""What the pictures share: their axes, the direction of a path, and named curves."""
+
+from typing import Any
+
+import numpy as np
+
+from slep._extras import require
+from slep._types import Array, Indices
+
+GREY = "0.72"
+# Matplotlib's usual colours, without its grey.
+COLOURS = [f"C{i}" for i in (0, 1, 2, 3, 4, 5, 6, 8, 9)]
+
+
+def axes_or_new(ax: Any, size: tuple[float, float] = (6.4, 4.0)) -> Any:
+    if ax is None:
+        pyplot = require("matplotlib.pyplot", "plot")
+        ax = pyplot.subplots(figsize=size, layout="constrained")[1]
+        ax.spines[["top", "right"]].set_visible(False)
+    return ax
+
+
+def literal(name: Any) -> str:
+    """A name that matplotlib will not read as a formula."""
+    return str(name).replace("$", r"\$")
+
+
+def lambda_axis(ax: Any, lambdas: Array, relative: bool = False) -> None:
+    """The sparsest fit stands on the left."""
+    if lambdas.min() > 0:
+        ax.set_xscale("log")
+        ticker = require("matplotlib.ticker", "plot")
+        # Within two decades, the powers of 10 alone are too few to read the axis by.
+        steps = (1, 2, 5) if lambdas.max() <= 101 * lambdas.min() else (1,)
+        ax.xaxis.set_major_locator(ticker.LogLocator(subs=steps))
+        ax.xaxis.set_major_formatter("{x:g}")
+        ax.xaxis.set_minor_formatter(ticker.NullFormatter())
+    ax.xaxis.set_inverted(True)
+    ax.set_xlabel("λ / lambda_max" if relative else "λ")
+
+
+def curves(ax: Any, x: Array, rows: Array, named: Indices, names: list[Any]) -> None:
+    """One curve a row. The `named` ones are coloured and in the legend, and the rest grey."""
+    order = np.argsort(x)
+    x, rows = x[order], rows[:, order]
+    others = np.delete(rows, named, axis=0)
+    segments = np.stack(np.broadcast_arrays(x, others[others.any(axis=1)]), axis=-1)
+    collection = require("matplotlib.collections", "plot").LineCollection
+    ax.add_collection(collection(segments, colors=GREY, linewidths=0.6))
+    marker = "o" if len(x) == 1 else None
+    lines = [
+        ax.plot(x, rows[j], color=COLOURS[i % len(COLOURS)], marker=marker, label=literal(name))[0]
+        for i, (j, name) in enumerate(zip(named, names, strict=True))
+    ]
+    ax.autoscale_view()
+    if shown := lines[: len(COLOURS)]:
+        labels = [line.get_label() for line in shown]
+        title = None if len(shown) == len(lines) else f"first {len(shown)} of {len(lines)}"
+        place = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+        ax.legend(shown, labels, title=title, frameon=False, fontsize="small", **place)
+
+
+def read_names(names: Any, n: int) -> list[Any]:
+    if names is not None and len(names) != n:
+        raise ValueError(f"names has {len(names)} entries but there are {n} features")
+    return list(range(n) if names is None else names)

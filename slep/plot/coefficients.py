@@ -1,0 +1,122 @@
+"""Pictures of a solver's results."""
+
+from typing import Any
+
+import numpy as np
+
+from slep._ext import arguments
+from slep._extras import require
+from slep._types import Array, ArrayLike
+from slep.plot.axes import COLOURS, axes_or_new, curves, lambda_axis, literal, read_names
+from slep.solve import Fit, Path
+
+# With more rows or columns than this, a picture has too few pixels to give each its own.
+MOST_CELLS = 300
+
+
+def path(fits: Any, lambdas: ArrayLike | None = None, *, names: Any = None, ax: Any = None) -> Any:
+    """Each coefficient against lambda; with several responses, the norm of each feature's row.
+
+    Args:
+        fits: A Path, a CrossValidation, or the X of pathwise, whose last axis is the path.
+        lambdas: The z that go with such an X.
+        names: One a feature. The legend names those that grow largest.
+        ax: The axes to draw on; by default a new figure's.
+    """
+    if hasattr(fits, "feature_names"):
+        fits, names = fits.path, fits.feature_names if names is None else names
+    if isinstance(fits, Path):
+        entries, k = fits.sparse_coef, int(np.prod(fits.coef_shape[1:]))
+        n, x, used = fits.coef_shape[0], fits.lambdas, np.unique(entries.indices // k)
+        table = entries[:, (used[:, None] * k + np.arange(k)).ravel()].toarray().T
+    else:
+        table = arguments.finite_array(getattr(fits, "X", fits), "fits")
+        if table.ndim not in (2, 3) or lambdas is None:
+            raise ValueError("fits must be a Path, or else an n x p array with its p lambdas")
+        x = arguments.vector(lambdas, "lambdas", table.shape[-1], "column of fits")
+        n, k, used = len(table), table[0].size // len(x), np.arange(len(table))
+    table = table.reshape(len(used), k, len(x))
+    rows = table[:, 0] if k == 1 else np.hypot.reduce(table, axis=1)
+    sizes, labels = np.abs(rows).max(axis=1), read_names(names, n)
+    largest = np.argsort(-sizes, kind="stable")[: min(len(COLOURS), np.count_nonzero(sizes))]
+    ax = axes_or_new(ax)
+    lambda_axis(ax, x)
+    curves(ax, x, rows, largest, [labels[j] for j in used[largest]])
+    ax.set_ylabel("coefficient" if k == 1 else "norm of the feature's coefficients")
+    return ax
+
+
+def convergence(
+    funVal: Any, optimum: float | None = None, *, label: str | None = None, ax: Any = None
+) -> Any:
+    """How far the objective is above its optimum after each iteration, on a log scale.
+
+    Args:
+        funVal: The objectives, or the result of a toolbox solver.
+        optimum: By default the least of them. To compare several runs, give each the same.
+        label: The run's name in the legend.
+        ax: The axes to draw on; by default a new figure's.
+    """
+    values = arguments.vector(getattr(funVal, "funVal", funVal), "funVal")
+    if not values.size:
+        raise ValueError("funVal is empty; it needs the objective of at least one iteration")
+    excess = values - (values.min() if optimum is None else arguments.scalar(optimum, "optimum"))
+    ax = axes_or_new(ax)
+    above = np.flatnonzero(excess > 0)
+    ax.plot(above + 1, excess[above], label=None if label is None else literal(label))
+    if above.size:
+        ax.set_yscale("log")
+    ax.set_xlabel("iteration")
+    ax.set_ylabel(f"objective − {'its least value' if optimum is None else 'optimum'}")
+    if label is not None:
+        ax.legend(frameon=False)
+    return ax
+
+
+def sparsity(coef: Any, *, names: Any = None, ax: Any = None) -> Any:
+    """The coefficients as a map with the features across. Only an exact 0 is white.
+
+    Past 300 features or responses, a cell shows the largest of the entries that it covers.
+
+    Args:
+        coef: A Fit, a vector or an n x k matrix.
+        names: One a feature; shown for up to 40.
+        ax: The axes to draw on; by default a new figure's.
+    """
+    coef = coef.coef if isinstance(coef, Fit) else getattr(coef, "x", coef)
+    table = arguments.finite_array(coef.toarray() if hasattr(coef, "toarray") else coef, "coef")
+    if table.ndim not in (1, 2) or table.size == 0:
+        raise ValueError(f"coef has shape {table.shape}; it must be a vector or a matrix")
+    table = table.reshape(len(table), -1).T
+    (k, n), largest = table.shape, np.abs(table).max() or 1
+    labels = read_names(names, n)
+    ax = axes_or_new(ax, (6.4, min(1.6 + 0.2 * k, 4.5)))
+    # Each half of the scale starts at a tint, so that the smallest non-zero still shows.
+    shades = require("matplotlib", "plot").colormaps["RdBu_r"]
+    tinted = shades(np.r_[np.linspace(0, 0.36, 128), np.linspace(0.64, 1, 128)])
+    image = ax.imshow(
+        np.ma.masked_equal(_coarse(_coarse(table).T).T, 0),
+        cmap=require("matplotlib.colors", "plot").ListedColormap(tinted),
+        vmin=-largest,
+        vmax=largest,
+        extent=(-0.5, n - 0.5, k - 0.5, -0.5),
+        aspect="auto",
+        interpolation="nearest",
+    )
+    ax.figure.colorbar(image, ax=ax, label="coefficient")
+    ax.spines[:].set_visible(True)
+    ax.locator_params(integer=True)
+    ax.set(xlabel="feature", ylabel="response or task" if k > 1 else "")
+    if k == 1:
+        ax.set_yticks([])
+    if names is not None and n <= 40:
+        ax.set_xticks(range(n), map(literal, labels), rotation=90)
+    return ax
+
+
+def _coarse(table: Array) -> Array:
+    """At most MOST_CELLS rows, each with the entries of greatest size in a run of rows."""
+    cells = min(len(table), MOST_CELLS)
+    starts = np.arange(cells) * len(table) // cells
+    high, low = np.maximum.reduceat(table, starts), np.minimum.reduceat(table, starts)
+    return np.where(high >= -low, high, low)

@@ -1,0 +1,54 @@
+"""Pictures of cross-validation and stability selection."""
+
+from typing import Any
+
+import numpy as np
+
+from slep.plot.axes import axes_or_new, curves, lambda_axis, literal, read_names
+from slep.selection import CrossValidation, Stability
+
+
+def cross_validation(result: CrossValidation, *, ax: Any = None) -> Any:
+    """The mean held-out score with a band of one standard error, and the two chosen lambdas.
+
+    Args:
+        result: From slep.cross_validate.
+        ax: The axes to draw on; by default a new figure's.
+    """
+    _check(result, CrossValidation, "cross_validate")
+    ax, order = axes_or_new(ax), np.argsort(result.lambdas)
+    x, mean, error = result.lambdas[order], result.mean[order], result.standard_error[order]
+    lambda_axis(ax, x)
+    (line,) = ax.plot(x, mean, marker=".", markersize=4)
+    ax.fill_between(x, mean - error, mean + error, color=line.get_color(), alpha=0.2, linewidth=0)
+    for name, fit, style in ("best", result.best, "--"), ("one standard error", result.one_se, ":"):
+        label = f"{name}: {len(fit.support)} features"
+        ax.axvline(fit.lam, color="0.3", linestyle=style, linewidth=1, label=label)
+    ax.set_ylabel(f"held-out {literal(result.scoring)}")
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, fontsize="small")
+    return ax
+
+
+def stability(result: Stability, *, names: Any = None, ax: Any = None) -> Any:
+    """Each feature's selection frequency along the path. The selected ones are coloured.
+
+    Args:
+        result: From slep.stability_selection, or the details of stabilitySelection.
+        names: One a feature; by default those of the result.
+        ax: The axes to draw on; by default a new figure's.
+    """
+    result = getattr(result, "details", result)
+    _check(result, Stability, "stability_selection")
+    labels = read_names(result.feature_names if names is None else names, len(result.scores))
+    chosen, ax = result.ranking[: len(result.selected)], axes_or_new(ax)
+    lambda_axis(ax, result.lambdas, result.relative)
+    curves(ax, result.lambdas, result.frequencies, chosen, [labels[j] for j in chosen])
+    if result.score == "max":
+        ax.axhline(result.threshold, color="0.3", linestyle="--", linewidth=1)
+    ax.set(ylim=(-0.02, 1.02), ylabel="share of half-samples that select the feature")
+    return ax
+
+
+def _check(result: Any, kind: type, maker: str) -> None:
+    if not isinstance(result, kind):
+        raise ValueError(f"result is {result!r:.60}; it must be what slep.{maker} returns")

@@ -1,0 +1,93 @@
+"""The error bound of stability selection, solved for each of its three terms.
+
+V counts the irrelevant features, of n, whose greatest frequency on the path reaches the threshold,
+and q is the mean number of features that a half-sample selects anywhere on the path:
+
+    E[V] ≤ q² / ((2·threshold - 1)·n)                  (Meinshausen and Bühlmann, 2010)
+
+Given a number of complementary `pairs`, each function uses instead the tighter bound of Shah and
+Samworth (2013), which assumes that the share of pairs selecting a feature twice is unimodal.
+"""
+
+import math
+
+from slep._ext import arguments
+
+
+def error_bound(q: float, threshold: float, n: int, pairs: int | None = None) -> float:
+    """The most false selections to expect, for q features a half-sample out of n.
+
+    With pairs, the bound is that of the unimodal assumption wherever that holds, and else plain.
+    """
+    q, n = arguments.nonnegative(q, "q"), arguments.count(n, "n", 1)
+    return _factor(_checked(threshold), q / n, pairs) * q * q / n
+
+
+def threshold_for(q: float, bound: float, n: int, pairs: int | None = None) -> float:
+    """The least threshold that keeps the expected false selections within the bound."""
+    q, n, bound = arguments.nonnegative(q, "q"), arguments.count(n, "n", 1), _positive(bound)
+    threshold = max((1 + q * q / (n * bound)) / 2, math.nextafter(0.5, 1))
+    if pairs is not None:
+        runs = 2 * arguments.count(pairs, "pairs", 1)
+        grid = (i / runs for i in range(runs // 2 + 1, runs + 1))
+        met = (level for level in grid if error_bound(q, level, n, pairs) <= bound)
+        threshold = min(threshold, next(met, math.inf))
+    if threshold > 1:
+        raise ValueError(
+            f"bound is {bound:g}, which cannot be met: with q = {q:g} of {n} features it needs a "
+            f"threshold of {threshold:.3g}, above 1. Allow more, or cut q to "
+            f"{q_for(1, bound, n, pairs):.3g}"
+        )
+    return threshold
+
+
+def q_for(threshold: float, bound: float, n: int, pairs: int | None = None) -> float:
+    """The greatest q that keeps the expected false selections within the bound."""
+    threshold, n, bound = _checked(threshold), arguments.count(n, "n", 1), _positive(bound)
+    plain = math.sqrt(bound * n * (2 * threshold - 1))
+    if pairs is None:
+        return plain
+    unimodal = math.sqrt(bound * n / _factor(threshold, 0, pairs))
+    return max(plain, min(unimodal, n * _largest_share(threshold, pairs) * (1 - 1e-12)))
+
+
+def _factor(threshold: float, share: float, pairs: int | None) -> float:
+    """C in E[V] ≤ C·q²/n, where share is q/n."""
+    plain = 1 / (2 * threshold - 1)
+    if pairs is None or share >= _largest_share(threshold, pairs):
+        return plain
+    level, step = _on_grid(threshold, pairs), 1 / (2 * pairs)
+    if level <= 0.75:
+        return 1 / (2 * (2 * level - 1 - step))
+    return 4 * (1 - level + step) / (1 + 2 * step)
+
+
+def _largest_share(threshold: float, pairs: int) -> float:
+    """The q/n below which the unimodal bound holds."""
+    excess, step = _on_grid(threshold, pairs) - 0.5, 1 / (2 * pairs)
+    if excess < 1.5 * step:
+        return 0
+    squared = 1 / 3 if excess > 0.25 else max(excess, (excess - step) / 0.75)
+    return math.sqrt(min(squared, 1 / 3))
+
+
+def _on_grid(threshold: float, pairs: int) -> float:
+    """The least frequency that 2·pairs runs can have and that reaches the threshold."""
+    runs = 2 * arguments.count(pairs, "pairs", 1)
+    return math.ceil(threshold * runs - 1e-9) / runs
+
+
+def _checked(threshold: float) -> float:
+    threshold = arguments.scalar(threshold, "threshold")
+    if not 0.5 < threshold <= 1:
+        raise ValueError(
+            f"threshold is {threshold:g}; the bound needs one above 0.5, and at most 1"
+        )
+    return threshold
+
+
+def _positive(bound: float) -> float:
+    bound = arguments.scalar(bound, "bound")
+    if bound <= 0:
+        raise ValueError(f"bound is {bound:g}; it must be above 0")
+    return bound

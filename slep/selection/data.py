@@ -1,0 +1,188 @@
+"""A and y, converted once for all resamples. The rows of several tasks are numbered in one run."""
+
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+from scipy.sparse.linalg import aslinearoperator
+
+from slep._ext.arguments import finite_array, real_array, vector
+from slep._matrices import as_matrix
+from slep._types import Array, Indices, MatrixLike
+from slep.selection.draws import codes, strata_of
+from slep.solve import Path
+from slep.solve.samples import is_task_list
+
+
+class Data:
+    """`blocks` has one matrix a task, and `y` and `weights` one row a sample.
+
+    Under the logistic loss, `targets` is y as 0 and 1, and `classes` numbers each sample's class
+    if it has just one.
+    """
+
+    def __init__(self, A: Any, y: Any, logistic: bool, sample_weight: Any = None) -> None:
+        self.has_tasks = is_task_list(A)
+        given = list(A) if self.has_tasks else [A]
+        self.feature_names = _common_names(given)
+        self.blocks = [shareable(block) for block in given]
+        self.starts = np.cumsum([0, *(block.shape[0] for block in self.blocks)], dtype=np.intp)
+        self.m, self.n = int(self.starts[-1]), self.blocks[0].shape[1]
+        self.y = self.joined(y, "y")
+        self.weights = None
+        if sample_weight is not None:
+            self.weights = vector(self.joined(sample_weight, "sample_weight"), "sample_weight")
+            if (least := self.weights.min()) < 0:
+                raise ValueError(f"sample_weight holds {least:g}; every weight must be at least 0")
+        self.classes: Indices | None = None
+        if logistic:
+            self._read_labels()
+        else:
+            self.y = self.targets = finite_array(self.y, "y")
+        self.strata = strata_of(self.starts, self.classes)
+
+    def _read_labels(self) -> None:
+        places = codes(self.y.ravel(), self.y.size, "y").reshape(self.y.shape)
+        self.labels = np.unique(self.y)
+        if len(self.labels) != 2:
+            raise ValueError(
+                f"y holds the labels {np.array2string(self.labels, threshold=8)} but the logistic "
+                "loss needs two; for more classes give one column a class, as in "
+                "y[:, None] == np.unique(y)"
+            )
+        self.targets = places.astype(float)
+        if places.size == self.m:
+            self.classes = places.ravel()
+        elif (places.sum(axis=1) == 1).all():
+            self.classes, self.labels = places.argmax(axis=1), np.arange(places.shape[1])
+
+    def joined(self, values: Any, name: str) -> Any:
+        """An array with one row a sample, from that or from a list with one a task."""
+        if self.has_tasks and (not hasattr(values, "__len__") or len(values) != len(self.blocks)):
+            raise ValueError(f"A is a list of {len(self.blocks)} tasks, so {name} must be one too")
+        parts = [_plain(part, name) for part in (values if self.has_tasks else [values])]
+        for part, block in zip(parts, self.blocks, strict=True):
+            if part.ndim not in (1, 2) or len(part) != block.shape[0] or part.size == 0:
+                raise ValueError(
+                    f"{name} has shape {part.shape} but A has {block.shape[0]} rows; give one "
+                    "entry a sample"
+                )
+        return np.concatenate(parts) if self.has_tasks else parts[0]
+
+    def read_groups(self, groups: Any) -> Indices | None:
+        """One number a sample, from one label a sample."""
+        return None if groups is None else codes(self.joined(groups, "groups"), self.m, "groups")
+
+    @property
+    def A(self) -> Any:
+        return self.blocks if self.has_tasks else self.blocks[0]
+
+    def as_given(self, values: Any) -> Any:
+        """The inverse of `joined`."""
+        return np.split(values, self.starts[1:-1]) if self.has_tasks else values
+
+    def rows_as_given(self, rows: Indices) -> Any:
+        return rows_by_task(rows, self.starts) if self.has_tasks else rows
+
+    def subset(self, rows: Indices) -> tuple[Any, Any]:
+        """Copies of A and y on these rows."""
+        if not self.has_tasks:
+            return take_rows(self.A, rows), self.y[rows]
+        tasks = list(zip(self.A, self.as_given(self.y), self.rows_as_given(rows), strict=True))
+        return [take_rows(A, own) for A, _, own in tasks], [y[own] for _, y, own in tasks]
+
+    def check_training(self, rows: Indices) -> None:
+        if self.classes is not None or self.has_tasks:
+            check_strata(self.strata, rows)
+
+    def predictions(self, fits: Path, rows: Indices) -> Array:
+        """A[rows] @ coef + intercept, as fits x rows, or fits x rows x responses."""
+        if hasattr(fits, "held_out"):
+            return fits.held_out(self.rows_as_given(rows))
+        coef, k = fits.sparse_coef, int(np.prod(fits.coef_shape[1:]))
+        used = np.unique(coef.indices // k)
+        entries = (used[:, None] * k + np.arange(k)).ravel()
+        x = coef[:, entries].toarray().reshape(len(fits), len(used), k).transpose(1, 0, 2)
+        if not self.has_tasks:
+            products = _product(self.A, rows, used, x.reshape(len(used), len(fits) * k))
+            scores = products.reshape(len(rows), len(fits), *fits.coef_shape[1:]) + fits.intercept
+        else:
+            tasks = enumerate(zip(self.A, self.rows_as_given(rows), strict=True))
+            scores = np.vstack(
+                [_product(A, own, used, x[:, :, t]) + fits.intercept[:, t] for t, (A, own) in tasks]
+            )
+        return scores.swapaxes(0, 1)
+
+
+def shareable(A: MatrixLike) -> MatrixLike:
+    """A in a form that no fit needs to convert again."""
+    if is_sparse(A):
+        as_matrix(A)
+        A = A.tocsc()
+        if A.dtype != np.float64 or not A.has_canonical_format:
+            A = A.astype(np.float64, copy=True)
+            A.sum_duplicates()
+    elif not is_operator(A):
+        A = real_array(A, "A")
+        A = A if A.flags.forc else np.ascontiguousarray(A)
+    if len(A.shape) != 2 or 0 in A.shape:
+        raise ValueError(
+            f"A has shape {A.shape}; it must be samples x features, with at least one of each"
+        )
+    if not is_operator(A):
+        finite_array(A.data if is_sparse(A) else A.ravel("K"), "A")
+    return A
+
+
+def is_sparse(A: MatrixLike) -> bool:
+    return scipy.sparse.issparse(A)
+
+
+def is_operator(A: MatrixLike) -> bool:
+    return hasattr(A, "matvec") or hasattr(A, "compiled_matrix")
+
+
+def take_rows(A: MatrixLike, rows: Indices) -> MatrixLike:
+    if not hasattr(A, "__getitem__"):
+        picker = scipy.sparse.identity(A.shape[0], format="csr")[rows]
+        return aslinearoperator(picker) @ aslinearoperator(A)
+    return A[rows]
+
+
+def rows_by_task(rows: Indices, starts: Indices) -> list[Indices]:
+    """Ascending row numbers, counted anew in each task."""
+    cuts = pairwise(np.searchsorted(rows, starts))
+    return [rows[a:b] - start for (a, b), start in zip(cuts, starts, strict=False)]
+
+
+def check_strata(strata: Indices, rows: Indices) -> None:
+    sizes = np.bincount(strata)
+    missing = (np.bincount(strata[rows], minlength=len(sizes)) == 0) & (sizes > 0)
+    if missing.any():
+        raise ValueError(
+            f"a training set has none of the {sizes[missing][0]} samples of one class or task of "
+            "y; each needs at least two samples, which must not all be held out together"
+        )
+
+
+def _product(A: MatrixLike, rows: Indices, columns: Indices, x: Array) -> Array:
+    if is_operator(A):
+        whole = np.zeros((A.shape[1], x.shape[1]))
+        whole[columns] = x
+        return (A @ whole)[rows]
+    return (A[:, columns][rows] if is_sparse(A) else A[np.ix_(rows, columns)]) @ x
+
+
+def _plain(values: Any, name: str) -> Any:
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked entries; leave those samples out")
+    return np.asarray(values.toarray() if is_sparse(values) else values)
+
+
+def _common_names(tables: list[Any]) -> Any:
+    """The column names of the DataFrames among the tasks, or None."""
+    names = [list(table.columns) for table in tables if hasattr(table, "columns")]
+    if any(other != names[0] for other in names):
+        raise ValueError("the tasks of A have different columns; give the same, in one order")
+    return np.fromiter(names[0], object) if names else None

@@ -1,0 +1,214 @@
+"""Count how often half-samples select each feature, whichever solver made their paths."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slep._ext import arguments
+from slep._types import Array, Indices
+from slep.selection import bounds
+from slep.selection.draws import Sampler
+from slep.selection.workers import Workers
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Stability:
+    """How often each feature was selected. dataclasses.replace gives another threshold or score.
+
+    Attributes:
+        frequencies: The share of runs that select feature j at lambdas[i], as n x lambdas.
+        entry_frequencies: The same for each of k responses or tasks, as n x k x lambdas.
+        lambdas, relative: The path, and whether it is in shares of each run's own lambda_max.
+        q: The mean number of features that a run selects anywhere on its path.
+        n_runs, pairs: The number of half-samples, and whether they came in disjoint pairs.
+        threshold, score: What `selected` asks of a feature: its "max" or "mean" frequency.
+        feature_names: The columns of a DataFrame, or None.
+    """
+
+    frequencies: Array
+    entry_frequencies: Array
+    lambdas: Array
+    relative: bool
+    q: float
+    n_runs: int
+    pairs: bool
+    threshold: float = 0.6
+    score: str = "max"
+    feature_names: Any = None
+
+    def __post_init__(self) -> None:
+        check_rule(self.threshold, self.score)
+
+    @cached_property
+    def max_score(self) -> Array:
+        """Each feature's greatest frequency on the path."""
+        return self.frequencies.max(axis=1)
+
+    @cached_property
+    def mean_score(self) -> Array:
+        """Each feature's mean frequency, which still ranks those whose greatest has reached 1."""
+        return self.frequencies.mean(axis=1)
+
+    @property
+    def scores(self) -> Array:
+        return self.max_score if self.score == "max" else self.mean_score
+
+    @property
+    def selected(self) -> Indices:
+        """The features whose score reaches the threshold, in their original order."""
+        return np.flatnonzero(self.scores >= self.threshold - 1e-12)
+
+    @property
+    def selected_names(self) -> list[Any]:
+        """Their names, or else their indices."""
+        return self._names[self.selected].tolist()
+
+    @property
+    def ranking(self) -> Indices:
+        """All features by falling score; the other score breaks ties."""
+        return np.lexsort((-self.max_score, -self.mean_score, -self.scores))
+
+    @property
+    def error_bound(self) -> float:
+        """The most false selections to expect; Inf for a threshold up to ½, which has no bound."""
+        return self._bound(None)
+
+    @property
+    def unimodal_error_bound(self) -> float:
+        """The tighter bound of Shah and Samworth, for complementary pairs."""
+        return self._bound(self.n_runs // 2 if self.pairs else None)
+
+    def _bound(self, pairs: int | None) -> float:
+        # The mean is at most the maximum, so the bound covers both scores.
+        if self.threshold <= 0.5:
+            return math.inf
+        return bounds.error_bound(self.q, self.threshold, len(self.frequencies), pairs)
+
+    @property
+    def _names(self) -> Any:
+        return np.arange(len(self.scores)) if self.feature_names is None else self.feature_names
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with one row a feature, in the order of `ranking`."""
+        import pandas
+
+        columns: Any = {"max_score": self.max_score, "mean_score": self.mean_score}
+        columns["selected"] = np.isin(np.arange(len(self.scores)), self.selected)
+        return pandas.DataFrame(columns, self._names).iloc[self.ranking]
+
+    def __repr__(self) -> str:
+        return (
+            f"<Stability of {self.n_runs} runs: {len(self.selected)} of {len(self.scores)} "
+            f"features have a {self.score} frequency of {self.threshold:g} or more; "
+            f"q = {self.q:.3g}, error_bound = {self.error_bound:.3g}>"
+        )
+
+
+def check_rule(threshold: Any, score: Any = "max") -> float:
+    if score not in ("max", "mean"):
+        raise ValueError(f'score is {score!r:.60}; it must be "max" or "mean"')
+    share = arguments.scalar(threshold, "threshold")
+    if not 0 < share <= 1:
+        raise ValueError(f"threshold is {share:g}; it is a share of runs, above 0 and at most 1")
+    return share
+
+
+class Supports(NamedTuple):
+    """Fit i of a path has the non-zero entries[offsets[i]:offsets[i + 1]] of its n x k matrix."""
+
+    offsets: Indices
+    entries: Indices
+
+
+class Survey:
+    """The settings of a stability selection of n features, as `stability_selection` takes them."""
+
+    def __init__(
+        self,
+        n: int,
+        n_runs: int,
+        threshold: Any,
+        score: Any,
+        max_features: Any,
+        false_positives: Any,
+        pairs: Any,
+    ) -> None:
+        self.n, self.n_runs, self.score = n, n_runs, score
+        self.threshold = check_rule(threshold, score)
+        self.pairs = n_runs % 2 == 0 if pairs is None else bool(pairs)
+        if self.pairs and n_runs % 2:
+            raise ValueError(f"pairs needs an even number of runs, not {n_runs}")
+        self.most = None
+        if max_features is not None:
+            self.most = arguments.count(max_features, "max_features", 1)
+        if false_positives is not None:
+            self._meet(arguments.nonnegative(false_positives, "false_positives"))
+
+    def _meet(self, bound: float) -> None:
+        """Cut the paths where the bound needs it."""
+        most = math.floor(bounds.q_for(self.threshold, bound, self.n) + 1e-9) if bound else 0
+        if most == 0:
+            raise ValueError(
+                f"false_positives is {bound:g}, which cannot be met: at this threshold even one "
+                f"feature a run gives {bounds.error_bound(1, self.threshold, self.n):.3g}"
+            )
+        self.most = min(most, self.most or most)
+
+    def run(
+        self,
+        supports: Callable[[Indices], Supports],
+        k: int,
+        lambdas: Array,
+        order: Indices,
+        sampler: Sampler,
+        workers: Workers,
+        **labels: Any,
+    ) -> Stability:
+        """`supports` gives the path of a half-sample at lambdas[order], sparsest first."""
+        n, length = self.n, len(order)
+        features = np.zeros(n * length)
+        entries = features if k == 1 else np.zeros(n * k * length)
+        sizes = []
+
+        def count(run: tuple[Indices, Indices | None, int]) -> None:
+            features[run[0]] += 1
+            if run[1] is not None:
+                entries[run[1]] += 1
+            sizes.append(run[2])
+
+        job = partial(_selections, supports, k, order, self.most)
+        workers.run(job, sampler.halves(self.n_runs, self.pairs), self.n_runs, count)
+        for table in (features,) if k == 1 else (features, entries):
+            table /= self.n_runs
+        return Stability(
+            features.reshape(n, length),
+            entries.reshape(n, k, length),
+            lambdas,
+            q=float(np.mean(sizes)),
+            n_runs=self.n_runs,
+            pairs=self.pairs,
+            threshold=self.threshold,
+            score=self.score,
+            **labels,
+        )
+
+
+def _selections(
+    supports: Callable[[Indices], Supports], k: int, order: Indices, most: int | None, rows: Indices
+) -> tuple[Indices, Indices | None, int]:
+    """A run's places in the tables of features and of entries, and the size of its union."""
+    offsets, entries = supports(rows)
+    entries = entries.astype(np.intp, copy=False)
+    steps = np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
+    features = entries // k
+    size = np.count_nonzero(np.bincount(features))
+    if most is not None and size > most:
+        arrivals = np.sort(steps[np.unique(features, return_index=True)[1]])
+        size, kept = np.searchsorted(arrivals, arrivals[most]), offsets[arrivals[most]]
+        steps, features, entries = steps[:kept], features[:kept], entries[:kept]
+    columns, length = order[steps], len(order)
+    return features * length + columns, entries * length + columns if k > 1 else None, int(size)

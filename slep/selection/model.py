@@ -1,0 +1,95 @@
+"""A path that can be fitted on any rows, and learns nothing from the others."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from slep._ext.arguments import nonnegative
+from slep._types import Array, Indices
+from slep.selection.data import Data
+from slep.selection.workers import stop_if_abandoned
+from slep.solve import Path
+from slep.solve.functions import _checked, _grid
+
+# The options of slep.path that a resample cannot take, with the reason.
+_REFUSED = {
+    "rows": "pass A[rows] and y[rows], or give the other rows a sample_weight of 0",
+    "start": "a start would bring in what other rows have taught",
+    "max_features": "every fold must reach every lambda; give a larger min_ratio",
+}
+
+
+@dataclass(frozen=True)
+class Model:
+    """The arguments are those of `cross_validate`; `options` go to the solver."""
+
+    data: Data
+    penalty: Any
+    lambdas: Array
+    relative: bool
+    class_weight: Any
+    solver: Callable[..., Path]
+    options: dict[str, Any]
+
+    def __post_init__(self) -> None:
+        for name in _REFUSED.keys() & self.options.keys():
+            raise TypeError(f"{name} is not an option here: {_REFUSED[name]}")
+        if isinstance(self.penalty, type):
+            raise ValueError(
+                f"penalty is the class {self.penalty.__name__}; it must be an instance, such as "
+                "slep.penalties.L1(), or a function of (A, y) that returns one"
+            )
+        self.weights(None)
+
+    def fit(self, rows: Indices | None, **options: Any) -> Path:
+        """The path on these ascending rows, or on all."""
+        data, penalty = self.data, self.penalty
+        y = data.as_given(data.y)
+        if rows is not None:
+            data.check_training(rows)
+        if callable(penalty):
+            penalty = penalty(data.A, y) if rows is None else penalty(*data.subset(rows))
+        if (weights := self.weights(rows)) is not None:
+            options["sample_weight"] = data.as_given(weights)
+        return self.solver(
+            data.A,
+            y,
+            penalty,
+            self.lambdas,
+            relative=self.relative,
+            rows=None if rows is None else data.rows_as_given(rows),
+            progress=stop_if_abandoned,
+            **self.options,
+            **options,
+        )
+
+    def weights(self, rows: Indices | None) -> Array | None:
+        data = self.data
+        if self.class_weight is None:
+            return data.weights
+        if data.classes is None:
+            raise ValueError("class_weight needs the logistic loss, and one class a sample")
+        weights = np.ones(data.m) if data.weights is None else data.weights
+        if isinstance(self.class_weight, Mapping):
+            return weights * _by_class(self.class_weight, data.labels.tolist())[data.classes]
+        if not isinstance(self.class_weight, str) or self.class_weight != "balanced":
+            raise ValueError(
+                f'class_weight is {self.class_weight!r:.60}; it must be "balanced" or a dict from '
+                "labels to weights"
+            )
+        used = slice(None) if rows is None else rows
+        totals = np.bincount(data.classes[used], weights[used], len(data.labels))
+        return weights * (totals.mean() / np.where(totals > 0, totals, np.inf))[data.classes]
+
+
+def read_grid(lambdas: Any, relative: bool, n_lambdas: int, min_ratio: float) -> tuple[Array, bool]:
+    """The lambdas, and whether they are shares of a resample's lambda_max, as the default is."""
+    return (_grid(n_lambdas, min_ratio), True) if lambdas is None else (_checked(lambdas), relative)
+
+
+def _by_class(given: Mapping[Any, Any], labels: list[Any]) -> Array:
+    if strangers := [label for label in given if label not in labels]:
+        raise ValueError(f"class_weight names {strangers[0]!r}, but the labels of y are {labels}")
+    return np.array([nonnegative(given.get(label, 1), "class_weight") for label in labels])

@@ -1,0 +1,148 @@
+"""Scores of held-out predictions, for a whole path at once.
+
+A measure takes the m targets (0 and 1 for labels), fits x m predictions (log odds for labels) and
+m weights that sum to 1. It gives one value a fit.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import expit
+
+from slep._types import Array, Indices
+from slep.selection.data import Data
+
+
+def _mse(y: Array, predictions: Array, weights: Array) -> Array:
+    return (predictions - y) ** 2 @ weights
+
+
+def _rmse(y: Array, predictions: Array, weights: Array) -> Array:
+    return np.sqrt(_mse(y, predictions, weights))
+
+
+def _mae(y: Array, predictions: Array, weights: Array) -> Array:
+    return np.abs(predictions - y) @ weights
+
+
+def _r2(y: Array, predictions: Array, weights: Array) -> Array:
+    _need_variety(y, weights, "r2")
+    return 1 - _mse(y, predictions, weights) / ((y - y @ weights) ** 2 @ weights)
+
+
+def _log_loss(y: Array, odds: Array, weights: Array) -> Array:
+    return np.logaddexp(0, (1 - 2 * y) * odds) @ weights
+
+
+def _deviance(y: Array, odds: Array, weights: Array) -> Array:
+    return 2 * _log_loss(y, odds, weights)
+
+
+def _brier(y: Array, odds: Array, weights: Array) -> Array:
+    return _mse(y, expit(odds), weights)
+
+
+def _error(y: Array, odds: Array, weights: Array) -> Array:
+    # Summed row by row, so that fits with the same mistakes tie exactly.
+    return (((odds >= 0) != y) * weights).sum(axis=1)
+
+
+def _accuracy(y: Array, odds: Array, weights: Array) -> Array:
+    return 1 - _error(y, odds, weights)
+
+
+def _balanced_accuracy(y: Array, odds: Array, weights: Array) -> Array:
+    _need_variety(y, weights, "balanced_accuracy")
+    return _accuracy(y, odds, weights / np.where(y, 2 * y @ weights, 2 * (1 - y) @ weights))
+
+
+def _auc(y: Array, odds: Array, weights: Array) -> Array:
+    """The chance that a positive sample scores above a negative one; a tie counts half."""
+    _need_variety(y, weights, "auc")
+    positive, areas = y == 1, []
+    for scores in odds:
+        order = np.argsort(scores[~positive])
+        below = np.append(0, np.cumsum(weights[~positive][order]))
+        ranked = scores[~positive][order]
+        beaten = sum(below[ranked.searchsorted(scores[positive], s)] for s in _SIDES) / 2
+        areas.append(beaten @ weights[positive] / below[-1])
+    return np.array(areas) / (y @ weights)
+
+
+_SIDES: Any = ("left", "right")
+
+
+def _need_variety(y: Array, weights: Array, name: str) -> None:
+    if np.ptp(y[weights > 0]) == 0:
+        raise ValueError(
+            f'scoring is "{name}", which a fold with one value of y does not have; use fewer folds '
+            "or the default score"
+        )
+
+
+class Measure(NamedTuple):
+    function: Callable[[Array, Array, Array], Array]
+    greater_is_better: bool
+
+
+SQUARES = {
+    "mse": Measure(_mse, False),
+    "rmse": Measure(_rmse, False),
+    "mae": Measure(_mae, False),
+    "r2": Measure(_r2, True),
+}
+LOGISTIC = {
+    "log_loss": Measure(_log_loss, False),
+    "deviance": Measure(_deviance, False),
+    "brier": Measure(_brier, False),
+    "error": Measure(_error, False),
+    "accuracy": Measure(_accuracy, True),
+    "balanced_accuracy": Measure(_balanced_accuracy, True),
+    "auc": Measure(_auc, True),
+}
+# scikit-learn's names. Those that start with neg_ turn the sign.
+_SYNONYMS = {
+    "neg_mean_squared_error": "mse",
+    "neg_root_mean_squared_error": "rmse",
+    "neg_mean_absolute_error": "mae",
+    "neg_log_loss": "log_loss",
+    "neg_brier_score": "brier",
+    "roc_auc": "auc",
+}
+
+
+class Score:
+    """A named measure, averaged over the responses or tasks, or the user's own function."""
+
+    def __init__(self, scoring: Any, logistic: bool) -> None:
+        self.own = scoring if callable(scoring) else None
+        if self.own is not None:
+            self.name, self.greater_is_better = getattr(scoring, "__name__", "score"), True
+            return
+        known = LOGISTIC if logistic else SQUARES
+        self.name = next(iter(known)) if scoring is None else str(scoring)
+        if (name := _SYNONYMS.get(self.name, self.name)) not in known:
+            raise ValueError(
+                f"scoring is {scoring!r:.60}; with this loss it must be one of "
+                f"{', '.join(known)}, or a function of (y, prediction)"
+            )
+        self.measure = known[name]
+        self.sign = -1 if self.name.startswith("neg_") else 1
+        self.greater_is_better = self.sign < 0 or self.measure.greater_is_better
+
+    def __call__(self, data: Data, rows: Indices, predictions: Array) -> Array:
+        if self.own is not None:
+            extra = {} if data.weights is None else {"sample_weight": data.weights[rows]}
+            return np.array([float(self.own(data.y[rows], p, **extra)) for p in predictions])
+        weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
+        targets = data.targets[rows].reshape(len(rows), -1)
+        predictions = predictions.reshape(len(predictions), *targets.shape)
+        cuts, values, shares = np.searchsorted(rows, data.starts), [], []
+        for task in map(slice, cuts[:-1], cuts[1:]):
+            share = weights[task].sum()
+            for column in range(targets.shape[1] if share else 0):
+                parts = targets[task, column], predictions[:, task, column], weights[task] / share
+                values.append(self.measure.function(*parts))
+                shares.append(share)
+        return self.sign * np.average(values, axis=0, weights=shares)

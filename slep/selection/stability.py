@@ -1,0 +1,90 @@
+"""Stability selection on the certified solver."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from slep._ext import arguments
+from slep._types import ArrayLike, Indices, MatrixLike
+from slep.selection.data import Data
+from slep.selection.draws import Sampler
+from slep.selection.frequencies import Stability, Supports, Survey
+from slep.selection.model import Model, read_grid
+from slep.selection.workers import Workers
+from slep.solve import Path, path
+
+
+def stability_selection(
+    A: MatrixLike,
+    y: Any,
+    penalty: Any,
+    lambdas: ArrayLike | None = None,
+    loss: str = "squares",
+    intercept: bool = True,
+    tol: float = 1e-6,
+    *,
+    n_runs: int = 100,
+    threshold: float = 0.6,
+    score: str = "max",
+    max_features: int | None = None,
+    false_positives: float | None = None,
+    pairs: bool | None = None,
+    groups: Any = None,
+    relative: bool = False,
+    n_lambdas: int = 20,
+    min_ratio: float = 0.2,
+    sample_weight: Any = None,
+    class_weight: Any = None,
+    solver: Callable[..., Path] = path,
+    random_state: Any = None,
+    n_jobs: int | None = -1,
+    progress: bool | None = None,
+    **options: Any,
+) -> Stability:
+    """Find the features that random halves of the samples agree on.
+
+    Each run solves the path on half the rows, drawn without replacement and stratified by task and
+    class (Meinshausen and Bühlmann, 2010).
+
+    Args:
+        lambdas: Used as they stand on every half-sample. By default n_lambdas shares, from 1 down
+            to min_ratio, of each half-sample's own lambda_max.
+        n_runs: The number of half-samples.
+        threshold: The score that a selected feature reaches.
+        score: "max" or "mean": of a feature's frequencies along the path.
+        max_features: Cut each path before more than this many features have entered it.
+        false_positives: Cut each path so that the error bound is at most this.
+        pairs: Whether each shuffle gives two disjoint halves (Shah and Samworth, 2013). By default
+            it does if n_runs is even.
+        groups: One label a sample. A run then takes half the groups, each whole.
+
+    The other arguments are those of `cross_validate`.
+
+    Returns:
+        A Stability, with selected, scores, frequencies, q and error_bound.
+    """
+    workers = Workers("stability_selection", n_jobs, progress)
+    data = Data(A, y, loss == "logistic", sample_weight)
+    n_runs = arguments.count(n_runs, "n_runs", 1)
+    survey = Survey(data.n, n_runs, threshold, score, max_features, false_positives, pairs)
+    lambdas, relative = read_grid(lambdas, relative, n_lambdas, min_ratio)
+    order = np.argsort(-lambdas, kind="stable")
+    options |= {"loss": loss, "intercept": intercept, "tol": tol}
+    model = Model(data, penalty, lambdas[order], relative, class_weight, solver, options)
+    return survey.run(
+        partial(_supports, model, {} if survey.most is None else {"max_features": survey.most}),
+        len(data.blocks) * data.y.size // data.m,
+        lambdas.copy(),
+        order,
+        Sampler(data.strata, random_state, data.read_groups(groups)),
+        workers,
+        relative=relative,
+        feature_names=data.feature_names,
+    )
+
+
+def _supports(model: Model, cut: dict[str, int], rows: Indices) -> Supports:
+    coef = model.fit(rows, **cut).sparse_coef
+    return Supports(coef.indptr, coef.indices)

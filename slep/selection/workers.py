@@ -1,0 +1,171 @@
+"""Run one job on many resamples: in threads that share its data, or on joblib's active back end."""
+
+import threading
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from numbers import Integral
+from typing import Any, TypeVar
+
+from slep._extras import require
+from slep._warnings import held, warn_caller
+from slep.solve.progress import reporting
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# Enough batches that the workers finish together, yet few enough that joblib's 0.1 ms for each
+# does not count.
+BATCHES_PER_WORKER = 32
+LARGEST_BATCH = 100
+
+# In a worker, the event that is set when its results are no longer wanted.
+_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
+
+
+class Abandoned(Exception):
+    """Ends a worker's batch after Ctrl-C, or after an error in another batch."""
+
+
+def stop_if_abandoned(done: int = 0) -> None:
+    """Only the main thread sees Ctrl-C, so a long job calls this now and then."""
+    if (event := _abandoned.get()) is not None and event.is_set():
+        raise Abandoned
+
+
+@dataclass(frozen=True)
+class Workers:
+    """`n_jobs` is joblib's, and `progress` is as in slep.path."""
+
+    name: str
+    n_jobs: int | None = -1
+    progress: Any = None
+
+    def __post_init__(self) -> None:
+        if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
+            raise ValueError(
+                f"n_jobs is {self.n_jobs!r:.60}; it must be a number of workers, or -1 for all"
+            )
+
+    def run(
+        self,
+        job: Callable[[Task], Result],
+        tasks: Iterable[Task],
+        count: int,
+        collect: Callable[[Result], object],
+    ) -> None:
+        """Run the job on each of the `count` tasks. This thread collects the results, in order."""
+        warned: Counter[type[Warning]] = Counter()
+        examples: dict[type[Warning], str] = {}
+        done = 0
+        with ExitStack() as stack:
+            report = stack.enter_context(reporting(count, self.progress))
+            stack.enter_context(_one_blas_thread)
+            for results, warnings in self._batches(job, tasks, count, stack):
+                for result in results:
+                    collect(result)
+                for message, category in warnings:
+                    warned[category] += 1
+                    examples.setdefault(category, message)
+                done += len(results)
+                if report:
+                    report(done)
+        for category, message in examples.items():
+            warn_caller(
+                f"{self.name} met {warned[category]} such warnings in {count} fits, the first "
+                f"being: {message}",
+                category,
+            )
+
+    def _batches(self, job: Any, tasks: Iterable[Any], count: int, stack: ExitStack) -> Any:
+        joblib = require("joblib", "selection")
+        backend, configured = joblib.parallel.get_active_backend(prefer="threads")
+        n_jobs = (configured or 1) if self.n_jobs is None else self.n_jobs
+        is_nested = _abandoned.get() is not None
+        workers = 1 if is_nested else min(backend.effective_n_jobs(n_jobs), count)
+        size = min(max(count // (BATCHES_PER_WORKER * max(workers, 1)), 1), LARGEST_BATCH)
+        is_dask = hasattr(backend, "client") and not is_nested and n_jobs != 1
+        if workers == 1 and not is_dask:
+            return (_run_batch(job, batch) for batch in _batched(tasks, size))
+        abandoned = None
+        if is_dask:
+            from slep.selection.cluster import on_every_worker
+
+            job = stack.enter_context(on_every_worker(job, backend.client))
+        elif getattr(backend, "uses_threads", False):
+            abandoned, n_jobs = threading.Event(), workers
+        parallel = joblib.Parallel(n_jobs, prefer="threads", batch_size=1, return_as="generator")
+        results = parallel(
+            joblib.delayed(_run_in_worker)(job, batch, abandoned) for batch in _batched(tasks, size)
+        )
+        stack.enter_context(closing(results))
+        if abandoned is not None:
+            stack.callback(abandoned.set)
+        return results
+
+
+def _batched(tasks: Iterable[Task], size: int) -> Iterator[list[Task]]:
+    remaining = iter(tasks)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+def _run_in_worker(job: Any, batch: list[Any], abandoned: threading.Event | None) -> Any:
+    with _one_blas_thread, _setting(_abandoned, abandoned or threading.Event()):
+        return _run_batch(job, batch)
+
+
+def _run_batch(job: Any, batch: list[Any]) -> tuple[list[Any], list[Any]]:
+    """The results, and the warnings that came with them."""
+    results: list[Any] = []
+    warnings: list[Any] = []
+    with _setting(held, warnings):
+        for task in batch:
+            stop_if_abandoned()
+            results.append(job(task))
+    return results, warnings
+
+
+@contextmanager
+def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
+    token = variable.set(value)
+    try:
+        yield
+    finally:
+        variable.reset(token)
+
+
+class _OneBlasThread:
+    """Holds BLAS to one thread while any thread is inside.
+
+    The cores then go to whole fits, and rounding does not depend on the number of workers. The
+    limit belongs to the process, so the last to leave lifts it.
+    """
+
+    def __init__(self) -> None:
+        self.lock, self.inside = threading.Lock(), 0
+
+    def __enter__(self) -> None:
+        with self.lock:
+            if self.inside == 0:
+                self.limit = _libraries().limit(limits=1, user_api="blas")
+            self.inside += 1
+
+    def __exit__(self, *error: object) -> None:
+        with self.lock:
+            self.inside -= 1
+            if self.inside == 0:
+                self.limit.restore_original_limits()
+
+
+@cache
+def _libraries() -> Any:
+    """Finding the loaded libraries takes milliseconds; NumPy's and SciPy's BLAS are among them."""
+    return require("threadpoolctl", "selection").ThreadpoolController()
+
+
+_one_blas_thread = _OneBlasThread()

@@ -1,0 +1,113 @@
+"""The pictures show the numbers that they were given."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import pytest
+
+import slep
+from slep.penalties import L1, Group
+
+plt.switch_backend("agg")
+
+
+@pytest.fixture(autouse=True)
+def drawn():
+    yield
+    for number in plt.get_fignums():
+        plt.figure(number).canvas.draw()
+    plt.close("all")
+
+
+@pytest.fixture
+def data(rng):
+    table = pd.DataFrame(rng.standard_normal((40, 14)), columns=[r"$\no$", "_b", *"cdefghijklmn"])
+    return table, table.iloc[:, :2] @ [3, -2] + rng.standard_normal(40)
+
+
+def legend(ax):
+    return [text.get_text() for text in ax.get_legend().get_texts()]
+
+
+def test_a_path_shows_every_coefficient_and_names_the_largest(data):
+    result = slep.cross_validate(*data, L1(), cv=3, n_lambdas=8)
+    ax, coef = slep.plot.path(result), result.path.coef
+    assert legend(ax)[:2] == [r"\$\no\$", "_b"]
+    assert np.array_equal(ax.lines[1].get_xydata()[::-1].T, [result.lambdas, coef[:, 1]])
+    assert len(ax.lines) + len(ax.collections[0].get_segments()) == coef.any(axis=0).sum()
+    assert ax.xaxis_inverted()
+
+
+def test_a_path_of_several_responses_shows_row_norms_on_the_given_axes(data):
+    A, y = data
+    fits, ax = slep.path(A, np.c_[y, -2 * y], Group(), n_lambdas=5), plt.subplots()[1]
+    assert slep.plot.path(fits, ax=ax) is ax
+    assert ax.lines[0].get_ydata()[::-1] == pytest.approx(np.linalg.norm(fits.coef[:, 0], axis=1))
+
+
+def test_a_toolbox_path_may_reach_zero(data):
+    X = slep.pathSolutionLeast(*data, [0, 50, 10], fName="LeastR")
+    ax = slep.plot.path(X, [0, 50, 10])
+    assert np.array_equal(ax.lines[0].get_ydata(), X[0, [0, 2, 1]])
+    assert ax.get_xscale() == "linear"
+
+
+def test_the_validation_curve_marks_both_lambdas(data):
+    result = slep.cross_validate(*data, L1(), cv=3, n_lambdas=8)
+    curve, best, one_se = slep.plot.cross_validation(result).lines
+    assert np.array_equal(curve.get_ydata()[::-1], result.mean)
+    assert (best.get_xdata()[0], one_se.get_xdata()[0]) == (
+        result.best_lambda,
+        result.one_se_lambda,
+    )
+
+
+def test_the_stability_paths_colour_the_selected_features(data):
+    result = slep.stability_selection(*data, L1(), n_runs=10, random_state=0)
+    *selected, threshold = slep.plot.stability(result).lines
+    assert len(selected) == len(result.selected)
+    assert np.array_equal(selected[0].get_ydata()[::-1], result.frequencies[0])
+    assert threshold.get_ydata()[0] == 0.6
+
+
+def test_convergence_is_the_excess_over_the_optimum(data):
+    assert list(slep.plot.convergence([5, 3, 2]).lines[0].get_ydata()) == [3, 1]
+    run = slep.LeastR(*data, 1.0)
+    ax = slep.plot.convergence(run, 1.0, label="P")
+    assert np.array_equal(ax.lines[0].get_ydata(), run.funVal - 1)
+    assert (ax.get_yscale(), legend(ax)) == ("log", ["P"])
+
+
+def test_one_tiny_coefficient_among_many_is_still_drawn():
+    coef = np.zeros((100_000, 3))
+    coef[5, 0], coef[77_777, 2] = 4, -1e-9
+    cells = slep.plot.sparsity(coef).images[0].get_array()
+    assert list(cells.compressed()) == [4, -1e-9]
+    assert cells[2, 77_777 * cells.shape[1] // 100_000] == -1e-9
+
+
+def test_results_with_no_feature_can_be_drawn(data):
+    A, y = data
+    assert not slep.plot.path(slep.path(A, y, L1(), [1e9])).lines
+    assert not slep.plot.path(slep.path(A, 0 * y, L1())).lines
+    assert slep.plot.sparsity(np.zeros(14), names=A.columns).images[0].get_array().mask.all()
+    assert (
+        len(slep.plot.stability(slep.stability_selection(A, y, L1(), [1e9], n_runs=2)).lines) == 1
+    )
+    assert not slep.plot.convergence([1.0]).lines[0].get_ydata().size
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "message"),
+    [
+        ("path", [np.ones((3, 2))], "lambdas"),
+        ("path", [np.ones((3, 2)), [1, 2, 3]], "lambdas"),
+        ("stability", [np.ones(3)], "stability_selection"),
+        ("cross_validation", [None], "cross_validate"),
+        ("convergence", [[]], "empty"),
+        ("sparsity", [np.ones((2, 2, 2))], "shape"),
+    ],
+)
+def test_bad_input_is_named(name, arguments, message):
+    with pytest.raises(ValueError, match=message):
+        getattr(slep.plot, name)(*arguments)
