@@ -30,7 +30,7 @@ cdef Py_ssize_t coarse_size(Design design) noexcept nogil:
 
 cdef double copying_cost(Design design) noexcept nogil:
     """In the nanoseconds of a Matrix."""
-    return design.matrix.entries * (0.45 if design.matrix.in_place else 1)
+    return design.matrix.entries * (0.3 if design.matrix.in_place else 1)
 
 
 cdef double coarse_product_cost(Design design) noexcept nogil:
@@ -85,10 +85,11 @@ cdef class CoarseCopy(Workspace):
         return 0
 
     cdef void add_column(self, Py_ssize_t j, const double* values, double* scratch) noexcept nogil:
+        cdef const double* upcoming = values + self.design.matrix.m  # a guess, only to prefetch
         cdef Py_ssize_t task, entry, k = self.design.k
         cdef const double* part
         cdef int8_t* out
-        cdef double step, scale
+        cdef double step, scale, error
         cdef Rows rows
         for task in range(k):
             entry, rows = j * k + task, rows_of(self.design.layout, task)
@@ -107,9 +108,8 @@ cdef class CoarseCopy(Workspace):
             scale = (self.design.scale[entry] if self.design.scale else 1) / self.norms[entry]
             step = max(largest_magnitude(part, rows.count) / 127, 1e-300)
             self.steps[entry] = <float> (step * scale)
-            self.errors[entry] = <float> (
-                abs(scale) * round_to_bytes(out, part, step, rows.count) * 1.001
-            )
+            error = round_to_bytes(out, part, step, rows.count, upcoming + rows.first)
+            self.errors[entry] = <float> (abs(scale) * error * 1.001)
 
     cdef void round_residual(self, double* r) noexcept nogil:
         cdef Py_ssize_t task, i, size

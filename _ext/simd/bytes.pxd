@@ -9,7 +9,7 @@ cdef enum:
 
 
 cdef double round_to_bytes(
-    int8_t* out, const double* a, double step, Py_ssize_t size
+    int8_t* out, const double* a, double step, Py_ssize_t size, const double* upcoming
 ) noexcept nogil
 cdef void correlate_bytes(
     const int8_t* columns, Py_ssize_t count, Layout layout, const int16_t* words, double* out

@@ -8,15 +8,17 @@ from slep._ext.simd.lanes cimport prefetch
 
 
 cdef double round_to_bytes(
-    int8_t* out, const double* a, double step, Py_ssize_t size
+    int8_t* out, const double* a, double step, Py_ssize_t size, const double* upcoming
 ) noexcept nogil:
     """out = a/step rounded, for |a| ≤ 127·step. Returns an upper bound on ‖a - step·out‖."""
     cdef double factor = 256 / step, squares = 0
     cdef int32_t fine, whole, error, errors
     cdef Py_ssize_t start, i
-    for start in range(0, size, 65536):
+    for start in range(0, size, 256):
+        for i in range(start, min(start + 256, size), 8):
+            prefetch(upcoming + i)
         errors = 0
-        for i in range(start, min(start + 65536, size)):
+        for i in range(start, min(start + 256, size)):
             fine = <int32_t> (a[i] * factor)  # in 256ths of a step, and off by less than one
             whole = (fine + 128) >> 8
             error = fine - 256 * whole
