@@ -171,10 +171,10 @@ cdef class LiveSet(Workspace):
         )
 
     cdef bint has_coarse_copy(self) noexcept nogil:
-        """Or should have, as exact passes have cost as much."""
+        """Or should have, as the exact passes so far and the next two would cost as much."""
         return self.bound.coarse is not None or (
             self.bound.kept > 0 and not self.design.matrix.sparse
-            and self.spent >= copying_cost(self.design)
+            and self.spent + 2 * self.design.product_cost >= copying_cost(self.design)
             and self.design.columns.can_lend(coarse_size(self.design), self.design.support.count)
             and coarse_product_cost(self.design) < self.design.product_cost / 2
         )

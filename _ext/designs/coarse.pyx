@@ -30,7 +30,7 @@ cdef Py_ssize_t coarse_size(Design design) noexcept nogil:
 
 cdef double copying_cost(Design design) noexcept nogil:
     """In the nanoseconds of a Matrix."""
-    return design.matrix.entries * (0.3 if design.matrix.in_place else 1)
+    return design.matrix.entries * (0.3 if design.matrix.in_place else 1.3)
 
 
 cdef double coarse_product_cost(Design design) noexcept nogil:
