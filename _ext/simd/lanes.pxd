@@ -12,15 +12,19 @@ cdef extern from *:
     #define SLEP_LANES 2
     #endif
     typedef double slep_lanes __attribute__((vector_size(8 * SLEP_LANES), aligned(8), may_alias));
+    typedef double slep_four __attribute__((vector_size(32), aligned(8), may_alias));
+    typedef double slep_two __attribute__((vector_size(16), aligned(8), may_alias));
     #define slep_prefetch(address) __builtin_prefetch(address, 0, 2)
     #else
     #define slep_prefetch(address)
     #define SLEP_LANES 1
-    typedef double slep_lanes;
+    typedef double slep_lanes, slep_four, slep_two;
     #endif
     static inline slep_lanes slep_zero(void) { slep_lanes zero = {0}; return zero; }
     """
     ctypedef double Lanes "slep_lanes"
+    ctypedef double Four "slep_four"
+    ctypedef double Two "slep_two"
     const Py_ssize_t LANES "SLEP_LANES"
     const Lanes ZERO "slep_zero()"
     # Into the second-level cache. Asking for the next columns while working on these doubled the
@@ -37,12 +41,13 @@ cdef inline void store(double* target, Lanes value) noexcept nogil:
 
 
 cdef inline double across(Lanes value) noexcept nogil:
-    """The sum of the lanes."""
-    cdef double* entries = <double*> &value
-    if LANES == 8:
-        return ((entries[0] + entries[4]) + (entries[2] + entries[6])) + (
-            (entries[1] + entries[5]) + (entries[3] + entries[7])
-        )
-    if LANES == 4:
-        return (entries[0] + entries[2]) + (entries[1] + entries[3])
-    return entries[0] + entries[1] if LANES == 2 else entries[0]
+    """The sum of the lanes, folded in half again and again."""
+    cdef Four four
+    cdef Two two
+    if LANES == 1:
+        return (<double*> &value)[0]
+    two = (<Two*> &value)[0]
+    if LANES > 2:
+        four = (<Four*> &value)[0] + (<Four*> &value)[1] if LANES == 8 else (<Four*> &value)[0]
+        two = (<Two*> &four)[0] + (<Two*> &four)[1]
+    return (<double*> &two)[0] + (<double*> &two)[1]
