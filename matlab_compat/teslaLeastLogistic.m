@@ -8,8 +8,8 @@ function res = teslaLeastLogistic(A, B, y, b, lambda1, lambda2, opts)
 % SLEP's function is unfinished, so this objective is ours. Scale B and b to weigh their term.
 %
 % Args:
-%     A, y: the samples and labels of the logistic loss; A is dense or sparse.
-%     B, b: the samples and responses of the squared loss; B is dense or sparse.
+%     A, y: the samples and labels of the logistic loss.
+%     B, b: the samples and responses of the squared loss.
 %     lambda1, lambda2: the absolute weights, each at least 0.
 %
 % Options:

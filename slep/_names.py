@@ -40,6 +40,8 @@ TOOLBOX = _by_name(
         "toolbox.trace_primal_dual": "mat_primal mat_dual",
         "toolbox.inverse_covariance": "sparseInverseCovariance invCov",
         "toolbox.paths": "pathSolutionLeast pathSolutionLogistic",
+        "selection.routines": "LeastRTest LogisticRTest kFoldCV leave1OutCV pathwise",
+        "selection.consensus": "stabilitySelection bolasso",
     }
 )
 
@@ -52,4 +54,4 @@ PUBLIC = TOOLBOX | _by_name(
     }
 )
 
-SUBPACKAGES: tuple[str, ...] = ("penalties", "plot", "selection")
+SUBPACKAGES: tuple[str, ...] = ("estimators", "penalties", "plot", "selection")

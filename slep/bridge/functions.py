@@ -58,6 +58,7 @@ class Function:
         result = self.run(*arguments)
         if len(self.outputs) == 1:
             result = (result,)
+        result = (*result, *(getattr(result, name) for name in getattr(result, "on_request", ())))
         return list(map(_in_matlab_shape, result, self.outputs[: int(wanted) or 1]))
 
 
@@ -70,8 +71,10 @@ def _in_matlab_shape(value: Any, name: str) -> Any:
 
 
 def _output_names(function: Callable[..., Any], text: str) -> tuple[str, ...]:
-    if fields := getattr(inspect.get_annotations(function, eval_str=True)["return"], "_fields", ()):
-        return fields
+    result = inspect.get_annotations(function, eval_str=True)["return"]
+    if fields := getattr(result, "_fields", ()):
+        # Attributes that Python's tuple leaves out are further outputs.
+        return fields + getattr(result, "on_request", ())
     if sole := re.search(r"^Returns:\n +(\w+)", text, re.MULTILINE):
         return (sole[1],)
     raise TypeError(f"{function.__name__} must return a NamedTuple or name its output in Returns:")

@@ -73,7 +73,7 @@ class Model:
             raise ValueError("class_weight needs the logistic loss, and one class a sample")
         weights = np.ones(data.m) if data.weights is None else data.weights
         if isinstance(self.class_weight, Mapping):
-            return weights * _by_class(self.class_weight, data.labels.tolist())[data.classes]
+            return weights * class_weights(self.class_weight, data.labels.tolist())[data.classes]
         if not isinstance(self.class_weight, str) or self.class_weight != "balanced":
             raise ValueError(
                 f'class_weight is {self.class_weight!r:.60}; it must be "balanced" or a dict from '
@@ -89,7 +89,7 @@ def read_grid(lambdas: Any, relative: bool, n_lambdas: int, min_ratio: float) ->
     return (_grid(n_lambdas, min_ratio), True) if lambdas is None else (_checked(lambdas), relative)
 
 
-def _by_class(given: Mapping[Any, Any], labels: list[Any]) -> Array:
+def class_weights(given: Mapping[Any, Any], labels: list[Any]) -> Array:
     if strangers := [label for label in given if label not in labels]:
         raise ValueError(f"class_weight names {strangers[0]!r}, but the labels of y are {labels}")
     return np.array([nonnegative(given.get(label, 1), "class_weight") for label in labels])

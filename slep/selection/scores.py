@@ -4,6 +4,7 @@ A measure takes the m targets (0 and 1 for labels), fits x m predictions (log od
 m weights that sum to 1. It gives one value a fit.
 """
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from scipy.special import expit
 
 from slep._types import Array, Indices
 from slep.selection.data import Data
+from slep.solve import Path
 
 
 def _mse(y: Array, predictions: Array, weights: Array) -> Array:
@@ -112,32 +114,62 @@ _SYNONYMS = {
 }
 
 
-class Score:
-    """A named measure, averaged over the responses or tasks, or the user's own function."""
+def is_known(scoring: Any, logistic: bool) -> bool:
+    known = LOGISTIC if logistic else SQUARES
+    return isinstance(scoring, str) and _SYNONYMS.get(scoring, scoring) in known
+
+
+class Score(ABC):
+    """Judges each fit of a path on some held-out rows."""
+
+    name: str
+    greater_is_better = True
+
+    @abstractmethod
+    def __call__(self, data: Data, rows: Indices, fits: Path) -> Array: ...
+
+    @staticmethod
+    def weights_of(data: Data, rows: Indices) -> dict[str, Array]:
+        """The keywords for a function that need not take sample_weight unless it is given."""
+        return {} if data.weights is None else {"sample_weight": data.weights[rows]}
+
+
+def read_score(scoring: Any, logistic: bool) -> Score:
+    if isinstance(scoring, Score):
+        return scoring
+    return _Own(scoring) if callable(scoring) else _Named(scoring, logistic)
+
+
+class _Own(Score):
+    def __init__(self, function: Callable[..., float]) -> None:
+        self.function, self.name = function, getattr(function, "__name__", "score")
+
+    def __call__(self, data: Data, rows: Indices, fits: Path) -> Array:
+        y, weights = data.y[rows], self.weights_of(data, rows)
+        return np.array(
+            [float(self.function(y, p, **weights)) for p in data.predictions(fits, rows)]
+        )
+
+
+class _Named(Score):
+    """A measure, averaged over the responses or tasks."""
 
     def __init__(self, scoring: Any, logistic: bool) -> None:
-        self.own = scoring if callable(scoring) else None
-        if self.own is not None:
-            self.name, self.greater_is_better = getattr(scoring, "__name__", "score"), True
-            return
         known = LOGISTIC if logistic else SQUARES
-        self.name = next(iter(known)) if scoring is None else str(scoring)
-        if (name := _SYNONYMS.get(self.name, self.name)) not in known:
+        self.name = next(iter(known)) if scoring is None else scoring
+        if not is_known(self.name, logistic):
             raise ValueError(
                 f"scoring is {scoring!r:.60}; with this loss it must be one of "
                 f"{', '.join(known)}, or a function of (y, prediction)"
             )
-        self.measure = known[name]
+        self.measure = known[_SYNONYMS.get(self.name, self.name)]
         self.sign = -1 if self.name.startswith("neg_") else 1
         self.greater_is_better = self.sign < 0 or self.measure.greater_is_better
 
-    def __call__(self, data: Data, rows: Indices, predictions: Array) -> Array:
-        if self.own is not None:
-            extra = {} if data.weights is None else {"sample_weight": data.weights[rows]}
-            return np.array([float(self.own(data.y[rows], p, **extra)) for p in predictions])
+    def __call__(self, data: Data, rows: Indices, fits: Path) -> Array:
         weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
         targets = data.targets[rows].reshape(len(rows), -1)
-        predictions = predictions.reshape(len(predictions), *targets.shape)
+        predictions = data.predictions(fits, rows).reshape(len(fits), *targets.shape)
         cuts, values, shares = np.searchsorted(rows, data.starts), [], []
         for task in map(slice, cuts[:-1], cuts[1:]):
             share = weights[task].sum()

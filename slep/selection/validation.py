@@ -13,7 +13,7 @@ from slep._types import Array, ArrayLike, MatrixLike
 from slep.selection.data import Data
 from slep.selection.draws import Sampler, Split
 from slep.selection.model import Model, read_grid
-from slep.selection.scores import Score
+from slep.selection.scores import Score, read_score
 from slep.selection.workers import Workers
 from slep.solve import Fit, Path, path
 
@@ -92,8 +92,7 @@ class CrossValidation:
 
     def selected(self, rule: str = "best") -> dict[Any, Any]:
         """The non-zero coefficients of the "best" or "one_se" fit, by name or else by index."""
-        if rule not in ("best", "one_se"):
-            raise ValueError(f'rule is {rule!r:.60}; it must be "best" or "one_se"')
+        check_choice(rule)
         fit = getattr(self, rule)
         names = fit.support if self.feature_names is None else self.feature_names[fit.support]
         return dict(zip(names.tolist(), fit.coef[fit.support].tolist(), strict=True))
@@ -114,6 +113,11 @@ class CrossValidation:
             f"({len(self.best.support)} features), one_se_lambda {self.one_se_lambda:.4g} "
             f"({len(self.one_se.support)} features)>"
         )
+
+
+def check_choice(rule: str) -> None:
+    if rule not in ("best", "one_se"):
+        raise ValueError(f'rule is {rule!r:.60}; it must be "best" or "one_se"')
 
 
 def cross_validate(
@@ -171,7 +175,8 @@ def cross_validate(
     Returns:
         A CrossValidation, with best_lambda and one_se_lambda and their fits best and one_se.
     """
-    workers, score = Workers("cross_validate", n_jobs, progress), Score(scoring, loss == "logistic")
+    workers = Workers("cross_validate", n_jobs, progress)
+    score = read_score(scoring, loss == "logistic")
     data = Data(A, y, loss == "logistic", sample_weight)
     options |= {"loss": loss, "intercept": intercept, "tol": tol}
     grid = read_grid(lambdas, relative, n_lambdas, min_ratio)
@@ -202,7 +207,7 @@ def _fold(model: Model, score: Score, split: Split | None) -> Any:
     if split is None:
         return model.fit(None)
     train, test = split
-    return score(model.data, test, model.data.predictions(model.fit(train), test))
+    return score(model.data, test, model.fit(train))
 
 
 def _mean_and_error(scores: Array, shares: Array) -> tuple[Array, Array]:

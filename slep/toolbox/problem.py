@@ -2,6 +2,7 @@
 
 from enum import Enum
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +21,14 @@ class Layout(Enum):
     SINGLE = "one response"
     TASKS = "task"  # opts.ind cuts the rows of A and y
     CLASSES = "column"  # the columns of y share A
+
+
+class Normalisation(NamedTuple):
+    """Â_ij = (A_ij - centre_j)·scale_j·row_scale_i, where None leaves a step out."""
+
+    centre: Any = None
+    scale: Any = None
+    row_scale: Any = None
 
 
 class Problem:
@@ -46,8 +55,10 @@ class Problem:
         self.design = Design(matrix, starts, layout is Layout.CLASSES, _spare_share(matrix, starts))
         self.n, self.k = self.design.n, self.design.k
         self.gives_vector = layout is not Layout.TASKS and np.ndim(y) < 2
+        self.normalisation = Normalisation()
         if flag := options.nFlag:
-            _normalise(self.design, A, options, flag)
+            self.normalisation = _normalisation(self.design, A, options, flag)
+            self.design.normalise(*self.normalisation)
         self.live_set = LiveSet(self.design)
         self._correlation: Array | None = None
         if logistic:
@@ -134,7 +145,7 @@ def _spare_share(matrix: Matrix, starts: Indices) -> float:
     return max(0.48 - vectors / (size + 1), 0.2)
 
 
-def _normalise(design: Design, A: MatrixLike, options: Options, flag: int) -> None:
+def _normalisation(design: Design, A: MatrixLike, options: Options, flag: int) -> Normalisation:
     """Centre the columns, and scale the columns (flag 1) or rows (2) by their root mean square."""
     m, n = design.matrix.m, design.n
     if design.matrix.opaque and not ("mu" in options and "nu" in options):
@@ -151,7 +162,7 @@ def _normalise(design: Design, A: MatrixLike, options: Options, flag: int) -> No
     else:
         nu = np.sqrt(_row_squares(A, n) / n) if n else np.ones(m)
     scale = 1 / np.where(np.abs(nu) <= 1e-10, 1, nu)
-    design.normalise(mu, *((scale, None) if flag == 1 else (None, scale)))
+    return Normalisation(mu, scale) if flag == 1 else Normalisation(mu, None, scale)
 
 
 def _row_squares(A: MatrixLike, n: int) -> Array:

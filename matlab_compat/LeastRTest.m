@@ -1,0 +1,19 @@
+function err = LeastRTest(A, y, x)
+% LeastRTest  The root mean square of Ax - y.
+%
+% err = LeastRTest(A, y, x)
+%
+% Args:
+%     A: m samples by n features. It is not normalised.
+%     y: m responses, or m x k.
+%     x: n coefficients, or n x k.
+%
+% Returns:
+%     err: the root mean square over all entries.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 3
+    too_few('LeastRTest', 'A, y, x');
+end
+err = call_packed('LeastRTest', nargout, A, y, x);
+end

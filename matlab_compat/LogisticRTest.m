@@ -1,0 +1,20 @@
+function acc = LogisticRTest(A, y, x, c)
+% LogisticRTest  The share of labels that equal the sign of Ax + c, where 0 counts as +1.
+%
+% acc = LogisticRTest(A, y, x, c)
+%
+% Args:
+%     A: m samples by n features. It is not normalised.
+%     y: m labels, or m x k: -1 and +1, or 0 and 1.
+%     x: n coefficients, or n x k.
+%     c: the intercept, or k of them.
+%
+% Returns:
+%     acc: the share, from 0 to 1.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 4
+    too_few('LogisticRTest', 'A, y, x, c');
+end
+acc = call_packed('LogisticRTest', nargout, A, y, x, c);
+end

@@ -1,0 +1,17 @@
+function accuracy = leave1OutCV(A, y, param1, param2, opts, method_name)
+% leave1OutCV  kFoldCV with each sample as a fold of its own, so that nothing is random.
+%
+% accuracy = leave1OutCV(A, y, param1, param2, opts, method_name)
+%
+% Args:
+%     A, y, param1, param2, opts, method_name: as in kFoldCV.
+%
+% Returns:
+%     accuracy: as in kFoldCV.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 6
+    too_few('leave1OutCV', 'A, y, param1, param2, opts, method_name');
+end
+accuracy = call_packed('leave1OutCV', nargout, A, y, param1, param2, opts, method_name);
+end

@@ -1,0 +1,36 @@
+function [reducedDimensionA, xProbabilities, info] = stabilitySelection(nRuns, A, y, z, opts, method_name)
+% stabilitySelection  The features that random halves of the samples agree on (Meinshausen and Buehlmann, 2010).
+%
+% [reducedDimensionA, xProbabilities, info] = stabilitySelection(nRuns, A, y, z, opts, method_name)
+%
+% Each run solves the path z on floor(m/2) rows, drawn without replacement and stratified by task
+% and class. It selects the features whose coefficients are not all exactly 0.
+%
+% Args:
+%     nRuns: the number of half-samples.
+%     A, y: as the solver takes them.
+%     z: p values; for a solver with two weights, p x 2.
+%     opts, method_name: as in kFoldCV.
+%
+% Options:
+%     threshold (0.6): the share of runs that a kept feature reaches.
+%     score ('max'): 'mean' takes each feature's mean share over z instead of its greatest.
+%     max_features: cut each path before more than this many features have entered it.
+%     false_positives: cut each path so that the error bound is at most this.
+%     pairs (1 if nRuns is even): 1 makes each shuffle give two disjoint halves.
+%     random_state, n_jobs: as in kFoldCV.
+%
+% Returns:
+%     reducedDimensionA: the columns of A whose score reaches the threshold, not normalised.
+%     xProbabilities: the n scores.
+%     info: selected (their indices, from 1), frequencies (n x p), entry_frequencies (n x k x p),
+%         mean_score, q (the mean number of features on a path) and error_bound (on the expected
+%         false selections). In Python the result unpacks into the first two, and has the
+%         attributes info and details, a slep.selection.Stability.
+
+% Generated from the Python function by: python -m slep.bridge.generate
+if nargin < 6
+    too_few('stabilitySelection', 'nRuns, A, y, z, opts, method_name');
+end
+[reducedDimensionA, xProbabilities, info] = call_packed('stabilitySelection', nargout, nRuns, A, y, z, opts, method_name);
+end

@@ -1,0 +1,170 @@
+"""What the estimators share: scikit-learn's checks, units and shapes."""
+
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
+
+import numpy as np
+from scipy.special import expit, log_expit, softmax
+from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+
+from slep._ext.arguments import nonnegative
+from slep._types import Array
+from slep.penalties import L1
+from slep.selection.model import class_weights
+from slep.solve import Fit, Path, path
+
+SPARSE_FORMATS = ("csc", "csr")
+
+
+def mean_loss_path(A: Any, y: Any, penalty: Any, lambdas: Array, **options: Any) -> Path:
+    """slep.path with squared errors averaged over the rows that it fits, and not summed."""
+    if options["loss"] == "logistic":
+        return path(A, y, penalty, lambdas, **options)
+    weights, rows = options.get("sample_weight", np.ones(len(y))), options["rows"]
+    total = weights.sum() if rows is None else weights[rows].sum()
+    options["ridge"] *= total
+    fits = path(A, y, penalty, lambdas if options["relative"] else lambdas * total, **options)
+    return replace(
+        fits,
+        lambdas=fits.lambdas / total if options["relative"] else lambdas.copy(),
+        lambda_max=fits.lambda_max / total,
+        objective=fits.objective / total,
+        gap=fits.gap / total,
+    )
+
+
+@dataclass(eq=False, repr=False)
+class Penalised(BaseEstimator):
+    """The parameters of every estimator. A dataclass's __init__ only stores them, as it must."""
+
+    penalty: Any = None
+    _: KW_ONLY
+    ridge: float = 0.0
+    fit_intercept: bool = True
+    standardize: bool = False
+    positive: bool = False
+    tol: float = 1e-8
+    max_iter: int = 100_000
+
+    def _read(self, X: Any, y: Any, sample_weight: Any, loss: str) -> dict[str, Any]:
+        """The arguments that slep's functions share. More than two classes become columns."""
+        is_numeric = loss != "logistic"
+        X, y = validate_data(
+            self,
+            X,
+            y,
+            accept_sparse=SPARSE_FORMATS,
+            dtype=np.float64,
+            multi_output=is_numeric,
+            y_numeric=is_numeric,
+        )
+        weights = _read_weights(sample_weight, X.shape[0])
+        class_weight = getattr(self, "class_weight", None)
+        if not is_numeric:
+            y, class_weight = self._encode(y, weights, class_weight)
+        return {
+            "A": X,
+            "y": y,
+            "penalty": L1() if self.penalty is None else self.penalty,
+            "sample_weight": weights,
+            "class_weight": class_weight,
+            "solver": mean_loss_path,
+            "loss": loss,
+            "intercept": self.fit_intercept,
+            "standardize": self.standardize,
+            "nonnegative": self.positive,
+            "ridge": nonnegative(self.ridge, "ridge"),
+            "tol": self.tol,
+            "max_iter": self.max_iter,
+        }
+
+    def _encode(self, y: Any, weights: Array | None, class_weight: Any) -> tuple[Any, Any]:
+        check_classification_targets(y)
+        self.classes_, places = np.unique(y, return_inverse=True)
+        labels = self.classes_.tolist()
+        if len(labels) < 2:
+            raise ValueError(f"y holds one class only, {labels[0]!r}; at least two are needed")
+        if not (totals := np.bincount(places, weights)).all():
+            raise ValueError(
+                f"sample_weight gives the class {labels[np.argmin(totals != 0)]!r} no weight; "
+                "leave its samples out instead"
+            )
+        if isinstance(class_weight, Mapping):
+            class_weight = dict(enumerate(class_weights(class_weight, labels)))
+        columns = places if len(labels) == 2 else places[:, None] == np.arange(len(labels))
+        return columns, class_weight
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = tags.target_tags.required = True
+        return tags
+
+
+def _read_weights(sample_weight: Any, m: int) -> Array | None:
+    if sample_weight is None:
+        return None
+    if np.isscalar(sample_weight):
+        sample_weight = np.full(m, sample_weight)
+    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
+    if weights.shape != (m,):
+        raise ValueError(f"sample_weight has shape {weights.shape}; it needs {m}, one a sample")
+    if not weights.any():
+        raise ValueError("every sample_weight is zero; at least one must be above zero")
+    return weights
+
+
+class Linear(Penalised):
+    """Holds one fit, with one row of coef_ a response or class."""
+
+    _loss: str
+
+    def _keep(self, fit: Fit) -> None:
+        is_binary = self._loss == "logistic" and fit.coef.ndim == 1
+        self.coef_ = fit.coef[None] if is_binary else fit.coef.T
+        self.intercept_ = np.array([fit.intercept]) if is_binary else fit.intercept
+        self.dual_gap_, self.n_iter_ = fit.gap, max(fit.iterations, 1)
+
+    def _scores(self, X: Any) -> Array:
+        check_is_fitted(self, "coef_")
+        X = validate_data(self, X, accept_sparse=SPARSE_FORMATS, reset=False)
+        return X @ self.coef_.T + self.intercept_
+
+
+class Regressor(MultiOutputMixin, RegressorMixin, Linear):
+    _loss = "squares"
+
+    def predict(self, X: Any) -> Array:
+        """X @ coef_.T + intercept_."""
+        return self._scores(X)
+
+
+@dataclass(eq=False, repr=False, kw_only=True)
+class Classifier(ClassifierMixin, Linear):
+    class_weight: Any = None
+
+    _loss = "logistic"
+
+    def decision_function(self, X: Any) -> Array:
+        """The log odds of the second class; for more than two, of each against the rest."""
+        odds = self._scores(X)
+        return odds[:, 0] if odds.shape[1] == 1 else odds
+
+    def predict(self, X: Any) -> Any:
+        """The likeliest classes."""
+        odds = self.decision_function(X)
+        return self.classes_[(odds > 0).astype(np.intp) if odds.ndim == 1 else odds.argmax(axis=1)]
+
+    def predict_proba(self, X: Any) -> Array:
+        """One column a class. Those of more than two are scaled to sum to 1."""
+        odds = self.decision_function(X)
+        if odds.ndim == 1:
+            return expit(np.column_stack([-odds, odds]))
+        return softmax(log_expit(odds), axis=1)
+
+    def predict_log_proba(self, X: Any) -> Array:
+        """The logarithm of predict_proba."""
+        with np.errstate(divide="ignore"):
+            return np.log(self.predict_proba(X))

@@ -1,0 +1,75 @@
+"""Estimators at one weight of the penalty."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from slep._ext.arguments import nonnegative
+from slep.estimators.base import Classifier, Linear, Regressor
+from slep.selection.data import Data
+from slep.selection.model import Model
+
+
+@dataclass(eq=False, repr=False)
+class _AtOneAlpha(Linear):
+    alpha: float = 0.01
+    _: KW_ONLY
+    relative: bool = False
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
+        """Solve to a duality gap of tol times the objective, and return the estimator."""
+        options = self._read(X, y, sample_weight, self._loss)
+        A, y, weights, penalty, class_weight, solver = map(
+            options.pop, ("A", "y", "sample_weight", "penalty", "class_weight", "solver")
+        )
+        data = Data(A, y, self._loss == "logistic", weights)
+        alphas = np.array([nonnegative(self.alpha, "alpha")])
+        fit = Model(data, penalty, alphas, self.relative, class_weight, solver, options).fit(None)[
+            0
+        ]
+        self._keep(fit)
+        self.alpha_ = fit.lam
+        return self
+
+
+@dataclass(eq=False, repr=False)
+class SparseRegressor(Regressor, _AtOneAlpha):
+    """Least squares with any penalty. With the default one it is scikit-learn's Lasso.
+
+        ‖Xw + c - y‖² / (2·n_samples) + alpha·Ω(w) + ½·ridge·‖w‖²
+
+    Args:
+        penalty: Ω, from slep.penalties, or a function that makes one from the training X and y. By
+            default L1(). A matrix y gives each feature a row of coefficients.
+        alpha: Its weight, at least 0.
+        relative: Whether alpha is a share of the least weight that leaves no feature.
+        ridge: The weight of a ridge, as in the elastic net.
+        fit_intercept: Whether to fit c, which is never penalised.
+        standardize: Whether the penalty acts on columns of unit variance. coef_ keeps X's scale.
+        positive: Whether to keep every coefficient at or above 0.
+        tol: The duality gap to reach, as a share of the objective.
+        max_iter: The most passes over the working set.
+
+    Attributes:
+        coef_, intercept_: With one row, and one entry, a response if y is a matrix.
+        alpha_: The weight used, also if alpha is relative.
+        dual_gap_: How far the objective can be above its minimum.
+        n_iter_: The passes over the working set.
+    """
+
+
+@dataclass(eq=False, repr=False)
+class SparseClassifier(Classifier, _AtOneAlpha):
+    """Logistic regression with any penalty.
+
+        mean logistic loss + alpha·Ω(w) + ½·ridge·‖w‖²
+
+    More than two classes are each set against the rest, in one problem whose mean runs over
+    samples and classes. With Group() as the penalty they share their features.
+
+    Args:
+        class_weight: "balanced", or a dict from classes to weights.
+
+    The other arguments and the attributes are those of SparseRegressor, and classes_.
+    """

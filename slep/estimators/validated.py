@@ -1,0 +1,113 @@
+"""Estimators that choose the weight of their penalty by cross-validation."""
+
+from copy import copy
+from dataclasses import KW_ONLY, dataclass, replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from sklearn.metrics import get_scorer
+from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
+
+from slep._types import Array, Indices
+from slep.estimators.base import Classifier, Linear, Regressor
+from slep.selection import cross_validate
+from slep.selection.data import Data
+from slep.selection.scores import Score, is_known
+from slep.selection.validation import check_choice
+from slep.solve import Path
+
+
+@dataclass(eq=False, repr=False)
+class _Validated(Linear):
+    alphas: Any = None
+    _: KW_ONLY
+    n_alphas: int = 100
+    min_ratio: float = 0.01
+    cv: Any = 5
+    scoring: Any = None
+    rule: str = "best"
+    n_jobs: int | None = None
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Any:
+        """Choose alpha_, and keep the fit on all samples. No group is on both sides of a fold."""
+        check_choice(self.rule)
+        options = self._read(X, y, sample_weight, self._loss)
+        result = cross_validate(
+            lambdas=self.alphas,
+            n_lambdas=self.n_alphas,
+            min_ratio=self.min_ratio,
+            cv=self._splitter(y, groups),
+            groups=groups,
+            scoring=self._scoring(),
+            n_jobs=self.n_jobs,
+            progress=False,
+            **options,
+        )
+        self.cv_result_ = replace(result, feature_names=getattr(self, "feature_names_in_", None))
+        fit = getattr(result, self.rule)
+        self._keep(fit)
+        self.alpha_, self.alphas_ = fit.lam, result.lambdas
+        return self
+
+    def _splitter(self, y: Any, groups: Any) -> Any:
+        is_classifier = self._loss == "logistic"
+        if groups is not None and isinstance(self.cv, Integral):
+            return (StratifiedGroupKFold if is_classifier else GroupKFold)(self.cv)
+        return check_cv(self.cv, y, classifier=is_classifier)
+
+    def _scoring(self) -> Any:
+        """slep's own scores take a whole path at once, but judge each column by itself."""
+        is_classifier = self._loss == "logistic"
+        has_one_column = not is_classifier or len(self.classes_) == 2
+        if self.scoring is None or (has_one_column and is_known(self.scoring, is_classifier)):
+            return self.scoring
+        return _Scorer(self, self.scoring)
+
+
+class _Scorer(Score):
+    """A scikit-learn scorer, which is shown each fit as an estimator."""
+
+    def __init__(self, estimator: Linear, scoring: Any) -> None:
+        self.estimator, self.scorer = copy(estimator), get_scorer(scoring)
+        self.name = scoring if isinstance(scoring, str) else "score"
+        self.estimator.__dict__.pop("feature_names_in_", None)  # it is given bare arrays
+
+    def __call__(self, data: Data, rows: Indices, fits: Path) -> Array:
+        (X, y), fitted, scores = data.subset(rows), copy(self.estimator), []
+        if data.classes is not None:
+            y = fitted.classes_[data.classes[rows]]
+        for fit in fits:
+            fitted._keep(fit)
+            scores.append(self.scorer(fitted, X, y, **self.weights_of(data, rows)))
+        return np.array(scores)
+
+
+@dataclass(eq=False, repr=False)
+class SparseRegressorCV(Regressor, _Validated):
+    """SparseRegressor with alpha chosen by cross-validation along a path.
+
+    Args:
+        alphas: The weights to try. By default n_alphas shares, from 1 down to min_ratio, of the
+            least weight that leaves no feature, which each fold finds from its own samples.
+        cv: A number of folds, a splitter or (train, test) pairs, as elsewhere in scikit-learn.
+        scoring: A scikit-learn scorer or its name; by default the mean squared error.
+        rule: "best", or "one_se" for the greatest alpha within one standard error of the best.
+        n_jobs: The number of threads; -1 is one a core.
+
+    The other arguments are those of SparseRegressor.
+
+    Attributes:
+        alpha_, alphas_: The chosen weight, and all that were tried.
+        cv_result_: The CrossValidation, for slep.plot.
+        coef_, intercept_, dual_gap_, n_iter_: Of the fit on all samples at alpha_.
+    """
+
+
+@dataclass(eq=False, repr=False)
+class SparseClassifierCV(Classifier, _Validated):
+    """SparseClassifier with alpha chosen by cross-validation along a path.
+
+    The arguments and attributes are those of SparseRegressorCV, with class_weight and classes_.
+    The default score is the logistic loss. Balanced class weights come from each training set.
+    """

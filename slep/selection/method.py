@@ -1,0 +1,157 @@
+"""A toolbox solver chosen by name, with its data, and its problem on any rows."""
+
+from collections.abc import Collection
+from typing import Any, NamedTuple
+
+import numpy as np
+import scipy.sparse
+
+from slep._ext.arguments import finite_array
+from slep._names import TOOLBOX
+from slep._types import Array, ArrayLike, Indices, MatrixLike, OptsLike
+from slep.selection.data import check_strata, shareable, take_rows
+from slep.selection.draws import Sampler, strata_of
+from slep.selection.workers import Workers
+from slep.toolbox.options import Options, as_text
+from slep.toolbox.paths import recipe_of
+from slep.toolbox.problem import Layout, Problem
+from slep.toolbox.recipe import PairRecipe, Recipe
+
+RESAMPLING_FIELDS = ("random_state", "n_jobs", "progress")
+
+
+class Method:
+    """The arguments that SLEP's selection routines share. `extras` are the routine's own options.
+
+    `y` has one row a sample, and task l has the rows starts[l] to starts[l + 1].
+    """
+
+    def __init__(
+        self,
+        routine: str,
+        name: Any,
+        A: MatrixLike,
+        y: ArrayLike,
+        opts: OptsLike,
+        keywords: dict[str, Any],
+        extras: Collection[str] = RESAMPLING_FIELDS,
+    ) -> None:
+        recipe = self.recipe = _named_recipe(name)
+        given = Options(routine, opts, keywords, {*recipe.known, *extras})
+        self.fields = {key: value for key, value in given.fields.items() if key in recipe.known}
+        self.extras = {key: given.fields[key] for key in extras if key in given}
+        self.routine, self.A = routine, shareable(A)
+        self.m, self.n = self.A.shape
+        whole = self._problem(self.A, y, {})
+        recipe.scheme(whole.options)
+        if whole.options.number("lambdaMax", 0) < 0:
+            raise ValueError(f"opts.lambdaMax is below 0, which asks for it; {routine} cannot")
+        self.k, self.gives_vector, self.nFlag = whole.k, whole.gives_vector, whole.options.nFlag
+        self.y = whole.y.reshape(-1, self.m).T
+        self.has_tasks = recipe.layout is Layout.TASKS
+        self.starts = whole.design.starts if self.has_tasks else np.array([0, self.m])
+        has_classes = recipe.logistic and self.y.shape[1] == 1
+        self.strata = strata_of(self.starts, (self.y[:, 0] > 0) * 1 if has_classes else None)
+
+    def sampler(self) -> Sampler:
+        return Sampler(self.strata, self.extras.get("random_state"))
+
+    def workers(self) -> Workers:
+        return Workers(self.routine, self.extras.get("n_jobs", -1), self.extras.get("progress"))
+
+    def levels(self, z: ArrayLike, name: str) -> Array:
+        """Checked values of z, one row each."""
+        values = finite_array(z, name)
+        if not isinstance(self.recipe, PairRecipe):
+            if values.size not in (*values.shape, 1):
+                raise ValueError(f"{name} has shape {values.shape}; it must be a vector")
+            values = values.reshape(-1, 1)
+        elif values.size == 2 or (values.ndim == 2 and values.shape[1] == 2):
+            values = values.reshape(-1, 2)
+        else:
+            raise ValueError(
+                f"{name} has shape {values.shape}; {self.recipe.name} needs two weights, so give "
+                "one row (lambda1, lambda2) for each fit"
+            )
+        if not values.size:
+            raise ValueError(f"{name} is empty; it needs at least one value")
+        options = Options(self.routine, self.fields, {}, self.recipe.known)
+        for row in values:
+            self.recipe.level(row, options, name)
+        return values
+
+    def sparsest_first(self, levels: Array) -> Indices:
+        return np.lexsort(levels.T[::-1] * (1 if self.recipe.is_constrained else -1))
+
+    def on(self, rows: Indices | None, **changes: Any) -> "Subproblem":
+        """The problem of these ascending rows alone, or of all."""
+        if rows is None:
+            return Subproblem(self.A, self._problem(self.A, self.y, changes))
+        check_strata(self.strata, rows)
+        if self.has_tasks:
+            changes["ind"] = np.searchsorted(rows, self.starts)
+        if self.nFlag == 2 and "nu" in self.fields:
+            changes["nu"] = np.ravel(self.fields["nu"])[rows]
+        A = take_rows(self.A, rows)
+        return Subproblem(A, self._problem(A, self.y[rows], changes))
+
+    def _problem(self, A: MatrixLike, y: ArrayLike, changes: dict[str, Any]) -> Problem:
+        options = Options(self.recipe.name, self.fields | changes, {}, self.recipe.known)
+        return Problem(A, y, options, self.recipe.layout, self.recipe.logistic)
+
+    def predictions(self, trained: "Subproblem", rows: Indices, X: Array, C: Array) -> Array:
+        """Â·x + c on held-out rows as rows x columns of y x fits, for X of n x k x fits."""
+        A, (mu, scale, _) = take_rows(self.A, rows), trained.problem.normalisation
+        X = X if scale is None else X * scale[:, None, None]
+        flat = X.reshape(self.n, -1)
+        products = A @ flat - (0 if mu is None else mu @ flat)
+        if self.nFlag == 2:
+            products *= self._row_scale(A, rows)[:, None]
+        scores = products.reshape(len(rows), *X.shape[1:]) + C
+        if not self.has_tasks:
+            return scores
+        tasks = np.searchsorted(self.starts, rows, "right") - 1
+        return scores[np.arange(len(rows)), tasks, None]
+
+    def _row_scale(self, A: MatrixLike, rows: Indices) -> Array:
+        """Under nFlag = 2 a row's scale is its own affair."""
+        fields = {"nFlag": 2, "mu": np.zeros(self.n)}
+        if "nu" in self.fields:
+            fields["nu"] = np.ravel(self.fields["nu"])[rows]
+        options = Options(self.routine, fields, {}, fields)
+        return Problem(
+            A, np.zeros(len(rows)), options, Layout.SINGLE, False
+        ).normalisation.row_scale
+
+
+class Subproblem(NamedTuple):
+    """Some rows of A, and the toolbox's problem on them."""
+
+    A: MatrixLike
+    problem: Problem
+
+    def explicit(self) -> MatrixLike:
+        """Â as a matrix, or None if that would fill a sparse one, or A is an operator."""
+        mu, scale, row_scale = self.problem.normalisation
+        if isinstance(self.A, np.ndarray) and mu is not None:
+            centred = self.A - mu
+            centred *= row_scale[:, None] if scale is None else scale
+            return centred
+        is_matrix = isinstance(self.A, np.ndarray) or scipy.sparse.issparse(self.A)
+        return self.A if is_matrix and mu is None else None
+
+
+def _named_recipe(name: Any) -> Recipe:
+    text = as_text(name.__name__ if hasattr(name, "recipe") else name, "method_name")
+    if not _is_solver(text):
+        known = ", ".join(filter(_is_solver, TOOLBOX))
+        raise ValueError(f"method_name is {text!r:.60}; it must be one of {known}")
+    return recipe_of(text)
+
+
+def _is_solver(name: str) -> bool:
+    try:
+        recipe_of(name)
+    except (KeyError, AttributeError):
+        return False
+    return True

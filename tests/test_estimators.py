@@ -1,0 +1,138 @@
+"""The estimators keep scikit-learn's conventions, and agree with its own where it has them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import linear_model
+from sklearn.datasets import load_iris
+from sklearn.metrics import make_scorer, median_absolute_error
+from sklearn.model_selection import GridSearchCV
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
+
+import slep
+from slep.estimators import (
+    SparseClassifier,
+    SparseClassifierCV,
+    SparseRegressor,
+    SparseRegressorCV,
+    StabilitySelector,
+)
+from slep.penalties import L1, Fused, Group
+
+TIGHT = {"tol": 1e-11, "max_iter": 10**6}
+
+
+@pytest.fixture
+def X(rng):
+    return rng.standard_normal((60, 9)) + 1
+
+
+@pytest.fixture
+def y(X, rng):
+    return X[:, :3] @ [2, -2, 1] + rng.standard_normal(60)
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        SparseRegressor(),
+        SparseRegressor(Group()),
+        SparseClassifier(),
+        SparseRegressorCV(n_alphas=5),
+        SparseClassifierCV(n_alphas=5),
+        StabilitySelector(n_runs=4),
+    ],
+    ids=repr,
+)
+@pytest.mark.filterwarnings("ignore:::sklearn")
+def test_scikit_learns_checks_pass(estimator):
+    results = check_estimator(estimator, on_fail=None, on_skip=None)
+    assert len(results) > 40
+    assert [(r["check_name"], r["exception"]) for r in results if r["status"] == "failed"] == []
+
+
+@pytest.mark.parametrize("positive", [False, True])
+def test_the_regressor_is_the_elastic_net(X, y, rng, positive):
+    weights = rng.uniform(0, 3, 60)
+    ours = SparseRegressor(alpha=0.1, ridge=0.3, positive=positive, **TIGHT).fit(X, y, weights)
+    theirs = linear_model.ElasticNet(0.4, l1_ratio=0.25, positive=positive, **TIGHT)
+    assert ours.coef_ == pytest.approx(theirs.fit(X, y, weights).coef_, abs=1e-6)
+    assert ours.intercept_ == pytest.approx(theirs.intercept_, abs=1e-5)
+
+
+def test_rows_as_groups_give_the_multi_task_lasso(X, y, rng):
+    Y = y[:, None] + rng.standard_normal((60, 3))
+    ours, theirs = SparseRegressor(Group(), 0.3), linear_model.MultiTaskLasso(0.3, **TIGHT)
+    assert ours.fit(X, Y).coef_ == pytest.approx(theirs.fit(X, Y).coef_, abs=1e-5)
+
+
+def test_the_classifier_is_logistic_regression(X, y):
+    labels, weights = np.where(y > 1, "yes", "no"), {"yes": 3}
+    ours = SparseClassifier(alpha=0, ridge=0.05, class_weight=weights, **TIGHT).fit(X, labels)
+    total = 60 + 2 * np.sum(y > 1)
+    theirs = linear_model.LogisticRegression(C=1 / (0.05 * total), class_weight=weights, **TIGHT)
+    assert ours.predict_proba(X) == pytest.approx(theirs.fit(X, labels).predict_proba(X), abs=1e-5)
+
+
+def test_several_classes_can_share_their_features():
+    X, y = load_iris(return_X_y=True)
+    model = SparseClassifier(Group(), 0.2, relative=True).fit(X, y)
+    assert set(np.count_nonzero(model.coef_, axis=0)) == {0, 3}
+
+
+def test_the_cv_regressor_is_lasso_cv(X, y):
+    alphas = np.geomspace(1, 0.01, 12)
+    ours = SparseRegressorCV(alphas=alphas, **TIGHT).fit(X, y)
+    theirs = linear_model.LassoCV(alphas=alphas, **TIGHT).fit(X, y)
+    assert ours.cv_result_.scores == pytest.approx(theirs.mse_path_.T, rel=1e-5)
+    assert ours.alpha_ == theirs.alpha_
+    assert ours.coef_ == pytest.approx(theirs.coef_, abs=1e-6)
+    assert SparseRegressorCV(alphas=alphas, rule="one_se").fit(X, y).alpha_ > ours.alpha_
+
+
+@pytest.mark.parametrize(
+    ("classes", "scoring"),
+    [
+        (0, make_scorer(median_absolute_error, greater_is_better=False)),
+        (0, lambda model, X, y: -np.abs(model.predict(X) - y).max() + X.shape[1]),
+        (2, "roc_auc"),
+        (2, "f1_macro"),
+        (3, "accuracy"),
+        (3, "neg_log_loss"),
+    ],
+)
+def test_a_cv_estimator_scores_as_a_grid_search_does(X, y, classes, scoring):
+    alphas = [0.05, 0.02, 0.004]
+    plain, validated = SparseRegressor(**TIGHT), SparseRegressorCV(**TIGHT)
+    if classes:
+        y = np.array(list("abc"))[y.argsort().argsort() * classes // 60]
+        plain, validated = SparseClassifier(**TIGHT), SparseClassifierCV(**TIGHT)
+    search = GridSearchCV(plain, {"alpha": alphas}, scoring=scoring).fit(X, y)
+    validated.set_params(alphas=alphas, scoring=scoring).fit(X, y)
+    assert validated.cv_result_.mean == pytest.approx(search.cv_results_["mean_test_score"], 1e-4)
+
+
+def test_groups_of_samples_stay_on_one_side(X, y):
+    groups = np.arange(60) % 10
+    for train, test in SparseClassifierCV(n_alphas=2).fit(X, y > 1, groups=groups).cv_result_.folds:
+        assert set(groups[train]).isdisjoint(groups[test])
+
+
+def test_a_grid_search_can_choose_the_penalty_behind_a_selector(X, y):
+    pipeline = make_pipeline(StabilitySelector(n_runs=10, random_state=0), SparseRegressor())
+    grid = {
+        "sparseregressor__penalty": [L1(), Fused(1000)],
+        "stabilityselector__n_features": [1, 3],
+    }
+    search = GridSearchCV(pipeline, grid, cv=3).fit(pd.DataFrame(X, columns=list("abcdefghi")), y)
+    assert search.best_params_["sparseregressor__penalty"] == L1()
+    assert list(search.best_estimator_[0].get_feature_names_out()) == ["a", "b", "c"]
+
+
+def test_the_selector_keeps_what_stability_selection_selects(X, y):
+    options = {"loss": "logistic", "n_runs": 20, "random_state": 3, "tol": 1e-8}
+    selector = StabilitySelector(**options).fit(X, y > 1)
+    result = slep.stability_selection(X, y > 1, L1(), **options)
+    assert np.array_equal(selector.scores_, result.scores)
+    assert np.array_equal(selector.transform(X), X[:, result.selected])
