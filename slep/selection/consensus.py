@@ -16,6 +16,7 @@ from slep.selection.frequencies import Stability, Supports, Survey, check_rule
 from slep.selection.method import RESAMPLING_FIELDS, Method, Subproblem
 from slep.selection.solving import has_stopping_rule, runs, solve, start_at, terms_at
 from slep.toolbox.l1 import NonnegativeLasso
+from slep.toolbox.options import as_text
 from slep.toolbox.structs import Struct
 
 __all__ = ["bolasso", "stabilitySelection"]
@@ -82,6 +83,7 @@ def stabilitySelection(
     extras = (*RESAMPLING_FIELDS, *_SURVEY_DEFAULTS)
     method = Method("stabilitySelection", method_name, A, y, opts, options, extras)
     settings = {name: method.extras.get(name, usual) for name, usual in _SURVEY_DEFAULTS.items()}
+    settings["score"] = as_text(settings["score"], "opts.score")
     survey = Survey(method.n, arguments.count(nRuns, "nRuns", 1), **settings)
     levels = method.levels(z, "z")
     order = method.sparsest_first(levels)
@@ -92,7 +94,7 @@ def stabilitySelection(
         order,
         method.sampler(),
         method.workers(),
-        relative="rFlag" in method.recipe.fields and bool(np.all(method.fields.get("rFlag") == 1)),
+        relative=method.is_relative,
         feature_names=np.fromiter(A.columns, object) if hasattr(A, "columns") else None,
     )
     kept = details.selected

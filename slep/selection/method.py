@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse
 
-from slep._ext.arguments import finite_array
+from slep._ext.arguments import finite_array, number
 from slep._names import TOOLBOX
 from slep._types import Array, ArrayLike, Indices, MatrixLike, OptsLike
 from slep.selection.data import check_strata, shareable, take_rows
@@ -47,6 +47,7 @@ class Method:
         if whole.options.number("lambdaMax", 0) < 0:
             raise ValueError(f"opts.lambdaMax is below 0, which asks for it; {routine} cannot")
         self.k, self.gives_vector, self.nFlag = whole.k, whole.gives_vector, whole.options.nFlag
+        self.is_relative = "rFlag" in recipe.fields and whole.options.flag("rFlag")
         self.y = whole.y.reshape(-1, self.m).T
         self.has_tasks = recipe.layout is Layout.TASKS
         self.starts = whole.design.starts if self.has_tasks else np.array([0, self.m])
@@ -57,7 +58,9 @@ class Method:
         return Sampler(self.strata, self.extras.get("random_state"))
 
     def workers(self) -> Workers:
-        return Workers(self.routine, self.extras.get("n_jobs", -1), self.extras.get("progress"))
+        n_jobs = number(self.extras.get("n_jobs", -1), "n_jobs")
+        whole: Any = int(n_jobs) if n_jobs.is_integer() else n_jobs  # MATLAB sends doubles
+        return Workers(self.routine, whole, self.extras.get("progress"))
 
     def levels(self, z: ArrayLike, name: str) -> Array:
         """Checked values of z, one row each."""
