@@ -35,14 +35,16 @@ def convergence(table, y):
     opts, ax = {"rFlag": 1, "tFlag": 5, "maxIter": 60, "init": 2}, None
     optimum = slep.pathwise(table, y, 0.01, {"rFlag": 1}, "LeastR").funValLambda[0]
     for label, flags in ("backtracking", {}), ("adaptive", {"mFlag": 1, "lFlag": 1}):
-        ax = slep.plot.convergence(slep.LeastR(table, y, 0.01, opts | flags), optimum, label=label, ax=ax)
+        ax = slep.plot.convergence(
+            slep.LeastR(table, y, 0.01, opts | flags), optimum, label=label, ax=ax
+        )
     return ax
 
 
 def main(folder):
     table, y = diabetes()
     validated = slep.cross_validate(table, y, L1(), random_state=0)
-    stable = slep.stability_selection(table, y, L1(), min_ratio=0.1, threshold=0.8, random_state=0)
+    stable = slep.stability_selection(table, y, L1(), random_state=0)
     pictures = {
         "path": slep.plot.path(validated),
         "cross_validation": slep.plot.cross_validation(validated),

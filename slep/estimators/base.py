@@ -13,8 +13,8 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from slep._ext.arguments import nonnegative
 from slep._types import Array
 from slep.penalties import L1
-from slep.selection.model import class_weights
-from slep.solve import Fit, Path, path
+from slep.selection.model import class_weights, rebuilt_path
+from slep.solve import Fit, Path
 
 SPARSE_FORMATS = ("csc", "csr")
 
@@ -22,11 +22,13 @@ SPARSE_FORMATS = ("csc", "csr")
 def mean_loss_path(A: Any, y: Any, penalty: Any, lambdas: Array, **options: Any) -> Path:
     """slep.path with squared errors averaged over the rows that it fits, and not summed."""
     if options["loss"] == "logistic":
-        return path(A, y, penalty, lambdas, **options)
+        return rebuilt_path(A, y, penalty, lambdas, **options)
     weights, rows = options.get("sample_weight", np.ones(len(y))), options["rows"]
     total = weights.sum() if rows is None else weights[rows].sum()
     options["ridge"] *= total
-    fits = path(A, y, penalty, lambdas if options["relative"] else lambdas * total, **options)
+    fits = rebuilt_path(
+        A, y, penalty, lambdas if options["relative"] else lambdas * total, **options
+    )
     return replace(
         fits,
         lambdas=fits.lambdas / total if options["relative"] else lambdas.copy(),

@@ -74,7 +74,7 @@ class _Scorer(Score):
         self.estimator.__dict__.pop("feature_names_in_", None)  # it is given bare arrays
 
     def __call__(self, data: Data, rows: Indices, fits: Path) -> Array:
-        (X, y), fitted, scores = data.subset(rows), copy(self.estimator), []
+        X, y, fitted, scores = data.A[rows], data.y[rows], copy(self.estimator), []
         if data.classes is not None:
             y = fitted.classes_[data.classes[rows]]
         for fit in fits:

@@ -32,7 +32,11 @@ class Data:
         self.y = self.joined(y, "y")
         self.weights = None
         if sample_weight is not None:
-            self.weights = vector(self.joined(sample_weight, "sample_weight"), "sample_weight")
+            self.weights = finite_array(
+                self.joined(sample_weight, "sample_weight"), "sample_weight"
+            )
+            if self.weights.shape != self.y.shape or self.y.size == self.m:
+                self.weights = vector(self.weights, "sample_weight", self.m, "sample")
             if (least := self.weights.min()) < 0:
                 raise ValueError(f"sample_weight holds {least:g}; every weight must be at least 0")
         self.classes: Indices | None = None
@@ -84,13 +88,6 @@ class Data:
 
     def rows_as_given(self, rows: Indices) -> Any:
         return rows_by_task(rows, self.starts) if self.has_tasks else rows
-
-    def subset(self, rows: Indices) -> tuple[Any, Any]:
-        """Copies of A and y on these rows."""
-        if not self.has_tasks:
-            return take_rows(self.A, rows), self.y[rows]
-        tasks = list(zip(self.A, self.as_given(self.y), self.rows_as_given(rows), strict=True))
-        return [take_rows(A, own) for A, _, own in tasks], [y[own] for _, y, own in tasks]
 
     def check_training(self, rows: Indices) -> None:
         if self.classes is not None or self.has_tasks:

@@ -8,9 +8,9 @@ import numpy as np
 
 from slep._ext.arguments import nonnegative
 from slep._types import Array, Indices
-from slep.selection.data import Data
+from slep.selection.data import Data, take_rows
 from slep.selection.workers import stop_if_abandoned
-from slep.solve import Path
+from slep.solve import Path, path
 from slep.solve.functions import _checked, _grid
 
 # The options of slep.path that a resample cannot take, with the reason.
@@ -45,18 +45,15 @@ class Model:
 
     def fit(self, rows: Indices | None, **options: Any) -> Path:
         """The path on these ascending rows, or on all."""
-        data, penalty = self.data, self.penalty
-        y = data.as_given(data.y)
+        data = self.data
         if rows is not None:
             data.check_training(rows)
-        if callable(penalty):
-            penalty = penalty(data.A, y) if rows is None else penalty(*data.subset(rows))
         if (weights := self.weights(rows)) is not None:
             options["sample_weight"] = data.as_given(weights)
-        return self.solver(
+        return (rebuilt_path if self.solver is path else self.solver)(
             data.A,
-            y,
-            penalty,
+            data.as_given(data.y),
+            self.penalty,
             self.lambdas,
             relative=self.relative,
             rows=None if rows is None else data.rows_as_given(rows),
@@ -69,9 +66,11 @@ class Model:
         data = self.data
         if self.class_weight is None:
             return data.weights
-        if data.classes is None:
-            raise ValueError("class_weight needs the logistic loss, and one class a sample")
         weights = np.ones(data.m) if data.weights is None else data.weights
+        if data.classes is None or weights.ndim > 1:
+            raise ValueError(
+                "class_weight needs the logistic loss, with one class and one weight a sample"
+            )
         if isinstance(self.class_weight, Mapping):
             return weights * class_weights(self.class_weight, data.labels.tolist())[data.classes]
         if not isinstance(self.class_weight, str) or self.class_weight != "balanced":
@@ -82,6 +81,18 @@ class Model:
         used = slice(None) if rows is None else rows
         totals = np.bincount(data.classes[used], weights[used], len(data.labels))
         return weights * (totals.mean() / np.where(totals > 0, totals, np.inf))[data.classes]
+
+
+def rebuilt_path(A: Any, y: Any, penalty: Any, lambdas: Array, rows: Any, **options: Any) -> Path:
+    """slep.path, whose penalty may be a function of the training A and y."""
+    if callable(penalty):
+        if rows is None:
+            penalty = penalty(A, y)
+        elif isinstance(A, list):
+            penalty = penalty(list(map(take_rows, A, rows)), list(map(take_rows, y, rows)))
+        else:
+            penalty = penalty(take_rows(A, rows), y[rows])
+    return path(A, y, penalty, lambdas, rows=rows, **options)
 
 
 def read_grid(lambdas: Any, relative: bool, n_lambdas: int, min_ratio: float) -> tuple[Array, bool]:

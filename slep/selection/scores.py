@@ -169,12 +169,13 @@ class _Named(Score):
     def __call__(self, data: Data, rows: Indices, fits: Path) -> Array:
         weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
         targets = data.targets[rows].reshape(len(rows), -1)
+        weights = np.broadcast_to(weights.reshape(len(rows), -1), targets.shape)
         predictions = data.predictions(fits, rows).reshape(len(fits), *targets.shape)
         cuts, values, shares = np.searchsorted(rows, data.starts), [], []
         for task in map(slice, cuts[:-1], cuts[1:]):
-            share = weights[task].sum()
-            for column in range(targets.shape[1] if share else 0):
-                parts = targets[task, column], predictions[:, task, column], weights[task] / share
-                values.append(self.measure.function(*parts))
-                shares.append(share)
+            for column, own in enumerate(weights[task].T):
+                if share := own.sum():
+                    parts = targets[task, column], predictions[:, task, column], own / share
+                    values.append(self.measure.function(*parts))
+                    shares.append(share)
         return self.sign * np.average(values, axis=0, weights=shares)

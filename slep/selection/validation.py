@@ -161,10 +161,11 @@ def cross_validate(
             function of (y, prediction), and of sample_weight if that is given, where greater is
             better; its predictions of labels are log odds.
         relative: Whether lambdas are shares of each fold's own lambda_max.
-        sample_weight: Weighs both the fits and the scores.
+        sample_weight: One a sample, or one an entry of y. It weighs both the fits and the scores.
         class_weight: "balanced", or a dict from labels to weights. It weighs the fits only.
-        solver: A function to call in place of `path`, with the same arguments. If its result has a
-            method held_out(rows), that gives the predictions, with one row a fit.
+        solver: A function to call in place of `path`, with its arguments, rows among them, and the
+            penalty as given. If the result has a method held_out(rows), that gives the
+            predictions, with one row a fit.
         random_state: A seed or a NumPy generator. It fixes the result on any number of workers.
         n_jobs: The number of threads, or -1 for one a core. joblib.parallel_config can send the
             work elsewhere, such as to a Dask cluster.

@@ -100,7 +100,8 @@ def test_tasks_are_halved_one_by_one_and_groups_stay_whole(A, y):
 
 def test_a_penalty_is_rebuilt_from_each_half_sample(A, y):
     seen = []
-    samples = watched(A, y, lambda *data: seen.append(data) or L1())[1]
+    slep.stability_selection(A, y, lambda *data: seen.append(data) or L1(), n_jobs=1, **GRID)
+    samples = watched(A, y, L1())[1]
     assert len(seen) == 12
     for (half, responses), rows in zip(seen, samples, strict=True):
         assert np.array_equal(half, A[rows])

@@ -14,6 +14,7 @@ from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, StratifiedKF
 
 import slep
 from slep.penalties import L1, Fused, Group
+from slep.selection.scores import Score
 from slep.solve import samples
 
 M, N = 47, 12
@@ -122,6 +123,27 @@ def test_responses_and_tasks_pool_their_errors(A, y, rng):
     assert result.mean == pytest.approx(total / M, rel=1e-6)
 
 
+def test_an_entry_of_y_with_no_weight_counts_for_nothing(A, y, rng):
+    Y, known = y[:, None] + rng.standard_normal((M, 2)), rng.random((M, 2)) < 0.8
+    result = slep.cross_validate(A, np.where(known, Y, 1e6), Group(), sample_weight=known, **GRID)
+    total = 0
+    for train, test in result.folds:
+        errors = held_out(A, Y, Group(), train, test, sample_weight=known[train]) - Y[test]
+        total += np.sum(errors**2 * known[test], axis=(1, 2))
+    assert result.mean == pytest.approx(total / known.sum(), rel=1e-5)
+
+
+def test_a_solver_builds_its_own_penalty(A, y):
+    def solver(A, y, penalty, *arguments, **options):
+        assert penalty is adaptive
+        return slep.path(A, y, L1(), *arguments, **options)
+
+    expected = slep.cross_validate(A, y, L1(), **GRID).mean
+    assert slep.cross_validate(A, y, adaptive, solver=solver, **GRID).mean == pytest.approx(
+        expected
+    )
+
+
 def adaptive(A, y):
     return L1(1 / (np.abs((A - A.mean(axis=0)).T @ y) + 1))
 
@@ -132,12 +154,15 @@ def test_held_out_rows_cannot_alter_their_folds_model(A, y, penalty, copies_rows
     monkeypatch.setattr(samples, "SMALL", samples.SMALL * copies_rows)
     paths, labels = [], y > 0.5
 
-    def solver(*arguments, **options):
-        paths.append(slep.path(*arguments, **options))
-        return paths[-1]
+    class Spy(Score):
+        name = "spy"
+
+        def __call__(self, data, rows, fits):
+            paths.append(fits)
+            return fits.objective
 
     for _ in range(2):
-        slep.cross_validate(
+        result = slep.cross_validate(
             A,
             labels,
             penalty,
@@ -146,11 +171,11 @@ def test_held_out_rows_cannot_alter_their_folds_model(A, y, penalty, copies_rows
             n_lambdas=5,
             standardize=True,
             class_weight="balanced",
-            solver=solver,
-            n_jobs=1,
+            scoring=Spy(),
         )
+        paths.append(result.path)
         A[35:], labels[35:] = 100 * A[35:] + 7, True
-    whole, fold, other_whole, other_fold = paths
+    fold, whole, other_fold, other_whole = paths
     assert other_fold.lambdas == pytest.approx(fold.lambdas, rel=1e-11)
     assert other_fold.coef == pytest.approx(fold.coef, abs=1e-9)
     assert other_whole.coef != pytest.approx(whole.coef, abs=1e-3)
