@@ -3,6 +3,18 @@
 from slep.penalties.base import Penalty
 from slep.penalties.entrywise import L1, Fused
 from slep.penalties.grouped import Group, Overlapping, SparseGroup, Tree
+from slep.penalties.responses import GraphFused, ResponseTree
 from slep.penalties.spectral import TraceNorm
 
-__all__ = ["L1", "Fused", "Group", "Overlapping", "Penalty", "SparseGroup", "TraceNorm", "Tree"]
+__all__ = [
+    "L1",
+    "Fused",
+    "GraphFused",
+    "Group",
+    "Overlapping",
+    "Penalty",
+    "ResponseTree",
+    "SparseGroup",
+    "TraceNorm",
+    "Tree",
+]

@@ -1,6 +1,7 @@
 """Pictures of paths, selections and coefficients. Each function draws on `ax`, and returns it."""
 
 from slep.plot.coefficients import convergence, path, sparsity
+from slep.plot.genome import manhattan
 from slep.plot.selection import cross_validation, stability
 
-__all__ = ["convergence", "cross_validation", "path", "sparsity", "stability"]
+__all__ = ["convergence", "cross_validation", "manhattan", "path", "sparsity", "stability"]

@@ -1,0 +1,227 @@
+"""Total variation on any graph, exactly, by minimum cuts (Chambolle and Darbon, 2009).
+
+Let x minimise ½‖x - v‖² + Σ_edges capacity·|x_a - x_b|. Route as much as possible from the nodes
+with v above a level to those below it; the nodes that the rest can still reach are those with x
+above that level. Each side of this cut is then a problem of its own, which is cut at its mean,
+until a cut leaves a set whole. That set is tied, exactly.
+
+Any feasible flow is a valid start. From the flow of a nearby problem, little is left to route.
+"""
+
+cimport cython
+from libc.string cimport memcpy, memset
+
+from slep._ext.interrupts cimport poll_interrupt
+from slep._ext.workspace cimport Workspace
+
+cdef enum:  # The depths of nodes that the search has not reached.
+    UNSEEN = -1
+    OUTSIDE = -2
+
+cdef Py_ssize_t MOST = 2 ** 31 - 2
+
+
+@cython.final
+cdef class Network(Workspace):
+    """To lay one out: `begin`, `link` every edge, `allocate`, and `link` every edge again.
+
+    To solve: write v to `excess`, `resume`, and `denoise`. The sets being worked on are ranges of
+    `order`; the one that begins at i ends at stops[i].
+    """
+
+    cdef int begin(self, Py_ssize_t nodes) except -1 nogil:
+        cdef Py_ssize_t room = max(nodes, 2 * self.node_room) + 1
+        if nodes >= self.node_room:
+            with gil:
+                check_size(nodes)
+                self.excess, self.node_room = self.doubles(2 * room), room
+                self.starts = <int*> self.reserve(7 * room * sizeof(int))
+            self.levels, self.order = self.excess + room, self.starts + room
+            self.stops, self.depths = self.starts + 2 * room, self.starts + 3 * room
+            self.cursors, self.queue = self.starts + 4 * room, self.starts + 5 * room
+            self.trail = self.starts + 6 * room
+        self.nodes, self.arcs, self.widest, self.counting = nodes, 0, 0, True
+        memset(self.cursors, 0, nodes * sizeof(int))
+        return 0
+
+    cdef void link(self, int a, int b, double capacity) noexcept nogil:
+        cdef int forth = self.cursors[a], back = self.cursors[b]
+        self.cursors[a], self.cursors[b] = forth + 1, back + 1
+        if self.counting:
+            self.arcs, self.widest = self.arcs + 2, max(self.widest, capacity)
+        else:
+            self.heads[forth], self.partners[forth], self.capacities[forth] = b, back, capacity
+            self.heads[back], self.partners[back], self.capacities[back] = a, forth, capacity
+
+    cdef int allocate(self) except -1 nogil:
+        cdef Py_ssize_t node, room = max(self.arcs, 2 * self.arc_room) + 1
+        if self.arcs >= self.arc_room:
+            with gil:
+                check_size(self.arcs)
+                self.capacities, self.arc_room = self.doubles(3 * room), room
+            self.flows, self.heads = self.capacities + room, <int*> (self.capacities + 2 * room)
+            self.partners = self.heads + room
+        memset(self.flows, 0, self.arcs * sizeof(double))
+        self.starts[0], self.counting = 0, False
+        for node in range(self.nodes):
+            self.starts[node + 1] = self.starts[node] + self.cursors[node]
+            self.cursors[node], self.depths[node] = self.starts[node], OUTSIDE
+        return 0
+
+    cdef void resume(self, double scale) noexcept nogil:
+        """Take the flows out of the excesses, which are of about this size."""
+        cdef Py_ssize_t node, arc
+        cdef double outflow
+        if self.widest > 1e3 * scale:  # an old flow could be so large as to round v away
+            memset(self.flows, 0, self.arcs * sizeof(double))
+        for node in range(self.nodes):
+            outflow = 0
+            for arc in range(self.starts[node], self.starts[node + 1]):
+                outflow += self.flows[arc]
+            self.excess[node] -= outflow
+            self.order[node] = node
+
+    cdef int denoise(self) except -1 nogil:
+        """Leave max(x, 0) in `levels`. What lies below 0 is never resolved."""
+        cdef Py_ssize_t first = 0, stop, middle, positive = self.cut(0, self.nodes)
+        memset(self.levels, 0, self.nodes * sizeof(double))
+        self.separate(0, positive)
+        while first < positive:
+            stop = self.stops[first]
+            self.centre(first, stop)
+            middle = self.cut(first, stop) if stop - first > 1 else stop
+            if first < middle < stop:
+                self.separate(first, middle)
+                self.separate(middle, stop)
+            else:
+                first = stop
+        return 0
+
+    cdef void centre(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+        """Move the mean excess of a set into its level."""
+        cdef Py_ssize_t i
+        cdef double mean = 0
+        for i in range(first, stop):
+            mean += self.excess[self.order[i]]
+        mean /= stop - first
+        for i in range(first, stop):
+            self.excess[self.order[i]] -= mean
+            self.levels[self.order[i]] = max(self.levels[self.order[i]] + mean, 0.)
+
+    cdef Py_ssize_t cut(self, Py_ssize_t first, Py_ssize_t stop) except -1 nogil:
+        """Route a maximum flow within a set (Dinitz, 1970), and put the upper side first.
+
+        Returns the place where the lower side begins.
+        """
+        cdef Py_ssize_t i, reached, count
+        cdef bint drains = True
+        while True:
+            reached = self.search(first, stop, &drains)
+            if not drains:
+                break
+            for i in range(reached):
+                if self.excess[self.queue[i]] > 0:
+                    self.drain(self.queue[i])
+            if reached > 1000:
+                poll_interrupt(&self.due)
+        count = reached
+        for i in range(first, stop):
+            if self.depths[self.order[i]] == UNSEEN:
+                self.queue[count] = self.order[i]
+                count += 1
+            self.depths[self.order[i]] = OUTSIDE
+        memcpy(self.order + first, self.queue, count * sizeof(int))
+        return first + reached
+
+    cdef Py_ssize_t search(self, Py_ssize_t first, Py_ssize_t stop, bint* drains) noexcept nogil:
+        """Queue the nodes that an excess can reach, and say whether any of them is short."""
+        cdef Py_ssize_t i, arc, count = 0
+        cdef int node, head
+        cdef int* depths = self.depths
+        cdef bint short = False
+        for i in range(first, stop):
+            node = self.order[i]
+            depths[node] = 0 if self.excess[node] > 0 else UNSEEN
+            self.cursors[node], self.queue[count] = self.starts[node], node
+            count += self.excess[node] > 0
+        i = 0
+        while i < count < stop - first:
+            node = self.queue[i]
+            for arc in range(self.starts[node], self.starts[node + 1]):
+                head = self.heads[arc]
+                if depths[head] == UNSEEN and self.flows[arc] < self.capacities[arc]:
+                    depths[head], self.queue[count] = depths[node] + 1, head
+                    short |= self.excess[head] < 0
+                    count += 1
+            i += 1
+        drains[0] = short
+        return count
+
+    cdef void drain(self, int source) noexcept nogil:
+        """Send a node's excess down shortest paths, until it is spent or they are full."""
+        cdef Py_ssize_t length = 0
+        cdef int node = source, arc, stop, deeper
+        while self.excess[source] > 0:
+            if self.excess[node] < 0:
+                self.augment(source, node, length)
+                node, length = source, 0
+                continue
+            arc, stop, deeper = self.cursors[node], self.starts[node + 1], self.depths[node] + 1
+            while arc < stop and not (
+                self.depths[self.heads[arc]] == deeper and self.flows[arc] < self.capacities[arc]
+            ):
+                arc += 1
+            self.cursors[node] = arc
+            if arc < stop:
+                self.trail[length], node = arc, self.heads[arc]
+                length += 1
+            elif length:
+                self.depths[node] = UNSEEN
+                length -= 1
+                node = self.heads[self.partners[self.trail[length]]]
+            else:
+                return
+
+    cdef void augment(self, int source, int sink, Py_ssize_t length) noexcept nogil:
+        """Whatever limits the amount becomes exactly empty or full, so rounding cannot cycle."""
+        cdef double amount = min(self.excess[source], -self.excess[sink]), flow, capacity
+        cdef Py_ssize_t i, arc
+        for i in range(length):
+            amount = min(amount, self.capacities[self.trail[i]] - self.flows[self.trail[i]])
+        for i in range(length):
+            arc = self.trail[i]
+            flow, capacity = self.flows[arc], self.capacities[arc]
+            flow = capacity if capacity - flow <= amount else min(flow + amount, capacity)
+            self.flows[arc], self.flows[self.partners[arc]] = flow, -flow
+        self.excess[source] -= amount
+        self.excess[sink] += amount
+
+    cdef void separate(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+        """Make each connected part of a range a set of its own."""
+        cdef Py_ssize_t i, arc, start, done, count = 0
+        cdef int* depths = self.depths
+        for i in range(first, stop):
+            depths[self.order[i]] = UNSEEN
+        for i in range(first, stop):
+            if depths[self.order[i]] != UNSEEN:
+                continue
+            start = done = count
+            depths[self.order[i]], self.queue[count] = OUTSIDE, self.order[i]
+            count += 1
+            while done < count < stop - first:
+                for arc in range(self.starts[self.queue[done]], self.starts[self.queue[done] + 1]):
+                    if depths[self.heads[arc]] == UNSEEN:
+                        depths[self.heads[arc]], self.queue[count] = OUTSIDE, self.heads[arc]
+                        count += 1
+                done += 1
+            self.stops[first + start] = first + count
+        memcpy(self.order + first, self.queue, count * sizeof(int))
+
+
+cdef int check_size(Py_ssize_t count) except -1:
+    if count > MOST:
+        raise ValueError(
+            f"the graphs make a network of {count} nodes or arcs, and the limit is {MOST}; "
+            "use fewer edges"
+        )
+    return 0

@@ -1,0 +1,1 @@
+"""The simulations, baselines and real data behind docs/genetics-results.md."""

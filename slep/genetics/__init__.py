@@ -1,0 +1,44 @@
+"""Structured association: genotypes, trees and graphs built from data, and mixed models."""
+
+from slep.genetics.absolute_fused import StationaryFit, StationaryPath, absolute_fused_path
+from slep.genetics.association import MODELS, Association, associate
+from slep.genetics.genotypes import Genotypes, Markers
+from slep.genetics.graphs import GraphGuided, correlation_graph
+from slep.genetics.linkage import ld_layers, ld_tree
+from slep.genetics.mixed import MixedFit, MixedPath, mixed_fit, mixed_path
+from slep.genetics.null_model import NullFit, null_fit
+from slep.genetics.plink import read_plink
+from slep.genetics.relatedness import kinship
+from slep.genetics.response_trees import TreeGuided, linkage_tree, response_tree
+from slep.genetics.screening import HFS, Ball
+from slep.genetics.tables import MarkerTable, marker_table
+
+__all__ = [
+    "HFS",
+    "MODELS",
+    "Association",
+    "Ball",
+    "Genotypes",
+    "GraphGuided",
+    "MarkerTable",
+    "Markers",
+    "MixedFit",
+    "MixedPath",
+    "NullFit",
+    "StationaryFit",
+    "StationaryPath",
+    "TreeGuided",
+    "absolute_fused_path",
+    "associate",
+    "correlation_graph",
+    "kinship",
+    "ld_layers",
+    "ld_tree",
+    "linkage_tree",
+    "marker_table",
+    "mixed_fit",
+    "mixed_path",
+    "null_fit",
+    "read_plink",
+    "response_tree",
+]

@@ -1,0 +1,143 @@
+"""The absolute fused lasso, a comparator of STM that is not convex."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from slep._ext import arguments
+from slep._ext.absolute_fused import MonotoneDescent
+from slep._ext.designs.design import Design
+from slep._ext.working_set.fidelity import Squares
+from slep._types import Array, ArrayLike, MatrixLike
+from slep._warnings import warn_caller
+from slep.penalties import Fused
+from slep.selection.model import read_grid
+from slep.solve import ConvergenceWarning, Fit, Path
+from slep.solve.progress import reporting
+from slep.solve.samples import read_samples
+from slep.solve.units import Units
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class StationaryFit(Fit):
+    """A stationary point, which need not be the minimiser. Its gap is NaN.
+
+    Attributes:
+        residual: How far a proximal gradient step would move coef, relative to its length.
+        converged: Whether residual <= tol.
+    """
+
+    residual: float
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class StationaryPath(Path):
+    """A Path of StationaryFits, each of which started from the one at the next larger lam."""
+
+    residual: Array
+
+    def __getitem__(self, i: Any) -> Any:
+        fit = super().__getitem__(i)
+        return (
+            fit if isinstance(i, slice) else StationaryFit(**vars(fit), residual=self.residual[i])
+        )
+
+
+def absolute_fused_path(
+    A: MatrixLike,
+    y: Any,
+    penalty: Fused,
+    lambdas: ArrayLike | None = None,
+    loss: str = "squares",
+    intercept: bool = True,
+    tol: float = 1e-6,
+    *,
+    relative: bool = False,
+    n_lambdas: int = 100,
+    min_ratio: float = 0.01,
+    max_features: int | None = None,
+    standardize: bool = False,
+    sample_weight: Any = None,
+    rows: Any = None,
+    max_iter: int = 100_000,
+    progress: Any = None,
+) -> StationaryPath:
+    """Stationary points of the absolute fused lasso (Yang et al., 2016).
+
+        ½‖A·x + c - y‖² + lam·(‖x‖₁ + fusion·Σ_j ||x_{j+1}| - |x_j||)
+
+    Neighbours get effects of one size, whichever allele each counts. The arguments are those of
+    slep.path, so this can be the solver of cross_validate or stability_selection.
+
+    Args:
+        penalty: slep.penalties.Fused(fusion), which is applied to the magnitudes.
+        tol: The greatest fixed-point residual.
+    """
+    if not isinstance(penalty, Fused) or loss != "squares":
+        raise ValueError(
+            f"penalty is {penalty!r:.60} and loss is {loss!r}; the absolute fused lasso takes "
+            'slep.penalties.Fused(fusion) and "squares"'
+        )
+    if (tol := arguments.scalar(tol, "tol")) <= 0:
+        raise ValueError(f"tol is {tol:g}; it must be above 0, such as 1e-6")
+    grid, relative = read_grid(lambdas, relative, n_lambdas, min_ratio)
+    problem = _Problem(
+        read_samples(A, y, sample_weight, rows, False), penalty, intercept, standardize
+    )
+    most = problem.n if max_features is None else arguments.count(max_features, "max_features")
+    budget, fits = arguments.count(max_iter, "max_iter", 1), {}
+    with reporting(len(grid), progress) as report:
+        for i in np.argsort(-grid, kind="stable"):
+            fits[i] = problem.solve(grid[i] * (problem.lambda_max if relative else 1), tol, budget)
+            if report:
+                report(len(fits))
+            if len(fits[i].support) > most:
+                break
+    result = _as_path([fits[i] for i in sorted(fits)], problem.lambda_max)
+    if not result.converged.all():
+        warn_caller(
+            f"the fixed-point residual is still {result.residual.max():.3g}, above tol={tol:g}; "
+            f"try a max_iter above {budget} or a larger tol",
+            ConvergenceWarning,
+        )
+    return result
+
+
+class _Problem:
+    def __init__(self, samples: Any, penalty: Fused, intercept: bool, standardize: bool) -> None:
+        design = Design(samples.matrix, samples.starts, samples.shared)
+        if design.matrix.opaque:
+            raise ValueError("A is an operator; the absolute fused lasso needs its entries")
+        self.n, self.k, self.is_vector = design.n, design.k, samples.is_vector
+        self.units = Units(samples, design, intercept, standardize)
+        fidelity = Squares(self.units.y, self.units.weights, samples.starts, intercept)
+        self.descent = MonotoneDescent(design, fidelity, penalty.kernel(self.n, self.k))
+        self.lambda_max = self.descent.lambda_max() * self.units.lam
+
+    def solve(self, lam: float, tol: float, budget: int) -> StationaryFit:
+        x, c = np.empty((self.n, self.k)), np.empty((1, self.k))
+        objective, residual, steps = self.descent.solve(lam / self.units.lam, tol, budget, x, c)
+        coef, intercepts = self.units.restore(np.array([0, self.n]), np.arange(self.n), x, c)
+        return StationaryFit(
+            coef[:, 0] if self.is_vector else coef,
+            intercepts[0, 0] if self.is_vector else intercepts[0],
+            lam,
+            objective * self.units.objective,
+            np.nan,
+            residual <= tol,
+            steps,
+            residual=residual,
+        )
+
+
+def _as_path(fits: list[StationaryFit], lambda_max: float) -> StationaryPath:
+    names = "intercept", "objective", "gap", "converged", "iterations", "residual"
+    return StationaryPath(
+        lambdas=np.array([fit.lam for fit in fits]),
+        lambda_max=lambda_max,
+        sparse_coef=scipy.sparse.csr_array(np.array([fit.coef.ravel() for fit in fits])),
+        coef_shape=fits[0].coef.shape,
+        **{name: np.array([getattr(fit, name) for fit in fits]) for name in names},
+    )

@@ -1,0 +1,156 @@
+"""From PLINK files and a table of traits to ranked markers."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from slep._ext import arguments
+from slep._types import Array, ArrayLike
+from slep.genetics.columns import lengths, read_traits
+from slep.genetics.genotypes import Genotypes
+from slep.genetics.graphs import GraphGuided
+from slep.genetics.linkage import ld_tree
+from slep.genetics.mixed import mixed_path
+from slep.genetics.null_model import NullFit
+from slep.genetics.plink import Fileset
+from slep.genetics.response_trees import TreeGuided
+from slep.genetics.tables import MarkerTable, marker_table, trait_names
+from slep.penalties import L1, Group
+from slep.solve import path
+
+# For each model, what builds its penalty from genotypes and traits, and whether it is mixed.
+_MODELS: dict[str, tuple[Callable[[Any, Any], Any], bool]] = {
+    "lasso": (lambda G, Y: L1(), False),
+    "multitask": (lambda G, Y: Group(), False),
+    "stm": (lambda G, Y: ld_tree(G), False),
+    "graph": (GraphGuided(), False),
+    "two-graph": (GraphGuided(feature_fusion=0.3, window=50), False),
+    "tree": (TreeGuided(), False),
+    "lmm-lasso": (lambda G, Y: L1(), True),
+    "tgslmm": (TreeGuided(), True),
+}
+MODELS = tuple(_MODELS)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Association(MarkerTable):
+    """A MarkerTable of the markers that passed the filters, with a record of the run.
+
+    An effect is the change of a trait, in its own units, for each copy of the counted allele. The
+    score is the length of a marker's effects in standard deviations of the traits and the marker.
+
+    Attributes:
+        samples: The individual IDs that were used.
+        unmatched: How many of the given IDs are not in the PLINK files.
+        filtered: How many markers the filters removed.
+        ratio: The lam that was used, over lambda_max.
+        null: The NullFit of a mixed model, or None.
+    """
+
+    samples: Any
+    unmatched: int
+    filtered: int
+    ratio: float
+    null: NullFit | None
+
+
+def associate(
+    plink: str | os.PathLike[str],
+    ids: Any,
+    traits: Any,
+    values: ArrayLike,
+    model: str = "lmm-lasso",
+    *,
+    ratio: float | None = None,
+    n_markers: int = 100,
+    min_maf: float = 0.01,
+    max_missing: float = 0.1,
+    covariates: ArrayLike | None = None,
+    tol: float = 1e-6,
+    progress: bool | None = None,
+) -> Association:
+    """Rank the markers of PLINK files by their effects on some traits, in one sparse model.
+
+    Samples are matched by ID. One is left out if it has no genotypes, no trait, or a missing
+    covariate. Markers are filtered and imputed among the rest. Traits and markers are standardised.
+
+    Args:
+        plink: The path of the .bed, .bim and .fam files, without the ending.
+        ids: One individual ID for each row of values, or one pair of family and individual ID.
+        traits: One name for each column of values.
+        values: Samples x traits, with NaN for missing ones. A trait uses the samples that have it.
+        model: One of MODELS: lasso, multitask, stm, graph, two-graph, tree, lmm-lasso or tgslmm.
+            Only the last two correct for relatedness and population structure.
+        ratio: lam over lambda_max. By default lam falls until n_markers have an effect, or to 0.01.
+        min_maf, max_missing: As in Genotypes.filter.
+        covariates: Samples x covariates, in the rows of values. They are never penalised.
+        tol, progress: As in slep.path.
+    """
+    if model not in MODELS:
+        raise ValueError(f"model is {model!r:.60}; it must be one of {', '.join(MODELS)}")
+    grid = _grid(ratio, n_markers)
+    files, Y = Fileset(plink), read_traits(values, "values")
+    names, rows = trait_names(traits, Y.shape[1]), files.find(ids)
+    W = None if covariates is None else read_traits(covariates, "covariates")
+    used = _usable(files, ids, rows, Y, W)
+    Y, spreads = _standardised(Y[used], names)
+    G = files.read(rows[used]).filter(min_maf, max_missing)
+    fits = _solve(G, Y, None if W is None else W[used], model, tol=tol, progress=progress, **grid)
+    coef = fits[-1].coef
+    score, support = np.zeros(len(coef)), fits[-1].support
+    score[support] = lengths(coef[support].T) * G.toarray(support).std(axis=0)
+    return Association(
+        **vars(marker_table(G, score, coef * spreads, names, "standardised effect")),
+        samples=G.samples,
+        unmatched=int(np.count_nonzero(rows < 0)),
+        filtered=len(files.markers) - G.shape[1],
+        ratio=float(fits.lambdas[-1] / (fits.lambda_max or 1)),
+        null=fits.null if _MODELS[model][1] else None,
+    )
+
+
+def _grid(ratio: float | None, n_markers: int) -> dict[str, Any]:
+    if ratio is None:
+        return {"n_lambdas": 200, "max_features": arguments.count(n_markers, "n_markers", 1) - 1}
+    if not 0 < (least := arguments.scalar(ratio, "ratio")) <= 1:
+        raise ValueError(f"ratio is {least:g}; it must be above 0 and at most 1")
+    return {"n_lambdas": 2 + int(-10 * np.log(least)), "min_ratio": least}
+
+
+def _usable(files: Fileset, ids: Any, rows: Any, Y: Array, W: Array | None) -> Any:
+    """The rows of the table to use, in the order of the .fam file."""
+    if len(rows) != len(Y) or (W is not None and len(W) != len(Y)):
+        raise ValueError(f"values has {len(Y)} rows; ids and covariates need as many, one a sample")
+    if rows.max() < 0:
+        raise ValueError(
+            f"none of the IDs, such as {np.asarray(ids, dtype=str)[0].tolist()!r}, is in "
+            f"{files.fam}, whose first individual is {str(files.individual[0])!r}"
+        )
+    usable = (rows >= 0) & ~np.isnan(Y).all(axis=1)
+    used = np.flatnonzero(usable if W is None else usable & ~np.isnan(W).any(axis=1))
+    return used[np.argsort(rows[used])]
+
+
+def _standardised(Y: Array, names: tuple[str, ...]) -> tuple[Array, Array]:
+    for name, column in zip(names, Y.T, strict=True):
+        if len(np.unique(seen := column[~np.isnan(column)])) < 2:
+            raise ValueError(
+                f"the trait {name!r} does not vary among the {len(seen)} matched samples that "
+                "have it; leave it out"
+            )
+    spreads = np.nanstd(Y, axis=0)
+    return (Y - np.nanmean(Y, axis=0)) / spreads, spreads
+
+
+def _solve(G: Genotypes, Y: Array, W: Array | None, model: str, **options: Any) -> Any:
+    build, mixed = _MODELS[model]
+    if mixed or W is not None:
+        kinship = None if mixed else False
+        return mixed_path(G, Y, build, kinship=kinship, covariates=W, standardize=True, **options)
+    weights = 1.0 - np.isnan(Y)
+    return path(
+        G, np.nan_to_num(Y), build(G, Y), standardize=True, sample_weight=weights, **options
+    )

@@ -1,0 +1,82 @@
+"""Read the columns of genotypes, or of any matrix, a block at a time."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from slep._ext.arguments import finite_array, real_array
+from slep._types import Array, Indices
+from slep.genetics.genotypes import Genotypes, column_blocks
+
+
+def as_columns(X: Any, name: str) -> Any:
+    """X in a form that `dense` reads. It keeps its type of entry, so that bytes stay bytes."""
+    if hasattr(X, "tocsc"):
+        X = X.tocsc()
+    elif not isinstance(X, Genotypes | np.ndarray) or isinstance(X, np.matrix | np.ma.MaskedArray):
+        X = real_array(X, name)
+    if len(X.shape) != 2 or 0 in X.shape:
+        raise ValueError(f"{name} has shape {X.shape}; it must be a matrix with one row a sample")
+    return X
+
+
+def dense(X: Any, index: Indices, name: str = "X") -> Array:
+    """A new array of these columns."""
+    if isinstance(X, Genotypes):
+        return X.compiled_matrix().dense(np.ascontiguousarray(index, np.intp))
+    block = X[:, index]
+    return finite_array(block.toarray() if hasattr(block, "toarray") else block, name)
+
+
+def blocks(X: Any, name: str = "X") -> Iterator[tuple[Indices, Array]]:
+    return ((index, dense(X, index, name)) for index in column_blocks(*X.shape))
+
+
+def centre(block: Array) -> Array:
+    """Centre the columns in place and return their means. A constant one becomes exactly 0."""
+    first = block[0].copy()
+    block -= first
+    rest = block.mean(axis=0)
+    block -= rest
+    return first + rest
+
+
+def lengths(block: Array) -> Array:
+    return np.sqrt(np.einsum("ij,ij->j", block, block))
+
+
+def reciprocal(values: Array) -> Array:
+    """1/values, with 0 for 0."""
+    return np.divide(1, values, out=np.zeros_like(values), where=values != 0)
+
+
+def unit_columns(X: Any, index: Indices, name: str = "X") -> Array:
+    """Centred columns of length 1, whose products are correlations. A constant one is 0."""
+    block = dense(X, index, name)
+    centre(block)
+    block *= reciprocal(lengths(block))
+    return block
+
+
+def means_and_scales(X: Any, standardize: bool, name: str = "X") -> tuple[Array, Array]:
+    """Each column's mean, and the factor that makes its variance 1 if that is wanted.
+
+    The factor of a constant column is 0.
+    """
+    means, spreads = np.empty((2, X.shape[1]))
+    for index, block in blocks(X, name):
+        means[index] = centre(block)
+        spreads[index] = lengths(block) / np.sqrt(len(block))
+    return means, reciprocal(spreads) if standardize else np.sign(spreads)
+
+
+def read_traits(Y: Any, name: str) -> Array:
+    """A new samples x traits array, with NaN where a value is missing."""
+    values = np.array(real_array(np.ma.filled(Y * 1.0, np.nan) if np.ma.isMA(Y) else Y, name))
+    if values.ndim not in (1, 2) or values.size == 0 or np.isinf(values).any():
+        raise ValueError(
+            f"{name} has shape {values.shape}, or holds Inf; it must be samples x traits, with "
+            "finite numbers and NaN for the missing ones"
+        )
+    return values.reshape(len(values), -1)

@@ -1,0 +1,235 @@
+"""A matrix of allele counts at two bits an entry."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse.linalg import LinearOperator
+
+from slep._ext.arguments import nonnegative
+from slep._ext.designs import genotypes as compiled
+from slep._types import Array, Indices
+
+MISSING = 3
+# The entries that are unpacked at a time.
+BLOCK = 2**21
+
+
+def column_blocks(m: int, n: int) -> Iterator[Indices]:
+    """The indices of n columns of m entries, a few at a time."""
+    width = max(1, BLOCK // max(m, 1))
+    return (np.arange(first, min(first + width, n)) for first in range(0, n, width))
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    """Where the markers lie. Each attribute has one entry a marker.
+
+    Attributes:
+        name, chromosome: Strings.
+        position: In base pairs, or NaN if it is unknown.
+        allele: The one that is counted.
+    """
+
+    name: Any
+    chromosome: Any
+    position: Array
+    allele: Any
+
+    def __len__(self) -> int:
+        return len(self.name)
+
+    def __getitem__(self, index: Any) -> "Markers":
+        return Markers(*(getattr(self, field.name)[index] for field in fields(self)))
+
+
+class Genotypes(LinearOperator):
+    """Samples x markers of allele counts, in which a missing call stands for its marker's mean.
+
+    It serves wherever slep takes a matrix, and takes a quarter of a byte an entry. G[rows, columns]
+    holds the same numbers as G, and np.asarray(G) unpacks them all.
+
+    Args:
+        counts: Entries of 0, 1 or 2. A missing one is NaN, masked or negative.
+        chromosome: One label a marker; by default all are on one.
+        position: One number a marker; by default they are in order.
+        name: One a marker; by default its index.
+        samples: One ID a sample; by default its index.
+
+    Attributes:
+        markers: The name, chromosome, position and counted allele of each column.
+        samples: The ID of each row.
+    """
+
+    def __init__(
+        self,
+        counts: Any,
+        chromosome: Any = None,
+        position: Any = None,
+        name: Any = None,
+        samples: Any = None,
+    ) -> None:
+        counts = np.asanyarray(counts)
+        if counts.ndim != 2 or counts.size == 0 or counts.dtype.kind not in "biuf":
+            raise ValueError(
+                f"counts has shape {counts.shape} and type {counts.dtype}; it must be numbers, "
+                "samples x markers"
+            )
+        m, n = counts.shape
+        markers = Markers(
+            _labels(name, np.arange(n), "name", str),
+            _labels(chromosome, np.ones(n, int), "chromosome", str),
+            _labels(position, np.arange(n), "position", float),
+            np.full(n, ""),
+        )
+        blocks = (counts[:, index[0] : index[-1] + 1] for index in column_blocks(m, n))
+        self._fill(pack(blocks), markers, _labels(samples, np.arange(m), "samples", str))
+
+    @classmethod
+    def packed(cls, codes: Any, markers: Markers, samples: Any, coding: Any = None) -> "Genotypes":
+        """From the result of `pack`. `coding` gives each marker's number for each of the codes."""
+        return object.__new__(cls)._fill(codes, markers, samples, coding)
+
+    def _fill(self, codes: Any, markers: Markers, samples: Any, coding: Any = None) -> "Genotypes":
+        super().__init__(np.float64, (len(samples), len(markers)))  # type: ignore[call-arg]
+        self._codes, self.markers, self.samples = codes, markers, samples
+        if coding is None:
+            coding = np.tile(np.arange(4.0), (len(markers), 1))
+            coding[:, MISSING] = np.nan_to_num(2 * self.frequency)
+        self._coding = coding
+        return self
+
+    def _tallies(self) -> Any:
+        """How many samples have each of the codes 1, 2 and 3. The padding has code 0."""
+        tallies = np.empty((3, self.shape[1]), np.intp)
+        for index in column_blocks(*self.shape):
+            codes = _unpack(self._codes[index])
+            for code in (1, 2, MISSING):
+                tallies[code - 1, index] = (codes == code).view(np.uint8).sum(1, dtype=np.uint32)
+        return tallies
+
+    @property
+    def frequency(self) -> Array:
+        """The frequency of each counted allele among the calls; NaN if there are none."""
+        ones, twos, missing = self._tallies()
+        with np.errstate(invalid="ignore"):
+            return (ones + 2 * twos) / (2 * (self.shape[0] - missing))
+
+    @property
+    def missing_rate(self) -> Array:
+        """The share of each marker's calls that are missing."""
+        return self._tallies()[-1] / self.shape[0]
+
+    def filter(self, min_maf: float = 0.01, max_missing: float = 0.1) -> "Genotypes":
+        """Keep the markers that pass among these samples, and impute with these samples' means.
+
+        Args:
+            min_maf: The least frequency of the rarer allele, from 0 to 0.5.
+            max_missing: The greatest share of missing calls, from 0 to 1.
+        """
+        least, most = _share(min_maf, "min_maf", 0.5), _share(max_missing, "max_missing", 1)
+        ones, twos, missing = self._tallies()
+        counted, alleles = ones + 2 * twos, 2 * (self.shape[0] - missing)
+        rarer = np.minimum(counted, alleles - counted) / np.maximum(alleles, 1)
+        kept = np.flatnonzero((rarer >= least) & (missing / self.shape[0] <= most))
+        if len(kept) == 0:
+            raise ValueError(
+                f"none of the {self.shape[1]} markers passes min_maf={least:g} and "
+                f"max_missing={most:g}; lower the first or raise the second"
+            )
+        coding = np.tile(np.arange(4.0), (len(kept), 1))
+        coding[:, MISSING] = counted[kept] / np.maximum(alleles[kept] / 2, 1)
+        return self.packed(self._codes[kept], self.markers[kept], self.samples, coding)
+
+    def rescaled(self, centre: Array, scale: Array) -> "Genotypes":
+        """(G - centre)·scale, with one of each a marker. The calls are not copied."""
+        coding = (self._coding - centre[:, None]) * scale[:, None]
+        return self.packed(self._codes, self.markers, self.samples, coding)
+
+    def __getitem__(self, key: Any) -> "Genotypes":
+        parts = key if isinstance(key, tuple) else (key, slice(None))
+        rows, columns = (np.arange(size)[p] for size, p in zip(self.shape, parts, strict=True))
+        if np.ndim(rows) != 1 or np.ndim(columns) != 1 or not (len(rows) and len(columns)):
+            raise ValueError(
+                "Genotypes take slices, masks or lists of indices that leave a sample and a "
+                "marker; for one marker use G.toarray([j])"
+            )
+        codes = self._codes[columns]
+        if not np.array_equal(rows, np.arange(self.shape[0])):
+            blocks = column_blocks(self.shape[0], len(columns))
+            codes = np.concatenate([_pack(_unpack(codes[i]).take(rows, axis=1)) for i in blocks])
+        return self.packed(codes, self.markers[columns], self.samples[rows], self._coding[columns])
+
+    def toarray(self, columns: Any = slice(None)) -> Array:
+        """These columns, by default all, as doubles."""
+        index = np.arange(self.shape[1])[columns].ravel()
+        return self.compiled_matrix().dense(index)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+        return self.toarray().astype(dtype, copy=False)
+
+    def compiled_matrix(self) -> compiled.Genotypes:
+        return compiled.Genotypes(self._codes, self._coding, self.shape[0])
+
+    def _matmat(self, X: Array) -> Array:
+        used, matrix = np.flatnonzero(X.any(axis=1)), self.compiled_matrix()
+        products = (matrix.dense(used[i]) @ X[used[i]] for i in column_blocks(len(self), len(used)))
+        return sum(products, np.zeros((len(self), X.shape[1])))
+
+    def _rmatmat(self, R: Array) -> Array:
+        matrix = self.compiled_matrix()
+        return np.vstack([matrix.dense(index).T @ R for index in column_blocks(*self.shape)])
+
+    def _rmatvec(self, r: Array) -> Array:
+        return self._rmatmat(r.reshape(-1, 1))
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __repr__(self) -> str:
+        return f"<Genotypes of {self.shape[0]} samples at {self.shape[1]} markers>"
+
+
+def pack(blocks: Iterable[Any]) -> NDArray[np.uint8]:
+    """One row of bytes a marker, from blocks of samples x markers."""
+    return np.concatenate([_pack(_encode(block).T) for block in blocks])
+
+
+def _encode(counts: Any) -> NDArray[np.uint8]:
+    values = np.ma.getdata(counts)
+    called = (values >= 0) & ~np.ma.getmask(counts)
+    with np.errstate(invalid="ignore"):
+        codes = values.astype(np.uint8)
+    if (wrong := called & ((codes > 2) | (codes != values))).any():
+        raise ValueError(
+            f"counts holds {values[wrong][0]:g}; a call must be 0, 1 or 2, or NaN or negative if "
+            "it is missing. Give fractional dosages to slep as a plain array"
+        )
+    return codes * called | ~called * np.uint8(MISSING)
+
+
+def _pack(codes: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Quarter q of each row goes to bits 2q and 2q + 1, so that unpacking vectorises."""
+    padded = np.pad(codes, ((0, 0), (0, -codes.shape[1] % 4)))
+    a, b, c, d = np.split(padded, 4, axis=1)
+    return np.ascontiguousarray(a + b * 4 + c * 16 + d * 64, np.uint8)
+
+
+def _unpack(packed: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    return np.hstack([packed >> shift & 3 for shift in (0, 2, 4, 6)], dtype=np.uint8)
+
+
+def _labels(given: Any, default: Any, name: str, kind: type) -> Any:
+    labels: Any = np.array(default if given is None else given).astype(kind)
+    if labels.shape != default.shape:
+        raise ValueError(f"{name} has shape {labels.shape}; it needs {len(default)} entries")
+    return labels
+
+
+def _share(value: float, name: str, most: float) -> float:
+    share = nonnegative(value, name)
+    if share > most:
+        raise ValueError(f"{name} is {share:g}; it must be from 0 to {most:g}")
+    return share

@@ -1,0 +1,144 @@
+"""Trees of markers from linkage disequilibrium (Zhang et al., 2018)."""
+
+from typing import Any
+
+import numpy as np
+
+from slep._ext.arguments import real_array, vector
+from slep._types import Array, ArrayLike, Indices
+from slep.genetics.columns import as_columns, unit_columns
+from slep.genetics.genotypes import Genotypes, column_blocks
+from slep.penalties import Tree
+
+THRESHOLDS = (0.01, 0.1, 0.5)
+
+
+class _Map:
+    """Markers in genome order, those of unknown position last within each chromosome."""
+
+    def __init__(self, X: Any, chromosome: Any, position: Any) -> None:
+        n = X.shape[1]
+        if chromosome is None:
+            chromosome = X.markers.chromosome if isinstance(X, Genotypes) else np.ones(n, int)
+        if position is None:
+            position = X.markers.position if isinstance(X, Genotypes) else np.arange(n)
+        chromosome, position = np.asarray(chromosome).astype(str), real_array(position, "position")
+        if chromosome.shape != (n,) or position.shape != (n,):
+            raise ValueError(
+                f"chromosome has shape {chromosome.shape} and position {position.shape}; each "
+                f"needs {n} entries, one a marker"
+            )
+        self.order = np.lexsort((position, chromosome))
+        self.chromosome, self.position = chromosome[self.order], position[self.order]
+
+    def links(self, X: Any) -> Array:
+        """r² of each marker and the next; -1 where no run may pass."""
+        squares = np.full(len(self.order), -1.0)
+        for index in column_blocks(X.shape[0], len(self.order) - 1):
+            block = unit_columns(X, self.order[index[0] : index[-1] + 2])
+            squares[index] = np.einsum("ij,ij->j", block[:, :-1], block[:, 1:]) ** 2
+        apart = (self.chromosome[:-1] != self.chromosome[1:]) | np.isnan(self.position[1:])
+        squares[:-1][apart] = -1
+        return squares
+
+    def preceding(self, other: "_Map") -> Indices:
+        """For each of the other's markers, the last of ours at or before it; -1 if none is."""
+        found = np.full(len(other.order), -1)
+        for name in np.intersect1d(self.chromosome, other.chromosome):
+            ours = np.flatnonzero((self.chromosome == name) & ~np.isnan(self.position))
+            theirs = np.flatnonzero((other.chromosome == name) & ~np.isnan(other.position))
+            before = np.searchsorted(self.position[ours], other.position[theirs], "right")
+            found[theirs] = np.append(-1, ours)[before]
+        return found
+
+
+def ld_layers(
+    X: Any,
+    thresholds: ArrayLike = THRESHOLDS,
+    *,
+    chromosome: Any = None,
+    position: Any = None,
+    reference: Genotypes | None = None,
+) -> Indices:
+    """Label the runs of neighbouring markers in which every adjacent r² reaches a threshold.
+
+    The arguments are those of ld_tree.
+
+    Returns:
+        Thresholds x markers of labels, from 0 along the genome; -1 where no run of the reference
+        spans the marker.
+    """
+    X, levels = as_columns(X, "X"), vector(thresholds, "thresholds")
+    if (np.diff(levels, prepend=-1e-300) <= 0).any() or (levels > 1).any():
+        raise ValueError(f"thresholds is {levels}; it must be increasing values of r², in [0, 1]")
+    study = _Map(X, chromosome, position)
+    if reference is None:
+        links, nearest = study.links(X), np.arange(X.shape[1])
+        at_marker = np.ones(X.shape[1], bool)
+    else:
+        panel = _panel_map(reference, study)
+        links, nearest = panel.links(reference), panel.preceding(study)
+        at_marker = panel.position[nearest] == study.position
+    labels = np.empty((len(levels), X.shape[1]), np.intp)
+    for layer, level in zip(labels, levels, strict=True):
+        joined = links >= level * (1 - 1e-12)  # equal markers reach a threshold of 1
+        runs = np.append(0, np.cumsum(~joined))
+        spanned = (nearest >= 0) & (at_marker | joined[nearest])
+        layer[study.order] = np.where(spanned, runs[nearest], -1)
+    return labels
+
+
+def ld_tree(
+    X: Any,
+    thresholds: ArrayLike = THRESHOLDS,
+    *,
+    chromosome: Any = None,
+    position: Any = None,
+    reference: Genotypes | None = None,
+    weights: str = "unit",
+    merge: bool = True,
+) -> Tree:
+    """The feature tree of STM: nested runs of linked markers, with single markers as its leaves.
+
+    Args:
+        X: Genotypes, or a matrix of samples x markers, in any order of markers.
+        thresholds: Increasing values of r², one a layer.
+        chromosome: One label a marker, by default that of the genotypes. No run spans two.
+        position: One a marker, by default that of the genotypes or else the column's index. A
+            marker at NaN is linked to none.
+        reference: A panel in which to find the runs. Each then takes the markers of X that lie
+            between its first and last position.
+        weights: "unit", or "sqrt" for the root of each group's size.
+        merge: Whether equal groups of several layers become one, with their weights added. The
+            penalty is the same, and quicker to apply.
+    """
+    if weights not in ("unit", "sqrt"):
+        raise ValueError(f'weights is {weights!r:.60}; it must be "unit" or "sqrt"')
+    X = as_columns(X, "X")
+    layers = ld_layers(X, thresholds, chromosome=chromosome, position=position, reference=reference)
+    order, n = _Map(X, chromosome, position).order, X.shape[1]
+    spans = []
+    for labels in (np.arange(n), *layers[::-1, order]):
+        firsts = np.flatnonzero(np.diff(labels, prepend=-2))
+        spans.append((np.diff(firsts, append=n) * n + firsts)[labels[firsts] >= 0])
+    keys, counts = np.unique(np.concatenate(spans), return_counts=True)
+    if not merge:
+        keys, counts = np.repeat(keys, counts), np.ones(counts.sum(), np.intp)
+    sizes, firsts = np.divmod(keys, n)
+    groups = [order[first : first + size] for first, size in zip(firsts, sizes, strict=True)]
+    return Tree(groups, counts * (np.sqrt(sizes) if weights == "sqrt" else 1.0))
+
+
+def _panel_map(reference: Any, study: _Map) -> _Map:
+    if not isinstance(reference, Genotypes):
+        raise ValueError(
+            f"reference is a {type(reference).__name__}; it must be Genotypes, with the "
+            "chromosome and position of each marker"
+        )
+    panel = _Map(reference, None, None)
+    if not np.isin(study.chromosome, panel.chromosome).any():
+        raise ValueError(
+            f"reference names its chromosomes like {str(panel.chromosome[0])!r} and X like "
+            f"{str(study.chromosome[0])!r}, with none in common; name them alike"
+        )
+    return panel

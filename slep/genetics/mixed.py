@@ -1,0 +1,178 @@
+"""Sparse linear mixed models: LMM-Lasso (Rakitsch et al., 2013) and TgSLMM (Liu et al., 2017)."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from slep._ext import arguments
+from slep._types import Array, ArrayLike, MatrixLike
+from slep.genetics.columns import as_columns, read_traits, reciprocal
+from slep.genetics.graphs import shared_responses
+from slep.genetics.mixed_model import MixedModel
+from slep.genetics.null_model import Likelihood, NullFit
+from slep.genetics.whitening import Whitener, whitened_problem, whitened_traits
+from slep.solve import Fit, Path, path
+from slep.solve.samples import _read_rows as read_rows
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class MixedFit(Fit):
+    """A Fit of the whitened problem, with coef and intercept in the units of the data.
+
+    Attributes:
+        covariate_coef: One entry a covariate, or covariates x traits.
+        null: The NullFit, which holds δ.
+    """
+
+    covariate_coef: Array = field(repr=False)
+    null: NullFit
+    _model: MixedModel = field(repr=False)
+
+    def decision(
+        self, A: MatrixLike, kinship: ArrayLike | None = None, covariates: ArrayLike | None = None
+    ) -> Array:
+        """The fixed effects, plus the best linear prediction of the random ones.
+
+        Args:
+            A: The markers of new samples.
+            kinship: New samples x training samples, if the model was fitted with a given kinship.
+            covariates: Those of the new samples, if the model has any.
+        """
+        return self._predict(self._model.new_samples(A, kinship, covariates))
+
+    predict = decision
+
+    def _predict(self, samples: Any) -> Array:
+        coef = self.coef.reshape(len(self.coef), -1)
+        leading = np.tile(self.intercept, (int(self._model.intercept), 1))
+        effects = np.vstack([leading, self.covariate_coef.reshape(-1, coef.shape[1])])
+        return self._model.predict(coef, effects, *samples).reshape(-1, *self.coef.shape[1:])
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MixedPath(Path):
+    """A Path of MixedFits.
+
+    Attributes:
+        covariate_coef: That of each fit.
+        null: The NullFit, which holds δ.
+        penalty: The one that was used, as built from the whitened traits.
+    """
+
+    covariate_coef: Array
+    null: NullFit
+    penalty: Any
+    _model: MixedModel
+
+    def __getitem__(self, i: Any) -> Any:
+        fit = super().__getitem__(i)
+        if isinstance(i, slice):
+            return fit
+        extra = {"covariate_coef": self.covariate_coef[i], "null": self.null, "_model": self._model}
+        return MixedFit(**vars(fit), **extra)
+
+    def held_out(self, rows: ArrayLike) -> Array:
+        """Each fit's predictions for these rows of the A that was given."""
+        samples = self._model.held_out(read_rows(rows, self._model.A.shape[0], "rows"))
+        return np.array([self[i]._predict(samples) for i in range(len(self))])
+
+
+def mixed_path(
+    A: MatrixLike,
+    y: ArrayLike,
+    penalty: Any,
+    lambdas: ArrayLike | None = None,
+    loss: str = "squares",
+    intercept: bool = True,
+    tol: float = 1e-6,
+    *,
+    kinship: Any = None,
+    covariates: ArrayLike | None = None,
+    delta: float | None = None,
+    reml: bool = False,
+    separate_variances: bool = False,
+    standardize: bool = False,
+    sample_weight: ArrayLike | None = None,
+    rows: ArrayLike | None = None,
+    **options: Any,
+) -> MixedPath:
+    """Estimate δ without markers, whiten the data, and solve with slep.path.
+
+        ½ Σ_t r_tᵀ(K + δI)⁻¹r_t + lam·Ω(x),    r_t = y_t - A·x_t - W·α_t
+
+    L1() gives LMM-Lasso, and TreeGuided() gives TgSLMM. To resample, give this function as the
+    solver of cross_validate or stability_selection: each resample then has its own K, δ and tree.
+
+    Args:
+        A: Genotypes, or a matrix of samples x markers.
+        y: One trait, or samples x traits. Each is fitted on the samples where it is not NaN.
+        penalty: From slep.penalties, or a function that builds one from A and the whitened y.
+        kinship: K, with one row and column for each row of A. By default it is built from the
+            training rows. False stands for K = 0: covariates without a random effect.
+        covariates: The columns of W beside the intercept. They are never penalised.
+        delta: δ, if it is known.
+        reml, separate_variances: As in null_fit.
+        standardize: Whether the penalty, and the kinship that is built, see columns of variance 1.
+        sample_weight: Only 0 and 1, a sample or an entry of y; 0 marks a value as missing.
+        rows: The training samples, as indices or a mask.
+        options: Those of slep.path, but for start.
+    """
+    if loss != "squares" or options.get("start") is not None:
+        raise ValueError('a mixed model takes only loss="squares", and no start')
+    Y = read_traits(shared_responses(A, y, "a mixed model"), "y")
+    A = as_columns(A, "A")
+    if len(Y) != A.shape[0]:
+        raise ValueError(f"y has {len(Y)} rows but A has {A.shape[0]}; give one a sample")
+    Y[_unweighted(sample_weight, Y.shape)] = np.nan
+    chosen = None if rows is None else read_rows(rows, len(Y), "rows")
+    model = MixedModel(A, Y, chosen, kinship, covariates, bool(intercept), bool(standardize))
+    parts = model.cohorts()
+    likelihood = Likelihood(parts, bool(reml), bool(separate_variances))
+    null = likelihood.best() if delta is None else likelihood.at(_positive(delta))
+    model.whiteners = [Whitener(part, null.delta) for part in parts]
+
+    white = whitened_traits(model.whiteners, model.Y.shape)
+    penalty = penalty(model.X, white) if callable(penalty) else penalty
+    # Without an intercept a constant column is a feature like any other.
+    means, scales = model.means * bool(intercept), model.scales
+    if not intercept:
+        scales = np.where(scales > 0, scales, np.abs(reciprocal(model.means)) if standardize else 1)
+    X, white, weights = whitened_problem(model.whiteners, model.X, white, means, scales)
+    fits = path(X, white, penalty, lambdas, "squares", False, tol, sample_weight=weights, **options)
+    return _restored(fits, scales, model, np.shape(y)[1:], null=null, penalty=penalty)
+
+
+def mixed_fit(A: MatrixLike, y: ArrayLike, penalty: Any, lam: float, **options: Any) -> MixedFit:
+    """One fit of mixed_path, whose options it takes."""
+    return mixed_path(A, y, penalty, [arguments.nonnegative(lam, "lam")], **options)[0]
+
+
+def _restored(
+    fits: Path, scales: Array, model: MixedModel, tail: tuple[int, ...], **more: Any
+) -> MixedPath:
+    fits.sparse_coef.data *= scales[fits.sparse_coef.indices // model.Y.shape[1]]
+    effects = np.array([model.fixed_effects(fit.coef) for fit in fits])
+    effects = effects.reshape(len(fits), model.W.shape[1], *tail)
+    changes: dict[str, Any] = {
+        "coef_shape": (len(scales), *tail),
+        "intercept": effects[:, 0] if model.intercept else np.zeros((len(fits), *tail)),
+        "covariate_coef": effects[:, int(model.intercept) :],
+    }
+    return MixedPath(**vars(fits) | changes, **more, _model=model)
+
+
+def _unweighted(sample_weight: ArrayLike | None, shape: tuple[int, ...]) -> Any:
+    weights = np.ones(shape[0]) if sample_weight is None else sample_weight
+    weights = arguments.finite_array(weights, "sample_weight")
+    if weights.shape not in (shape, shape[:1]) or not np.isin(weights, (0, 1)).all():
+        raise ValueError(
+            "a mixed model takes a sample_weight of 0 or 1 only, for each sample or each entry of y"
+        )
+    return np.broadcast_to(weights.T == 0, shape[::-1]).T
+
+
+def _positive(delta: float) -> float:
+    if (value := arguments.scalar(delta, "delta")) <= 0:
+        raise ValueError(f"delta is {value:g}; it must be above 0")
+    return value

@@ -1,0 +1,122 @@
+"""Read PLINK 1 binary files, and match their samples to a table's."""
+
+import os
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from slep._extras import require
+from slep._types import Indices
+from slep.genetics.genotypes import Genotypes, Markers, column_blocks, pack
+
+# The names under which bed-reader takes the columns of a .fam file and of a .bim file.
+FAM = ("fid", "iid", "father", "mother", "sex", "pheno")
+BIM = ("chromosome", "sid", "cm_position", "bp_position", "allele_1", "allele_2")
+
+
+class Fileset:
+    """The files prefix.bed, prefix.bim and prefix.fam. The prefix may have such an ending."""
+
+    def __init__(self, prefix: str | os.PathLike[str]) -> None:
+        stem = os.path.expanduser(prefix)
+        if stem.endswith((".bed", ".bim", ".fam")) and not os.path.exists(stem + ".bed"):
+            stem = stem[:-4]
+        self.bed, self.bim, self.fam = (Path(stem + end) for end in (".bed", ".bim", ".fam"))
+        self.family, self.individual = _read_columns(self.fam)[:2]
+        chromosome, name, _, text, allele, _ = _read_columns(self.bim)
+        try:
+            position = text.astype(np.float64)
+        except ValueError:
+            position = np.array([_position(word, self.bim) for word in text])
+        position[~(position > 0) | np.isinf(position) | (chromosome == "0")] = np.nan
+        self.markers = Markers(name, chromosome, position, allele)
+
+    def find(self, ids: Any) -> Indices:
+        """The row of each individual ID, or of each pair of family and individual; -1 if absent."""
+        given = np.asarray(ids, dtype=str)
+        if given.ndim == 1:
+            wanted, known = given.tolist(), self.individual.tolist()
+        elif given.shape[1:] == (2,):
+            wanted = [tuple(pair) for pair in given.tolist()]
+            known = list(zip(self.family.tolist(), self.individual.tolist(), strict=True))
+        else:
+            raise ValueError(
+                f"the sample IDs have shape {given.shape}; give one ID a sample, or one pair of "
+                "family and individual ID"
+            )
+        rows = {key: row for row, key in enumerate(known)}
+        in_table, in_file = Counter(wanted), Counter(known)
+        for key in filter(rows.__contains__, wanted):
+            if in_file[key] > 1:
+                raise ValueError(
+                    f"{self.fam} lists the sample {key!r} {in_file[key]} times; "
+                    "give each sample as a unique pair of family and individual ID"
+                )
+            if in_table[key] > 1:
+                raise ValueError(f"the sample {key!r} is given {in_table[key]} times; keep one")
+        return np.array([rows.get(key, -1) for key in wanted], np.intp)
+
+    def read(self, rows: Indices) -> Genotypes:
+        m, n = len(self.individual), len(self.markers)
+        size, expected = self.bed.stat().st_size, 3 + (m + 3) // 4 * n
+        if size != expected:
+            raise ValueError(
+                f"{self.bed} has {size} bytes, but the {m} samples of {self.fam.name} and the {n} "
+                f"markers of {self.bim.name} need {expected}; the three files must belong together"
+            )
+        reader = require("bed_reader", "genetics")
+        unread = dict.fromkeys(FAM + BIM)
+        try:
+            with reader.open_bed(self.bed, m, n, properties=unread, num_threads=1) as bed:
+                blocks = column_blocks(len(rows), n)
+                codes = pack(bed.read((rows, index), dtype="int8") for index in blocks)
+        except ValueError as error:
+            raise ValueError(f"{self.bed} is not a PLINK 1 .bed file: {error}") from None
+        return Genotypes.packed(codes, self.markers, self.individual[rows])
+
+
+def read_plink(prefix: str | os.PathLike[str], samples: Any = None) -> Genotypes:
+    """Read prefix.bed, prefix.bim and prefix.fam. Each entry counts the first allele of the .bim.
+
+    No marker is dropped: call the result's filter method for that. A position of 0 or less, or on
+    chromosome 0, is unknown.
+
+    Args:
+        prefix: The path without its ending, or with any of the three.
+        samples: Individual IDs, or pairs of family and individual ID, in the order wanted; by
+            default all.
+    """
+    files = Fileset(prefix)
+    if samples is None:
+        return files.read(np.arange(len(files.individual)))
+    rows = files.find(samples)
+    if len(rows) == 0 or rows.min() < 0:
+        absent = np.asarray(samples, dtype=str)[rows < 0].tolist()
+        raise ValueError(
+            f"samples holds {len(rows)} IDs, of which {len(absent)} are not in {files.fam}: "
+            f"{absent[:3]}; give one or more, all from there"
+        )
+    return files.read(rows)
+
+
+def _read_columns(path: Path) -> Any:
+    """The first six columns of a .fam or .bim file, which PLINK parts by any white space."""
+    rows = [line.split()[:6] for line in path.read_text("utf-8-sig", "replace").splitlines()]
+    for number, row in enumerate(rows, 1):
+        if 0 < len(row) < 6:
+            raise ValueError(f"line {number} of {path} has {len(row)} columns; it needs 6")
+    if not any(rows):
+        raise ValueError(f"{path} is empty; it needs one line a sample or marker")
+    return [np.array(column) for column in zip(*filter(None, rows), strict=True)]
+
+
+def _position(word: str, path: Path) -> float:
+    try:
+        return float("nan" if word in ("NA", ".") else word)
+    except ValueError:
+        raise ValueError(
+            f"{path} gives the position {str(word)!r}; the fourth column must be a number, and "
+            "there is no header"
+        ) from None

@@ -1,0 +1,95 @@
+"""Trees of responses from hierarchical clustering, with balanced weights (Kim and Xing, 2012)."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+
+from slep._ext.arguments import finite_array, nonnegative
+from slep._types import Array, ArrayLike
+from slep.genetics.columns import read_traits
+from slep.genetics.graphs import shared_responses, trait_correlations
+from slep.penalties import ResponseTree
+
+METHODS = ("average", "single", "complete")
+
+
+def response_tree(Y: ArrayLike, method: Any = "average", cut: float = 1.0) -> ResponseTree:
+    """Cluster the responses at the distance 1 - correlation, and weigh the tree by linkage_tree.
+
+    Args:
+        Y: Samples x responses, with NaN for missing values.
+        method: The linkage: "average", "single" or "complete".
+        cut: As in linkage_tree.
+    """
+    if method not in METHODS:
+        raise ValueError(f"method is {method!r:.60}; it must be one of {', '.join(METHODS)}")
+    distances = squareform(1 - trait_correlations(read_traits(Y, "Y")), checks=False)
+    if len(distances) == 0:
+        return ResponseTree([[0]])
+    distances[distances < 1e-14] = 0  # or rounding would set the heights among equal responses
+    return linkage_tree(hierarchy.linkage(distances, method), cut)
+
+
+def linkage_tree(linkage: ArrayLike, cut: float = 1.0) -> ResponseTree:
+    """The penalty of a clustering, whose weights sum to 1 from each response to the root.
+
+    With h the height of a merge over that of the root, a cluster weighs 1 - h, and a single
+    response 1, times the product of the h of the clusters around it.
+
+    Args:
+        linkage: As scipy.cluster.hierarchy.linkage returns it.
+        cut: Every h above this becomes 1, so that those clusters tie nothing together.
+    """
+    merges = _checked(linkage)
+    size, top = len(merges) + 1, merges[:, 2].max()
+    heights = merges[:, 2] / top if top > 0 else merges[:, 2]
+    return balanced_tree(
+        merges[:, :2], np.where(heights > nonnegative(cut, "cut"), 1, heights), size
+    )
+
+
+def balanced_tree(children: Any, heights: Array, size: int) -> ResponseTree:
+    """Merge i joins the nodes children[i] into the node size + i, at a height in [0, 1]."""
+    groups = [[response] for response in range(size)]
+    pairs = np.asarray(children, np.intp).tolist()
+    for left, right in pairs:
+        groups.append(groups[left] + groups[right])
+    above = np.ones(len(groups))
+    for i in reversed(range(len(pairs))):
+        above[pairs[i]] = above[size + i] * heights[i]
+    weights = above * np.append(np.ones(size), 1 - heights)
+    kept = np.flatnonzero(weights)
+    return ResponseTree([groups[node] for node in kept], weights[kept])
+
+
+def _checked(linkage: ArrayLike) -> Array:
+    merges = finite_array(linkage, "linkage")
+    try:
+        hierarchy.is_valid_linkage(merges, throw=True, name="linkage")
+        if not np.array_equal(np.sort(merges[:, :2], axis=None), np.arange(2 * len(merges))):
+            raise ValueError("every response and cluster but the last must be merged once")
+        if merges[:, 2].min() < 0:
+            raise ValueError("no height may be negative")
+    except ValueError as error:
+        raise ValueError(
+            f"linkage is not as scipy.cluster.hierarchy.linkage returns it: {error}"
+        ) from None
+    return merges
+
+
+@dataclass(frozen=True)
+class TreeGuided:
+    """Builds a ResponseTree from data: TreeGuided()(A, y) is response_tree(y).
+
+    Give it as the penalty of cross_validate or stability_selection, and each resample builds its
+    own tree. Give it to mixed_path for TgSLMM.
+    """
+
+    method: str = "average"
+    cut: float = 1.0
+
+    def __call__(self, A: Any, y: ArrayLike) -> ResponseTree:
+        return response_tree(shared_responses(A, y, "TreeGuided"), self.method, self.cut)

@@ -1,0 +1,99 @@
+"""Markers, ranked by a score."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from slep._ext.arguments import finite_array, vector
+from slep._extras import require
+from slep._types import Array, ArrayLike, Indices
+from slep.genetics.genotypes import Genotypes, Markers
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MarkerTable:
+    """One row a marker, with the highest score first. Printing it shows the first ten.
+
+    Attributes:
+        markers: The name, chromosome, position and counted allele of each.
+        score: What ranks them. It is not a p-value.
+        index: Each marker's column in the genotypes.
+        effects: Markers x traits, or None.
+        traits: The names of the columns of effects.
+        score_name: What the score is.
+    """
+
+    markers: Markers
+    score: Array
+    index: Indices
+    effects: Array | None
+    traits: tuple[str, ...]
+    score_name: str
+
+    def __len__(self) -> int:
+        return len(self.score)
+
+    def columns(self) -> dict[str, Any]:
+        """The table, by the heads of its columns."""
+        markers, effects = self.markers, () if self.effects is None else self.effects.T
+        return {
+            "marker": markers.name,
+            "chromosome": markers.chromosome,
+            "position": markers.position,
+            "allele": markers.allele,
+            "score": self.score,
+        } | {f"effect_{name}": column for name, column in zip(self.traits, effects, strict=True)}
+
+    def to_frame(self) -> Any:
+        """The table as a pandas DataFrame."""
+        return require("pandas", "genetics").DataFrame(self.columns())
+
+    def __repr__(self) -> str:
+        columns = []
+        for head, values in list(self.columns().items())[:9]:
+            form = ".0f" if head == "position" else ".4g" if values.dtype.kind == "f" else ""
+            cells = [head, *(format(value, form) for value in values[:10])]
+            columns.append([cell.rjust(max(map(len, cells))) for cell in cells])
+        lines = ["  ".join(row) for row in zip(*columns, strict=True)]
+        return "\n".join(
+            [*lines, f"{len(self)} markers, {np.count_nonzero(self.score)} with a score"]
+        )
+
+
+def marker_table(
+    genotypes: Genotypes,
+    score: ArrayLike,
+    effects: ArrayLike | None = None,
+    traits: Any = None,
+    score_name: str = "score",
+) -> MarkerTable:
+    """Rank markers by any score, such as that of stability_selection. Ties keep their order.
+
+    Args:
+        genotypes: They name and place the markers.
+        score: One a marker.
+        effects: One a marker, or markers x traits, such as a fit's coef.
+        traits: One name a column of effects.
+        score_name: The label of a plot's axis.
+    """
+    if not isinstance(genotypes, Genotypes):
+        raise ValueError(f"genotypes is a {type(genotypes).__name__}; it must be Genotypes")
+    values = vector(score, "score", genotypes.shape[1], "marker")
+    order, names = np.argsort(-values, kind="stable"), ()
+    ranked = None
+    if effects is not None:
+        ranked = finite_array(effects, "effects")
+        if ranked.shape[:1] != values.shape:
+            raise ValueError(f"effects has shape {ranked.shape}; it needs one row a marker")
+        ranked = ranked.reshape(len(values), -1)[order]
+        names = trait_names(traits, ranked.shape[1])
+    return MarkerTable(genotypes.markers[order], values[order], order, ranked, names, score_name)
+
+
+def trait_names(traits: Any, count: int) -> Any:
+    given = range(count) if traits is None else [traits] if isinstance(traits, str) else traits
+    names = tuple(map(str, given))
+    if len(names) != count or len(set(names)) != count:
+        raise ValueError(f"traits is {names!r:.80}; it needs {count} different names, one a trait")
+    return names

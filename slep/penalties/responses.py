@@ -1,0 +1,134 @@
+"""Penalties that tie responses together, along a tree or a graph. They are counted from 0."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+
+from slep._ext.arguments import finite_array, indices, nonnegative
+from slep._ext.penalties import signed_graphs, tree
+from slep._types import Array, ArrayLike
+from slep.penalties.base import Kernel, Penalty, checked_weights
+from slep.penalties.index_sets import LARGEST_INDEX, IndexSets
+
+
+@dataclass(frozen=True, eq=False)
+class ResponseTree(Penalty):
+    """The tree-guided group lasso (Kim and Xing, 2012): one tree of responses for every feature.
+
+        Σ_j Σ_g weights[g]·‖x[j, g]‖
+
+    slep.genetics.response_tree builds one by clustering.
+
+    Args:
+        groups: Index arrays of responses, of which any two are disjoint or nested.
+        weights: One a group, by default 1.
+    """
+
+    groups: Any
+    weights: ArrayLike | None = None
+
+    by_rows = True
+    clipping = "before"
+
+    def __post_init__(self) -> None:
+        groups = IndexSets(self.groups)
+        self._set(groups=groups, weights=checked_weights(self.weights, len(groups), "group"))
+
+    def kernel(self, n: int, k: int) -> Kernel:
+        weights: Any = np.ones(len(self.groups)) if self.weights is None else self.weights
+        return tree.RowTrees(self.groups.nesting(k, weights, "response"), n)
+
+
+@dataclass(frozen=True, eq=False)
+class GraphFused(Penalty):
+    """The graph-guided fused lasso (Kim and Xing, 2009) and two-graph lasso (Chen et al., 2012).
+
+        ‖x‖₁ + fusion·Σ_{(a, b, w) in responses} |w|·‖x[:, a] - sign(w)·x[:, b]‖₁
+             + feature_fusion·Σ_{(a, b, w) in features} |w|·‖x[a] - sign(w)·x[b]‖₁
+
+    Fused coefficients come out exactly equal in size. slep.genetics.correlation_graph builds the
+    edges from data.
+
+    Args:
+        responses: Edges between responses, as rows (a, b, signed weight), or (a, b) for weight 1.
+        features: Edges between features, likewise.
+        fusion: The weight of the first sum, at least 0. It is the papers' gamma over lambda.
+        feature_fusion: The weight of the second sum; by default that of the first.
+    """
+
+    responses: Any = None
+    features: Any = None
+    fusion: float = 1.0
+    feature_fusion: float | None = None
+
+    def __post_init__(self) -> None:
+        second = self.fusion if self.feature_fusion is None else self.feature_fusion
+        self._set(
+            responses=_read_edges(self.responses, "responses"),
+            features=_read_edges(self.features, "features"),
+            fusion=nonnegative(self.fusion, "fusion"),
+            feature_fusion=nonnegative(second, "feature_fusion"),
+        )
+
+    @property
+    def by_rows(self) -> bool:
+        return not (self.feature_fusion and self.features[:, 2].any())
+
+    @property
+    def clipping(self) -> Literal["after"] | None:
+        return None if (self.responses < 0).any() or (self.features < 0).any() else "after"
+
+    def kernel(self, n: int, k: int) -> Kernel:
+        columns = _graph(self.responses, self.fusion, k, "responses")
+        rows = _graph(self.features, self.feature_fusion, n, "features")
+        if self.by_rows:
+            return signed_graphs.SignedRows(columns, n)
+        return signed_graphs.SignedGrid(columns, rows)
+
+    def unpenalised(self, kernel: Kernel) -> None:
+        return None
+
+    def fuse(self, v: ArrayLike) -> Array:
+        """The proximal point of the two sums over edges alone, at a step of 1.
+
+        If the gammas are fixed and given as fusion and feature_fusion, lambda_max is the largest
+        magnitude in fuse(A.T @ y), for centred y.
+        """
+        # At a step below the rounding of v, the term ‖x‖₁ does nothing.
+        step = 2.0**-60 * float(np.abs(finite_array(v, "v")).max(initial=0)) or 1.0
+        second: Any = self.feature_fusion
+        return replace(self, fusion=self.fusion / step, feature_fusion=second / step).prox(v, step)
+
+    def __repr__(self) -> str:
+        return (
+            f"GraphFused(<{len(self.responses)} edges>, <{len(self.features)} edges>, "
+            f"fusion={self.fusion:g}, feature_fusion={self.feature_fusion:g})"
+        )
+
+
+def _read_edges(given: Any, name: str) -> Array:
+    edges = finite_array([] if given is None else given, name)
+    if edges.size == 0:
+        return np.empty((0, 3))
+    if edges.ndim != 2 or edges.shape[1] not in (2, 3):
+        raise ValueError(
+            f"{name} has shape {edges.shape}; give one row an edge, as (a, b) or (a, b, weight)"
+        )
+    indices(edges[:, :2].ravel(), name, 0, LARGEST_INDEX)
+    if len(loops := edges[edges[:, 0] == edges[:, 1], 0]):
+        raise ValueError(f"{name} joins {loops[0]:.0f} to itself; an edge needs two different ends")
+    return edges if edges.shape[1] == 3 else np.column_stack([edges, np.ones(len(edges))])
+
+
+def _graph(edges: Array, fusion: Any, size: int, name: str) -> signed_graphs.Graph:
+    if (last := edges[:, :2].max(initial=0)) >= size:
+        raise ValueError(
+            f"{name} holds the index {last:.0f} but there are {size} {name}, which are counted "
+            f"from 0 to {size - 1}"
+        )
+    if (widest := fusion * float(np.abs(edges[:, 2]).max(initial=0))) > 1e100:
+        raise ValueError(f"an edge of {name} weighs {widest:g} with its fusion; the limit is 1e100")
+    weights = fusion * edges[:, 2]
+    first, second = edges[weights != 0, :2].T.astype(np.intp)
+    return signed_graphs.Graph(size, first, second, weights[weights != 0])
