@@ -49,7 +49,7 @@ def accuracies(A, y, sizes, folds, runs):
 
 
 def on_noise(sets, folds, runs):
-    """The mean accuracies of the best 20 of 305 features that have nothing to do with the labels."""
+    """The mean accuracies of the best 20 of 305 features that are unrelated to the labels."""
     noise, y = np.random.default_rng(0).standard_normal((sets, 100, 305)), np.arange(100) % 2
     return np.mean([accuracies(A, y, [20], folds, runs)[0] for A in noise], axis=0)
 
@@ -69,7 +69,7 @@ def main(arguments=None):
     parser.add_argument("--label", default="Class", help="its column with the two classes")
     parser.add_argument("--runs", type=int, default=100, help="half-samples for each ranking")
     parser.add_argument("--folds", type=int, default=10)
-    parser.add_argument("--noise", type=int, default=5, help="data sets of pure noise")
+    parser.add_argument("--noise", type=int, default=20, help="data sets of pure noise")
     given = parser.parse_args(arguments)
 
     table, labels = read(given.file, given.label)

@@ -39,8 +39,8 @@ def y(X, rng):
         SparseRegressor(),
         SparseRegressor(Group()),
         SparseClassifier(),
-        SparseRegressorCV(n_alphas=5),
-        SparseClassifierCV(n_alphas=5),
+        SparseRegressorCV(alphas=5),
+        SparseClassifierCV(alphas=5),
         StabilitySelector(n_runs=4),
     ],
     ids=repr,
@@ -115,7 +115,7 @@ def test_a_cv_estimator_scores_as_a_grid_search_does(X, y, classes, scoring):
 
 def test_groups_of_samples_stay_on_one_side(X, y):
     groups = np.arange(60) % 10
-    for train, test in SparseClassifierCV(n_alphas=2).fit(X, y > 1, groups=groups).cv_result_.folds:
+    for train, test in SparseClassifierCV(alphas=2).fit(X, y > 1, groups=groups).cv_result_.folds:
         assert set(groups[train]).isdisjoint(groups[test])
 
 

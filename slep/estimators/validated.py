@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 
+from slep._ext.arguments import count
 from slep._types import Array, Indices
 from slep.estimators.base import Classifier, Linear, Regressor
 from slep.selection import cross_validate
@@ -20,9 +21,8 @@ from slep.solve import Path
 
 @dataclass(eq=False, repr=False)
 class _Validated(Linear):
-    alphas: Any = None
+    alphas: Any = 100
     _: KW_ONLY
-    n_alphas: int = 100
     min_ratio: float = 0.01
     cv: Any = 5
     scoring: Any = None
@@ -33,9 +33,10 @@ class _Validated(Linear):
         """Choose alpha_, and keep the fit on all samples. No group is on both sides of a fold."""
         check_choice(self.rule)
         options = self._read(X, y, sample_weight, self._loss)
+        is_count = np.isscalar(self.alphas)
         result = cross_validate(
-            lambdas=self.alphas,
-            n_lambdas=self.n_alphas,
+            lambdas=None if is_count else self.alphas,
+            n_lambdas=count(self.alphas, "alphas", 1) if is_count else 100,
             min_ratio=self.min_ratio,
             cv=self._splitter(y, groups),
             groups=groups,
@@ -88,7 +89,7 @@ class SparseRegressorCV(Regressor, _Validated):
     """SparseRegressor with alpha chosen by cross-validation along a path.
 
     Args:
-        alphas: The weights to try. By default n_alphas shares, from 1 down to min_ratio, of the
+        alphas: The weights to try. A number gives so many shares, from 1 down to min_ratio, of the
             least weight that leaves no feature, which each fold finds from its own samples.
         cv: A number of folds, a splitter or (train, test) pairs, as elsewhere in scikit-learn.
         scoring: A scikit-learn scorer or its name; by default the mean squared error.

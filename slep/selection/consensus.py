@@ -185,7 +185,7 @@ def _bootstrap_fit(method: Method, level: Array, rows: Indices) -> tuple[Indices
         problem.options.fields.update(maxIter=1)
     (run,) = runs(recipe, problem, level)
     x, objective = (run.x, run.funVal) if solution is None else (solution.X, solution.objective)
-    return np.flatnonzero(x.reshape(method.n, -1).any(axis=1)), objective[-1], run.ValueL[-1]
+    return np.flatnonzero(x.reshape(method.n, method.k).any(axis=1)), objective[-1], run.ValueL[-1]
 
 
 def _refit(method: Method, level: Array, kept: Indices) -> Array:

@@ -72,7 +72,9 @@ class Data:
                     f"{name} has shape {part.shape} but A has {block.shape[0]} rows; give one "
                     "entry a sample"
                 )
-        return np.concatenate(parts) if self.has_tasks else parts[0]
+        if self.has_tasks and any(part.size != len(part) for part in parts):
+            raise ValueError(f"{name} holds a matrix; a task has one entry a sample")
+        return np.concatenate([part.ravel() for part in parts]) if self.has_tasks else parts[0]
 
     def read_groups(self, groups: Any) -> Indices | None:
         """One number a sample, from one label a sample."""
@@ -123,9 +125,9 @@ def shareable(A: MatrixLike) -> MatrixLike:
     elif not is_operator(A):
         A = real_array(A, "A")
         A = A if A.flags.forc else np.ascontiguousarray(A)
-    if len(A.shape) != 2 or 0 in A.shape:
+    if len(A.shape) != 2 or A.shape[0] == 0:
         raise ValueError(
-            f"A has shape {A.shape}; it must be samples x features, with at least one of each"
+            f"A has shape {A.shape}; it must be samples x features, with at least one sample"
         )
     if not is_operator(A):
         finite_array(A.data if is_sparse(A) else A.ravel("K"), "A")

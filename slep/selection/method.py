@@ -106,7 +106,7 @@ class Method:
         """Â·x + c on held-out rows as rows x columns of y x fits, for X of n x k x fits."""
         A, (mu, scale, _) = take_rows(self.A, rows), trained.problem.normalisation
         X = X if scale is None else X * scale[:, None, None]
-        flat = X.reshape(self.n, -1)
+        flat = X.reshape(self.n, C.size)
         products = A @ flat - (0 if mu is None else mu @ flat)
         if self.nFlag == 2:
             products *= self._row_scale(A, rows)[:, None]
@@ -135,6 +135,8 @@ class Subproblem(NamedTuple):
 
     def explicit(self) -> MatrixLike:
         """Â as a matrix, or None if that would fill a sparse one, or A is an operator."""
+        if self.problem.n == 0:
+            return None
         mu, scale, row_scale = self.problem.normalisation
         if isinstance(self.A, np.ndarray) and mu is not None:
             centred = self.A - mu

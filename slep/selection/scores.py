@@ -103,6 +103,7 @@ LOGISTIC = {
     "balanced_accuracy": Measure(_balanced_accuracy, True),
     "auc": Measure(_auc, True),
 }
+_VOTES = (_error, _accuracy, _balanced_accuracy)
 # scikit-learn's names. Those that start with neg_ turn the sign.
 _SYNONYMS = {
     "neg_mean_squared_error": "mse",
@@ -134,14 +135,22 @@ class Score(ABC):
         return {} if data.weights is None else {"sample_weight": data.weights[rows]}
 
 
-def read_score(scoring: Any, logistic: bool) -> Score:
+def read_score(scoring: Any, greater_is_better: bool | None, logistic: bool) -> Score:
     if isinstance(scoring, Score):
         return scoring
-    return _Own(scoring) if callable(scoring) else _Named(scoring, logistic)
+    if callable(scoring) != (greater_is_better is not None):
+        raise ValueError(
+            f"scoring is {scoring!r:.60} and greater_is_better is {greater_is_better}; give a name "
+            "alone, or a function of (y, prediction) with greater_is_better True or False"
+        )
+    return (
+        _Own(scoring, bool(greater_is_better)) if callable(scoring) else _Named(scoring, logistic)
+    )
 
 
 class _Own(Score):
-    def __init__(self, function: Callable[..., float]) -> None:
+    def __init__(self, function: Callable[..., float], greater_is_better: bool) -> None:
+        self.greater_is_better = greater_is_better
         self.function, self.name = function, getattr(function, "__name__", "score")
 
     def __call__(self, data: Data, rows: Indices, fits: Path) -> Array:
@@ -171,6 +180,8 @@ class _Named(Score):
         targets = data.targets[rows].reshape(len(rows), -1)
         weights = np.broadcast_to(weights.reshape(len(rows), -1), targets.shape)
         predictions = data.predictions(fits, rows).reshape(len(fits), *targets.shape)
+        if data.classes is not None and targets.shape[1] > 1 and self.measure.function in _VOTES:
+            return self._of_classes(data.classes[rows], predictions, weights.sum(axis=1))
         cuts, values, shares = np.searchsorted(rows, data.starts), [], []
         for task in map(slice, cuts[:-1], cuts[1:]):
             for column, own in enumerate(weights[task].T):
@@ -179,3 +190,10 @@ class _Named(Score):
                     values.append(self.measure.function(*parts))
                     shares.append(share)
         return self.sign * np.average(values, axis=0, weights=shares)
+
+    def _of_classes(self, classes: Indices, odds: Array, weights: Array) -> Array:
+        """With one column a class, the prediction is the column with the greatest odds."""
+        if self.measure.function is _balanced_accuracy:
+            weights = weights / np.where(weights > 0, np.bincount(classes, weights)[classes], 1)
+        wrong = ((odds.argmax(axis=2) != classes) * weights).sum(axis=1) / weights.sum()
+        return 1 - wrong if self.greater_is_better else wrong

@@ -133,8 +133,11 @@ def _run_to_gap(recipe: Recipe, problem: Problem, terms: Terms) -> Run:
         problem.options.fields.update(tFlag=5, maxIter=iterations, mFlag=0, lFlag=0)
         run = recipe.run(problem, terms)
         start_at(problem, run.x, run.c)
-        rests = np.abs(run.x - last).max() <= 1e-10 * np.abs(run.x).max()
-        if rests or _gap(recipe, problem, terms, run) <= 100 * TOL * run.funVal[-1]:
+        gap = _gap(recipe, problem, terms, run)
+        if gap <= 100 * TOL * run.funVal[-1]:
+            return run
+        # At x = 0 a finite gap has no rounding, so there it alone decides.
+        if (run.x.any() or gap == np.inf) and _size(run.x - last) <= 1e-10 * _size(run.x):
             return run
         last = run.x
     warn_caller(
@@ -145,13 +148,19 @@ def _run_to_gap(recipe: Recipe, problem: Problem, terms: Terms) -> Run:
     return run
 
 
+def _size(x: Array) -> float:
+    return np.abs(x).max(initial=0)
+
+
 def _gap(recipe: Recipe, problem: Problem, terms: Terms, run: Run) -> float:
     """How far the objective can fall, by its linear model over a ball that holds the minimiser."""
     pull = -problem.design.adjoint(_slope(problem, run)) - terms.ridge * run.x
     gained = float(np.vdot(pull, run.x))
     if recipe.is_constrained:
-        sizes = pull if isinstance(recipe, NonnegativeLasso) else np.hypot.reduce(abs(pull), axis=1)
-        return terms.lam * max(sizes.max(), 0) - gained
+        sizes = (
+            pull if isinstance(recipe, NonnegativeLasso) else np.hypot.reduce(pull, 1, initial=0)
+        )
+        return terms.lam * sizes.max(initial=0) - gained
     if terms.lam == 0:
         return np.inf
     # At the minimiser, lam·Ω is at most the present objective.

@@ -27,7 +27,7 @@ class CrossValidation:
         scores: One row a fold and one column a lambda.
         mean, standard_error: Over the folds, each weighted by its held-out samples.
         scoring, greater_is_better: The name of the score, and its direction.
-        folds: The (train, test) rows of each fold.
+        folds: The (train, test) rows of each fold that holds out some weight.
         feature_names: The columns of a DataFrame, or None.
     """
 
@@ -132,6 +132,7 @@ def cross_validate(
     cv: Any = 10,
     groups: Any = None,
     scoring: Any = None,
+    greater_is_better: bool | None = None,
     relative: bool = False,
     n_lambdas: int = 100,
     min_ratio: float = 0.01,
@@ -158,8 +159,9 @@ def cross_validate(
         groups: One label a sample. Samples that share a label are never on both sides of a fold.
         scoring: "mse" (the default), "rmse", "mae" or "r2"; for the logistic loss "log_loss" (the
             default), "deviance", "brier", "error", "accuracy", "balanced_accuracy" or "auc". Or a
-            function of (y, prediction), and of sample_weight if that is given, where greater is
-            better; its predictions of labels are log odds.
+            function of (y, prediction), and of sample_weight if that is given; its predictions of
+            labels are log odds.
+        greater_is_better: The direction of such a function. It has no default.
         relative: Whether lambdas are shares of each fold's own lambda_max.
         sample_weight: One a sample, or one an entry of y. It weighs both the fits and the scores.
         class_weight: "balanced", or a dict from labels to weights. It weighs the fits only.
@@ -177,7 +179,7 @@ def cross_validate(
         A CrossValidation, with best_lambda and one_se_lambda and their fits best and one_se.
     """
     workers = Workers("cross_validate", n_jobs, progress)
-    score = read_score(scoring, loss == "logistic")
+    score = read_score(scoring, greater_is_better, loss == "logistic")
     data = Data(A, y, loss == "logistic", sample_weight)
     options |= {"loss": loss, "intercept": intercept, "tol": tol}
     grid = read_grid(lambdas, relative, n_lambdas, min_ratio)
@@ -185,8 +187,10 @@ def cross_validate(
     folds = _read_folds(cv, data, data.read_groups(groups), random_state)
     weights = np.ones(data.m) if data.weights is None else data.weights
     shares = np.array([weights[test].sum() for _, test in folds])
+    if not shares.any():
+        raise ValueError("no fold of cv holds out a sample of positive weight")
     if not shares.all():
-        raise ValueError("a fold holds out no sample of positive weight; use fewer or other folds")
+        folds, shares = [folds[int(i)] for i in np.flatnonzero(shares)], shares[shares > 0]
     results: list[Any] = []
     workers.run(partial(_fold, model, score), chain([None], folds), len(folds) + 1, results.append)
     scores = np.array(results[1:])
@@ -223,7 +227,9 @@ def _read_folds(cv: Any, data: Data, groups: Any, random_state: Any) -> Sequence
         A = np.empty((data.m, 1)) if data.has_tasks else data.A
         y = data.y if data.y.ndim == 1 or data.classes is None else data.classes
         cv = cv.split(A, y, groups)
-    elif np.isscalar(cv) or not hasattr(cv, "__iter__"):
+    elif cv is None or isinstance(cv, str):
+        raise ValueError(f"cv is {cv!r:.60}; it must be a number of folds, a splitter or splits")
+    elif not np.iterable(cv):
         return Sampler(data.strata, random_state, groups).folds(cv, "cv")
     folds = [_read_split(split, data.m, groups) for split in cv]
     if not folds:

@@ -248,6 +248,21 @@ def test_bolasso_finds_the_support_where_the_lasso_cannot(rng):
     assert np.mean(plain) <= 0.2
 
 
+def test_a_matrix_reduced_to_no_column_can_still_be_scored():
+    A, y = NAMED["LeastR"].data()
+    positive = np.arange(M) < 20
+    assert slep.leave1OutCV(A[:, :0], y, 0.1, [], None, "LeastR") == pytest.approx(
+        np.sqrt(y @ y / M)
+    )
+    assert slep.leave1OutCV(A[:, :0], positive, 0, 0.1, None, "LogisticR") == pytest.approx(2 / 3)
+
+
+def test_a_fit_that_cannot_be_certified_warns():
+    A, y = NAMED["LeastR"].data()
+    with pytest.warns(slep.ConvergenceWarning, match="scale A and y"):
+        slep.pathwise(1e-20 * A, y, 1e20, None, "LeastC")
+
+
 def test_a_slip_in_an_options_case_warns_once():
     with pytest.warns(UserWarning, match="maxIter") as caught:
         slep.kFoldCV(5, *NAMED["LeastR"].data(), 1, [], {"maxiter": 3}, "LeastR")

@@ -99,10 +99,31 @@ def test_the_two_lambdas_follow_their_rules(A, y):
 
 
 def test_a_function_can_be_the_score(A, y):
-    own = slep.cross_validate(A, y, L1(), scoring=lambda y, p: -np.mean((y - p) ** 2), **GRID)
+    score = {"scoring": metrics.mean_squared_error, "greater_is_better": False}
+    own = slep.cross_validate(A, y, L1(), **score, **GRID)
     usual = slep.cross_validate(A, y, L1(), **GRID)
-    assert own.scores == pytest.approx(-usual.scores)
+    assert own.scores == pytest.approx(usual.scores)
     assert own.best_index == usual.best_index
+
+
+@pytest.mark.parametrize("scoring", ["accuracy", "balanced_accuracy", "error"])
+def test_with_one_column_a_class_the_likeliest_is_predicted(A, y, scoring):
+    classes = np.digitize(y, [-0.5, 1])
+    Y = classes[:, None] == np.arange(3)
+    result = slep.cross_validate(A, Y, Group(), loss="logistic", scoring=scoring, **GRID)
+    oracle = getattr(metrics, "zero_one_loss" if scoring == "error" else f"{scoring}_score")
+    for scores, (train, test) in zip(result.scores, result.folds, strict=True):
+        odds = held_out(A, Y, Group(), train, test, loss="logistic")
+        assert scores == pytest.approx([oracle(classes[test], p.argmax(axis=1)) for p in odds])
+
+
+def test_a_fold_that_holds_out_no_weight_is_left_out(A, y):
+    options = {"lambdas": RATIOS, "relative": True, "tol": 1e-11}
+    result = slep.cross_validate(
+        A[:40], y[:40], L1(), cv=KFold(4), sample_weight=np.arange(40) > 9, **options
+    )
+    without = slep.cross_validate(A[10:40], y[10:40], L1(), cv=KFold(3), **options)
+    assert result.scores == pytest.approx(without.scores, rel=1e-5)
 
 
 def test_responses_and_tasks_pool_their_errors(A, y, rng):
@@ -240,7 +261,9 @@ LABELS = {"y": np.arange(M) % 2, "loss": "logistic"}
         ({"groups": [1, 2]}, "groups has shape"),
         ({"groups": np.full(M, np.nan)}, "missing"),
         ({"scoring": "auc"}, "one of mse"),
-        ({"scoring": lambda y, p: np.nan}, "NaN"),
+        ({"scoring": lambda y, p: np.nan, "greater_is_better": True}, "NaN"),
+        ({"scoring": metrics.mean_squared_error}, "greater_is_better"),
+        ({"cv": "loo"}, "splitter"),
         ({"y": np.ones(M - 1)}, "y has shape"),
         ({"y": np.full(M, np.nan)}, "y"),
         ({"A": np.full((M, N), np.inf)}, "A"),
