@@ -1,16 +1,14 @@
 """LeastR and LogisticR on data that lies in several files and need not fit in memory."""
 
-import io
 import tempfile
-from pathlib import Path
 from typing import IO, Any, TypeVar
 
 import numpy as np
 import scipy.sparse
 from scipy.sparse.linalg import LinearOperator
 
-from slep._ext.arguments import count, finite_array
-from slep._extras import require
+from slep._ext.arguments import count
+from slep._libsvm import read_libsvm
 from slep._types import Array, MatrixLike, OptsLike
 from slep.toolbox.l1 import LeastR, LogisticR
 from slep.toolbox.options import Options
@@ -26,21 +24,6 @@ _FILE_FIELDS = {
 }
 
 Result = TypeVar("Result")
-
-
-def _read(path: str, n: int) -> tuple[MatrixLike, Array]:
-    """The rows, as a CSR matrix, and the responses of one LIBSVM file."""
-    load = require("sklearn.datasets", "libsvm").load_svmlight_file
-    try:
-        text = io.BytesIO(Path(path).read_text(encoding="utf-8-sig").encode())
-        rows, y = load(text, n_features=n, zero_based=False)
-    except (ValueError, OverflowError) as error:
-        raise ValueError(
-            f"{path} must be UTF-8 text with lines such as '1 3:0.5 7:2', their columns "
-            f"ascending from 1 to opts.n = {n}: {error}"
-        ) from None
-    finite_array(rows.data, path)
-    return scipy.sparse.csr_array(rows), finite_array(y, path)
 
 
 class _Spool(LinearOperator):
@@ -113,12 +96,12 @@ def _solve(solver: Solver[Result], z: float, opts: OptsLike, options: dict[str, 
     recipe.level(z, given)  # so that a bad z is rejected before the long read
     fields = {name: value for name, value in given.fields.items() if name in recipe.known}
     if files == 1:
-        A, y = _read(f"{stem}_1.txt", n)
+        A, y = read_libsvm(f"{stem}_1.txt", n)
         return solver(A, _all_responses([y], m), z, fields)
     with tempfile.TemporaryFile() as file:
         spool, moments, responses = _Spool(file, m, n), _Moments(n), []
         for k in range(1, files + 1):
-            rows, y = _read(f"{stem}_{k}.txt", n)
+            rows, y = read_libsvm(f"{stem}_{k}.txt", n)
             spool.append(rows)
             responses.append(y)
             if given.nFlag:

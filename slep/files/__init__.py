@@ -1,0 +1,18 @@
+"""Read data from .mat, .npy, .npz, CSV, TSV, Excel and LIBSVM files, and write results."""
+
+from slep.files.data import Data, load, load_response
+from slep.files.formats import list_variables, read_table, read_variables
+from slep.files.table import Table
+from slep.files.writing import write_csv, write_mat
+
+__all__ = [
+    "Data",
+    "Table",
+    "list_variables",
+    "load",
+    "load_response",
+    "read_table",
+    "read_variables",
+    "write_csv",
+    "write_mat",
+]

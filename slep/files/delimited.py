@@ -1,0 +1,92 @@
+"""CSV and its kin. The first rows give the layout, and pandas parses the rest."""
+
+import csv
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from slep._extras import require
+from slep.files.guards import check_fits
+from slep.files.layout import HEAD_ROWS, Row, find_layout
+from slep.files.table import Table
+
+# Of a wide table fewer rows are looked at: those within so many characters, but at least eight.
+_HEAD_SIZE = 2**19
+
+
+def read_delimited(
+    path: Path, header: int | None, separator: str | None, decimal: str | None, encoding: str
+) -> Table:
+    pandas = require("pandas", "files")
+    check_fits(2 * path.stat().st_size, str(path))
+    try:
+        lines = _first_lines(path, encoding, header or 0)
+        separator = separator or _separator(lines, path.suffix.lower() not in (".csv", ".tsv"))
+        head = list(_split(lines, separator))
+        layout = find_layout(head, str(path), header, decimal, separator == ";")
+        frame = pandas.read_csv(
+            path.absolute(),
+            sep=r"\s+" if separator == " " else separator,
+            decimal=layout.decimal,
+            encoding=encoding,
+            compression=None,
+            header=None,
+            names=range(max(map(len, head[layout.first :]))),
+            skiprows=layout.first,
+            skipinitialspace=True,
+            skip_blank_lines=False,  # so that rows keep their numbers
+            keep_default_na=False,
+            na_values=[""],
+            low_memory=False,
+        )
+    except UnicodeError:
+        raise ValueError(
+            f"{path} is not text in {encoding.removesuffix('-sig')}; save it as CSV UTF-8, or set "
+            "--encoding, such as to cp1252 or utf-16"
+        ) from None
+    except (csv.Error, pandas.errors.ParserError) as error:
+        raise ValueError(
+            f"{path} has a row with too many cells or an open quote: {str(error).strip()}"
+        ) from None
+    records = partial(_records, path, encoding, separator)
+    return Table(str(path), frame, layout, records, mark_is_given=bool(decimal))
+
+
+def _first_lines(path: Path, encoding: str, skipped: int) -> list[str]:
+    lines, size = [], 0
+    with path.open(encoding=encoding) as file:
+        for count, line in enumerate(file, 1 - skipped):
+            if "\0" in line:
+                raise UnicodeError
+            lines.append(line)
+            size += len(line)
+            if count >= (HEAD_ROWS if size < _HEAD_SIZE else 8) and line.strip():
+                break
+    return lines
+
+
+def _records(path: Path, encoding: str, separator: str) -> Iterator[Row]:
+    with path.open(encoding=encoding) as file:
+        yield from _split(file, separator)
+
+
+def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _separator(lines: list[str], may_be_spaces: bool) -> str:
+    """The one that cuts most rows alike. Commas come last, as they also stand in numbers."""
+    counts = {mark: _rows_cut_alike(lines, mark) for mark in "\t;|," + " " * may_be_spaces}
+    most = max(counts.values())
+    return next((mark for mark in counts if most and counts[mark] >= 0.6 * most), ",")
+
+
+def _rows_cut_alike(lines: list[str], separator: str) -> int:
+    try:
+        rows = _split([line for line in lines if separator in line], separator)
+        return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
+    except csv.Error:  # a cell of over 128 kB, so this is not the separator
+        return 0

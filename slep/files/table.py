@@ -1,0 +1,210 @@
+"""A table whose columns are taken as numbers or as text, and whose faults are told by cell."""
+
+import difflib
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
+from typing import Any, NoReturn
+
+import numpy as np
+
+from slep._types import Array
+from slep._warnings import warn_caller
+from slep.files import cells
+from slep.files.layout import AMBIGUITY, Layout, Row, is_id_name
+
+_TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|mittelwert):?")
+_QUANTITY = re.compile(r"\W*\d[\d.,]*(\W*|\s+\S+)")  # such as $12, 45% and 3 kg
+
+
+class Table:
+    """The columns of a CSV file or a sheet. Empty rows, and empty nameless columns, are left out.
+
+    Methods take a column as its place in `names`, which `find` gives.
+
+    Attributes:
+        source: The file, as messages name it.
+        names: The header; a column without a name is "column 3".
+        rows, column_numbers: Where each row and column stands in the file, from 1.
+    """
+
+    def __init__(
+        self,
+        source: str,
+        frame: Any,
+        layout: Layout,
+        records: Callable[[], Iterable[Row]],
+        mark_is_given: bool,
+    ) -> None:
+        """`frame` has the rows below the header, NaN if blank; `records` has all, as written."""
+        self.source, self.has_header, self.decimal = source, bool(layout.names), layout.decimal
+        self._records, self._mark_is_given = records, mark_is_given
+        header = layout.names or []
+        if len(header) > frame.shape[1]:
+            frame = frame.reindex(columns=range(len(header)))
+        header = header + [""] * (frame.shape[1] - len(header))
+        nameless = np.flatnonzero([not name for name in header])
+        empty = nameless[frame.iloc[:, nameless].isna().all().to_numpy(bool)]
+        self._places = np.delete(np.arange(len(header)), empty)
+        self._frame = _without_empty_rows(frame.iloc[:, self._places] if len(empty) else frame)
+        self._header = [header[j] for j in self._places]
+        self._is_parsed = np.array([kind.kind in "fiub" for kind in self._frame.dtypes])
+        self.names = [header[j] or f"column {j + 1}" for j in self._places]
+        self.column_numbers = self._places + 1
+        self.rows = self._frame.index.to_numpy() + layout.first + 1
+        if self.has_header and not self._header[-1]:
+            row = self.rows[self._frame.iloc[:, -1].notna().argmax()]
+            raise ValueError(
+                f"{source}, row {row} has more cells than the header in row {layout.first} has "
+                "names; name each column, and put quotes around a cell that holds the separator"
+            )
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __repr__(self) -> str:
+        return f"<Table of {len(self)} rows and {len(self.names)} columns from {self.source}>"
+
+    @cached_property
+    def _by_name(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for j, name in enumerate(self.names):
+            places[cells.folded(name)].append(j)
+        return dict(places)
+
+    def __contains__(self, name: str) -> bool:
+        return cells.folded(name) in self._by_name
+
+    def find(self, name: str | int) -> int:
+        """The column of this name in any letter case, or else of this number in the file."""
+        alike = self._by_name.get(cells.folded(name), []) if isinstance(name, str) else []
+        found = [j for j in alike if self.names[j] == name] or alike
+        if len(found) > 1:
+            numbers = " and ".join(str(self.column_numbers[j]) for j in found[:2])
+            raise ValueError(
+                f"{self.source} has {name!r} as columns {numbers}; give the number of one"
+            )
+        if found or (found := self._numbered(str(name))):
+            return found[0]
+        if not self.has_header:
+            raise ValueError(
+                f"{self.source} has no column {name!r}, as no header was found; give a column's "
+                f"number, up to {self.column_numbers[-1]}, or set --header to the row of the names"
+            )
+        near = difflib.get_close_matches(str(name), self.names)
+        raise ValueError(
+            f"{self.source} has no column {name!r}; it has {listed(near or self.names)}"
+        )
+
+    def _numbered(self, name: str) -> list[int]:
+        return np.flatnonzero(self.column_numbers == int(name)).tolist() if name.isdecimal() else []
+
+    def is_text(self, j: int) -> bool:
+        """Whether the column holds words and no number."""
+        if self._is_parsed[j]:
+            return False
+        column = self._frame.iloc[:, j].unique()
+        return not any(map(cells.is_number, column)) and any(map(cells.is_word, column))
+
+    def identifiers(self) -> list[int]:
+        """The columns that name the rows: called ID or the like, or of words that all differ."""
+        found = {j for j, name in enumerate(self._header) if is_id_name(name)}
+        if self.has_header and not self._header[0]:
+            found.add(0)
+        for j in set(np.flatnonzero(~self._is_parsed).tolist()) - found:
+            column = self._frame.iloc[:, j]
+            if column.is_unique and self.is_text(j):
+                found |= set() if _QUANTITY.fullmatch(str(column.iloc[0])) else {j}
+        return sorted(found)
+
+    def text(self, j: int) -> list[str]:
+        """A column as it is written, so that 007 stays 007. No cell may be empty."""
+        texts = self._written(j)
+        if "" in texts:
+            self.refuse(texts.index(""), j, "is empty")
+        return texts
+
+    def _written(self, j: int) -> list[str]:
+        if not self._is_parsed[j]:
+            return list(map(cells.text_of, self._frame.iloc[:, j].tolist()))
+        place = self._places[j]
+        column = [row[place] if place < len(row) else "" for row in self._records()]
+        return [cells.text_of(column[row - 1]) for row in self.rows]
+
+    def numbers(self, columns: Sequence[int], missing: bool = False) -> Array:
+        """Rows x columns, all finite. With `missing`, an empty cell or NA is NaN and no error."""
+        chosen = np.asarray(columns, np.intp)
+        parsed = self._is_parsed[chosen]
+        values = self._frame.iloc[:, chosen[parsed]].to_numpy(float)
+        if not parsed.all():
+            values, ready = np.empty((len(self), len(chosen)), order="F"), values
+            values[:, parsed] = ready
+            for k in np.flatnonzero(~parsed):
+                values[:, k] = self._converted(chosen[k], missing)
+        bad = np.isinf(values) if missing else ~np.isfinite(values)
+        if bad.any():
+            i, k = np.unravel_index(bad.argmax(), bad.shape)
+            self._refuse_number(int(i), columns[k], int(bad.sum()) - 1)
+        self._check_last_row(values)
+        return values if values.flags.writeable else values.copy("K")
+
+    def _converted(self, j: int, missing: bool) -> Array:
+        """The cells that the parser left as text. One that cannot be accepted is infinite."""
+        codes, distinct = self._frame.iloc[:, j].factorize(use_na_sentinel=False)
+        distinct = distinct.tolist()
+        doubtful = [] if self._mark_is_given else cells.doubtful_thousands(distinct, self.decimal)
+        if doubtful:
+            i = int(np.argmax(codes == doubtful[0]))
+            self.refuse(i, j, f"holds {distinct[doubtful[0]]!r}, {AMBIGUITY}")
+        values = np.array([cells.number(cell, self.decimal) for cell in distinct])
+        for k in np.flatnonzero(np.isnan(values)):
+            values[k] = np.nan if missing and cells.is_missing(distinct[k]) else np.inf
+        return values[codes]
+
+    def _refuse_number(self, i: int, j: int, others: int) -> NoReturn:
+        cell = self._written(j)[i]
+        fault = f"holds {cell!r:.40}, which is not a finite number" if cell else "is empty"
+        if others:
+            fault += f" (the first of {others + 1} such cells)"
+        if cells.is_number(cell) and np.isnan(cells.number(cell, self.decimal)):
+            fault += f'; the decimal mark is taken to be "{self.decimal}", which --decimal sets'
+        elif self.is_text(j):
+            fault += "; code the column in numbers, or leave it out with --ignore"
+        elif i == 0 and cells.is_word(cell):
+            fault += "; the row below the names must be data, and --header sets the row of names"
+        self.refuse(i, j, fault)
+
+    def refuse(self, i: int, j: int, fault: str) -> NoReturn:
+        """Raise a ValueError about one cell."""
+        name = f" ({self._header[j]:.60})" if self._header[j] else ""
+        raise ValueError(
+            f"{self.source}, row {self.rows[i]}, column {self.column_numbers[j]}{name} {fault}"
+        )
+
+    def _check_last_row(self, values: Array) -> None:
+        """A row of totals would pass for a sample."""
+        for j in np.flatnonzero(~self._is_parsed).tolist():
+            column = self._frame.iloc[:, j]
+            label = column.iloc[-1]
+            if _TOTAL.fullmatch(cells.folded(label)) and (column == label).sum() == 1:
+                self.refuse(-1, j, f"holds {label!r}; delete this row, which is not a sample")
+        last, above = values[-1, :20], values[:-1, :20]
+        with np.errstate(over="ignore", invalid="ignore"):
+            is_sum = len(last) > 1 and last.all() and np.allclose(above.sum(axis=0), last, atol=0)
+        if is_sum and len(above) > 2:
+            warn_caller(f"{self.source}, row {self.rows[-1]} is the sum of the rows above it")
+
+
+def _without_empty_rows(frame: Any) -> Any:
+    suspects = np.flatnonzero(frame.iloc[:, 0].isna())
+    if not len(suspects):
+        return frame
+    return frame.drop(frame.index[suspects[frame.iloc[suspects].isna().all(axis=1)]])
+
+
+def listed(names: Iterable[Any], most: int = 10) -> str:
+    """Names for a message."""
+    names = list(names)
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(f"{name!s:.60}" for name in names[:most]) + more
