@@ -1,0 +1,154 @@
+"""Gather the arguments of a SLEP solver from a file and the flags, and call it."""
+
+from argparse import Namespace
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+import slep
+from slep.bridge.functions import Function
+from slep.cli import inputs, values
+from slep.cli.terminal import working
+from slep.files import Data, list_variables, read_variables
+from slep.files.formats import format_of
+from slep.files.guards import check_fits
+from slep.toolbox.options import fields_of
+from slep.toolbox.recipe import Recipe
+
+_LEVELS = ("z", "lambda", "lambda1", "lambda2")
+_OPTS = ("opts", "opt")
+
+
+class Call:
+    """One call, ready to run.
+
+    Attributes:
+        given: The solver's arguments by name, but for opts.
+        opts: The options of files and flags together.
+        data, facts: What was read, if the solver takes data, and what to say of it.
+    """
+
+    def __init__(self, arguments: Namespace) -> None:
+        self.arguments = arguments
+        self.solver: Function = arguments.solver
+        self._keywords = {name: values.parse(text, name) for name, text in arguments.opt}
+        self.given = _stored(arguments.data, self.solver.inputs)
+        stored = [self.given.pop(name) for name in _OPTS if name in self.given]
+        if arguments.opts:
+            stored += read_variables(arguments.opts, ["opts"]).values()
+        self.opts = {name: value for opts in stored for name, value in fields_of(opts).items()}
+        self.opts |= self._keywords
+        self.given |= self._from_flags()
+        self.facts: dict[str, Any] = {}
+        self._check_complete()
+        self.data = self._read() if {"A", "S"} & set(self.solver.inputs) else None
+
+    @property
+    def levels(self) -> list[str]:
+        return [name for name in self.solver.inputs if name in _LEVELS]
+
+    @property
+    def name(self) -> str:
+        inner = self.opts.get("fName", "") if self.solver.name.startswith("pathSolution") else ""
+        return f"{self.solver.name} {inner}".strip()
+
+    @property
+    def worker(self) -> str:
+        """The solver that does the work."""
+        return self.name.split()[-1].removesuffix("_seq")
+
+    @property
+    def recipe(self) -> Recipe | None:
+        return getattr(getattr(slep, self.worker, None), "recipe", None)
+
+    def _from_flags(self) -> dict[str, Any]:
+        if not self.arguments.z:
+            return {}
+        z = np.hstack([np.ravel(values.parse(text, "--z")) for text in self.arguments.z])
+        if z.dtype.kind != "f" or (len(self.levels) != 1 and len(self.levels) != len(z)):
+            raise ValueError(
+                f"--z is {' '.join(self.arguments.z)}; {self.solver.name} takes numbers for "
+                f"{' and '.join(self.levels)}"
+            )
+        parts = [z] if len(self.levels) < len(z) else z.tolist()
+        return dict(zip(self.levels, parts, strict=True))
+
+    def _check_complete(self) -> None:
+        for name in self.solver.inputs[: self.solver.required]:
+            if name in ("A", "S") and not self.arguments.data:
+                raise ValueError(f"{self.solver.name} needs a DATA file, right after its name")
+            if name not in (*self.given, *_OPTS, "A", "S", "y", "Y"):
+                flag = "give --z, or " * (name in _LEVELS)
+                raise ValueError(
+                    f"{self.solver.name} needs {name}: {flag}have it as a variable in DATA"
+                )
+
+    def _read(self) -> Data:
+        if "S" in self.solver.inputs:
+            return self._read_covariance()
+        logistic = "Logistic" in self.name or self.name in ("tesla", "accel_grad_mc")
+        data = inputs.read(self.arguments, labels=logistic)
+        many = self.worker.startswith(("mc", "tree_mc"))
+        classes = inputs.encode_classes(data, many) if logistic else {}
+        if self.arguments.tasks:
+            self._order_by_task(data)
+        self.facts = inputs.describe(data, self.arguments) | classes
+        self.given |= {"A": data.A, "y": data.y, "Y": data.y}
+        return data
+
+    def _order_by_task(self, data: Data) -> None:
+        name = self.worker
+        if not name.startswith(("mt", "tree_mt")) and name not in ("tesla", "accel_grad_mtl"):
+            raise ValueError(f"{name} fits one task; --tasks needs a solver such as mtLeastR")
+        tasks = inputs.task_rows(data, self.arguments.tasks)
+        if name == "accel_grad_mtl":
+            data.A, data.y = [data.A[rows] for rows in tasks], [data.y[rows] for rows in tasks]
+            return
+        order = np.concatenate(tasks)
+        data.A, data.y = data.A[order], data.y[order]
+        self.opts["ind"] = np.cumsum([0, *map(len, tasks)])
+        if np.size(self.opts.get("nu", ())) == len(order) and self.opts.get("nFlag") == 2:
+            self.opts["nu"] = np.ravel(self.opts["nu"])[order]
+
+    def _read_covariance(self) -> Data:
+        """S itself if the matrix is square and symmetric, and otherwise its samples."""
+        if "S" in _names_in(self.arguments.data):
+            self.arguments.features = self.arguments.features or ["S"]
+        data = inputs.read(self.arguments, labels=False, response=False)
+        S = np.asarray(data.A.toarray() if hasattr(data.A, "toarray") else data.A, float)
+        is_square = S.shape == S.T.shape
+        if self.arguments.features == ["S"] or (is_square and np.allclose(S, S.T, atol=0)):
+            self.facts = {"S": "as in the file"}
+        else:
+            self.facts = inputs.describe(data, self.arguments) | {"S": "their covariance"}
+            check_fits(32 * S.shape[1] ** 2, "the covariance matrix")
+            S = np.atleast_2d(np.cov(S, rowvar=False))
+        self.given["S"] = S
+        return data
+
+    def run(self) -> dict[str, Any]:
+        """The outputs by name, in MATLAB's shapes."""
+        # As keywords the options of the flags are checked, so a misspelt one is an error.
+        solver = replace(self.solver, run=partial(self.solver.run, **self._keywords))
+        given = self.given | dict.fromkeys(_OPTS, self.opts)
+        ordered = solver.with_defaults([given.get(name, np.empty(0)) for name in solver.inputs])
+        try:
+            with working(solver.name):
+                outputs = solver.outputs_for(ordered, len(solver.outputs))
+        except TypeError as error:
+            if "has no option" in str(error) or "multiple values" in str(error):
+                raise ValueError(error) from None
+            raise
+        return dict(zip(solver.outputs, outputs, strict=True))
+
+
+def _names_in(path: str | None) -> list[str]:
+    return list(list_variables(path)) if path and format_of(path) in ("mat", "numpy") else []
+
+
+def _stored(path: str | None, wanted: tuple[str, ...]) -> dict[str, Any]:
+    """The arguments that a file holds, other than the data."""
+    names = set(_names_in(path)) & {*wanted, *_OPTS} - {"A", "S", "y", "Y"}
+    return read_variables(path, names) if path and names else {}

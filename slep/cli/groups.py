@@ -1,0 +1,56 @@
+"""The groups of features that --groups names."""
+
+from argparse import Namespace
+from typing import Any
+
+import numpy as np
+
+from slep._warnings import warn_caller
+from slep.files import Data, Table, cells, read_table
+from slep.files.table import listed
+
+
+def read_groups(arguments: Namespace, data: Data) -> tuple[Any, Any]:
+    """The groups as the penalties take them, and their weights or None."""
+    source, n = arguments.groups, len(data.feature_names)
+    if source in data.extra:
+        value = data.extra[source]
+        if isinstance(value, list) and not all(isinstance(entry, str) for entry in value):
+            return [np.ravel(members) - 1.0 for members in value], None
+        return np.ravel(value), None
+    if source.isdecimal():
+        if not 0 < int(source) <= n:
+            raise ValueError(f"--groups is {source}; a block holds from 1 to all {n} features")
+        return np.arange(n) // int(source), None
+    return _from_table(read_table(source, encoding=arguments.encoding), data)
+
+
+def _from_table(table: Table, data: Data) -> tuple[Any, Any]:
+    """One row for each member of each group, so that groups may nest or overlap."""
+    if "feature" not in table or "group" not in table:
+        raise ValueError(f"{table.source} needs a header that names the columns feature and group")
+    names, column = list(map(str, data.feature_names)), table.find("feature")
+    places = {spelt(name): j for spelt in (cells.folded, str) for j, name in enumerate(names)}
+    labels = table.text(table.find("group"))
+    rows: dict[str, list[int]] = {}
+    features = []
+    for i, (name, label) in enumerate(zip(table.text(column), labels, strict=True)):
+        features.append(places.get(name, places.get(cells.folded(name), -1)))
+        if features[-1] < 0:
+            table.refuse(i, column, f"holds {name!r}, which is not among {listed(names, 5)}")
+        rows.setdefault(cells.folded(label), []).append(i)
+    members = np.array(features)
+    if free := [names[j] for j in np.setdiff1d(range(len(names)), members)]:
+        warn_caller(f"no group penalises the features that {table.source} omits: {listed(free)}")
+    groups = [np.unique(members[group]) for group in rows.values()]
+    return groups, _weights(table, list(rows.values())) if "weight" in table else None
+
+
+def _weights(table: Table, groups: list[list[int]]) -> list[float]:
+    column = table.find("weight")
+    weights = table.numbers([column])[:, 0]
+    for first, *others in groups:
+        for i in others:
+            if weights[i] != weights[first]:
+                table.refuse(i, column, f"differs from row {table.rows[first]} of the same group")
+    return [weights[group[0]] for group in groups]

@@ -1,0 +1,80 @@
+"""Fit a model at many values of lambda, each with a proof of its accuracy.
+
+The summary lists the features in the order in which they enter. A .csv has one row a lambda and
+one column for each feature that enters. A .mat has X, C and lambdas.
+
+examples:
+  slep path data.csv --response y --standardize --plot path.png
+  slep path data.mat --penalty group --groups 10 --out path.mat
+"""
+
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from slep.cli import flags
+
+if TYPE_CHECKING:
+    from slep.cli.model import Model
+    from slep.solve import Path
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    flags.add_model(parser, n_lambdas=100, min_ratio=0.01)
+    parser.add_argument("--max-features", type=int, metavar="N", help="stop once more are in use")
+    flags.add_outputs(parser)
+    flags.add_layout(parser)
+
+
+def run(arguments: Namespace) -> None:
+    from slep.cli.model import Model, at, convergence
+    from slep.cli.results import drawing
+    from slep.solve import path
+
+    model = Model(arguments)
+    fits = path(**model.keywords, max_features=arguments.max_features)
+    last = fits[int(fits.lambdas.argmin())]
+    facts = {
+        "lambda_max": fits.lambda_max,
+        "least lambda": at(last, fits),
+        "objective there": last.objective,
+        "converged": convergence(fits),
+    }
+    result = model.result(
+        "Path",
+        facts,
+        chosen=_by_entry(model, fits),
+        table=partial(_table, model, fits),
+        variables=partial(model.path_variables, fits),
+        figures={"The coefficients along the path.": drawing("path", fits, names=model.names)},
+    )
+    model.outputs.deliver(result)
+
+
+def _by_entry(model: "Model", fits: "Path") -> dict[str, Any]:
+    """The features by the greatest lambda that uses them, with their coefficients at the least."""
+    import numpy as np
+
+    last, entries = fits[int(fits.lambdas.argmin())], fits.sparse_coef.tocoo()
+    x = last.coef.reshape(len(last.coef), -1)
+    entry = np.full(len(x), -1.0)
+    np.maximum.at(entry, entries.col // x.shape[1], fits.lambdas[entries.row])
+    order = np.lexsort((-np.abs(x).max(axis=1), -entry))[: np.count_nonzero(entry >= 0)]
+    final = {f"last {name}": x[order, k] for k, name in enumerate(model.headers(last))}
+    return {"feature": model.names[order], "enters at lambda": entry[order], **final}
+
+
+def _table(model: "Model", fits: "Path") -> dict[str, Any]:
+    import numpy as np
+
+    tails = [name.removeprefix("coefficient") for name in model.headers(fits[0])]
+    columns = {"lambda": fits.lambdas, "objective": fits.objective, "converged": fits.converged}
+    intercepts = fits.intercept.reshape(len(fits), -1).T
+    columns |= {f"(intercept){tail}": c for tail, c in zip(tails, intercepts, strict=True)}
+    used = np.unique(fits.sparse_coef.indices)
+    for entry, values in zip(used, fits.sparse_coef[:, used].toarray().T, strict=True):
+        name = f"{model.names[entry // len(tails)]}{tails[entry % len(tails)]}"
+        while name in columns:  # such as a feature that is called lambda
+            name += "_"
+        columns[name] = values
+    return columns

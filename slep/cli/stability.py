@@ -1,0 +1,70 @@
+"""Find the features that random halves of the samples agree on.
+
+A .csv has every feature's scores, the best first. A .mat also has the frequencies at each lambda.
+
+examples:
+  slep stability data.csv --response y --standardize --false-positives 1 --out stable.csv
+  slep stability data.mat --loss logistic --runs 500 --threshold 0.8 --plot stability.png
+"""
+
+from argparse import ArgumentParser, Namespace
+
+from slep.cli import flags
+from slep.cli.terminal import count
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    flags.add_model(parser, n_lambdas=20, min_ratio=0.2)
+    add = flags.add_resampling(parser).add_argument
+    add("--runs", type=int, default=100, metavar="N", help="half-samples (default: 100)")
+    add("--threshold", type=float, default=0.6, metavar="T", help="to be selected (default: 0.6)")
+    add(
+        "--score",
+        choices=("max", "mean"),
+        default="max",
+        help="of a feature's frequencies along the path (default: max)",
+    )
+    add("--max-features", type=int, metavar="N", help="cut each path before more have entered")
+    add("--false-positives", type=float, metavar="E", help="cut it so that at most E are expected")
+    flags.add_outputs(parser)
+    flags.add_layout(parser)
+
+
+def run(arguments: Namespace) -> None:
+    import numpy as np
+
+    from slep.cli.model import Model
+    from slep.cli.results import drawing, name_variables
+    from slep.selection import stability_selection
+
+    model = Model(arguments)
+    rule = ("threshold", "score", "max_features", "false_positives")
+    found = stability_selection(
+        **model.resampling(),
+        n_runs=arguments.runs,
+        **{name: getattr(arguments, name) for name in rule},
+    )
+    size, bound = len(found.selected), found.error_bound
+    facts = {
+        "runs": f"{found.n_runs}, with {found.q:.3g} features in each on average",
+        "selected": f"{count(size, 'feature')} of {found.score} frequency {found.threshold:g} or more",
+        "false selections": f"at most {bound:.3g} expected" if bound < np.inf else "no bound",
+    }
+    order = found.ranking
+    table = {
+        "feature": model.names[order],
+        "max frequency": found.max_score[order],
+        "mean frequency": found.mean_score[order],
+    }
+    kept = ("frequencies", "max_score", "mean_score", "lambdas", "relative", "q", "error_bound")
+    variables = {name: getattr(found, name) for name in kept} | {"selected": found.selected + 1}
+    caption = "How often each feature is selected. Those that reach the threshold are coloured."
+    result = model.result(
+        "Stability selection",
+        facts,
+        chosen={name: column[:size] for name, column in table.items()},
+        table=lambda: table | {"selected": np.arange(len(order)) < size},
+        variables=lambda: variables | name_variables(model.data),
+        figures={caption: drawing("stability", found, names=model.names)},
+    )
+    model.outputs.deliver(result)

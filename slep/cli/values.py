@@ -1,0 +1,49 @@
+"""Values on the command line, written as in MATLAB."""
+
+import re
+from typing import Any
+
+import numpy as np
+
+from slep._types import Array
+
+_MOST_ENTRIES = 10**7
+_NUMERIC = re.compile(r"[-+.\d\[\]:;,\s]*(e[-+.\d\[\]:;,\s]+)*", re.IGNORECASE)
+
+
+def parse(text: str, name: str) -> Any:
+    """A number, a vector, a matrix with ; between its rows, or else the text itself."""
+    word = text.strip().lower()
+    if word in ("true", "false", "inf"):
+        return np.inf if word == "inf" else float(word == "true")
+    if not word.startswith("[") and not (word[:1] in "+-.0123456789" and _NUMERIC.fullmatch(word)):
+        return text
+    if re.fullmatch(r"-?\d+,\d+(e[-+]?\d+)?", word):
+        raise ValueError(
+            f"{name} is {text}; write a decimal with a point, and two numbers in brackets"
+        )
+    try:
+        rows = [_row(row) for row in word.removeprefix("[").removesuffix("]").split(";")]
+        matrix = np.array(rows)
+    except (ValueError, ArithmeticError):
+        raise ValueError(
+            f"{name} is {text}; it must be a number, a range such as 0:10:50, or a matrix such as "
+            f"[1 2; 3 4], of up to {_MOST_ENTRIES:,} entries"
+        ) from None
+    return matrix.item() if matrix.size == 1 else matrix[0] if len(rows) == 1 else matrix
+
+
+def _row(text: str) -> Array:
+    return np.concatenate([[], *map(_run, text.replace(",", " ").split())])
+
+
+def _run(text: str) -> Array:
+    """first, first:last or first:step:last."""
+    first, *rest = map(float, text.split(":"))
+    if not rest:
+        return np.array([first])
+    step, last = [1, *rest] if len(rest) == 1 else rest
+    length = int((last - first) / step + 1 + 1e-9)
+    if not 0 < length <= _MOST_ENTRIES:
+        raise ValueError
+    return first + step * np.arange(length)
