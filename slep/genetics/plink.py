@@ -25,6 +25,10 @@ class Fileset:
             stem = stem[:-4]
         self.bed, self.bim, self.fam = (Path(stem + end) for end in (".bed", ".bim", ".fam"))
         self.family, self.individual = _read_columns(self.fam)[:2]
+        if self.individual[0].upper() == "IID":  # the .bed file's padding could hide the extra line
+            raise ValueError(
+                f"{self.fam} begins with a header; remove it, as PLINK's files have none"
+            )
         chromosome, name, _, text, allele, _ = _read_columns(self.bim)
         try:
             position = text.astype(np.float64)

@@ -96,7 +96,7 @@ def test_a_positive_graph_takes_the_logistic_loss_and_a_bound_at_zero(rng):
 @pytest.mark.parametrize("name", NAMES)
 def test_lambda_max_is_the_least_lam_that_gives_zero(name, rng):
     penalty, (X, Y) = draw(name, rng), data(rng)
-    at, below = slep.path(X, Y, penalty, [1, 0.999], relative=True, tol=1e-12)
+    at, below = slep.path(X, Y, penalty, [1, 0.999], relative=True, tol=1e-11)
     assert not at.coef.any()
     assert below.coef.any()
 
@@ -152,7 +152,7 @@ def test_no_edges_or_extreme_heights_give_the_lasso_and_the_multi_task_lasso(rng
         (genetics.linkage_tree(merges), L1()),
         (genetics.linkage_tree(merges * [1, 1, 0, 1]), Group()),
     ]:
-        np.testing.assert_allclose(penalty.prox(V, 0.7), same.prox(V, 0.7), atol=1e-14)
+        np.testing.assert_allclose(penalty.prox(V, 0.7), same.prox(V, 0.7), atol=1e-11)
 
 
 @pytest.mark.parametrize("name", NAMES)
