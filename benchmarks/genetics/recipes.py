@@ -62,11 +62,11 @@ def one_graph(rng, effect):
     return _snp_sets(rng, 100, B)
 
 
-def two_graphs(rng):
+def two_graphs(rng, effect):
     """Three blocks of 5 correlated features act on 4 traits each."""
     B = np.zeros((60, 12))
     for k in range(3):
-        B[5 * k : 5 * k + 5, 4 * k : 4 * k + 4] = 0.25
+        B[5 * k : 5 * k + 5, 4 * k : 4 * k + 4] = effect
 
     def draw():
         shared = np.repeat(rng.standard_normal((50, 12)), 5, axis=1)

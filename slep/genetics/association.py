@@ -47,6 +47,7 @@ class Association(MarkerTable):
         unmatched: How many of the given IDs are not in the PLINK files.
         filtered: How many markers the filters removed.
         ratio: The lam that was used, over lambda_max.
+        converged: Whether the duality gap met tol.
         null: The NullFit of a mixed model, or None.
     """
 
@@ -54,6 +55,7 @@ class Association(MarkerTable):
     unmatched: int
     filtered: int
     ratio: float
+    converged: bool
     null: NullFit | None
 
 
@@ -108,6 +110,7 @@ def associate(
         unmatched=int(np.count_nonzero(rows < 0)),
         filtered=len(files.markers) - G.shape[1],
         ratio=float(fits.lambdas[-1] / (fits.lambda_max or 1)),
+        converged=fits[-1].converged,
         null=fits.null if _MODELS[model][1] else None,
     )
 
