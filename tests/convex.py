@@ -10,7 +10,7 @@ import scipy.sparse
 import slep
 from slep import penalties
 
-TIGHT = 1e-7
+TIGHT = 1e-9
 N = 24
 LABELS = np.arange(N) % 6
 BLOCKS = [np.flatnonzero(label == LABELS) for label in range(6)]

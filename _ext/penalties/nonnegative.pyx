@@ -34,6 +34,15 @@ cdef class Nonnegative(Penalty):
             x[i] = x[i] if x[i] > 0 else 0
         return self.inner.prox(x, tau) if self.before else 0
 
+    cdef double dual_norm_above(self, const double* v, double tau) except -1 nogil:
+        if not self.before:
+            return Penalty.dual_norm_above(self, v, tau)
+        cdef double* clipped = self.spare()
+        cdef Py_ssize_t i
+        for i in range(self.live.count * self.k):
+            clipped[i] = v[i] if v[i] > 0 else 0
+        return self.inner.dual_norm_above(clipped, tau)
+
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
         # On either ground, the proximal point grows as the gradient falls.
         cdef double* lowest = self.spare()

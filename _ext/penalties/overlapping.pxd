@@ -13,6 +13,7 @@ cdef struct Report:
 
 cdef class Overlapping(Penalty):
     cdef readonly double l1
+    cdef public double accuracy
     cdef Group* groups
     cdef Py_ssize_t count
     cdef Group** touched  # the groups with a live member
@@ -28,4 +29,5 @@ cdef class Overlapping(Penalty):
 
     cdef void measure_rows(self, const double* x) noexcept nogil
     cdef int shrink(self, double* x, double cut, double tau) except -1 nogil
+    cdef double split_bound(self, const double* v, double tau) except -1 nogil
     cdef int shrink_lengths(self, double tau) except -1 nogil

@@ -9,7 +9,7 @@ from slep._ext.interrupts cimport poll_interrupt
 from slep._ext.penalties.norms cimport lq_norm
 from slep._ext.penalties.overlapping_descent cimport Group, Step, descend, fill_on, length_on
 from slep._ext.penalties.penalty cimport Box, Penalty
-from slep._ext.simd.vectors cimport absolute_sum, soft_threshold
+from slep._ext.simd.vectors cimport absolute_sum, dot, soft_threshold
 
 import numpy as np
 
@@ -25,7 +25,7 @@ cdef class Overlapping(Penalty):
     """l1·‖x‖₁ + Σ weights[i]·‖x_i‖, where x_i is the rows members[firsts[i]:stops[i]] of x.
 
     The arrays are contiguous, of intp but for the weights, and in range. A proximal step starts
-    from the result of the step before.
+    from the result of the step before, and ends at a relative gap of `accuracy`.
     """
 
     def __init__(self, Py_ssize_t n, members, firsts, stops, weights, double l1, Py_ssize_t k=1):
@@ -36,7 +36,7 @@ cdef class Overlapping(Penalty):
         cdef Py_ssize_t g
         cdef double size = 0
         Penalty.__init__(self, n, k)
-        self.l1 = l1
+        self.l1, self.accuracy = l1, 1e-14
         self.screens = True
         self.count = len(weights)
         self.groups = <Group*> self.reserve(self.count * (sizeof(Group) + 2 * sizeof(Group*)))
@@ -102,7 +102,7 @@ cdef class Overlapping(Penalty):
         """Replace `lengths` by the proximal point of the groups, and set `divisors` and `last`."""
         cdef Features live = self.live
         cdef double* lengths = self.lengths
-        cdef Step step = Step(tau, lengths, self.divisors, self.bounds, 1, 0, 0)
+        cdef Step step = Step(tau, self.accuracy, lengths, self.divisors, self.bounds, 1, 0, 0)
         cdef Py_ssize_t i, j, g, count, nonzero = 0, nonzero_groups = 0
         memcpy(self.active, self.touched, self.touched_count * sizeof(Group*))
         count = drop_groups(self.active, self.touched_count, tau, lengths)
@@ -125,6 +125,58 @@ cdef class Overlapping(Penalty):
         self.last.zero_groups = self.count - nonzero_groups
         self.last.passes = max(self.last.passes, step.passes)
         return 0
+
+    cdef double dual_norm_above(self, const double* v, double tau) except -1 nogil:
+        """An iterative step cannot show that it is 0, so Newton's method only closes in from below.
+
+        The result is the best of the upper bounds that its steps give.
+        """
+        cdef Py_ssize_t size = self.live.count * self.k
+        cdef double* u = self.spare()
+        cdef double best = INFINITY, margin = 1e-12, value, lower
+        for _ in range(200):
+            memcpy(u, v, size * sizeof(double))
+            self.prox(u, tau)
+            value = self.value(u)
+            lower = dot(v, u, size) / value if value > 0 else tau
+            best = min(best, self.split_bound(v, tau))
+            if best <= max(lower, tau) * (1 + 1000 * margin):
+                break
+            margin *= 1 if lower > tau * (1 + 10 * margin) else 4
+            tau = max(lower, tau) * (1 + margin) + 1e-305
+        return best
+
+    cdef double split_bound(self, const double* v, double tau) except -1 nogil:
+        """After a step at v and tau: share each row among its groups as the step's dual does.
+
+        The L1 term and the dropped groups take their part within tau. The dual norm is then at
+        most the largest of the other groups' parts, each over its weight.
+        """
+        cdef Py_ssize_t i, j, g, count
+        cdef double* parts = self.lengths
+        cdef double* claims = self.divisors
+        cdef double* u = self.spare()
+        cdef double bound = tau, claim
+        soft_threshold(u, v, tau * self.l1, self.live.count * self.k)
+        self.measure_rows(u)
+        memcpy(self.active, self.touched, self.touched_count * sizeof(Group*))
+        count = drop_groups(self.active, self.touched_count, tau, parts)
+        for i in range(self.live.count):
+            claims[feature(self.live, i)] = 0
+        for g in range(count):
+            claim = self.active[g].weight / self.active[g].norm
+            for i in range(self.active[g].size):
+                claims[self.active[g].members[i]] += claim
+        for i in range(self.live.count):
+            j = feature(self.live, i)
+            if parts[j] > 0:
+                if not claims[j] > 0:
+                    return INFINITY
+                parts[j] /= claims[j]
+        for g in range(count):
+            if self.active[g].weight > 0:
+                bound = max(bound, length_on(self.active[g], parts) / self.active[g].norm)
+        return bound
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
         """What thresholding and dropping groups make 0 at the largest gradient stays 0."""

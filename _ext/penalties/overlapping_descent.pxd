@@ -14,6 +14,7 @@ cdef struct Group:
 cdef struct Step:
     # One proximal step. The vectors have an entry for every feature.
     double tau
+    double accuracy  # the gap wanted, as a share of Σ r_i‖u_i‖
     const double* u
     double* divisors  # u/x
     double* scratch

@@ -13,14 +13,13 @@ from libc.math cimport INFINITY, sqrt
 
 from slep._ext.interrupts cimport poll_interrupt
 
-cdef double RELATIVE_GAP = 1e-14
 cdef Py_ssize_t MOST_PASSES = 100000
-# A norm stays above this share of ‖u_i‖, and a Newton step changes it by at most this factor.
-cdef double FLOOR = 1e-15, LARGEST_FACTOR = 10
+# A Newton step changes a norm by at most this factor.
+cdef double LARGEST_FACTOR = 10
 
 
 cdef int descend(Step* step, Group** groups, Py_ssize_t count) except -1 nogil:
-    """Set the divisors on groups with ‖u_i‖ > r_i, until gap ≤ RELATIVE_GAP·Σ r_i‖u_i‖."""
+    """Set the divisors on groups with ‖u_i‖ > r_i, until gap ≤ accuracy·Σ r_i‖u_i‖."""
     cdef double scale = 0, due = 0
     cdef Py_ssize_t g
     cdef Group* group
@@ -35,14 +34,14 @@ cdef int descend(Step* step, Group** groups, Py_ssize_t count) except -1 nogil:
             if count > 64 or step.passes % 16 == 0:
                 poll_interrupt(&due)
         step.gap = duality_gap(step, groups, count)
-        if not step.gap > RELATIVE_GAP * scale or step.passes >= MOST_PASSES:
+        if not step.gap > step.accuracy * scale or step.passes >= MOST_PASSES:
             break
     return 0
 
 
 cdef inline double bounded(const Step* step, const Group* group, double norm) noexcept nogil:
     # Other groups only shorten this one further than it would be alone.
-    return max(min(norm, group.length - step.tau * group.weight), FLOOR * group.length)
+    return max(min(norm, group.length - step.tau * group.weight), step.accuracy / 10 * group.length)
 
 
 cdef inline void add_on(const Group* group, double* u, double value) noexcept nogil:
@@ -129,7 +128,7 @@ cdef inline bint update(Step* step, Group* group) noexcept nogil:
     add_on(group, step.divisors, radius / group.norm - radius * inverse)
     # Each group restarts its own momentum, when the step opposes it.
     group.streak = 0 if (group.norm > old) != (group.norm > group.norm_before) else group.streak + 1
-    return min(radius * (1 - ratio) ** 2, slack(old, ratio)) > RELATIVE_GAP * group.length
+    return min(radius * (1 - ratio) ** 2, slack(old, ratio)) > step.accuracy * group.length
 
 
 cdef inline double slack(double norm, double ratio) noexcept nogil:

@@ -18,4 +18,5 @@ cdef class Fidelity(Workspace):
         self, const double* prediction, const double* dual, double scale
     ) noexcept nogil
     cdef void weigh(self, double* change) noexcept nogil
+    cdef double drift(self, const double* earlier, double factor) noexcept nogil
     cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil

@@ -46,6 +46,14 @@ cdef class Fidelity(Workspace):
         """At least F(p) + F*(θ) - ⟨θ, p⟩ for θ = scale·dual, at the p last evaluated."""
         return INFINITY
 
+    cdef double drift(self, const double* earlier, double factor) noexcept nogil:
+        """By what share the curvature differs from a multiple of an earlier one."""
+        cdef Py_ssize_t i
+        cdef double change = 0
+        for i in range(0 if self.quadratic else self.length):
+            change += fabs(self.curvature[i] - factor * earlier[i])
+        return change / total(self.total_curvature, self.k)
+
     cdef void weigh(self, double* change) noexcept nogil:
         """Multiply a change of the prediction by the Hessian of F."""
         cdef Py_ssize_t task, start, size

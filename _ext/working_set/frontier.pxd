@@ -1,3 +1,5 @@
+from slep._ext.designs.design cimport Design
+from slep._ext.features cimport Features
 from slep._ext.gradient_bound cimport GradientBound
 from slep._ext.penalties.penalty cimport Box
 from slep._ext.working_set.iterate cimport Iterate
@@ -6,6 +8,7 @@ from slep._ext.workspace cimport Workspace
 
 cdef class Frontier(Workspace):
     cdef Iterate at
+    cdef Design design
     cdef readonly GradientBound bound
     cdef readonly Py_ssize_t passes, checks, columns_read
     cdef const unsigned char* kept
@@ -17,11 +20,14 @@ cdef class Frontier(Workspace):
     cdef double* radius
     cdef double* gathered
     cdef double* zero
-    cdef double debt
+    cdef double stale_debt, coarse_debt, expected_passes
 
     cdef int take_whole(self, const double* dual) except -1 nogil
     cdef Py_ssize_t violators(self, const double* dual, const double* gradient) except -1 nogil
     cdef bint clear_suspects(self, const double* dual) except -1 nogil
+    cdef double refresh_cost(self) noexcept nogil
+    cdef double stale_share(self) noexcept nogil
+    cdef int settle_suspects(self, const double* dual, Box box, Features suspects) except -1 nogil
     cdef bint admit(self, const double* gradient, double level, double most) except -1 nogil
     cdef int forecast(self, double stride, double level) except -1 nogil
     cdef int keep_support(self) except -1 nogil

@@ -4,6 +4,7 @@ cimport cython
 from libc.math cimport sqrt
 from libc.string cimport memcpy, memset
 
+from slep._ext.designs.coarse cimport coarse_product_cost, coarse_size, copying_cost
 from slep._ext.designs.packed cimport Price
 from slep._ext.features cimport Features, every_feature
 from slep._ext.gradient_bound cimport GradientBound
@@ -29,22 +30,23 @@ cdef class Frontier(Workspace):
 
     def __init__(self, Iterate at not None, kept):
         cdef Py_ssize_t n = at.n, size = at.n * at.k
-        self.at = at
+        self.at, self.design = at, at.design
         self.kept = <const unsigned char*> self.hold(kept)
         self.base = <unsigned char*> self.zeros(n // 8 + 2)
         self.flags = <unsigned char*> self.zeros(n // 8 + 2)
         self.index = self.integers(n + 8)
         self.estimate, self.earlier = self.zeros(size), self.zeros(size)
-        self.gathered, self.zero = self.doubles(size), self.zeros(size)
+        self.gathered, self.zero = self.doubles(size), self.zeros(2 * size)
         if not kept.all() and at.design.matrix.product_cost > max(WORTH_BOUNDING, 8.0 * n):
-            self.bound, self.radius = GradientBound(at.design), self.doubles(size)
+            self.bound, self.radius = GradientBound(at.design, True), self.doubles(size)
 
     cdef int take_whole(self, const double* dual) except -1 nogil:
-        self.at.design.correlate(dual, every_feature(self.at.n), self.estimate)
+        self.design.correlate(dual, every_feature(self.at.n), self.estimate)
         if self.bound is not None:
             self.bound.remember(dual, self.estimate)
         self.passes += 1
-        self.debt = 0
+        self.expected_passes += 1
+        self.stale_debt = self.coarse_debt = 0
         return 0
 
     cdef Py_ssize_t violators(self, const double* dual, const double* gradient) except -1 nogil:
@@ -62,25 +64,67 @@ cdef class Frontier(Workspace):
         return self.outsiders(Box(self.estimate, self.zero), self.at.lam)
 
     cdef bint clear_suspects(self, const double* dual) except -1 nogil:
-        """Compute the gradient where the bound leaves doubt, until that has cost a whole pass."""
-        cdef Py_ssize_t k = self.at.k
-        self.bound.fit(dual)
-        cdef Box box = self.bound.box(self.zero)
-        cdef Features suspects = Features(self.index, self.outsiders(box, self.at.lam))
-        cdef Price price = self.at.design.columns.price(suspects)
-        self.debt += price.use + price.packing / 2
-        if self.debt > self.at.design.matrix.product_cost or (
-            suspects.count and not self.at.design.by_columns(suspects)
-        ):
+        """Compute the gradient where the bound leaves doubt; False if a whole pass is due instead.
+
+        Doubt has two causes. Each is cured once it has cost as much as its cure: staleness by a
+        pass over the coarse copy, if there is one, and coarseness by an exact pass.
+        """
+        cdef double whole = self.design.product_cost, refresh = self.refresh_cost(), cost, stale
+        cdef bint is_fresh = False
+        cdef Features suspects
+        cdef Price price
+        cdef Box box
+        while True:
+            if self.coarse_debt > whole or self.stale_debt > whole == refresh:
+                return False
+            if self.stale_debt > refresh and not is_fresh:
+                self.bound.remember_coarsely(dual)
+                self.stale_debt, is_fresh = 0, True
+            self.bound.fit(dual)
+            box = self.bound.box(self.zero)
+            suspects = Features(self.index, self.outsiders(box, self.at.lam))
+            price = self.design.columns.price(suspects)
+            cost, stale = min(price.use + price.packing / 2, 1e100), self.stale_share()
+            if is_fresh or cost * stale <= refresh:
+                break
+            self.stale_debt = cost
+        self.stale_debt += 0 if is_fresh else cost * stale
+        self.coarse_debt += cost * (1 - stale)
+        if cost > whole or (suspects.count and not self.design.by_columns(suspects)):
             return False
+        self.settle_suspects(dual, box, suspects)
+        return True
+
+    cdef double refresh_cost(self) noexcept nogil:
+        """That of a coarse pass if a copy exists or has been earned, and else of an exact one."""
+        cdef double whole = self.design.product_cost, coarse = coarse_product_cost(self.design)
+        if self.bound.coarse is not None or (
+            not self.design.matrix.sparse and coarse < whole / 2
+            and self.expected_passes * whole >= copying_cost(self.design)
+            and self.design.columns.can_lend(coarse_size(self.design), 2 * self.at.live.count)
+        ):
+            return coarse * (1 + self.at.k) / 2 if self.design.layout.shared else coarse
+        return whole
+
+    cdef double stale_share(self) noexcept nogil:
+        cdef Py_ssize_t task
+        cdef double stale = 0, coarse = 0
+        for task in range(self.at.k):
+            stale += self.bound.distances[task]
+            coarse += self.bound.coarse_distance(task)
+        return stale / (stale + coarse)
+
+    cdef int settle_suspects(self, const double* dual, Box box, Features suspects) except -1 nogil:
+        """Take the box, with the exact gradient in place of its rows for the suspects."""
+        cdef Py_ssize_t k = self.at.k
         memcpy(self.estimate, box.centre, self.at.n * k * sizeof(double))
         memcpy(self.radius, box.radius, self.at.n * k * sizeof(double))
         if suspects.count:
-            self.at.design.correlate(dual, suspects, self.gathered)
+            self.design.correlate(dual, suspects, self.gathered)
         scatter_rows(self.estimate, self.gathered, suspects, k)
         scatter_rows(self.radius, self.zero, suspects, k)
         self.columns_read += suspects.count
-        return True
+        return 0
 
     cdef bint admit(self, const double* gradient, double level, double most) except -1 nogil:
         """Add to `base` whoever is not screened at this level, and make them all live.
@@ -112,8 +156,9 @@ cdef class Frontier(Workspace):
         return self.admit(self.gathered, level, FEW + self.at.live.count)
 
     cdef int keep_support(self) except -1 nogil:
+        """With whoever it may pull along, as a penalty is restricted only to screened sets."""
         self.flag_live(True)
-        return self.at.revive(self.base)
+        return self.admit(self.zero, self.at.lam, self.at.n)
 
     cdef void flag_live(self, bint nonzero_only) noexcept nogil:
         cdef Py_ssize_t i

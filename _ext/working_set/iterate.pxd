@@ -18,15 +18,18 @@ cdef class Iterate(Workspace):
     cdef double* gradient
     cdef double* prediction
     cdef double loss, norm
+    cdef bint has_gradient
 
     cdef Py_ssize_t* index
     cdef Py_ssize_t* other_index
     cdef double* other
+    cdef Py_ssize_t* newcomers
 
     cdef int evaluate(self) except -1 nogil
     cdef void set_lam(self, double lam) noexcept nogil
     cdef int differentiate(self) except -1 nogil
     cdef int revive(self, const unsigned char* flags) except -1 nogil
+    cdef int extend_gradient(self, Features live) except -1 nogil
     cdef bint is_zero(self, Py_ssize_t position) noexcept nogil
 
 

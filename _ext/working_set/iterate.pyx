@@ -34,10 +34,11 @@ cdef class Iterate(Workspace):
         self.x, self.gradient = self.doubles(self.n * self.k), self.doubles(self.n * self.k)
         self.other, self.prediction = self.doubles(self.n * self.k), self.doubles(design.length)
         self.index, self.other_index = self.integers(self.n + 8), self.integers(self.n + 8)
-        self.live = Features(self.index, 0)
+        self.live, self.newcomers = Features(self.index, 0), self.integers(self.n + 1)
 
     cdef int evaluate(self) except -1 nogil:
         """Bring the prediction, the fidelity and the objective up to date with x."""
+        self.has_gradient = False
         self.design.predict(self.x, self.live, self.prediction)
         self.loss = self.fidelity.evaluate(self.prediction)
         if self.ridge:
@@ -50,17 +51,41 @@ cdef class Iterate(Workspace):
         self.lam, self.objective = lam, self.loss + lam * self.norm
 
     cdef int differentiate(self) except -1 nogil:
-        return self.design.correlate(self.fidelity.slope, self.live, self.gradient)
+        if not self.has_gradient:
+            self.design.correlate(self.fidelity.slope, self.live, self.gradient)
+        self.has_gradient = True
+        return 0
 
     cdef int revive(self, const unsigned char* flags) except -1 nogil:
         """Make the flagged features the live ones. They include every non-zero row of x."""
         cdef Features live = flagged(flags, self.n, self.other_index)
+        if self.has_gradient:
+            self.extend_gradient(live)
         carry_over(self.x, self.live, self.other, live, self.k)
         self.x, self.other = self.other, self.x
         self.index, self.other_index = self.other_index, self.index
         self.live, self.size = live, live.count * self.k
         self.revision += 1
         return self.penalty.restrict(live)
+
+    cdef int extend_gradient(self, Features live) except -1 nogil:
+        """Carry the gradient over to these features, computing only the rows that are new."""
+        cdef Py_ssize_t i, position = 0, count = 0, k = self.k
+        carry_over(self.gradient, self.live, self.other, live, k)
+        self.gradient, self.other = self.other, self.gradient
+        for i in range(live.count):
+            while position < self.live.count and self.live.index[position] < live.index[i]:
+                position += 1
+            self.newcomers[count] = live.index[i]
+            count += position == self.live.count or self.live.index[position] != live.index[i]
+        if count:
+            self.design.correlate(self.fidelity.slope, Features(self.newcomers, count), self.other)
+        position = 0
+        for i in range(live.count):
+            if position < count and live.index[i] == self.newcomers[position]:
+                memcpy(self.gradient + i * k, self.other + position * k, k * sizeof(double))
+                position += 1
+        return 0
 
     cdef bint is_zero(self, Py_ssize_t position) noexcept nogil:
         """Whether the live row at this position is 0."""

@@ -7,6 +7,7 @@ cdef struct Effort:
     # `forcing` times the first, or when `budget` is spent.
     double enough, forcing
     Py_ssize_t budget
+    bint afresh  # the last step disappointed, so an old Hessian will not do
     Py_ssize_t passes
     double first, last
 

@@ -15,7 +15,7 @@ cdef class Model(Workspace):
         self.at = at
 
     cdef bint minimise(self, double* z, Effort* effort) except -1 nogil:
-        """Move z, a copy of the iterate, towards the minimiser, and leave it with exact zeros.
+        """Move z, which is the iterate or a better guess, towards the minimiser; leave exact zeros.
 
         A model that does not suit this working set returns False, and the next one is asked.
         """

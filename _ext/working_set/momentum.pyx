@@ -1,7 +1,7 @@
 """Accelerated proximal gradient steps, which need nothing of a penalty but its proximal point."""
 
 from libc.math cimport sqrt
-from libc.string cimport memset
+from libc.string cimport memcmp, memcpy, memset
 
 from slep._ext.interrupts cimport poll_interrupt
 from slep._ext.simd.vectors cimport add_scaled, dot
@@ -45,6 +45,10 @@ cdef class Accelerated(Model):
             L = dot(gradient, curved, size) / dot(gradient, gradient, size)
             L = L if L > 0 else 1
         memset(step, 0, 4 * size * sizeof(double))
+        if memcmp(z, origin, size * sizeof(double)):
+            add_scaled(step, z, -1, origin, size)
+            self.curve(step, curved)
+            memcpy(search, step, 2 * size * sizeof(double))
         while True:
             rate = 1 / L
             for i in range(size):

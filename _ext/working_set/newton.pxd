@@ -13,6 +13,7 @@ cdef class Newton(Workspace):
     cdef double gap, floor, caution, due
     cdef double* start
     cdef double* target
+    cdef bint has_guess
 
     cdef bint is_within(self, double tol) noexcept nogil
     cdef bint converge(self, double tol, Py_ssize_t budget, bint must_step) except -1 nogil

@@ -22,7 +22,8 @@ cdef class Newton(Workspace):
     """Three models are tried in turn, of which the first two may be None.
 
     The gap falls as the root of a model's gain, so the passes stop at caution·tol²·objective.
-    `caution` is learnt from the gaps that follow, and carries over along a path.
+    `caution` is learnt from the gaps that follow, and carries over along a path. If
+    `has_guess` is set, the next model starts from `target`.
     """
 
     def __init__(self, Certificate certificate not None, models):
@@ -40,7 +41,7 @@ cdef class Newton(Workspace):
         cdef Effort effort
         cdef Py_ssize_t idle = 0
         cdef double least = INFINITY, before, slack
-        cdef bint whole = not (must_step and self.at.size)
+        cdef bint slow = False, whole = not (must_step and self.at.size)
         self.at.differentiate()
         self.gap = self.certificate.gap() if whole else INFINITY
         while not (whole and self.is_within(tol)):
@@ -51,10 +52,11 @@ cdef class Newton(Workspace):
             effort = Effort(
                 self.caution * tol * tol * before,
                 EXACT_FORCING if self.at.fidelity.quadratic else FORCING,
-                budget - self.passes, 0, 0, 0,
+                budget - self.passes, slow and not self.at.fidelity.quadratic, 0, 0, 0,
             )
             whole = self.step(&effort)
             self.gap = self.certificate.gap()
+            slow = not whole or self.gap > 0.6 * least
             if 0 < effort.last <= effort.enough:
                 slack = (0.5 * tol * self.at.objective / self.gap) ** 2
                 self.caution = max(min(self.caution * max(min(slack, 2.), 0.01), 10.), 1e-12)
@@ -69,7 +71,9 @@ cdef class Newton(Workspace):
         cdef Py_ssize_t halvings, size = self.at.size
         cdef double ceiling = self.at.objective * (1 + 1e-13) + self.floor, share = 1
         memcpy(self.start, self.at.x, size * sizeof(double))
-        memcpy(self.target, self.at.x, size * sizeof(double))
+        if not self.has_guess:
+            memcpy(self.target, self.at.x, size * sizeof(double))
+        self.has_guess = False
         if self.first_choice is None or not self.first_choice.minimise(self.target, effort):
             if self.second_choice is None or not self.second_choice.minimise(self.target, effort):
                 self.last_choice.minimise(self.target, effort)

@@ -101,6 +101,7 @@ cdef class Solver(Workspace):
         cdef Py_ssize_t* ends = <Py_ssize_t*> self.hold(offsets) + 1
         cdef double* summary = <double*> self.hold(table)
         cdef double due = 0, report_due = monotonic() + 0.1 if report is not None else INFINITY
+        self.frontier.expected_passes += min(count / 3.0, 10.)
         with nogil:
             while done < count and (done == 0 or ends[done - 1] - ends[done - 2] <= most):
                 self.newton.passes = 0
@@ -134,10 +135,11 @@ cdef class Solver(Workspace):
         cdef Py_ssize_t j
         for j in range(self.at.n):
             self.frontier.base[j] = 1
+        self.at.has_gradient = False
         self.at.revive(self.frontier.base)
         memcpy(self.at.x, x, self.at.size * sizeof(double))
-        self.frontier.keep_support()
         self.at.lam = lam
+        self.frontier.keep_support()
         self.at.evaluate()
         self.earlier_lam = 0
         return self.settle(tol, True, False)
@@ -155,12 +157,16 @@ cdef class Solver(Workspace):
         )
         self.earlier_lam = self.at.lam
         self.extrapolate(stride)
-        self.at.lam = lam
-        self.at.evaluate()
+        self.at.set_lam(lam)
+        # A quadratic model is right everywhere; any other is best made near the solution.
+        self.newton.has_guess = self.at.fidelity.quadratic and self.at.size > 0
+        if stride and not self.at.fidelity.quadratic:
+            memcpy(self.at.x, self.newton.target, self.at.size * sizeof(double))
+            self.at.evaluate()
         return self.settle(tol, True, lacking)
 
     cdef void extrapolate(self, double stride) noexcept nogil:
-        """Move each non-zero on as it has moved, stopping at 0."""
+        """Guess that each non-zero moves on as it has moved, stopping at 0."""
         cdef Py_ssize_t i, task, k = self.at.k
         cdef double now, guess
         cdef double* earlier
@@ -169,7 +175,7 @@ cdef class Solver(Workspace):
             for task in range(k):
                 now = self.at.x[i * k + task]
                 guess = now + stride * (now - earlier[task])
-                self.at.x[i * k + task] = guess if now != 0 and (guess > 0) == (now > 0) else 0
+                self.newton.target[i * k + task] = guess if now and (guess > 0) == (now > 0) else 0
                 earlier[task] = now
 
     cdef int settle(self, double tol, bint must_step, bint lacking) except -1 nogil:

@@ -10,19 +10,18 @@ from slep._ext.designs.design import Design
 from slep._ext.penalties.nonnegative import Nonnegative
 from slep._ext.working_set.fidelity import Logistic, Squares
 from slep._ext.working_set.iterate import Iterate
-from slep._ext.working_set.momentum import WholeSteps
 from slep._ext.working_set.solver import Solver
 from slep._types import Array, Indices
 from slep._warnings import warn_caller
 from slep.penalties import Penalty
+from slep.solve.models import models_for
 from slep.solve.progress import reporting
 from slep.solve.results import ConvergenceWarning, Fit, Path
 from slep.solve.samples import Samples, read_samples
+from slep.solve.storage import packed_share
 from slep.solve.units import Units
 
 LOSSES = {"squares": Squares, "logistic": Logistic}
-# The share of a row-major A that may be held as packed columns.
-PACKED_SHARE = 0.25
 
 
 class Problem:
@@ -52,16 +51,15 @@ class Problem:
         samples = self.samples = read_samples(A, y, sample_weight, rows, loss == "logistic")
         if loss == "logistic" and intercept:
             _check_both_classes(samples)
-        design = Design(samples.matrix, samples.starts, samples.shared, PACKED_SHARE)
+        design = Design(samples.matrix, samples.starts, samples.shared, packed_share(A))
         self.shape = (design.n,) if samples.is_vector else (design.n, design.k)
         units = self.units = Units(samples, design, intercept, standardize)
         fidelity = LOSSES[loss](units.y, units.weights, samples.starts, intercept)
         kernel = penalty.kernel(design.n, design.k)
         unpenalised = penalty.unpenalised(kernel)
-        if nonnegative:
-            kernel = Nonnegative(kernel, penalty.clipping == "before")
-        at = Iterate(design, fidelity, kernel, ridge / units.ridge)
-        models = None, None, WholeSteps(at)
+        bounded = Nonnegative(kernel, penalty.clipping == "before") if nonnegative else kernel
+        at = Iterate(design, fidelity, bounded, ridge / units.ridge)
+        models = models_for(at, kernel, penalty.by_rows, nonnegative)
         self.solver = Solver(at, models, unpenalised, nonnegative, screening, self.max_iter)
         self.scaled_lambda_max = self.solver.find_lambda_max()
         self.lambda_max: float = self.scaled_lambda_max * units.lam

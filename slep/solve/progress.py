@@ -15,12 +15,14 @@ DELAY = 1.0
 
 
 @contextmanager
-def reporting(total: int, progress: Any) -> Iterator[Callable[[int], None] | None]:
+def reporting(
+    total: int, progress: Any, name: str = "slep.path"
+) -> Iterator[Callable[[int], None] | None]:
     """What to call with the number of fits done, given the `progress` argument of a path."""
     if callable(progress):
         yield progress
     elif progress or (progress is None and threading.current_thread() is threading.main_thread()):
-        with closing(_Bar(total, at_once=bool(progress))) as bar:
+        with closing(_Bar(total, name, at_once=bool(progress))) as bar:
             yield bar
     else:
         yield None
@@ -29,8 +31,8 @@ def reporting(total: int, progress: Any) -> Iterator[Callable[[int], None] | Non
 class _Bar:
     """Unless it is wanted `at_once`, it is made when first needed."""
 
-    def __init__(self, total: int, at_once: bool) -> None:
-        self.total = total
+    def __init__(self, total: int, name: str, at_once: bool) -> None:
+        self.total, self.name = total, name
         self.bar: Any = None
         self.due = time.monotonic() + DELAY
         if at_once:
@@ -46,7 +48,7 @@ class _Bar:
 
     def _open(self, done: int) -> None:
         tqdm = require("tqdm.auto" if find_spec("ipywidgets") else "tqdm", "progress").tqdm
-        self.bar = tqdm(total=self.total, initial=done, desc="slep.path", unit="fit", leave=False)
+        self.bar = tqdm(total=self.total, initial=done, desc=self.name, unit="fit", leave=False)
 
     def close(self) -> None:
         if self.bar is not None:

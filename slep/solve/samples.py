@@ -4,16 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 
 from slep._ext.arguments import finite_array, indices, vector
 from slep._ext.designs.matrix import Matrix
-from slep._matrices import as_matrix
 from slep._types import Array, Indices
-
-# Rows of a dense matrix are copied if they have at most this many entries; else the others get a
-# weight of 0.
-SMALL = 2**20
+from slep.solve.storage import SMALL, matrix_of, stacked
 
 
 @dataclass(frozen=True)
@@ -44,13 +39,13 @@ def is_task_list(A: Any) -> bool:
 def read_samples(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) -> Samples:
     if is_task_list(A):
         tasks = _read_tasks(A, y, sample_weight, rows, labels)
-        matrix = _stacked([task[0] for task in tasks])
+        matrix = stacked([task[0] for task in tasks])
         responses, weights = (np.concatenate([task[i] for task in tasks]) for i in (1, 2))
         starts = np.cumsum([0, *(len(task[1]) for task in tasks)], dtype=np.intp)
         shared, is_vector, responses = False, False, responses.ravel()
     else:
         A, responses, weights = _read_task(A, y, sample_weight, rows, labels, "")
-        matrix, is_vector = as_matrix(A), responses.ndim == 1
+        matrix, is_vector = matrix_of(A), responses.ndim == 1
         starts = np.arange(0, responses.size + 1, matrix.m, dtype=np.intp)
         shared, responses = True, responses.T.ravel()
         weights = np.tile(weights, len(starts) - 1) if weights.ndim == 1 else weights.T.ravel()
@@ -84,7 +79,7 @@ def _read_tasks(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) -> 
 def _read_task(
     A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool, suffix: str
 ) -> tuple[Any, Any, Array]:
-    """A matrix with its responses and weights, all cut down to `rows` if that is cheap."""
+    """A matrix with its responses and weights, cut down to `rows` or weighted to that effect."""
     if not hasattr(A, "shape"):
         A = finite_array(A, "A" + suffix)
     if len(A.shape) != 2 or 0 in A.shape:
@@ -148,9 +143,3 @@ def _signs(labels: Any, weights: Array) -> tuple[Any, Array]:
             f"needs two{advice if len(classes) > 2 else ''}"
         )
     return classes, np.where(labels == classes[1], 1.0, -1.0)
-
-
-def _stacked(blocks: list[Any]) -> Matrix:
-    if any(scipy.sparse.issparse(block) for block in blocks):
-        return as_matrix(scipy.sparse.vstack(blocks, "csc"))
-    return as_matrix(np.vstack(blocks))

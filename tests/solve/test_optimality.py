@@ -41,7 +41,7 @@ def test_coefficients_vanish_at_lambda_max_and_not_below(name, loss, layout, rng
     case = make_case(rng, PENALTIES[name], loss, layout)
     top = case.call(slep.lambda_max)
     assert not case.call(slep.fit, top).coef.any()
-    assert case.call(slep.fit, top * (1 - 1e-3)).coef.any()
+    assert case.call(slep.fit, top * (1 - 1e-6)).coef.any()
 
 
 @pytest.mark.parametrize("layout", ["single", "tasks"])

@@ -1,0 +1,81 @@
+"""The matrices of several tasks, one above the other, where they lie."""
+
+from libc.string cimport memcpy
+
+from slep._ext.designs.matrix cimport Matrix
+from slep._ext.features cimport Features, feature
+from slep._ext.layout cimport Column, Rows
+
+
+cdef class Stacked(Matrix):
+    """Blocks with the same columns, all dense or all CSC. Any `rows` asked for are one block."""
+
+    cdef void** blocks
+    cdef Py_ssize_t count
+    cdef Py_ssize_t* starts
+    cdef Py_ssize_t* sizes
+
+    def __init__(self, list blocks):
+        cdef Matrix block
+        cdef Py_ssize_t b, j
+        self.owned.extend(blocks)
+        self.count, self.n, self.sparse = len(blocks), blocks[0].n, blocks[0].sparse
+        self.blocks = <void**> self.reserve(self.count * sizeof(void*))
+        self.starts, self.sizes = self.integers(self.count), <Py_ssize_t*> self.zeros(self.n)
+        for b, block in enumerate(blocks):
+            self.blocks[b], self.starts[b] = <void*> block, self.m
+            self.m += block.m
+            self.entries += block.entries
+            self.product_cost += block.product_cost
+            self.entry_cost = block.entry_cost
+            self.pack_cost = max(self.pack_cost, block.pack_cost, 2 * block.entry_cost)
+            for j in range(self.n):
+                self.sizes[j] += block.column(j).size
+
+    cdef void* block_at(self, Rows rows) noexcept nogil:
+        cdef Py_ssize_t middle, low = 0, high = self.count
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (middle, high) if self.starts[middle] <= rows.first else (low, middle)
+        return self.blocks[low]
+
+    cdef int multiply(
+        self, Rows rows, Py_ssize_t count, const double* x, double* out
+    ) except -1 nogil:
+        cdef void* block = self.block_at(rows)
+        return (<Matrix> block).multiply(Rows(0, rows.count), count, x, out)
+
+    cdef int correlate(
+        self, Rows rows, Py_ssize_t count, const double* r, double* out
+    ) except -1 nogil:
+        cdef void* block = self.block_at(rows)
+        return (<Matrix> block).correlate(Rows(0, rows.count), count, r, out)
+
+    cdef int moments(
+        self, Rows rows, const double* weights, double* sums, double* squares
+    ) except -1 nogil:
+        cdef void* block = self.block_at(rows)
+        return (<Matrix> block).moments(Rows(0, rows.count), weights + rows.first, sums, squares)
+
+    cdef Column column(self, Py_ssize_t j) noexcept nogil:
+        return Column(NULL, NULL, self.sizes[j])
+
+    cdef int pack(
+        self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
+    ) except -1 nogil:
+        cdef Py_ssize_t b, position, j, p, place
+        cdef Column part
+        for b in range(self.count):
+            if not (<Matrix> self.blocks[b]).in_place:
+                (<Matrix> self.blocks[b]).pack(wanted, offsets, values + self.starts[b], NULL)
+        for position in range(wanted.count):
+            j = feature(wanted, position)
+            place = offsets[j]
+            for b in range(self.count):
+                part = (<Matrix> self.blocks[b]).column(j)
+                if part.values:
+                    memcpy(values + place, part.values, part.size * sizeof(double))
+                for p in range(part.size if self.sparse else 0):
+                    rows[place + p] = part.rows[p] + self.starts[b]
+                place += part.size
+        return 0

@@ -1,0 +1,162 @@
+"""Products with a few columns in single precision, all dense or all sparse."""
+
+from slep._ext.simd.lanes cimport LANES  # no-cython-lint: it defines SLEP_LANES
+
+cdef extern from *:
+    """
+    #if defined(__GNUC__)
+    typedef float slep_singles __attribute__((vector_size(8 * SLEP_LANES), aligned(4), may_alias));
+    #else
+    typedef float slep_singles;
+    #endif
+    #define SLEP_SINGLES ((Py_ssize_t) (sizeof(slep_singles) / sizeof(float)))
+    static const slep_singles slep_no_singles = {0};
+    """
+    ctypedef float Singles "slep_singles"
+    const Py_ssize_t WIDTH "SLEP_SINGLES"
+    const Singles NOTHING "slep_no_singles"
+
+
+cdef inline Singles load(const float* source) noexcept nogil:
+    return (<const Singles*> source)[0]
+
+
+cdef inline float across(Singles value) noexcept nogil:
+    """The sum of the lanes, in four chains that share a register."""
+    cdef float* entries = <float*> &value
+    cdef float[4] sums = [0, 0, 0, 0]
+    cdef Py_ssize_t lane
+    for lane in range(WIDTH):
+        sums[lane % 4] += entries[lane]
+    return (sums[0] + sums[2]) + (sums[1] + sums[3])
+
+
+cdef inline void dense_dots(
+    const Strip* strips, Py_ssize_t count, const float* u, const float* weights, double* out
+) noexcept nogil:
+    """For a constant count of at most 5."""
+    cdef Singles[5] sums
+    cdef Singles part
+    cdef Py_ssize_t c, i = 0
+    for c in range(count):
+        sums[c] = NOTHING
+    while i < strips[0].size:
+        part = load(u + i) * load(weights + i) if weights else load(u + i)
+        for c in range(count):
+            sums[c] += load(strips[c].values + i) * part
+        i += WIDTH
+    for c in range(count):
+        out[c] = across(sums[c])
+
+
+cdef inline double dense_dot(Strip strip, const float* u, const float* weights) noexcept nogil:
+    cdef Singles first = NOTHING, second = NOTHING, part
+    cdef Py_ssize_t i = 0
+    while i < strip.size:  # the two sums take turns, which hides the latency of an addition
+        part = load(u + i) * load(weights + i) if weights else load(u + i)
+        first, second = second, first + load(strip.values + i) * part
+        i += WIDTH
+    return across(first + second)
+
+
+cdef inline double sparse_dot(Strip strip, const float* u, const float* weights) noexcept nogil:
+    cdef float[4] sums = [0, 0, 0, 0]
+    cdef Py_ssize_t c, row, p = 0
+    while p + 4 <= strip.size:
+        for c in range(4):
+            row = strip.rows[p + c]
+            sums[c] += strip.values[p + c] * (u[row] * weights[row] if weights else u[row])
+        p += 4
+    for p in range(p, strip.size):
+        row = strip.rows[p]
+        sums[0] += strip.values[p] * (u[row] * weights[row] if weights else u[row])
+    return (sums[0] + sums[1]) + (sums[2] + sums[3])
+
+
+cdef inline void dots(
+    const Strip* strips, Py_ssize_t count, const float* u, const float* weights, double* out
+) noexcept nogil:
+    cdef Py_ssize_t c = 0
+    if strips[0].rows:
+        for c in range(count):
+            out[c] = sparse_dot(strips[c], u, weights)
+        return
+    while c + 5 <= count:
+        dense_dots(strips + c, 5, u, weights, out + c)
+        c += 5
+    while c + 2 <= count:
+        dense_dots(strips + c, 2, u, weights, out + c)
+        c += 2
+    if c < count:
+        out[c] = dense_dot(strips[c], u, weights)
+
+
+cdef void correlate_strips(
+    const Strip* strips, Py_ssize_t count, const float* u, const float* weights, double* out
+) noexcept nogil:
+    """out[c] = Σ strips[c]·weights·u, for one or more strips; NULL stands for weights of 1."""
+    if weights:
+        dots(strips, count, u, weights, out)
+    else:
+        dots(strips, count, u, NULL, out)
+
+
+cdef inline void add_dense(
+    const float** columns, const float* factors, Py_ssize_t count, Py_ssize_t size, float* u
+) noexcept nogil:
+    """For a constant count of at most 5."""
+    cdef const float* a[5]
+    cdef float[5] f
+    cdef Singles part
+    cdef Py_ssize_t c, i = 0
+    for c in range(count):
+        a[c], f[c] = columns[c], factors[c]
+    while i < size:
+        part = load(u + i)
+        for c in range(count):
+            part += f[c] * load(a[c] + i)
+        (<Singles*> (u + i))[0] = part
+        i += WIDTH
+
+
+cdef void add_strips(
+    const Strip* strips, Py_ssize_t count, const double* factors, float* u
+) noexcept nogil:
+    """u += Σ factors[c]·strips[c]."""
+    cdef const float* columns[5]
+    cdef float[5] kept
+    cdef Py_ssize_t c, p, waiting = 0, size = strips[0].size
+    cdef float factor
+    cdef Strip strip
+    for c in range(count):
+        factor, strip = <float> factors[c], strips[c]
+        if strip.rows:
+            for p in range(strip.size if factor else 0):
+                u[strip.rows[p]] += factor * strip.values[p]
+            continue
+        columns[waiting], kept[waiting] = strip.values, factor
+        waiting += factor != 0
+        if waiting == 5:
+            add_dense(columns, kept, 5, size, u)
+            waiting = 0
+    while waiting >= 2:
+        waiting -= 2
+        add_dense(&columns[waiting], &kept[waiting], 2, size, u)
+    if waiting:
+        add_dense(columns, kept, 1, size, u)
+
+
+cdef void mix_singles(
+    float* out, const float* vectors, Py_ssize_t size, const double* factors, Py_ssize_t count
+) noexcept nogil:
+    """out = Σ factors[v]·vectors[v], summed in double precision since the terms cancel."""
+    cdef double[PADDING] sums
+    cdef Py_ssize_t first, i, v
+    for first in range(size // PADDING):
+        for i in range(PADDING):
+            sums[i] = 0
+        for v in range(count):
+            for i in range(PADDING):
+                sums[i] += factors[v] * vectors[v * size + first * PADDING + i]
+        for i in range(PADDING):
+            out[first * PADDING + i] = <float> sums[i]

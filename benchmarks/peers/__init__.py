@@ -1,0 +1,1 @@
+"""The workloads of the certified solver, and other packages that solve them."""

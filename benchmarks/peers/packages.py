@@ -1,0 +1,193 @@
+"""The peers. Each takes a workload and a tolerance, and returns coefficients, intercepts and the
+seconds of processor time that its own work took."""
+
+import os
+import subprocess
+import tempfile
+import time
+import warnings
+from pathlib import Path
+
+import numpy as np
+import scipy.sparse
+
+import slep
+from benchmarks.peers.workloads import BLOCK, FUSION, L1_RATIO, LAYERS
+
+HERE = Path(__file__).parent
+ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
+
+
+def clocked(call):
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        start = time.process_time()
+        return call(), time.process_time() - start
+
+
+def without_intercept(call):
+    coefs, seconds = clocked(call)
+    return np.asarray(coefs), np.zeros(len(coefs)), seconds
+
+
+def ours(work, tol):
+    fits, seconds = clocked(
+        lambda: slep.path(work.A, work.y, work.penalty, work.lambdas, tol=tol, **work.options)
+    )
+    return fits.coef, fits.intercept, seconds
+
+
+def in_another_process(command, work, tol, variant=""):
+    """The script reads raw arrays from a folder, and writes one there."""
+    (m, n), k, count = work.A.shape, work.y.size // len(work.y), len(work.lambdas)
+    arrays = {"y": work.y, "lambdas": work.lambdas}
+    if scipy.sparse.issparse(work.A):
+        arrays |= {"data": work.A.data, "indices": work.A.indices, "indptr": work.A.indptr}
+    else:
+        arrays["A"] = work.A
+    with tempfile.TemporaryDirectory() as folder:
+        for name, array in arrays.items():
+            array.astype(float).ravel("F").tofile(Path(folder, name))
+        kind = variant or ("logistic" if work.logistic else work.kind)
+        arguments = map(str, [*command, folder, kind, m, n, k, tol])
+        subprocess.run(list(arguments), check=True, env=os.environ | ONE_THREAD)
+        result = np.fromfile(Path(folder, "result"))
+    coefs = result[1 + count :].reshape(count, n, *work.y.shape[1:])
+    return coefs, result[1 : 1 + count], result[0]
+
+
+def adelie(work, tol, variant=""):
+    command = [os.environ["ADELIE_PYTHON"], HERE / "run_adelie.py"]
+    return in_another_process(command, work, tol, variant)
+
+
+def adelie_gram(work, tol):
+    return adelie(work, tol, "gram")
+
+
+def glmnet(work, tol):
+    return in_another_process(["Rscript", HERE / "run_glmnet.R"], work, tol)
+
+
+def scikit_learn(work, tol):
+    from sklearn.linear_model import lasso_path
+
+    alphas = work.lambdas / len(work.y)
+    options = {"alphas": alphas, "tol": tol, "max_iter": 10**6, "copy_X": False}
+    return without_intercept(lambda: lasso_path(work.A, work.y, **options)[1].T)
+
+
+def celer(work, tol):
+    from celer import celer_path
+
+    options = {"alphas": work.lambdas / len(work.y), "tol": tol, "max_iter": 200}
+    problem = "lasso"
+    if work.kind == "group":
+        problem, options["groups"] = "grouplasso", BLOCK
+    return without_intercept(lambda: celer_path(work.A, work.y, problem, **options)[1].T)
+
+
+def skglm(work, tol):
+    """The sparse-group lasso. Its block constants are computed once, and compiling is not timed."""
+    from skglm.datafits import QuadraticGroup
+    from skglm.penalties import WeightedL1GroupL2
+    from skglm.solvers import GroupBCD
+    from skglm.utils.data import grp_converter
+    from skglm.utils.jit_compilation import compiled_clone
+
+    class Cached(QuadraticGroup):
+        def __init__(self, grp_ptr, grp_indices, constants):
+            self.grp_ptr, self.grp_indices, self.constants = grp_ptr, grp_indices, constants
+
+        def get_spec(self):
+            import numba
+
+            return (*QuadraticGroup.get_spec(self), ("constants", numba.float64[:]))
+
+        def params_to_dict(self):
+            return {**QuadraticGroup.params_to_dict(self), "constants": self.constants}
+
+        def get_lipschitz(self, X, y):
+            return self.constants
+
+    (m, n), A = work.A.shape, work.A
+    members, starts = grp_converter(BLOCK, n)
+    weights = np.full(n // BLOCK, 1 - L1_RATIO), np.full(n, L1_RATIO)
+    datafit = compiled_clone(Cached(starts, members, np.ones(n // BLOCK)))
+    penalty = compiled_clone(WeightedL1GroupL2(1.0, *weights, starts, members))
+    solver = GroupBCD(max_iter=1000, max_epochs=1000, tol=tol, ws_strategy="fixpoint")
+
+    def follow(lambdas):
+        blocks = A.T.reshape(-1, BLOCK, m)
+        datafit.constants = np.linalg.eigvalsh(blocks @ blocks.transpose(0, 2, 1))[:, -1] / m
+        x, coefs = np.zeros(n), []
+        for lam in lambdas:
+            penalty.alpha = lam / m
+            x = solver._solve(A, work.y, datafit, penalty, x, A[:, x != 0] @ x[x != 0])[0]
+            coefs.append(x.copy())
+        return coefs
+
+    follow(work.lambdas[:3])
+    return without_intercept(lambda: follow(work.lambdas))
+
+
+def spams_tree(n):
+    """The layers in depth-first order, under a root of weight 0."""
+    nodes, edges = [(0, 0, 0.0)], []
+
+    def add(parent, first, depth):
+        node = len(nodes)
+        nodes.append((first, int(depth == 0), 1.0))
+        edges.append((node, parent))
+        if depth:
+            for child in range(first, first + LAYERS[depth], LAYERS[depth - 1]):
+                add(node, child, depth - 1)
+
+    for first in range(0, n, LAYERS[-1]):
+        add(0, first, len(LAYERS) - 1)
+    firsts, owned, weights = np.transpose(nodes)
+    children = np.ones(len(edges), bool), np.transpose(edges)
+    return {
+        "eta_g": weights.copy(),
+        "groups": scipy.sparse.csc_matrix(children, (len(nodes), len(nodes))),
+        "own_variables": firsts.astype(np.int32),
+        "N_own_variables": owned.astype(np.int32),
+    }
+
+
+def spams(work, tol):
+    import spams
+
+    n = work.A.shape[1]
+    y, tree = np.asfortranarray(work.y[:, None]), spams_tree(n)
+    options = {"loss": "square", "regul": "tree-l2", "numThreads": 1, "max_it": 10**5, "it0": 10}
+
+    def follow():
+        x, coefs = np.zeros((n, 1), order="F"), [np.zeros(n)]
+        for lam in work.lambdas[1:]:  # at lambda_max its relative test would never end
+            x = spams.fistaTree(y, work.A, x, tree, lambda1=lam, tol=tol, **options)
+            coefs.append(x.ravel())
+        return coefs
+
+    return without_intercept(follow)
+
+
+def numpy_fista(work, tol):
+    """The fused lasso by restarted FISTA, with the total-variation step of condat-tv."""
+    from condat_tv import tv_denoise
+
+    A, y, (lam,) = work.A, work.y, work.lambdas
+
+    def solve():
+        L = np.linalg.eigvalsh(A @ A.T)[-1]
+        x, search, t = np.zeros(A.shape[1]), np.zeros(A.shape[1]), 1.0
+        while True:
+            v = tv_denoise(search - A.T @ (A @ search - y) / L, FUSION * lam / L)
+            new = np.sign(v) * np.maximum(np.abs(v) - lam / L, 0)
+            if np.linalg.norm(new - search) <= tol * np.linalg.norm(new):
+                return [new]
+            t = 1.0 if (search - new) @ (new - x) > 0 else t
+            following = 0.5 + np.sqrt(0.25 + t * t)
+            x, search, t = new, new + (t - 1) / following * (new - x), following
+
+    return without_intercept(solve)

@@ -1,0 +1,123 @@
+"""Paths to be timed. Each knows its own objective, apart from any solver."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy.sparse
+
+import slep
+from benchmarks.data import correlated_design, with_noise
+from slep import penalties
+
+BLOCK = 10
+LAYERS = (1, 10, 100)
+L1_RATIO = 0.5
+FUSION = 2.0
+
+
+@dataclass
+class Workload:
+    """`kind` names the penalty. Groups have weight 1. Only the logistic loss has an intercept."""
+
+    kind: str
+    A: object
+    y: np.ndarray
+    shares: np.ndarray
+    logistic: bool = False
+
+    def __post_init__(self):
+        n = self.A.shape[1]
+        labels, ones = np.arange(n) // BLOCK, np.ones(n // BLOCK)
+        self.penalty = {
+            "lasso": penalties.L1,
+            "rows": penalties.Group,
+            "group": lambda: penalties.Group(labels, ones),
+            "sparse group": lambda: penalties.SparseGroup(labels, L1_RATIO, ones),
+            "tree": lambda: penalties.Tree(
+                [group for size in LAYERS for group in np.arange(n).reshape(-1, size)]
+            ),
+            "fused": lambda: penalties.Fused(FUSION),
+        }[self.kind]()
+        self.options = {"loss": "logistic" if self.logistic else "squares"}
+        self.options["intercept"] = self.logistic
+        self.lambdas = self.shares * slep.lambda_max(self.A, self.y, self.penalty, **self.options)
+
+    def omega(self, x):
+        def norms(size):
+            return np.linalg.norm(x.reshape(len(x) // size, -1), axis=1).sum()
+
+        return {
+            "lasso": lambda: norms(1),
+            "rows": lambda: norms(1),
+            "group": lambda: norms(BLOCK),
+            "sparse group": lambda: L1_RATIO * norms(1) + (1 - L1_RATIO) * norms(BLOCK),
+            "tree": lambda: sum(map(norms, LAYERS)),
+            "fused": lambda: norms(1) + FUSION * np.abs(np.diff(x)).sum(),
+        }[self.kind]()
+
+    def objectives(self, coefs, intercepts):
+        used = np.flatnonzero(coefs.reshape(*coefs.shape[:2], -1).any(axis=(0, 2)))
+        columns, values = self.A[:, used], []
+        for x, c, lam in zip(coefs, intercepts, self.lambdas, strict=True):
+            prediction = columns @ x[used] + c
+            if self.logistic:
+                loss = np.logaddexp(0, -self.y * prediction).mean()
+            else:
+                loss = np.sum((prediction - self.y) ** 2) / 2
+            values.append(loss + lam * self.omega(x))
+        return np.array(values)
+
+
+def shares(count, least):
+    return np.geomspace(1, least, count)
+
+
+def design(settings, rng, m, n):
+    m, n = settings.shape(m, n)
+    return np.asfortranarray(correlated_design(rng, m, n // 100 * 100, settings.correlation))
+
+
+def truth(rng, n, blocks, size=1, filled=1.0, responses=()):
+    """Normal values on a share `filled` of some blocks."""
+    x = np.zeros((n // size, size, *responses))
+    shape = (blocks, *x.shape[1:])
+    x[rng.choice(len(x), blocks, False)] = rng.standard_normal(shape) * (rng.random(shape) < filled)
+    return x.reshape(n, *responses)
+
+
+def dense(settings, kind, shape, grid, **support):
+    rng = settings.rng()
+    A = design(settings, rng, *shape)
+    return Workload(kind, A, with_noise(rng, A @ truth(rng, A.shape[1], **support)), grid)
+
+
+def logistic(settings):
+    lasso = dense(settings, "lasso", (500, 20_000), shares(100, 0.01), blocks=50)
+    return Workload("lasso", lasso.A, np.sign(lasso.y), lasso.shares, logistic=True)
+
+
+def fused(settings):
+    rng = settings.rng()
+    A = design(settings, rng, 300, 5000)
+    x = np.repeat(truth(rng, A.shape[1] // 20, 8), 20)
+    return Workload("fused", A, with_noise(rng, A @ x), np.array([0.02]))
+
+
+def words(settings, unit_columns=False):
+    """Counts of 130 words a row: half by Zipf's law, and half by that of one of 20 topics."""
+    rng = settings.rng()
+    m, n = settings.shape(10_000, 50_000)
+    chances = 1 / np.arange(1, n + 1)
+    drawn = rng.choice(n, (m, 130), p=chances / chances.sum())
+    topics = np.array([rng.permutation(n) for _ in range(20)])
+    drawn[:, 65:] = topics[rng.integers(20, size=(m, 1)), drawn[:, 65:]]
+    rows = np.arange(m, dtype=np.int32).repeat(130)
+    A = scipy.sparse.csc_matrix((np.ones(drawn.size), (rows, drawn.ravel())), (m, n))
+    norms = np.sqrt(np.asarray(A.power(2).sum(axis=0)).ravel())
+    x = np.zeros(n)
+    x[np.argsort(-norms)[:2000]] = truth(rng, 2000, 200)
+    if unit_columns:
+        A.data /= np.repeat(norms, np.diff(A.indptr))
+    else:
+        x /= np.maximum(norms, 1)
+    return Workload("lasso", A, with_noise(rng, A @ x), shares(100, 0.02))

@@ -1,0 +1,137 @@
+"""slep.path against the fastest peer, one thread each and at matched accuracy.
+
+Each solver runs at the loosest tolerance of a ladder that brings every objective within 1e-6 of the
+best known. A peer that is not installed is left out; adelie needs the Python of its own environment
+in ADELIE_PYTHON. If PEER_TOLERANCES names a folder, the tolerances found are kept there.
+"""
+
+import os
+import shutil
+from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks.harness import Comparison
+from benchmarks.peers import packages
+from benchmarks.peers.workloads import dense, fused, logistic, shares, words
+
+ACCURACY = 1e-6
+LONG = shares(100, 0.01)
+WIDE = 500, 20_000
+
+# Each peer's rung to try first, a rung r being the tolerance 10^(-r/2), and whether it is there.
+PEERS = {
+    "adelie": (21, "ADELIE_PYTHON" in os.environ),
+    "adelie_gram": (16, "ADELIE_PYTHON" in os.environ),
+    "glmnet": (21, shutil.which("Rscript")),
+    "scikit_learn": (8, find_spec("sklearn")),
+    "celer": (11, find_spec("celer")),
+    "skglm": (9, find_spec("skglm")),
+    "spams": (7, find_spec("spams")),
+    "numpy_fista": (10, find_spec("condat_tv")),
+}
+
+# The maker of each workload, its target and its peers.
+WORKLOADS = {
+    "lasso": (
+        partial(dense, kind="lasso", shape=WIDE, grid=LONG, blocks=50),
+        2,
+        "adelie glmnet celer",
+    ),
+    "word counts": (words, 2, "adelie glmnet celer"),
+    "word counts, unit columns": (partial(words, unit_columns=True), 2, "adelie glmnet celer"),
+    "tall lasso": (
+        partial(dense, kind="lasso", shape=(20_000, 500), grid=LONG, blocks=50),
+        1.2,
+        "adelie_gram scikit_learn",
+    ),
+    "logistic": (logistic, 2, "adelie glmnet"),
+    "group": (
+        partial(dense, kind="group", shape=WIDE, grid=LONG, blocks=10, size=10),
+        2,
+        "adelie celer",
+    ),
+    "multi-task": (
+        partial(dense, kind="rows", shape=(300, 10_000), grid=LONG, blocks=30, responses=[10]),
+        2,
+        "adelie glmnet",
+    ),
+    "sparse group": (
+        partial(dense, kind="sparse group", shape=WIDE, grid=LONG, blocks=10, size=10, filled=0.5),
+        10,
+        "skglm",
+    ),
+    "tree": (
+        partial(
+            dense,
+            kind="tree",
+            shape=(500, 10_000),
+            grid=shares(20, 0.05),
+            blocks=10,
+            size=10,
+            filled=0.5,
+        ),
+        10,
+        "spams",
+    ),
+    "fused": (fused, 2, "numpy_fista"),
+}
+
+
+def tolerance(rung):
+    return 10 ** (-rung / 2)
+
+
+def loosest_rung(is_accurate, rung):
+    if is_accurate(rung):
+        while rung > 2 and is_accurate(rung - 1):
+            rung -= 1
+        return rung
+    return next(tighter for tighter in range(rung + 1, 33) if is_accurate(tighter))
+
+
+def time_to_accuracy(solver, work, best, rung, repeats, memo=None):
+    """The least seconds at the loosest accurate rung, and that rung."""
+    seconds = {}
+
+    def is_accurate(rung):
+        coefs, intercepts, seconds[rung] = solver(work, tolerance(rung))
+        return (work.objectives(coefs, intercepts) <= best * (1 + ACCURACY)).all()
+
+    if memo and memo.exists():
+        rung = int(memo.read_text())
+        assert is_accurate(rung)
+    else:
+        rung = loosest_rung(is_accurate, rung)
+    if memo:
+        memo.write_text(str(rung))
+    again = min(repeats - 1, int(2 / seconds[rung]))
+    return min([seconds[rung], *(solver(work, tolerance(rung))[2] for _ in range(again))]), rung
+
+
+def measure(name, settings):
+    make, target, peers = WORKLOADS[name]
+    work, times = make(settings), {}
+    with threadpool_limits(1):
+        best = work.objectives(*packages.ours(work, 1e-10)[:2])
+        for peer in (peer for peer in peers.split() if PEERS[peer][1]):
+            memo = None
+            if folder := os.environ.get("PEER_TOLERANCES"):
+                key = name, peer, settings.seed, work.A.shape, settings.correlation
+                memo = Path(folder, " ".join(map(str, key)))
+            solver, rung = getattr(packages, peer), PEERS[peer][0]
+            times[peer], _ = time_to_accuracy(solver, work, best, rung, settings.repeats, memo)
+        seconds, rung = time_to_accuracy(packages.ours, work, best, 6, settings.repeats)
+        default = min(packages.ours(work, 1e-6)[2] for _ in range(settings.repeats))
+    fastest, *others = sorted(times, key=times.get)
+    note = f"tol {tolerance(rung):.0e}; {default:.3g} s at 1e-6"
+    note += "".join(f"; {peer} {times[peer]:.3g} s" for peer in others)
+    return Comparison(fastest, times[fastest], seconds, target, note)
+
+
+def workloads(settings):
+    for name, (_, _, peers) in WORKLOADS.items():
+        if any(PEERS[peer][1] for peer in peers.split()):
+            yield name, partial(measure, name, settings)

@@ -1,0 +1,31 @@
+"""Choose the inner solvers that a problem's structure allows."""
+
+from slep._ext.penalties.overlapping import Overlapping
+from slep._ext.penalties.penalty import Penalty as Kernel
+from slep._ext.penalties.tree import Tree
+from slep._ext.penalties.weighted_l1 import WeightedL1
+from slep._ext.working_set.active_set import ActiveSet
+from slep._ext.working_set.block_descent import BlockDescent
+from slep._ext.working_set.blocks import Blocks, RowBlocks, TreeBlocks
+from slep._ext.working_set.iterate import Iterate
+from slep._ext.working_set.model import Model
+from slep._ext.working_set.momentum import WholeSteps
+
+
+def models_for(
+    at: Iterate, kernel: Kernel, by_rows: bool, nonnegative: bool
+) -> tuple[Model | None, Model | None, Model]:
+    """The fastest first. `kernel` is the iterate's penalty without the constraint x ≥ 0."""
+    if isinstance(kernel, Overlapping):
+        kernel.accuracy = 1e-20  # a duality gap can be no smaller than about the root of this
+    if at.design.matrix.opaque:
+        return None, None, WholeSteps(at)
+    blocks: Blocks | None = None
+    if by_rows:
+        blocks = RowBlocks(at.penalty)
+    elif isinstance(kernel, Tree) and getattr(kernel, "q", 2) == 2:
+        blocks = TreeBlocks(kernel, nonnegative)
+    exact = None
+    if isinstance(kernel, WeightedL1) and kernel.k == 1:
+        exact = ActiveSet(at, kernel, nonnegative)
+    return exact, BlockDescent(at, blocks) if blocks else None, WholeSteps(at)

@@ -1,0 +1,46 @@
+"""How the certified solver reads A: a small one in its fastest form, a large one where it lies."""
+
+from typing import Any
+
+import numpy as np
+import scipy.sparse
+
+from slep._ext.designs.matrix import Matrix
+from slep._ext.designs.narrow import KINDS, Narrow
+from slep._ext.designs.stacked import Stacked
+from slep._matrices import as_matrix
+
+# Up to this many entries, a dense matrix is copied where that makes it faster.
+SMALL = 2**18
+# Up to this many, CSR is converted to CSC: that costs less than 20 gatherings of new columns.
+FEW_NONZEROS = 2**23
+
+
+def matrix_of(A: Any, name: str = "A") -> Matrix:
+    if scipy.sparse.issparse(A):
+        matrix = as_matrix(A, name)  # which checks the indices, as SciPy's conversion does not
+        if not matrix.in_place and matrix.entries <= FEW_NONZEROS:
+            return as_matrix(scipy.sparse.csc_array(A), name)
+        return matrix
+    if isinstance(A, np.ndarray) and not np.ma.is_masked(A):
+        if A.size <= SMALL:
+            return as_matrix(np.asfortranarray(A), name)
+        if A.dtype in KINDS and A.flags.aligned:
+            return Narrow(np.asarray(A))
+    return as_matrix(A, name)
+
+
+def stacked(blocks: list[Any]) -> Matrix:
+    """The tasks' matrices, one above the other. If any is sparse, all are made so."""
+    if any(scipy.sparse.issparse(block) for block in blocks):
+        blocks = [scipy.sparse.csc_array(block) for block in blocks]
+    matrices = [matrix_of(block, f"A[{i}]") for i, block in enumerate(blocks)]
+    if any(matrix.opaque for matrix in matrices):
+        raise ValueError("A is a list with an operator in it; each task needs an explicit matrix")
+    return Stacked(matrices)
+
+
+def packed_share(A: Any) -> float:
+    """The share of A's entries that may be held again as doubles, in columns that were packed."""
+    dtype = getattr(A[0] if isinstance(A, list | tuple) else A, "dtype", None)
+    return 0.2 if dtype in KINDS else 0.3
