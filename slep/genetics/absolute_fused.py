@@ -13,8 +13,8 @@ from slep._ext.working_set.fidelity import Squares
 from slep._types import Array, ArrayLike, MatrixLike
 from slep._warnings import warn_caller
 from slep.penalties import Fused
-from slep.selection.model import read_grid
 from slep.solve import ConvergenceWarning, Fit, Path
+from slep.solve.functions import read_grid
 from slep.solve.progress import reporting
 from slep.solve.samples import read_samples
 from slep.solve.units import Units

@@ -8,11 +8,13 @@ import scipy.sparse
 from scipy.sparse.linalg import aslinearoperator
 
 from slep._ext.arguments import finite_array, real_array, vector
+from slep._ext.small import gathered
 from slep._matrices import as_matrix
 from slep._types import Array, Indices, MatrixLike
 from slep.selection.draws import codes, strata_of
 from slep.solve import Path
 from slep.solve.samples import is_task_list
+from slep.solve.storage import SMALL
 
 
 class Data:
@@ -146,7 +148,7 @@ def take_rows(A: MatrixLike, rows: Indices) -> MatrixLike:
     if not hasattr(A, "__getitem__"):
         picker = scipy.sparse.identity(A.shape[0], format="csr")[rows]
         return aslinearoperator(picker) @ aslinearoperator(A)
-    return A[rows]
+    return gathered(A, rows) if type(A) is np.ndarray and A.size <= 2 * SMALL else A[rows]
 
 
 def rows_by_task(rows: Indices, starts: Indices) -> list[Indices]:

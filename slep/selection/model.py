@@ -11,7 +11,6 @@ from slep._types import Array, Indices
 from slep.selection.data import Data, take_rows
 from slep.selection.workers import stop_if_abandoned
 from slep.solve import Path, path
-from slep.solve.functions import _checked, _grid
 
 # The options of slep.path that a resample cannot take, with the reason.
 _REFUSED = {
@@ -93,11 +92,6 @@ def rebuilt_path(A: Any, y: Any, penalty: Any, lambdas: Array, rows: Any, **opti
         else:
             penalty = penalty(take_rows(A, rows), y[rows])
     return path(A, y, penalty, lambdas, rows=rows, **options)
-
-
-def read_grid(lambdas: Any, relative: bool, n_lambdas: int, min_ratio: float) -> tuple[Array, bool]:
-    """The lambdas, and whether they are shares of a resample's lambda_max, as the default is."""
-    return (_grid(n_lambdas, min_ratio), True) if lambdas is None else (_checked(lambdas), relative)
 
 
 def class_weights(given: Mapping[Any, Any], labels: list[Any]) -> Array:

@@ -11,9 +11,10 @@ from slep._types import ArrayLike, Indices, MatrixLike
 from slep.selection.data import Data
 from slep.selection.draws import Sampler
 from slep.selection.frequencies import Stability, Supports, Survey
-from slep.selection.model import Model, read_grid
+from slep.selection.model import Model
 from slep.selection.workers import Workers
 from slep.solve import Path, path
+from slep.solve.functions import read_grid
 
 
 def stability_selection(
@@ -86,5 +87,5 @@ def stability_selection(
 
 
 def _supports(model: Model, cut: dict[str, int], rows: Indices) -> Supports:
-    coef = model.fit(rows, **cut).sparse_coef
+    coef = model.fit(rows, **cut).nonzeros
     return Supports(coef.indptr, coef.indices)

@@ -12,10 +12,11 @@ from slep._ext import arguments
 from slep._types import Array, ArrayLike, MatrixLike
 from slep.selection.data import Data
 from slep.selection.draws import Sampler, Split
-from slep.selection.model import Model, read_grid
+from slep.selection.model import Model
 from slep.selection.scores import Score, read_score
 from slep.selection.workers import Workers
 from slep.solve import Fit, Path, path
+from slep.solve.functions import read_grid
 
 
 @dataclass(frozen=True, eq=False, repr=False)

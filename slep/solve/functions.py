@@ -6,6 +6,7 @@ from typing import Any, Literal
 import numpy as np
 
 from slep._ext import arguments
+from slep._ext.small import extent
 from slep._types import Array, ArrayLike, MatrixLike
 from slep.penalties import Penalty
 from slep.solve.problem import Problem
@@ -130,7 +131,7 @@ def path(
     Returns:
         A Path: a sequence of fits, whose attributes are also there as arrays.
     """
-    given = _grid(n_lambdas, min_ratio) if lambdas is None else _checked(lambdas)
+    given, relative = read_grid(lambdas, relative, n_lambdas, min_ratio)
     problem = Problem(
         A,
         y,
@@ -145,7 +146,7 @@ def path(
         screening=screening,
         max_iter=max_iter,
     )
-    if relative or lambdas is None:
+    if relative:
         given = given * problem.lambda_max
     return problem.solve(given, tol, start, max_features, progress)
 
@@ -181,6 +182,11 @@ def lambda_max(
     ).lambda_max
 
 
+def read_grid(lambdas: Any, relative: bool, n_lambdas: int, min_ratio: float) -> tuple[Array, bool]:
+    """The lambdas, and whether they are shares of lambda_max, as the default ones are."""
+    return (_grid(n_lambdas, min_ratio), True) if lambdas is None else (_checked(lambdas), relative)
+
+
 def _grid(n_lambdas: int, min_ratio: float) -> Array:
     count, least = (
         arguments.count(n_lambdas, "n_lambdas", 1),
@@ -193,7 +199,7 @@ def _grid(n_lambdas: int, min_ratio: float) -> Array:
 
 def _checked(lambdas: ArrayLike) -> Array:
     values = arguments.vector(lambdas, "lambdas")
-    if len(values) == 0 or values.min() < 0:
+    if len(values) == 0 or extent(values)[0] < 0:
         raise ValueError(
             f"lambdas is {np.array2string(values, threshold=8)}; it needs one or more values, "
             "each at least 0"

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import scipy.sparse
 
 from slep._ext import arguments
 from slep._ext.designs.design import Design
@@ -16,7 +15,7 @@ from slep._warnings import warn_caller
 from slep.penalties import Penalty
 from slep.solve.models import models_for
 from slep.solve.progress import reporting
-from slep.solve.results import ConvergenceWarning, Fit, Path
+from slep.solve.results import ConvergenceWarning, Fit, Nonzeros, Path
 from slep.solve.samples import Samples, read_samples
 from slep.solve.storage import packed_share
 from slep.solve.units import Units
@@ -77,7 +76,7 @@ class Problem:
             raise ValueError(f"tol is {tol:g}; it must be above 0, such as 1e-6")
         most = self.shape[0] if max_features is None else max_features
         most = arguments.count(most, "max_features")
-        order = np.argsort(-lambdas, kind="stable")
+        order = (-lambdas).argsort(kind="stable")
         with reporting(len(lambdas), progress) as report:
             table, offsets, rows, values = self.solver.follow(
                 lambdas[order] / self.units.lam, tol, self._start(start), most, report
@@ -85,7 +84,7 @@ class Problem:
         values, table[:, 4:] = self.units.restore(offsets, rows, values, table[:, 4:])
         table[:, :2] *= self.units.objective
         fits = self._in_given_order(lambdas, order[: len(table)], table, offsets, rows, values)
-        if not fits.converged.all():
+        if np.count_nonzero(fits.converged) < len(table):
             warn_caller(_advice(fits, tol, self.max_iter), ConvergenceWarning)
         return fits
 
@@ -107,16 +106,10 @@ class Problem:
         rows: Indices,
         values: Array,
     ) -> Path:
-        k = values.shape[1]
-        columns = rows if k == 1 else (rows[:, None] * k + np.arange(k)).ravel()
-        coef = scipy.sparse.csr_array(
-            (values.ravel(), columns, offsets * k), shape=(len(table), self.shape[0] * k)
-        )
-        if k > 1:
-            coef.eliminate_zeros()
-        if (solved[1:] < solved[:-1]).any():
+        coef = _nonzeros(offsets, rows, values)
+        if np.count_nonzero(solved[1:] < solved[:-1]):
             back = np.argsort(solved)
-            solved, table, coef = solved[back], table[back], coef[back]
+            solved, table, coef = solved[back], table[back], _reordered(coef, back)
         return Path(
             lambdas=lambdas[solved],
             lambda_max=self.lambda_max,
@@ -129,6 +122,21 @@ class Problem:
             iterations=table[:, 3].astype(np.intp),
             classes=self.samples.classes,
         )
+
+
+def _nonzeros(offsets: Indices, rows: Indices, values: Array) -> Nonzeros:
+    """The entries of fits whose non-zero rows are cut at the offsets."""
+    if (k := values.shape[1]) == 1:
+        return Nonzeros(values.ravel(), rows, offsets)
+    kept, tasks = values.nonzero()
+    return Nonzeros(values[kept, tasks], rows[kept] * k + tasks, kept.searchsorted(offsets))
+
+
+def _reordered(coef: Nonzeros, order: Indices) -> Nonzeros:
+    sizes = np.diff(coef.indptr)[order]
+    offsets = np.append(0, np.cumsum(sizes))
+    places = np.arange(offsets[-1]) + (coef.indptr[order] - offsets[:-1]).repeat(sizes)
+    return Nonzeros(coef.data[places], coef.indices[places], offsets)
 
 
 def _check_choices(penalty: Any, loss: Any, nonnegative: bool) -> None:
@@ -145,7 +153,7 @@ def _check_choices(penalty: Any, loss: Any, nonnegative: bool) -> None:
 
 def _check_switches(**switches: Any) -> None:
     for name, value in switches.items():
-        if not isinstance(value, bool | np.bool_ | int) or value not in (0, 1):
+        if not isinstance(value, (int, np.bool_)) or value not in (0, 1):
             raise ValueError(f"{name} is {value!r:.60}; it must be True or False")
 
 

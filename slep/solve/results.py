@@ -1,8 +1,9 @@
 """What the certified solver returns."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, overload
+from typing import Any, NamedTuple, overload
 
 import numpy as np
 import scipy.sparse
@@ -70,6 +71,14 @@ def _checked(A: MatrixLike, n: int) -> MatrixLike:
     return A
 
 
+class Nonzeros(NamedTuple):
+    """The three arrays of a CSR matrix, under SciPy's names."""
+
+    data: Array
+    indices: Indices
+    indptr: Indices
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Path(Sequence[Fit]):
     """Fits at several lambdas. path[i] is a Fit; every attribute has one entry a fit.
@@ -96,7 +105,15 @@ class Path(Sequence[Fit]):
     @property
     def coef(self) -> Array:
         """All coefficients as a new dense array, so that path.coef[i] equals path[i].coef."""
-        return self.sparse_coef.toarray().reshape(len(self), *self.coef_shape)
+        parts, coef = self.nonzeros, np.zeros((len(self), math.prod(self.coef_shape)))
+        fits = np.arange(len(self)).repeat(parts.indptr[1:] - parts.indptr[:-1])
+        coef[fits, parts.indices] = parts.data
+        return coef.reshape(len(self), *self.coef_shape)
+
+    @property
+    def nonzeros(self) -> Any:
+        """Something with the data, indices and indptr of sparse_coef, at no cost."""
+        return self.__dict__["sparse_coef"]
 
     def __len__(self) -> int:
         return len(self.lambdas)
@@ -109,9 +126,9 @@ class Path(Sequence[Fit]):
         if isinstance(i, slice):
             return [self[j] for j in range(len(self))[i]]
         i = range(len(self))[i]
-        held = slice(*self.sparse_coef.indptr[i : i + 2])
+        held = slice(*self.nonzeros.indptr[i : i + 2])
         coef = np.zeros(self.coef_shape)
-        coef.ravel()[self.sparse_coef.indices[held]] = self.sparse_coef.data[held]
+        coef.ravel()[self.nonzeros.indices[held]] = self.nonzeros.data[held]
         return Fit(
             coef,
             self.intercept[i].copy() if coef.ndim == 2 else float(self.intercept[i]),
@@ -128,3 +145,19 @@ class Path(Sequence[Fit]):
             f"<Path of {len(self)} fits, lam from {self.lambdas[0]:.4g} to {self.lambdas[-1]:.4g}, "
             f"{np.count_nonzero(self.converged)} converged>"
         )
+
+
+def _sparse_coef(fits: Path) -> Any:
+    if isinstance(parts := fits.nonzeros, Nonzeros):
+        shape = len(fits), math.prod(fits.coef_shape)
+        _keep(fits, scipy.sparse.csr_array((parts.data, parts.indices, parts.indptr), shape))
+    return fits.nonzeros
+
+
+def _keep(fits: Path, coef: Any) -> None:
+    fits.__dict__["sparse_coef"] = coef
+
+
+# The field also takes Nonzeros, and makes the array when it is first read. SciPy needs 50 µs for
+# that, a tenth of a whole small path, and resampling has no use for it.
+Path.sparse_coef = property(_sparse_coef, _keep)

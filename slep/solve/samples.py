@@ -1,18 +1,17 @@
 """Read A, y and the choice of samples, for one response, several responses or several tasks."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from slep._ext.arguments import finite_array, indices, vector
 from slep._ext.designs.matrix import Matrix
+from slep._ext.small import are_rows, extent, gathered
 from slep._types import Array, Indices
 from slep.solve.storage import SMALL, matrix_of, stacked
 
 
-@dataclass(frozen=True)
-class Samples:
+class Samples(NamedTuple):
     """Task l has the entries starts[l] to starts[l + 1] of `y` and `weights`.
 
     It predicts them from all rows of the matrix if that is `shared`, and else from those rows.
@@ -26,6 +25,10 @@ class Samples:
     weights: Array
     is_vector: bool
     classes: Any
+
+    @property
+    def sizes(self) -> Indices:
+        return self.starts[1:] - self.starts[:-1]
 
     def by_task(self, entries: Array) -> Array:
         """The sum of each task's entries."""
@@ -48,7 +51,9 @@ def read_samples(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) ->
         matrix, is_vector = matrix_of(A), responses.ndim == 1
         starts = np.arange(0, responses.size + 1, matrix.m, dtype=np.intp)
         shared, responses = True, responses.T.ravel()
-        weights = np.tile(weights, len(starts) - 1) if weights.ndim == 1 else weights.T.ravel()
+        if weights.size < responses.size:
+            weights = np.tile(weights, len(starts) - 1)
+        weights = weights.T.ravel()
     classes = None
     if labels:
         classes, responses = _signs(responses, weights)
@@ -97,10 +102,10 @@ def _read_task(
     if rows is not None:
         chosen = _read_rows(rows, m, "rows" + suffix)
         if type(A) is np.ndarray and 0 < len(chosen) * n <= SMALL:
-            A, y, weights = A[chosen], y[chosen], weights[chosen]
+            A, y, weights = gathered(A, chosen), y[chosen], weights[chosen]
         else:
             weights = (weights.T * np.bincount(chosen, minlength=m)).T
-    if not weights.any(axis=0).all():
+    if not (np.count_nonzero(weights) if weights.ndim == 1 else weights.any(axis=0).all()):
         raise ValueError(
             f"rows{suffix} and sample_weight{suffix} leave no sample; at least one needs a weight"
         )
@@ -120,12 +125,14 @@ def _read_weights(sample_weight: Any, shape: tuple[int, ...], name: str) -> Arra
     weights = finite_array(sample_weight, name)
     if weights.shape != shape or weights.size == len(weights):
         weights = vector(weights, name, shape[0], "sample")
-    if weights.min() < 0:
-        raise ValueError(f"{name} holds {weights.min():g}; every weight must be at least 0")
+    if (least := extent(weights)[0]) < 0:
+        raise ValueError(f"{name} holds {least:g}; every weight must be at least 0")
     return weights
 
 
 def _read_rows(rows: Any, m: int, name: str) -> Indices:
+    if are_rows(rows, m):
+        return rows
     if np.asarray(rows).dtype == bool:
         return np.flatnonzero(vector(rows, name, m, "sample"))
     return indices(rows, name, 0, m - 1)

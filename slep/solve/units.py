@@ -1,10 +1,12 @@
 """Centre and scale a problem without touching A, and take its solutions back."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from slep._ext.designs.design import Design
+from slep._ext.small import extent
 from slep._ext.working_set.spreads import exact_variances
 from slep._types import Array, Indices
 from slep.solve.samples import Samples
@@ -23,7 +25,8 @@ class Units:
     """
 
     def __init__(self, samples: Samples, design: Design, intercept: bool, standardize: bool):
-        weight = _power_of_two(samples.weights.max())
+        lightest, heaviest = extent(samples.weights)
+        weight, self.is_even = _power_of_two(heaviest), lightest == heaviest
         self.weights = samples.weights / weight
         self.y, self.y_shift, self.y_scale = samples.y, np.zeros(design.k), 1.0
         if samples.classes is None:
@@ -41,12 +44,17 @@ class Units:
     def _scale_responses(self, samples: Samples, intercept: bool) -> None:
         if intercept:
             # Less one of its own entries, a constant response is exactly 0.
-            used = np.flatnonzero(self.weights)
-            self.y_shift = samples.y[used[np.searchsorted(used, samples.starts[:-1])]]
-            self.y = self.y - np.repeat(self.y_shift, np.diff(samples.starts))
-        self.y = np.where(self.weights > 0, self.y, 0)
-        self.y_scale = _power_of_two(np.abs(self.y).max())
-        self.y /= self.y_scale
+            firsts = samples.starts[:-1]
+            if not self.is_even:
+                used = np.flatnonzero(self.weights)
+                firsts = used[used.searchsorted(firsts)]
+            self.y_shift = samples.y[firsts]
+            self.y = self.y - self.y_shift.repeat(samples.sizes)
+        if not self.is_even:
+            self.y = np.where(self.weights > 0, self.y, 0)
+        least, greatest = extent(self.y)
+        self.y_scale = _power_of_two(max(-least, greatest))
+        self.y = self.y / self.y_scale
 
     def _scale_columns(
         self, samples: Samples, design: Design, intercept: bool, standardize: bool
@@ -56,14 +64,15 @@ class Units:
             if standardize:
                 raise ValueError("standardize needs the entries of A, which an operator hides")
             return 1.0
-        self.centre, variances = _moments(samples, design, self.weights, intercept)
-        varies = variances > 0
+        self.centre, variances = _moments(samples, design, self.weights, self.is_even, intercept)
         if standardize:
+            varies = variances > 0
             self.column_scale = 1 / np.sqrt(np.where(varies, variances, 1))
             design.normalise(self.centre, self.column_scale * varies)
             return 1.0
-        size = _power_of_two(math.sqrt(variances.max()))
-        design.normalise(self.centre, None if size == 1 and varies.all() else varies / size)
+        least, greatest = extent(variances)
+        size = _power_of_two(math.sqrt(greatest))
+        design.normalise(self.centre, None if size == 1 and least > 0 else (variances > 0) / size)
         return size
 
     def scaled_start(self, coef: Array) -> Array:
@@ -86,12 +95,13 @@ class Units:
 
 
 def _moments(
-    samples: Samples, design: Design, weights: Array, intercept: bool
+    samples: Samples, design: Design, weights: Array, is_even: bool, intercept: bool
 ) -> tuple[Array | None, Array]:
     """Each block's weighted column means, if there is an intercept, and variances about them."""
     blocks = len(design.sums)
-    if weights.min() == weights.max():
-        sums, squares, mass = design.sums, design.squares, np.diff(samples.starts)[:blocks, None]
+    mass: Any
+    if is_even:
+        sums, squares, mass = design.sums, design.squares, samples.sizes[:blocks, None]
     else:
         if samples.shared:  # the responses share one centre and scale
             weights = np.tile(weights.reshape(design.k, -1).sum(axis=0), design.k)
@@ -102,8 +112,9 @@ def _moments(
     means = sums / mass
     mean_squares = means * means
     variances = squares / mass - mean_squares
-    doubtful = np.flatnonzero((variances < DOUBTFUL * mean_squares).any(axis=0))
-    if len(doubtful):
+    is_doubtful = variances < DOUBTFUL * mean_squares
+    if np.count_nonzero(is_doubtful):
+        doubtful = np.flatnonzero(is_doubtful.any(axis=0))
         variances[:, doubtful] = exact_variances(design, doubtful, weights)[:blocks]
     return means, variances
 

@@ -1,0 +1,9 @@
+from typing import Any
+
+from numpy.typing import NDArray
+
+from slep._types import ArrayLike, Indices
+
+def extent(values: ArrayLike) -> tuple[float, float]: ...
+def are_rows(value: object, m: int) -> bool: ...
+def gathered(matrix: NDArray[Any], rows: Indices) -> NDArray[Any]: ...
