@@ -1,7 +1,8 @@
 """The ``slep`` command.
 
 A subcommand is a module of this package. Its docstring is its help, ``add_arguments(parser)``
-(if it has any) declares its arguments, and ``run(arguments)`` imports what it needs and works.
+(if it has any) declares its arguments, ``OPERANDS`` names those that come first, and
+``run(arguments)`` imports what it needs and works.
 """
 
 import argparse
@@ -16,7 +17,7 @@ from typing import Any, NoReturn
 from slep import __version__
 from slep.cli.terminal import complain
 
-SUBCOMMANDS = ("run", "path", "cv", "stability", "info", "demo", "matlab", "octave")
+SUBCOMMANDS = ("run", "path", "cv", "stability", "associate", "info", "demo", "matlab", "octave")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -47,6 +48,8 @@ def _parser() -> argparse.ArgumentParser:
         subparser.set_defaults(run=module.run)
         if hasattr(module, "add_arguments"):
             module.add_arguments(subparser)
+        if hasattr(module, "OPERANDS"):  # argparse would list every flag, and them last
+            subparser.usage = f"slep {name} {module.OPERANDS} [options]"
     return parser
 
 

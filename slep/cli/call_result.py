@@ -24,7 +24,9 @@ def result_of(call: Call, outputs: dict[str, Any]) -> Result:
     x, c, objective = (
         _any_of(fields, names) for names in (_COEFFICIENTS, _INTERCEPTS, _OBJECTIVES)
     )
-    data = call.data or Data(None, None, range(1, len(x) + 1), [])
+    data = call.data
+    if data is None or len(data.feature_names) != len(x):  # data from files, or matrices as samples
+        data = Data(None, None, range(1, len(x) + 1), [])
     names, figures = results.names_of(data), dict[str, Drawing]()
     facts = call.facts | {name: _level(call, name) for name in call.levels}
     if "Theta" in fields:

@@ -9,7 +9,10 @@ examples:
 
 from argparse import ArgumentParser, Namespace
 
+from slep._warnings import warn_caller
 from slep.cli import flags
+
+OPERANDS = "DATA"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -41,6 +44,8 @@ def run(arguments: Namespace) -> None:
     cv = cross_validate(**model.resampling(), cv=arguments.folds, scoring=arguments.scoring)
     i = cv.best_index if arguments.rule == "best" else cv.one_se_index
     fit, fits = cv.path[i], cv.path
+    if len(fits) > 1 and cv.best_lambda == cv.lambdas.min():
+        warn_caller("the least lambda scores best; a lower --min-ratio may find a better model")
     other = {"one-se lambda": cv.one_se} if arguments.rule == "best" else {"best lambda": cv.best}
     facts = {
         "chosen lambda": at(fit, fits),
@@ -60,7 +65,7 @@ def run(arguments: Namespace) -> None:
         variables=lambda: variables | model.path_variables(fits),
         figures={
             "The held-out score, within one standard error.": drawing("cross_validation", cv),
-            "The coefficients along the path.": drawing("path", fits, names=model.names),
+            **model.path_figure(fits),
         },
     )
     model.outputs.deliver(result)

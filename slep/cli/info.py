@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Listing = tuple[str, dict[str, Any]]
 
+OPERANDS = "DATA"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("data", metavar="DATA", help=f"a file: {flags.FORMATS}")
@@ -54,7 +56,7 @@ def _content(table: "Table", j: int) -> str:
 
     try:
         if table.is_text(j):
-            return f"words: {listed(sorted(set(table.text(j))), 5)}"
+            return f"words: {listed(sorted(set(table.text(j, missing=True))), 5)}"
         values = table.numbers([j], missing=True)
     except ValueError as fault:
         return str(fault).removeprefix(f"{table.source}, ")

@@ -31,7 +31,11 @@ def read(
         )
     if elsewhere:
         data.y, data.response_names = load_response(
-            elsewhere, arguments.response, labels=labels, **flags.layout(arguments)
+            elsewhere,
+            arguments.response,
+            sample_ids=data.sample_ids,
+            labels=labels,
+            **flags.layout(arguments),
         )
     return data
 
@@ -43,7 +47,7 @@ def per_sample(data: Data, name: str) -> Any:
     values, m = np.ravel(data.extra[name]), data.A.shape[0]
     if len(values) != m or values.dtype.kind == "O":
         raise ValueError(
-            f"{name} has {len(values)} entries; it needs a number or a word for each of the {m} samples"
+            f"{name} has {len(values)} entries; it needs one label for each of {m} samples"
         )
     return values
 
@@ -97,5 +101,5 @@ def describe(data: Data, arguments: Namespace) -> dict[str, str]:
     if data.response_names:
         facts["tasks" if arguments.tasks else "response"] = listed(data.response_names)
     if data.left_out:
-        facts["left out"] = f"{listed(data.left_out)} (taken for sample IDs)"
+        facts["left out"] = f"{listed(data.left_out)} (taken for IDs or remarks)"
     return facts

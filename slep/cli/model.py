@@ -5,11 +5,13 @@ from argparse import Namespace
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 
 from slep import penalties
+from slep._types import Array, Indices
 from slep.cli import inputs, results
 from slep.cli.groups import read_groups
-from slep.cli.results import Columns, Outputs, Result
+from slep.cli.results import Columns, Drawing, Outputs, Result
 from slep.cli.terminal import count
 from slep.files.guards import check_fits
 from slep.solve import Fit, Path
@@ -93,7 +95,34 @@ class Model:
         return results.column_names(self.data, fit.coef[0].size)
 
     def chosen(self, fit: Fit) -> Columns:
-        return results.largest_first(self.names, fit.coef, self.headers(fit))
+        """The features in use, the most important first."""
+        used = fit.support
+        x = fit.coef[used].reshape(len(used), fit.coef[0].size)
+        sizes = np.abs(x).max(axis=1) * self._spreads(used)
+        order = np.argsort(-sizes, kind="stable")
+        columns = results.coefficient_columns(self.names[used[order]], x[order], self.headers(fit))
+        return columns | ({"size per SD": sizes[order]} if self.arguments.standardize else {})
+
+    def _spreads(self, features: Indices) -> Array:
+        """What makes coefficients comparable: under --standardize, the features' deviations."""
+        if not (self.arguments.standardize and len(features)):
+            return np.ones(len(features))
+        blocks = self.data.A if isinstance(self.data.A, list) else [self.data.A]
+        if not hasattr(blocks[0], "toarray"):
+            return np.vstack([A[:, features] for A in blocks]).std(axis=0, dtype=float)
+        columns: Any = scipy.sparse.vstack([A.tocsr()[:, features] for A in blocks], dtype=float)
+        mean, mean_square = (np.ravel(columns.power(p).mean(axis=0)) for p in (1, 2))
+        return np.sqrt(np.maximum(mean_square - mean**2, 0))
+
+    def path_figure(self, fits: Path) -> dict[str, Drawing]:
+        def draw(ax: Any) -> None:
+            k = int(np.prod(fits.coef_shape[1:]))
+            used = np.union1d(fits.sparse_coef.indices // k, [0])
+            X = (np.stack([fit.coef[used].T for fit in fits]) * self._spreads(used)).T
+            results.drawing("path", X, fits.lambdas, names=self.names[used])(ax)
+
+        scale = ", per standard deviation of each feature" * self.arguments.standardize
+        return {f"The coefficients along the path{scale}.": draw}
 
     def path_variables(self, fits: Path) -> dict[str, Any]:
         """In the shapes of pathSolutionLogistic: X is n x p or n x k x p, and C is p x k."""

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from slep.cli.model import Model
     from slep.solve import Path
 
+OPERANDS = "DATA"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     flags.add_model(parser, n_lambdas=100, min_ratio=0.01)
@@ -28,7 +30,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     from slep.cli.model import Model, at, convergence
-    from slep.cli.results import drawing
     from slep.solve import path
 
     model = Model(arguments)
@@ -46,7 +47,7 @@ def run(arguments: Namespace) -> None:
         chosen=_by_entry(model, fits),
         table=partial(_table, model, fits),
         variables=partial(model.path_variables, fits),
-        figures={"The coefficients along the path.": drawing("path", fits, names=model.names)},
+        figures=model.path_figure(fits),
     )
     model.outputs.deliver(result)
 

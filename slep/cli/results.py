@@ -120,7 +120,7 @@ def column_names(data: Data, k: int) -> list[str]:
 
 def coefficient_columns(names: Any, x: Array, headers: Sequence[str], c: Any = None) -> Columns:
     """One row a feature, below a row for the intercepts if there are any."""
-    x = x.reshape(len(x), -1)
+    x = x.reshape(len(x), len(headers))
     if c is not None:
         names, x = np.concatenate([["(intercept)"], names]), np.vstack([np.ravel(c), x])
     return {"feature": names, **dict(zip(headers, x.T, strict=True))}
@@ -130,7 +130,7 @@ def largest_first(names: Any, x: Array, headers: Sequence[str]) -> Columns:
     """The features with a coefficient that is not 0."""
     sizes = np.abs(x.reshape(len(x), -1)).max(axis=1)
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    return coefficient_columns(names[order], x[order], headers) if len(order) else {}
+    return coefficient_columns(names[order], x[order], headers)
 
 
 def name_variables(data: Data) -> dict[str, Any]:

@@ -27,6 +27,8 @@ SOLVERS = [
 ]
 __doc__ = (__doc__ or "") + textwrap.indent(textwrap.fill(" ".join(SOLVERS), 96), "  ")
 
+OPERANDS = "SOLVER DATA"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("solver", metavar="SOLVER", type=_solver, help="one of those above")

@@ -12,6 +12,8 @@ from argparse import ArgumentParser, Namespace
 from slep.cli import flags
 from slep.cli.terminal import count
 
+OPERANDS = "DATA"
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     flags.add_model(parser, n_lambdas=20, min_ratio=0.2)
@@ -47,7 +49,7 @@ def run(arguments: Namespace) -> None:
     size, bound = len(found.selected), found.error_bound
     facts = {
         "runs": f"{found.n_runs}, with {found.q:.3g} features in each on average",
-        "selected": f"{count(size, 'feature')} of {found.score} frequency {found.threshold:g} or more",
+        "selected": f"{count(size, 'feature')} with {found.score} frequency >= {found.threshold:g}",
         "false selections": f"at most {bound:.3g} expected" if bound < np.inf else "no bound",
     }
     order = found.ranking

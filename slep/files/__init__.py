@@ -1,7 +1,8 @@
 """Read data from .mat, .npy, .npz, CSV, TSV, Excel and LIBSVM files, and write results."""
 
-from slep.files.data import Data, load, load_response
+from slep.files.data import Data
 from slep.files.formats import list_variables, read_table, read_variables
+from slep.files.loading import load, load_response
 from slep.files.table import Table
 from slep.files.writing import write_csv, write_mat
 

@@ -15,6 +15,7 @@ from slep.files import cells
 from slep.files.layout import AMBIGUITY, Layout, Row, is_id_name
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|mittelwert):?")
+_REMARKS = re.compile(r"(remark|note|comment|description)s?")
 _QUANTITY = re.compile(r"\W*\d[\d.,]*(\W*|\s+\S+)")  # such as $12, 45% and 3 kg
 
 
@@ -50,6 +51,7 @@ class Table:
         self._frame = _without_empty_rows(frame.iloc[:, self._places] if len(empty) else frame)
         self._header = [header[j] for j in self._places]
         self._is_parsed = np.array([kind.kind in "fiub" for kind in self._frame.dtypes])
+        self._unparsed = np.flatnonzero(~self._is_parsed).tolist()
         self.names = [header[j] or f"column {j + 1}" for j in self._places]
         self.column_numbers = self._places + 1
         self.rows = self._frame.index.to_numpy() + layout.first + 1
@@ -104,30 +106,45 @@ class Table:
         """Whether the column holds words and no number."""
         if self._is_parsed[j]:
             return False
-        column = self._frame.iloc[:, j].unique()
+        column = self._column(j).unique()
         return not any(map(cells.is_number, column)) and any(map(cells.is_word, column))
 
     def identifiers(self) -> list[int]:
         """The columns that name the rows: called ID or the like, or of words that all differ."""
-        found = {j for j, name in enumerate(self._header) if is_id_name(name)}
+        named = {j for j, name in enumerate(self._header) if is_id_name(name)}
         if self.has_header and not self._header[0]:
-            found.add(0)
-        for j in set(np.flatnonzero(~self._is_parsed).tolist()) - found:
-            column = self._frame.iloc[:, j]
-            if column.is_unique and self.is_text(j):
-                found |= set() if _QUANTITY.fullmatch(str(column.iloc[0])) else {j}
-        return sorted(found)
+            named.add(0)
+        found = {j for j in named if not (self._is_parsed[j] and (self._column(j) % 1).any())}
+        return sorted(found | {j for j in self._wordy() if self._column(j).is_unique})
 
-    def text(self, j: int) -> list[str]:
-        """A column as it is written, so that 007 stays 007. No cell may be empty."""
+    def remarks(self) -> list[int]:
+        """The columns that are called notes or the like, or that say the same in every row."""
+        named = {j for j in self._unparsed if _REMARKS.fullmatch(cells.folded(self.names[j]))}
+        constant = {j for j in self._wordy() if self._column(j).nunique(dropna=False) == 1}
+        return sorted(named | constant)
+
+    def _wordy(self) -> list[int]:
+        texts = filter(self.is_text, self._unparsed)
+        return [j for j in texts if not _QUANTITY.fullmatch(str(self._column(j).iloc[0]))]
+
+    def _column(self, j: int) -> Any:
+        return self._frame.iloc[:, j]
+
+    def sample_ids(self) -> Any:
+        """The first column of identifiers that all differ, as it was parsed, or None."""
+        columns = map(self._column, self.identifiers())
+        return next((column.to_numpy(copy=True) for column in columns if column.is_unique), None)
+
+    def text(self, j: int, missing: bool = False) -> list[str]:
+        """A column as it is written, so that 007 stays 007. With `missing`, cells may be empty."""
         texts = self._written(j)
-        if "" in texts:
+        if "" in texts and not missing:
             self.refuse(texts.index(""), j, "is empty")
         return texts
 
     def _written(self, j: int) -> list[str]:
         if not self._is_parsed[j]:
-            return list(map(cells.text_of, self._frame.iloc[:, j].tolist()))
+            return list(map(cells.text_of, self._column(j).tolist()))
         place = self._places[j]
         column = [row[place] if place < len(row) else "" for row in self._records()]
         return [cells.text_of(column[row - 1]) for row in self.rows]
@@ -151,7 +168,7 @@ class Table:
 
     def _converted(self, j: int, missing: bool) -> Array:
         """The cells that the parser left as text. One that cannot be accepted is infinite."""
-        codes, distinct = self._frame.iloc[:, j].factorize(use_na_sentinel=False)
+        codes, distinct = self._column(j).factorize(use_na_sentinel=False)
         distinct = distinct.tolist()
         doubtful = [] if self._mark_is_given else cells.doubtful_thousands(distinct, self.decimal)
         if doubtful:
@@ -171,21 +188,22 @@ class Table:
             fault += f'; the decimal mark is taken to be "{self.decimal}", which --decimal sets'
         elif self.is_text(j):
             fault += "; code the column in numbers, or leave it out with --ignore"
-        elif i == 0 and cells.is_word(cell):
-            fault += "; the row below the names must be data, and --header sets the row of names"
+        elif not any(map(cells.is_number, self._frame.iloc[i].dropna().tolist())):
+            fault += "; that row has no number at all, so delete it if it holds units or a note"
         self.refuse(i, j, fault)
 
-    def refuse(self, i: int, j: int, fault: str) -> NoReturn:
-        """Raise a ValueError about one cell."""
+    def place(self, i: int, j: int) -> str:
+        """Where a cell is, for a message."""
         name = f" ({self._header[j]:.60})" if self._header[j] else ""
-        raise ValueError(
-            f"{self.source}, row {self.rows[i]}, column {self.column_numbers[j]}{name} {fault}"
-        )
+        return f"{self.source}, row {self.rows[i]}, column {self.column_numbers[j]}{name}"
+
+    def refuse(self, i: int, j: int, fault: str) -> NoReturn:
+        raise ValueError(f"{self.place(i, j)} {fault}")
 
     def _check_last_row(self, values: Array) -> None:
         """A row of totals would pass for a sample."""
-        for j in np.flatnonzero(~self._is_parsed).tolist():
-            column = self._frame.iloc[:, j]
+        for j in self._unparsed:
+            column = self._column(j)
             label = column.iloc[-1]
             if _TOTAL.fullmatch(cells.folded(label)) and (column == label).sum() == 1:
                 self.refuse(-1, j, f"holds {label!r}; delete this row, which is not a sample")

@@ -1,0 +1,104 @@
+"""Reading 100 MB files against the bare library call, and the start of the command.
+
+slep.files.load also finds the layout, checks every cell and splits off the response, and may cost
+1.5 times as much.
+"""
+
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import h5py
+import hdf5storage
+import numpy as np
+import pandas
+import scipy.io
+import xlsxwriter
+from python_calamine import CalamineWorkbook
+
+from benchmarks.harness import Comparison, least_time
+from slep.files import load
+
+TARGET = 1 / 1.5
+
+
+def write_csv(path, A, y, separator=",", decimal="."):
+    header = separator.join([*(f"x{j}" for j in range(A.shape[1])), "y"])
+    np.savetxt(path, np.column_stack([A, y]), "%.6f", separator, header=header, comments="")
+    path.write_bytes(path.read_bytes().replace(b".", decimal.encode()))
+
+
+def write_xlsx(path, A, y):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        header = [*(f"x{j}" for j in range(A.shape[1])), "y"]
+        for i, row in enumerate([header, *np.column_stack([A, y]).tolist()]):
+            sheet.write_row(i, 0, row)
+
+
+def write_mat(path, A, y, **options):
+    scipy.io.savemat(path, {"A": A, "y": y}, **options)
+
+
+def write_hdf5(path, A, y):
+    hdf5storage.savemat(str(path), {"A": A, "y": y}, store_python_metadata=False)
+
+
+def read_csv(path, **options):
+    return pandas.read_csv(path, **options).to_numpy()
+
+
+def read_xlsx(path):
+    return np.array(CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()[1:])
+
+
+def read_hdf5(path):
+    with h5py.File(path) as file:
+        return file["A"][()], file["y"][()]
+
+
+# The extension, the shape, and the ways to write the file and to read it bare.
+CASES = {
+    "CSV, tall": (".csv", (105_000, 100), write_csv, read_csv),
+    "CSV, wide": (".csv", (525, 20_000), write_csv, read_csv),
+    "CSV with semicolons and decimal commas": (
+        ".csv",
+        (10_500, 1000),
+        partial(write_csv, separator=";", decimal=","),
+        partial(read_csv, sep=";", decimal=","),
+    ),
+    ".mat v6": (".mat", (2500, 5000), write_mat, scipy.io.loadmat),
+    ".mat v7": (".mat", (2500, 5000), partial(write_mat, do_compression=True), scipy.io.loadmat),
+    ".mat v7.3": (".mat", (2500, 5000), write_hdf5, read_hdf5),
+    "xlsx": (".xlsx", (2000, 100), write_xlsx, read_xlsx),
+}
+
+
+def reading(settings, suffix, shape, write, bare):
+    rng, (m, n) = settings.rng(), settings.shape(*shape)
+    A, y = rng.standard_normal((m, n)), rng.standard_normal(m)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "data" + suffix)
+        write(path, A, y)
+        data = load(path)
+        assert max(np.abs(data.A - A).max(), np.abs(data.y - y).max()) < 1e-6
+        times = [least_time(partial(read, path), settings.repeats) for read in (bare, load)]
+        note = f"{m} x {n}, {path.stat().st_size / 1e6:.0f} MB"
+    return Comparison("library", *times, None if suffix == ".xlsx" else TARGET, note)
+
+
+def start(settings):
+    def python(*words):
+        return subprocess.run([sys.executable, *words], check=True, capture_output=True).stdout
+
+    assert b"usage: slep" in python("-m", "slep", "--help")
+    calls = partial(python, "-c", "import numpy"), partial(python, "-m", "slep", "--help")
+    return Comparison("import numpy", *(least_time(call, settings.repeats) for call in calls), 0.8)
+
+
+def workloads(settings):
+    yield "slep --help", partial(start, settings)
+    for name, case in CASES.items():
+        yield f"load {name}", partial(reading, settings, *case)

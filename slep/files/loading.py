@@ -1,0 +1,81 @@
+"""From a file of any format to a matrix, its responses and their names."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from slep.files import formats, from_tables, from_variables
+from slep.files.data import Data
+from slep.files.formats import FilePath
+
+Columns = str | int | Sequence[str | int]
+
+
+def load(
+    path: FilePath,
+    response: Columns | None = None,
+    *,
+    features: Columns | None = None,
+    ignore: Columns = (),
+    weights: str | None = None,
+    labels: bool = False,
+    extra: Iterable[str] = (),
+    **layout: Any,
+) -> Data:
+    """Read a data set from a .mat, .npy, .npz, CSV, TSV, Excel or LIBSVM file.
+
+    A column is given by its name, in any letter case, or by its number from 1.
+
+    Args:
+        response: Columns of a table; or a variable, or columns of the matrix. By default y, and
+            for no response ().
+        features: Columns of a table, where "first:last" is a range; by default all that have no
+            other role and do not name the samples. Or a variable, by default A or X.
+        ignore: Columns of a table to leave out.
+        weights: A column or variable of sample weights.
+        labels: Whether a table's response may be words, which name classes.
+        extra: Further variables, or columns as text, to put in Data.extra.
+        layout: header, separator, decimal, encoding and sheet, as in read_table.
+
+    Raises:
+        ValueError: If a cell is missing or is no number, with its row and column.
+        OSError: If the file cannot be read.
+    """
+    wanted = None if response is None else _as_list(response)
+    chosen = [] if features is None else _as_list(features)
+    if formats.is_table(path):
+        table = formats.read_table(path, **layout)
+        ignored = [*_as_list(ignore), *filter(None, [weights])]
+        data = from_tables.data_in(table, wanted, chosen, ignored, labels, list(extra))
+        data.weights = table.numbers([table.find(weights)])[:, 0] if weights else None
+        return data
+    if _as_list(ignore) or len(chosen) > 1:
+        raise ValueError(f"{path} is not a table: --features names one variable, without --ignore")
+    data = from_variables.data_in(path, wanted, chosen, [*extra, *filter(None, [weights])])
+    data.weights = (
+        from_variables.as_response(data.extra[weights], f"{weights} in {path}") if weights else None
+    )
+    return data
+
+
+def load_response(
+    path: FilePath,
+    response: Columns | None = None,
+    *,
+    sample_ids: Any = None,
+    labels: bool = False,
+    **layout: Any,
+) -> tuple[Any, list[str]]:
+    """y and its names, from a file of its own. By default y is called y, or is all there is.
+
+    If sample_ids are given and the file has IDs too, y comes in the order of sample_ids.
+    """
+    wanted = [] if response is None else _as_list(response)
+    if formats.is_table(path):
+        return from_tables.response_in(
+            formats.read_table(path, **layout), wanted, sample_ids, labels
+        )
+    return from_variables.response_in(path, wanted)
+
+
+def _as_list(columns: Columns) -> list[Any]:
+    return [columns] if isinstance(columns, (str, int)) else list(columns)
