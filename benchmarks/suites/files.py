@@ -51,7 +51,8 @@ def read_csv(path, **options):
 
 
 def read_xlsx(path):
-    return np.array(CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()[1:])
+    sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0, load_merged_cells=False)
+    return np.array(sheet.to_python()[1:])
 
 
 def read_hdf5(path):

@@ -8,14 +8,15 @@ import numpy as np
 from slep._types import Array
 
 _MOST_ENTRIES = 10**7
+_WORDS = {"true": 1.0, "false": 0.0, "inf": np.inf, "-inf": -np.inf}
 _NUMERIC = re.compile(r"[-+.\d\[\]:;,\s]*(e[-+.\d\[\]:;,\s]+)*", re.IGNORECASE)
 
 
 def parse(text: str, name: str) -> Any:
     """A number, a vector, a matrix with ; between its rows, or else the text itself."""
     word = text.strip().lower()
-    if word in ("true", "false", "inf"):
-        return np.inf if word == "inf" else float(word == "true")
+    if word in _WORDS:
+        return _WORDS[word]
     if not word.startswith("[") and not (word[:1] in "+-.0123456789" and _NUMERIC.fullmatch(word)):
         return text
     if re.fullmatch(r"-?\d+,\d+(e[-+]?\d+)?", word):

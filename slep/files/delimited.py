@@ -1,18 +1,23 @@
 """CSV and its kin. The first rows give the layout, and pandas parses the rest."""
 
 import csv
+import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from slep._extras import require
 from slep.files.guards import check_fits
-from slep.files.layout import HEAD_ROWS, Row, find_layout
+from slep.files.layout import HEAD_ROWS, Layout, Row, find_layout
 from slep.files.table import Table
 
 # Of a wide table fewer rows are looked at: those within so many characters, but at least eight.
 _HEAD_SIZE = 2**19
+# From so many columns on, parsing in blocks of rows costs more than it saves.
+_WIDE = 2000
 
 
 def read_delimited(
@@ -25,21 +30,7 @@ def read_delimited(
         separator = separator or _separator(lines, path.suffix.lower() not in (".csv", ".tsv"))
         head = list(_split(lines, separator))
         layout = find_layout(head, str(path), header, decimal, separator == ";")
-        frame = pandas.read_csv(
-            path.absolute(),
-            sep=r"\s+" if separator == " " else separator,
-            decimal=layout.decimal,
-            encoding=encoding,
-            compression=None,
-            header=None,
-            names=range(max(map(len, head[layout.first :]))),
-            skiprows=layout.first,
-            skipinitialspace=True,
-            skip_blank_lines=False,  # so that rows keep their numbers
-            keep_default_na=False,
-            na_values=[""],
-            low_memory=False,
-        )
+        frame = _body(path, encoding, separator, layout, max(map(len, head[layout.first :])))
     except UnicodeError:
         raise ValueError(
             f"{path} is not text in {encoding.removesuffix('-sig')}; save it as CSV UTF-8, or set "
@@ -51,6 +42,32 @@ def read_delimited(
         ) from None
     records = partial(_records, path, encoding, separator)
     return Table(str(path), frame, layout, records, mark_is_given=bool(decimal))
+
+
+def _body(path: Path, encoding: str, separator: str, layout: Layout, width: int) -> Any:
+    """The rows below the header as a DataFrame, in which only empty cells are NaN."""
+    pandas = require("pandas", "files")
+    with path.open(encoding=encoding) as file, warnings.catch_warnings():
+        warnings.simplefilter("ignore", pandas.errors.DtypeWarning)  # Table sorts out mixed cells
+        above = list(islice(_split(file, separator), layout.first))
+        # pandas reads a named file on all cores, but miscounts some titles that it is to skip.
+        is_plain = len(above) < 2 and not any("\n" in cell for row in above for cell in row)
+        is_plain &= file.newlines in ("\n", "\r\n")
+        return pandas.read_csv(
+            path.absolute() if is_plain else file,
+            skiprows=layout.first if is_plain else 0,
+            encoding=encoding,
+            compression=None,
+            sep=r"\s+" if separator == " " else separator,
+            decimal=layout.decimal,
+            header=None,
+            names=range(width),
+            skipinitialspace=True,
+            skip_blank_lines=False,  # so that rows keep their numbers
+            keep_default_na=False,
+            na_values=[""],
+            low_memory=width < _WIDE,
+        )
 
 
 def _first_lines(path: Path, encoding: str, skipped: int) -> list[str]:
@@ -73,7 +90,7 @@ def _records(path: Path, encoding: str, separator: str) -> Iterator[Row]:
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
     if separator == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
+        lines = (line.replace("\t", " ").strip().removeprefix("# ") for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 

@@ -1,7 +1,7 @@
 """Find the header and the decimal mark of a table from its first rows."""
 
 import re
-from itertools import pairwise
+from itertools import compress, islice, pairwise
 from statistics import median_high
 from typing import Any, NamedTuple
 
@@ -12,8 +12,12 @@ Row = list[Any]
 
 HEAD_ROWS = 100
 # Of a wide table, so many columns at each end are looked at.
-_END_COLUMNS = 40
-_ID_NAME = re.compile(r"#?([fi]?id|ids|index|sample|subject|patient|participant|.*[ _.-]id)")
+_END_COLUMNS = 12
+# So many cells with a point or a comma decide which is the decimal mark.
+_MARKED_CELLS = 1000
+_ID_NAME = re.compile(
+    r"(?i:#?([fi]?id|ids|index|sample|subject|patient|participant|.*[ _.-]id))|.*[a-z]I[Dd]"
+)
 
 
 class Layout(NamedTuple):
@@ -23,7 +27,7 @@ class Layout(NamedTuple):
 
 
 def is_id_name(name: str) -> bool:
-    return bool(_ID_NAME.fullmatch(cells.folded(name)) or re.search("[a-z]I[Dd]$", name))
+    return bool(_ID_NAME.fullmatch(name))
 
 
 def find_layout(
@@ -42,7 +46,8 @@ def find_layout(
     first = header or next((i for i in filled if any(map(cells.is_number, filled[i]))), 0)
     if max(filled) < first:
         raise ValueError(f"{source} has no data below its header in row {header}")
-    body = [cell for row in ends[first:] for cell in row]
+    texts = (cell for row in head[first:] for cell in row if isinstance(cell, str))
+    body = list(islice((cell for cell in texts if "." in cell or "," in cell), _MARKED_CELLS))
     mark = decimal or cells.shown_mark(body)
     if not mark and semicolons and (doubtful := next(filter(cells.is_ambiguous, body), None)):
         raise ValueError(f"{source} holds {doubtful!r}, {AMBIGUITY}")
@@ -64,7 +69,12 @@ def _header(rows: dict[int, Row], source: str) -> int:
     """Of the rows above the first full row of data, the one with the most words."""
     sizes = {i: sum(bool(cells.text_of(cell)) for cell in row) for i, row in rows.items()}
     usual = median_high(list(sizes.values())[len(rows) // 2 :])
-    numeric = [_is_numeric(column) for column in zip(*rows.values(), strict=True)]
+    lower = list(zip(*list(rows.values())[len(rows) // 2 :], strict=True))
+    numeric = [
+        sum(map(cells.is_number, column)) > sum(map(cells.is_word, column)) for column in lower
+    ]
+    # Words where the data has no column count against a row, as in a title cut at its spaces.
+    worth = [1 if any(map(cells.text_of, column)) else -1 for column in lower]
     words: dict[int, int] = {}
     for i, row in rows.items():
         if 2 * sizes[i] <= usual:
@@ -72,24 +82,19 @@ def _header(rows: dict[int, Row], source: str) -> int:
         if not any(numeric):
             return i + 1
         if _names_columns(row, numeric):
-            words[i] = sum(map(cells.is_word, row))
+            words[i] = sum(compress(worth, map(cells.is_word, row)))
         elif sizes[i] >= usual:
             break
     if not words:
         _refuse_column_numbers(rows, source)
         return 0
     best = max(words, key=words.__getitem__)
-    if 2 * words[best] <= sizes[best]:
+    if 2 * sum(map(cells.is_number, rows[best])) >= sizes[best]:
         warn_caller(
             f"row {best + 1} of {source} is read as the header although it holds numbers; set "
             f"--header to {best + 1} if it is, and to 0 if it is data"
         )
     return best + 1
-
-
-def _is_numeric(column: tuple[Any, ...]) -> bool:
-    lower = column[len(column) // 2 :]
-    return sum(map(cells.is_number, lower)) > sum(map(cells.is_word, lower))
 
 
 def _names_columns(row: Row, numeric: list[bool]) -> bool:
@@ -112,6 +117,7 @@ def _refuse_column_numbers(rows: dict[int, Row], source: str) -> None:
 def _names(header: Row, body: list[Row]) -> list[str]:
     """R leaves out the header's cell above the row names."""
     names = [" ".join(cells.text_of(cell).split()) for cell in header]
+    names[0] = names[0].removeprefix("# ")  # as numpy.savetxt writes it
     body = [row for row in body if any(row)]
     if all(len(row) == len(names) + 1 for row in body) and any(row[-1] for row in body):
         labels = [row[0] for row in body]

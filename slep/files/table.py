@@ -143,8 +143,9 @@ class Table:
         return texts
 
     def _written(self, j: int) -> list[str]:
-        if not self._is_parsed[j]:
-            return list(map(cells.text_of, self._column(j).tolist()))
+        parsed = self._column(j).tolist()
+        if all(isinstance(cell, str) or cell != cell for cell in parsed):
+            return list(map(cells.text_of, parsed))
         place = self._places[j]
         column = [row[place] if place < len(row) else "" for row in self._records()]
         return [cells.text_of(column[row - 1]) for row in self.rows]
@@ -189,7 +190,7 @@ class Table:
         elif self.is_text(j):
             fault += "; code the column in numbers, or leave it out with --ignore"
         elif not any(map(cells.is_number, self._frame.iloc[i].dropna().tolist())):
-            fault += "; that row has no number at all, so delete it if it holds units or a note"
+            fault += "; that row has no number, so delete it (units, notes) or set --header (names)"
         self.refuse(i, j, fault)
 
     def place(self, i: int, j: int) -> str:

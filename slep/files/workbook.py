@@ -43,17 +43,21 @@ def _sheets(path: Path, wanted: str | None) -> dict[str, list[Row]]:
     calamine = require("python_calamine", "files")
     if zipfile.is_zipfile(path):
         _check_size(path)
-    with reading(path, _KIND), calamine.CalamineWorkbook.from_path(path) as book:
+    with (
+        reading(path, _KIND),
+        calamine.CalamineWorkbook.from_path(path) as book,
+    ):
         present = book.sheet_names
         names = [name for name in present if cells.folded(wanted or name) == cells.folded(name)]
-        sheets = {name: _rows(book.get_sheet_by_name(name), calamine.CellError) for name in names}
+        sheets = {name: _rows(book, name, calamine.CellError) for name in names}
     if not sheets:
         raise ValueError(f"{path} has no sheet {wanted!r}; it has {listed(present)}")
     return sheets
 
 
-def _rows(sheet: Any, error: Any) -> list[Row]:
+def _rows(book: Any, name: str, error: Any) -> list[Row]:
     """An error such as #DIV/0! is kept as that text, or it would pass for an empty cell."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     return [[cell.value if type(cell) is error else cell for cell in row] for row in rows]
 

@@ -2,8 +2,10 @@
 
 import csv
 import os
+import re
 import secrets
 import shutil
+import struct
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +18,10 @@ from slep.files.formats import FilePath
 
 # A spreadsheet would run a cell that starts with one of these.
 _FORMULA_STARTS = ("=", "+", "-", "@")
+# The .mat format's codes of data types, and of classes of arrays.
+_INT8, _INT32, _UINT32, _MATRIX, _UTF16 = 1, 5, 6, 14, 17
+_CELL, _CHAR = 1, 4
+_BEYOND_ONE_UNIT = re.compile("[^\0-\ud7ff\ue000-\uffff]")
 
 
 def draft_beside(path: FilePath) -> Path:
@@ -45,22 +51,20 @@ def replacing(path: FilePath) -> Iterator[Path]:
 
 
 def write_mat(path: FilePath, variables: Mapping[str, Any]) -> None:
-    """Write a v7 .mat file, which MATLAB and Octave load.
+    """Write a .mat file, which MATLAB and Octave load.
 
     A vector becomes a column, a dict a struct, and a list of strings a cell array. Integers become
     doubles, since MATLAB would round whatever is computed from them.
     """
+    values = _for_matlab(variables)
+    texts = {name: values.pop(name) for name in list(values) if _is_text_list(values[name])}
     with replacing(path) as draft:
         try:
-            scipy.io.savemat(
-                str(draft),
-                _for_matlab(variables),
-                appendmat=False,
-                oned_as="column",
-                long_field_names=True,
-            )
+            scipy.io.savemat(str(draft), values, False, oned_as="column", long_field_names=True)
         except (scipy.io.matlab.MatWriteError, OverflowError):
             raise ValueError(f"{path} cannot hold a variable of over 4 GB; use .csv") from None
+        with draft.open("ab") as file:
+            file.writelines(_cell_array(name, strings.tolist()) for name, strings in texts.items())
 
 
 def _for_matlab(value: Any) -> Any:
@@ -72,6 +76,30 @@ def _for_matlab(value: Any) -> Any:
     if array.dtype.kind == "U":
         return array.astype(object)
     return array.astype(float) if array.dtype.kind in "iu" else array
+
+
+def _is_text_list(value: Any) -> bool:
+    is_list = isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1
+    return is_list and all(isinstance(entry, str) for entry in value)
+
+
+def _cell_array(name: str, strings: list[str]) -> bytes:
+    """A column of strings in UTF-16, as MATLAB has it. Octave cuts SciPy's UTF-8 ones short."""
+    entries = []
+    for string in strings:
+        # Readers disagree on the length of a character that takes two units, such as an emoji.
+        units = _BEYOND_ONE_UNIT.sub("\ufffd", string).encode("utf-16")[2:]
+        entries.append(_matrix(_CHAR, (1, len(string)), "", _element(_UTF16, units)))
+    return _matrix(_CELL, (len(strings), 1), name, b"".join(entries))
+
+
+def _matrix(kind: int, shape: tuple[int, int], name: str, content: bytes) -> bytes:
+    flags_and_shape = struct.pack("8I", _UINT32, 8, kind, 0, _INT32, 8, *shape)
+    return _element(_MATRIX, flags_and_shape + _element(_INT8, name.encode()) + content)
+
+
+def _element(kind: int, content: bytes) -> bytes:
+    return struct.pack("2I", kind, len(content)) + content + bytes(-len(content) % 8)
 
 
 def write_csv(path: FilePath, columns: Mapping[str, Any]) -> None:
