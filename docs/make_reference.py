@@ -14,9 +14,9 @@ PAGE = Path(__file__).with_name("reference.md")
 HEAD = """\
 # Toolbox reference
 
-Every SLEP function, as `help(slep.<name>)` in Python and `help <name>` in MATLAB describe it. A has m rows and n columns, and
-there are k tasks or classes. [The toolbox](toolbox.md) gives the forms of `opts` and the shapes in Python.
-`python docs/make_reference.py` writes this page.
+Every SLEP function, as `help(slep.<name>)` in Python and `help <name>` in MATLAB describe it.
+A has m rows and n columns, and there are k tasks or classes. [The toolbox](toolbox.md) gives the
+forms of `opts` and the shapes in Python. `python docs/make_reference.py` writes this page.
 """
 OPTION = re.compile(r"^    (\w+)( ?[(:].*(?:\n        .*)*)\n?", re.MULTILINE)
 

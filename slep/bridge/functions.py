@@ -105,7 +105,7 @@ def described(name: str) -> Function:
 
 def _common_options(opts: Any) -> Struct:
     """Other fields need not survive the journey, so sll_opts.m fills them in where they are []."""
-    cleaned = slep.sll_opts(opts)  # type: ignore[attr-defined]
+    cleaned = slep.sll_opts(opts)
     blank = np.empty((0, 0))
     return Struct(
         **{name: cleaned[name] if name in COMMON_FIELDS else blank for name in vars(cleaned)}
@@ -114,7 +114,7 @@ def _common_options(opts: Any) -> Struct:
 
 def _invCov_on_copies(Theta: Any, W: Any, *rest: Any) -> Any:
     """MATLAB's arrays are never written to."""
-    return slep.invCov(np.array(Theta), np.array(W), *rest)  # type: ignore[attr-defined]
+    return slep.invCov(np.array(Theta), np.array(W), *rest)
 
 
 def _product(operator: Any, x: Any) -> Array:

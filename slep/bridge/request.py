@@ -43,7 +43,7 @@ def _value(parts: Iterator[Any], kind: int, shape: tuple[int, ...]) -> Any:
         return {next(parts): entry for entry in entries}
     if kind == PARTIAL_DCT:
         *definition, transposed = entries
-        operator = slep.partialDCT(*definition)  # type: ignore[attr-defined]
+        operator = slep.partialDCT(*definition)
         return operator.T if transposed else operator
     return entries
 
