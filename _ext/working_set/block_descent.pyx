@@ -50,7 +50,7 @@ cdef class BlockDescent(Accelerated):
         return 0
 
     cdef bint minimise(self, double* z, Effort* effort) except -1 nogil:
-        cdef double energy
+        cdef double energy, sweeps = 0
         if self.revision != self.at.revision:
             self.blocks.cut(self.at.live)
             self.revision = self.at.revision
@@ -66,9 +66,10 @@ cdef class BlockDescent(Accelerated):
             self.rebase()
         self.anderson.reset(self.at.size, self.hessian.length)
         while not finished(effort, self.sweep(z, self.anderson.next_residual())):
+            sweeps += 1
             energy = self.hessian.energy(self.hessian.change, self.totals)
             # Gains level off near 3e-13 of the energy; a new step then starts from exact values.
-            if effort.last <= min(1e-13 * effort.passes, 1e-8) * max(energy, effort.first):
+            if effort.last <= min(1e-13 * sweeps, 1e-8) * max(energy, effort.first):
                 break
             if self.anderson.extrapolate(z, self.hessian.change):
                 self.try_extrapolation(z, energy)

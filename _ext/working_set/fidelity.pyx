@@ -100,10 +100,11 @@ cdef class Logistic(Fidelity):
     """loss(p, y) = log(1 + exp(-y·p)). With an intercept, both labels have weight in each task."""
 
     cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil:
-        """Newton's method on the intercept, in steps that are bounded and keep to a bracket."""
+        """Newton's method on the intercept. When it is slow, a bracket is sought and halved."""
         cdef Py_ssize_t start = self.starts[task], size = self.starts[task + 1] - start
         cdef double* slope = self.slope + start
-        cdef double low = -INFINITY, high = INFINITY, reach = 2, value, tilt, c
+        cdef double low = -INFINITY, high = INFINITY, before = INFINITY, reach = 2
+        cdef double value, tilt, imbalance, c
         while True:
             c = self.intercepts[task]
             value = logistic_loss(
@@ -113,16 +114,18 @@ cdef class Logistic(Fidelity):
                 slope, self.weights + start, size, self.curvature + start
             )
             tilt = total(slope, size)
-            if not self.has_intercept or not fabs(tilt) > 1e-14 * absolute_sum(slope, size):
+            imbalance = fabs(tilt) / absolute_sum(slope, size)
+            if not (self.has_intercept and imbalance > 1e-14):
                 return value
             low, high = (low, c) if tilt > 0 else (c, high)
             c -= max(-reach, min(tilt / self.total_curvature[task], reach))
-            reach *= 2
-            if c != self.intercepts[task] and not low < c < high:
-                c = (low + high) / 2
-            if not low < c < high:
+            if imbalance > before / 2 or not low <= c <= high:
+                c = (max(low, high - 2 * reach) + high) / 2 if tilt > 0 else (
+                    (low + min(high, low + 2 * reach)) / 2
+                )
+            if not low < c < high and (imbalance < 1e-9 or imbalance > before / 2):
                 return value
-            self.intercepts[task] = c
+            self.intercepts[task], before, reach = c, imbalance, 2 * reach
 
     cdef double mismatch(
         self, const double* prediction, const double* dual, double scale
@@ -142,8 +145,9 @@ cdef class Logistic(Fidelity):
 
 cdef inline double divergence(double q, double p, double margin) noexcept nogil:
     """At least Kullback and Leibler's divergence of a chance q from p = 1/(1 + exp(margin))."""
-    if not 0 <= q <= 1:
+    if not -1e-50 <= q <= 1 + 1e-11:  # the floors of the curvature can push it out so far
         return INFINITY
+    q = max(0., min(q, 1.))
     if fabs(q - p) < 0.1 * p and p < 0.999:
         return (q - p) ** 2 / (p * (1 - p))  # Pearson's, which is greater and needs no logarithm
     cdef double entropy = (q * log(q) if q > 0 else 0) + ((1 - q) * log1p(-q) if q < 1 else 0)

@@ -36,7 +36,7 @@ cdef class Gram(Workspace):
         self.is_live = <unsigned char*> self.reserve(at.n)
         self.frozen, self.column = self.doubles(at.design.length), self.doubles(at.design.length)
         self.panel = self.zeros(at.design.length * PANEL)
-        self.grow(min(at.n, 128))
+        self.grow(min(at.n, 184))
 
     cdef int update(self, bint afresh) except -1 nogil:
         """Follow the iterate. The design's store must have room for 1.25 times its columns."""

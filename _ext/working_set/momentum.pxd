@@ -17,3 +17,9 @@ cdef class Accelerated(Model):
     cdef int curve(self, const double* step, double* out) except -1 nogil
     cdef int shrink(self, double* z, double tau) except -1 nogil
     cdef int accelerate(self, Quadratic* problem, double* z, Effort* effort) except -1 nogil
+
+
+cdef class WholeSteps(Accelerated):
+    cdef double* change
+    cdef double* gradient
+    cdef double lipschitz

@@ -88,10 +88,6 @@ cdef class Accelerated(Model):
 cdef class WholeSteps(Accelerated):
     """Steps on all live features at once, through the design. It suits every problem."""
 
-    cdef double* change
-    cdef double* gradient
-    cdef double lipschitz
-
     def __init__(self, Iterate at not None):
         Model.__init__(self, at)
         self.change, self.gradient = self.doubles(at.design.length), self.doubles(at.n * at.k)

@@ -7,7 +7,7 @@ from slep._ext.workspace cimport Workspace
 cdef class Newton(Workspace):
     cdef Iterate at
     cdef Certificate certificate
-    cdef Model first_choice, second_choice, last_choice
+    cdef Model first_choice, second_choice, last_choice, splitting
     cdef readonly Py_ssize_t steps
     cdef Py_ssize_t passes
     cdef double gap, floor, caution, due
@@ -18,3 +18,5 @@ cdef class Newton(Workspace):
     cdef bint is_within(self, double tol) noexcept nogil
     cdef bint converge(self, double tol, Py_ssize_t budget, bint must_step) except -1 nogil
     cdef bint step(self, Effort* effort) except -1 nogil
+    cdef int minimise(self, Effort* effort) except -1 nogil
+    cdef int descend(self, Effort* effort, double budget) except -1 nogil

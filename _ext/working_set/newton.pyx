@@ -8,6 +8,7 @@ from slep._ext.interrupts cimport poll_interrupt
 from slep._ext.simd.vectors cimport extrapolate
 from slep._ext.working_set.certificate cimport Certificate
 from slep._ext.working_set.model cimport Effort
+from slep._ext.working_set.splitting cimport Splitting, break_even
 from slep._ext.workspace cimport Workspace
 
 # After so many steps that improve neither the objective nor the gap, rounding has the last word.
@@ -74,9 +75,7 @@ cdef class Newton(Workspace):
         if not self.has_guess:
             memcpy(self.target, self.at.x, size * sizeof(double))
         self.has_guess = False
-        if self.first_choice is None or not self.first_choice.minimise(self.target, effort):
-            if self.second_choice is None or not self.second_choice.minimise(self.target, effort):
-                self.last_choice.minimise(self.target, effort)
+        self.minimise(effort)
         self.passes += effort.passes
         self.steps += 1
         memcpy(self.at.x, self.target, size * sizeof(double))
@@ -91,3 +90,28 @@ cdef class Newton(Workspace):
             self.at.evaluate()
         self.at.differentiate()
         return share == 1
+
+    cdef int minimise(self, Effort* effort) except -1 nogil:
+        """Turn to the splitting once descent has cost as much. Descent then polishes its result."""
+        cdef Effort split = effort[0]
+        cdef double patience = break_even(self.at)
+        self.descend(effort, patience)
+        if not patience - 1 < effort.passes < split.budget - 1:
+            return 0
+        if self.splitting is None:
+            with gil:
+                self.splitting = Splitting(self.at)
+        split.budget = min(split.budget - effort.passes - 1, <Py_ssize_t> (20 * patience))
+        split.enough, split.forcing = split.enough / 100, split.forcing / 100
+        self.splitting.minimise(self.target, &split)
+        effort.passes += split.passes
+        return self.descend(effort, effort.passes + patience / 4)
+
+    cdef int descend(self, Effort* effort, double budget) except -1 nogil:
+        cdef Py_ssize_t whole = effort.budget
+        effort.budget = <Py_ssize_t> min(budget, <double> whole)
+        if self.first_choice is None or not self.first_choice.minimise(self.target, effort):
+            if self.second_choice is None or not self.second_choice.minimise(self.target, effort):
+                self.last_choice.minimise(self.target, effort)
+        effort.budget = whole
+        return 0

@@ -101,6 +101,7 @@ cdef class Solver(Workspace):
         cdef Py_ssize_t* ends = <Py_ssize_t*> self.hold(offsets) + 1
         cdef double* summary = <double*> self.hold(table)
         cdef double due = 0, report_due = monotonic() + 0.1 if report is not None else INFINITY
+        self.grow(min(count * self.at.n, 4096 // k))
         self.frontier.expected_passes += min(count / 3.0, 10.)
         with nogil:
             while done < count and (done == 0 or ends[done - 1] - ends[done - 2] <= most):

@@ -60,7 +60,7 @@ class Fused(Penalty):
 
     def __post_init__(self) -> None:
         self._set(fusion=nonnegative(self.fusion, "fusion"))
-        if self.along not in ("features", "tasks"):
+        if not isinstance(self.along, str) or self.along not in ("features", "tasks"):
             raise ValueError(f'along is {self.along!r}; it must be "features" or "tasks"')
 
     @property

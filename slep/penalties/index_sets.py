@@ -23,7 +23,7 @@ class IndexSets(Sequence[Indices]):
         self.labelled: int | None = None
         if isinstance(groups, IndexSets):
             members, sizes, self.labelled = groups.members, groups.sizes, groups.labelled
-        elif isinstance(groups, str | dict | set) or not hasattr(groups, "__len__"):
+        elif isinstance(groups, str | dict | set) or not _has_length(groups):
             raise ValueError(
                 f"groups is {groups!r:.60}; it must be a list of index arrays, or one label a "
                 "feature, such as np.arange(n) // 10"
@@ -84,6 +84,13 @@ class IndexSets(Sequence[Indices]):
                 f"groups[{error.args[0]}] repeats an index, or overlaps another group without "
                 "either lying inside the other; for such groups use Overlapping"
             ) from None
+
+
+def _has_length(groups: Any) -> bool:
+    try:
+        return len(groups) >= 0
+    except TypeError:
+        return False
 
 
 def _from_labels(groups: Any) -> tuple[Indices, Indices]:

@@ -1,6 +1,6 @@
 """How the certified solver reads A: a small one in its fastest form, a large one where it lies."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import scipy.sparse
@@ -20,7 +20,7 @@ def matrix_of(A: Any, name: str = "A") -> Matrix:
     if scipy.sparse.issparse(A):
         matrix = as_matrix(A, name)  # which checks the indices, as SciPy's conversion does not
         if not matrix.in_place and matrix.entries <= FEW_NONZEROS:
-            return as_matrix(scipy.sparse.csc_array(A), name)
+            return as_matrix(cast(Any, A).tocsc(), name)
         return matrix
     if isinstance(A, np.ndarray) and not np.ma.is_masked(A):
         if A.size <= SMALL:

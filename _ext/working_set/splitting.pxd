@@ -1,0 +1,28 @@
+from slep._ext.working_set.anderson cimport Anderson
+from slep._ext.working_set.arena cimport Arena
+from slep._ext.working_set.iterate cimport Iterate
+from slep._ext.working_set.model cimport Effort
+from slep._ext.working_set.momentum cimport WholeSteps
+
+
+cdef class Splitting(WholeSteps):
+    cdef Anderson anderson
+    cdef Arena arena
+    cdef Py_ssize_t revision
+    cdef double rho
+    cdef double* matrices
+    cdef double* diagonal
+    cdef double* s
+    cdef double* fallback
+    cdef double* earlier_z
+    cdef double* earlier_dual
+    cdef double* vector
+
+    cdef int measure(self) except -1 nogil
+    cdef bint factorise(self) noexcept nogil
+    cdef int iterate(self, double* z, Effort* effort, Py_ssize_t count) except -1 nogil
+    cdef double reflect(self, double* z, double* move) except -1 nogil
+    cdef void balance(self, const double* z) noexcept nogil
+
+
+cdef double break_even(Iterate at) noexcept nogil
