@@ -8,13 +8,13 @@ import scipy.sparse
 from scipy.sparse.linalg import aslinearoperator
 
 from slep._ext.arguments import finite_array, real_array, vector
+from slep._ext.designs.narrow import KINDS
 from slep._ext.small import gathered
 from slep._matrices import as_matrix
 from slep._types import Array, Indices, MatrixLike
 from slep.selection.draws import codes, strata_of
 from slep.solve import Path
 from slep.solve.samples import is_task_list
-from slep.solve.storage import SMALL
 
 
 class Data:
@@ -28,7 +28,7 @@ class Data:
         self.has_tasks = is_task_list(A)
         given = list(A) if self.has_tasks else [A]
         self.feature_names = _common_names(given)
-        self.blocks = [shareable(block) for block in given]
+        self.blocks = [block if _is_narrow(block) else shareable(block) for block in given]
         self.starts = np.cumsum([0, *(block.shape[0] for block in self.blocks)], dtype=np.intp)
         self.m, self.n = int(self.starts[-1]), self.blocks[0].shape[1]
         self.y = self.joined(y, "y")
@@ -106,12 +106,12 @@ class Data:
         entries = (used[:, None] * k + np.arange(k)).ravel()
         x = coef[:, entries].toarray().reshape(len(fits), len(used), k).transpose(1, 0, 2)
         if not self.has_tasks:
-            products = _product(self.A, rows, used, x.reshape(len(used), len(fits) * k))
+            products = product(self.A, rows, used, x.reshape(len(used), len(fits) * k))
             scores = products.reshape(len(rows), len(fits), *fits.coef_shape[1:]) + fits.intercept
         else:
             tasks = enumerate(zip(self.A, self.rows_as_given(rows), strict=True))
             scores = np.vstack(
-                [_product(A, own, used, x[:, :, t]) + fits.intercept[:, t] for t, (A, own) in tasks]
+                [product(A, own, used, x[:, :, t]) + fits.intercept[:, t] for t, (A, own) in tasks]
             )
         return scores.swapaxes(0, 1)
 
@@ -148,7 +148,7 @@ def take_rows(A: MatrixLike, rows: Indices) -> MatrixLike:
     if not hasattr(A, "__getitem__"):
         picker = scipy.sparse.identity(A.shape[0], format="csr")[rows]
         return aslinearoperator(picker) @ aslinearoperator(A)
-    return gathered(A, rows) if type(A) is np.ndarray and A.size <= 2 * SMALL else A[rows]
+    return gathered(A, rows) if type(A) is np.ndarray else A[rows]
 
 
 def rows_by_task(rows: Indices, starts: Indices) -> list[Indices]:
@@ -167,12 +167,18 @@ def check_strata(strata: Indices, rows: Indices) -> None:
         )
 
 
-def _product(A: MatrixLike, rows: Indices, columns: Indices, x: Array) -> Array:
+def product(A: MatrixLike, rows: Indices, columns: Indices, x: Array) -> Array:
+    """A[rows][:, columns] @ x, reading no more of A than that."""
     if is_operator(A):
         whole = np.zeros((A.shape[1], x.shape[1]))
         whole[columns] = x
         return (A @ whole)[rows]
     return (A[:, columns][rows] if is_sparse(A) else A[np.ix_(rows, columns)]) @ x
+
+
+def _is_narrow(A: MatrixLike) -> bool:
+    """Whether the solver reads A as it is, where doubles would take several times the memory."""
+    return type(A) is np.ndarray and A.ndim == 2 and A.size > 0 and A.dtype in KINDS
 
 
 def _plain(values: Any, name: str) -> Any:

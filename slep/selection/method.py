@@ -9,7 +9,7 @@ import scipy.sparse
 from slep._ext.arguments import finite_array, number
 from slep._names import TOOLBOX
 from slep._types import Array, ArrayLike, Indices, MatrixLike, OptsLike
-from slep.selection.data import check_strata, shareable, take_rows
+from slep.selection.data import check_strata, product, shareable, take_rows
 from slep.selection.draws import Sampler, strata_of
 from slep.selection.workers import Workers
 from slep.toolbox.options import Options, as_text
@@ -104,12 +104,11 @@ class Method:
 
     def predictions(self, trained: "Subproblem", rows: Indices, X: Array, C: Array) -> Array:
         """Â·x + c on held-out rows as rows x columns of y x fits, for X of n x k x fits."""
-        A, (mu, scale, _) = take_rows(self.A, rows), trained.problem.normalisation
-        X = X if scale is None else X * scale[:, None, None]
-        flat = X.reshape(self.n, C.size)
-        products = A @ flat - (0 if mu is None else mu @ flat)
+        used, (mu, scale, _) = np.flatnonzero(X.any(axis=(1, 2))), trained.problem.normalisation
+        x = X[used].reshape(len(used), C.size) * (1 if scale is None else scale[used, None])
+        products = product(self.A, rows, used, x) - (0 if mu is None else mu[used] @ x)
         if self.nFlag == 2:
-            products *= self._row_scale(A, rows)[:, None]
+            products *= self._row_scale(take_rows(self.A, rows), rows)[:, None]
         scores = products.reshape(len(rows), *X.shape[1:]) + C
         if not self.has_tasks:
             return scores

@@ -63,7 +63,7 @@ class Workers:
         examples: dict[type[Warning], str] = {}
         done = 0
         with ExitStack() as stack:
-            report = stack.enter_context(reporting(count, self.progress))
+            report = stack.enter_context(reporting(count, self.progress, f"slep.{self.name}"))
             stack.enter_context(_one_blas_thread)
             for results, warnings in self._batches(job, tasks, count, stack):
                 for result in results:

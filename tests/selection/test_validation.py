@@ -1,6 +1,7 @@
 """cross_validate, against explicit loops and scikit-learn."""
 
 import pickle
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from sklearn.linear_model import lasso_path
 from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, StratifiedKFold
 
 import slep
+from benchmarks.harness import peak_memory
 from slep.penalties import L1, Fused, Group
 from slep.selection.scores import Score
 from slep.solve import samples
@@ -46,6 +48,16 @@ def test_the_mean_is_that_of_all_held_out_predictions(A, y, penalty, form):
     whole = slep.path(A, y, penalty, RATIOS, relative=True, tol=1e-11)
     assert result.path.coef == pytest.approx(whole.coef, abs=1e-5)
     assert result.ratios == pytest.approx(RATIOS)
+
+
+@pytest.mark.parametrize("kind", [np.int8, np.float32])
+def test_a_large_matrix_of_short_numbers_is_not_widened(rng, kind):
+    A = rng.integers(3, size=(400, 5000)).astype(kind)
+    y, options = A[:, 0] + rng.standard_normal(400), {"cv": 3, "random_state": 0, "n_jobs": 1}
+    expected = slep.cross_validate(A.astype(float), y, L1(), [0.5], relative=True, **options).mean
+    call = partial(slep.cross_validate, A, y, L1(), [0.5], relative=True, **options)
+    assert call().mean == pytest.approx(expected)
+    assert peak_memory(call) < 4 * A.size
 
 
 def test_absolute_lambdas_agree_with_scikit_learn(A, y):

@@ -1,0 +1,128 @@
+"""Cross-validation and stability selection against peers, on one core and on two.
+
+One core is measured in processor time, and two on the clock, which needs an idle machine. A
+peer's tolerance is the loosest that brings its path on all rows within 1e-6 of the best objectives;
+ours is the default, which proves as much.
+adelie needs ADELIE_PYTHON, as in the suite `certified`. On two cores cv.glmnet needs R's doMC.
+"""
+
+import os
+import time
+from functools import cache, partial
+
+import numpy as np
+from sklearn.linear_model import lasso_path
+from threadpoolctl import threadpool_limits
+
+import slep
+from benchmarks.data import correlated_design, with_noise
+from benchmarks.harness import Comparison
+from benchmarks.peers import packages
+from benchmarks.peers.workloads import truth
+from benchmarks.suites import certified
+from slep.penalties import L1
+from slep.selection.draws import Folds, Sampler
+
+FOLDS = 10
+RUNS = 10_000
+# scikit-learn is timed on this many runs, and its time is scaled up.
+SAMPLED_RUNS = 1000
+RATIOS = 0.025 * np.arange(12, 0, -1)
+CV_COMMANDS = {
+    "glmnet": ["Rscript", packages.HERE / "cv_glmnet.R"],
+    "adelie": [os.environ.get("ADELIE_PYTHON"), packages.HERE / "cv_adelie.py"],
+}
+
+
+def timed(call, on_the_clock=False):
+    clock = time.perf_counter if on_the_clock else time.process_time
+    start = clock()
+    return call(), clock() - start
+
+
+@cache
+def wide_lasso(settings):
+    """The workload, and the tolerance of each peer that is installed."""
+    work, tolerances = certified.WORKLOADS["lasso"][0](settings), {}
+    with threadpool_limits(1):
+        best = work.objectives(*packages.ours(work, 1e-10)[:2])
+        for peer in (peer for peer in CV_COMMANDS if certified.PEERS[peer][1]):
+            solver, first = getattr(packages, peer), certified.PEERS[peer][0]
+            rung = certified.time_to_accuracy(solver, work, best, first, repeats=1)[1]
+            tolerances[peer] = certified.tolerance(rung)
+    return work, tolerances
+
+
+def cross_validation(settings, cores):
+    work, tolerances = wide_lasso(settings)
+    m = len(work.y)
+    # The peers average the loss over a fold's rows, so these lambdas give the same problems.
+    lambdas, folds = work.lambdas * (1 - 1 / FOLDS), Folds(np.arange(m) * FOLDS // m)
+    options = {"intercept": False, "cv": folds, "n_jobs": cores, "progress": False}
+    call = partial(slep.cross_validate, work.A, work.y, L1(), lambdas, **options)
+    result, seconds = min((timed(call, cores > 1) for _ in range(2)), key=lambda pair: pair[1])
+    times = {}
+    for peer, tol in tolerances.items():
+        _, errors, times[peer] = packages.in_another_process(
+            CV_COMMANDS[peer], work, tol, str(cores)
+        )
+        np.testing.assert_allclose(errors, result.mean, rtol=5e-3)
+    fastest, *others = sorted(times, key=times.get)
+    note = "; ".join(f"{peer} {times[peer]:.3g} s" for peer in others)
+    return Comparison(fastest, times[fastest], seconds, 2, note)
+
+
+@cache
+def biomarkers(settings):
+    rng = settings.rng()
+    A = correlated_design(rng, *settings.shape(329, 305), settings.correlation)
+    return A, with_noise(rng, A @ truth(rng, A.shape[1], 20))
+
+
+def ours(settings, runs, cores=1, on_the_clock=False):
+    options = {"relative": True, "intercept": False, "random_state": 0, "progress": False}
+    call = partial(slep.stability_selection, *biomarkers(settings), L1(), RATIOS, **options)
+    call(n_runs=20, n_jobs=cores)
+    return timed(partial(call, n_runs=runs, n_jobs=cores), on_the_clock)
+
+
+def loop_over_lasso_path(A, y, runs):
+    """At scikit-learn's default tolerance, which is looser than ours."""
+    counts = np.zeros((A.shape[1], len(RATIOS)))
+    for rows in Sampler(np.zeros(len(y), np.intp), 0).halves(runs, paired=True):
+        half, responses = np.asfortranarray(A[rows]), y[rows]
+        alphas = RATIOS * np.abs(half.T @ responses).max() / len(rows)
+        counts += lasso_path(half, responses, alphas=alphas, copy_X=False)[1] != 0
+    return counts / runs
+
+
+def stability(settings, by_name):
+    A, y = biomarkers(settings)
+    with threadpool_limits(1):
+        expected, theirs = timed(partial(loop_over_lasso_path, A, y, SAMPLED_RUNS))
+    if by_name:
+        options = {"rFlag": 1, "random_state": 0, "n_jobs": 1, "progress": False}
+        result, seconds = timed(
+            lambda: slep.stabilitySelection(SAMPLED_RUNS, A, y, RATIOS, options, "LeastR")
+        )
+        sampled, seconds = result.details, seconds * RUNS / SAMPLED_RUNS
+    else:
+        sampled, seconds = ours(settings, SAMPLED_RUNS, 1)[0], ours(settings, RUNS, 1)[1]
+    np.testing.assert_allclose(sampled.frequencies, expected, atol=0.03)
+    note = f"{'both' if by_name else 'lasso_path'} scaled up from {SAMPLED_RUNS} runs"
+    return Comparison("lasso_path", theirs * RUNS / SAMPLED_RUNS, seconds, 5, note)
+
+
+def second_core(settings):
+    (one, slow), (two, fast) = (ours(settings, RUNS, cores, True) for cores in (1, 2))
+    np.testing.assert_array_equal(one.frequencies, two.frequencies)
+    return Comparison("one core", slow, fast, 1.7)
+
+
+def workloads(settings):
+    if any(certified.PEERS[peer][1] for peer in CV_COMMANDS):
+        yield "cross_validate, one core", partial(cross_validation, settings, 1)
+        yield "cross_validate, two cores", partial(cross_validation, settings, 2)
+    yield "stability_selection, one core", partial(stability, settings, False)
+    yield "stabilitySelection, one core", partial(stability, settings, True)
+    yield "stability_selection, two cores", partial(second_core, settings)
