@@ -11,12 +11,18 @@ import numpy
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
-# Cython resolves a cimport by its path, so the sources are staged under their package's name.
-STAGE = Path("build", "cython")
 WINDOWS = sys.platform == "win32"
+# The build of tests/stress/checked, which stops at any bad access or undefined operation.
+CHECKED = os.environ.get("SLEP_CHECKED") == "1"
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow"] if CHECKED else []
+
+# Cython resolves a cimport by its path, so the sources are staged under their package's name.
+STAGE = Path("build/checked/cython" if CHECKED else "build/cython")
 
 # Neither -f flag changes a value: they let loops with a branch or a square root vectorise.
 FLAGS = ["/O2"] if WINDOWS else ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"]
+if CHECKED:
+    FLAGS = ["-O1", "-g1", "-fno-wrapv", "-fno-sanitize-recover=all", "-DSLEP_CHECKED", *SANITIZERS]
 
 # Each module of _ext/simd is built once a level; slep/_ext/simd/__init__.py picks one at import.
 LEVELS = {"baseline": []}
@@ -30,9 +36,9 @@ if platform.machine() in ("x86_64", "AMD64") and "universal" not in sysconfig.ge
 
 DIRECTIVES = {
     "language_level": 3,
-    "boundscheck": False,
+    "boundscheck": CHECKED,
     "wraparound": False,
-    "initializedcheck": False,
+    "initializedcheck": CHECKED,
     "cdivision": True,
     "cpow": True,
     "auto_pickle": False,
@@ -47,6 +53,7 @@ def extension(name: str, source: Path, flags: list[str]) -> Extension:
         include_dirs=[numpy.get_include()],
         define_macros=[("NPY_NO_DEPRECATED_API", "NPY_1_7_API_VERSION")],
         extra_compile_args=FLAGS + flags,
+        extra_link_args=SANITIZERS,
     )
 
 

@@ -6,6 +6,14 @@ from libc.string cimport memset
 
 cnp.import_array()
 
+cdef extern from *:
+    """
+    #ifndef SLEP_CHECKED
+    #define SLEP_CHECKED 0
+    #endif
+    """
+    const bint SLEP_CHECKED
+
 
 cdef class Workspace:
     """The base of objects that take their memory once, so that their loops allocate nothing."""
@@ -17,6 +25,8 @@ cdef class Workspace:
         """Uninitialised bytes, aligned to a cache line. NumPy asks for huge pages if it can."""
         cdef cnp.npy_intp padded = size + 64
         cdef size_t address
+        if SLEP_CHECKED:  # padding would hide a small overrun from AddressSanitizer
+            return self.hold(cnp.PyArray_EMPTY(1, <cnp.npy_intp*> &size, cnp.NPY_UINT8, 0))
         if padded < 4096:  # a third of the cost of an array
             block = PyBytes_FromStringAndSize(NULL, padded)
             self.owned.append(block)
