@@ -100,7 +100,10 @@ cpdef double number(value, str name) except? -1:
     cdef double result
     cdef cnp.ndarray array
     if isinstance(value, (float, int)):
-        result = value
+        try:
+            result = value
+        except OverflowError:
+            raise ValueError(f"{name} is too large; it must be below 1e308") from None
     else:
         array = real_array(value, name)
         if cnp.PyArray_SIZE(array) != 1:

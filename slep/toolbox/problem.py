@@ -35,7 +35,6 @@ class Problem:
     """The smooth part of a problem, and all about it that does not depend on z.
 
     Coefficients are n x k. ``y`` is one vector, task after task or column after column.
-    For the logistic loss, ``shares`` is the weight of each task's positive samples.
     """
 
     loss: Loss
@@ -64,18 +63,19 @@ class Problem:
         if logistic:
             self.y = signs(self.y)
             self._is_positive = self.y > 0
-            self.weights, self.shares = self._weigh_classes()
+            self.weights, self._odds = self._weigh_classes()
             self.loss = Logistic(self.y, self.weights, starts)
         else:
             self.loss = Squares(self.y)
 
     def _weigh_classes(self) -> tuple[Array, Array]:
+        """The weight of each sample, and each task's ratio of positive to negative weight."""
         positive = negative = 1.0
         if self.options.reads("sWeight"):
             positive, negative = vector(self.options.fields["sWeight"], "opts.sWeight", 2, "class")
             if min(positive, negative) <= 0:
                 raise ValueError(f"opts.sWeight is {positive:g}, {negative:g}; both must exceed 0")
-        shares, total = [], 0.0
+        odds, total = [], 0.0
         for task, (start, stop) in enumerate(pairwise(self.design.starts.tolist()), 1):
             count = int(np.count_nonzero(self._is_positive[start:stop]))
             if count in (0, stop - start):
@@ -83,14 +83,14 @@ class Problem:
                     f"{self.layout.value} {task} of y has {count} positive labels out of "
                     f"{stop - start}; the logistic loss needs both classes in each"
                 )
-            weight = positive * count + negative * (stop - start - count)
-            shares.append(positive * count / weight)
-            total += weight
-        return np.where(self._is_positive, positive / total, negative / total), np.array(shares)
+            weights = positive * count, negative * (stop - start - count)
+            odds.append(weights[0] / weights[1])
+            total += weights[0] + weights[1]
+        return np.where(self._is_positive, positive / total, negative / total), np.array(odds)
 
     def log_odds(self) -> Array:
         """The best intercepts at x = 0."""
-        return np.log(self.shares / (1 - self.shares))
+        return np.log(self._odds)
 
     def correlation(self, exchanged: bool = False) -> Array:
         """Minus the gradient of the loss at x = 0, with the best intercepts.
@@ -100,9 +100,10 @@ class Problem:
         if self._correlation is None:
             pull, starts = self.y, self.design.starts
             if self.loss.intercepts:
-                shares = 1 - self.shares if exchanged else self.shares
-                shares = shares.repeat(starts[1:] - starts[:-1])
-                pull = self.weights * (self._is_positive - shares)
+                odds = (1 / self._odds if exchanged else self._odds).repeat(
+                    starts[1:] - starts[:-1]
+                )
+                pull = self.weights * np.where(self._is_positive, 1, -odds) / (1 + odds)
             self._correlation = self.live_set.correlation(pull)
         return self._correlation
 

@@ -9,6 +9,7 @@ from scipy.sparse.linalg import LinearOperator
 
 from slep._ext.arguments import count
 from slep._libsvm import read_libsvm
+from slep._matrices import LONGEST_SIDE
 from slep._types import Array, MatrixLike, OptsLike
 from slep.toolbox.l1 import LeastR, LogisticR
 from slep.toolbox.options import Options
@@ -93,6 +94,8 @@ def _solve(solver: Solver[Result], z: float, opts: OptsLike, options: dict[str, 
         count(given.required(name, _FILE_FIELDS[name]), f"opts.{name}", 1)
         for name in ("fileNum", "m", "n")
     )
+    if n > LONGEST_SIDE:
+        raise ValueError(f"opts.n is {n}; it may not exceed {LONGEST_SIDE}")
     recipe.level(z, given)  # so that a bad z is rejected before the long read
     fields = {name: value for name, value in given.fields.items() if name in recipe.known}
     if files == 1:

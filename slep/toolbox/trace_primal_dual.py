@@ -12,6 +12,7 @@ import scipy.linalg
 from slep._ext.arguments import real_array, scalar
 from slep._ext.trace.spectrum import Spectrum
 from slep._types import Array, ArrayLike, MatrixLike, OptsLike
+from slep._warnings import warn_caller
 from slep.toolbox.options import Options
 from slep.toolbox.trace_data import design, gram, inner, responses, squared_norm, times
 
@@ -191,7 +192,13 @@ def _solve(
             else:
                 X, gap = problem.ascend(alg, tol, freq)
         if not gap <= max(tol, 1e-6):
-            X, _ = problem.descend(np.zeros_like(X), -1, max(tol, 1e-10), 10)
+            X, gap = problem.descend(np.zeros_like(X), -1, max(tol, 1e-10), 10)
+        if not gap <= max(tol, 1e-6):
+            warn_caller(
+                f"{given.function} ran out of iterations with a relative duality gap of {gap:.3g}, "
+                f"above tol = {tol:g}, so W may be far from the minimiser; give the columns of A "
+                "similar scales, or raise lambda"
+            )
         W = space.expand(X)
         return TraceSolution(W.ravel() if is_flat else W, problem.primal(X))
 

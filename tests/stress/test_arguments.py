@@ -1,0 +1,53 @@
+"""Any valid call, with up to three arguments spoilt, gives finite numbers or a clear error."""
+
+import numpy as np
+import pytest
+from calls import CALLS, call
+from hypothesis import given
+from hypothesis import strategies as st
+from spoilers import SPOILERS, numbers_in, places, spoil
+
+import slep
+from slep._names import TOOLBOX
+
+# sll_opts hands fields on unread. The others iterate up to a million times on a spoilt scale.
+LEFT_OUT = {"sll_opts", "mat_primal", "mat_dual"}
+choices = st.integers(0, 10_000)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("calls")
+
+
+def test_every_toolbox_function_has_a_valid_call():
+    assert set(TOOLBOX) <= set(CALLS)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("name", sorted(set(CALLS) - LEFT_OUT))
+@given(choices, st.lists(st.tuples(choices, st.sampled_from(SPOILERS)), min_size=1, max_size=3))
+def test_spoilt_arguments_give_finite_numbers_or_an_error(name, folder, case, changes):
+    function, arguments = CALLS[name][case % len(CALLS[name])](folder)
+    for place, how in changes:
+        found = places(arguments)
+        container, key = found[place % len(found)]
+        container[key] = spoil(container[key], how)
+    # A port from MATLAB may pass anything, so the toolbox always explains itself.
+    errors = (ValueError, OSError) if name in TOOLBOX else (ValueError, TypeError)
+    try:
+        numbers = numbers_in(call(function, arguments))
+    except errors:
+        return
+    # A group of weight 0 makes that threshold infinite.
+    assert (numbers >= 0 if name == "computeLambda2Max" else np.isfinite(numbers)).all()
+
+
+def test_a_number_beyond_doubles_is_refused_by_name():
+    with pytest.raises(ValueError, match="z is too large"):
+        slep.LeastR([[1]], [1], 10**400)
+
+
+def test_too_many_columns_are_refused_before_any_file_is_read():
+    with pytest.raises(ValueError, match=r"opts\.n is 2147483648"):
+        slep.LeastR_seq(1, fileName="absent", fileNum=2, m=2, n=2**31)
