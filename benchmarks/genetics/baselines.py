@@ -52,6 +52,12 @@ class Fista:
     def objective(self, B, lam):
         return np.sum(np.concatenate(self.residuals(B)) ** 2) / 2 + lam * self.kernel.evaluate(B)
 
+    def relative_gap(self, B, lam):
+        """The duality gap at the rescaled residual, which is how slep.fit certifies too."""
+        G, norm = self.gradient(B), self.kernel.evaluate(B)
+        loss, scale = self.objective(B, 0), lam / max(lam, self.kernel.dual(G))
+        return ((1 - scale) ** 2 * loss + lam * norm + scale * np.vdot(G, B)) / (loss + lam * norm)
+
     def iterates(self, B, lam):
         L = self.L
         return accelerated(lambda S: self.kernel.proximal(S - self.gradient(S) / L, lam / L), B)

@@ -22,22 +22,26 @@ def stm(rng, n, p, tasks=8):
     return X, [x @ b + 0.01 * rng.standard_normal(n) for x, b in zip(X, B.T, strict=True)], B
 
 
-def linked_counts(rng, n, p, founders=6, block=20):
-    """Allele counts as bytes. Each haplotype copies a founder, and switches every `block` or so."""
+def linked_counts(rng, n, p, founders=6, block=20, repeats=0.0):
+    """Allele counts as bytes. Each haplotype copies a founder, and switches every `block` or so.
+
+    A share `repeats` of the markers split the founders as the marker before does.
+    """
     counts = np.empty((p, n), np.int8)
     copied = rng.integers(founders, size=(2, n))
     for j in range(p):
         if rng.random() < 1 / block:
             switching = rng.random((2, n)) < rng.random() ** 0.3
             copied = np.where(switching, rng.integers(founders, size=(2, n)), copied)
-        alleles = rng.permutation(founders) < rng.integers(1, founders // 2 + 1)
+        if not (j and repeats and rng.random() < repeats):
+            alleles = rng.permutation(founders) < rng.integers(1, founders // 2 + 1)
         counts[j] = (alleles[copied] ^ (rng.random((2, n), np.float32) < 0.02)).sum(axis=0)
     return counts.T
 
 
 def linked_study(rng, n, p, tasks=4, loci=30):
     """Genotypes on 22 chromosomes, and traits that some runs of 5 markers explain by half."""
-    G = Genotypes(linked_counts(rng, n, p), chromosome=1 + 22 * np.arange(p) // p)
+    G = Genotypes(linked_counts(rng, n, p, repeats=0.45), chromosome=1 + 22 * np.arange(p) // p)
     B = np.zeros((p, tasks))
     for first in rng.choice(p - 5, loci, replace=False):
         B[first : first + 5] = rng.standard_normal((5, tasks))

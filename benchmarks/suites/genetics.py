@@ -1,11 +1,15 @@
 """The structured models against their published solvers, in CPU seconds of one thread.
 
-STM: our path is certified to 1e-6. FISTA starts each lambda from the exact solution at the one
-before, and stops on coming within 1e-6 of the optimum, which it is told for free. It is run at
-SAMPLED of the 100 lambdas, evenly spread, and the mean is multiplied up.
+STM. Both solvers stop at a duality gap of 1e-6 of the objective. FISTA starts each lambda from the
+solution at the one before. It runs at SAMPLED of the 100 lambdas, evenly spread, and the mean is
+multiplied up. The note gives the ratio if both need only an objective within 1e-6 of the optimum:
+FISTA is then told when to stop, and we take the loosest tol of a ladder that suffices.
 
-Graphs and trees: one fit from 0, ours certified to 1e-4. Smoothing stops on coming within 1e-4 of
-the optimum, and gets the best of a ladder of mu. Its set-up, and FISTA's, is not counted.
+Graphs and trees. One fit from 0, to within 1e-4 of the optimum: we certify that, and smoothing is
+told when to stop. Its mu is the one that its authors derive for this accuracy. The note gives the
+ratio if it gets, in hindsight, the best mu of a ladder.
+
+A baseline's set-up and its tests of convergence are not counted.
 """
 
 import time
@@ -18,10 +22,10 @@ from threadpoolctl import threadpool_limits
 import slep
 from benchmarks.genetics import recipes
 from benchmarks.genetics.baselines import Fista, Smoothing
-from benchmarks.harness import Comparison, least_time, peak_memory
+from benchmarks.harness import Comparison, peak_memory
 from slep import genetics
 
-SAMPLED = 4
+SAMPLED = 3
 
 
 def seconds(call):
@@ -30,38 +34,51 @@ def seconds(call):
     return time.process_time() - start, result
 
 
-def time_to_reach(iterates, objective, goal, limit=np.inf):
-    """The seconds and iterations until the last look at the objective that found it above goal."""
-    spent, short_of_it = 0, None
+def race(iterates, *goals, most=np.inf):
+    """For each goal in turn, the seconds and steps at the last look that found it unmet.
+
+    The looks are a tenth apart. A goal that is unmet after `most` steps gets infinite seconds.
+    """
+    spent, unmet, results = 0, None, []
     for steps in count(1):
-        step, B = seconds(lambda: next(iterates))
-        spent += step
-        if short_of_it is None or steps > 1.05 * short_of_it[1] or spent > limit:
-            if objective(B) <= goal:
-                return short_of_it or (spent, steps)
-            short_of_it = spent, steps
-        if spent > limit:
-            return np.inf, steps
+        taken, B = seconds(partial(next, iterates))
+        spent += taken
+        if unmet is None or steps > 1.1 * unmet[1]:
+            while goals[len(results)](B):
+                results.append(unmet or (spent, steps))
+                if len(results) == len(goals):
+                    return results
+            unmet = spent, steps
+        if steps >= most:
+            return [*results, (np.inf, steps)]
 
 
 def against_fista(solve, make_fista, target, scales=1):
     """`solve(tol)` gives our path. FISTA's coefficients are ours times `scales`."""
     ours, fits = seconds(partial(solve, 1e-6))
-    memory, best = peak_memory(partial(solve, 1e-6)), solve(1e-9)
     assert fits.converged.all()
-    assert (fits.objective <= best.objective * (1 + 1e-6)).all()
-    fista, runs = make_fista(), []
-    for i in ((np.arange(SAMPLED) + 0.5) * len(best) / SAMPLED).astype(int):
-        objective = partial(fista.objective, lam=best.lambdas[i])
-        assert np.isclose(objective(best[i].coef * scales), best.objective[i], rtol=1e-9, atol=0)
-        iterates = fista.iterates(best[i - 1].coef * scales, best.lambdas[i])
-        runs.append(time_to_reach(iterates, objective, best.objective[i] * (1 + 1e-6)))
-    times, steps = np.transpose(runs)
+    for tol in 1e-3, 3e-4, 1e-4, 1e-5, 1e-6:
+        loosely, rough = seconds(partial(solve, tol))
+        if (rough.objective <= fits.objective * (1 + 1e-6)).all():
+            break
+    memory, fista = peak_memory(partial(solve, tol)), make_fista()
+
+    def run(i):
+        lam, goal = fits.lambdas[i], fits.objective[i] * (1 + 1e-6)
+        assert fista.relative_gap(fits[i].coef * scales, lam) <= 1.01e-6
+        return race(
+            fista.iterates(fits[i - 1].coef * scales, lam),
+            lambda B: fista.objective(B, lam) <= goal,
+            lambda B: fista.relative_gap(B, lam) <= 1e-6,
+        )
+
+    runs = np.array([run(int((i + 0.5) * len(fits) / SAMPLED)) for i in range(SAMPLED)])
+    near, certain = runs[:, :, 0].mean(axis=0) * (len(fits) - 1)
     note = (
-        f"{len(fits[-1].support)} features; we allocate {memory / 1e6:.0f} MB; FISTA took "
-        f"{', '.join(f'{n:.0f}' for n in steps)} steps"
+        f"{len(fits[-1].support)} features, {memory / 1e6:.0f} MB; FISTA's steps {runs[:, 1, 1]}. "
+        f"By objective {near:.3g} s over {loosely:.3g} s = {near / loosely:.3g}, steps {runs[:, 0, 1]}"
     )
-    return Comparison("FISTA", times.mean() * (len(best) - 1), ours, target, note)
+    return Comparison("FISTA", certain, ours, target, note)
 
 
 def stm_tasks(settings):
@@ -92,23 +109,24 @@ def against_smoothing(settings, builder, n, p, responses):
     X, Y, _ = recipes.grouped_responses(settings.rng(), *settings.shape(n, p), responses)
     penalty, lam = builder(X, Y), 0.05 * np.abs(X.T @ Y).max()
     solve = partial(slep.fit, X, Y, penalty, lam, intercept=False)
-    goal = solve(tol=1e-9).objective * (1 + 1e-4)
-    objective = partial(Fista(X, Y, penalty).objective, lam=lam)
-    assert objective(solve(tol=1e-4).coef) <= goal
-    ours = least_time(partial(solve, tol=1e-4), settings.repeats)
-    smoothing, runs = Smoothing(X, Y, penalty, lam), {}
-    for mu in 10 ** np.arange(1, -4.1, -0.5):
-        # A large mu never gets there, and one below the first that does only takes longer.
-        limit = min((run[0] for run in runs.values()), default=np.inf)
-        steps = 20 * np.sqrt(1 + smoothing.norm / mu / smoothing.top)
-        iterates = smoothing.iterates(mu)
-        limit = min(limit, 10 * steps * seconds(partial(next, smoothing.iterates(mu)))[0])
-        runs[mu] = time_to_reach(iterates, objective, goal, limit)
-        if runs[mu][0] > min(runs.values())[0]:
+    least, objective = solve(tol=1e-9).objective, Fista(X, Y, penalty).objective
+    smoothing = Smoothing(X, Y, penalty, lam)
+
+    def is_near(B):
+        return objective(B, lam) <= least * (1 + 1e-4)
+
+    assert is_near(solve(tol=1e-4).coef)
+    ours = min(seconds(partial(solve, tol=1e-4))[0] for _ in range(settings.repeats))
+    mu = 1e-4 * least / (2 * smoothing.radius)
+    ((theirs, steps),) = race(smoothing.iterates(mu), is_near)
+    tuned = theirs, steps
+    for factor in 10 ** np.arange(1, 4.1, 0.5):
+        ((taken, needed),) = race(smoothing.iterates(factor * mu), is_near, most=tuned[1])
+        if taken == np.inf:
             break
-    mu = min(runs, key=runs.get)
-    assert runs[mu][0] < np.inf, "smoothing did not get there"
-    return Comparison("smoothing", runs[mu][0], ours, 20, f"mu = {mu:.1g}, {runs[mu][1]} steps")
+        tuned = taken, needed
+    note = f"mu = {mu:.1g}, {steps} steps. Tuned, {tuned[1]} steps: {tuned[0] / ours:.3g}"
+    return Comparison("smoothing", theirs, ours, 20, note)
 
 
 def on_one_thread(measure, *arguments):
@@ -120,7 +138,7 @@ def workloads(settings):
     yield "STM, 8 tasks of 600 x 20,000", partial(on_one_thread, stm_tasks, settings)
     yield "STM, genotypes 1,319 x 155,357", partial(on_one_thread, stm_genotypes, settings)
     for name, builder in ("graph", genetics.GraphGuided()), ("tree", genetics.TreeGuided()):
-        for shape in (500, 100, 20), (500, 100, 200), (1000, 1000, 50), (5000, 100, 50):
+        for shape in (500, 100, 20), (500, 100, 200), (1000, 600, 50), (5000, 100, 50):
             yield (
                 "{}, {} x {}, {} responses".format(name, *shape),
                 partial(on_one_thread, against_smoothing, settings, builder, *shape),

@@ -1,4 +1,6 @@
 import os
+import runpy
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -78,3 +80,12 @@ def test_the_tree_predicts_the_plants_traits_best():
     assert best == pytest.approx([0.371, 0.366, 0.362], abs=0.002)
     assert best[0] > best[1] > best[2]
     assert errors[0][0] == pytest.approx(1.02, abs=0.01)
+
+
+def test_the_example_ranks_markers_and_draws_them(tmp_path, monkeypatch, capsys):
+    picture = tmp_path / "loci.png"
+    arguments = [real_data.MICE, "--model", "tree", "--plot", picture]
+    monkeypatch.setattr("sys.argv", ["mouse_loci.py", *map(str, arguments)])
+    runpy.run_path(str(Path(__file__).parents[2] / "examples/mouse_loci.py"), run_name="__main__")
+    assert capsys.readouterr().out.splitlines()[2].split()[1] == "17"
+    assert picture.read_bytes().startswith(b"\x89PNG")
