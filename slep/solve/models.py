@@ -10,6 +10,7 @@ from slep._ext.working_set.blocks import Blocks, RowBlocks, TreeBlocks
 from slep._ext.working_set.iterate import Iterate
 from slep._ext.working_set.model import Model
 from slep._ext.working_set.momentum import WholeSteps
+from slep._ext.working_set.row_descent import RowDescent
 
 
 def models_for(
@@ -25,7 +26,9 @@ def models_for(
         blocks = RowBlocks(at.penalty)
     elif isinstance(kernel, Tree) and getattr(kernel, "q", 2) == 2:
         blocks = TreeBlocks(kernel, nonnegative)
-    exact = None
+    exact: Model | None = None
     if isinstance(kernel, WeightedL1) and kernel.k == 1:
         exact = ActiveSet(at, kernel, nonnegative)
+    elif by_rows and kernel.k >= 8:
+        exact = RowDescent(at, RowBlocks(at.penalty))
     return exact, BlockDescent(at, blocks) if blocks else None, WholeSteps(at)
