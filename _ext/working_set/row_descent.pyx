@@ -35,8 +35,9 @@ cdef class RowDescent(Model):
     cdef Blocks blocks
     cdef Anderson anderson
     cdef Arena held, spare, scratch
-    cdef bint alike
-    cdef Py_ssize_t revision, count, most
+    cdef readonly bint alike
+    cdef readonly Py_ssize_t most
+    cdef Py_ssize_t revision, count
     cdef Py_ssize_t* features
     cdef Py_ssize_t* sources
     cdef double* gram

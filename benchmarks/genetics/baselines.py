@@ -4,6 +4,7 @@ from itertools import islice
 
 import numpy as np
 import scipy.sparse
+from scipy.linalg import eigvalsh
 from scipy.sparse.linalg import svds
 
 from slep.penalties import GraphFused
@@ -74,8 +75,9 @@ class Smoothing:
     """
 
     def __init__(self, X, Y, penalty, lam):
-        self.X, self.XtY, self.top = X, X.T @ Y, spectral_norm(X) ** 2
+        self.X, self.XtY = X, X.T @ Y
         self.gram = X.T @ X if X.shape[1] < 2 * len(X) else None
+        self.top = spectral_norm(X) ** 2 if self.gram is None else eigvalsh(self.gram)[-1]
         build = self._graph if isinstance(penalty, GraphFused) else self._tree
         self.Ct = scipy.sparse.csr_array(lam * build(penalty, Y.shape[1]))
         self.C, self.cuts = self.Ct.T.tocsr(), lam * self.leaves[:, None]

@@ -87,7 +87,7 @@ def screening(seed=0, n=600, p=20_000):
     penalty, table = recipes.layered_tree(p), {}
     rule = genetics.HFS(X, y, penalty, intercept=False)
     for least in 0.5, 0.05:
-        fits = slep.path(X, y, penalty, intercept=False, min_ratio=least, tol=1e-8)
+        fits = slep.path(X, y, penalty, intercept=False, min_ratio=least)
         ratios, shares = rule.rejection_ratios(fits), fits.lambdas / fits.lambda_max
         total = ratios.sum(axis=1)
         table[f"1 to {least}"] = {

@@ -9,7 +9,7 @@ Graphs and trees. One fit from 0, to within 1e-4 of the optimum: we certify that
 told when to stop. Its mu is the one that its authors derive for this accuracy. The note gives the
 ratio if it gets, in hindsight, the best mu of a ladder.
 
-A baseline's set-up and its tests of convergence are not counted.
+A baseline's tests of convergence are not counted, nor is FISTA's set-up.
 """
 
 import time
@@ -110,7 +110,7 @@ def against_smoothing(settings, builder, n, p, responses):
     penalty, lam = builder(X, Y), 0.05 * np.abs(X.T @ Y).max()
     solve = partial(slep.fit, X, Y, penalty, lam, intercept=False)
     least, objective = solve(tol=1e-9).objective, Fista(X, Y, penalty).objective
-    smoothing = Smoothing(X, Y, penalty, lam)
+    set_up, smoothing = seconds(partial(Smoothing, X, Y, penalty, lam))
 
     def is_near(B):
         return objective(B, lam) <= least * (1 + 1e-4)
@@ -125,8 +125,10 @@ def against_smoothing(settings, builder, n, p, responses):
         if taken == np.inf:
             break
         tuned = taken, needed
-    note = f"mu = {mu:.1g}, {steps} steps. Tuned, {tuned[1]} steps: {tuned[0] / ours:.3g}"
-    return Comparison("smoothing", theirs, ours, 20, note)
+    note = (
+        f"mu = {mu:.1g}, {steps} steps. Tuned, {tuned[1]} steps: {(set_up + tuned[0]) / ours:.3g}"
+    )
+    return Comparison("smoothing", set_up + theirs, ours, 20, note)
 
 
 def on_one_thread(measure, *arguments):

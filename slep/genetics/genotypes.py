@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.linalg import LinearOperator
 
-from slep._ext.arguments import nonnegative
+from slep._ext.arguments import nonnegative, real_array
 from slep._ext.designs import genotypes as compiled
 from slep._types import Array, Indices
 
@@ -222,7 +222,8 @@ def _unpack(packed: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 
 def _labels(given: Any, default: Any, name: str, kind: type) -> Any:
-    labels: Any = np.array(default if given is None else given).astype(kind)
+    values = default if given is None else given
+    labels: Any = np.array(real_array(values, name) if kind is float else values).astype(kind)
     if labels.shape != default.shape:
         raise ValueError(f"{name} has shape {labels.shape}; it needs {len(default)} entries")
     return labels

@@ -32,3 +32,15 @@ def models_for(
     elif by_rows and kernel.k >= 8:
         exact = RowDescent(at, RowBlocks(at.penalty))
     return exact, BlockDescent(at, blocks) if blocks else None, WholeSteps(at)
+
+
+def is_narrow(at: Iterate, models: tuple[Model | None, ...]) -> bool:
+    """Whether the Gram matrix of all features costs less than finding a working set would.
+
+    At 5,000 x 100 with 50 responses, a fit takes a third of the time without one.
+    """
+    return (
+        isinstance(models[0], RowDescent)
+        and models[0].alike
+        and at.n <= min(5 * at.k, models[0].most)
+    )

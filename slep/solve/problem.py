@@ -13,7 +13,7 @@ from slep._ext.working_set.solver import Solver
 from slep._types import Array, Indices
 from slep._warnings import warn_caller
 from slep.penalties import Penalty
-from slep.solve.models import models_for
+from slep.solve.models import is_narrow, models_for
 from slep.solve.progress import reporting
 from slep.solve.results import ConvergenceWarning, Fit, Nonzeros, Path
 from slep.solve.samples import Samples, read_samples
@@ -59,6 +59,7 @@ class Problem:
         bounded = Nonnegative(kernel, penalty.clipping == "before") if nonnegative else kernel
         at = Iterate(design, fidelity, bounded, ridge / units.ridge)
         models = models_for(at, kernel, penalty.by_rows, nonnegative)
+        screening = screening and not is_narrow(at, models)
         self.solver = Solver(at, models, unpenalised, nonnegative, screening, self.max_iter)
         self.scaled_lambda_max = self.solver.find_lambda_max()
         self.lambda_max: float = self.scaled_lambda_max * units.lam

@@ -3,6 +3,8 @@ import pickle
 import cvxpy as cp
 import numpy as np
 import pytest
+from scipy.sparse import csc_array
+from scipy.sparse.linalg import aslinearoperator
 
 import slep
 from slep import genetics
@@ -132,6 +134,23 @@ def test_working_sets_change_no_solution(fusion, feature_fusion, imputed, traits
     screened = slep.path(imputed, traits, penalty, **options)
     whole = slep.path(imputed, traits, penalty, screening=False, **options)
     np.testing.assert_allclose(screened.objective, whole.objective, rtol=1e-9)
+
+
+@pytest.mark.parametrize("builder", [genetics.TreeGuided(), genetics.GraphGuided(0.1)])
+@pytest.mark.parametrize("features", [35, 90])
+@pytest.mark.parametrize(
+    "options", [{}, {"ridge": 3}, {"intercept": False}, {"sample_weight": np.arange(61) % 3}]
+)
+def test_many_responses_give_the_path_of_an_opaque_operator(builder, features, options, imputed):
+    """They share a Gram matrix until the features outnumber the samples; an operator has none."""
+    X, Y = imputed[:, :features].copy(), imputed[:, 3:] @ np.cos(np.arange(87 * 9)).reshape(87, 9)
+    X[:, 1], X[:, 2] = 1, X[:, 0]
+    options = options | {"n_lambdas": 5, "min_ratio": 0.03, "tol": 1e-9}
+    plain = slep.path(aslinearoperator(X), Y, builder(X, Y), **options)
+    for A in X, csc_array(X):
+        fits = slep.path(A, Y, builder(X, Y), **options)
+        assert fits.converged.all()
+        np.testing.assert_allclose(fits.objective, plain.objective, rtol=2e-9)
 
 
 def test_lambda_max_at_fixed_gammas_is_the_largest_fused_correlation(rng):
