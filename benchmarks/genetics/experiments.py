@@ -101,7 +101,7 @@ def screening(seed=0, n=600, p=20_000):
 
 
 def tuned(sets, B, builders):
-    """Score the fit that predicts the validation set best, among these penalties and all lambdas."""
+    """Score the fit that predicts the validation set best, of any penalty and lambda."""
     (X, Y), (X_new, Y_new) = sets
     penalties = [builder(X, Y) if callable(builder) else builder for builder in builders]
     fits = (fit for p in penalties for fit in slep.path(X, Y, p, n_lambdas=25, min_ratio=0.02))
@@ -153,10 +153,10 @@ def two_graphs(seed=0):
     return table, {"error: Lasso > traits > markers > both": order}
 
 
-def response_tree(seed=0, effects=(0.4, 0.2)):
+def response_tree(seed=0):
     """The tree-guided lasso on 150 x 200 with 60 traits."""
     models = {"Lasso": [L1()], "MT": [Group()], "tree": [TreeGuided()]}
-    table = compared(recipes.nested_traits, models, effects, seed, 5)
+    table = compared(recipes.nested_traits, models, (0.4, 0.2), seed, 5)
     error, area = table["effect 0.4: error"], table["effect 0.4: AUC"]
     best = min(error, key=error.get) == max(area, key=area.get) == "tree"
     return table, {"at effect 0.4 the tree is best on both scores": best}

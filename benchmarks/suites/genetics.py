@@ -76,7 +76,8 @@ def against_fista(solve, make_fista, target, scales=1):
     near, certain = runs[:, :, 0].mean(axis=0) * (len(fits) - 1)
     note = (
         f"{len(fits[-1].support)} features, {memory / 1e6:.0f} MB; FISTA's steps {runs[:, 1, 1]}. "
-        f"By objective {near:.3g} s over {loosely:.3g} s = {near / loosely:.3g}, steps {runs[:, 0, 1]}"
+        f"By objective {near:.3g} s over {loosely:.3g} s = {near / loosely:.3g}, "
+        f"steps {runs[:, 0, 1]}"
     )
     return Comparison("FISTA", certain, ours, target, note)
 

@@ -138,8 +138,7 @@ class HFS:
             raise ValueError(f"lam is {lam:g}; it must be above 0")
         normal = self._design.forward(B)
         residual = self._y - normal
-        level: float = max(lam, self._kernel.dual(self._design.adjoint(residual)))
-        feasible = residual / level
+        feasible = residual / np.maximum(lam, self._kernel.dual(self._design.adjoint(residual)))
         if not B.any():
             B = self._kernel.proximal(self._at_zero, (1 - 1e-6) * self.lambda_max)
             B /= np.abs(B).max() or 1

@@ -39,8 +39,7 @@ def is_narrow(at: Iterate, models: tuple[Model | None, ...]) -> bool:
 
     At 5,000 x 100 with 50 responses, a fit takes a third of the time without one.
     """
-    return (
-        isinstance(models[0], RowDescent)
-        and models[0].alike
-        and at.n <= min(5 * at.k, models[0].most)
-    )
+    design, first = at.design, models[0]
+    if not (isinstance(first, RowDescent) and first.alike):
+        return False
+    return design.n <= min(5 * design.k, design.matrix.m // 4, first.most)

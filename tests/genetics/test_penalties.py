@@ -137,7 +137,7 @@ def test_working_sets_change_no_solution(fusion, feature_fusion, imputed, traits
 
 
 @pytest.mark.parametrize("builder", [genetics.TreeGuided(), genetics.GraphGuided(0.1)])
-@pytest.mark.parametrize("features", [35, 90])
+@pytest.mark.parametrize("features", [15, 90])
 @pytest.mark.parametrize(
     "options", [{}, {"ridge": 3}, {"intercept": False}, {"sample_weight": np.arange(61) % 3}]
 )

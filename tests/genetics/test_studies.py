@@ -9,7 +9,7 @@ from benchmarks.genetics import experiments
     ("study", "options"),
     [
         (experiments.one_graph, {"effects": [0.8]}),
-        (experiments.response_tree, {"effects": [0.4]}),
+        (experiments.two_graphs, {}),
         (experiments.smoothing, {}),
     ],
 )
