@@ -67,7 +67,7 @@ class Call:
         if not self.arguments.z:
             return {}
         z = np.hstack([np.ravel(values.parse(text, "--z")) for text in self.arguments.z])
-        if z.dtype.kind != "f" or (len(self.levels) != 1 and len(self.levels) != len(z)):
+        if z.dtype.kind != "f" or not z.size or len(self.levels) not in (1, len(z)):
             raise ValueError(
                 f"--z is {' '.join(self.arguments.z)}; {self.solver.name} takes numbers for "
                 f"{' and '.join(self.levels)}"

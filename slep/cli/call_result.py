@@ -21,39 +21,35 @@ _OBJECTIVES = ("funVal", "fval_vec", "pobj")
 
 def result_of(call: Call, outputs: dict[str, Any]) -> Result:
     fields = outputs["res"] if list(outputs) == ["res"] else outputs
-    x, c, objective = (
-        _any_of(fields, names) for names in (_COEFFICIENTS, _INTERCEPTS, _OBJECTIVES)
-    )
+    x, c = _any_of(fields, _COEFFICIENTS), _any_of(fields, _INTERCEPTS)
     data = call.data
     if data is None or len(data.feature_names) != len(x):  # data from files, or matrices as samples
         data = Data(None, None, range(1, len(x) + 1), [])
-    names, figures = results.names_of(data), dict[str, Drawing]()
-    facts = call.facts | {name: _level(call, name) for name in call.levels}
-    if "Theta" in fields:
-        headers, chosen = [f"with {name}" for name in names], _edges(names, x)
-        facts["edges"] = f"{len(chosen['Theta']):,} of {len(x) * (len(x) - 1) // 2:,}"
-    elif "X" in fields:
+    names, objective = results.names_of(data), _any_of(fields, _OBJECTIVES)
+    figures = {}
+    if "X" in fields:
         z = np.ravel(call.given["z"])
         figures["The coefficients along the path."] = drawing("path", x, z, names=names)
-        headers, c = _path_headers(data, x, z), None if c is None else c.T
-        x = x.reshape(len(x), -1)
+        headers, x, c = _path_headers(data, x, z), x.reshape(len(x), -1), None if c is None else c.T
+    elif "Theta" in fields:
+        headers = [f"with {name}" for name in names]
     else:
         headers = results.column_names(data, x.shape[1])
-    if "Theta" not in fields:
-        chosen = results.largest_first(names, x, headers)
-        facts["features"] = f"{np.count_nonzero(x.any(axis=1)):,} of {len(x):,} in use"
-    if c is not None and c.size != x.shape[1]:  # one intercept for a matrix W
-        facts["intercept"], c = c.item(), None
-    elif c is not None:
+    chosen = _edges(names, x) if "Theta" in fields else results.largest_first(names, x, headers)
+    facts = call.facts | {name: _level(call, name) for name in call.levels}
+    facts["edges" if "Theta" in fields else "features"] = f"{len(chosen['feature']):,} in use"
+    if c is not None:
         facts["intercept"] = listed(map(shown, c.ravel()), 5)
-    figures |= _figures(x, names, objective)
+        c = np.broadcast_to(c.ravel(), len(headers))  # a matrix W has one for all its columns
+    if call.recipe and sll_opts(call.opts).nFlag:
+        facts["scale"] = "the coefficients refer to A as nFlag normalises it"
     return Result(
         f"{call.name} on {call.arguments.data or 'files'}",
         facts | _ending(call, fields, objective),
         chosen,
         table=partial(results.coefficient_columns, names, x, headers, c),
         variables=lambda: outputs | results.name_variables(data),
-        figures=figures,
+        figures=figures | _figures(x, names, objective),
         settings={f"opts.{name}": value for name, value in call.opts.items()},
     )
 
@@ -89,26 +85,24 @@ def _figures(x: Array, names: Any, objective: Any) -> dict[str, Drawing]:
     figures = {"The coefficients. Only an exact 0 is white.": drawing("sparsity", x, names=names)}
     if objective is not None and objective.size > 1:
         figures["The objective after each iteration."] = drawing("convergence", objective)
-    return dict(figures)
+    return figures
 
 
 def _ending(call: Call, fields: dict[str, Any], objective: Any) -> dict[str, Any]:
     if objective is None or not objective.size:
         return {}
-    facts, done = {"objective": objective.flat[-1]}, count(objective.size, "iteration")
-    if "pobj" in fields:
-        return facts
-    if "funVal" not in fields:
-        is_cut = objective.size >= np.ravel(call.opts.get("max_itr", 100))[0]
-        return facts | {"converged": _verdict(is_cut, done, "max_itr", "opt.epsilon")}
-    opts = sll_opts(call.opts)
-    rule = f"tFlag = {opts.tFlag}, tol = {opts.tol:g}"
-    if opts.tFlag == 5:
-        return facts | {"converged": f"not tested under tFlag = 5; {done}"}
-    return facts | {
-        "converged": _verdict(objective.size >= int(min(opts.maxIter, 1e18)), done, "maxIter", rule)
-    }
+    facts, done = {"objective": objective.flat[-1]}, objective.size
+    if "fval_vec" in fields:
+        is_cut = done >= np.ravel(call.opts.get("max_itr", 100))[0]
+        facts["converged"] = _verdict(done, is_cut, "max_itr", "by its own rule")
+    elif "funVal" in fields and (opts := sll_opts(call.opts)).tFlag == 5:
+        facts["converged"] = f"not tested in {count(done, 'iteration')}, as tFlag is 5"
+    elif "funVal" in fields:
+        rule = f"by tFlag = {opts.tFlag} and tol = {opts.tol:g}"
+        facts["converged"] = _verdict(done, done + 1 > opts.maxIter, "maxIter", rule)
+    return facts
 
 
-def _verdict(is_cut: bool, done: str, limit: str, rule: str) -> str:
-    return f"NO: stopped by {limit} after {done}" if is_cut else f"yes, in {done} ({rule})"
+def _verdict(done: int, is_cut: bool, limit: str, rule: str) -> str:
+    steps = count(done, "iteration")
+    return f"NO: stopped by {limit} after {steps}" if is_cut else f"yes, in {steps}, {rule}"

@@ -68,14 +68,12 @@ def _by_entry(model: "Model", fits: "Path") -> dict[str, Any]:
 def _table(model: "Model", fits: "Path") -> dict[str, Any]:
     import numpy as np
 
+    from slep.cli.results import joined
+
     tails = [name.removeprefix("coefficient") for name in model.headers(fits[0])]
     columns = {"lambda": fits.lambdas, "objective": fits.objective, "converged": fits.converged}
     intercepts = fits.intercept.reshape(len(fits), -1).T
     columns |= {f"(intercept){tail}": c for tail, c in zip(tails, intercepts, strict=True)}
     used = np.unique(fits.sparse_coef.indices)
-    for entry, values in zip(used, fits.sparse_coef[:, used].toarray().T, strict=True):
-        name = f"{model.names[entry // len(tails)]}{tails[entry % len(tails)]}"
-        while name in columns:  # such as a feature that is called lambda
-            name += "_"
-        columns[name] = values
-    return columns
+    headers = (f"{model.names[j // len(tails)]}{tails[j % len(tails)]}" for j in used)
+    return joined(columns, headers, fits.sparse_coef[:, used].toarray().T)

@@ -123,7 +123,17 @@ def coefficient_columns(names: Any, x: Array, headers: Sequence[str], c: Any = N
     x = x.reshape(len(x), len(headers))
     if c is not None:
         names, x = np.concatenate([["(intercept)"], names]), np.vstack([np.ravel(c), x])
-    return {"feature": names, **dict(zip(headers, x.T, strict=True))}
+    return joined({"feature": names}, headers, x.T)
+
+
+def joined(columns: Columns, headers: Iterable[str], more: Iterable[Any]) -> Columns:
+    """With more columns. A header that is taken, as by a feature called lambda, gets a mark."""
+    columns = dict(columns)
+    for header, column in zip(headers, more, strict=True):
+        while header in columns:
+            header += "_"
+        columns[header] = column
+    return columns
 
 
 def largest_first(names: Any, x: Array, headers: Sequence[str]) -> Columns:

@@ -40,7 +40,7 @@ def print_table(columns: Mapping[str, Any], most: int, most_columns: int = 8) ->
     """The first rows, with numbers set to the right."""
     blocks: list[list[str]] = []
     for name, column in list(columns.items())[:most_columns]:
-        cells = [printable(name), *map(shown, column[:most])]
+        cells = [_cut(shown(cell)) for cell in [name, *column[:most]]]
         align = str.rjust if blocks and is_numeric(column) else str.ljust
         width = max(map(len, cells))
         blocks.append([align(cell, width) for cell in cells])
@@ -50,6 +50,10 @@ def print_table(columns: Mapping[str, Any], most: int, most_columns: int = 8) ->
     rest = {"row": len(next(iter(columns.values()))) - most, "column": len(columns) - most_columns}
     if more := [count(number, f"more {noun}") for noun, number in rest.items() if number > 0]:
         print(f"  and {' and '.join(more)}")
+
+
+def _cut(text: str, most: int = 120) -> str:
+    return text if len(text) <= most else text[: most - 3] + "..."
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from slep._types import Array
 
 _MOST_ENTRIES = 10**7
 _WORDS = {"true": 1.0, "false": 0.0, "inf": np.inf, "-inf": -np.inf}
-_NUMERIC = re.compile(r"[-+.\d\[\]:;,\s]*(e[-+.\d\[\]:;,\s]+)*", re.IGNORECASE)
+_NUMERIC = re.compile(r"[-+.\d][-+.\de:;,\s]*")
 
 
 def parse(text: str, name: str) -> Any:
@@ -17,7 +17,7 @@ def parse(text: str, name: str) -> Any:
     word = text.strip().lower()
     if word in _WORDS:
         return _WORDS[word]
-    if not word.startswith("[") and not (word[:1] in "+-.0123456789" and _NUMERIC.fullmatch(word)):
+    if not (word.startswith("[") or _NUMERIC.fullmatch(word)):
         return text
     if re.fullmatch(r"-?\d+,\d+(e[-+]?\d+)?", word):
         raise ValueError(

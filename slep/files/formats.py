@@ -1,6 +1,5 @@
 """Choose the reader of a file."""
 
-import codecs
 import re
 from collections.abc import Iterable
 from os import PathLike
@@ -73,8 +72,8 @@ def read_table(
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal is {decimal!r}; it must be "." or ","')
-    if separator is not None and (len(separator) != 1 or separator in '"\r\n'):
-        raise ValueError(f"separator is {separator!r}; it must be one character, such as ;")
+    if separator is not None and not re.fullmatch(r"[\t !#-~]", separator):
+        raise ValueError(f"separator is {separator!r}; it must be one ASCII character, such as ;")
     if header is not None and header < 0:
         raise ValueError(f"header is {header}; it must be a row's number, or 0 for no header")
     if not is_table(path):
@@ -82,7 +81,7 @@ def read_table(
     if format_of(path) == "workbook":
         return read_sheet(Path(path), sheet, header, decimal)
     try:
-        is_utf8 = codecs.lookup(encoding or "utf-8").name == "utf-8"
+        is_utf8 = "é".encode(encoding or "utf-8", "ignore") == "é".encode()
     except LookupError:
         raise ValueError(f"encoding is {encoding!r}; it must be one such as cp1252") from None
     encoding = "utf-8-sig" if is_utf8 else str(encoding)

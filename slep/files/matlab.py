@@ -37,7 +37,12 @@ def list_mat(path: Path) -> dict[str, Variable]:
             with require("h5py", "files").File(path) as nodes:
                 return {name: _declared(nodes[name]) for name in nodes if name[0] != "#"}
         found = scipy.io.whosmat(str(path), chars_as_strings=False)
-    return {name: declared(shape, kind) for name, shape, kind in found if name[0] != "_"}
+    # A logical array may be sparse too, and if it is not, the format holds it to 4 GB.
+    return {
+        name: Variable(shape, kind, 0) if kind == "logical" else declared(shape, kind)
+        for name, shape, kind in found
+        if name[0] != "_"
+    }
 
 
 def read_mat(path: Path, names: list[str]) -> dict[str, Any]:

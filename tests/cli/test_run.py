@@ -49,7 +49,7 @@ def test_every_solver_runs_from_a_table(study, command, name):
     x = next(outputs[key] for key in ("x", "X", "W", "Theta") if key in outputs)
     assert table["feature"].tolist()[-6:] == list(frame)[:6]
     assert_allclose(table.iloc[-6:, 1:], x.reshape(6, -1))
-    assert f"\n  {frame.columns[np.abs(x).reshape(6, -1).max(axis=1).argmax()]} " in printed
+    assert f"  {frame.columns[np.abs(x).reshape(6, -1).max(axis=1).argmax()]} " in printed
 
 
 def test_the_outputs_have_sleps_names_and_shapes(study, command):
@@ -153,6 +153,8 @@ def test_values_are_read_as_in_matlab(text, value):
         ("LeastR absent.csv --z 1", "absent.csv: No such file"),
         ("LeastR . --z 1", "not a file"),
         ("LeastR data.csv --z 0,1", "decimal with a point"),
+        ("LeastR data.csv --z []", "takes numbers"),
+        ("LeastR data.csv --z 1 --encoding rot13", "such as cp1252"),
         ("LeastR data.csv --z big", "takes numbers"),
         ("LeastR data.csv --z 1 2", "z "),
         ("LeastR data.csv --z 1 --opt rflag=1", "no option 'rflag'"),
