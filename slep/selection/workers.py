@@ -1,9 +1,10 @@
 """Run one job on many resamples: in threads that share its data, or on joblib's active back end."""
 
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
@@ -18,10 +19,10 @@ from slep.solve.progress import reporting
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-# Enough batches that the workers finish together, yet few enough that joblib's 0.1 ms for each
-# does not count.
+# A batch takes about this long: joblib's cost for it then does not count, and the bar still moves.
+BATCH_SECONDS = 0.1
+# Each worker gets at least this many, so that they finish together.
 BATCHES_PER_WORKER = 32
-LARGEST_BATCH = 100
 
 # In a worker, the event that is set when its results are no longer wanted.
 _abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
@@ -61,19 +62,19 @@ class Workers:
         """Run the job on each of the `count` tasks. This thread collects the results, in order."""
         warned: Counter[type[Warning]] = Counter()
         examples: dict[type[Warning], str] = {}
-        done = 0
+        queue = _Queue(tasks, count)
         with ExitStack() as stack:
             report = stack.enter_context(reporting(count, self.progress, f"slep.{self.name}"))
             stack.enter_context(_one_blas_thread)
-            for results, warnings in self._batches(job, tasks, count, stack):
+            for results, warnings in self._results(job, queue, stack):
                 for result in results:
                     collect(result)
                 for message, category in warnings:
                     warned[category] += 1
                     examples.setdefault(category, message)
-                done += len(results)
+                queue.done += len(results)
                 if report:
-                    report(done)
+                    report(queue.done)
         for category, message in examples.items():
             warn_caller(
                 f"{self.name} met {warned[category]} such warnings in {count} fits, the first "
@@ -81,16 +82,17 @@ class Workers:
                 category,
             )
 
-    def _batches(self, job: Any, tasks: Iterable[Any], count: int, stack: ExitStack) -> Any:
+    def _results(self, job: Any, queue: "_Queue", stack: ExitStack) -> Any:
+        """What `_run_batch` gives for each batch. Leaving the stack ends the work."""
         joblib = require("joblib", "selection")
         backend, configured = joblib.parallel.get_active_backend(prefer="threads")
         n_jobs = (configured or 1) if self.n_jobs is None else self.n_jobs
         is_nested = _abandoned.get() is not None
-        workers = 1 if is_nested else min(backend.effective_n_jobs(n_jobs), count)
-        size = min(max(count // (BATCHES_PER_WORKER * max(workers, 1)), 1), LARGEST_BATCH)
+        workers = 1 if is_nested else min(backend.effective_n_jobs(n_jobs), queue.count)
+        batches = queue.batches(max(workers, 1))
         is_dask = hasattr(backend, "client") and not is_nested and n_jobs != 1
         if workers == 1 and not is_dask:
-            return (_run_batch(job, batch) for batch in _batched(tasks, size))
+            return (_run_batch(job, batch) for batch in batches)
         abandoned = None
         if is_dask:
             from slep.selection.cluster import on_every_worker
@@ -100,18 +102,36 @@ class Workers:
             abandoned, n_jobs = threading.Event(), workers
         parallel = joblib.Parallel(n_jobs, prefer="threads", batch_size=1, return_as="generator")
         results = parallel(
-            joblib.delayed(_run_in_worker)(job, batch, abandoned) for batch in _batched(tasks, size)
+            joblib.delayed(_run_in_worker)(job, batch, abandoned) for batch in batches
         )
-        stack.enter_context(closing(results))
+        stack.enter_context(_cancelling(results))
         if abandoned is not None:
             stack.callback(abandoned.set)
         return results
 
 
-def _batched(tasks: Iterable[Task], size: int) -> Iterator[list[Task]]:
-    remaining = iter(tasks)
-    while batch := list(islice(remaining, size)):
-        yield batch
+class _Queue:
+    """The tasks, in batches whose size follows the pace at which they get `done`."""
+
+    def __init__(self, tasks: Iterable[Any], count: int) -> None:
+        self.tasks, self.count, self.done = iter(tasks), count, 0
+
+    def batches(self, workers: int) -> Iterator[list[Any]]:
+        start, size = time.perf_counter(), 1
+        while batch := list(islice(self.tasks, size)):
+            yield batch
+            in_time = BATCH_SECONDS * self.done / (time.perf_counter() - start)
+            size = max(int(min(in_time, self.count / BATCHES_PER_WORKER) / workers), 1)
+
+
+@contextmanager
+def _cancelling(results: Any) -> Iterator[None]:
+    """Tell joblib's generator of an error. If merely closed, it would warn of unused results."""
+    try:
+        yield
+    except BaseException as error:
+        results.throw(error)
+        raise
 
 
 def _run_in_worker(job: Any, batch: list[Any], abandoned: threading.Event | None) -> Any:

@@ -87,6 +87,15 @@ def test_ctrl_c_ends_the_call_and_its_threads(n_jobs):
     assert running.acquire(timeout=30)
 
 
+@pytest.mark.filterwarnings("error")
+def test_an_error_while_collecting_ends_the_run_quietly():
+    def impatient(done):
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        slep.stability_selection(A, y, L1(), n_runs=10**7, progress=impatient, n_jobs=2)
+
+
 def test_a_missing_extra_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "joblib", None)
     with pytest.raises(ModuleNotFoundError, match=r"joblib.*\[selection\]"):
