@@ -100,13 +100,12 @@ class Workers:
             job = stack.enter_context(on_every_worker(job, backend.client))
         elif getattr(backend, "uses_threads", False):
             abandoned, n_jobs = threading.Event(), workers
+            stack.callback(abandoned.set)
         parallel = joblib.Parallel(n_jobs, prefer="threads", batch_size=1, return_as="generator")
         results = parallel(
             joblib.delayed(_run_in_worker)(job, batch, abandoned) for batch in batches
         )
         stack.enter_context(_cancelling(results))
-        if abandoned is not None:
-            stack.callback(abandoned.set)
         return results
 
 
