@@ -126,6 +126,10 @@ def mixed_path(
         raise ValueError(f"y has {len(Y)} rows but A has {A.shape[0]}; give one a sample")
     Y[_unweighted(sample_weight, Y.shape)] = np.nan
     chosen = None if rows is None else read_rows(rows, len(Y), "rows")
+    if chosen is not None and len(np.unique(chosen)) < len(chosen):
+        raise ValueError(
+            "rows repeats a sample, whose copies would share their noise; give it once"
+        )
     model = MixedModel(A, Y, chosen, kinship, covariates, bool(intercept), bool(standardize))
     parts = model.cohorts()
     likelihood = Likelihood(parts, bool(reml), bool(separate_variances))
@@ -133,7 +137,9 @@ def mixed_path(
     model.whiteners = [Whitener(part, null.delta) for part in parts]
 
     white = whitened_traits(model.whiteners, model.Y.shape)
-    penalty = penalty(model.X, white) if callable(penalty) else penalty
+    penalty = (
+        penalty(model.X, white) if callable(penalty) and not isinstance(penalty, type) else penalty
+    )
     # Without an intercept a constant column is a feature like any other.
     means, scales = model.means * bool(intercept), model.scales
     if not intercept:

@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,17 +25,14 @@ class Fileset:
         if stem.endswith((".bed", ".bim", ".fam")) and not os.path.exists(stem + ".bed"):
             stem = stem[:-4]
         self.bed, self.bim, self.fam = (Path(stem + end) for end in (".bed", ".bim", ".fam"))
-        self.family, self.individual = _read_columns(self.fam)[:2]
+        self.family, self.individual = _read_columns(self.fam, np.inf)[:2]
         if self.individual[0].upper() == "IID":  # the .bed file's padding could hide the extra line
             raise ValueError(
                 f"{self.fam} begins with a header; remove it, as PLINK's files have none"
             )
-        chromosome, name, _, text, allele, _ = _read_columns(self.bim)
-        try:
-            position = text.astype(np.float64)
-        except ValueError:
-            position = np.array([_position(word, self.bim) for word in text])
-        position[~(position > 0) | np.isinf(position) | (chromosome == "0")] = np.nan
+        chromosome, name, _, text, allele, _ = _read_columns(self.bim, 6)
+        position = np.array([_position(word, self.bim) for word in text.tolist()])
+        position[(position <= 0) | (chromosome == "0")] = np.nan
         self.markers = Markers(name, chromosome, position, allele)
 
     def find(self, ids: Any) -> Indices:
@@ -105,22 +103,27 @@ def read_plink(prefix: str | os.PathLike[str], samples: Any = None) -> Genotypes
     return files.read(rows)
 
 
-def _read_columns(path: Path) -> Any:
-    """The first six columns of a .fam or .bim file, which PLINK parts by any white space."""
-    rows = [line.split()[:6] for line in path.read_text("utf-8-sig", "replace").splitlines()]
+def _read_columns(path: Path, most: float) -> Any:
+    """The first six columns, parted by any white space. The quotes that R writes are dropped."""
+    text = path.read_text("utf-8-sig", "replace").replace('"', "")
+    rows = [line.split() for line in text.splitlines()]
     for number, row in enumerate(rows, 1):
-        if 0 < len(row) < 6:
-            raise ValueError(f"line {number} of {path} has {len(row)} columns; it needs 6")
+        if row and not 6 <= len(row) <= most:
+            raise ValueError(
+                f"line {number} of {path} has {len(row)} columns; it needs 6, parted by spaces or "
+                "tabs"
+            )
     if not any(rows):
         raise ValueError(f"{path} is empty; it needs one line a sample or marker")
-    return [np.array(column) for column in zip(*filter(None, rows), strict=True)]
+    return [np.array([row[column] for row in rows if row]) for column in range(6)]
 
 
 def _position(word: str, path: Path) -> float:
-    try:
-        return float("nan" if word in ("NA", ".") else word)
-    except ValueError:
-        raise ValueError(
-            f"{path} gives the position {str(word)!r}; the fourth column must be a number, and "
-            "there is no header"
-        ) from None
+    with suppress(ValueError):
+        position = 0.0 if word in ("NA", ".") else float(word)
+        if position.is_integer():
+            return position
+    raise ValueError(
+        f"{path} gives the position {word!r}; the fourth column must be a whole number of base "
+        "pairs, and there is no header"
+    )

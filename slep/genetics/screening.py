@@ -146,7 +146,7 @@ class HFS:
         centre = (feasible + self._y / lam) / 2
         square, length = np.sum((centre - feasible) ** 2), normal @ normal
         shift = max(normal @ centre - self._kernel.evaluate(B), 0) / length if length else 0
-        radius = np.sqrt(max(square - shift**2 * length, 0) + 1e-12 * square)
+        radius = np.sqrt(max(square - shift * (shift * length), 0) + 1e-12 * square)
         return Ball(centre - shift * normal, float(radius))
 
     def discards(self, ball: Ball) -> Indices:

@@ -124,11 +124,12 @@ def test_samples_come_in_the_order_asked_for(prefix, counts):
         genetics.read_plink(prefix, ["s#9", "nobody"])
 
 
-def test_spaces_a_byte_order_mark_and_windows_lines_change_nothing(prefix):
+def test_spaces_quotes_a_byte_order_mark_and_windows_lines_change_nothing(prefix):
     clean = genetics.read_plink(prefix)
     for ending in ".bim", ".fam":
         edit(prefix + ending, lambda text: text.replace(b"\t", b"  ").replace(b"\n", b"\r\n"))
         edit(prefix + ending, lambda text: b"\xef\xbb\xbf" + text + b"\r\n")
+        edit(prefix + ending, lambda text: text.replace(b"s#7", b'"s#7"'))
     G = genetics.read_plink(prefix)
     np.testing.assert_equal(vars(G.markers), vars(clean.markers))
     np.testing.assert_equal((G.samples, G.toarray()), (clean.samples, clean.toarray()))
@@ -143,6 +144,8 @@ def test_spaces_a_byte_order_mark_and_windows_lines_change_nothing(prefix):
         (".fam", lambda text: b"FID IID PAT MAT SEX PHENO\n" + text, "header"),
         (".fam", lambda text: text.replace(b"s#1 ", b"s#0 "), "2 times"),
         (".bim", lambda text: b"1 a 0 5\n" + text, "line 1 of"),
+        (".bim", lambda text: text.replace(b"1500", b"1 500"), "7 columns"),
+        (".bim", lambda text: text.replace(b"1500", b"1.500"), "whole number"),
         (".bim", lambda text: b"CHR SNP CM BP A1 A2\n" + text, "header"),
     ],
 )

@@ -180,6 +180,7 @@ def test_a_constant_trait_and_a_repeated_covariate_do_no_harm(imputed, traits, r
         ({"kinship": 1 - np.eye(61)}, "semi-definite"),
         ({"covariates": np.eye(61)}, "needs more than"),
         ({"covariates": np.ones(3)}, "61 rows"),
+        ({"rows": [0, 1, 2, 2]}, "repeats"),
         ({"delta": 0}, "above 0"),
         ({"sample_weight": np.arange(61)}, "0 or 1"),
         ({"sample_weight": np.zeros(61)}, "missing in every sample"),
