@@ -13,7 +13,8 @@ from slep._ext.simd.moments cimport moments_by_column, moments_by_row
 
 cnp.import_array()
 
-# OpenBLAS shares a product among its threads from about this many entries.
+# BLAS's threads pay from about this many entries. Below it our own loops are as fast, and an older
+# OpenBLAS would start threads from 9,216, at hundreds of times the cost on a busy machine.
 cdef Py_ssize_t THREADED = 460_800
 # Past this many, a product waits for memory. One prefetching thread then keeps up with two of
 # OpenBLAS's (2.1 ms at 500 x 20,000), which took up to 8 ms while NumPy's own threads still spun.
@@ -65,20 +66,20 @@ cdef class Dense(Matrix):
         cdef double* a = <double*> self.values + rows.first * (1 if self.in_place else self.stride)
         if given == 0 or made == 0:
             memset(out, 0, <Py_ssize_t> made * count * sizeof(double))
-        elif count == 1 and self.entries >= CACHED and turn == b"T":
-            correlate_lines(Lines(a, width, height, stride), vectors, out)
-        elif count == 1 and self.entries >= CACHED:
-            combine_lines(Lines(a, width, height, stride), vectors, out)
-        elif count == 1:
-            dgemv(
-                &turn, &height, &width, &one, a, &stride, <double*> vectors, &step, &zero, out,
-                &step,
-            )
-        else:
+        elif count > 1:
             dgemm(
                 &turn, b"N", &made, &count, &given, &one, a, &stride, <double*> vectors, &given,
                 &zero, out, &made,
             )
+        elif THREADED <= rows.count * self.n and self.entries < CACHED:
+            dgemv(
+                &turn, &height, &width, &one, a, &stride, <double*> vectors, &step, &zero, out,
+                &step,
+            )
+        elif turn == b"T":
+            correlate_lines(Lines(a, width, height, stride), vectors, out)
+        else:
+            combine_lines(Lines(a, width, height, stride), vectors, out)
 
     cdef int multiply(
         self, Rows rows, Py_ssize_t count, const double* x, double* out

@@ -215,7 +215,10 @@ cdef void correlate_lines(Lines lines, const double* r, double* out) noexcept no
     cdef Py_ssize_t j, c
     for j in range(0, lines.count, 4):
         point_at_lines(a, upcoming, lines, j)
-        dot_four(a, upcoming, r, lines.size, sums)
+        if lines.count * lines.size > CACHED // 4:
+            dot_four(a, upcoming, r, lines.size, sums)
+        else:
+            dot_four(a, NULL, r, lines.size, sums)
         for c in range(min(4, lines.count - j)):
             out[j + c] = sums[c]
 
@@ -231,4 +234,7 @@ cdef void combine_lines(Lines lines, const double* x, double* out) noexcept nogi
         point_at_lines(a, upcoming, lines, j)
         for c in range(4):
             factors[c] = x[j + c] if j + c < lines.count else 0
-        add_four(a, upcoming, factors, lines.size, out)
+        if lines.count * lines.size > CACHED // 4:
+            add_four(a, upcoming, factors, lines.size, out)
+        else:
+            add_four(a, NULL, factors, lines.size, out)
