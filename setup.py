@@ -1,7 +1,6 @@
 """Compile ``_ext/`` as ``slep._ext``; the metadata is in pyproject.toml."""
 
 import os
-import platform
 import shutil
 import sys
 import sysconfig
@@ -26,7 +25,7 @@ if CHECKED:
 
 # Each module of _ext/simd is built once a level; slep/_ext/simd/__init__.py picks one at import.
 LEVELS = {"baseline": []}
-if platform.machine() in ("x86_64", "AMD64") and "universal" not in sysconfig.get_platform():
+if sysconfig.get_platform().endswith(("x86_64", "amd64")):  # the target's, when cross-compiling
     LEVELS["avx2"] = ["/arch:AVX2"] if WINDOWS else ["-mavx2", "-mfma"]
     LEVELS["avx512"] = (
         ["/arch:AVX512"]
