@@ -29,7 +29,9 @@ def start_factor(
     """
     fit = inner(prediction, y)
     if scaling is Scaling.GRAM_BALL:
-        gram = np.einsum("ai,bi->ab", prediction, prediction, order="C")
+        # The Gram matrices of the rows and of the columns have the same norm; take the smaller.
+        lines = min(prediction, prediction.T, key=len)
+        gram = np.einsum("ai,bi->ab", lines, lines, order="C")
         curvature = inner(gram, gram)
     else:
         curvature = inner(prediction, prediction) + ridge_term

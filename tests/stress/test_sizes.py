@@ -1,5 +1,7 @@
 """Trees as deep as they are large, and matrices of more than 2³¹ entries."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -38,6 +40,16 @@ def test_a_chain_in_a_file_is_the_chain(tmp_path, rng):
     np.savetxt(tmp_path / "chain.txt", records, "%d")
     x = slep.orderTree(tmp_path / "chain.txt", u[nodes.argsort()], nodes[0] + 1, DEPTH)
     assert_allclose(x[nodes], slep.sequence_bottomup(u, DEPTH), atol=1e-12)
+
+
+def test_the_start_for_many_classes_forms_no_matrix_of_their_pairs():
+    Ax = np.ones((2, 2000))
+    tracemalloc.start()
+    factor = slep.initFactor(1, Ax, Ax, 1, "mcLeastC")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert factor == pytest.approx(1 / Ax.size)
+    assert peak < 10 * Ax.nbytes
 
 
 M, N, TAIL = 4100, 530_000, 100
