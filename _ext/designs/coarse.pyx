@@ -30,7 +30,8 @@ cdef Py_ssize_t coarse_size(Design design) noexcept nogil:
 
 cdef double copying_cost(Design design) noexcept nogil:
     """In the nanoseconds of a Matrix."""
-    return design.matrix.entries * (0.3 if design.matrix.in_place else 1.3)
+    cdef double packing = max(1.3, design.matrix.pack_cost - 1)  # whitened genotypes cost far more
+    return design.matrix.entries * (0.3 if design.matrix.in_place else packing)
 
 
 cdef double coarse_product_cost(Design design) noexcept nogil:

@@ -12,7 +12,8 @@ def report(experiment, seed):
     print(f"\n{experiment.__name__}: {experiment.__doc__}\n")
     print(f"| | {' | '.join(heads)} |\n{'|---' * (len(heads) + 1)}|")
     for row, cells in table.items():
-        print(f"| {row} | {' | '.join(f'{cell:.3g}' for cell in cells.values())} |")
+        figures = (f"{cell:.3g}" if cell < 1000 else f"{cell:.0f}" for cell in cells.values())
+        print(f"| {row} | {' | '.join(figures)} |")
     print()
     for claim, holds in claims.items():
         print(f"{'holds' if holds else 'FAILS'}: {claim}", flush=True)

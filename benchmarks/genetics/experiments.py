@@ -1,5 +1,6 @@
 """The simulation studies. Each returns its figures by row and column, and its claims by name."""
 
+import time
 from itertools import islice
 
 import numpy as np
@@ -81,10 +82,10 @@ def _recovered(B, frequencies):
     }
 
 
-def screening(seed=0, n=600, p=20_000):
+def screening(seed=0):
     """HFS's rejection ratios on 8 tasks of 600 x 20,000, over 100 values of lambda."""
-    X, y, _ = recipes.stm(np.random.default_rng(seed), n, p)
-    penalty, table = recipes.layered_tree(p), {}
+    X, y, _ = recipes.stm(np.random.default_rng(seed), 600, 20_000)
+    penalty, table = recipes.layered_tree(20_000), {}
     rule = genetics.HFS(X, y, penalty, intercept=False)
     for least in 0.5, 0.05:
         fits = slep.path(X, y, penalty, intercept=False, min_ratio=least)
@@ -182,11 +183,11 @@ def smoothing(seed=0):
     return table, {"smoothing ends within its bound on the bias": within}
 
 
-def confounding(seed=0, shape=(100, 200, 20), data_sets=5):
+def confounding(seed=0):
     """The mixed models under population structure, on 100 x 200 with 20 traits: AUC."""
 
     def study(rng):
-        X, Y, B = recipes.confounded(rng, *shape)
+        X, Y, B = recipes.confounded(rng, 100, 200, 20)
         options = {"tol": 1e-4, "n_lambdas": 19, "min_ratio": 1e-3}
         paths = {
             "Lasso": slep.path(X, Y, L1(), **options),
@@ -196,7 +197,7 @@ def confounding(seed=0, shape=(100, 200, 20), data_sets=5):
         }
         return transposed({name: _along_path(B, fits) for name, fits in paths.items()})
 
-    table = averaged(study, seed, data_sets)
+    table = averaged(study, seed, 5)
     best = table["best lambda"]
     lead = min(best["LMM-Lasso"], best["TgSLMM"]) - max(best["Lasso"], best["tree"])
     return table, {
@@ -211,4 +212,20 @@ def _along_path(B, fits):
     return {"best lambda": max(areas), "true number of non-zeros": areas[nearest]}
 
 
-ALL = recovery, screening, one_graph, two_graphs, response_tree, smoothing, confounding
+def full_size(seed=0):
+    """TgSLMM on 1,000 x 5,000 with 50 traits: 20 values of lambda to 0.01, at a gap of 1e-4."""
+    X, Y, B = recipes.confounded(np.random.default_rng(seed))
+    table, converged = {}, True
+    for name, count in ("up to lambda_max", 1), ("the whole path", 20):
+        start = time.process_time()
+        fits = genetics.mixed_path(X, Y, TreeGuided(), n_lambdas=count, tol=1e-4)
+        converged &= fits.converged.all()
+        table[name] = {
+            "CPU seconds": time.process_time() - start,
+            "features": len(fits[-1].support),
+            "AUC": auc(B, fits[-1].coef),
+        }
+    return table, {"every fit is certified": converged}
+
+
+ALL = recovery, screening, one_graph, two_graphs, response_tree, smoothing, confounding, full_size

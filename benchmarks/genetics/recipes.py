@@ -99,14 +99,13 @@ def grouped_responses(rng, n, p, responses):
     return X, X @ B + rng.standard_normal((n, responses)), B
 
 
-def confounded(rng, n=1000, p=5000, responses=50, normal_effects=False):
+def confounded(rng, n=1000, p=5000, responses=50):
     """Liu et al. (2017): 10 populations shape both X and Y, and supports descend along a tree."""
     Z = rng.random((10, p))[np.arange(n) * 10 // n]
     X = Z + 0.001**0.5 * rng.standard_normal((n, p))
     active = np.zeros((p, responses), bool)
     _hand_down(rng, active, np.arange(responses), np.sort(rng.choice(p, p // 20, replace=False)))
-    means = 0 if normal_effects else np.arange(p)[:, None] + 5
-    B = active * (means + rng.standard_normal(active.shape))
+    B = active * (np.arange(p)[:, None] + 5 + rng.standard_normal(active.shape))
     confounder = Z @ rng.standard_normal((p, responses))
     return X, X @ B + confounder + 0.05 * rng.standard_normal((n, responses)), B
 

@@ -59,14 +59,16 @@ def unit_columns(X: Any, index: Indices, name: str = "X") -> Array:
     return block
 
 
-def means_and_scales(X: Any, standardize: bool, name: str = "X") -> tuple[Array, Array]:
+def means_and_scales(
+    X: Any, standardize: bool, name: str = "X", centred: bool = True
+) -> tuple[Array, Array]:
     """Each column's mean, and the factor that makes its variance 1 if that is wanted.
 
-    The factor of a constant column is 0.
+    The factor of a constant column is 0. Unless `centred`, every mean is taken to be 0.
     """
     means, spreads = np.empty((2, X.shape[1]))
     for index, block in blocks(X, name):
-        means[index] = centre(block)
+        means[index] = centre(block) if centred else 0
         spreads[index] = lengths(block) / np.sqrt(len(block))
     return means, reciprocal(spreads) if standardize else np.sign(spreads)
 

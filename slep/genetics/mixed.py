@@ -13,7 +13,7 @@ from slep.genetics.mixed_model import MixedModel
 from slep.genetics.null_model import Likelihood, NullFit
 from slep.genetics.whitening import Whitener, whitened_problem, whitened_traits
 from slep.solve import Fit, Path, path
-from slep.solve.samples import _read_rows as read_rows
+from slep.solve.samples import read_rows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

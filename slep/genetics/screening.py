@@ -12,7 +12,7 @@ import numpy as np
 from slep._ext.arguments import finite_array, scalar
 from slep._ext.designs.design import Design
 from slep._types import Array, ArrayLike, Indices, MatrixLike
-from slep.genetics.columns import as_columns, dense
+from slep.genetics.columns import as_columns, dense, means_and_scales, reciprocal
 from slep.genetics.genotypes import column_blocks
 from slep.penalties import Tree
 from slep.solve import Path
@@ -73,27 +73,28 @@ class Hierarchy:
             first[nodes] = np.where(above, above, depth * discarded[nodes])
         return first[self.owners]
 
-    def spectral_norms(self, X: Any, centred: bool) -> Array:
-        """At least ‖X[:, group]‖₂ for each group."""
+    def spectral_norms(self, X: Any, centre: Array, scale: Array) -> Array:
+        """At least the spectral norm of each group's columns of (X - centre)·scale."""
         sizes, squares = self.groups.sizes, np.zeros(self.size + 1)
         for size in np.unique(sizes[(sizes > 0) & (sizes <= LARGEST_EXACT)]):
             nodes = np.flatnonzero(sizes == size)
             members = self.groups.members[self.groups.starts[nodes, None] + np.arange(size)]
-            squares[nodes] = _squared_norms(X, members, centred)
+            squares[nodes] = _squared_norms(X, members, centre, scale)
         large = np.append(sizes > LARGEST_EXACT, False)
         own = np.flatnonzero(large[self.owners])
-        np.add.at(squares, self.owners[own], _squared_norms(X, own[:, None], centred))
+        np.add.at(squares, self.owners[own], _squared_norms(X, own[:, None], centre, scale))
         for nodes in reversed(self.layers):
             np.add.at(squares, self.parents[nodes], squares[nodes] * large[self.parents[nodes]])
         return np.sqrt(squares[:-1]) * (1 + 1e-12)
 
 
-def _squared_norms(X: Any, members: Indices, centred: bool) -> Array:
-    """‖X[:, row]‖₂² for each row of indices."""
+def _squared_norms(X: Any, members: Indices, centre: Array, scale: Array) -> Array:
+    """The squared spectral norm of the columns that each row of `members` lists."""
     result, size = np.empty(len(members)), members.shape[1]
     for chosen in column_blocks(X.shape[0] * size, len(members)):
-        columns = dense(X, members[chosen].ravel(), "A")
-        stack = (columns - centred * columns.mean(axis=0)).T.reshape(len(chosen), size, -1)
+        index = members[chosen].ravel()
+        columns = (dense(X, index, "A") - centre[index]) * scale[index]
+        stack = columns.T.reshape(len(chosen), size, -1)
         result[chosen] = np.linalg.eigvalsh(stack @ stack.transpose(0, 2, 1))[:, -1]
     return result
 
@@ -102,14 +103,22 @@ class HFS:
     """Proves that groups are 0 at a lam, from any coefficients at all: the nearer the more.
 
     Args:
-        A, y, intercept: As for slep.path, with the squared loss.
+        A, y, intercept, standardize: As for slep.path, with the squared loss.
         penalty: A Tree in which every feature lies under some positive weight.
 
     Attributes:
         lambda_max: The least lam at which every coefficient is 0.
     """
 
-    def __init__(self, A: MatrixLike, y: Any, penalty: Tree, intercept: bool = True) -> None:
+    def __init__(
+        self,
+        A: MatrixLike,
+        y: Any,
+        penalty: Tree,
+        intercept: bool = True,
+        *,
+        standardize: bool = False,
+    ) -> None:
         if not isinstance(penalty, Tree):
             raise ValueError(f"penalty is {penalty!r:.60}; it must be a slep.penalties.Tree")
         samples = read_samples(A, y, None, None, False)
@@ -117,13 +126,16 @@ class HFS:
         self._kernel = penalty.kernel(design.n, design.k)
         if penalty.unpenalised(self._kernel) is not None:
             raise ValueError("penalty leaves a feature unpenalised; put each in a weighted group")
-        self._y, sizes = samples.y, np.diff(samples.starts)
-        if intercept:
-            design.normalise(design.sums / sizes[: len(design.sums), None])
-            self._y = samples.y - np.repeat(samples.by_task(samples.y) / sizes, sizes)
-        self._tree = Hierarchy(penalty, design.n)
         tasks = [as_columns(X, "A") for X in (A if is_task_list(A) else [A])]
-        self._norms = np.max([self._tree.spectral_norms(X, intercept) for X in tasks], axis=0)
+        moments = [means_and_scales(X, standardize, "A", centred=intercept) for X in tasks]
+        centres, self._scales = np.stack(moments, axis=1)
+        design.normalise(centres, self._scales)
+        sizes = np.diff(samples.starts)
+        self._y = samples.y - intercept * np.repeat(samples.by_task(samples.y) / sizes, sizes)
+        self._tree = Hierarchy(penalty, design.n)
+        self._norms = np.max(
+            [*map(self._tree.spectral_norms, tasks, centres, self._scales)], axis=0
+        )
         self._at_zero = design.adjoint(self._y)
         self.lambda_max: float = self._kernel.dual(self._at_zero)
 
@@ -165,6 +177,11 @@ class HFS:
         Each fit is screened from the one at the next larger lam, and the first from 0. The ratios
         of a fit without a zero row are NaN.
         """
+        if not np.isclose(fits.lambda_max, self.lambda_max, rtol=1e-6, atol=0):
+            raise ValueError(
+                f"fits has lambda_max={fits.lambda_max:g} and this rule {self.lambda_max:g}; make "
+                "both with the same A, y, penalty, intercept and standardize"
+            )
         ratios = np.empty((len(fits), len(self._tree.layers)))
         before = np.zeros(fits.coef_shape)
         for i in np.argsort(-fits.lambdas, kind="stable").tolist():
@@ -178,4 +195,4 @@ class HFS:
         B, n, k = finite_array(coef, "coef"), self._design.n, self._design.k
         if B.shape[:1] != (n,) or B.size != n * k:
             raise ValueError(f"coef has shape {B.shape}; it needs {n} rows and {k} columns")
-        return B.reshape(n, k)
+        return B.reshape(n, k) * reciprocal(self._scales).T

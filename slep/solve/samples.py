@@ -100,7 +100,7 @@ def _read_task(
         )
     weights = _read_weights(sample_weight, y.shape, "sample_weight" + suffix)
     if rows is not None:
-        chosen = _read_rows(rows, m, "rows" + suffix)
+        chosen = read_rows(rows, m, "rows" + suffix)
         if type(A) is np.ndarray and 0 < len(chosen) * n <= SMALL:
             A, y, weights = gathered(A, chosen), y[chosen], weights[chosen]
         else:
@@ -130,7 +130,7 @@ def _read_weights(sample_weight: Any, shape: tuple[int, ...], name: str) -> Arra
     return weights
 
 
-def _read_rows(rows: Any, m: int, name: str) -> Indices:
+def read_rows(rows: Any, m: int, name: str) -> Indices:
     if are_rows(rows, m):
         return rows
     if np.asarray(rows).dtype == bool:

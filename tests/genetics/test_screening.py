@@ -79,22 +79,24 @@ def test_from_an_exact_solution_the_ball_is_the_papers():
 def test_spectral_norms_are_never_too_small(exact, monkeypatch):
     monkeypatch.setattr(screening, "LARGEST_EXACT", exact)
     _, X, _, penalty = random_problem(1)
-    norms = screening.Hierarchy(penalty, 48).spectral_norms(X[0], centred=False)
+    norms = screening.Hierarchy(penalty, 48).spectral_norms(X[0], np.zeros(48), np.ones(48))
     ratios = norms / [np.linalg.norm(X[0][:, group], 2) for group in penalty.groups]
     assert ratios.min() >= 1
     np.testing.assert_allclose(ratios[penalty.groups.sizes <= exact], 1)
 
 
-def test_the_survivors_alone_give_the_same_path(counts, imputed, traits):
+@pytest.mark.parametrize("standardize", [False, True])
+def test_the_survivors_alone_give_the_same_path(standardize, counts, imputed, traits):
     G = genetics.Genotypes(counts)
     penalty = genetics.ld_tree(G, merge=False)
-    rule, coef = genetics.HFS(G, traits, penalty), np.zeros((90, 3))
-    whole = slep.path(G, traits, penalty, n_lambdas=12, min_ratio=0.3, tol=1e-11, screening=False)
+    rule, coef = genetics.HFS(G, traits, penalty, standardize=standardize), np.zeros((90, 3))
+    options = {"tol": 1e-11, "standardize": standardize}
+    whole = slep.path(G, traits, penalty, n_lambdas=12, min_ratio=0.3, screening=False, **options)
     assert rule.lambda_max == pytest.approx(whole.lambda_max)
     for fit in whole[1:]:
         kept = np.isin(np.arange(90), rule.survivors(coef, fit.lam))
         assert kept.sum() < 60
-        coef = slep.fit(imputed * kept, traits, penalty, fit.lam, tol=1e-11).coef
+        coef = slep.fit(imputed * kept, traits, penalty, fit.lam, **options).coef
         np.testing.assert_allclose(coef, fit.coef, atol=1e-4)
 
 
@@ -114,3 +116,7 @@ def test_screening_needs_a_tree_over_every_feature(imputed, traits):
         genetics.HFS(imputed, traits, L1())
     with pytest.raises(ValueError, match="unpenalised"):
         genetics.HFS(imputed, traits, Tree([[0, 1]]))
+    whole = Tree([range(90)])
+    fits = slep.path(imputed, traits, whole, n_lambdas=2, standardize=True)
+    with pytest.raises(ValueError, match="make both with the same"):
+        genetics.HFS(imputed, traits, whole).rejection_ratios(fits)
