@@ -13,7 +13,7 @@ cdef struct Report:
 
 cdef class Overlapping(Penalty):
     cdef readonly double l1
-    cdef public double accuracy
+    cdef double accuracy
     cdef Group* groups
     cdef Py_ssize_t count
     cdef Group** touched  # the groups with a live member

@@ -129,11 +129,13 @@ cdef class Overlapping(Penalty):
     cdef double dual_norm_above(self, const double* v, double tau) except -1 nogil:
         """An iterative step cannot show that it is 0, so Newton's method only closes in from below.
 
-        The result is the best of the upper bounds that its steps give.
+        The result is the best of the upper bounds that its steps give. These, and so a duality
+        gap, are only as tight as the root of `accuracy`, which is therefore raised from here on.
         """
         cdef Py_ssize_t size = self.live.count * self.k
         cdef double* u = self.spare()
         cdef double best = INFINITY, margin = 1e-12, value, lower
+        self.accuracy = 1e-20
         for _ in range(200):
             memcpy(u, v, size * sizeof(double))
             self.prox(u, tau)

@@ -8,6 +8,7 @@ cdef class Fidelity(Workspace):
     cdef const double* y
     cdef const double* weights
 
+    cdef double value
     cdef double* intercepts
     cdef double* slope
     cdef double* curvature

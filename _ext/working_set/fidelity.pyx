@@ -32,10 +32,10 @@ cdef class Fidelity(Workspace):
 
     cdef double evaluate(self, const double* prediction) noexcept nogil:
         cdef Py_ssize_t task
-        cdef double value = 0
+        self.value = 0
         for task in range(self.k):
-            value += self.evaluate_task(prediction, task)
-        return value
+            self.value += self.evaluate_task(prediction, task)
+        return self.value
 
     cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil:
         return 0
@@ -90,6 +90,8 @@ cdef class Squares(Fidelity):
     ) noexcept nogil:
         cdef Py_ssize_t i
         cdef double result = 0
+        if dual == self.slope:
+            return (1 - scale) ** 2 * self.value
         for i in range(self.length):
             if self.weights[i] > 0:
                 result += (scale * dual[i] - self.slope[i]) ** 2 / self.weights[i]

@@ -47,7 +47,7 @@ cdef class Newton(Workspace):
         self.gap = self.certificate.gap() if whole else INFINITY
         while not (whole and self.is_within(tol)):
             if idle >= PATIENCE or self.passes >= budget or self.at.size == 0:
-                self.gap = self.certificate.gap()
+                self.gap, self.has_guess = self.certificate.gap(), False
                 return self.is_within(tol)
             before = self.at.objective
             effort = Effort(

@@ -23,14 +23,16 @@ cnp.import_array()
 # The tolerance of a working set that is known to lack features.
 cdef double ROUGH = 1e-2
 # The forecast screens below lam by this share of the step that led to it.
-cdef double MARGIN = 0.3
+cdef double MARGIN = 0.2
+# A distant lam is approached in rough steps of this ratio, 2 to 4 times faster than in one.
+cdef double LEAP = 0.6
 # A gap below this share of the objective at 0 is rounding, even if the objective is no larger.
 cdef double NEGLIGIBLE = 1e-26
 
 
 @cython.final
 cdef class Solver(Workspace):
-    """Call `find_lambda_max`, then perhaps `start_from`, then `follow`.
+    """Call `find_lambda_max`, and then `follow` once.
 
     `unpenalised` is None or flags n x k entries. Without `screening`, every feature is live.
     """
@@ -42,7 +44,8 @@ cdef class Solver(Workspace):
     cdef const unsigned char* unpenalised
     cdef object free_rows
     cdef Py_ssize_t budget
-    cdef double lambda_max, earlier_lam
+    cdef readonly double lambda_max
+    cdef double earlier_lam
     cdef double* earlier  # the n x k solution before the present one
 
     cdef Py_ssize_t* rows
@@ -65,7 +68,7 @@ cdef class Solver(Workspace):
         self.earlier = self.zeros(at.n * at.k)
 
     def find_lambda_max(self):
-        """Fit the unpenalised coefficients alone; the dual norm of the gradient there."""
+        """Fit the unpenalised coefficients alone, and take the dual norm of the gradient there."""
         cdef const unsigned char* free_rows = <const unsigned char*> self.hold(self.free_rows)
         cdef double* pull = self.certificate.pull
         cdef Py_ssize_t i, size = self.at.n * self.at.k
@@ -83,12 +86,11 @@ cdef class Solver(Workspace):
             self.lambda_max = self.at.penalty.dual_norm(pull) if size else 0
             self.at.penalty.restrict(self.at.live)
             self.at.set_lam(self.lambda_max)
-        return self.lambda_max
 
     def follow(
-        self, cnp.ndarray lambdas not None, double tol, cnp.ndarray start, Py_ssize_t most, report
+        self, cnp.ndarray lambdas not None, double tol, cnp.ndarray start, most, report
     ):
-        """Solve at each of the descending lambdas, until more than `most` rows are non-zero.
+        """Solve at each of the descending lambdas, until fit i has over most[i] non-zero rows.
 
         `start` is None or n x k. `report` is None or is told now and then how many are done.
         Returns one row a fit (objective, gap, converged, passes, the k intercepts), and the
@@ -97,6 +99,7 @@ cdef class Solver(Workspace):
         cdef Py_ssize_t done = 0, k = self.at.k, count = len(lambdas)
         cdef cnp.ndarray table = np.empty((count, 4 + k)), offsets = np.zeros(count + 1, np.intp)
         cdef const double* lam = <const double*> self.hold(lambdas)
+        cdef const double* size = <const double*> self.hold(most)
         cdef const double* guess = <const double*> self.hold(start)
         cdef Py_ssize_t* ends = <Py_ssize_t*> self.hold(offsets) + 1
         cdef double* summary = <double*> self.hold(table)
@@ -104,7 +107,7 @@ cdef class Solver(Workspace):
         self.grow(min(count * self.at.n, 4096 // k))
         self.frontier.expected_passes += min(count / 3.0, 10.)
         with nogil:
-            while done < count and (done == 0 or ends[done - 1] - ends[done - 2] <= most):
+            while done < count and (done == 0 or ends[done - 1] - ends[done - 2] <= size[done - 1]):
                 self.newton.passes = 0
                 if lam[done] >= self.lambda_max:
                     self.newton.gap = self.null_gap(lam[done])
@@ -112,7 +115,7 @@ cdef class Solver(Workspace):
                     self.start_from(guess, lam[done], tol)
                     guess = NULL
                 else:
-                    self.advance(lam[done], tol)
+                    self.approach(lam[done], tol)
                 self.store(summary + done * (4 + k), tol)
                 ends[done] = self.stored
                 done += 1
@@ -144,6 +147,13 @@ cdef class Solver(Workspace):
         self.at.evaluate()
         self.earlier_lam = 0
         return self.settle(tol, True, False)
+
+    cdef int approach(self, double lam, double tol) except -1 nogil:
+        while 0 < lam < 0.8 * LEAP * self.at.lam and (
+            self.at.lam > 1e-8 * self.lambda_max and self.newton.passes < self.budget // 4
+        ):
+            self.advance(LEAP * self.at.lam, max(tol, ROUGH))
+        return self.advance(lam, tol)
 
     cdef int advance(self, double lam, double tol) except -1 nogil:
         """Go on from the solution at a greater lam, in the direction that led there."""

@@ -1,6 +1,5 @@
 """Choose the inner solvers that a problem's structure allows."""
 
-from slep._ext.penalties.overlapping import Overlapping
 from slep._ext.penalties.penalty import Penalty as Kernel
 from slep._ext.penalties.tree import Tree
 from slep._ext.penalties.weighted_l1 import WeightedL1
@@ -17,8 +16,6 @@ def models_for(
     at: Iterate, kernel: Kernel, by_rows: bool, nonnegative: bool
 ) -> tuple[Model | None, Model | None, Model]:
     """The fastest first. `kernel` is the iterate's penalty without the constraint x ≥ 0."""
-    if isinstance(kernel, Overlapping):
-        kernel.accuracy = 1e-20  # a duality gap can be no smaller than about the root of this
     if at.design.matrix.opaque:
         return None, None, WholeSteps(at)
     blocks: Blocks | None = None

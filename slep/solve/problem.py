@@ -7,7 +7,7 @@ import numpy as np
 from slep._ext import arguments
 from slep._ext.designs.design import Design
 from slep._ext.penalties.nonnegative import Nonnegative
-from slep._ext.working_set.fidelity import Logistic, Squares
+from slep._ext.working_set.fidelity import Fidelity, Logistic, Squares
 from slep._ext.working_set.iterate import Iterate
 from slep._ext.working_set.solver import Solver
 from slep._types import Array, Indices
@@ -15,6 +15,7 @@ from slep._warnings import warn_caller
 from slep.penalties import Penalty
 from slep.solve.models import is_narrow, models_for
 from slep.solve.progress import reporting
+from slep.solve.reduction import Reduction, break_even
 from slep.solve.results import ConvergenceWarning, Fit, Nonzeros, Path
 from slep.solve.samples import Samples, read_samples
 from slep.solve.storage import packed_share
@@ -46,23 +47,31 @@ class Problem:
         _check_choices(penalty, loss, nonnegative)
         ridge = arguments.nonnegative(ridge, "ridge")
         self.max_iter = arguments.count(max_iter, "max_iter", 1)
-        self.nonnegative = nonnegative
+        self.A, self.penalty, self.nonnegative, self.screening = A, penalty, nonnegative, screening
         samples = self.samples = read_samples(A, y, sample_weight, rows, loss == "logistic")
         if loss == "logistic" and intercept:
             _check_both_classes(samples)
-        design = Design(samples.matrix, samples.starts, samples.shared, packed_share(A))
+        design = self.design = Design(
+            samples.matrix, samples.starts, samples.shared, packed_share(A)
+        )
         self.shape = (design.n,) if samples.is_vector else (design.n, design.k)
         units = self.units = Units(samples, design, intercept, standardize)
-        fidelity = LOSSES[loss](units.y, units.weights, samples.starts, intercept)
+        self.fidelity = LOSSES[loss](units.y, units.weights, samples.starts, intercept)
+        self.ridge = ridge / units.ridge
+        self.solver = self._solver(design, self.fidelity)
+        self.lambda_max: float = self.solver.lambda_max * units.lam
+
+    def _solver(self, design: Design, fidelity: Fidelity) -> Solver:
+        penalty, nonnegative = self.penalty, self.nonnegative
         kernel = penalty.kernel(design.n, design.k)
         unpenalised = penalty.unpenalised(kernel)
         bounded = Nonnegative(kernel, penalty.clipping == "before") if nonnegative else kernel
-        at = Iterate(design, fidelity, bounded, ridge / units.ridge)
+        at = Iterate(design, fidelity, bounded, self.ridge)
         models = models_for(at, kernel, penalty.by_rows, nonnegative)
-        screening = screening and not is_narrow(at, models)
-        self.solver = Solver(at, models, unpenalised, nonnegative, screening, self.max_iter)
-        self.scaled_lambda_max = self.solver.find_lambda_max()
-        self.lambda_max: float = self.scaled_lambda_max * units.lam
+        screening = self.screening and not is_narrow(at, models)
+        solver = Solver(at, models, unpenalised, nonnegative, screening, self.max_iter)
+        solver.find_lambda_max()
+        return solver
 
     def solve(
         self,
@@ -79,7 +88,7 @@ class Problem:
         most = arguments.count(most, "max_features")
         order = (-lambdas).argsort(kind="stable")
         with reporting(len(lambdas), progress) as report:
-            table, offsets, rows, values = self.solver.follow(
+            table, offsets, rows, values = self._follow(
                 lambdas[order] / self.units.lam, tol, self._start(start), most, report
             )
         values, table[:, 4:] = self.units.restore(offsets, rows, values, table[:, 4:])
@@ -88,6 +97,28 @@ class Problem:
         if np.count_nonzero(fits.converged) < len(table):
             warn_caller(_advice(fits, tol, self.max_iter), ConvergenceWarning)
         return fits
+
+    def _follow(
+        self, lambdas: Array, tol: float, start: Array | None, most: int, report: Any
+    ) -> tuple[Array, Indices, Indices, Array]:
+        """As `Solver.follow`, but starting again on a reduction once that promises to be faster."""
+        limits = np.full(len(lambdas), float(most))
+        switch = break_even(self.A, self.samples, len(lambdas), tol)
+        direct = self.solver.follow(
+            lambdas, tol, start, limits if switch is None else np.minimum(switch, most), report
+        )
+        if len(direct[0]) == len(lambdas) or direct[1][-1] - direct[1][-2] > most:
+            return direct
+        reduction = Reduction(self.A, self.units, len(self.samples.starts) - 1)
+        solver = self._solver(reduction.design, reduction.fidelity)
+        # Rounding must not move the lambda at which the coefficients vanish.
+        shifted = np.where(lambdas < self.solver.lambda_max, lambdas, np.inf)
+        reduced = solver.follow(shifted, 0.8 * tol, start, limits, report)
+        reduction.amend(*reduced, tol)
+        if reduced[0][:, 2].all():
+            return reduced
+        solver = self._solver(self.design, self.fidelity)
+        return solver.follow(lambdas, tol, start, limits, report)
 
     def _start(self, start: Any) -> Array | None:
         if start is None:

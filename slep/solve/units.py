@@ -20,8 +20,9 @@ ORDINARY = 2.0**20
 class Units:
     """The change of variables to the problem that is solved, whose numbers are of ordinary size.
 
-    There, coef = x·`coef_scale`, lam = lam'·`lam`, ridge = ridge'·`ridge` and the objective is
-    `objective` times its own. Making a `Units` normalises the design, and gives `y` and `weights`.
+    Its x, lam, ridge and objective, times `coef`·`column_scale`, `lam`, `ridge` and `objective`,
+    are the user's. Making a `Units` gives `y` and `weights`, and normalises the design by `centre`
+    and `scale`, which is 0 for a constant column.
     """
 
     def __init__(self, samples: Samples, design: Design, intercept: bool, standardize: bool):
@@ -34,6 +35,7 @@ class Units:
         else:
             self.weights, weight = self.weights / self.weights.sum(), 1.0
         self.centre: Array | None = None
+        self.scale: Array | None = None
         self.column_scale: Array | None = None
         size = self._scale_columns(samples, design, intercept, standardize)
         self.coef = self.y_scale / size
@@ -68,11 +70,13 @@ class Units:
         if standardize:
             varies = variances > 0
             self.column_scale = 1 / np.sqrt(np.where(varies, variances, 1))
-            design.normalise(self.centre, self.column_scale * varies)
+            self.scale = self.column_scale * varies
+            design.normalise(self.centre, self.scale)
             return 1.0
         least, greatest = extent(variances)
         size = _power_of_two(math.sqrt(greatest))
-        design.normalise(self.centre, None if size == 1 and least > 0 else (variances > 0) / size)
+        self.scale = None if size == 1 and least > 0 else (variances > 0) / size
+        design.normalise(self.centre, self.scale)
         return size
 
     def scaled_start(self, coef: Array) -> Array:

@@ -3,7 +3,6 @@ from slep._types import Array, Indices
 
 class Overlapping(Penalty):
     l1: float
-    accuracy: float
     def __init__(
         self,
         n: int,

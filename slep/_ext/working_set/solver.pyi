@@ -8,6 +8,7 @@ from slep._ext.working_set.model import Model
 from slep._types import Array, Indices
 
 class Solver:
+    lambda_max: float
     def __init__(
         self,
         at: Iterate,
@@ -17,12 +18,12 @@ class Solver:
         screening: bool,
         budget: int,
     ) -> None: ...
-    def find_lambda_max(self) -> float: ...
+    def find_lambda_max(self) -> None: ...
     def follow(
         self,
         lambdas: Array,
         tol: float,
         start: Array | None,
-        most: int,
+        most: Array,
         report: Callable[[int], None] | None,
     ) -> tuple[Array, Indices, Indices, Array]: ...

@@ -1,0 +1,94 @@
+"""Least squares on many more samples than features, as the same problem on few samples.
+
+If RᵀR is the Gram matrix of [Â y], then ‖Â·x - y‖ = ‖R·[x; -1]‖ for every x. Making R costs as
+much as n/15 passes over A, and after that A is not read again.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy.linalg.lapack import dpstrf
+
+from slep._ext.designs.dense import Dense
+from slep._ext.designs.design import Design
+from slep._ext.working_set.fidelity import Squares
+from slep._types import Array, Indices
+from slep.solve.samples import Samples
+from slep.solve.storage import SMALL
+from slep.solve.units import Units
+
+# The rounding of a Gram matrix leaves no room for a smaller tolerance.
+LEAST_TOL = 1e-8
+# The entries of A that are centred and weighted at a time.
+CHUNK = 2**20
+
+
+def break_even(A: Any, samples: Samples, count: int, tol: float) -> Array | None:
+    """For each of `count` fits, the support past which a reduction repays itself on the rest."""
+    matrix, k = samples.matrix, len(samples.starts) - 1
+    m, n = matrix.m, matrix.n
+    if m < 4 * (n + k) or m * n <= SMALL or not isinstance(A, np.ndarray) or tol < LEAST_TOL:
+        return None
+    weights = samples.weights.reshape(k, m)
+    if samples.classes is not None or (weights != weights[0]).any():
+        return None
+    # A path whose support grows evenly to this size costs as much as the Gram matrix.
+    final = n * n / (7.5 * count * (1 + k))
+    # Only a part of a row-major A can be kept as columns; past that, every product reads it all.
+    if not matrix.in_place and final < 4 * n:
+        final = min(final, 0.15 * n)
+    done = np.arange(count) / count
+    return final * np.maximum(done / (1 - done**2), 0.15)
+
+
+class Reduction:
+    """The `design` and the `fidelity` of the small problem, which has no intercept."""
+
+    def __init__(self, A: Any, units: Units, k: int) -> None:
+        m, n = A.shape
+        weights, y = units.weights[:m], units.y.reshape(k, m).T
+        self.means = np.zeros(k) if units.centre is None else weights @ y / weights.sum()
+        gram = _gram(np.asarray(A), y - self.means, weights, units)
+        self.lengths = np.sqrt(gram.diagonal())
+        root = _root(gram, np.where(self.lengths > 0, self.lengths, 1))
+        starts = np.arange(k + 1) * len(root)
+        self.design = Design(Dense(root[:, :n]), starts, True)
+        self.fidelity = Squares(root[:, n:].T.ravel(), np.ones(starts[-1]), starts, False)
+
+    def amend(
+        self, table: Array, offsets: Indices, rows: Indices, values: Array, tol: float
+    ) -> None:
+        """Give the fits their intercepts, and widen their gaps by the Gram matrix's rounding."""
+        n = self.design.n
+        sums = np.concatenate([[0], np.cumsum(np.abs(values).sum(axis=1) * self.lengths[rows])])
+        sizes = np.diff(sums[offsets]) + self.lengths[n:].sum()
+        table[:, 1] += np.finfo(float).eps * len(self.lengths) * sizes**2
+        table[:, 2] = table[:, 1] <= tol * table[:, 0]
+        table[:, 4:] = self.means
+
+
+def _gram(A: Any, y: Array, weights: Array, units: Units) -> Array:
+    (m, n), k = A.shape, y.shape[1]
+    gram, height = np.zeros((n + k, n + k)), max(CHUNK // n, 2 * n)
+    roots = None if (weights == 1).all() else np.sqrt(weights)[:, None]
+    for first in range(0, m, height):
+        rows = slice(first, first + height)
+        block, responses = A[rows].astype(float, copy=False), y[rows]
+        if units.centre is not None:
+            block = block - units.centre
+        if units.scale is not None:
+            block = block * units.scale
+        if roots is not None:
+            block, responses = block * roots[rows], responses * roots[rows]
+        gram[:n, :n] += block.T @ block
+        gram[:n, n:] += block.T @ responses
+        gram[n:, n:] += responses.T @ responses
+    return gram
+
+
+def _root(gram: Array, lengths: Array) -> Array:
+    """R in Fortran order, from the upper triangle. Pivoting copes with dependent columns."""
+    factor, pivots, rank, _ = dpstrf(gram / lengths / lengths[:, None])
+    root = np.empty((max(rank, 1), len(gram)), order="F")
+    root[:, pivots - 1] = np.triu(factor[: len(root)])
+    return root * lengths
