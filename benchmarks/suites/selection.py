@@ -87,7 +87,7 @@ def ours(settings, runs, cores=1, on_the_clock=False):
 
 
 def loop_over_lasso_path(A, y, runs):
-    """At scikit-learn's default tolerance, which is looser than ours."""
+    """At scikit-learn's default tolerance, which here leaves objectives about 1e-6 too high."""
     counts = np.zeros((A.shape[1], len(RATIOS)))
     for rows in Sampler(np.zeros(len(y), np.intp), 0).halves(runs, paired=True):
         half, responses = np.asfortranarray(A[rows]), y[rows]
@@ -96,10 +96,16 @@ def loop_over_lasso_path(A, y, runs):
     return counts / runs
 
 
-def stability(settings, by_name):
-    A, y = biomarkers(settings)
+@cache
+def scikit_learn(settings):
+    """Its frequencies on the sampled runs, and the time that it would take for all."""
     with threadpool_limits(1):
-        expected, theirs = timed(partial(loop_over_lasso_path, A, y, SAMPLED_RUNS))
+        found, seconds = timed(partial(loop_over_lasso_path, *biomarkers(settings), SAMPLED_RUNS))
+    return found, seconds * RUNS / SAMPLED_RUNS
+
+
+def stability(settings, by_name):
+    (A, y), (expected, theirs) = biomarkers(settings), scikit_learn(settings)
     if by_name:
         options = {"rFlag": 1, "random_state": 0, "n_jobs": 1, "progress": False}
         result, seconds = timed(
@@ -110,13 +116,14 @@ def stability(settings, by_name):
         sampled, seconds = ours(settings, SAMPLED_RUNS, 1)[0], ours(settings, RUNS, 1)[1]
     np.testing.assert_allclose(sampled.frequencies, expected, atol=0.03)
     note = f"{'both' if by_name else 'lasso_path'} scaled up from {SAMPLED_RUNS} runs"
-    return Comparison("lasso_path", theirs * RUNS / SAMPLED_RUNS, seconds, 5, note)
+    return Comparison("lasso_path", theirs, seconds, 5, note)
 
 
 def second_core(settings):
     (one, slow), (two, fast) = (ours(settings, RUNS, cores, True) for cores in (1, 2))
     np.testing.assert_array_equal(one.frequencies, two.frequencies)
-    return Comparison("one core", slow, fast, 1.7)
+    note = f"{scikit_learn(settings)[1] / fast:.3g} times the loop over lasso_path"
+    return Comparison("one core", slow, fast, 1.7, note)
 
 
 def workloads(settings):
