@@ -14,6 +14,7 @@ from slep.cli.groups import read_groups
 from slep.cli.results import Columns, Drawing, Outputs, Result
 from slep.cli.terminal import count
 from slep.files.guards import check_fits
+from slep.penalties.index_sets import IndexSets
 from slep.solve import Fit, Path
 
 _TAKEN_BY = {
@@ -67,6 +68,9 @@ class Model:
     def _penalty(self) -> penalties.Penalty:
         given, kind = self.arguments, self.arguments.penalty
         groups, weights = read_groups(given, self.data) if given.groups else (None, None)
+        if groups is not None:
+            groups = IndexSets(groups)
+            self.facts["groups"] = f"{len(groups):,}"
         several = self._rows or isinstance(self.data.y, list) or self.data.y.ndim > 1
         if groups is None and kind in _TAKEN_BY["groups"] and not (several and "group" in kind):
             raise ValueError(f"--penalty {kind} needs --groups")

@@ -27,7 +27,7 @@ def count(number: int, noun: str) -> str:
 
 
 def is_numeric(column: Any) -> bool:
-    return len(column) > 0 and not isinstance(column[0], str)
+    return any(not isinstance(cell, str) for cell in column[:20])
 
 
 def print_facts(facts: Mapping[str, Any]) -> None:
