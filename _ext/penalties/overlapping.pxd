@@ -14,6 +14,7 @@ cdef struct Report:
 cdef class Overlapping(Penalty):
     cdef readonly double l1
     cdef double accuracy
+    cdef double excess  # of the last dual norm over its tau, as a share
     cdef Group* groups
     cdef Py_ssize_t count
     cdef Group** touched  # the groups with a live member

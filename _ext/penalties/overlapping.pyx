@@ -56,7 +56,7 @@ cdef class Overlapping(Penalty):
 
     cdef int restrict(self, Features live) except -1 nogil:
         cdef Py_ssize_t i, g
-        self.live = live
+        self.live, self.excess = live, INFINITY
         memset(self.lengths, 0, self.n * sizeof(double))
         for i in range(live.count):
             self.lengths[feature(live, i)] = 1
@@ -135,7 +135,14 @@ cdef class Overlapping(Penalty):
         cdef Py_ssize_t size = self.live.count * self.k
         cdef double* u = self.spare()
         cdef double best = INFINITY, margin = 1e-12, value, lower
+        cdef bint is_closing
         self.accuracy = 1e-20
+        if tau > 0:
+            # Near a solution, the solver's own last step gives almost as good a bound, for nothing.
+            best = self.split_bound(v, tau)
+            is_closing, self.excess = best / tau - 1 < 0.8 * self.excess, best / tau - 1
+            if is_closing or best == tau:
+                return best
         for _ in range(200):
             memcpy(u, v, size * sizeof(double))
             self.prox(u, tau)
@@ -149,7 +156,7 @@ cdef class Overlapping(Penalty):
         return best
 
     cdef double split_bound(self, const double* v, double tau) except -1 nogil:
-        """After a step at v and tau: share each row among its groups as the step's dual does.
+        """Share each row of v among its groups as the dual of the last step does.
 
         The L1 term and the dropped groups take their part within tau. The dual norm is then at
         most the largest of the other groups' parts, each over its weight.

@@ -7,6 +7,7 @@ import scipy.sparse
 
 import slep
 from benchmarks.data import correlated_design, with_noise
+from benchmarks.genetics import real_data
 from slep import penalties
 
 BLOCK = 10
@@ -121,3 +122,14 @@ def words(settings, unit_columns=False):
     else:
         x /= np.maximum(norms, 1)
     return Workload("lasso", A, with_noise(rng, A @ x), shares(100, 0.02))
+
+
+def mice(settings, kind="lasso"):
+    """CD8 counts on standardised markers, in the stock mice of Valdar et al. (2006)."""
+    dosages, _, _, traits = real_data.mice()
+    measured = ~np.isnan(traits[:, 0])
+    A, y = dosages[measured], traits[measured, 0]
+    A = A[:, A.std(axis=0) > 0]
+    A = A[:, : A.shape[1] // BLOCK * BLOCK]
+    A = np.asfortranarray((A - A.mean(axis=0)) / A.std(axis=0))
+    return Workload(kind, A, y - y.mean(), shares(100, 0.05))

@@ -7,15 +7,18 @@ in ADELIE_PYTHON. If PEER_TOLERANCES names a folder, the tolerances found are ke
 
 import os
 import shutil
+from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
-from benchmarks.harness import Comparison
+import slep
+from benchmarks.genetics import real_data
+from benchmarks.harness import Comparison, peak_memory
 from benchmarks.peers import packages
-from benchmarks.peers.workloads import dense, fused, logistic, shares, words
+from benchmarks.peers.workloads import dense, fused, logistic, mice, shares, words
 
 ACCURACY = 1e-6
 LONG = shares(100, 0.01)
@@ -41,7 +44,7 @@ WORKLOADS = {
         "adelie glmnet celer",
     ),
     "word counts": (words, 2, "adelie glmnet celer"),
-    "word counts, unit columns": (partial(words, unit_columns=True), 2, "adelie glmnet celer"),
+    "word counts, unit columns": (partial(words, unit_columns=True), 2, "adelie glmnet"),
     "tall lasso": (
         partial(dense, kind="lasso", shape=(20_000, 500), grid=LONG, blocks=50),
         1.2,
@@ -78,6 +81,9 @@ WORKLOADS = {
     ),
     "fused": (fused, 2, "numpy_fista"),
 }
+if real_data.available():
+    WORKLOADS["mice, lasso"] = mice, 2, "adelie glmnet"
+    WORKLOADS["mice, group"] = partial(mice, kind="group"), 2, "adelie"
 
 
 def tolerance(rung):
@@ -131,7 +137,22 @@ def measure(name, settings):
     return Comparison(fastest, times[fastest], seconds, target, note)
 
 
+def growth(name, settings):
+    """Ten times the time on a tenth of the columns, against the time on all of them."""
+    works = [WORKLOADS[name][0](replace(settings, columns=settings.columns * c)) for c in (1, 10)]
+    with threadpool_limits(1):
+        seconds = [min(packages.ours(w, 1e-6)[2] for _ in range(settings.repeats)) for w in works]
+        peaks = [
+            peak_memory(partial(slep.path, w.A, w.y, w.penalty, w.lambdas, **w.options))
+            for w in works
+        ]
+    note = f"{peaks[1] / peaks[0]:.2g} times the memory, {peaks[1] / works[1].A.nbytes:.0%} of A"
+    return Comparison("10 x ours on a tenth", 10 * seconds[0], seconds[1], 1, note)
+
+
 def workloads(settings):
     for name, (_, _, peers) in WORKLOADS.items():
         if any(PEERS[peer][1] for peer in peers.split()):
             yield name, partial(measure, name, settings)
+    for name in "lasso", "group":
+        yield f"ten times the columns, {name}", partial(growth, name, settings)
