@@ -1,3 +1,4 @@
+import signal
 import sys
 from pathlib import Path
 
@@ -6,6 +7,8 @@ import pytest
 
 # For the benchmarks' problem makers. It comes last, so that an installed slep is the one tested.
 sys.path.append(str(Path(__file__).parent.parent))
+# A shell starts background jobs with Ctrl-C ignored, and the tests of it would then never end.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
