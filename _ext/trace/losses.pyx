@@ -18,7 +18,7 @@ cnp.import_array()
 cdef Matrix held(Workspace owner, a) except *:
     """A matrix in either memory order, which is copied only if it is in neither."""
     cdef bint by_column = a.flags.f_contiguous
-    cdef cnp.ndarray array = np.require(a, np.float64, "FA" if by_column else "CA")
+    cdef cnp.ndarray array = np.require(a, np.float64, ["F" if by_column else "C", "A"])
     rows, columns = a.shape
     return Matrix(<double*> owner.hold(array), rows, columns, by_column)
 
