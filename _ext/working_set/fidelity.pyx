@@ -133,13 +133,17 @@ cdef class Logistic(Fidelity):
         self, const double* prediction, const double* dual, double scale
     ) noexcept nogil:
         cdef Py_ssize_t task, i
-        cdef double result = 0, weight
+        cdef double result = 0, weight, chance
         for task in range(self.k):
             for i in range(self.starts[task], self.starts[task + 1]):
                 weight = self.weights[i]
                 if weight > 0:
+                    chance = -scale * self.y[i] * dual[i] / weight
+                    # A projection takes the chances of separated samples to 0, give or take this.
+                    if not -1e-12 * self.value <= chance <= 1 + 1e-11:
+                        return INFINITY
                     result += weight * divergence(
-                        -scale * self.y[i] * dual[i] / weight, fabs(self.slope[i]) / weight,
+                        max(0., min(chance, 1.)), fabs(self.slope[i]) / weight,
                         self.y[i] * (prediction[i] + self.intercepts[task]),
                     )
         return result
@@ -147,9 +151,6 @@ cdef class Logistic(Fidelity):
 
 cdef inline double divergence(double q, double p, double margin) noexcept nogil:
     """At least Kullback and Leibler's divergence of a chance q from p = 1/(1 + exp(margin))."""
-    if not -1e-50 <= q <= 1 + 1e-11:  # the floors of the curvature can push it out so far
-        return INFINITY
-    q = max(0., min(q, 1.))
     if fabs(q - p) < 0.1 * p and p < 0.999:
         return (q - p) ** 2 / (p * (1 - p))  # Pearson's, which is greater and needs no logarithm
     cdef double entropy = (q * log(q) if q > 0 else 0) + ((1 - q) * log1p(-q) if q < 1 else 0)
