@@ -52,7 +52,7 @@ class Problem:
         if loss == "logistic" and intercept:
             _check_both_classes(samples)
         design = self.design = Design(
-            samples.matrix, samples.starts, samples.shared, packed_share(A)
+            samples.matrix, samples.starts, samples.shared, packed_share(A, samples.matrix)
         )
         self.shape = (design.n,) if samples.is_vector else (design.n, design.k)
         units = self.units = Units(samples, design, intercept, standardize)

@@ -40,7 +40,8 @@ def stacked(blocks: list[Any]) -> Matrix:
     return Stacked(matrices)
 
 
-def packed_share(A: Any) -> float:
+def packed_share(A: Any, matrix: Matrix) -> float:
     """The share of A's entries that may be held again as doubles, in columns that were packed."""
     dtype = getattr(A[0] if isinstance(A, list | tuple) else A, "dtype", None)
-    return 0.2 if dtype in KINDS else 0.3
+    two_columns = 2 * matrix.m / max(matrix.entries, 1)  # so that any one of them always fits
+    return (0.2 if dtype in KINDS else 0.3) + two_columns

@@ -156,3 +156,11 @@ def test_a_large_matrix_is_not_copied(storage, rng):
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 0.6 * whole.nbytes
+
+
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_two_long_columns_in_row_order_are_enough(dtype, rng):
+    A, y = data(rng, 140_000, 2, "logistic", causes=2)
+    A, penalty = A.astype(dtype), penalties.Group([0, 0])
+    fit = slep.fit(A, y, penalty, 0.5, "logistic", relative=True)
+    assert independent_gap(A, y, penalty, fit, "logistic") <= 2e-6 * fit.objective
