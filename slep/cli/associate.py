@@ -96,7 +96,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _facts(found: Any, rows: int, arguments: Namespace) -> dict[str, Any]:
-    from slep.files.table import listed
+    from slep.files.messages import listed
 
     used, incomplete = len(found.samples), rows - len(found.samples) - found.unmatched
     facts = {

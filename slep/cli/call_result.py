@@ -11,7 +11,7 @@ from slep.cli.call import Call
 from slep.cli.results import Columns, Drawing, Result, drawing
 from slep.cli.terminal import count, shown
 from slep.files import Data
-from slep.files.table import listed
+from slep.files.messages import listed
 from slep.toolbox.options import sll_opts
 
 _COEFFICIENTS = ("x", "X", "W", "Theta")

@@ -7,7 +7,7 @@ import numpy as np
 
 from slep._warnings import warn_caller
 from slep.files import Data, Table, cells, read_table
-from slep.files.table import listed
+from slep.files.messages import listed
 
 
 def read_groups(arguments: Namespace, data: Data) -> tuple[Any, Any]:

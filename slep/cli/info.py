@@ -52,7 +52,7 @@ def _table(table: "Table", most: int) -> Listing:
 def _content(table: "Table", j: int) -> str:
     import numpy as np
 
-    from slep.files.table import listed
+    from slep.files.messages import listed
 
     try:
         if table.is_text(j):
@@ -82,7 +82,7 @@ def _libsvm(path: str) -> Listing:
     import numpy as np
 
     from slep.files.formats import libsvm_variables
-    from slep.files.table import listed
+    from slep.files.messages import listed
 
     found = libsvm_variables(path)
     A, values = found["A"], (f"{value:g}" for value in np.unique(found["y"]))

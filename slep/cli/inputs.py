@@ -10,7 +10,7 @@ from slep._types import Array, Indices
 from slep.cli import flags
 from slep.cli.terminal import count, working
 from slep.files import Data, load, load_response
-from slep.files.table import listed
+from slep.files.messages import listed
 
 
 def read(

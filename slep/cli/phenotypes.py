@@ -11,7 +11,7 @@ from slep.cli import flags
 from slep.cli.terminal import count
 from slep.files import Table, cells, read_table
 from slep.files.from_tables import find_columns
-from slep.files.table import listed
+from slep.files.messages import listed
 
 # A covariate of words with more levels than this is more likely an ID.
 _MOST_LEVELS = 100

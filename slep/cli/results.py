@@ -15,7 +15,7 @@ from slep._extras import require
 from slep._types import Array
 from slep.cli import terminal
 from slep.files import Data, write_csv, write_mat
-from slep.files.writing import draft_beside, replacing
+from slep.files.drafts import draft_beside, replacing
 
 Columns = dict[str, Any]
 Drawing = Callable[[Any], Any]  # draws on the axes given

@@ -9,7 +9,7 @@ import scipy.sparse
 from numpy.lib import format as npy
 
 from slep.files.guards import reading
-from slep.files.matlab import Variable, checked_sparse, declared
+from slep.files.variables import Variable, checked_sparse, declared
 
 _KIND = "a NumPy file"
 

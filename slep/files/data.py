@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from slep._types import MatrixLike
-from slep.files.table import listed
+from slep.files.messages import listed
 
 
 @dataclass(eq=False, repr=False)

@@ -12,8 +12,9 @@ from slep._libsvm import read_libsvm
 from slep.files import arrays, matlab
 from slep.files.delimited import read_delimited
 from slep.files.guards import check_fits
-from slep.files.matlab import Variable
-from slep.files.table import Table, listed
+from slep.files.messages import listed
+from slep.files.table import Table
+from slep.files.variables import Variable
 from slep.files.workbook import read_sheet
 
 FilePath = str | PathLike[str]

@@ -8,7 +8,8 @@ import numpy as np
 
 from slep.files import cells
 from slep.files.data import Data
-from slep.files.table import Table, listed
+from slep.files.messages import listed
+from slep.files.table import Table
 
 
 def find_columns(table: Table, names: Iterable[Any]) -> list[int]:

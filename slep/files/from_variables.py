@@ -8,7 +8,7 @@ import scipy.sparse
 from slep.files import cells, formats
 from slep.files.data import Data
 from slep.files.formats import FilePath
-from slep.files.table import listed
+from slep.files.messages import listed
 
 _NAME_VARIABLES = ("feature_names", "featureNames", "names")
 

@@ -4,9 +4,8 @@ Either way an array keeps MATLAB's shape, a struct is a dict, a cell array is a 
 string or, if it has several rows, a list of them. Objects such as tables are None.
 """
 
-import math
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import scipy.io
@@ -14,21 +13,9 @@ import scipy.sparse
 
 from slep._extras import require
 from slep.files.guards import check_fits, reading
+from slep.files.variables import Variable, checked_sparse, declared
 
 _KIND = "a .mat file (as MATLAB and Octave write with save -v7)"
-
-
-class Variable(NamedTuple):
-    """What a file declares, without the data."""
-
-    shape: tuple[int, ...]
-    kind: str
-    size: int  # the bytes that it takes as doubles; for a container, the least
-
-
-def declared(shape: Any, kind: str) -> Variable:
-    shape = tuple(map(int, shape))
-    return Variable(shape, kind, 8 * (sum(shape) if kind == "sparse" else math.prod(shape)))
 
 
 def list_mat(path: Path) -> dict[str, Variable]:
@@ -72,13 +59,6 @@ def _from_scipy(value: Any) -> Any:
 
 def _text(rows: list[str]) -> str | list[str]:
     return [row.rstrip() for row in rows] if len(rows) > 1 else "".join(rows)
-
-
-def checked_sparse(matrix: Any) -> Any:
-    """SciPy trusts the indices that a file holds."""
-    if hasattr(matrix, "check_format"):
-        matrix.check_format()
-    return matrix
 
 
 def _declared(node: Any) -> Variable:

@@ -13,6 +13,7 @@ from slep._types import Array
 from slep._warnings import warn_caller
 from slep.files import cells
 from slep.files.layout import AMBIGUITY, Layout, Row, is_id_name
+from slep.files.messages import listed
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|mittelwert):?")
 _REMARKS = re.compile(r"(remark|note|comment|description)s?")
@@ -220,10 +221,3 @@ def _without_empty_rows(frame: Any) -> Any:
     if not len(suspects):
         return frame
     return frame.drop(frame.index[suspects[frame.iloc[suspects].isna().all(axis=1)]])
-
-
-def listed(names: Iterable[Any], most: int = 10) -> str:
-    """Names for a message."""
-    names = list(names)
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(f"{name!s:.60}" for name in names[:most]) + more

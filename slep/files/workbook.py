@@ -9,7 +9,8 @@ from slep._extras import require
 from slep.files import cells
 from slep.files.guards import check_fits, reading
 from slep.files.layout import HEAD_ROWS, Row, find_layout
-from slep.files.table import Table, listed
+from slep.files.messages import listed
+from slep.files.table import Table
 
 _KIND = "an Excel workbook"
 _BYTES_A_CELL = 64

@@ -1,19 +1,15 @@
 """Write .mat and CSV files, whole or not at all."""
 
 import csv
-import os
 import re
-import secrets
-import shutil
 import struct
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 import scipy.io
 
+from slep.files.drafts import replacing
 from slep.files.formats import FilePath
 
 # A spreadsheet would run a cell that starts with one of these.
@@ -22,32 +18,6 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 _INT8, _INT32, _UINT32, _MATRIX, _UTF16 = 1, 5, 6, 14, 17
 _CELL, _CHAR = 1, 4
 _BEYOND_ONE_UNIT = re.compile("[^\0-\ud7ff\ue000-\uffff]")
-
-
-def draft_beside(path: FilePath) -> Path:
-    """A new, empty file with the extension of `path`, or an OSError if that cannot be written."""
-    target = Path(os.path.realpath(path))
-    if target.exists() and not (target.is_file() and os.access(target, os.W_OK)):
-        raise OSError(f"{path} cannot be written: it is read-only, or not a file")
-    draft = target.with_name(f".slep-{secrets.token_hex(6)}{Path(path).suffix}")
-    try:
-        draft.touch(exist_ok=False)
-    except OSError as error:
-        raise OSError(f"{path} cannot be written in {target.parent}: {error.strerror}") from None
-    return draft
-
-
-@contextmanager
-def replacing(path: FilePath) -> Iterator[Path]:
-    """A draft that takes the place of `path` if all goes well, and is removed if not."""
-    target, draft = Path(os.path.realpath(path)), draft_beside(path)
-    try:
-        if target.exists():
-            shutil.copymode(target, draft)
-        yield draft
-        os.replace(draft, target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def write_mat(path: FilePath, variables: Mapping[str, Any]) -> None:
