@@ -14,7 +14,7 @@ from slep._types import Array, Indices
 from slep.toolbox.group_kernels import exponent
 from slep.toolbox.options import Options
 from slep.toolbox.problem import Layout, Problem
-from slep.toolbox.recipe import Flag, Recipe, Scheme, Terms, share_of
+from slep.toolbox.recipe import LEAST_START_NORM, Flag, Recipe, Scheme, Terms, share_of
 from slep.toolbox.solvers import LeastResult, LogisticResult, solver
 from slep.toolbox.starts import Scaling
 
@@ -61,7 +61,7 @@ class RowLasso(Recipe):
 
     def start_norm(self, problem: Problem, terms: Terms, direction: Array) -> float | None:
         norm = self.groups(problem).evaluate(direction)
-        return norm if norm >= 1e-6 else None
+        return norm if norm >= LEAST_START_NORM else None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from os import PathLike
 from slep._ext.arguments import count, leading, shaped_like
 from slep._ext.penalties.heap import Heap
 from slep._types import Array, ArrayLike, Indices
-from slep.toolbox.order_trees import binary_tree, chain, read_tree, star
+from slep.toolbox.order_trees import binary_tree, chain, read_tree_file, star
 
 __all__ = [
     "orderTree",
@@ -100,7 +100,7 @@ def orderTree(FileName: str | PathLike[str], u: ArrayLike, rootNum: int, n: int)
     Returns:
         x: the projection.
     """
-    return _project(u, n, lambda nodes: read_tree(FileName, rootNum, nodes))
+    return _project(u, n, lambda nodes: read_tree_file(FileName, rootNum, nodes))
 
 
 def orderTree_without_nonnegative(
@@ -119,4 +119,4 @@ def orderTree_without_nonnegative(
     Returns:
         x: the projection.
     """
-    return _project(u, n, lambda nodes: read_tree(FileName, rootNum, nodes), nonnegative=False)
+    return _project(u, n, lambda nodes: read_tree_file(FileName, rootNum, nodes), nonnegative=False)

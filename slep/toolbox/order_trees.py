@@ -26,7 +26,7 @@ def star(n: int) -> Indices:
     return parents
 
 
-def read_tree(file_name: object, root_number: object, n: int, prefix: str = "") -> Indices:
+def read_tree_file(file_name: object, root_number: object, n: int, prefix: str = "") -> Indices:
     """The tree in a file of records ``node count child...``. ``prefix`` leads argument names."""
     path = as_text(file_name, f"{prefix}FileName")
     root = count(root_number, f"{prefix}rootNum", 1)
@@ -57,4 +57,4 @@ def parents_from(options: Options, n: int) -> Indices:
         return (chain, binary_tree, star)[int(flag) - 1](n)
     file_name = options.required("FileName", "the file of the tree, since treeFlag is 4")
     root = options.required("rootNum", "the root of the tree in the file, counted from 1")
-    return read_tree(file_name, root, n, "opts.")
+    return read_tree_file(file_name, root, n, "opts.")

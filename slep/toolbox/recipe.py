@@ -20,6 +20,7 @@ from slep.toolbox.problem import Layout, Problem
 from slep.toolbox.starts import Scaling, start_factor
 
 HALVE = 0.0  # as a restart's step constant
+LEAST_START_NORM = 1e-6  # SLEP leaves a shorter starting direction unscaled
 
 
 class Flag(Enum):
@@ -164,7 +165,7 @@ class Recipe:
     def start_norm(self, problem: Problem, terms: Terms, direction: Array) -> float | None:
         """The norm of the direction, or None if it is not to be scaled."""
         norm = L1(direction.size).evaluate(direction)
-        return norm if norm >= 1e-6 else None
+        return norm if norm >= LEAST_START_NORM else None
 
     def factor(self, problem: Problem, terms: Terms, direction: Array, prediction: Array) -> float:
         norm = self.start_norm(problem, terms, direction)
@@ -224,6 +225,14 @@ class PairRecipe(Recipe):
             raise ValueError(f"{name} has {pair.size} entries; {self.name} needs two weights")
         first, second = (Recipe.level(self, pair[i], options, f"{name}({i + 1})") for i in (0, 1))
         return first, second
+
+
+def start_at_zero(recipe: Recipe, problem: Problem, terms: Terms) -> Start:
+    """The usual start, except that least squares starts at 0 under init = 0 too."""
+    if recipe.logistic or problem.options.init != 0:
+        return Recipe.start(recipe, problem, terms)
+    x: Array = np.zeros((problem.n, problem.k))
+    return Start(x, np.empty(0), problem.design.forward(x))
 
 
 def shaped(problem: Problem, run: Run) -> dict[str, Any]:

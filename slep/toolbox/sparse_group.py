@@ -12,9 +12,17 @@ from slep._ext.ranges import norm_summary, read_ranges
 from slep._types import Array
 from slep.toolbox.group_kernels import sparse_group_exponent
 from slep.toolbox.problem import Layout, Problem
-from slep.toolbox.recipe import HALVE, Flag, PairRecipe, Terms, lasso_scale, share_of
+from slep.toolbox.recipe import (
+    HALVE,
+    LEAST_START_NORM,
+    Flag,
+    PairRecipe,
+    Terms,
+    lasso_scale,
+    share_of,
+    start_at_zero,
+)
 from slep.toolbox.solvers import LeastResult, LogisticResult, solver
-from slep.toolbox.tree import start_at_zero
 from slep.toolbox.tree_tables import ALL_NODES, nest
 
 __all__ = ["mc_sgLeastR", "sgLeastR", "sgLogisticR"]
@@ -73,7 +81,7 @@ class SparseRowLasso(PairRecipe):
         return Terms(self.row_norms(problem, l2, l1), 1)
 
     def start_norm(self, problem: Problem, terms: Terms, direction: Array) -> float | None:
-        if self.row_norms(problem).evaluate(direction) < 1e-6:
+        if self.row_norms(problem).evaluate(direction) < LEAST_START_NORM:
             return None
         return terms.penalty.evaluate(direction)
 

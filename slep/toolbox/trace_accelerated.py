@@ -20,7 +20,14 @@ from slep._ext.trace.losses import (
 from slep._types import Array, ArrayLike, MatrixLike, OptsLike
 from slep.toolbox.labels import signs
 from slep.toolbox.options import Options
-from slep.toolbox.trace_data import design, either_order, gram, responses, squared_norm, times
+from slep.toolbox.trace_data import (
+    either_order,
+    gram,
+    read_design,
+    read_responses,
+    squared_norm,
+    times,
+)
 
 __all__ = ["accel_grad_mc", "accel_grad_mlr", "accel_grad_mtl"]
 
@@ -148,8 +155,8 @@ def accel_grad_mlr(
         itr_counter: the number of iterations.
     """
     method = _Method(lambda_, Options("accel_grad_mlr", opt, options, _FIELDS), 1)
-    A = design(A)
-    Y, is_flat = responses(Y, A.shape[0])
+    A = read_design(A)
+    Y, is_flat = read_responses(Y, A.shape[0])
     start = method.start(A.shape[1], Y.shape[1])
     R = _row_space_factor(method, A, Y.shape[1]) if start is None and Y.size else None
     if R is None:
@@ -169,7 +176,7 @@ def _cells(value: Any, name: str) -> list[Any]:
 
 
 def _tasks(A: Any, Y: Any) -> list[tuple[MatrixLike, Array]]:
-    designs = [design(part, f"A[{task}]") for task, part in enumerate(_cells(A, "A"))]
+    designs = [read_design(part, f"A[{task}]") for task, part in enumerate(_cells(A, "A"))]
     vectors = _cells(Y, "Y")
     if len(vectors) != len(designs):
         raise ValueError(f"Y has {len(vectors)} tasks; it needs {len(designs)}, as A has")

@@ -19,7 +19,7 @@ def either_order(value: ArrayLike, name: str) -> Array:
     return finite_array(array.T, name).T if array.flags.f_contiguous else finite_array(array, name)
 
 
-def design(value: MatrixLike, name: str = "A") -> MatrixLike:
+def read_design(value: MatrixLike, name: str = "A") -> MatrixLike:
     """A dense matrix, or a valid CSR matrix, of finite doubles."""
     sparse = scipy.sparse.issparse(value)
     A = value if sparse else either_order(value, name)
@@ -32,7 +32,7 @@ def design(value: MatrixLike, name: str = "A") -> MatrixLike:
     return A
 
 
-def responses(value: ArrayLike, m: int) -> tuple[Array, bool]:
+def read_responses(value: ArrayLike, m: int) -> tuple[Array, bool]:
     """Y as an m x k matrix, and whether it came with one dimension."""
     Y = either_order(value, "Y")
     if Y.ndim < 2 or (m > 1 and Y.shape == (1, m)):

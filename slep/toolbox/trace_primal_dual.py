@@ -14,7 +14,7 @@ from slep._ext.trace.spectrum import Spectrum
 from slep._types import Array, ArrayLike, MatrixLike, OptsLike
 from slep._warnings import warn_caller
 from slep.toolbox.options import Options
-from slep.toolbox.trace_data import design, gram, inner, responses, squared_norm, times
+from slep.toolbox.trace_data import gram, inner, read_design, read_responses, squared_norm, times
 
 __all__ = ["mat_dual", "mat_primal"]
 
@@ -180,8 +180,8 @@ def _solve(
     if lam <= 0:
         raise ValueError(f"lambda is {lam:g}; it must be above 0, since pobj is divided by it")
     tol, freq = given.number("tol", 1e-3), given.number("freq", 10)
-    A = real_array(design(A), "A")
-    Y, is_flat = responses(Y, len(A))
+    A = real_array(read_design(A), "A")
+    Y, is_flat = read_responses(Y, len(A))
     with np.errstate(all="ignore"):
         space = (_by_gram(A, Y) if A.size else None) or _by_svd(A, Y)
         problem = _Problem(space, lam)

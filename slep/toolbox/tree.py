@@ -4,13 +4,10 @@ import math
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from slep._ext.arguments import scalar
 from slep._ext.penalties.tree import NestedNorms, RowTrees, Tree
-from slep._types import Array
 from slep.toolbox.problem import Layout, Problem
-from slep.toolbox.recipe import HALVE, Recipe, Run, Start, Terms, share_of
+from slep.toolbox.recipe import HALVE, Recipe, Run, Terms, share_of, start_at_zero
 from slep.toolbox.solvers import LeastResult, LogisticResult, solver
 from slep.toolbox.tree_tables import ALL_NODES, read_tree, threshold
 
@@ -24,14 +21,6 @@ __all__ = [
 ]
 
 _QUERY = -1
-
-
-def start_at_zero(recipe: Recipe, problem: Problem, terms: Terms) -> Start:
-    """The usual start, except that least squares starts at 0 under init = 0 too."""
-    if recipe.logistic or problem.options.init != 0:
-        return Recipe.start(recipe, problem, terms)
-    x: Array = np.zeros((problem.n, problem.k))
-    return Start(x, np.empty(0), problem.design.forward(x))
 
 
 @dataclass(frozen=True)
