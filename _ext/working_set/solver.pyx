@@ -34,7 +34,8 @@ cdef double NEGLIGIBLE = 1e-26
 cdef class Solver(Workspace):
     """Call `find_lambda_max`, and then `follow` once.
 
-    `unpenalised` is None or flags n x k entries. Without `screening`, every feature is live.
+    `unpenalised` is None or flags n x k entries. Without `screening`, every feature is live,
+    and a distant lam is reached in one step, since there is no working set to keep small.
     """
 
     cdef Iterate at
@@ -44,6 +45,7 @@ cdef class Solver(Workspace):
     cdef const unsigned char* unpenalised
     cdef object free_rows
     cdef Py_ssize_t budget
+    cdef bint gradual
     cdef readonly double lambda_max
     cdef double earlier_lam
     cdef double* earlier  # the n x k solution before the present one
@@ -56,7 +58,7 @@ cdef class Solver(Workspace):
         self, Iterate at not None, models, unpenalised, bint nonnegative, bint screening,
         Py_ssize_t budget,
     ):
-        self.at, self.budget = at, budget
+        self.at, self.budget, self.gradual = at, budget, screening
         self.unpenalised = <const unsigned char*> self.hold(unpenalised)
         self.free_rows = np.zeros(at.n + 8, bool)
         if unpenalised is not None:
@@ -149,7 +151,7 @@ cdef class Solver(Workspace):
         return self.settle(tol, True, False)
 
     cdef int approach(self, double lam, double tol) except -1 nogil:
-        while 0 < lam < 0.8 * LEAP * self.at.lam and (
+        while self.gradual and 0 < lam < 0.8 * LEAP * self.at.lam and (
             self.at.lam > 1e-8 * self.lambda_max and self.newton.passes < self.budget // 4
         ):
             self.advance(LEAP * self.at.lam, max(tol, ROUGH))

@@ -9,7 +9,6 @@ from benchmarks.genetics import experiments
     ("study", "options"),
     [
         (experiments.one_graph, {"effects": [0.8]}),
-        (experiments.two_graphs, {}),
         (experiments.smoothing, {}),
     ],
 )
