@@ -1,6 +1,7 @@
 """Excel workbooks, through calamine."""
 
 import re
+import sys
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -41,6 +42,8 @@ def _holds_numbers(rows: list[Row]) -> bool:
 
 
 def _sheets(path: Path, wanted: str | None) -> dict[str, list[Row]]:
+    if sys.version_info < (3, 11):  # the extra cannot install calamine there
+        raise OSError(f"{path} is a workbook, which needs Python 3.11 or later; save it as CSV")
     calamine = require("python_calamine", "files")
     if zipfile.is_zipfile(path):
         _check_size(path)
