@@ -7,9 +7,9 @@ from slep._ext.covariance.cholesky cimport SubsetCholesky
 from slep._ext.features cimport Features
 from slep._ext.interrupts cimport poll_interrupt
 from slep._ext.layout cimport Column
-from slep._ext.simd.columns cimport scatter
+from slep._ext.simd.columns cimport correlate_columns, scatter
 from slep._ext.simd.panels cimport PANEL, correlate_panel
-from slep._ext.simd.vectors cimport dot, scale_and_shift
+from slep._ext.simd.vectors cimport dot, multiply, scale_and_shift
 from slep._ext.working_set.iterate cimport Iterate
 from slep._ext.workspace cimport Workspace
 
@@ -124,28 +124,29 @@ cdef class Gram(Workspace):
         """
         cdef Features features = Features(self.features, self.count)
         cdef const Column* columns = self.at.design.columns.fetch(features)
-        cdef const double* scale = self.at.design.scale
-        cdef Py_ssize_t slot, other, stop
-        cdef double entry, due = 0
+        cdef Py_ssize_t i, slot, stop, lanes
+        cdef double due = 0
         while first < self.count:
-            stop = min(first + PANEL, self.count)
+            # A panel costs as much as three single columns.
+            lanes = PANEL if self.count - first > 2 else 1
+            stop = min(first + lanes, self.count)
             for slot in range(first, stop):
-                self.fill_panel(slot - first, self.features[slot], columns[slot])
-            correlate_panel(columns, stop, self.panel, self.products)
-            for other in range(stop):
-                for slot in range(max(first, other), stop):
-                    entry = self.products[other * PANEL + slot - first]
-                    entry *= scale[self.features[other]] if scale else 1
-                    if slot == other:
-                        entry = max(entry * (1 + DAMPING) + self.at.ridge, 1e-290)
-                    self.matrix[slot * self.capacity + other] = entry
-                    self.matrix[other * self.capacity + slot] = entry
+                self.weigh(self.features[slot], columns[slot])
+                for i in range(self.at.design.length if lanes > 1 else 0):
+                    self.panel[i * PANEL + slot - first] = self.column[i]
+            if lanes > 1:
+                correlate_panel(columns, stop, self.panel, self.products)
+            else:
+                correlate_columns(columns, stop, self.at.design.layout, self.column, self.products)
+            for slot in range(first, stop):
+                self.set_row(slot, self.products + slot - first, lanes)
             first = stop
             poll_interrupt(&due)
         return 0
 
-    cdef void fill_panel(self, Py_ssize_t lane, Py_ssize_t j, Column column) noexcept nogil:
-        cdef Py_ssize_t i, m = self.at.design.length
+    cdef void weigh(self, Py_ssize_t j, Column column) noexcept nogil:
+        """Leave feature j, centred and times the curvature, in `column`."""
+        cdef Py_ssize_t m = self.at.design.length
         cdef double scale = self.at.design.scale[j] if self.at.design.scale else 1, mean = 0
         cdef const double* values = column.values
         if column.rows:
@@ -157,5 +158,15 @@ cdef class Gram(Workspace):
             scale_and_shift(self.column, values, 1, -self.at.design.centre[j], m)
             values = self.column
             mean = dot(values, self.frozen, m) / self.frozen_total
-        for i in range(m):
-            self.panel[i * PANEL + lane] = scale * self.frozen[i] * (values[i] - mean)
+        scale_and_shift(self.column, values, scale, -scale * mean, m)
+        multiply(self.column, self.column, self.frozen, m)
+
+    cdef void set_row(self, Py_ssize_t slot, double* products, Py_ssize_t step) noexcept nogil:
+        """Up to the diagonal, and its mirror image."""
+        cdef const double* scale = self.at.design.scale
+        cdef double* row = self.matrix + slot * self.capacity
+        cdef Py_ssize_t other
+        for other in range(slot + 1):
+            row[other] = products[other * step] * (scale[self.features[other]] if scale else 1)
+            self.matrix[other * self.capacity + slot] = row[other]
+        row[slot] = max(row[slot] * (1 + DAMPING) + self.at.ridge, 1e-290)
