@@ -2,6 +2,7 @@
 
 cimport cython
 from libc.string cimport memcpy
+from scipy.linalg.cython_lapack cimport dposv
 
 from slep._ext.simd.strips cimport mix_singles
 from slep._ext.simd.vectors cimport add_scaled, dot, scale_and_shift
@@ -63,27 +64,15 @@ cdef bint least_mix(const double* gram, Py_ssize_t count, double* shares) noexce
     cdef double[MEMORY * MEMORY] upper
     cdef Py_ssize_t i
     cdef double mass = 0, spread = 0
+    cdef int info, size = count, one = 1, stride = MEMORY
     memcpy(upper, gram, sizeof(upper))
     for i in range(count):
         upper[i * MEMORY + i] *= 1 + DAMPING
         shares[i] = 1
-    solve_small(upper, MEMORY, shares, count)
+    dposv("U", &size, &one, upper, &stride, shares, &stride, &info)
     for i in range(count):
         mass += shares[i]
     for i in range(count):
         shares[i] /= mass
         spread += abs(shares[i])
-    return spread < 1e4
-
-
-cdef void solve_small(double* a, Py_ssize_t stride, double* b, Py_ssize_t n) noexcept nogil:
-    cdef Py_ssize_t i, row
-    cdef double factor
-    for i in range(n):
-        for row in range(n):
-            if row != i:
-                factor = a[row * stride + i] / a[i * stride + i]
-                add_scaled(a + row * stride, a + row * stride, -factor, a + i * stride, n)
-                b[row] -= factor * b[i]
-    for i in range(n):
-        b[i] /= a[i * stride + i]
+    return info == 0 and spread < 1e4
