@@ -9,6 +9,7 @@ __version__ = "0.1.0"
 
 # Type checkers see every name at once. At run time a module loads when one of its names is used.
 if TYPE_CHECKING:
+    from slep import datasets as datasets
     from slep import estimators as estimators
     from slep import files as files
     from slep import genetics as genetics

@@ -54,4 +54,4 @@ PUBLIC = TOOLBOX | _by_name(
     }
 )
 
-SUBPACKAGES: tuple[str, ...] = ("estimators", "files", "genetics", "penalties", "plot", "selection")
+SUBPACKAGES = ("datasets", "estimators", "files", "genetics", "penalties", "plot", "selection")

@@ -21,7 +21,7 @@ cdef double length(double* x, int n) noexcept nogil:
     return dnrm2(&n, x, &step)
 
 
-cdef class Accelerated(Workspace):
+cdef class TraceDescent(Workspace):
     """One run from `start`, which is a point of the loss. A failed trial multiplies L by gamma."""
 
     cdef Loss loss

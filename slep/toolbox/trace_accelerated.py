@@ -7,7 +7,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from slep._ext.arguments import finite_array, nonnegative, scalar, vector
-from slep._ext.trace.accelerated import Accelerated
+from slep._ext.trace.accelerated import TraceDescent
 from slep._ext.trace.losses import (
     DenseNormal,
     GramNormal,
@@ -76,7 +76,7 @@ class _Method:
     def run(
         self, loss: Loss, start: Array | None, target: float = -math.inf
     ) -> tuple[Array, Array]:
-        method = Accelerated(loss, start, self.lam, self.L0, self.gamma)
+        method = TraceDescent(loss, start, self.lam, self.L0, self.gamma)
         return method.run(self.limit, self.epsilon, target)
 
     def saving(self, columns: int) -> float:

@@ -1,7 +1,7 @@
 from slep._ext.trace.losses import Loss
 from slep._types import Array
 
-class Accelerated:
+class TraceDescent:
     def __init__(
         self, loss: Loss, start: Array | None, lam: float, L: float, gamma: float
     ) -> None: ...
