@@ -141,7 +141,8 @@ def _components(S: Array, lam: float) -> list[Indices]:
     n = len(S)
     edges = np.flatnonzero((lam < S) | (-lam > S))
     starts = np.searchsorted(edges, n * np.arange(n + 1))
-    graph: MatrixLike = scipy.sparse.csr_array(
+    # Unlike csr_array, this narrows the indices to 32 bits, which the search needs in SciPy 1.11.
+    graph: MatrixLike = scipy.sparse.csr_matrix(
         (np.ones(len(edges)), edges % n, starts), shape=S.shape
     )
     # The graph is symmetric, and the search for strong components needs no transpose.

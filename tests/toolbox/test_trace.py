@@ -180,5 +180,5 @@ def test_overflow_is_rejected(rng, solver):
 def test_a_corrupt_sparse_matrix_is_rejected():
     A = scipy.sparse.csr_array(np.eye(3))
     A.indices[1] = 7
-    with pytest.raises(ValueError, match="indices"):
+    with pytest.raises(ValueError, match=r"ind(ex|ices)"):
         slep.accel_grad_mlr(A, np.eye(3), 1)
