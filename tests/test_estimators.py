@@ -136,3 +136,9 @@ def test_the_selector_keeps_what_stability_selection_selects(X, y):
     result = slep.stability_selection(X, y > 1, L1(), **options)
     assert np.array_equal(selector.scores_, result.scores)
     assert np.array_equal(selector.transform(X), X[:, result.selected])
+
+
+def test_single_precision_data_is_fitted_in_double(X, y):
+    short = X.astype(np.float32)
+    expected = SparseRegressorCV(alphas=5).fit(short.astype(float), y).coef_
+    assert SparseRegressorCV(alphas=5).fit(short, y).coef_ == pytest.approx(expected, abs=1e-12)

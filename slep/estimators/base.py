@@ -59,7 +59,7 @@ class Penalised(BaseEstimator):
             X,
             y,
             accept_sparse=SPARSE_FORMATS,
-            dtype=np.float64,
+            dtype=[np.float64, np.float32],
             multi_output=is_numeric,
             y_numeric=is_numeric,
         )
