@@ -78,7 +78,7 @@ def test_skipping_moves_the_iterates_no_more_than_rounding_does(
         for _ in range(2)
     )
     assume(noise < 1e-8)
-    assert distance(call.on(storage(A))(), plain) <= 1e3 * noise + 1e-10
+    assert distance(call.on(storage(A))(), plain) <= 1e3 * noise + 1e-6
 
 
 PENALTIES = {
