@@ -42,7 +42,8 @@ def independent_gap(A, y, penalty, fit, loss):
     else:
         slope = -y * scipy.special.expit(-y * prediction) / y.size
         value = np.logaddexp(0, -y * prediction).mean()
-    assert np.abs(slope.sum(axis=0)).max() <= 1e-9 * np.abs(slope).sum()
+    rounding = 1e-15 * np.abs(y).sum() if loss == "squares" else 0  # of the residuals themselves
+    assert np.abs(slope.sum(axis=0)).max() <= 1e-9 * np.abs(slope).sum() + rounding
     dual = slope * min(1, fit.lam / penalty.dual_norm(A.T @ slope))
     chances = -y * dual * y.size
     entropy = (scipy.special.entr(chances) + scipy.special.entr(1 - chances)).mean()
