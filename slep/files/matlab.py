@@ -15,6 +15,10 @@ from slep._extras import require
 from slep.files.guards import check_fits, reading
 from slep.files.variables import Variable, checked_sparse, declared
 
+# SciPy warns from 1.18 on unless it is told which sparse type to give, and cannot be before 1.15.
+_SPARSE_ARRAYS: dict[str, Any] = (
+    {"spmatrix": False} if np.lib.NumpyVersion(scipy.__version__) >= "1.15.0" else {}
+)
 _KIND = "a .mat file (as MATLAB and Octave write with save -v7)"
 
 
@@ -37,7 +41,7 @@ def read_mat(path: Path, names: list[str]) -> dict[str, Any]:
         if scipy.io.matlab.matfile_version(str(path))[0] == 2:
             with require("h5py", "files").File(path) as nodes:
                 return {name: _from_hdf5(nodes[name]) for name in names}
-        variables = scipy.io.loadmat(str(path), variable_names=names)
+        variables = scipy.io.loadmat(str(path), variable_names=names, **_SPARSE_ARRAYS)
         return {name: _from_scipy(variables[name]) for name in names}
 
 

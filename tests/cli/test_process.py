@@ -51,6 +51,7 @@ def test_path_draws_its_figure(study):
 
 
 def test_cv_goes_from_a_workbook_to_a_report(study):
+    pytest.importorskip("python_calamine", reason="it needs Python 3.11")
     study[2].to_excel("data.xlsx", engine="xlsxwriter")
     assert "held-out mse" in output("cv data.xlsx --n-lambdas 10 --report cv.html")
     assert "<td>größe</td>" in Path("cv.html").read_text("utf-8")

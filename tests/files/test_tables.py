@@ -35,6 +35,8 @@ def saved(tmp_path):
 
 @pytest.fixture
 def workbook(tmp_path):
+    pytest.importorskip("python_calamine", reason="it needs Python 3.11")
+
     def save(**sheets):
         with xlsxwriter.Workbook(tmp_path / "data.xlsx") as book:
             for name, rows in sheets.items():
@@ -262,6 +264,7 @@ def test_of_two_tables_in_a_workbook_one_must_be_named(workbook):
 
 
 def test_errors_in_a_workbook_are_not_empty_cells(tmp_path):
+    pytest.importorskip("python_calamine", reason="it needs Python 3.11")
     with xlsxwriter.Workbook(tmp_path / "data.xlsx") as book:
         sheet = book.add_worksheet()
         for i, row in enumerate(ROWS):
@@ -272,6 +275,7 @@ def test_errors_in_a_workbook_are_not_empty_cells(tmp_path):
 
 
 def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused(tmp_path, monkeypatch):
+    pytest.importorskip("python_calamine", reason="it needs Python 3.11")
     monkeypatch.setattr("slep.files.guards.memory", lambda: 64e9)
     with xlsxwriter.Workbook(tmp_path / "data.xlsx") as book:
         sheet = book.add_worksheet()

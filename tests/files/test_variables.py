@@ -140,6 +140,8 @@ def test_a_file_that_declares_more_than_memory_holds_is_refused(tmp_path, monkey
 
 @pytest.mark.parametrize("name", ["d.mat", "d.npy", "d.npz", "d.xlsx"])
 def test_a_file_of_another_kind_is_an_os_error(tmp_path, name):
+    if name == "d.xlsx":
+        pytest.importorskip("python_calamine", reason="it needs Python 3.11")
     (tmp_path / name).write_text("# Created by Octave\n" * 20)
     with pytest.raises(OSError, match=f"{name} cannot be read as"):
         load(tmp_path / name)
