@@ -26,6 +26,8 @@ cdef double ROUGH = 1e-2
 cdef double MARGIN = 0.2
 # A distant lam is approached in rough steps of this ratio, 2 to 4 times faster than in one.
 cdef double LEAP = 0.6
+# The passes for the fit behind lambda_max, which must not depend on the user's limit.
+cdef Py_ssize_t NULL_BUDGET = 100_000
 # A gap below this share of the objective at 0 is rounding, even if the objective is no larger.
 cdef double NEGLIGIBLE = 1e-26
 
@@ -79,7 +81,11 @@ cdef class Solver(Workspace):
             self.at.revive(free_rows)
             self.at.evaluate()
             self.newton.floor = NEGLIGIBLE * self.at.objective
-            self.newton.converge(1e-14 if self.at.fidelity.quadratic else 1e-20, self.budget, False)
+            # Projecting the residual of squares makes it exact; any other fit goes on to rounding.
+            self.newton.converge(
+                1e-14 if self.at.fidelity.quadratic and not self.at.ridge else 1e-20, NULL_BUDGET,
+                False,
+            )
             self.frontier.take_whole(self.certificate.dual)
             scale_and_shift(pull, self.frontier.estimate, -1, 0, size)
             for i in range(size if self.unpenalised else 0):

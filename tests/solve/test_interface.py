@@ -192,3 +192,9 @@ def test_bad_input_is_refused_by_name(changes, message):
     given = {"A": [[1, 2], [0, 1], [1, 1]], "y": [1, 0, 1], "penalty": L1(), "lam": 0.1}
     with pytest.raises(ValueError, match=message):
         slep.fit(**given | changes)
+
+
+@pytest.mark.filterwarnings("ignore::slep.ConvergenceWarning")
+def test_lambda_max_does_not_depend_on_max_iter(rng):
+    case = make_case(rng, L1(np.arange(N) > 4), "logistic", m=60, ridge=0.01)
+    assert case.call(slep.path, max_iter=1).lambda_max == case.call(slep.lambda_max)
