@@ -118,7 +118,7 @@ for _method, _y, _opts in [
     if "Least" in _method:
         _add("bolasso", _data | _seed | {"nRuns": 2, "lambda_": 0.5})
 
-_COUNTS, _PLACES = _rng.integers(3, size=(20, 6)), {"chromosome": np.ones(6)}
+_COUNTS, _PLACES = _rng.integers(3, size=(20, 6)), {"chromosome": np.ones(6), "position": A[0]}
 _KINSHIP, _FUSION = A @ A.T / 6, penalties.Fused(1)
 for _name, _arguments in {
     "kinship": {"X": _COUNTS, "standardize": True},

@@ -70,8 +70,10 @@ def _header(rows: dict[int, Row], source: str) -> int:
     sizes = {i: sum(bool(cells.text_of(cell)) for cell in row) for i, row in rows.items()}
     usual = median_high(list(sizes.values())[len(rows) // 2 :])
     lower = list(zip(*list(rows.values())[len(rows) // 2 :], strict=True))
+    # A tie counts as numeric: under a title, the lower half may be the header and one row.
     numeric = [
-        sum(map(cells.is_number, column)) > sum(map(cells.is_word, column)) for column in lower
+        sum(map(cells.is_number, column)) >= max(sum(map(cells.is_word, column)), 1)
+        for column in lower
     ]
     # Words where the data has no column count against a row, as in a title cut at its spaces.
     worth = [1 if any(map(cells.text_of, column)) else -1 for column in lower]

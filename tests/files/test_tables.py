@@ -241,6 +241,11 @@ def test_any_dialect_gives_back_what_was_written(
     np.testing.assert_allclose(load(path, ()).A, table, rtol=1e-15)
 
 
+def test_one_row_under_a_title_keeps_its_header(tmp_path):
+    (tmp_path / "data.csv").write_text("A title\n,x0,x1\n0,1.5,2.5\n")
+    np.testing.assert_array_equal(load(tmp_path / "data.csv", ()).A, [[1.5, 2.5]])
+
+
 def test_a_workbook_gives_its_one_table(workbook):
     shifted = [
         ["Study 7"],
