@@ -19,6 +19,8 @@ cdef Py_ssize_t THREADED = 460_800
 # Past this many, a product waits for memory. One prefetching thread then keeps up with two of
 # OpenBLAS's (2.1 ms at 500 x 20,000), which took up to 8 ms while NumPy's own threads still spun.
 cdef Py_ssize_t CACHED = 3_000_000
+# Up to this many, putting all columns in place at once costs less than packing them one by one.
+cdef Py_ssize_t SMALL = 32_768
 
 
 cdef Py_ssize_t line_stride(cnp.ndarray array, int along):
@@ -34,13 +36,13 @@ cdef Py_ssize_t line_stride(cnp.ndarray array, int along):
 
 
 cdef class Dense(Matrix):
-    """A 2-D array of doubles. It is copied only if neither its rows nor columns are contiguous."""
+    """A 2-D array of doubles. A large one is not copied if its rows or columns are contiguous."""
 
     cdef const double* values
     cdef Py_ssize_t stride
 
     def __init__(self, cnp.ndarray array not None):
-        if not (line_stride(array, 0) or line_stride(array, 1)):
+        if not line_stride(array, 0) and (array.size <= SMALL or not line_stride(array, 1)):
             array = array.copy(order="F")
         self.m, self.n, self.entries = array.shape[0], array.shape[1], cnp.PyArray_SIZE(array)
         self.values = <const double*> self.hold(array)

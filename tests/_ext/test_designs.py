@@ -7,7 +7,7 @@ import slep
 from slep._ext.designs.design import Design
 from slep._matrices import as_matrix
 
-M, N = 43, 29
+M, N = 197, 171  # too many entries to be copied into column order
 
 
 def unsorted_with_duplicates(A):
