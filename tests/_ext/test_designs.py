@@ -93,7 +93,7 @@ def test_a_sparse_matrix_is_never_made_dense():
 
 @pytest.mark.parametrize("form", ["csc", "csr"])
 @pytest.mark.parametrize(
-    ("array", "value"), [("indices", -1), ("indices", 99), ("indptr", 10**6), ("indptr", -4)]
+    ("array", "value"), [("indices", -1), ("indices", 999), ("indptr", 10**6), ("indptr", -4)]
 )
 def test_a_corrupt_sparse_matrix_is_rejected(form, array, value, rng):
     A = FORMS[form](rng.standard_normal((M, N)))
