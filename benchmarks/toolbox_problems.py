@@ -1,5 +1,6 @@
 """A problem for each solver of the engine, whose truth is sparse in that solver's own way."""
 
+import time
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -70,8 +71,14 @@ def against_floor(call: Call, settings: Settings, target: float, more: str = "")
     result = call.checked()
     iterations = len(result.funVal)
     note = f"{iterations} iterations, {share_nonzero(result.x):.1%} non-zero{more}"
+    # NumPy and SciPy each have BLAS threads, which spin for a while after a large product and then
+    # slow the other's by up to a hundredfold.
+    pause = 0.25 if call.A.size > 100_000 else 0
+    time.sleep(pause)
     ours = least_time(call, settings.repeats)
-    return Comparison("floor", call.floor(iterations, settings.repeats), ours, target, note)
+    time.sleep(pause)
+    floor = call.floor(iterations, 4 * settings.repeats)
+    return Comparison("floor", floor, ours, target, note)
 
 
 def _truth(name: str, rng: np.random.Generator, n: int, k: int, share: float) -> np.ndarray:
