@@ -7,14 +7,14 @@ import numpy as np
 import scipy.sparse
 from scipy.sparse.linalg import aslinearoperator
 
-from slep._ext.arguments import finite_array, real_array, vector
+from slep._ext.arguments import finite_array, real_array
 from slep._ext.designs.narrow import KINDS
 from slep._ext.small import gathered
 from slep._matrices import as_matrix
 from slep._types import Array, Indices, MatrixLike
 from slep.selection.draws import codes, strata_of
 from slep.solve import Path
-from slep.solve.samples import is_task_list
+from slep.solve.samples import is_task_list, read_weights
 
 
 class Data:
@@ -34,13 +34,8 @@ class Data:
         self.y = self.joined(y, "y")
         self.weights = None
         if sample_weight is not None:
-            self.weights = finite_array(
-                self.joined(sample_weight, "sample_weight"), "sample_weight"
-            )
-            if self.weights.shape != self.y.shape or self.y.size == self.m:
-                self.weights = vector(self.weights, "sample_weight", self.m, "sample")
-            if (least := self.weights.min()) < 0:
-                raise ValueError(f"sample_weight holds {least:g}; every weight must be at least 0")
+            weights = self.joined(sample_weight, "sample_weight")
+            self.weights = read_weights(weights, self.y.shape, "sample_weight")
         self.classes: Indices | None = None
         if logistic:
             self._read_labels()

@@ -98,7 +98,7 @@ def _read_task(
             f"y{suffix} has shape {y.shape} but A{suffix} has {m} rows; give one entry, or one row "
             "of responses, a sample"
         )
-    weights = _read_weights(sample_weight, y.shape, "sample_weight" + suffix)
+    weights = read_weights(sample_weight, y.shape, "sample_weight" + suffix)
     if rows is not None:
         chosen = read_rows(rows, m, "rows" + suffix)
         if type(A) is np.ndarray and 0 < len(chosen) * n <= SMALL:
@@ -119,7 +119,7 @@ def _read_labels(y: Any, name: str) -> Any:
     return labels
 
 
-def _read_weights(sample_weight: Any, shape: tuple[int, ...], name: str) -> Array:
+def read_weights(sample_weight: Any, shape: tuple[int, ...], name: str) -> Array:
     if sample_weight is None:
         return np.ones(shape[0])
     weights = finite_array(sample_weight, name)
