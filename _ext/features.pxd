@@ -1,5 +1,9 @@
 # A set of features: columns of A, and so rows of the coefficient matrix.
 
+from libc.stdint cimport uint64_t
+from libc.string cimport memcpy
+
+
 cdef struct Features:
     const Py_ssize_t* index  # ascending; NULL stands for all of them
     Py_ssize_t count
@@ -31,3 +35,18 @@ cdef inline void carry_over(
         known = position < old.count and feature(old, position) == j
         for column in range(k):
             out[i * k + column] = rows[position * k + column] if known else 0
+
+
+cdef inline Features flagged(
+    const unsigned char* flags, Py_ssize_t n, Py_ssize_t* index
+) noexcept nogil:
+    """The features whose flag is 1. Both arrays have n + 8 entries, the last flags being 0."""
+    cdef Py_ssize_t first, j, count = 0
+    cdef uint64_t eight
+    for first in range(0, n, 8):
+        memcpy(&eight, flags + first, 8)
+        if eight:
+            for j in range(first, first + 8):
+                index[count] = j
+                count += flags[j]
+    return Features(index, count)

@@ -12,13 +12,12 @@ pays for a cure once doing without has cost as much:
 cimport cython
 cimport numpy as cnp
 from libc.math cimport INFINITY
-from libc.stdint cimport uint64_t
 from libc.string cimport memcpy, memset
 
 from slep._ext.designs.coarse cimport coarse_product_cost, coarse_size, copying_cost
 from slep._ext.designs.design cimport Design
 from slep._ext.designs.packed cimport Price
-from slep._ext.features cimport Features, every_feature, feature
+from slep._ext.features cimport Features, every_feature, feature, flagged
 from slep._ext.gradient_bound cimport GradientBound
 from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.workspace cimport Workspace
@@ -34,7 +33,7 @@ cdef class LiveSet(Workspace):
     """For each residual r: if it `expires`, flag the `nonzero` features and `renew`; then take
     the `gradient` on `live`. What it learns about the design carries over from run to run.
 
-    `screenings`, `columns_read` and `bound.passes` count the work done.
+    `columns_read` and `bound.passes` count the work done.
     """
 
     def __init__(self, Design design not None):
@@ -192,18 +191,9 @@ cdef class LiveSet(Workspace):
 
     cdef Py_ssize_t screen(self, Penalty penalty) except -1 nogil:
         """List the features that may be non-zero in `index`, and return their number."""
-        cdef Py_ssize_t first, j, count = 0, n = self.design.n
-        cdef uint64_t eight
-        self.screenings += 1
-        memcpy(self.flags, self.nonzero, n)
+        memcpy(self.flags, self.nonzero, self.design.n)
         penalty.screen(self.bound.box(self.reach), self.level, self.flags)
-        for first in range(0, n, 8):
-            memcpy(&eight, self.flags + first, 8)
-            if eight:
-                for j in range(first, first + 8):
-                    self.index[count] = j
-                    count += self.flags[j]
-        return count
+        return flagged(self.flags, self.design.n, self.index).count
 
     cdef int take_whole_gradient(self, const double* r, double* out) except -1 nogil:
         self.design.correlate(r, every_feature(self.design.n), out)

@@ -6,11 +6,11 @@ from libc.string cimport memcpy, memset
 
 from slep._ext.designs.coarse cimport coarse_product_cost, coarse_size, copying_cost
 from slep._ext.designs.packed cimport Price
-from slep._ext.features cimport Features, every_feature
+from slep._ext.features cimport Features, every_feature, flagged
 from slep._ext.gradient_bound cimport GradientBound
 from slep._ext.penalties.penalty cimport Box
 from slep._ext.simd.vectors cimport extrapolate
-from slep._ext.working_set.iterate cimport Iterate, flagged
+from slep._ext.working_set.iterate cimport Iterate
 from slep._ext.workspace cimport Workspace
 
 # A bound pays once a product costs this many nanoseconds, and a few times what the bound does.

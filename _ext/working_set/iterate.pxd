@@ -31,6 +31,3 @@ cdef class Iterate(Workspace):
     cdef int revive(self, const unsigned char* flags) except -1 nogil
     cdef int extend_gradient(self, Features live) except -1 nogil
     cdef bint is_zero(self, Py_ssize_t position) noexcept nogil
-
-
-cdef Features flagged(const unsigned char* flags, Py_ssize_t n, Py_ssize_t* index) noexcept nogil

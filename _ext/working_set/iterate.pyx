@@ -1,11 +1,10 @@
 """The problem, and the point at which the solver stands."""
 
 cimport cython
-from libc.stdint cimport uint64_t
 from libc.string cimport memcpy
 
 from slep._ext.designs.design cimport Design
-from slep._ext.features cimport Features, carry_over
+from slep._ext.features cimport Features, carry_over, flagged
 from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.simd.vectors cimport dot
 from slep._ext.working_set.fidelity cimport Fidelity
@@ -94,16 +93,3 @@ cdef class Iterate(Workspace):
             if self.x[i] != 0:
                 return False
         return True
-
-
-cdef Features flagged(const unsigned char* flags, Py_ssize_t n, Py_ssize_t* index) noexcept nogil:
-    """The features whose flag is 1. Both arrays have n + 8 entries, the last flags being 0."""
-    cdef Py_ssize_t first, j, count = 0
-    cdef uint64_t eight
-    for first in range(0, n, 8):
-        memcpy(&eight, flags + first, 8)
-        if eight:
-            for j in range(first, first + 8):
-                index[count] = j
-                count += flags[j]
-    return Features(index, count)

@@ -5,7 +5,6 @@ from slep._types import Array
 class LiveSet:
     design: Design
     bound: GradientBound | None
-    screenings: int
     columns_read: int
     def __init__(self, design: Design) -> None: ...
     def correlation(self, r: Array) -> Array: ...
