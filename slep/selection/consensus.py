@@ -14,7 +14,7 @@ from slep._types import Array, ArrayLike, Indices, MatrixLike, OptsLike
 from slep.selection.data import is_operator
 from slep.selection.frequencies import Stability, Supports, Survey, check_rule
 from slep.selection.method import RESAMPLING_FIELDS, Method, Subproblem
-from slep.selection.solving import has_stopping_rule, runs, solve, start_at, terms_at
+from slep.selection.solving import has_stopping_rule, runs, solve, terms_at
 from slep.toolbox.l1 import NonnegativeLasso
 from slep.toolbox.options import as_text
 from slep.toolbox.structs import Struct
@@ -181,8 +181,7 @@ def _bootstrap_fit(method: Method, level: Array, rows: Indices) -> tuple[Indices
     problem, solution = sample.problem, None
     if not has_stopping_rule(problem):
         solution = solve(recipe, sample, level)
-        start_at(problem, solution.X[:, :, 0], np.empty(0))
-        problem.options.fields.update(maxIter=1)
+        problem = problem.under(x0=solution.X[:, :, 0], init=1, maxIter=1)
     (run,) = runs(recipe, problem, level)
     x, objective = (run.x, run.funVal) if solution is None else (solution.X, solution.objective)
     return np.flatnonzero(x.reshape(method.n, method.k).any(axis=1)), objective[-1], run.ValueL[-1]

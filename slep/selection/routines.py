@@ -161,12 +161,11 @@ def _fold(method: Method, columns: list[tuple[Array, dict[str, float]]], split: 
     """The count of right labels, or the norm of the errors, for each pair of parameters."""
     train, test = split
     trained, y = method.on(train), method.y[test, :, None]
-    fields = trained.problem.options.fields
     results = np.empty((len(columns[0][0]), len(columns)))
     for j, (levels, changes) in enumerate(columns):
-        trained.problem.options.fields = fields | changes
+        changed = trained._replace(problem=trained.problem.under(**changes))
         order = method.sparsest_first(levels)
-        X, C, _ = solve(method.recipe, trained, levels[order], warm=False)
+        X, C, _ = solve(method.recipe, changed, levels[order], warm=False)
         predictions = method.predictions(trained, test, X, C)
         if method.recipe.logistic:
             results[order, j] = ((predictions >= 0) == (y > 0)).sum(axis=(0, 1))

@@ -117,12 +117,8 @@ def runs(recipe: Recipe, problem: Problem, levels: Array, warm: bool = True) -> 
         terms = terms_at(recipe, problem, level)
         run = recipe.run(problem, terms) if follows_rule else _run_to_gap(recipe, problem, terms)
         if warm or not follows_rule:
-            start_at(problem, run.x, run.c)
+            problem = problem.under(x0=run.x, c0=run.c, init=1)
         yield run
-
-
-def start_at(problem: Problem, x: Array, c: Array) -> None:
-    problem.options.fields.update(x0=x, c0=c, init=1)
 
 
 def _run_to_gap(recipe: Recipe, problem: Problem, terms: Terms) -> Run:
@@ -130,9 +126,8 @@ def _run_to_gap(recipe: Recipe, problem: Problem, terms: Terms) -> Run:
     last: Any = np.inf
     for iterations in ROUNDS:
         stop_if_abandoned()
-        problem.options.fields.update(tFlag=5, maxIter=iterations, mFlag=0, lFlag=0)
-        run = recipe.run(problem, terms)
-        start_at(problem, run.x, run.c)
+        run = recipe.run(problem.under(tFlag=5, maxIter=iterations, mFlag=0, lFlag=0), terms)
+        problem = problem.under(x0=run.x, c0=run.c, init=1)
         gap = _gap(recipe, problem, terms, run)
         if gap <= 100 * TOL * run.funVal[-1]:
             return run

@@ -96,7 +96,7 @@ def _path(
     for i in np.argsort(levels if recipe.is_constrained else -levels, kind="stable"):
         run = recipe.run(problem, recipe.terms(problem, float(levels[i])))
         X[:, :, i], C[i] = run.x, run.c
-        options.fields.update(x0=run.x, c0=run.c, init=warm_init)
+        problem = problem.under(x0=run.x, c0=run.c, init=warm_init)
     if recipe.layout is Layout.SINGLE:
         return LogisticPath(X[:, 0], C.ravel())
     return LogisticPath(X, C)

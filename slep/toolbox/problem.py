@@ -1,5 +1,6 @@
 """A, y and the options that describe them, read into a design and a loss."""
 
+from copy import copy
 from enum import Enum
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -67,6 +68,13 @@ class Problem:
             self.loss = Logistic(self.y, self.weights, starts)
         else:
             self.loss = Squares(self.y)
+
+    def under(self, **fields: Any) -> "Problem":
+        """The same problem, and the same design, under other options of a run or its terms."""
+        twin = copy(self)
+        twin.options = copy(self.options)
+        twin.options.fields = self.options.fields | fields
+        return twin
 
     def _weigh_classes(self) -> tuple[Array, Array]:
         """The weight of each sample, and each task's ratio of positive to negative weight."""
