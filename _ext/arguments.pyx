@@ -130,6 +130,14 @@ cpdef double nonnegative(value, str name) except -1:
     return result
 
 
+def positive(value, str name):
+    """One finite number that is above 0."""
+    cdef double result = scalar(value, name)
+    if result <= 0:
+        raise ValueError(f"{name} is {result:g}; it must be above 0")
+    return result
+
+
 cpdef Py_ssize_t count(value, str name, Py_ssize_t least=0) except -1:
     """A whole number, as an integer or a float, that is at least `least`."""
     cdef double result = scalar(value, name)

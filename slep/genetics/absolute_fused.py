@@ -80,8 +80,7 @@ def absolute_fused_path(
             f"penalty is {penalty!r:.60} and loss is {loss!r}; the absolute fused lasso takes "
             'slep.penalties.Fused(fusion) and "squares"'
         )
-    if (tol := arguments.scalar(tol, "tol")) <= 0:
-        raise ValueError(f"tol is {tol:g}; it must be above 0, such as 1e-6")
+    tol = arguments.positive(tol, "tol")
     grid, relative = read_grid(lambdas, relative, n_lambdas, min_ratio)
     problem = _Problem(
         read_samples(A, y, sample_weight, rows, False), penalty, intercept, standardize

@@ -133,7 +133,7 @@ def mixed_path(
     model = MixedModel(A, Y, chosen, kinship, covariates, bool(intercept), bool(standardize))
     parts = model.cohorts()
     likelihood = Likelihood(parts, bool(reml), bool(separate_variances))
-    null = likelihood.best() if delta is None else likelihood.at(_positive(delta))
+    null = likelihood.best() if delta is None else likelihood.at(arguments.positive(delta, "delta"))
     model.whiteners = [Whitener(part, null.delta) for part in parts]
 
     white = whitened_traits(model.whiteners, model.Y.shape)
@@ -176,9 +176,3 @@ def _unweighted(sample_weight: ArrayLike | None, shape: tuple[int, ...]) -> Any:
             "a mixed model takes a sample_weight of 0 or 1 only, for each sample or each entry of y"
         )
     return np.broadcast_to(weights.T == 0, shape[::-1]).T
-
-
-def _positive(delta: float) -> float:
-    if (value := arguments.scalar(delta, "delta")) <= 0:
-        raise ValueError(f"delta is {value:g}; it must be above 0")
-    return value

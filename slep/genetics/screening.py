@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext.arguments import finite_array, scalar
+from slep._ext.arguments import finite_array, positive
 from slep._ext.designs.design import Design
 from slep._types import Array, ArrayLike, Indices, MatrixLike
 from slep.genetics.columns import as_columns, dense, means_and_scales, reciprocal
@@ -146,8 +146,7 @@ class HFS:
         diameter joins y/lam to any feasible point, and in the half-space ⟨θ, A·coef⟩ ≤ Ω(coef).
         """
         B = self._coefficients(coef)
-        if (lam := scalar(lam, "lam")) <= 0:
-            raise ValueError(f"lam is {lam:g}; it must be above 0")
+        lam = positive(lam, "lam")
         normal = self._design.forward(B)
         residual = self._y - normal
         feasible = residual / np.maximum(lam, self._kernel.dual(self._design.adjoint(residual)))

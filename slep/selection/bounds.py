@@ -25,7 +25,8 @@ def error_bound(q: float, threshold: float, n: int, pairs: int | None = None) ->
 
 def threshold_for(q: float, bound: float, n: int, pairs: int | None = None) -> float:
     """The least threshold that keeps the expected false selections within the bound."""
-    q, n, bound = arguments.nonnegative(q, "q"), arguments.count(n, "n", 1), _positive(bound)
+    q, n = arguments.nonnegative(q, "q"), arguments.count(n, "n", 1)
+    bound = arguments.positive(bound, "bound")
     threshold = max((1 + q * q / (n * bound)) / 2, math.nextafter(0.5, 1))
     if pairs is not None:
         runs = 2 * arguments.count(pairs, "pairs", 1)
@@ -43,7 +44,8 @@ def threshold_for(q: float, bound: float, n: int, pairs: int | None = None) -> f
 
 def q_for(threshold: float, bound: float, n: int, pairs: int | None = None) -> float:
     """The greatest q that keeps the expected false selections within the bound."""
-    threshold, n, bound = _checked(threshold), arguments.count(n, "n", 1), _positive(bound)
+    threshold, n = _checked(threshold), arguments.count(n, "n", 1)
+    bound = arguments.positive(bound, "bound")
     plain = math.sqrt(bound * n * (2 * threshold - 1))
     if pairs is None:
         return plain
@@ -84,10 +86,3 @@ def _checked(threshold: float) -> float:
             f"threshold is {threshold:g}; the bound needs one above 0.5, and at most 1"
         )
     return threshold
-
-
-def _positive(bound: float) -> float:
-    bound = arguments.scalar(bound, "bound")
-    if bound <= 0:
-        raise ValueError(f"bound is {bound:g}; it must be above 0")
-    return bound

@@ -81,9 +81,7 @@ class Problem:
         max_features: int | None = None,
         progress: Any = False,
     ) -> Path:
-        tol = arguments.scalar(tol, "tol")
-        if tol <= 0:
-            raise ValueError(f"tol is {tol:g}; it must be above 0, such as 1e-6")
+        tol = arguments.positive(tol, "tol")
         most = self.shape[0] if max_features is None else max_features
         most = arguments.count(most, "max_features")
         order = (-lambdas).argsort(kind="stable")

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from slep._ext.arguments import finite_array, nonnegative, scalar, vector
+from slep._ext.arguments import finite_array, nonnegative, positive, scalar, vector
 from slep._ext.trace.accelerated import TraceDescent
 from slep._ext.trace.losses import (
     DenseNormal,
@@ -53,9 +53,7 @@ class _Method:
     def __init__(self, lambda_: float, given: Options, extra_iterations: int) -> None:
         self.given = given
         self.lam = nonnegative(lambda_, "lambda")
-        self.L0 = scalar(given.number("L0", 100), "opts.L0")
-        if self.L0 <= 0:
-            raise ValueError(f"opts.L0 is {self.L0:g}; it must be above 0")
+        self.L0 = positive(given.number("L0", 100), "opts.L0")
         self.gamma = scalar(given.number("gamma", 1.1), "opts.gamma")
         self.epsilon = given.number("epsilon", 1e-5)
         self.limit = given.number("max_itr", 100) + extra_iterations

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.linalg
 
-from slep._ext.arguments import real_array, scalar
+from slep._ext.arguments import positive, real_array
 from slep._ext.trace.spectrum import Spectrum
 from slep._types import Array, ArrayLike, MatrixLike, OptsLike
 from slep._warnings import warn_caller
@@ -176,9 +176,7 @@ def _solve(
     A: MatrixLike, Y: ArrayLike, lambda_: float, given: Options, alg: float | None
 ) -> TraceSolution:
     """By the dual method ``alg``, or by the primal method if that is None."""
-    lam = scalar(lambda_, "lambda")
-    if lam <= 0:
-        raise ValueError(f"lambda is {lam:g}; it must be above 0, since pobj is divided by it")
+    lam = positive(lambda_, "lambda")  # pobj is divided by it
     tol, freq = given.number("tol", 1e-3), given.number("freq", 10)
     A = real_array(read_design(A), "A")
     Y, is_flat = read_responses(Y, len(A))
