@@ -20,13 +20,12 @@ cdef extern from *:
     #define SLEP_LANES 1
     typedef double slep_lanes, slep_four, slep_two;
     #endif
-    static inline slep_lanes slep_zero(void) { slep_lanes zero = {0}; return zero; }
     """
     ctypedef double Lanes "slep_lanes"
     ctypedef double Four "slep_four"
     ctypedef double Two "slep_two"
     const Py_ssize_t LANES "SLEP_LANES"
-    const Lanes ZERO "slep_zero()"
+    const Lanes ZERO "((slep_lanes){0})"
     # Into the second-level cache. Asking for the next columns while working on these doubled the
     # speed of a pass over memory, to 40 GB/s on one core; into the first level it gained a tenth.
     void prefetch "slep_prefetch"(const void* address) noexcept nogil
