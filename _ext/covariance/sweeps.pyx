@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY, copysign, fabs, log
 from libc.string cimport memcpy, memset
 
-from slep._ext.covariance.cholesky cimport SubsetCholesky
+from slep._ext.cholesky cimport SubsetCholesky
 from slep._ext.interrupts cimport poll_interrupt
 from slep._ext.simd.lasso_pass cimport Lasso, Pass, descend, round_off
 from slep._ext.simd.vectors cimport absolute_sum, add_scaled, dot, multiply, scale_and_shift

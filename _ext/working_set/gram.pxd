@@ -1,4 +1,4 @@
-from slep._ext.covariance.cholesky cimport SubsetCholesky
+from slep._ext.cholesky cimport SubsetCholesky
 from slep._ext.layout cimport Column
 from slep._ext.working_set.iterate cimport Iterate
 from slep._ext.workspace cimport Workspace

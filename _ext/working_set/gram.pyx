@@ -3,7 +3,7 @@
 cimport cython
 from libc.string cimport memcpy, memset
 
-from slep._ext.covariance.cholesky cimport SubsetCholesky
+from slep._ext.cholesky cimport SubsetCholesky
 from slep._ext.features cimport Features
 from slep._ext.interrupts cimport poll_interrupt
 from slep._ext.layout cimport Column
