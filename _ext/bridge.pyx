@@ -29,9 +29,20 @@ def as_matrix(value, bint as_row):
 def direct_arguments(tuple parts):
     """Arguments as MATLAB converted them. A row cannot be told from a column, so it becomes one."""
     return [
-        part if isinstance(part, (float, str)) else upright(cnp.PyArray_FROM_O(part), False)
+        {name: direct(field) for name, field in part.items()} if type(part) is dict
+        else direct(part)
         for part in parts
     ]
+
+
+cdef direct(part):
+    if isinstance(part, (float, str)):
+        return part
+    if isinstance(part, (memoryview, array.array, cnp.ndarray, int)):
+        return upright(cnp.PyArray_FROM_OT(part, cnp.NPY_DOUBLE), False)
+    if hasattr(part, "nnz"):
+        return part
+    raise TypeError("only the packed form describes a cell or an object exactly")
 
 
 cpdef bint is_matrix(value) noexcept:

@@ -37,5 +37,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal, ValueL] = call_packed('LeastC', nargout, A, y, z, opts);
+[x, funVal, ValueL] = transport({'direct', 'LeastC', nargout, A, y, z, opts});
 end

@@ -29,5 +29,5 @@ function accuracy = kFoldCV(k, A, y, param1, param2, opts, method_name)
 if nargin < 7
     too_few('kFoldCV', 'k, A, y, param1, param2, opts, method_name');
 end
-accuracy = call_packed('kFoldCV', nargout, k, A, y, param1, param2, opts, method_name);
+accuracy = transport({'direct', 'kFoldCV', nargout, k, A, y, param1, param2, opts, method_name});
 end

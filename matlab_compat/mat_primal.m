@@ -30,5 +30,5 @@ end
 if nargin < 4
     opt = [];
 end
-[W, pobj] = call_packed('mat_primal', nargout, A, Y, lambda, opt);
+[W, pobj] = transport({'direct', 'mat_primal', nargout, A, Y, lambda, opt});
 end

@@ -38,5 +38,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal, ValueL] = call_packed('mtLeastC', nargout, A, y, z, opts);
+[x, funVal, ValueL] = transport({'direct', 'mtLeastC', nargout, A, y, z, opts});
 end

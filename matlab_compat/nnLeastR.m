@@ -38,5 +38,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal] = call_packed('nnLeastR', nargout, A, y, z, opts);
+[x, funVal] = transport({'direct', 'nnLeastR', nargout, A, y, z, opts});
 end

@@ -30,5 +30,5 @@ end
 if nargin < 3
     opts = [];
 end
-Theta = call_packed('sparseInverseCovariance', nargout, S, lambda, opts);
+Theta = transport({'direct', 'sparseInverseCovariance', nargout, S, lambda, opts});
 end

@@ -41,5 +41,5 @@ end
 if nargin < 5
     opts = [];
 end
-res = call_packed('tesla', nargout, A, y, lambda1, lambda2, opts);
+res = transport({'direct', 'tesla', nargout, A, y, lambda1, lambda2, opts});
 end

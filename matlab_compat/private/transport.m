@@ -1,7 +1,7 @@
 function [first, second, third, fourth] = transport(request)
 % transport({form, name, wanted, ...})  Call Python, and return the first wanted outputs.
 %
-% In the form 'packed' the rest is what pack_values made. In the form 'direct' it is a kernel's own
+% In the form 'packed' the rest is what pack_values made. In the form 'direct' it is the caller's own
 % arguments, and a call that fails in any way is repeated in the packed form.
 % slep/bridge/reply.py describes the reply r. Scripts call kernels 10,000 times a fit, and in
 % Octave each statement costs a microsecond, so plain matrices are read without a loop or a call.

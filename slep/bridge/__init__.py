@@ -2,8 +2,8 @@
 
 ``private/transport.m`` calls ``matlab_call(protocol, form, name, wanted, *parts)``. In the form
 "packed" the parts describe the arguments exactly (see ``request``). In the form "direct", which
-spares kernels that work, they are the arguments themselves. The answer is always one array of
-doubles (see ``reply``), which every MATLAB release can convert.
+is tried first and spares that work, they are the arguments themselves. The answer is always one
+array of doubles (see ``reply``), which every MATLAB release can convert.
 """
 
 from slep.bridge.call import matlab_call

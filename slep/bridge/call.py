@@ -2,7 +2,6 @@
 
 import warnings
 from array import array
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,17 +17,16 @@ PROTOCOL = 1
 def matlab_call(protocol, form, name, wanted, *parts):  # type: ignore[no-untyped-def]
     """Call a toolbox function for the .m files. Errors and warnings travel in the reply."""
     if form == "direct":
-        # Kernels give no warnings, and listening for them would cost as much as the kernel.
         try:
-            function = _function(protocol, name)
-            return reply.answer(function.outputs_for(direct_arguments(parts), wanted), ())
+            return _answer_direct(_function(protocol, name), parts, wanted)
         except Exception:
             # Some shapes were lost on the way, so only a packed call can judge the arguments.
             return array("d", [reply.RETRY, 0])
     # Entering also forgets which warnings were shown, so each call gives its own.
     with warnings.catch_warnings(record=True) as caught:
         try:
-            return reply.answer(_call_packed(_function(protocol, name), parts, wanted), caught)
+            function = _function(protocol, name)
+            return reply.answer(_outputs(function, *request.unpack(iter(parts)), wanted), caught)
         except Exception as error:
             return reply.full(caught, error)
 
@@ -42,8 +40,25 @@ def _function(protocol: float, name: str) -> Function:
     return described(name)
 
 
-def _call_packed(function: Function, parts: Sequence[Any], wanted: float) -> list[Any]:
-    arguments, singles = request.unpack(iter(parts))
+def _answer_direct(function: Function, parts: tuple[Any, ...], wanted: float) -> array:
+    arguments = direct_arguments(parts)
+    if function.is_kernel:  # it gives no warnings, and listening would cost as much as it does
+        return reply.answer(function.outputs_for(arguments, wanted), ())
+    # Given samples and features, any other row is a vector or is refused.
+    if "A" in function.inputs and min(arguments[function.inputs.index("A")].shape) < 2:
+        raise ValueError("A may be one sample or one feature")
+    singles = [_is_single(part) for part in parts]
+    with warnings.catch_warnings(record=True) as caught:
+        return reply.answer(_outputs(function, arguments, singles, wanted), caught)
+
+
+def _is_single(part: Any) -> bool:
+    return isinstance(part, (memoryview, array, np.ndarray)) and memoryview(part).format == "f"
+
+
+def _outputs(
+    function: Function, arguments: list[Any], singles: list[bool], wanted: float
+) -> list[Any]:
     outputs = function.outputs_for(function.with_defaults(arguments), wanted)
     if any(singles[position] for position in function.data_positions):
         outputs[0] = _in_single(outputs[0], function.outputs[0])

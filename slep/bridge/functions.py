@@ -4,7 +4,7 @@ import inspect
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -32,12 +32,13 @@ class Function:
     unread: frozenset[str]  # annotated as object: SLEP's arguments that have no effect here
     outputs: tuple[str, ...]
     help: str
+    is_kernel: bool
 
     @property
     def required(self) -> int:
         return len(self.inputs) - len(self.defaults)
 
-    @property
+    @cached_property
     def data_positions(self) -> list[int]:
         return [i for i, name in enumerate(self.inputs) if name in ("A", "y", "Y")]
 
@@ -95,4 +96,5 @@ def described(name: str) -> Function:
         unread=frozenset(p.name for p in positional if p.annotation is object),
         outputs=tuple(output.rstrip("_") for output in _output_names(function, text)),
         help=text,
+        is_kernel="kernel" in TOOLBOX.get(name, ""),
     )

@@ -1,7 +1,8 @@
 /* py.slep.matlab_call for Octave, which has no Python interface: a MEX file that embeds CPython.
  *
- * It passes only what MATLAB is documented to pass, in MATLAB's forms: a char row as a str, a
- * double scalar as a float, and any other real, full, non-empty double array as a read-only view.
+ * It passes values in the forms that MATLAB documents: a char row as a str, a real scalar as a
+ * number, a real matrix as a read-only view, and a struct as a dict. It also passes a sparse matrix,
+ * which MATLAB cannot.
  */
 #include <Python.h>
 #include <dlfcn.h>
@@ -17,9 +18,10 @@ static const char STARTUP[] =
     "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
     "sys.setdlopenflags(sys.getdlopenflags() | getattr(os, 'RTLD_DEEPBIND', 0))\n"
     "if parent not in sys.path: sys.path.insert(0, parent)\n"
-    "from slep.bridge import matlab_call\n";
+    "from slep.bridge import matlab_call\n"
+    "from slep.bridge.request import sparse_columns\n";
 
-static PyObject *matlab_call;
+static PyObject *matlab_call, *sparse_columns;
 static pthread_t relay;
 
 /* Octave takes Ctrl-C in a thread of its own and only counts it, so Python has to be told. */
@@ -68,35 +70,76 @@ static void import_slep(void)
     PyObject *done = names ? PyRun_String(STARTUP, Py_file_input, names, names) : NULL;
 
     PyOS_setsig(SIGINT, octave_handler); /* Python still believes that its own is in place */
-    if (done)
+    if (done) {
         matlab_call = Py_XNewRef(PyDict_GetItemString(names, "matlab_call"));
+        sparse_columns = Py_XNewRef(PyDict_GetItemString(names, "sparse_columns"));
+    }
     Py_XDECREF(done);
     Py_XDECREF(names);
 }
 
-static PyObject *to_python(const mxArray *value)
+/* A row loses its first axis, as in MATLAB. */
+static PyObject *view_of(void *data, char *format, Py_ssize_t item, Py_ssize_t m, Py_ssize_t n)
 {
-    Py_ssize_t size = mxGetNumberOfElements(value), rows = mxGetM(value);
-    Py_ssize_t shape[] = {rows, mxGetN(value)}, strides[] = {sizeof(double), rows * sizeof(double)};
-    Py_buffer view = {.len = size * sizeof(double), .itemsize = sizeof(double), .readonly = 1,
-                      .ndim = 2, .format = "d", .shape = shape, .strides = strides};
+    Py_ssize_t shape[] = {m, n}, strides[] = {item, m * item};
+    Py_buffer view = {.buf = data ? data : "", .len = m * n * item, .itemsize = item, .readonly = 1,
+                      .format = format, .ndim = 2 - (m == 1), .shape = shape + (m == 1),
+                      .strides = strides};
 
-    if (size && mxGetNumberOfDimensions(value) == 2) {
-        if (mxIsDouble(value) && !mxIsSparse(value) && !mxIsComplex(value)) {
-            if (size == 1)
-                return PyFloat_FromDouble(mxGetScalar(value));
-            if (rows == 1) { /* a row loses its first axis, as in MATLAB */
-                view.ndim = 1;
-                view.shape = &size;
-            }
-            view.buf = mxGetData(value);
-            return PyMemoryView_FromBuffer(&view);
-        }
-        if (mxIsChar(value) && rows == 1)
-            return PyUnicode_DecodeFSDefaultAndSize((const char *)mxGetChars(value), size);
+    return PyMemoryView_FromBuffer(&view);
+}
+
+static PyObject *numbers_of(const mxArray *value)
+{
+    static char *formats[] = {
+        [mxDOUBLE_CLASS] = "d", [mxSINGLE_CLASS] = "f", [mxLOGICAL_CLASS] = "?",
+        [mxINT8_CLASS] = "b",   [mxINT16_CLASS] = "h",  [mxINT32_CLASS] = "i",
+        [mxINT64_CLASS] = "q",  [mxUINT8_CLASS] = "B",  [mxUINT16_CLASS] = "H",
+        [mxUINT32_CLASS] = "I", [mxUINT64_CLASS] = "Q"};
+    char *format = formats[mxGetClassID(value)], *index = sizeof(mwIndex) == 8 ? "q" : "i";
+    Py_ssize_t item = mxGetElementSize(value), m = mxGetM(value), n = mxGetN(value);
+
+    if (mxIsSparse(value)) {
+        mwIndex *starts = mxGetJc(value);
+        return PyObject_CallFunction(sparse_columns, "NNN(nn)",
+                                     view_of(mxGetData(value), format, item, 1, starts[n]),
+                                     view_of(mxGetIr(value), index, sizeof *starts, 1, starts[n]),
+                                     view_of(starts, index, sizeof *starts, 1, n + 1), m, n);
     }
-    return PyErr_Format(PyExc_TypeError, "this %s cannot be passed to Python, which takes char "
-                        "rows and real, full, non-empty double matrices", mxGetClassName(value));
+    if (m == 1 && n == 1)
+        return PyFloat_FromDouble(mxGetScalar(value));
+    return view_of(mxGetData(value), format, item, m, n);
+}
+
+static PyObject *to_python(const mxArray *value, bool outermost);
+
+static PyObject *fields_of(const mxArray *value)
+{
+    PyObject *fields = PyDict_New();
+
+    for (int i = 0; fields && i < mxGetNumberOfFields(value); i++) {
+        PyObject *field = to_python(mxGetFieldByNumber(value, 0, i), false);
+        if (!field || PyDict_SetItemString(fields, mxGetFieldNameByNumber(value, i), field))
+            Py_CLEAR(fields);
+        Py_XDECREF(field);
+    }
+    return fields;
+}
+
+static PyObject *to_python(const mxArray *value, bool outermost)
+{
+    Py_ssize_t size = mxGetNumberOfElements(value);
+
+    if (mxGetNumberOfDimensions(value) == 2) {
+        if ((mxIsNumeric(value) || mxIsLogical(value)) && !mxIsComplex(value))
+            return numbers_of(value);
+        if (mxIsChar(value) && mxGetM(value) == 1)
+            return PyUnicode_DecodeFSDefaultAndSize((const char *)mxGetChars(value), size);
+        if (mxIsStruct(value) && size == 1 && outermost)
+            return fields_of(value);
+    }
+    return PyErr_Format(PyExc_TypeError, "this %s cannot be passed to Python, which takes real "
+                        "matrices, char rows and a struct of those", mxGetClassName(value));
 }
 
 /* The reply as a row, or NULL with a Python exception set. */
@@ -107,7 +150,7 @@ static mxArray *call_python(int count, const mxArray *values[])
     mxArray *row = NULL;
 
     for (int i = 0; arguments && i < count; i++)
-        if (!(PySequence_Fast_ITEMS(arguments)[i] = to_python(values[i])))
+        if (!(PySequence_Fast_ITEMS(arguments)[i] = to_python(values[i], true)))
             Py_CLEAR(arguments);
     reply = arguments ? PyObject_Call(matlab_call, arguments, NULL) : NULL;
     if (reply && PyObject_GetBuffer(reply, &view, PyBUF_SIMPLE) == 0) {

@@ -9,6 +9,9 @@ MARK = "% Generated from the Python function by: python -m slep.bridge.generate"
 # partialDCT.m is a class, and has its own source.
 NAMES = [name for name in TOOLBOX if name != "partialDCT"]
 
+# Their results depend on whether a vector is a row, which the direct form does not tell.
+_ALWAYS_PACKED = ("sll_opts", "initFactor")
+
 _BODIES = {
     "sll_opts": "opts = with_blanks_from(opts, {call});",
     "invCov": """\
@@ -42,9 +45,9 @@ def _call(function: Function) -> str:
     # A 0 for an unread argument keeps whatever scripts pass there, often [], off the slow way.
     inputs = ["0" if name in function.unread else name for name in function.inputs]
     request = ", ".join([f"'{function.name}'", "nargout", *inputs])
-    if "kernel" in TOOLBOX[function.name]:
-        return f"transport({{'direct', {request}}})"
-    return f"call_packed({request})"
+    if function.name in _ALWAYS_PACKED:
+        return f"call_packed({request})"
+    return f"transport({{'direct', {request}}})"
 
 
 def _argument_checks(function: Function) -> list[str]:

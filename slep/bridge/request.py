@@ -38,7 +38,7 @@ def _value(parts: Iterator[Any], kind: int, shape: tuple[int, ...]) -> Any:
         return next(parts)
     entries, _ = unpack(parts)
     if kind == SPARSE:
-        return _sparse(*(entry.ravel() for entry in entries), shape=shape)
+        return _listed(*(entry.ravel() for entry in entries), shape=shape)
     if kind == STRUCT:
         return {next(parts): entry for entry in entries}
     if kind == PARTIAL_DCT:
@@ -48,15 +48,20 @@ def _value(parts: Iterator[Any], kind: int, shape: tuple[int, ...]) -> Any:
     return entries
 
 
-def _sparse(i: np.ndarray, j: np.ndarray, entries: np.ndarray, *, shape: tuple[int, ...]) -> Any:
+def _listed(i: np.ndarray, j: np.ndarray, entries: np.ndarray, *, shape: tuple[int, ...]) -> Any:
     """The matrix that MATLAB's find listed, column by column and counting from 1."""
+    last = np.flatnonzero(np.append(j[1:] != j[:-1], True)[: j.size])  # of each column's entries
+    starts = np.zeros(shape[1] + 1, np.intp)
+    starts[j[last].astype(np.intp)] = last + 1
+    matrix = sparse_columns(entries, i, np.maximum.accumulate(starts), shape)
+    matrix.indices -= 1
+    return matrix
+
+
+def sparse_columns(entries: Any, rows: Any, starts: Any, shape: tuple[int, ...]) -> Any:
+    """A CSC matrix with its own indices. Octave's gateway calls this on the arrays as stored."""
     from scipy.sparse import csc_array
 
-    index: Any = np.int32 if max(*shape, entries.size) < 2**31 else np.int64
-    last = np.flatnonzero(np.append(j[1:] != j[:-1], True)[: j.size])  # of each column's entries
-    starts = np.zeros(shape[1] + 1, index)
-    starts[j[last].astype(np.intp)] = last + 1
-    np.maximum.accumulate(starts, out=starts)
-    rows = i.astype(index)
-    rows -= 1
-    return csc_array((entries, rows, starts), shape=(shape[0], shape[1]))
+    index: Any = np.int32 if max(*shape, len(entries)) < 2**31 else np.int64
+    parts = np.asarray(entries, float), np.array(rows, index), np.array(starts, index)
+    return csc_array(parts, shape=(shape[0], shape[1]))

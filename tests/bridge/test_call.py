@@ -38,6 +38,8 @@ FORMS = {
 def delivered(part, form):
     if isinstance(part, str):
         return part
+    if isinstance(part, dict):
+        return {name: delivered(field, form) for name, field in part.items()}
     if part.size == 1:
         return part.item()
     row, column, matrix = FORMS[form]
@@ -132,6 +134,30 @@ def test_a_kernel_takes_its_arguments_directly_in_every_form(file, tmp_path):
             for form in FORMS:
                 check(case, outputs_of("direct", case.fn, len(case.out), arguments, form))
     assert checked
+
+
+@pytest.mark.parametrize("file", ["LeastR", "mcLeastR", "tree_mtLogisticR", "tesla", "mat_dual"])
+def test_a_solver_takes_its_arguments_directly_in_every_form(file, tmp_path):
+    checked = 0
+    for case in answered_cases(file)[::3]:
+        A, *_, opts = arguments = case.arguments(tmp_path)
+        if type(A) is np.ndarray and min(A.shape) > 1 and isinstance(opts, dict):
+            checked += 1
+            for form in FORMS:
+                check(case, outputs_of("direct", case.fn, len(case.out), arguments, form))
+    assert checked
+
+
+@pytest.mark.parametrize(
+    ("A", "opts"),
+    [
+        (array("d", [1, 2]), {}),  # one sample, or one feature
+        (np.eye(2), {"x0": (1.0, 2.0)}),  # a cell, which NumPy would take for a vector
+        (np.eye(2), {"nested": {}}),
+    ],
+)
+def test_a_solver_asks_for_a_packed_call_where_the_direct_one_is_unclear(A, opts):
+    assert matlab_call(1.0, "direct", "mcLeastR", 1.0, A, np.ones(2), 0.1, opts)[0] == reply.RETRY
 
 
 @pytest.mark.parametrize("form", FORMS)

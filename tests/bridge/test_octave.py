@@ -155,11 +155,42 @@ def test_a_solver_reads_its_data_from_files(octave):
         assert(LeastR_seq(0.1, opts), LeastR(data.A, data.y, 0.1), 1e-9);""")
 
 
-def test_the_gateway_refuses_what_matlab_could_not_pass(octave):
+def test_the_gateway_refuses_what_only_the_packed_form_describes(octave):
     octave("""
-        for value = {sparse(1), 1i, [], '', ['a'; 'b'], {1; 2}, struct('a', {1, 2}), @sin}
+        for value = {1i, sparse(1i), '', ['a'; 'b'], {1; 2}, struct('a', {1, 2}), @sin, ...
+                ones(2, 2, 2), struct('a', @sin), struct('a', struct()), partialDCT(2, 1, 1)}
             assert_fails(@() py.slep.matlab_call(1, value{1}), 'slep:gateway', 'cannot be passed');
         end""")
+
+
+def test_every_type_of_array_goes_directly_and_gives_the_packed_answer(octave, tmp_path):
+    shutil.copytree(MATLAB_COMPAT / "private", tmp_path, dirs_exist_ok=True)
+    octave("""
+        A = round(abs(3 * randn(12, 7))); A(:, [1 4 7]) = 0; y = randn(1, 12);
+        roomy = spalloc(12, 7, 500); roomy(3, 2) = 5;
+        opts = struct('rFlag', true, 'maxIter', int8(9), 'init', 1, 'x0', 1:7, 'nu', [], 'a', 'b');
+        for given = {A, sparse(A), sparse(A > 1), roomy, sparse(12, 7), A > 1, eye(12, 7), ...
+                int8(-A), int16(-A), int32(-A), int64(-A), uint8(50 * A), uint16(1e4 * A), ...
+                uint32(1e9 * A), uint64(1e19 * A), single(A)}
+            r = py.slep.matlab_call(1, 'direct', 'LeastR', 1, given{1}, y, 0.1, opts);
+            assert(r(1) >= 0);
+            x = call_packed('LeastR', 1, given{1}, y, 0.1, opts);
+            assert(LeastR(given{1}, y, 0.1, opts), x);
+        end
+        % As columns, these rows would pose another problem.
+        assert(size(mcLeastR([1 2 3], [4 5 6], 0.1)), [3 3]);""")
+
+
+def test_every_recorded_case_passes_in_the_packed_form_too(octave, octave_setup, tmp_path):
+    copy = shutil.copytree(MATLAB_COMPAT, tmp_path / "packed")
+    for path in copy.glob("*.m"):
+        text = re.sub(
+            r"transport\(\{'direct', (.*)\}\)", r"call_packed(\1)", path.read_text("utf-8")
+        )
+        path.write_text(text, "utf-8")
+    report = octave(f"slep_replay('*', {quoted(FOLDER)})", octave_setup + addpath(copy))
+    assert f"{len(all_cases())} of {len(all_cases())} cases passed" in report
+    assert str(MATLAB_COMPAT) not in report
 
 
 def test_the_bridge_survives_clear_all_cd_and_genpath(octave):
