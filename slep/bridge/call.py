@@ -53,7 +53,7 @@ def _answer_direct(function: Function, parts: tuple[Any, ...], wanted: float) ->
 
 
 def _is_single(part: Any) -> bool:
-    return isinstance(part, (memoryview, array, np.ndarray)) and memoryview(part).format == "f"
+    return isinstance(part, (memoryview, array, np.ndarray)) and np.asarray(part).dtype == "f"
 
 
 def _outputs(
