@@ -1,4 +1,4 @@
-from slep._ext.penalties.overlapping_descent cimport Group
+from slep._ext.penalties.cover cimport Cover, Group
 from slep._ext.penalties.penalty cimport Penalty
 
 
@@ -15,20 +15,23 @@ cdef class Overlapping(Penalty):
     cdef readonly double l1
     cdef double accuracy
     cdef double excess  # of the last dual norm over its tau, as a share
-    cdef Group* groups
-    cdef Py_ssize_t count
+    cdef Cover cover
     cdef Group** touched  # the groups with a live member
     cdef Py_ssize_t touched_count
     cdef Group** active
-    # These have an entry for every feature.
-    cdef double* lengths  # of the rows; 0 unless live
+    cdef Py_ssize_t* homes  # the cell of each live feature
+    cdef Py_ssize_t* cells  # those with a live feature
+    cdef Py_ssize_t cell_count
+    # These have an entry for every cell.
+    cdef double* lengths  # 0 unless live
     cdef double* divisors
-    cdef double* bounds
+    cdef double* scratch
     cdef Report last
     cdef Report* reports
     cdef Py_ssize_t recorded, capacity
 
-    cdef void measure_rows(self, const double* x) noexcept nogil
+    cdef void measure(self, const double* x) noexcept nogil
     cdef int shrink(self, double* x, double cut, double tau) except -1 nogil
+    cdef Py_ssize_t drop(self, double tau) except -1 nogil
     cdef double split_bound(self, const double* v, double tau) except -1 nogil
     cdef int shrink_lengths(self, double tau) except -1 nogil

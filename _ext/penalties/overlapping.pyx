@@ -1,14 +1,14 @@
 """The sum of norms over groups that may overlap."""
 
 cimport numpy as cnp
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY, fabs, hypot, sqrt
 from libc.string cimport memcpy, memset
 
 from slep._ext.features cimport Features, every_feature, feature
-from slep._ext.interrupts cimport poll_interrupt
-from slep._ext.penalties.norms cimport lq_norm
-from slep._ext.penalties.overlapping_descent cimport Group, Step, descend, fill_on, length_on
+from slep._ext.penalties.cover cimport Group, cover_of, fill_on, length_on
+from slep._ext.penalties.overlapping_descent cimport Step, descend
 from slep._ext.penalties.penalty cimport Box, Penalty
+from slep._ext.simd.boxes cimport write_excess
 from slep._ext.simd.vectors cimport absolute_sum, dot, soft_threshold
 
 import numpy as np
@@ -17,8 +17,6 @@ cnp.import_array()
 
 # Groups that vanish only together are left tiny by the iteration. This share of ‖u‖ counts as 0.
 cdef double NEGLIGIBLE = 1e-10
-# Groups may share positions in `members`, so a short table can ask for any amount of work.
-cdef double MOST_MEMBERS = 5e8
 
 
 cdef class Overlapping(Penalty):
@@ -29,53 +27,43 @@ cdef class Overlapping(Penalty):
     """
 
     def __init__(self, Py_ssize_t n, members, firsts, stops, weights, double l1, Py_ssize_t k=1):
-        cdef const Py_ssize_t* listed = <Py_ssize_t*> self.hold(members)
-        cdef const Py_ssize_t* first = <Py_ssize_t*> self.hold(firsts)
-        cdef const Py_ssize_t* stop = <Py_ssize_t*> self.hold(stops)
-        cdef const double* weight = <double*> self.hold(weights)
-        cdef Py_ssize_t g
-        cdef double size = 0
         Penalty.__init__(self, n, k)
         self.l1, self.accuracy = l1, 1e-14
         self.screens = True
-        self.count = len(weights)
-        self.groups = <Group*> self.reserve(self.count * (sizeof(Group) + 2 * sizeof(Group*)))
-        self.touched = <Group**> (self.groups + self.count)
-        self.active = self.touched + self.count
-        self.lengths = self.doubles(3 * n + k)
-        self.divisors = self.lengths + n
-        self.bounds = self.divisors + n
-        for g in range(self.count):
-            self.groups[g] = Group(
-                listed + first[g], stop[g] - first[g], weight[g], 0, INFINITY, 0, 0
-            )
-            size += stop[g] - first[g]
-        if size > MOST_MEMBERS:
-            raise ValueError(f"the groups have {size:g} members; the limit is {MOST_MEMBERS:g}")
+        self.cover = cover_of(n, members, firsts, stops, weights)
+        cdef Py_ssize_t count = self.cover.count, cells = self.cover.cells
+        self.touched = <Group**> self.reserve(3 * count * sizeof(Group*))
+        self.active = self.touched + count
+        self.homes = self.integers(n + cells + 1)
+        self.cells = self.homes + n
+        self.lengths = self.doubles(5 * cells)
+        self.divisors, self.scratch = self.lengths + cells, self.lengths + 2 * cells
         self.restrict(every_feature(n))
 
     cdef int restrict(self, Features live) except -1 nogil:
-        cdef Py_ssize_t i, g
+        cdef Py_ssize_t i, g, cell, count = 0
         self.live, self.excess = live, INFINITY
-        memset(self.lengths, 0, self.n * sizeof(double))
+        memset(self.lengths, 0, self.cover.cells * sizeof(double))
         for i in range(live.count):
-            self.lengths[feature(live, i)] = 1
-        self.touched_count = 0
-        for g in range(self.count):
-            self.touched[self.touched_count] = &self.groups[g]
-            self.touched_count += length_on(&self.groups[g], self.lengths) > 0
+            self.homes[i] = self.cells[count] = cell = self.cover.cell_of[feature(live, i)]
+            count += self.lengths[cell] == 0
+            self.lengths[cell] = 1
+        self.cell_count, self.touched_count = count, 0
+        for g in range(self.cover.count):
+            self.touched[self.touched_count] = &self.cover.groups[g]
+            self.touched_count += length_on(&self.cover.groups[g], self.lengths) > 0
         return 0
 
-    cdef void measure_rows(self, const double* x) noexcept nogil:
-        cdef Py_ssize_t i, k = self.k
-        cdef Features live = self.live
-        for i in range(live.count):
-            self.lengths[feature(live, i)] = fabs(x[i]) if k == 1 else lq_norm(x + i * k, k, 2)
+    cdef void measure(self, const double* x) noexcept nogil:
+        measure_cells(
+            self.lengths, Features(self.cells, self.cell_count), x, self.homes, self.live.count,
+            self.k,
+        )
 
     cdef double value(self, const double* x) except? -1 nogil:
         cdef double result = self.l1 * absolute_sum(x, self.live.count * self.k)
         cdef Py_ssize_t g
-        self.measure_rows(x)
+        self.measure(x)
         for g in range(self.touched_count):
             result += self.touched[g].weight * length_on(self.touched[g], self.lengths)
         return result
@@ -84,45 +72,55 @@ cdef class Overlapping(Penalty):
         return self.shrink(x, tau * self.l1, tau)
 
     cdef int shrink(self, double* x, double cut, double tau) except -1 nogil:
-        """Threshold the entries at cut; the groups then only shorten the rows."""
-        cdef Features live = self.live
-        cdef Py_ssize_t i, j, column, k = self.k
+        """Threshold the entries at cut; the groups then only shorten the cells."""
+        cdef Py_ssize_t i, column, nonzero = 0, k = self.k
         cdef double kept
-        soft_threshold(x, x, cut, live.count * k)
-        self.measure_rows(x)
+        soft_threshold(x, x, cut, self.live.count * k)
+        self.measure(x)
         self.shrink_lengths(tau)
-        for i in range(live.count):
-            j = feature(live, i)
-            kept = 1 / self.divisors[j] if self.lengths[j] > 0 else 0
+        for i in range(self.live.count):
+            kept = self.scratch[self.homes[i]]
+            nonzero += (x[i * k] != 0) & (self.divisors[self.homes[i]] != 0)
             for column in range(i * k, (i + 1) * k):
                 x[column] = kept * x[column] + 0.0  # The sum turns -0 into 0.
+        self.last.zeros = self.n - nonzero
         return 0
 
-    cdef int shrink_lengths(self, double tau) except -1 nogil:
-        """Replace `lengths` by the proximal point of the groups, and set `divisors` and `last`."""
-        cdef Features live = self.live
-        cdef double* lengths = self.lengths
-        cdef Step step = Step(tau, self.accuracy, lengths, self.divisors, self.bounds, 1, 0, 0)
-        cdef Py_ssize_t i, j, g, count, nonzero = 0, nonzero_groups = 0
+    cdef Py_ssize_t drop(self, double tau) except -1 nogil:
+        """Drop groups from `lengths`, and list the others as `active`."""
         memcpy(self.active, self.touched, self.touched_count * sizeof(Group*))
-        count = drop_groups(self.active, self.touched_count, tau, lengths)
-        for i in range(live.count):
-            j = feature(live, i)
-            step.divisors[j] = 1
-            nonzero += lengths[j] != 0
+        return self.cover.drop(self.active, self.touched_count, tau, self.lengths)
+
+    cdef int shrink_lengths(self, double tau) except -1 nogil:
+        """Leave in `scratch` the share of each cell that is kept. A dropped one has divisor 0."""
+        cdef double* lengths = self.lengths
+        cdef double* kept = self.scratch
+        cdef Step step = Step(
+            tau, self.accuracy, lengths, self.divisors, kept + self.cover.cells,
+            kept + 2 * self.cover.cells, kept, self.active + self.cover.count, 1, 0, 0,
+        )
+        cdef Py_ssize_t i, cell, g, count = self.drop(tau), vanished = 0
+        for i in range(self.cell_count):
+            step.divisors[self.cells[i]] = 1
         descend(&step, self.active, count)
-        for i in range(live.count):
-            j = feature(live, i)
-            lengths[j] /= step.divisors[j]
+        for i in range(self.cell_count):
+            cell = self.cells[i]
+            kept[cell] = 1 / step.divisors[cell]
+            step.divisors[cell] *= lengths[cell] > 0
+            lengths[cell] *= kept[cell]
         for g in range(count):
             if length_on(self.active[g], lengths) <= NEGLIGIBLE * self.active[g].length:
                 fill_on(self.active[g], lengths, 0)
-        for g in range(count):
-            nonzero_groups += length_on(self.active[g], lengths) > 0
-        self.last.zeros = self.n - nonzero
-        self.last.dropped = self.count - count
+                vanished = 1
+        if vanished:
+            vanished = 0
+            for g in range(count):
+                vanished += length_on(self.active[g], lengths) == 0
+        for i in range(self.cell_count):
+            kept[self.cells[i]] *= lengths[self.cells[i]] > 0
+        self.last.dropped = self.cover.count - count
         self.last.gap = step.gap
-        self.last.zero_groups = self.count - nonzero_groups
+        self.last.zero_groups = self.last.dropped + vanished
         self.last.passes = max(self.last.passes, step.passes)
         return 0
 
@@ -156,7 +154,7 @@ cdef class Overlapping(Penalty):
         return best
 
     cdef double split_bound(self, const double* v, double tau) except -1 nogil:
-        """Share each row of v among its groups as the dual of the last step does.
+        """Share each cell of v among its groups as the dual of the last step does.
 
         The L1 term and the dropped groups take their part within tau. The dual norm is then at
         most the largest of the other groups' parts, each over its weight.
@@ -167,17 +165,16 @@ cdef class Overlapping(Penalty):
         cdef double* u = self.spare()
         cdef double bound = tau, claim
         soft_threshold(u, v, tau * self.l1, self.live.count * self.k)
-        self.measure_rows(u)
-        memcpy(self.active, self.touched, self.touched_count * sizeof(Group*))
-        count = drop_groups(self.active, self.touched_count, tau, parts)
-        for i in range(self.live.count):
-            claims[feature(self.live, i)] = 0
+        self.measure(u)
+        count = self.drop(tau)
+        for i in range(self.cell_count):
+            claims[self.cells[i]] = 0
         for g in range(count):
             claim = self.active[g].weight / self.active[g].norm
             for i in range(self.active[g].size):
                 claims[self.active[g].members[i]] += claim
-        for i in range(self.live.count):
-            j = feature(self.live, i)
+        for i in range(self.cell_count):
+            j = self.cells[i]
             if parts[j] > 0:
                 if not claims[j] > 0:
                     return INFINITY
@@ -189,23 +186,22 @@ cdef class Overlapping(Penalty):
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
         """What thresholding and dropping groups make 0 at the largest gradient stays 0."""
-        cdef double* bounds = self.bounds
-        cdef double* row = bounds + self.n
-        cdef double cut = lam * self.l1
+        cdef double* largest = self.spare()
+        cdef double* bounds = self.scratch
+        cdef const Py_ssize_t* cell_of = self.cover.cell_of
         cdef Py_ssize_t i, j, g, n = self.n, k = self.k
-        if k == 1:
-            for j in range(n):
-                bounds[j] = excess(gradient, j, cut) + (INFINITY if alive[j] else 0)
-        else:
-            for j in range(n):
-                for i in range(k):
-                    row[i] = excess(gradient, j * k + i, cut)
-                bounds[j] = INFINITY if alive[j] else lq_norm(row, k, 2)
-        for g in range(self.count):
-            self.active[g] = &self.groups[g]
-        drop_groups(self.active, self.count, lam, bounds)
+        write_excess(largest, gradient.centre, gradient.radius, lam * self.l1, n * k)
+        measure_cells(bounds, every_feature(self.cover.cells), largest, cell_of, n, k)
         for j in range(n):
-            alive[j] |= bounds[j] > 0
+            if alive[j]:
+                bounds[cell_of[j]] = INFINITY
+        for g in range(self.cover.count):
+            self.active[g] = &self.cover.groups[g]
+        self.cover.drop(self.active, self.cover.count, lam, bounds)
+        for j in range(n):
+            if bounds[cell_of[j]] > 0:
+                for i in range(j * k, (j + 1) * k):
+                    alive[j] |= largest[i] > 0
         return 0
 
     cdef int record(self) except -1 nogil:
@@ -247,38 +243,21 @@ cdef class Overlapping(Penalty):
         return x, self.last.gap, summary
 
 
-cdef inline double excess(Box gradient, Py_ssize_t i, double cut) noexcept nogil:
-    return max(fabs(gradient.centre[i]) + gradient.radius[i] - cut, 0.0)
-
-
-cdef Py_ssize_t drop_groups(
-    Group** groups, Py_ssize_t count, double tau, double* u
-) except -1 nogil:
-    """Set u to 0 on each group with ‖u_i‖ ≤ tau·weight until none is left, and count the others.
-
-    They move to the front of `groups`, with their lengths set.
-    """
-    cdef Py_ssize_t g, kept, rounds = 0
-    cdef bint changed = True
-    cdef double due = 0
-    cdef Group* group
-    while changed:
-        changed, kept = False, 0
-        for g in range(count):
-            group = groups[g]
-            group.length = length_on(group, u)
-            if not group.length <= tau * group.weight:
-                groups[kept] = group
-                kept += 1
-            elif group.length > 0:
-                fill_on(group, u, 0)
-                changed = True
-        count = kept
-        rounds += 1
-        # One drop often brings on its neighbour's, so a chain is read both ways in turn.
-        if changed or rounds % 2 == 0:
-            for g in range(count // 2):
-                groups[g], groups[count - 1 - g] = groups[count - 1 - g], groups[g]
-        if changed:
-            poll_interrupt(&due)
-    return count
+cdef void measure_cells(
+    double* lengths, Features cells, const double* x, const Py_ssize_t* homes, Py_ssize_t rows,
+    Py_ssize_t k,
+) noexcept nogil:
+    """The length of x on each of the cells, among which is the home of each of its rows."""
+    cdef Py_ssize_t i, column
+    cdef bint is_extreme = False
+    for i in range(cells.count):
+        lengths[feature(cells, i)] = 0
+    for i in range(rows):
+        for column in range(i * k, (i + 1) * k):
+            lengths[homes[i]] += x[column] * x[column]
+            is_extreme |= (x[column] != 0) & (fabs(x[column]) < 1e-140) | (fabs(x[column]) > 1e140)
+    for i in range(cells.count):
+        lengths[feature(cells, i)] = 0 if is_extreme else sqrt(lengths[feature(cells, i)])
+    if is_extreme:
+        for i in range(rows * k):
+            lengths[homes[i // k]] = hypot(lengths[homes[i // k]], x[i])

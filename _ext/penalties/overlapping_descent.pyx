@@ -7,41 +7,93 @@ Since ‖x‖ = min (‖x‖²/η + η)/2 over η > 0, the point follows from th
 They minimise a convex function, here by coordinate descent with momentum in log η. Norms often
 span ten orders of magnitude, which costs nothing on that scale. On chains of groups near their
 threshold, accelerated gradient steps on the dual took 10 to 500 times as many passes.
+
+Most norms settle in a few passes and a few take hundreds, so the settled ones are held fixed.
 """
 
 from libc.math cimport INFINITY, sqrt
 
 from slep._ext.interrupts cimport poll_interrupt
+from slep._ext.penalties.cover cimport fill_on
 
 cdef Py_ssize_t MOST_PASSES = 100000
 # A Newton step changes a norm by at most this factor.
 cdef double LARGEST_FACTOR = 10
+# Fixed groups rejoin once the others have done the work of this many whole passes.
+cdef Py_ssize_t NARROW_WORK = 4
+# A group is fixed if it and its neighbours have been settled since this share of the passes. On
+# chains and graphs, fixing it at once lost the momentum and did up to 5 times the work.
+cdef double LATELY = 0.75
 
 
 cdef int descend(Step* step, Group** groups, Py_ssize_t count) except -1 nogil:
     """Set the divisors on groups with ‖u_i‖ > r_i, until gap ≤ accuracy·Σ r_i‖u_i‖."""
     cdef double scale = 0, due = 0
     cdef Py_ssize_t g
-    cdef Group* group
     step.gap = step.passes = 0
     for g in range(count):
-        group = groups[g]
-        scale += step.tau * group.weight * group.length
-        group.norm = group.norm_before = bounded(step, group, group.norm)
-        group.streak = 0
+        scale += step.tau * groups[g].weight * groups[g].length
+        start(step, groups[g])
     while count:
-        while sweep(step, groups, count) and step.passes < MOST_PASSES:
-            if count > 64 or step.passes % 16 == 0:
-                poll_interrupt(&due)
-        step.gap = duality_gap(step, groups, count)
-        if not step.gap > step.accuracy * scale or step.passes >= MOST_PASSES:
+        while not settle(step, groups, count, &due):
+            pass
+        if not (measure_gap(step, groups, count) or step.gap > step.accuracy * scale):
+            break
+        if step.passes >= MOST_PASSES:
             break
     return 0
 
 
+cdef inline void start(Step* step, Group* group) noexcept nogil:
+    """From the last step's norm. If the other groups took little off it, they do so again."""
+    cdef double alone = group.length - step.tau * group.weight
+    if group.norm > 0.3 * group.alone:
+        group.norm += alone - group.alone
+    group.alone, group.streak = alone, 0
+    group.norm = group.norm_before = bounded(step, group, group.norm)
+    fill_on(group, step.stirred, 0)
+
+
+cdef bint settle(Step* step, Group** groups, Py_ssize_t count, double* due) except -1 nogil:
+    """Sweep over ever fewer groups until they are settled; False if that took too long."""
+    cdef Py_ssize_t g, unsettled, working = count, work = 0
+    for g in range(count):
+        step.working[g] = groups[g]
+        fill_on(groups[g], step.fixed, 1)
+    while step.passes < MOST_PASSES:
+        if working > 64 or step.passes % 16 == 15:
+            poll_interrupt(due)
+        unsettled = sweep(step, step.working, working)
+        if unsettled == 0:
+            break
+        work += working if working < count else 0
+        if work > NARROW_WORK * count:
+            return False
+        if 2 * unsettled < working and working > 4:
+            working = narrow(step, working)
+    return True
+
+
+cdef Py_ssize_t narrow(Step* step, Py_ssize_t count) noexcept nogil:
+    """Fix the working groups on whose cells nothing has stirred of late, and count the others."""
+    cdef Py_ssize_t g, i, kept = 0
+    cdef double latest
+    cdef Group* group
+    for g in range(count):
+        group, latest = step.working[g], 0
+        for i in range(group.size):
+            latest = max(latest, step.stirred[group.members[i]])
+        if latest >= LATELY * step.passes:
+            step.working[kept] = group
+            kept += 1
+        else:
+            group.streak = 0
+            add_on(group, step.fixed, step.tau * group.weight / group.norm)
+    return kept
+
+
 cdef inline double bounded(const Step* step, const Group* group, double norm) noexcept nogil:
-    # Other groups only shorten this one further than it would be alone.
-    return max(min(norm, group.length - step.tau * group.weight), step.accuracy / 10 * group.length)
+    return max(min(norm, group.alone), step.accuracy / 10 * group.length)
 
 
 cdef inline void add_on(const Group* group, double* u, double value) noexcept nogil:
@@ -52,9 +104,10 @@ cdef inline void add_on(const Group* group, double* u, double value) noexcept no
 
 cdef void set_divisors(Step* step, Group** groups, Py_ssize_t count) noexcept nogil:
     """Afresh, since a sum that once held a huge term has lost its small ones."""
-    cdef Py_ssize_t g
+    cdef Py_ssize_t g, i
     for g in range(count):
-        fill_on(groups[g], step.divisors, 1)
+        for i in range(groups[g].size):
+            step.divisors[groups[g].members[i]] = step.fixed[groups[g].members[i]]
     for g in range(count):
         add_on(groups[g], step.divisors, step.tau * groups[g].weight / groups[g].norm)
 
@@ -64,6 +117,7 @@ cdef Py_ssize_t sweep(Step* step, Group** groups, Py_ssize_t count) noexcept nog
     cdef Py_ssize_t g, first, unsettled = 0
     cdef bint resting = is_rest(step.passes)
     step.relaxation = 2 - 20.0 / step.passes if resting else 1
+    step.passes += 1
     for g in range(count):
         if resting:
             groups[g].streak = 0
@@ -73,7 +127,6 @@ cdef Py_ssize_t sweep(Step* step, Group** groups, Py_ssize_t count) noexcept nog
     for first in range(2):
         for g in range(first, count, 2):
             unsettled += update(step, groups[g])
-    step.passes += 1
     return unsettled
 
 
@@ -124,11 +177,22 @@ cdef inline bint update(Step* step, Group* group) noexcept nogil:
         squares - radius * inverse * weighted, 1e-9 * squares + 1e-300
     )
     factor = max(min(factor, LARGEST_FACTOR), 1 / LARGEST_FACTOR)
-    group.norm = bounded(step, group, raised(old, factor, 1, step.relaxation))
+    if step.relaxation != 1:
+        factor = raised(1, factor, 1, step.relaxation)
+    group.norm = bounded(step, group, old * factor)
     add_on(group, step.divisors, radius / group.norm - radius * inverse)
     # Each group restarts its own momentum, when the step opposes it.
     group.streak = 0 if (group.norm > old) != (group.norm > group.norm_before) else group.streak + 1
-    return min(radius * (1 - ratio) ** 2, slack(old, ratio)) > step.accuracy * group.length
+    return stirs(step, group, old, ratio)
+
+
+cdef inline bint stirs(Step* step, const Group* group, double norm, double ratio) noexcept nogil:
+    """Whether the group has more than its share of the gap, which is noted on its cells."""
+    cdef double radius = step.tau * group.weight
+    if not min(radius * (1 - ratio) ** 2, slack(norm, ratio)) > step.accuracy * group.length:
+        return False
+    fill_on(group, step.stirred, step.passes)
+    return True
 
 
 cdef inline double slack(double norm, double ratio) noexcept nogil:
@@ -136,19 +200,21 @@ cdef inline double slack(double norm, double ratio) noexcept nogil:
     return norm * ratio * (1 - ratio) if ratio <= 1 else INFINITY
 
 
-cdef double duality_gap(Step* step, Group** groups, Py_ssize_t count) noexcept nogil:
-    """Σ (r_i‖x_i‖ - ⟨x_i, Y_i⟩) + ½‖u - x - ΣY_i‖², which is at least ½‖x - x*‖².
+cdef Py_ssize_t measure_gap(Step* step, Group** groups, Py_ssize_t count) noexcept nogil:
+    """Set the gap, and count the groups that are not settled.
 
+    The gap is Σ (r_i‖x_i‖ - ⟨x_i, Y_i⟩) + ½‖u - x - ΣY_i‖², which is at least ½‖x - x*‖².
     Y_i = r_i·x_i/η_i adds to the first term only, and Y_i = r_i·x_i/‖x_i‖ to the second only.
     """
     cdef const double* divisors = step.divisors
     cdef double* misfit = step.scratch
     cdef double radius, ratio, entry, gap = 0
-    cdef Py_ssize_t g, i, j
+    cdef Py_ssize_t g, i, j, unsettled = 0
     cdef Group* group
-    set_divisors(step, groups, count)
     for g in range(count):
         fill_on(groups[g], misfit, 0)
+        fill_on(groups[g], step.fixed, 1)
+    set_divisors(step, groups, count)
     for g in range(count):
         group = groups[g]
         radius, ratio = step.tau * group.weight, 0
@@ -157,6 +223,7 @@ cdef double duality_gap(Step* step, Group** groups, Py_ssize_t count) noexcept n
             entry = step.u[j] / (divisors[j] * group.norm)
             ratio += entry * entry
         ratio = sqrt(ratio)
+        unsettled += stirs(step, group, group.norm, ratio)
         if slack(group.norm, ratio) <= radius * (1 - ratio) ** 2:
             gap += radius * slack(group.norm, ratio)
         else:
@@ -168,4 +235,5 @@ cdef double duality_gap(Step* step, Group** groups, Py_ssize_t count) noexcept n
             j = groups[g].members[i]
             gap += misfit[j] * misfit[j] / 2
             misfit[j] = 0
-    return gap
+    step.gap = gap
+    return unsettled

@@ -141,3 +141,32 @@ def test_a_long_chain_of_equal_groups_at_its_threshold_converges():
     _, gap, penalty2 = overlapping(np.ones(1001), 0, 0.5**0.5, *table_of(groups, np.ones(1000)))
     assert gap <= 1e-11
     assert penalty2[3] < 10_000
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_counts_are_those_of_dropping_groups_one_at_a_time(rng, layout):
+    for lambda2 in np.linspace(0.5, 3, 20):
+        groups, v = LAYOUTS[layout](rng), rng.standard_normal(P)
+        u = np.maximum(np.abs(v) - 0.3, 0)
+        for group in len(groups) * groups:
+            u[group] *= np.linalg.norm(u[group]) > lambda2
+        penalty2 = overlapping(v, 0.3, lambda2, *table_of(groups, np.ones(len(groups)))).penalty2
+        assert penalty2[1] == np.sum(u == 0)
+        assert penalty2[2] == sum(not u[group].any() for group in groups)
+
+
+def test_drops_run_down_a_shuffled_chain_until_a_large_entry_stops_them(rng):
+    n, large = 200_000, 150_000
+    v = np.ones(n)
+    v[0], v[large] = 0, 5
+    pairs = rng.permutation(n - 1)[:, None] + [0, 1]
+    w, G = table_of([*pairs, np.arange(n)], [*np.ones(n - 1), 1e-3])
+    x, _, penalty2 = overlapping(v, 0, 1.01, w, G)
+    assert_array_equal(penalty2[1:3], [large, large - 1])
+    assert x[large] > 0
+
+
+def test_entries_of_very_different_sizes_keep_their_own_digits():
+    w, G = table_of([[0, 1], [2, 3]], [1e-170, 1e150])
+    x = overlapping([3e-170, 4e-170, 3e150, 4e150], 0, 1, w, G).x
+    assert_allclose(x, [2.4e-170, 3.2e-170, 2.4e150, 3.2e150])

@@ -1,0 +1,60 @@
+from libc.math cimport INFINITY, sqrt
+
+from slep._ext.workspace cimport Workspace
+
+
+cdef struct Group:
+    const Py_ssize_t* members  # cells
+    Py_ssize_t size
+    double weight
+    double length  # ‖u‖ on the group
+    double norm  # the estimate of ‖x‖ on it, kept from one step to the next
+    double norm_before
+    double alone  # what ‖x‖ would be without the other groups, which only shorten it
+    double streak  # the passes for which the estimate has moved one way
+
+
+cdef class Cover(Workspace):
+    cdef Group* groups
+    cdef Py_ssize_t count, cells
+    cdef Py_ssize_t* cell_of  # by feature
+    # Cell c lies in the groups numbered holders[starts[c]:starts[c + 1]]. Listed on first use.
+    cdef Py_ssize_t* starts
+    cdef Py_ssize_t* holders
+    cdef Py_ssize_t* emptied  # a stack of the cells whose groups have yet to hear of it
+    cdef double* lost  # by cell: its length before that
+    cdef double* room  # by group; Inf if it is out
+
+    cdef Py_ssize_t drop(
+        self, Group** groups, Py_ssize_t count, double tau, double* u
+    ) except -1 nogil
+    cdef int follow_drops(
+        self, Group** groups, Py_ssize_t count, double tau, double* u
+    ) except -1 nogil
+    cdef int list_holders(self) except -1
+
+
+cdef Cover cover_of(Py_ssize_t n, members, firsts, stops, weights)
+
+
+cdef inline double length_on(const Group* group, const double* u) noexcept nogil:
+    """‖u‖ on the group, for u ≥ 0 of any scale."""
+    cdef double entry, summed = 0, squares = 0
+    cdef Py_ssize_t i
+    for i in range(group.size):
+        entry = u[group.members[i]]
+        summed += entry
+        squares += entry * entry
+    if 1e-280 < squares < INFINITY or summed == 0 or summed == INFINITY:
+        return sqrt(squares)
+    squares = 0
+    for i in range(group.size):
+        entry = u[group.members[i]] / summed
+        squares += entry * entry
+    return summed * sqrt(squares)
+
+
+cdef inline void fill_on(const Group* group, double* u, double value) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(group.size):
+        u[group.members[i]] = value
