@@ -2,7 +2,6 @@
 # variant is the number of cores, and the held-out errors stand in the place of the intercepts.
 
 suppressMessages(library(glmnet))
-given <- commandArgs(trailingOnly = TRUE)
 cores <- as.integer(given[2])
 m <- as.integer(given[3])
 

@@ -6,13 +6,14 @@ import subprocess
 import tempfile
 import time
 import warnings
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 import scipy.sparse
 
 import slep
-from benchmarks.peers.workloads import BLOCK, FUSION, L1_RATIO, LAYERS
+from benchmarks.peers.workloads import BLOCK, FUSION, L1_RATIO
 
 HERE = Path(__file__).parent
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
@@ -32,12 +33,22 @@ def without_intercept(call):
 
 def ours(work, tol):
     fits, seconds = clocked(
-        lambda: slep.path(work.A, work.y, work.penalty, work.lambdas, tol=tol, **work.options)
+        lambda: slep.path(work.given, work.y, work.penalty, work.lambdas, tol=tol, **work.options)
     )
     return fits.coef, fits.intercept, seconds
 
 
-def in_another_process(command, work, tol, variant=""):
+@cache
+def server(suffix):
+    """It ends with this process, which closes its input."""
+    program = "Rscript" if suffix == ".R" else os.environ["ADELIE_PYTHON"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    return subprocess.Popen(
+        [program, HERE / f"serve{suffix}"], env=os.environ | ONE_THREAD, **pipes
+    )
+
+
+def in_another_process(script, work, tol, variant=""):
     """The script reads raw arrays from a folder, and writes one there."""
     (m, n), k, count = work.A.shape, work.y.size // len(work.y), len(work.lambdas)
     arrays = {"y": work.y, "lambdas": work.lambdas}
@@ -49,16 +60,17 @@ def in_another_process(command, work, tol, variant=""):
         for name, array in arrays.items():
             array.astype(float).ravel("F").tofile(Path(folder, name))
         kind = variant or ("logistic" if work.logistic else work.kind)
-        arguments = map(str, [*command, folder, kind, m, n, k, tol])
-        subprocess.run(list(arguments), check=True, env=os.environ | ONE_THREAD)
+        process = server(Path(script).suffix)
+        arguments = HERE / script, folder, kind, m, n, k, tol, work.block
+        print(*arguments, sep="\t", file=process.stdin, flush=True)
+        assert "done\n" in process.stdout, f"{script} failed"
         result = np.fromfile(Path(folder, "result"))
     coefs = result[1 + count :].reshape(count, n, *work.y.shape[1:])
     return coefs, result[1 : 1 + count], result[0]
 
 
 def adelie(work, tol, variant=""):
-    command = [os.environ["ADELIE_PYTHON"], HERE / "run_adelie.py"]
-    return in_another_process(command, work, tol, variant)
+    return in_another_process("run_adelie.py", work, tol, variant)
 
 
 def adelie_gram(work, tol):
@@ -66,7 +78,7 @@ def adelie_gram(work, tol):
 
 
 def glmnet(work, tol):
-    return in_another_process(["Rscript", HERE / "run_glmnet.R"], work, tol)
+    return in_another_process("run_glmnet.R", work, tol)
 
 
 def scikit_learn(work, tol):
@@ -83,7 +95,7 @@ def celer(work, tol):
     options = {"alphas": work.lambdas / len(work.y), "tol": tol, "max_iter": 200}
     problem = "lasso"
     if work.kind == "group":
-        problem, options["groups"] = "grouplasso", BLOCK
+        problem, options["groups"] = "grouplasso", work.block
     return without_intercept(lambda: celer_path(work.A, work.y, problem, **options)[1].T)
 
 
@@ -131,7 +143,7 @@ def skglm(work, tol):
     return without_intercept(lambda: follow(work.lambdas))
 
 
-def spams_tree(n):
+def spams_tree(n, layers):
     """The layers in depth-first order, under a root of weight 0."""
     nodes, edges = [(0, 0, 0.0)], []
 
@@ -140,11 +152,11 @@ def spams_tree(n):
         nodes.append((first, int(depth == 0), 1.0))
         edges.append((node, parent))
         if depth:
-            for child in range(first, first + LAYERS[depth], LAYERS[depth - 1]):
+            for child in range(first, first + layers[depth], layers[depth - 1]):
                 add(node, child, depth - 1)
 
-    for first in range(0, n, LAYERS[-1]):
-        add(0, first, len(LAYERS) - 1)
+    for first in range(0, n, layers[-1]):
+        add(0, first, len(layers) - 1)
     firsts, owned, weights = np.transpose(nodes)
     children = np.ones(len(edges), bool), np.transpose(edges)
     return {
@@ -159,7 +171,7 @@ def spams(work, tol):
     import spams
 
     n = work.A.shape[1]
-    y, tree = np.asfortranarray(work.y[:, None]), spams_tree(n)
+    y, tree = np.asfortranarray(work.y[:, None]), spams_tree(n, work.layers)
     options = {"loss": "square", "regul": "tree-l2", "numThreads": 1, "max_it": 10**5, "it0": 10}
 
     def follow():
@@ -173,21 +185,90 @@ def spams(work, tol):
 
 
 def numpy_fista(work, tol):
-    """The fused lasso by restarted FISTA, with the total-variation step of condat-tv."""
-    from condat_tv import tv_denoise
+    """Restarted FISTA from warm starts, through the Gram matrix if A is tall."""
+    A, y, prox = work.A, work.y, proximal_step(work)
 
-    A, y, (lam,) = work.A, work.y, work.lambdas
+    def follow():
+        tall = A.shape[0] > A.shape[1]
+        gram, pull = A.T @ A if tall else A @ A.T, A.T @ y
+        L, x, coefs = np.linalg.eigvalsh(gram)[-1], np.zeros(pull.shape), []
+        for lam in work.lambdas:
+            search, t = x, 1.0
+            while True:
+                gradient = (gram @ search if tall else A.T @ (A @ search)) - pull
+                new = prox(search - gradient / L, lam / L)
+                if np.linalg.norm(new - search) <= tol * np.linalg.norm(new):
+                    break
+                t = 1.0 if np.vdot(search - new, new - x) > 0 else t
+                following = 0.5 + np.sqrt(0.25 + t * t)
+                x, search, t = new, new + (t - 1) / following * (new - x), following
+            coefs.append(x := new)
+        return coefs
 
-    def solve():
-        L = np.linalg.eigvalsh(A @ A.T)[-1]
-        x, search, t = np.zeros(A.shape[1]), np.zeros(A.shape[1]), 1.0
-        while True:
-            v = tv_denoise(search - A.T @ (A @ search - y) / L, FUSION * lam / L)
-            new = np.sign(v) * np.maximum(np.abs(v) - lam / L, 0)
-            if np.linalg.norm(new - search) <= tol * np.linalg.norm(new):
-                return [new]
-            t = 1.0 if (search - new) @ (new - x) > 0 else t
-            following = 0.5 + np.sqrt(0.25 + t * t)
-            x, search, t = new, new + (t - 1) / following * (new - x), following
+    return without_intercept(follow)
 
-    return without_intercept(solve)
+
+def proximal_step(work):
+    """By condat-tv, by NumPy's SVD, or else, for want of another, by slep's own kernel."""
+
+    def fused(v, step):
+        from condat_tv import tv_denoise
+
+        v = tv_denoise(v, FUSION * step)
+        return np.sign(v) * np.maximum(np.abs(v) - step, 0)
+
+    def trace(v, step):
+        left, values, right = np.linalg.svd(v, full_matrices=False)
+        return left * np.maximum(values - step, 0) @ right
+
+    kernel = work.penalty.kernel(work.A.shape[1], work.y.size // len(work.y))
+    return {"fused": fused, "trace": trace}.get(work.kind, kernel.proximal)
+
+
+def fitted(estimator, work, A):
+    _, seconds = clocked(lambda: estimator.fit(A, work.y))
+    coef = estimator.coef_.T.reshape(A.shape[1], *work.y.shape[1:])
+    return coef[None], np.ravel(estimator.intercept_)[:1] * work.logistic, seconds
+
+
+def alpha_of(work):
+    return work.lambdas[0] / (1 if work.logistic else len(work.y))
+
+
+def our_estimator(work, tol):
+    from slep.estimators import SparseClassifier, SparseRegressor
+
+    kind = SparseClassifier if work.logistic else SparseRegressor
+    estimator = kind(work.penalty, alpha_of(work), fit_intercept=work.logistic, tol=tol)
+    return fitted(estimator, work, work.given)
+
+
+def lasso_of(package, work, **options):
+    kind = package.Lasso if work.y.ndim == 1 else package.MultiTaskLasso
+    return fitted(kind(alpha_of(work), fit_intercept=False, **options), work, work.given)
+
+
+def scikit_learn_estimator(work, tol):
+    from sklearn import linear_model
+
+    if not work.logistic:
+        return lasso_of(linear_model, work, tol=tol, max_iter=10**6)
+    # liblinear penalises the intercept, by less the larger its scaling.
+    options = {"solver": "liblinear", "intercept_scaling": 1000, "max_iter": 1000, "tol": tol}
+    C = 1 / (alpha_of(work) * len(work.y))
+    estimator = linear_model.LogisticRegression(C=C, l1_ratio=1, random_state=0, **options)
+    return fitted(estimator, work, work.given)
+
+
+def celer_estimator(work, tol):
+    import celer
+
+    return lasso_of(celer, work, tol=tol)
+
+
+def skglm_estimator(work, tol):
+    import skglm
+
+    if not work.logistic:
+        return lasso_of(skglm, work, tol=tol)
+    return fitted(skglm.SparseLogisticRegression(alpha_of(work), tol=tol), work, work.given)

@@ -33,7 +33,8 @@ options = {
     "max_iters": 10**8,
 }
 if kind == "group":
-    options |= {"groups": np.arange(0, n, 10), "penalty": np.ones(n // 10)}
+    block = int(sys.argv[7])
+    options |= {"groups": np.arange(0, n, block), "penalty": np.ones(n // block)}
 if kind == "rows":
     options["penalty"] = np.ones(n)
 

@@ -1,7 +1,6 @@
 # One path by glmnet. See `in_another_process` in packages.py.
 
 suppressMessages(library(glmnet))
-given <- commandArgs(trailingOnly = TRUE)
 kind <- given[2]
 m <- as.integer(given[3])
 n <- as.integer(given[4])

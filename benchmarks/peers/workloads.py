@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse
+from numpy.lib.stride_tricks import sliding_window_view
 
 import slep
 from benchmarks.data import correlated_design, with_noise
@@ -11,33 +12,44 @@ from benchmarks.genetics import real_data
 from slep import penalties
 
 BLOCK = 10
-LAYERS = (1, 10, 100)
 L1_RATIO = 0.5
 FUSION = 2.0
 
 
 @dataclass
 class Workload:
-    """`kind` names the penalty. Groups have weight 1. Only the logistic loss has an intercept."""
+    """`kind` names the penalty. Groups have weight 1. Only the logistic loss has an intercept.
+
+    Groups have `block` features; overlapping ones share half with the next. A tree has blocks of
+    each size in `layers`. `given` is A as slep gets it, while peers always get their fastest form.
+    """
 
     kind: str
     A: object
     y: np.ndarray
     shares: np.ndarray
     logistic: bool = False
+    block: int = BLOCK
+    layers: tuple = (1, 10, 100)
+    given: object = None
 
     def __post_init__(self):
         n = self.A.shape[1]
-        labels, ones = np.arange(n) // BLOCK, np.ones(n // BLOCK)
+        self.given = self.A if self.given is None else self.given
+        labels, ones = np.arange(n) // self.block, np.ones(n // self.block)
+        windows = sliding_window_view(np.arange(n), self.block)[:: self.block // 2]
+        self.windows = windows
         self.penalty = {
             "lasso": penalties.L1,
             "rows": penalties.Group,
             "group": lambda: penalties.Group(labels, ones),
             "sparse group": lambda: penalties.SparseGroup(labels, L1_RATIO, ones),
             "tree": lambda: penalties.Tree(
-                [group for size in LAYERS for group in np.arange(n).reshape(-1, size)]
+                [group for size in self.layers for group in np.arange(n).reshape(-1, size)]
             ),
             "fused": lambda: penalties.Fused(FUSION),
+            "overlapping": lambda: penalties.Overlapping(list(windows), np.ones(len(windows))),
+            "trace": penalties.TraceNorm,
         }[self.kind]()
         self.options = {"loss": "logistic" if self.logistic else "squares"}
         self.options["intercept"] = self.logistic
@@ -50,10 +62,12 @@ class Workload:
         return {
             "lasso": lambda: norms(1),
             "rows": lambda: norms(1),
-            "group": lambda: norms(BLOCK),
-            "sparse group": lambda: L1_RATIO * norms(1) + (1 - L1_RATIO) * norms(BLOCK),
-            "tree": lambda: sum(map(norms, LAYERS)),
+            "group": lambda: norms(self.block),
+            "sparse group": lambda: L1_RATIO * norms(1) + (1 - L1_RATIO) * norms(self.block),
+            "tree": lambda: sum(map(norms, self.layers)),
             "fused": lambda: norms(1) + FUSION * np.abs(np.diff(x)).sum(),
+            "overlapping": lambda: np.linalg.norm(x[self.windows], axis=1).sum(),
+            "trace": lambda: np.linalg.norm(x, "nuc"),
         }[self.kind]()
 
     def objectives(self, coefs, intercepts):

@@ -10,6 +10,7 @@ import shutil
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
+from math import inf
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -34,6 +35,9 @@ PEERS = {
     "skglm": (9, find_spec("skglm")),
     "spams": (7, find_spec("spams")),
     "numpy_fista": (10, find_spec("condat_tv")),
+    "scikit_learn_estimator": (8, find_spec("sklearn")),
+    "celer_estimator": (8, find_spec("celer")),
+    "skglm_estimator": (8, find_spec("skglm")),
 }
 
 # The maker of each workload, its target and its peers.
@@ -90,16 +94,20 @@ def tolerance(rung):
     return 10 ** (-rung / 2)
 
 
-def loosest_rung(is_accurate, rung):
+def loosest_rung(is_accurate, rung, is_hopeless):
+    """None if no rung is accurate, or if one that is not is already hopeless."""
     if is_accurate(rung):
         while rung > 2 and is_accurate(rung - 1):
             rung -= 1
         return rung
-    return next(tighter for tighter in range(rung + 1, 33) if is_accurate(tighter))
+    while rung < 32 and not is_hopeless(rung):
+        if is_accurate(rung := rung + 1):
+            return rung
+    return None
 
 
-def time_to_accuracy(solver, work, best, rung, repeats, memo=None):
-    """The least seconds at the loosest accurate rung, and that rung."""
+def time_to_accuracy(solver, work, best, rung, repeats, memo=None, limit=inf):
+    """The least seconds at the loosest accurate rung, and that rung; Inf if it is past `limit`."""
     seconds = {}
 
     def is_accurate(rung):
@@ -109,16 +117,15 @@ def time_to_accuracy(solver, work, best, rung, repeats, memo=None):
     if memo and memo.exists():
         rung = int(memo.read_text())
         assert is_accurate(rung)
-    else:
-        rung = loosest_rung(is_accurate, rung)
+    elif not (rung := loosest_rung(is_accurate, rung, lambda rung: seconds[rung] > limit)):
+        return inf, None
     if memo:
         memo.write_text(str(rung))
-    again = min(repeats - 1, int(2 / seconds[rung]))
+    again = max(min(repeats - 1, int(2 / seconds[rung])), min(int(0.02 / seconds[rung]), 30))
     return min([seconds[rung], *(solver(work, tolerance(rung))[2] for _ in range(again))]), rung
 
 
-def measure(name, settings):
-    make, target, peers = WORKLOADS[name]
+def measure(name, settings, make, target, peers, ours=packages.ours):
     work, times = make(settings), {}
     with threadpool_limits(1):
         best = work.objectives(*packages.ours(work, 1e-10)[:2])
@@ -128,12 +135,15 @@ def measure(name, settings):
                 key = name, peer, settings.seed, work.A.shape, settings.correlation
                 memo = Path(folder, " ".join(map(str, key)))
             solver, rung = getattr(packages, peer), PEERS[peer][0]
-            times[peer], _ = time_to_accuracy(solver, work, best, rung, settings.repeats, memo)
-        seconds, rung = time_to_accuracy(packages.ours, work, best, 6, settings.repeats)
-        default = min(packages.ours(work, 1e-6)[2] for _ in range(settings.repeats))
+            limit = 1.5 * min(times.values(), default=inf)
+            times[peer], _ = time_to_accuracy(
+                solver, work, best, rung, settings.repeats, memo, limit
+            )
+        seconds, rung = time_to_accuracy(ours, work, best, 6, settings.repeats)
+        default = min(ours(work, 1e-6)[2] for _ in range(settings.repeats))
     fastest, *others = sorted(times, key=times.get)
     note = f"tol {tolerance(rung):.0e}; {default:.3g} s at 1e-6"
-    note += "".join(f"; {peer} {times[peer]:.3g} s" for peer in others)
+    note += "".join(f"; {peer} {times[peer]:.3g} s" for peer in others if times[peer] < inf)
     return Comparison(fastest, times[fastest], seconds, target, note)
 
 
@@ -150,9 +160,13 @@ def growth(name, settings):
     return Comparison("10 x ours on a tenth", 10 * seconds[0], seconds[1], 1, note)
 
 
+def with_a_peer(table, settings):
+    for name, row in table.items():
+        if any(PEERS[peer][1] for peer in row[2].split()):
+            yield name, partial(measure, name, settings, *row)
+
+
 def workloads(settings):
-    for name, (_, _, peers) in WORKLOADS.items():
-        if any(PEERS[peer][1] for peer in peers.split()):
-            yield name, partial(measure, name, settings)
+    yield from with_a_peer(WORKLOADS, settings)
     for name in "lasso", "group":
         yield f"ten times the columns, {name}", partial(growth, name, settings)

@@ -6,7 +6,6 @@ ours is the default, which proves as much.
 adelie needs ADELIE_PYTHON, as in the suite `certified`. On two cores cv.glmnet needs R's doMC.
 """
 
-import os
 import time
 from functools import cache, partial
 
@@ -28,10 +27,7 @@ RUNS = 10_000
 # scikit-learn is timed on this many runs, and its time is scaled up.
 SAMPLED_RUNS = 1000
 RATIOS = 0.025 * np.arange(12, 0, -1)
-CV_COMMANDS = {
-    "glmnet": ["Rscript", packages.HERE / "cv_glmnet.R"],
-    "adelie": [os.environ.get("ADELIE_PYTHON"), packages.HERE / "cv_adelie.py"],
-}
+CV_SCRIPTS = {"glmnet": "cv_glmnet.R", "adelie": "cv_adelie.py"}
 
 
 def timed(call, on_the_clock=False):
@@ -46,7 +42,7 @@ def wide_lasso(settings):
     work, tolerances = certified.WORKLOADS["lasso"][0](settings), {}
     with threadpool_limits(1):
         best = work.objectives(*packages.ours(work, 1e-10)[:2])
-        for peer in (peer for peer in CV_COMMANDS if certified.PEERS[peer][1]):
+        for peer in (peer for peer in CV_SCRIPTS if certified.PEERS[peer][1]):
             solver, first = getattr(packages, peer), certified.PEERS[peer][0]
             rung = certified.time_to_accuracy(solver, work, best, first, repeats=1)[1]
             tolerances[peer] = certified.tolerance(rung)
@@ -64,7 +60,7 @@ def cross_validation(settings, cores):
     times = {}
     for peer, tol in tolerances.items():
         _, errors, times[peer] = packages.in_another_process(
-            CV_COMMANDS[peer], work, tol, str(cores)
+            CV_SCRIPTS[peer], work, tol, str(cores)
         )
         np.testing.assert_allclose(errors, result.mean, rtol=5e-3)
     fastest, *others = sorted(times, key=times.get)
@@ -127,7 +123,7 @@ def second_core(settings):
 
 
 def workloads(settings):
-    if any(certified.PEERS[peer][1] for peer in CV_COMMANDS):
+    if any(certified.PEERS[peer][1] for peer in CV_SCRIPTS):
         yield "cross_validate, one core", partial(cross_validation, settings, 1)
         yield "cross_validate, two cores", partial(cross_validation, settings, 2)
     yield "stability_selection, one core", partial(stability, settings, False)
