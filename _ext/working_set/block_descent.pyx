@@ -11,7 +11,7 @@ from slep._ext.working_set.block_hessian cimport BlockHessian, Record
 from slep._ext.working_set.blocks cimport Blocks
 from slep._ext.working_set.iterate cimport Iterate
 from slep._ext.working_set.model cimport Effort, Model, finished
-from slep._ext.working_set.momentum cimport Accelerated, Quadratic
+from slep._ext.working_set.momentum cimport Momentum, Quadratic
 
 # The Gram matrix of a wider block costs more than it saves.
 cdef Py_ssize_t WIDEST = 200
@@ -23,7 +23,7 @@ cdef double BLUR = 3e-7
 
 
 @cython.final
-cdef class BlockDescent(Accelerated):
+cdef class BlockDescent(Momentum):
     """It suits any penalty that falls into narrow blocks. Its parts are made on first use."""
 
     cdef Blocks blocks

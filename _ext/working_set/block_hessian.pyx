@@ -7,6 +7,7 @@ belongs to the intercept. A step δ is held as u = Â·δ, so that (Hδ)_j = ⟨
 cimport cython
 from libc.string cimport memcpy, memset
 
+from slep._ext.padding cimport padded
 from slep._ext.simd.panels cimport PANEL, symmetric_product
 from slep._ext.simd.strips cimport Strip, add_strips, correlate_strips
 from slep._ext.simd.vectors cimport largest_magnitude
@@ -23,7 +24,7 @@ cdef double ROUNDING = 2e-7
 
 
 cdef inline Py_ssize_t stride_of(Py_ssize_t width) noexcept nogil:
-    return (width + PANEL - 1) // PANEL * PANEL if width > 1 else 1
+    return padded(width, PANEL) if width > 1 else 1
 
 
 cdef inline Py_ssize_t bytes_of(Py_ssize_t width, Py_ssize_t metrics) noexcept nogil:

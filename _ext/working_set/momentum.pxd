@@ -9,7 +9,7 @@ cdef struct Quadratic:
     double lipschitz  # a guess at the norm of H, which is corrected; 0 for none
 
 
-cdef class Accelerated(Model):
+cdef class Momentum(Model):
     cdef double* scratch
     cdef Py_ssize_t capacity
     cdef double due
@@ -19,7 +19,7 @@ cdef class Accelerated(Model):
     cdef int accelerate(self, Quadratic* problem, double* z, Effort* effort) except -1 nogil
 
 
-cdef class WholeSteps(Accelerated):
+cdef class WholeSteps(Momentum):
     cdef double* change
     cdef double* gradient
     cdef double lipschitz

@@ -13,7 +13,7 @@ from slep._ext.working_set.model cimport Effort, Model, finished
 cdef double OPTIMISM = 0.93
 
 
-cdef class Accelerated(Model):
+cdef class Momentum(Model):
     """FISTA (Beck and Teboulle, 2009), restarted when the momentum turns uphill."""
 
     cdef int curve(self, const double* step, double* out) except -1 nogil:
@@ -85,7 +85,7 @@ cdef class Accelerated(Model):
         return 0
 
 
-cdef class WholeSteps(Accelerated):
+cdef class WholeSteps(Momentum):
     """Steps on all live features at once, through the design. It suits every problem."""
 
     def __init__(self, Iterate at not None):

@@ -7,16 +7,13 @@ from libc.string cimport memset
 from slep._ext.designs.design cimport Design
 from slep._ext.features cimport Features
 from slep._ext.layout cimport Column, Rows, rows_of
+from slep._ext.padding cimport padded
 from slep._ext.simd.lasso_pass cimport round_off
 from slep._ext.simd.strips cimport PADDING, Strip
 from slep._ext.simd.vectors cimport largest_magnitude, multiply, scale_and_shift
 from slep._ext.working_set.arena cimport Arena, in_lines
 from slep._ext.working_set.fidelity cimport Fidelity
 from slep._ext.workspace cimport Workspace
-
-
-cdef inline Py_ssize_t padded(Py_ssize_t size) noexcept nogil:
-    return (size + PADDING - 1) // PADDING * PADDING
 
 
 @cython.final
@@ -37,7 +34,7 @@ cdef class RoughColumns(Workspace):
         self.used_rows, self.scratch = self.zeros(design.matrix.m), self.doubles(design.matrix.m)
         for task in range(design.k):
             rows = rows_of(design.layout, task)
-            self.starts[task + 1] = self.starts[task] + padded(rows.count)
+            self.starts[task + 1] = self.starts[task] + padded(rows.count, PADDING)
             for i in range(rows.count):
                 if fidelity.weights[design.layout.starts[task] + i] > 0:
                     self.used_rows[rows.first + i] = 1
@@ -118,10 +115,10 @@ cdef class RoughColumns(Workspace):
                 self.scratch[i] *= self.used_rows[part.rows[i]]
         else:
             multiply(self.scratch, self.scratch, self.used_rows + block.first, size)
-            memset(values + size, 0, (padded(size) - size) * sizeof(float))
+            memset(values + size, 0, (padded(size, PADDING) - size) * sizeof(float))
         largest = max(largest_magnitude(self.scratch, size), 1e-300)
         scale_and_shift(self.scratch, self.scratch, 1 / largest, 0, size)
         round_off(values, self.scratch, size)
         i = j * self.segments + segment
-        self.strips[i] = Strip(values, rows, size if rows else padded(size))
+        self.strips[i] = Strip(values, rows, size if rows else padded(size, PADDING))
         self.units[i] = largest * self.design.scale[entry] if self.design.scale else largest

@@ -16,6 +16,7 @@ from slep.penalties import Fused
 from slep.solve import ConvergenceWarning, Fit, Path
 from slep.solve.functions import read_grid
 from slep.solve.progress import reporting
+from slep.solve.results import Nonzeros
 from slep.solve.samples import read_samples
 from slep.solve.units import Units
 
@@ -133,10 +134,11 @@ class _Problem:
 
 def _as_path(fits: list[StationaryFit], lambda_max: float) -> StationaryPath:
     names = "intercept", "objective", "gap", "converged", "iterations", "residual"
+    coef: Any = scipy.sparse.csr_array(np.array([fit.coef.ravel() for fit in fits]))
     return StationaryPath(
         lambdas=np.array([fit.lam for fit in fits]),
         lambda_max=lambda_max,
-        sparse_coef=scipy.sparse.csr_array(np.array([fit.coef.ravel() for fit in fits])),
+        nonzeros=Nonzeros(coef.data, coef.indices, coef.indptr),
         coef_shape=fits[0].coef.shape,
         **{name: np.array([getattr(fit, name) for fit in fits]) for name in names},
     )

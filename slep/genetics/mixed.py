@@ -157,7 +157,7 @@ def mixed_fit(A: MatrixLike, y: ArrayLike, penalty: Any, lam: float, **options: 
 def _restored(
     fits: Path, scales: Array, model: MixedModel, tail: tuple[int, ...], **more: Any
 ) -> MixedPath:
-    fits.sparse_coef.data *= scales[fits.sparse_coef.indices // model.Y.shape[1]]
+    fits.nonzeros.data[:] *= scales[fits.nonzeros.indices // model.Y.shape[1]]
     effects = np.array([model.fixed_effects(fit.coef) for fit in fits])
     effects = effects.reshape(len(fits), model.W.shape[1], *tail)
     changes: dict[str, Any] = {

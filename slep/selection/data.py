@@ -14,7 +14,7 @@ from slep._matrices import as_matrix
 from slep._types import Array, Indices, MatrixLike
 from slep.selection.draws import codes, strata_of
 from slep.solve import Path
-from slep.solve.samples import is_task_list, read_weights
+from slep.solve.samples import check_samples, is_task_list, read_weights, task_list, two_classes
 
 
 class Data:
@@ -44,14 +44,8 @@ class Data:
         self.strata = strata_of(self.starts, self.classes)
 
     def _read_labels(self) -> None:
-        places = codes(self.y.ravel(), self.y.size, "y").reshape(self.y.shape)
-        self.labels = np.unique(self.y)
-        if len(self.labels) != 2:
-            raise ValueError(
-                f"y holds the labels {np.array2string(self.labels, threshold=8)} but the logistic "
-                "loss needs two; for more classes give one column a class, as in "
-                "y[:, None] == np.unique(y)"
-            )
+        self.labels = two_classes(self.y)
+        places = (self.y == self.labels[1]).astype(np.intp)
         self.targets = places.astype(float)
         if places.size == self.m:
             self.classes = places.ravel()
@@ -60,17 +54,10 @@ class Data:
 
     def joined(self, values: Any, name: str) -> Any:
         """An array with one row a sample, from that or from a list with one a task."""
-        if self.has_tasks and (not hasattr(values, "__len__") or len(values) != len(self.blocks)):
-            raise ValueError(f"A is a list of {len(self.blocks)} tasks, so {name} must be one too")
-        parts = [_plain(part, name) for part in (values if self.has_tasks else [values])]
+        given = task_list(values, len(self.blocks), name) if self.has_tasks else [values]
+        parts = [_plain(part, name) for part in given]
         for part, block in zip(parts, self.blocks, strict=True):
-            if part.ndim not in (1, 2) or len(part) != block.shape[0] or part.size == 0:
-                raise ValueError(
-                    f"{name} has shape {part.shape} but A has {block.shape[0]} rows; give one "
-                    "entry a sample"
-                )
-        if self.has_tasks and any(part.size != len(part) for part in parts):
-            raise ValueError(f"{name} holds a matrix; a task has one entry a sample")
+            check_samples(part, block.shape[0], name, self.has_tasks)
         return np.concatenate([part.ravel() for part in parts]) if self.has_tasks else parts[0]
 
     def read_groups(self, groups: Any) -> Indices | None:

@@ -143,7 +143,7 @@ class Problem:
         return Path(
             lambdas=lambdas[solved],
             lambda_max=self.lambda_max,
-            sparse_coef=coef,
+            nonzeros=coef,
             coef_shape=self.shape,
             intercept=table[:, 4] if self.samples.is_vector else table[:, 4:],
             objective=table[:, 0],

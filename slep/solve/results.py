@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, overload
 
 import numpy as np
@@ -87,13 +88,14 @@ class Path(Sequence[Fit]):
         lambdas: In the order given.
         lambda_max: The least lam at which every penalised coefficient is 0.
         sparse_coef: The coefficients as a CSR array with one row a fit, each flattened in C order.
+        nonzeros: Its data, indices and indptr.
         coef_shape: The shape of one fit's coefficients.
         intercept, objective, gap, converged, iterations, classes: As in a Fit.
     """
 
     lambdas: Array
     lambda_max: float
-    sparse_coef: Any
+    nonzeros: Nonzeros
     coef_shape: tuple[int, ...]
     intercept: Array
     objective: Array
@@ -110,10 +112,18 @@ class Path(Sequence[Fit]):
         coef[fits, parts.indices] = parts.data
         return coef.reshape(len(self), *self.coef_shape)
 
-    @property
-    def nonzeros(self) -> Any:
-        """Something with the data, indices and indptr of sparse_coef, at no cost."""
-        return self.__dict__["sparse_coef"]
+    @cached_property
+    def sparse_coef(self) -> Any:
+        """Made when first read: SciPy needs 50 µs for it, a tenth of a whole small path."""
+        data, indices, indptr = self.nonzeros
+        shape = len(self), math.prod(self.coef_shape)
+        return scipy.sparse.csr_array((data, indices, indptr), shape)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        if "nonzeros" not in state:  # the first release pickled them under the other name
+            held = state.pop("sparse_coef")
+            state["nonzeros"] = Nonzeros(held.data, held.indices, held.indptr)
+        self.__dict__.update(state)
 
     def __len__(self) -> int:
         return len(self.lambdas)
@@ -145,19 +155,3 @@ class Path(Sequence[Fit]):
             f"<Path of {len(self)} fits, lam from {self.lambdas[0]:.4g} to {self.lambdas[-1]:.4g}, "
             f"{np.count_nonzero(self.converged)} converged>"
         )
-
-
-def _sparse_coef(fits: Path) -> Any:
-    if isinstance(parts := fits.nonzeros, Nonzeros):
-        shape = len(fits), math.prod(fits.coef_shape)
-        _keep(fits, scipy.sparse.csr_array((parts.data, parts.indices, parts.indptr), shape))
-    return fits.nonzeros
-
-
-def _keep(fits: Path, coef: Any) -> None:
-    fits.__dict__["sparse_coef"] = coef
-
-
-# The field also takes Nonzeros, and makes the array when it is first read. SciPy needs 50 µs for
-# that, a tenth of a whole small path, and resampling has no use for it.
-Path.sparse_coef = property(_sparse_coef, _keep)

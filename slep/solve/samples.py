@@ -56,22 +56,39 @@ def read_samples(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) ->
         weights = weights.T.ravel()
     classes = None
     if labels:
-        classes, responses = _signs(responses, weights)
+        classes = two_classes(responses[weights > 0])
+        responses = np.where(responses == classes[1], 1.0, -1.0)
     return Samples(matrix, starts, shared, responses, weights, is_vector, classes)
 
 
+def task_list(values: Any, count: int, name: str) -> Any:
+    """The values, if they are a list with one entry for each of `count` tasks."""
+    if not hasattr(values, "__len__") or len(values) != count:
+        raise ValueError(f"A is a list of {count} tasks, so {name} must be one too")
+    return values
+
+
+def check_samples(values: Any, m: int, name: str, of_task: bool) -> None:
+    """That an array has one entry for each of m samples, or one row unless it is a task's."""
+    if values.ndim not in (1, 2) or len(values) != m or values.size == 0:
+        raise ValueError(
+            f"{name} has shape {values.shape} but A has {m} rows; give one entry, or one row of "
+            "responses, a sample"
+        )
+    if of_task and values.size != m:
+        raise ValueError(f"{name} has shape {values.shape}; a task has one response")
+
+
 def _read_tasks(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) -> list[Any]:
-    given = {"y": y, "sample_weight": sample_weight, "rows": rows}
-    for name, value in given.items():
-        if value is None and name != "y":
-            given[name] = [None] * len(A)
-        elif not hasattr(value, "__len__") or len(value) != len(A):
-            raise ValueError(f"A is a list of {len(A)} tasks, so {name} must be one too")
+    options = (
+        [None] * len(A) if values is None else task_list(values, len(A), name)
+        for name, values in (("sample_weight", sample_weight), ("rows", rows))
+    )
     tasks = []
-    for i, (a, b, weights, chosen) in enumerate(zip(A, *given.values(), strict=True)):
+    for i, (a, b, weights, chosen) in enumerate(
+        zip(A, task_list(y, len(A), "y"), *options, strict=True)
+    ):
         a, b, weights = _read_task(a, b, weights, chosen, labels, f"[{i}]")
-        if b.size != len(b):
-            raise ValueError(f"y[{i}] has shape {b.shape}; a task has one response")
         if a.shape[1] != np.shape(A[0])[1]:
             raise ValueError(
                 f"A[{i}] has {a.shape[1]} columns but A[0] has {np.shape(A[0])[1]}; all tasks "
@@ -93,11 +110,7 @@ def _read_task(
         )
     m, n = A.shape
     y = _read_labels(y, "y" + suffix) if labels else finite_array(y, "y" + suffix)
-    if y.ndim not in (1, 2) or len(y) != m or y.size == 0:
-        raise ValueError(
-            f"y{suffix} has shape {y.shape} but A{suffix} has {m} rows; give one entry, or one row "
-            "of responses, a sample"
-        )
+    check_samples(y, m, "y" + suffix, of_task=bool(suffix))
     weights = read_weights(sample_weight, y.shape, "sample_weight" + suffix)
     if rows is not None:
         chosen = read_rows(rows, m, "rows" + suffix)
@@ -138,15 +151,18 @@ def read_rows(rows: Any, m: int, name: str) -> Indices:
     return indices(rows, name, 0, m - 1)
 
 
-def _signs(labels: Any, weights: Array) -> tuple[Any, Array]:
+def two_classes(labels: Any) -> Any:
+    """The distinct labels, of which the second counts as positive."""
     try:
-        classes = np.unique(labels[weights > 0])
+        classes = np.unique(labels)
     except TypeError:
-        raise ValueError("y holds missing labels, or labels of several types") from None
-    if len(classes) != 2 or (classes != classes).any():
+        classes = np.array([np.nan])
+    if (classes != classes).any():
+        raise ValueError("y holds missing labels, or labels of several types")
+    if len(classes) != 2:
         advice = "; for more classes give one column a class, as in y[:, None] == np.unique(y)"
         raise ValueError(
             f"y holds the labels {np.array2string(classes, threshold=8)} but the logistic loss "
             f"needs two{advice if len(classes) > 2 else ''}"
         )
-    return classes, np.where(labels == classes[1], 1.0, -1.0)
+    return classes
