@@ -6,6 +6,8 @@ A subcommand is a module of this package. Its docstring is its help, ``add_argum
 """
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -72,6 +74,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand and give the exit status. A fault in the input is reported in one line."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
+    if argv is None:  # the process is ours
+        _collect_rarely()
     words = list(sys.argv[1:] if argv is None else argv)
     try:
         _run(_parser().parse_args(words or ["--help"]), words)
@@ -84,6 +88,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _collect_rarely() -> None:
+    """The search for cycles, as libraries load and at exit, took a quarter of a short run."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _run(arguments: argparse.Namespace, words: list[str]) -> None:

@@ -16,6 +16,7 @@ _GROUPED = {
     mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}([{other} '’])\d{{3}}(\1\d{{3}})*(\{mark}\d*)?")
     for mark, other in _OTHER.items()
 }
+_IN_NO_NUMBER = re.compile("[a-df-zA-DF-Z_]")
 # 1,234 is a thousand times more in London than in Berlin.
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
@@ -60,6 +61,8 @@ def number(cell: Any, mark: str) -> float:
 
 def is_number(cell: Any) -> bool:
     """Under either decimal mark."""
+    if isinstance(cell, str) and _IN_NO_NUMBER.search(cell):  # quickly, for a column of IDs
+        return cell.strip().casefold() in _TRUTH
     return not (math.isnan(number(cell, ".")) and math.isnan(number(cell, ",")))
 
 

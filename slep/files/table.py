@@ -107,7 +107,7 @@ class Table:
         """Whether the column holds words and no number."""
         if self._is_parsed[j]:
             return False
-        column = self._column(j).unique()
+        column = self._column(j).unique().tolist()
         return not any(map(cells.is_number, column)) and any(map(cells.is_word, column))
 
     def identifiers(self) -> list[int]:
@@ -116,14 +116,15 @@ class Table:
         if self.has_header and not self._header[0]:
             named.add(0)
         found = {j for j in named if not (self._is_parsed[j] and (self._column(j) % 1).any())}
-        return sorted(found | {j for j in self._wordy() if self._column(j).is_unique})
+        return sorted(found | {j for j in self._wordy if self._column(j).is_unique})
 
     def remarks(self) -> list[int]:
         """The columns that are called notes or the like, or that say the same in every row."""
         named = {j for j in self._unparsed if _REMARKS.fullmatch(cells.folded(self.names[j]))}
-        constant = {j for j in self._wordy() if self._column(j).nunique(dropna=False) == 1}
+        constant = {j for j in self._wordy if self._column(j).nunique(dropna=False) == 1}
         return sorted(named | constant)
 
+    @cached_property
     def _wordy(self) -> list[int]:
         texts = filter(self.is_text, self._unparsed)
         return [j for j in texts if not _QUANTITY.fullmatch(str(self._column(j).iloc[0]))]
