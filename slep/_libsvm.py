@@ -4,7 +4,7 @@ import io
 from os import PathLike
 from pathlib import Path
 
-import scipy.sparse
+import scipy
 
 from slep._ext.arguments import finite_array
 from slep._extras import require

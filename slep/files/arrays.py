@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-import scipy.sparse
+import scipy
 from numpy.lib import format as npy
 
 from slep.files.guards import reading

@@ -3,7 +3,7 @@
 from typing import Any
 
 import numpy as np
-import scipy.sparse
+import scipy
 
 from slep.files import cells, formats
 from slep.files.data import Data

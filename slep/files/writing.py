@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
-import scipy.io
+import scipy
 
 from slep.files.drafts import replacing
 from slep.files.formats import FilePath
