@@ -15,10 +15,19 @@ from slep.files import Data, list_variables, read_variables
 from slep.files.formats import format_of
 from slep.files.guards import check_fits
 from slep.toolbox.options import fields_of
+from slep.toolbox.problem import Layout
 from slep.toolbox.recipe import Recipe
 
 _LEVELS = ("z", "lambda", "lambda1", "lambda2")
 _OPTS = ("opts", "opt")
+# How a solver that has no recipe takes its data, where that is not as LeastR does.
+_WITHOUT_RECIPE: dict[str, dict[str, Any]] = {
+    "tesla": {"logistic": True, "layout": Layout.TASKS},
+    "teslaLeastLogistic": {"logistic": True},
+    "accel_grad_mc": {"logistic": True},
+    "accel_grad_mtl": {"layout": Layout.TASKS},
+    "pathSolutionLogistic": {"logistic": True},  # until it has refused a wrong fName
+}
 
 
 class Call:
@@ -88,10 +97,14 @@ class Call:
     def _read(self) -> Data:
         if "S" in self.solver.inputs:
             return self._read_covariance()
-        logistic = "Logistic" in self.name or self.name in ("tesla", "accel_grad_mc")
-        data = inputs.read(self.arguments, labels=logistic)
-        many = self.worker.startswith(("mc", "tree_mc"))
-        classes = inputs.encode_classes(data, many) if logistic else {}
+        recipe = self.recipe or Recipe(self.worker, **_WITHOUT_RECIPE.get(self.solver.name, {}))
+        if self.arguments.tasks and recipe.layout is not Layout.TASKS:
+            raise ValueError(
+                f"{recipe.name} fits one task; --tasks needs a solver such as mtLeastR"
+            )
+        data = inputs.read(self.arguments, labels=recipe.logistic)
+        many = recipe.layout is Layout.CLASSES
+        classes = inputs.encode_classes(data, many) if recipe.logistic else {}
         if self.arguments.tasks:
             self._order_by_task(data)
         self.facts = inputs.describe(data, self.arguments) | classes
@@ -99,11 +112,8 @@ class Call:
         return data
 
     def _order_by_task(self, data: Data) -> None:
-        name = self.worker
-        if not name.startswith(("mt", "tree_mt")) and name not in ("tesla", "accel_grad_mtl"):
-            raise ValueError(f"{name} fits one task; --tasks needs a solver such as mtLeastR")
         tasks = inputs.task_rows(data, self.arguments.tasks)
-        if name == "accel_grad_mtl":
+        if self.solver.name == "accel_grad_mtl":  # it takes cells, and no opts.ind
             data.A, data.y = [data.A[rows] for rows in tasks], [data.y[rows] for rows in tasks]
             return
         order = np.concatenate(tasks)
