@@ -1,11 +1,13 @@
 """LeastR and LogisticR on data that lies in several files and need not fit in memory."""
 
 import tempfile
-from typing import IO, Any, TypeVar
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import accumulate
+from typing import Any, TypeVar
 
 import numpy as np
 import scipy.sparse
-from scipy.sparse.linalg import LinearOperator
 
 from slep._ext.arguments import count
 from slep._libsvm import read_libsvm
@@ -27,15 +29,14 @@ _FILE_FIELDS = {
 Result = TypeVar("Result")
 
 
-class _Spool(LinearOperator):
-    """Blocks of rows that are kept in a binary file, of which one at a time is in memory.
+class _Spool:
+    """An operator on blocks of rows in a binary file, of which one at a time is in memory.
 
     Reading a block back is some hundred times faster than parsing its text again.
     """
 
-    def __init__(self, file: IO[bytes], m: int, n: int) -> None:
-        super().__init__(np.float64, (m, n))  # type: ignore[call-arg]
-        self.file = file
+    def __init__(self, file: Any, m: int, n: int) -> None:
+        self.file, self.shape = file, (m, n)
         self.layouts: list[list[tuple[int, np.dtype]]] = []
 
     def append(self, rows: MatrixLike) -> None:
@@ -44,26 +45,40 @@ class _Spool(LinearOperator):
         self.file.writelines(part.data for part in parts)
         self.layouts.append([(len(part), part.dtype) for part in parts])
 
-    def _block(self, layout: list[tuple[int, np.dtype]]) -> MatrixLike:
-        data, columns, starts = (
-            np.frombuffer(self.file.read(size * kind.itemsize), kind) for size, kind in layout
-        )
-        return scipy.sparse.csr_array((data, columns, starts), (len(starts) - 1, self.shape[1]))
-
-    def _matmat(self, x: Array) -> Array:
+    @cached_property
+    def _views(self) -> list[tuple[memoryview, MatrixLike, MatrixLike]]:
+        """Each block and its transpose on one buffer, since making them costs several products."""
+        sizes = [[size * kind.itemsize for size, kind in layout] for layout in self.layouts]
+        buffer, views = memoryview(bytearray(max(map(sum, sizes)))), []
         self.file.seek(0)
-        return np.concatenate([self._block(layout) @ x for layout in self.layouts])
+        for layout, lengths in zip(self.layouts, sizes, strict=True):
+            ends = list(accumulate(lengths, initial=0))
+            self.file.readinto(room := buffer[: ends[-1]])
+            parts = tuple(
+                np.frombuffer(room, kind, size, start)
+                for (size, kind), start in zip(layout, ends, strict=False)
+            )
+            block = scipy.sparse.csr_array(parts, (len(parts[2]) - 1, self.shape[1]))
+            views.append((room, block, block.T))
+        return views
 
-    def _rmatmat(self, r: Array) -> Array:
+    def _blocks(self) -> Iterator[tuple[MatrixLike, MatrixLike]]:
+        """Each block and its transpose, valid until the next."""
+        views = self._views
         self.file.seek(0)
-        result, first = np.zeros((self.shape[1], *r.shape[1:])), 0
-        for layout in self.layouts:
-            end = first + layout[2][0] - 1
-            result += self._block(layout).T @ r[first:end]
-            first = end
+        for room, block, transposed in views:
+            self.file.readinto(room)
+            yield block, transposed
+
+    def matvec(self, x: Array) -> Array:
+        return np.concatenate([block @ x for block, _ in self._blocks()])
+
+    def rmatvec(self, r: Array) -> Array:
+        result, first = np.zeros(self.shape[1]), 0
+        for block, transposed in self._blocks():
+            result += transposed @ r[first : first + block.shape[0]]
+            first += block.shape[0]
         return result
-
-    _matvec, _rmatvec = _matmat, _rmatmat
 
 
 class _Moments:
