@@ -4,7 +4,7 @@ cimport numpy as cnp
 from libc.math cimport INFINITY
 
 from slep._ext.interrupts cimport poll_interrupt
-from slep._ext.penalties.norms cimport lq_norm
+from slep._ext.penalties.norms cimport euclidean_norm
 
 import numpy as np
 
@@ -85,7 +85,7 @@ def norm_summary(
     cdef Py_ssize_t i
     with nogil:
         for i in range(firsts.shape[0]):
-            norm = lq_norm(entries + begin[i], end[i] - begin[i], 2)
+            norm = euclidean_norm(entries + begin[i], end[i] - begin[i])
             total += weight[i] * norm
             if norm > 0:
                 largest = max(largest, norm / weight[i])

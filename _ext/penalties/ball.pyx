@@ -3,7 +3,7 @@
 cimport numpy as cnp
 from libc.math cimport fabs
 
-from slep._ext.penalties.norms cimport lq_norm
+from slep._ext.penalties.norms cimport euclidean_norm
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.penalties.thresholds cimport l1_ball_threshold, simplex_threshold
 from slep._ext.simd.vectors cimport soft_threshold
@@ -37,7 +37,7 @@ cdef class Ball(Penalty):
             soft_threshold(x, x, self.threshold, rows)
             return 0
         for j in range(rows):
-            self.lengths[j] = lq_norm(x + j * k, k, 2)
+            self.lengths[j] = euclidean_norm(x + j * k, k)
         self.threshold = l1_ball_threshold(self.lengths, rows, self.radius, self.scratch)
         for j in range(rows):
             kept = 1 - self.threshold / self.lengths[j] if self.lengths[j] > self.threshold else 0
@@ -55,7 +55,7 @@ cdef class Ball(Penalty):
         for j in range(n):
             for i in range(k):
                 self.scratch[i] = largest_pull(gradient, j * k + i, nonnegative)
-            alive[j] |= lq_norm(self.scratch, k, 2) > lam
+            alive[j] |= euclidean_norm(self.scratch, k) > lam
         return 0
 
 

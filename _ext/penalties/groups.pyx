@@ -1,96 +1,121 @@
 """Disjoint, consecutive groups under any Lq norm, and their lifted form."""
 
 cimport numpy as cnp
-from libc.math cimport copysign, fabs
-from libc.string cimport memchr, memset
+from libc.math cimport INFINITY, copysign, fabs
+from libc.string cimport memchr, memcpy, memset
 
 from slep._ext.penalties.nesting cimport Nesting
-from slep._ext.penalties.norms cimport LQ_SCRATCH, dual_exponent, lq_exceeds, lq_norm, lq_prox
+from slep._ext.penalties.norms cimport euclidean_norm
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.penalties.tree cimport Tree
 from slep._ext.simd.boxes cimport write_excess
 from slep._ext.simd.forests cimport Forest
-from slep._ext.simd.vectors cimport absolute_sum, soft_threshold
+from slep._ext.simd.powers cimport POWER_TILES, block_norms, maximum_prox, power_prox
+from slep._ext.simd.tiles cimport size_of, tile_size
+from slep._ext.simd.vectors cimport absolute_sum, dot, soft_threshold
 
 cnp.import_array()
+
+# From here on the proximal step and the dual exponent are those of the maximum norm.
+cdef double INFINITE_Q = 1e6
 
 
 cdef class Groups(Tree):
     """l1·Σ|x| + Σ w_g·‖x_g‖_q over `nesting.blocks`: a tree in which node g is run g.
 
-    `multiplier` is what `lq_prox` returned for the last group. The lifted form needs q = 2.
+    `multiplier` is the c of SLEP's `epp`, for the last group that the step shortened. The lifted
+    form needs q = 2.
     """
 
     cdef readonly double q, multiplier
-    cdef double* group_scratch
+    cdef double dual_exponent
+    cdef double* tiles
 
     def __init__(self, Nesting blocks not None, Py_ssize_t k=1, double q=2, double l1=0):
         cdef Py_ssize_t g, widest = 0
         self.plant(blocks, k, l1)
         self.q = q
-        if q != 2:
+        self.dual_exponent = INFINITY if q == 1 else 1 if q >= INFINITE_Q else q / (q - 1)
+        if q != 2 and q != 1:
             for g in range(self.whole.runs):
                 widest = max(widest, size_of(&self.whole, g))
-            self.group_scratch = self.doubles(LQ_SCRATCH * widest)
+            self.tiles = self.doubles(POWER_TILES * tile_size(widest))
+
+    cdef double* measure(self, const Forest* forest, const double* x, double q) noexcept nogil:
+        """‖x_g‖_q of each group, in the scratch."""
+        cdef Py_ssize_t g
+        if q == 2:
+            for g in range(forest.runs):
+                self.scratch[g] = length(x + forest.starts[g], size_of(forest, g))
+        else:
+            block_norms(forest, x, q, self.scratch, self.tiles)
+        return self.scratch
 
     cdef double value(self, const double* x) except? -1 nogil:
         if self.q == 2:
             return Tree.value(self, x)
-        cdef Py_ssize_t g
-        cdef double result = self.l1 * absolute_sum(x, self.live.count * self.k)
-        for g in range(self.forest.runs):
-            result += self.forest.weights[g] * norm_of(&self.forest, g, x, self.q)
-        return result
+        cdef const double* norms = self.measure(&self.forest, x, self.q)
+        cdef double result = dot(norms, self.forest.weights, self.forest.runs)
+        return result + self.l1 * absolute_sum(x, self.live.count * self.k) if self.l1 else result
 
     cdef int prox(self, double* x, double tau) except -1 nogil:
         if self.q == 2:
             return Tree.prox(self, x, tau)
+        cdef const Forest* forest = &self.forest
         cdef Py_ssize_t g
+        cdef double* entries
         if self.l1:
             soft_threshold(x, x, tau * self.l1, self.live.count * self.k)
-        for g in range(self.forest.runs):
-            self.multiplier = lq_prox(
-                x + self.forest.starts[g], size_of(&self.forest, g), tau * self.forest.weights[g],
-                self.q, self.group_scratch,
-            )
+        if self.q == 1:
+            for g in range(forest.runs):
+                entries = x + forest.starts[g]
+                soft_threshold(entries, entries, tau * forest.weights[g], size_of(forest, g))
+            return 0
+        cdef double* duals = self.measure(forest, x, self.dual_exponent)
+        for g in range(forest.runs):
+            if duals[g] <= tau * forest.weights[g]:
+                memset(x + forest.starts[g], 0, size_of(forest, g) * sizeof(double))
+            if not 0 < tau * forest.weights[g] < duals[g]:
+                duals[g] = 0
+        if self.q < INFINITE_Q:
+            self.multiplier = power_prox(forest, x, tau, self.q, duals, self.tiles)
+        else:
+            self.multiplier = maximum_prox(forest, x, tau, duals, self.tiles)
         return 0
 
     cdef double dual_norm(self, const double* v) except -1 nogil:
         if self.l1:
             return Penalty.dual_norm(self, v)
+        cdef const double* duals = self.measure(&self.forest, v, self.dual_exponent)
         cdef Py_ssize_t g
-        cdef double ratio, largest = 0, exponent = dual_exponent(self.q)
+        cdef double largest = 0
         for g in range(self.forest.runs):
-            if exceeds(&self.forest, g, v, exponent, largest):
-                ratio = norm_of(&self.forest, g, v, exponent) / self.forest.weights[g]
-                largest = max(largest, ratio)
+            if duals[g] > largest * self.forest.weights[g]:
+                largest = max(largest, duals[g] / self.forest.weights[g])
         return largest
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
         # Whole groups live or die, so that each bound t_g keeps its place.
         cdef double* largest = self.spare()
-        cdef double exponent = dual_exponent(self.q)
         cdef const Py_ssize_t* starts = self.nesting.forest.starts
         cdef Py_ssize_t g, size
+        cdef bint exceeds
         write_excess(largest, gradient.centre, gradient.radius, lam * self.l1, self.n * self.k)
+        cdef const double* duals = self.measure(&self.whole, largest, self.dual_exponent)
         for g in range(self.whole.runs):
-            size = starts[g + 1] - starts[g]
+            size, exceeds = starts[g + 1] - starts[g], duals[g] > lam * self.whole.weights[g]
             if size == 1:
-                alive[starts[g]] |= exceeds(&self.whole, g, largest, exponent, lam)
-            elif memchr(alive + starts[g], 1, size) or exceeds(
-                &self.whole, g, largest, exponent, lam
-            ):
+                alive[starts[g]] |= exceeds
+            elif exceeds or memchr(alive + starts[g], 1, size):
                 memset(alive + starts[g], 1, size)
         return 0
 
     def norms(self, cnp.ndarray x not None):
         """‖x_g‖_q of each group that is not empty, for n·k contiguous doubles."""
-        cdef cnp.npy_intp g, count = self.whole.runs
+        cdef cnp.npy_intp count = self.whole.runs
         cdef cnp.ndarray result = cnp.PyArray_EMPTY(1, &count, cnp.NPY_DOUBLE, 0)
-        for g in range(count):
-            (<double*> cnp.PyArray_DATA(result))[g] = norm_of(
-                &self.whole, g, <double*> cnp.PyArray_DATA(x), self.q
-            )
+        cdef const double* norms = self.measure(&self.whole, <double*> cnp.PyArray_DATA(x), self.q)
+        memcpy(cnp.PyArray_DATA(result), norms, count * sizeof(double))
         return result
 
     def sparse_proximal(self, v, double cut, double tau):
@@ -110,7 +135,7 @@ cdef class Groups(Tree):
         cdef Py_ssize_t g
         memset(t, 0, self.live.count * sizeof(double))
         for g in range(self.forest.runs):
-            t[place_of(self, g)] = norm_of(&self.forest, g, x, 2)
+            t[place_of(self, g)] = length(x + self.forest.starts[g], size_of(&self.forest, g))
         return 0
 
     cdef double lifted_value(self, const double* t) except? -1 nogil:
@@ -131,43 +156,25 @@ cdef class Groups(Tree):
         return 0
 
 
-cdef inline Py_ssize_t size_of(const Forest* forest, Py_ssize_t g) noexcept nogil:
-    return forest.starts[g + 1] - forest.starts[g]
-
-
 cdef inline Py_ssize_t place_of(Groups groups, Py_ssize_t g) noexcept nogil:
     """The position of the group's first feature."""
     return groups.forest.starts[g] if groups.k == 1 else groups.forest.starts[g] // groups.k
 
 
-cdef inline double norm_of(
-    const Forest* forest, Py_ssize_t g, const double* x, double q
-) noexcept nogil:
-    return norm(x + forest.starts[g], size_of(forest, g), q)
-
-
-cdef inline double norm(const double* x, Py_ssize_t size, double q) noexcept nogil:
-    return fabs(x[0]) if size == 1 else lq_norm(x, size, q)
-
-
-cdef inline bint exceeds(
-    const Forest* forest, Py_ssize_t g, const double* x, double q, double level
-) noexcept nogil:
-    cdef Py_ssize_t size = size_of(forest, g)
-    x, level = x + forest.starts[g], level * forest.weights[g]
-    return fabs(x[0]) > level if size == 1 else lq_exceeds(x, size, q, level)
+cdef inline double length(const double* x, Py_ssize_t size) noexcept nogil:
+    return fabs(x[0]) if size == 1 else euclidean_norm(x, size)
 
 
 cdef inline double project_on_cone(double* x, Py_ssize_t size, double t) noexcept nogil:
     """Project (x, t) on ‖x‖₂ ≤ t: x in place, and t returned."""
-    cdef double length = norm(x, size, 2)
-    cdef double bound = max(0.5 * (max(length, t) + t), 0.), kept
+    cdef double norm = length(x, size)
+    cdef double bound = max(0.5 * (max(norm, t) + t), 0.), kept
     cdef Py_ssize_t i
     # No branch on the data: the three cases are a toss-up. Adding 0 turns -0 into 0.
     if size == 1:
-        x[0] = copysign(min(length, bound), x[0]) + 0.
+        x[0] = copysign(min(norm, bound), x[0]) + 0.
         return bound
-    kept = min(bound, length) / max(length, 5e-324)
+    kept = min(bound, norm) / max(norm, 5e-324)
     for i in range(size):
         x[i] = x[i] * kept + 0.
     return bound

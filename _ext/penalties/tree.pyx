@@ -5,7 +5,7 @@ from libc.string cimport memset
 
 from slep._ext.features cimport Features
 from slep._ext.penalties.nesting cimport Nesting, allocate
-from slep._ext.penalties.norms cimport lq_norm
+from slep._ext.penalties.norms cimport euclidean_norm
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.simd.boxes cimport flag_nonzero_rows, write_excess
 from slep._ext.simd.forests cimport BATCH, Forest, forest_prox, forest_value
@@ -67,7 +67,7 @@ cdef class Tree(NestedNorms):
             around[node] = forest.weights[node] + around[forest.parents[node]]
         for run in range(forest.runs):
             entries, size = v + forest.starts[run], forest.starts[run + 1] - forest.starts[run]
-            norm, weight = lq_norm(entries, size, 2), around[forest.owners[run]]
+            norm, weight = euclidean_norm(entries, size), around[forest.owners[run]]
             if norm > bound * (weight + self.l1):
                 bound = max(
                     bound, largest_magnitude(entries, size) / (weight + self.l1),

@@ -54,6 +54,18 @@ def test_blocks_and_rows_take_the_step_one_by_one(rng, q):
     assert_allclose(slep.eppVector(V.ravel(), cuts, 5, 20, rho, q), expected)
 
 
+@pytest.mark.parametrize("q", EXPONENTS)
+def test_a_block_takes_its_own_step_whatever_its_neighbours_are(rng, q):
+    sizes = np.r_[rng.integers(1, 12, 70), rng.choice([1, 8, 9, 16, 48, 49, 130], 50)]
+    blocks = [10 ** rng.uniform(-140, 140) * rng.standard_normal(size) for size in sizes]
+    rho = [rng.choice([0, 1e-9, 0.3, 0.9, 1 - 1e-9, 2]) * norm(v, dual(q)) for v in blocks]
+    cuts = np.r_[0, sizes.cumsum()]
+    whole = slep.eppVector(np.concatenate(blocks), cuts, len(sizes), cuts[-1], rho, q)
+    for x, v, weight in zip(np.split(whole, cuts[1:-1]), blocks, rho, strict=True):
+        alone = slep.epp(v, len(v), weight, q, 0).x
+        assert_allclose(x, alone, rtol=0, atol=1e-13 * np.abs(v).max())
+
+
 @pytest.mark.parametrize(("pflag", "q"), [(2, 2), (0, np.inf)])
 def test_the_sparse_group_step_agrees_with_cvxpy(rng, pflag, q):
     V, X = rng.standard_normal((12, 4)), cp.Variable((12, 4))
