@@ -17,7 +17,9 @@ from slep._ext.live_set cimport LiveSet
 from slep._ext.losses cimport Loss
 from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.progress cimport Progress, overflow
-from slep._ext.simd.vectors cimport add_scaled, all_finite, dot, extrapolate, squared_distance
+from slep._ext.simd.vectors cimport (
+    add_scaled, all_finite, dot, extrapolate, largest_magnitude, scale_and_shift, squared_distance
+)
 from slep._ext.workspace cimport Workspace
 
 cnp.import_array()
@@ -125,21 +127,23 @@ cdef class Accelerated(Workspace):
                 self.alpha = (1 + sqrt(1 + 4 * self.alpha * self.alpha)) / 2
 
     cdef int line_search(self, bint is_first) except -1 nogil:
-        cdef double beta = 0
-        cdef bint searched = False
+        cdef double rejected, beta = self.momentum(is_first)
+        self.move_search_point(beta)
+        self.make_candidate(beta)
         while True:
-            if self.adaptive or not searched:
-                beta = self.momentum(is_first)
-                self.move_search_point(beta)
-                searched = True
-            while not self.make_candidate():
-                self.move_search_point(beta)
             self.measure_candidate()
             if self.step <= STALL or self.curvature <= self.L * self.step * TIE:
                 return 0
-            self.L = max(2 * self.L, self.curvature / self.step)
+            rejected, self.L = self.L, max(2 * self.L, self.curvature / self.step)
             if not (isfinite(self.L) and isfinite(self.curvature)):
                 overflow()
+            if is_first and self.is_homogeneous():
+                self.shorten_candidate(rejected / self.L)
+                continue
+            if self.adaptive:
+                beta = self.momentum(is_first)
+                self.move_search_point(beta)
+            self.make_candidate(beta)
 
     cdef double momentum(self, bint is_first) noexcept nogil:
         cdef double gamma = self.gamma
@@ -176,8 +180,29 @@ cdef class Accelerated(Workspace):
             memset(self.t(self.gradient), 0, self.live_set.live.count * sizeof(double))
         return 0
 
-    cdef bint make_candidate(self) except -1 nogil:
-        """The proximal step. False if a ball's multiplier fell below the level screened for."""
+    cdef int make_candidate(self, double beta) except -1 nogil:
+        while not self.take_proximal_step():
+            self.move_search_point(beta)
+        return self.design.predict(
+            self.x(self.candidate), self.live_set.live, self.candidate_prediction
+        )
+
+    cdef bint is_homogeneous(self) noexcept nogil:
+        """Whether x is in proportion to 1/L: it is from 0, unless a ball has cut it short."""
+        if self.penalty.is_ball and self.penalty.threshold > 0:
+            return False
+        return largest_magnitude(self.x(self.search), self.size - self.intercepts) == 0
+
+    cdef void shorten_candidate(self, double factor) noexcept nogil:
+        """Without a product. A logistic run often rejects a dozen candidates from its start."""
+        scale_and_shift(self.candidate, self.candidate, factor, 0, self.size)
+        add_scaled(self.candidate, self.search, -1 / self.L, self.gradient, self.intercepts)
+        scale_and_shift(
+            self.candidate_prediction, self.candidate_prediction, factor, 0, self.loss.length
+        )
+
+    cdef bint take_proximal_step(self) except -1 nogil:
+        """False if a ball's multiplier fell below the level screened for."""
         add_scaled(self.candidate, self.search, -1 / self.L, self.gradient, self.size)
         if not all_finite(self.candidate, self.size):
             overflow()
@@ -195,7 +220,6 @@ cdef class Accelerated(Workspace):
         """Set its loss, the squared `step` to it, and the `curvature` met on the way."""
         cdef Py_ssize_t i
         cdef double rise, x_step
-        self.design.predict(self.x(self.candidate), self.live_set.live, self.candidate_prediction)
         self.candidate_loss = self.loss.value(self.candidate_prediction, self.candidate)
         rise = self.candidate_loss - self.search_loss
         for i in range(self.intercepts):

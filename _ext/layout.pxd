@@ -18,6 +18,14 @@ cdef struct Column:
     Py_ssize_t size
 
 
+cdef struct Moments:
+    # Over some rows i, sums_j = Σ factors_i·A_ij and squares_j = Σ weights_i·A_ij².
+    const double* factors
+    const double* weights
+    double* sums
+    double* squares
+
+
 cdef inline Rows rows_of(Layout layout, Py_ssize_t task) noexcept nogil:
     cdef Rows rows
     rows.first = 0 if layout.shared else layout.starts[task]

@@ -53,12 +53,12 @@ cdef class LiveSet(Workspace):
         self.reach, self.moves = self.doubles(2 * k), self.doubles(2 * k)
         self.whole_gradient = self.doubles(n * k)
 
-    def correlation(self, cnp.ndarray r not None):
-        """Âᵀr as n x k, for contiguous doubles r. The bound learns from it."""
-        cdef cnp.ndarray result = self.design.adjoint(r)
+    def remember(self, cnp.ndarray r not None, cnp.ndarray gradient not None):
+        """Let the bound learn Âᵀr, as n x k. Both are contiguous doubles."""
         if self.bound is not None:
-            self.bound.remember(<double*> cnp.PyArray_DATA(r), <double*> cnp.PyArray_DATA(result))
-        return result
+            self.bound.remember(
+                <double*> cnp.PyArray_DATA(r), <double*> cnp.PyArray_DATA(gradient)
+            )
 
     cdef void reset(self) noexcept nogil:
         """Start a run, with every feature alive."""

@@ -6,9 +6,9 @@ from scipy.linalg.cython_blas cimport dgemm, dgemv
 
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.features cimport Features, feature
-from slep._ext.layout cimport Column, Rows
-from slep._ext.simd.columns cimport Lines, combine_lines, correlate_lines
+from slep._ext.layout cimport Column, Layout, Moments, Rows
 from slep._ext.simd.lanes cimport prefetch
+from slep._ext.simd.lines cimport Lines, Table, combine_lines, correlate_lines
 from slep._ext.simd.moments cimport moments_by_column, moments_by_row
 
 cnp.import_array()
@@ -19,7 +19,9 @@ cdef Py_ssize_t THREADED = 460_800
 # Past this many, a product waits for memory. One prefetching thread then keeps up with two of
 # OpenBLAS's (2.1 ms at 500 x 20,000), which took up to 8 ms while NumPy's own threads still spun.
 cdef Py_ssize_t CACHED = 3_000_000
-# Up to this many, putting all columns in place at once costs less than packing them one by one.
+# Up to this many vectors, BLAS spends more on rearranging A than it gains.
+cdef Py_ssize_t FEW_VECTORS = 12
+# Up to this many entries, putting all columns in place at once costs less than packing them one by one.
 cdef Py_ssize_t SMALL = 32_768
 
 
@@ -54,34 +56,34 @@ cdef class Dense(Matrix):
             self.product_cost *= 0.55
         self.pack_cost = 0 if self.in_place else 2
 
+    cdef Lines lines(self, Rows rows) noexcept nogil:
+        """A block of rows, as the columns or the rows that it is stored in."""
+        if self.in_place:
+            return Lines(NULL, self.values + rows.first, self.n, rows.count, self.stride)
+        return Lines(NULL, self.values + rows.first * self.stride, rows.count, self.n, self.stride)
+
     cdef void product(
         self, bint transposed, Rows rows, int count, const double* vectors, double* out
     ) noexcept nogil:
-        # BLAS sees a row-major block as its transpose.
-        cdef int height = rows.count if self.in_place else self.n
-        cdef int width = self.n if self.in_place else rows.count
+        # BLAS sees the lines as columns, and so a row-major block as its transpose.
+        cdef Lines lines = self.lines(rows)
+        cdef int height = lines.size, width = lines.count, stride = self.stride, step = 1
         cdef int given = rows.count if transposed else self.n
         cdef int made = self.n if transposed else rows.count
-        cdef int stride = self.stride, step = 1
         cdef char turn = b"T" if transposed == self.in_place else b"N"
         cdef double one = 1, zero = 0
-        cdef double* a = <double*> self.values + rows.first * (1 if self.in_place else self.stride)
+        cdef double* a = <double*> lines.values
+        cdef double* v = <double*> vectors
         if given == 0 or made == 0:
             memset(out, 0, <Py_ssize_t> made * count * sizeof(double))
-        elif count > 1:
-            dgemm(
-                &turn, b"N", &made, &count, &given, &one, a, &stride, <double*> vectors, &given,
-                &zero, out, &made,
-            )
-        elif THREADED <= rows.count * self.n and self.entries < CACHED:
-            dgemv(
-                &turn, &height, &width, &one, a, &stride, <double*> vectors, &step, &zero, out,
-                &step,
-            )
+        elif count > FEW_VECTORS:
+            dgemm(&turn, b"N", &made, &count, &given, &one, a, &stride, v, &given, &zero, out, &made)
+        elif count == 1 and THREADED <= rows.count * self.n and self.entries < CACHED:
+            dgemv(&turn, &height, &width, &one, a, &stride, v, &step, &zero, out, &step)
         elif turn == b"T":
-            correlate_lines(Lines(a, width, height, stride), vectors, out)
+            correlate_lines(lines, Layout(count, NULL, True), v, Table(out, 1, made))
         else:
-            combine_lines(Lines(a, width, height, stride), vectors, out)
+            combine_lines(lines, Layout(count, NULL, True), Table(v, 1, given), out)
 
     cdef int multiply(
         self, Rows rows, Py_ssize_t count, const double* x, double* out
@@ -95,13 +97,11 @@ cdef class Dense(Matrix):
         self.product(True, rows, count, r, out)
         return 0
 
-    cdef int moments(
-        self, Rows rows, const double* weights, double* sums, double* squares
-    ) except -1 nogil:
+    cdef int moments(self, Rows rows, Moments moments) except -1 nogil:
         if self.in_place:
-            moments_by_column(self.values, self.stride, self.n, rows, weights, sums, squares)
+            moments_by_column(self.lines(rows), rows.first, moments)
         else:
-            moments_by_row(self.values, self.stride, self.n, rows, weights, sums, squares)
+            moments_by_row(self.lines(rows), rows.first, moments)
         return 0
 
     cdef Column column(self, Py_ssize_t j) noexcept nogil:

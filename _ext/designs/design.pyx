@@ -6,7 +6,7 @@ from libc.string cimport memset
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.designs.packed cimport PackedColumns
 from slep._ext.features cimport Features, every_feature, feature
-from slep._ext.layout cimport Layout, Rows, rows_of
+from slep._ext.layout cimport Layout, Moments, Rows, rows_of
 from slep._ext.simd.columns cimport combine_columns, correlate_columns
 from slep._ext.simd.vectors cimport all_finite, multiply, scale_and_shift, total
 from slep._ext.workspace cimport Workspace
@@ -25,11 +25,14 @@ cdef class Design(Workspace):
     if `shared`, and else from just those rows. At most `share` of A is copied.
 
     `sums` and `squares` are the column moments of A, one row for each block of rows. Taking them
-    is also the check that A is finite. A design holds scratch memory and serves one thread.
+    is also the check that A is finite. With a `probe` of m entries, `sums` is Aᵀ·probe instead,
+    which saves a pass if there is to be no centre. A design holds scratch memory and serves one
+    thread.
     """
 
     def __init__(
-        self, Matrix matrix not None, starts, bint shared=False, double share=0.35, name="A"
+        self, Matrix matrix not None, starts, bint shared=False, double share=0.35, name="A",
+        probe=None,
     ):
         self.matrix, self.starts = matrix, starts
         self.n, self.k = matrix.n, len(starts) - 1
@@ -46,25 +49,30 @@ cdef class Design(Workspace):
         self.product_cost = matrix.product_cost
         if self.k > 1 and not shared:  # the tasks' blocks are too thin for BLAS's threads
             self.product_cost = max(self.product_cost, matrix.entries * matrix.entry_cost)
-        self.sums, self.squares = self.moments(np.ones(matrix.m))
+        self.sums, self.squares = self.moments(np.ones(matrix.m), probe)
         if not all_finite(<double*> self.hold(self.squares), self.squares.size):
             raise ValueError(
                 f"{name} holds NaN or Inf, or entries so large that their squares overflow; "
                 "every entry must be finite and below about 1e150"
             )
 
-    def moments(self, cnp.ndarray weights not None):
-        """Σ_i weights_i·A_ij and Σ_i weights_i·A_ij² for each block of rows, as blocks x n."""
+    def moments(self, cnp.ndarray weights not None, cnp.ndarray factors=None):
+        """Σ_i factors_i·A_ij and Σ_i weights_i·A_ij² for each block of rows, as blocks x n.
+
+        The factors default to the weights.
+        """
         cdef Py_ssize_t block, blocks = 1 if self.layout.shared else self.k
         cdef cnp.ndarray sums = np.empty((blocks, self.n)), squares = np.empty((blocks, self.n))
+        cdef Moments moments = Moments(
+            <double*> cnp.PyArray_DATA(weights if factors is None else factors),
+            <double*> cnp.PyArray_DATA(weights), <double*> cnp.PyArray_DATA(sums),
+            <double*> cnp.PyArray_DATA(squares),
+        )
         with nogil:
             for block in range(blocks):
-                self.matrix.moments(
-                    rows_of(self.layout, block),
-                    <double*> cnp.PyArray_DATA(weights),
-                    <double*> cnp.PyArray_DATA(sums) + block * self.n,
-                    <double*> cnp.PyArray_DATA(squares) + block * self.n,
-                )
+                self.matrix.moments(rows_of(self.layout, block), moments)
+                moments.sums += self.n
+                moments.squares += self.n
         return sums, squares
 
     def normalise(self, centre=None, scale=None, row_scale=None):

@@ -10,9 +10,10 @@ from scipy.linalg.cython_blas cimport dgemm
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.features cimport Features, feature
 from slep._ext.interrupts cimport poll_interrupt
-from slep._ext.layout cimport Column, Layout, Rows
+from slep._ext.layout cimport Column, Layout, Moments, Rows
 from slep._ext.simd.columns cimport correlate_columns
 from slep._ext.simd.genotypes cimport decode
+from slep._ext.simd.lines cimport Lines
 from slep._ext.simd.moments cimport moments_by_column
 from slep._ext.simd.vectors cimport add_scaled
 from slep._ext.workspace cimport Workspace
@@ -44,10 +45,9 @@ cdef class Panelled(Matrix):
         self.write(Features(&index[0], count), panel)
         return count
 
-    cdef int moments(
-        self, Rows rows, const double* weights, double* sums, double* squares
-    ) except -1 nogil:
+    cdef int moments(self, Rows rows, Moments moments) except -1 nogil:
         cdef Py_ssize_t count, first = 0
+        cdef Lines columns
         cdef double due = 0
         cdef double* panel
         with gil:
@@ -55,7 +55,10 @@ cdef class Panelled(Matrix):
             panel = memory.doubles(self.width * self.m)
         while first < self.n:
             count = self.write_from(first, panel)
-            moments_by_column(panel, self.m, count, rows, weights, sums + first, squares + first)
+            columns = Lines(NULL, panel + rows.first, count, rows.count, self.m)
+            moments_by_column(columns, rows.first, moments)
+            moments.sums += count
+            moments.squares += count
             first += count
             poll_interrupt(&due)
         return 0

@@ -1,5 +1,5 @@
 from slep._ext.features cimport Features
-from slep._ext.layout cimport Column, Rows
+from slep._ext.layout cimport Column, Moments, Rows
 from slep._ext.workspace cimport Workspace
 
 
@@ -15,9 +15,7 @@ cdef class Matrix(Workspace):
     cdef int correlate(
         self, Rows rows, Py_ssize_t count, const double* r, double* out
     ) except -1 nogil
-    cdef int moments(
-        self, Rows rows, const double* weights, double* sums, double* squares
-    ) except -1 nogil
+    cdef int moments(self, Rows rows, Moments moments) except -1 nogil
     cdef Column column(self, Py_ssize_t j) noexcept nogil
     cdef void columns(self, Features wanted, Column* out) noexcept nogil
     cdef int pack(

@@ -1,7 +1,7 @@
 """What every way of storing A provides."""
 
 from slep._ext.features cimport Features, feature
-from slep._ext.layout cimport Column, Rows
+from slep._ext.layout cimport Column, Moments, Rows
 from slep._ext.workspace cimport Workspace
 
 
@@ -28,10 +28,8 @@ cdef class Matrix(Workspace):
         """out = A[rows]ᵀ·r, for `count` vectors that lie one after the other."""
         raise NotImplementedError
 
-    cdef int moments(
-        self, Rows rows, const double* weights, double* sums, double* squares
-    ) except -1 nogil:
-        """Σ weights[i]·A_ij and Σ weights[i]·A_ij² over the rows; there are m weights."""
+    cdef int moments(self, Rows rows, Moments moments) except -1 nogil:
+        """Take them over these rows. There are m factors and m weights."""
         raise NotImplementedError
 
     cdef Column column(self, Py_ssize_t j) noexcept nogil:

@@ -5,8 +5,8 @@ from libc.string cimport memset
 
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.features cimport Features, feature
-from slep._ext.layout cimport Rows
-from slep._ext.simd.vectors cimport add_scaled, dot, multiply as times, total
+from slep._ext.layout cimport Moments, Rows
+from slep._ext.simd.vectors cimport add_scaled, dot, multiply as times
 from slep._ext.simd.widening cimport SIGNED_BYTE, SINGLE, UNSIGNED_BYTE, Kind, widen
 
 import numpy as np
@@ -72,27 +72,27 @@ cdef class Narrow(Matrix):
         self.product(True, rows, count, r, out)
         return 0
 
-    cdef int moments(
-        self, Rows rows, const double* weights, double* sums, double* squares
-    ) except -1 nogil:
+    cdef int moments(self, Rows rows, Moments moments) except -1 nogil:
         cdef double[512] piece, other
         cdef Py_ssize_t i, j, size, stop = rows.first + rows.count
+        cdef double* sums = moments.sums
+        cdef double* squares = moments.squares
         memset(sums, 0, self.n * sizeof(double))
         memset(squares, 0, self.n * sizeof(double))
         for j in range(self.n if self.by_column else 0):
             for i in range(rows.first, stop, 512):
                 size = min(stop - i, 512)
                 self.read(piece, i, j, self.row_step, size)
-                times(other, piece, weights + i, size)
-                sums[j] += total(other, size)
+                times(other, piece, moments.weights + i, size)
+                sums[j] += dot(piece, moments.factors + i, size)
                 squares[j] += dot(other, piece, size)
         for i in range(stop if self.by_column else rows.first, stop):
             for j in range(0, self.n, 512):
                 size = min(self.n - j, 512)
                 self.read(piece, i, j, self.column_step, size)
                 times(other, piece, piece, size)
-                add_scaled(sums + j, sums + j, weights[i], piece, size)
-                add_scaled(squares + j, squares + j, weights[i], other, size)
+                add_scaled(sums + j, sums + j, moments.factors[i], piece, size)
+                add_scaled(squares + j, squares + j, moments.weights[i], other, size)
         return 0
 
     cdef int pack(

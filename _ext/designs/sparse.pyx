@@ -5,7 +5,7 @@ from libc.string cimport memset
 
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.features cimport Features, feature
-from slep._ext.layout cimport Column, Rows
+from slep._ext.layout cimport Column, Moments, Rows
 from slep._ext.simd.columns cimport gather, scatter
 
 
@@ -87,20 +87,17 @@ cdef class SparseColumns(Compressed):
                 out[v * self.n + j] = gather(self.part(j, rows), r + v * rows.count - rows.first)
         return 0
 
-    cdef int moments(
-        self, Rows rows, const double* weights, double* sums, double* squares
-    ) except -1 nogil:
+    cdef int moments(self, Rows rows, Moments moments) except -1 nogil:
         cdef Py_ssize_t j, p
-        cdef double weighted, first, second
+        cdef double first, second
         cdef Column line
         for j in range(self.n):
             line = self.part(j, rows)
             first = second = 0
             for p in range(line.size):
-                weighted = weights[line.rows[p]] * line.values[p]
-                first += weighted
-                second += weighted * line.values[p]
-            sums[j], squares[j] = first, second
+                first += moments.factors[line.rows[p]] * line.values[p]
+                second += moments.weights[line.rows[p]] * line.values[p] * line.values[p]
+            moments.sums[j], moments.squares[j] = first, second
         return 0
 
     cdef Column column(self, Py_ssize_t j) noexcept nogil:
@@ -145,18 +142,17 @@ cdef class SparseRows(Compressed):
                 scatter(self.line(rows.first + i), r[v * rows.count + i], out + v * self.n)
         return 0
 
-    cdef int moments(
-        self, Rows rows, const double* weights, double* sums, double* squares
-    ) except -1 nogil:
+    cdef int moments(self, Rows rows, Moments moments) except -1 nogil:
         cdef Py_ssize_t i, p
-        cdef double weighted
-        memset(sums, 0, self.n * sizeof(double))
-        memset(squares, 0, self.n * sizeof(double))
+        cdef double factor, weight, value
+        memset(moments.sums, 0, self.n * sizeof(double))
+        memset(moments.squares, 0, self.n * sizeof(double))
         for i in range(rows.first, rows.first + rows.count):
+            factor, weight = moments.factors[i], moments.weights[i]
             for p in range(self.starts[i], self.starts[i + 1]):
-                weighted = weights[i] * self.values[p]
-                sums[self.places[p]] += weighted
-                squares[self.places[p]] += weighted * self.values[p]
+                value = self.values[p]
+                moments.sums[self.places[p]] += factor * value
+                moments.squares[self.places[p]] += weight * value * value
         return 0
 
     cdef Column column(self, Py_ssize_t j) noexcept nogil:

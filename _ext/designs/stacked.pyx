@@ -4,7 +4,7 @@ from libc.string cimport memcpy
 
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.features cimport Features, feature
-from slep._ext.layout cimport Column, Rows
+from slep._ext.layout cimport Column, Moments, Rows
 
 
 cdef class Stacked(Matrix):
@@ -51,11 +51,11 @@ cdef class Stacked(Matrix):
         cdef void* block = self.block_at(rows)
         return (<Matrix> block).correlate(Rows(0, rows.count), count, r, out)
 
-    cdef int moments(
-        self, Rows rows, const double* weights, double* sums, double* squares
-    ) except -1 nogil:
+    cdef int moments(self, Rows rows, Moments moments) except -1 nogil:
         cdef void* block = self.block_at(rows)
-        return (<Matrix> block).moments(Rows(0, rows.count), weights + rows.first, sums, squares)
+        moments.factors += rows.first
+        moments.weights += rows.first
+        return (<Matrix> block).moments(Rows(0, rows.count), moments)
 
     cdef Column column(self, Py_ssize_t j) noexcept nogil:
         return Column(NULL, NULL, self.sizes[j])

@@ -1,14 +1,6 @@
 from slep._ext.layout cimport Column, Layout
 
 
-cdef struct Lines:
-    # `count` rows or columns of `size` contiguous entries, which lie `stride` apart.
-    const double* values
-    Py_ssize_t count, size, stride
-
-
-cdef void correlate_lines(Lines lines, const double* r, double* out) noexcept nogil
-cdef void combine_lines(Lines lines, const double* x, double* out) noexcept nogil
 cdef void correlate_columns(
     const Column* columns, Py_ssize_t count, Layout layout, const double* r, double* out
 ) noexcept nogil

@@ -1,11 +1,6 @@
-from slep._ext.layout cimport Rows
+from slep._ext.layout cimport Moments
+from slep._ext.simd.lines cimport Lines
 
 
-cdef void moments_by_column(
-    const double* a, Py_ssize_t stride, Py_ssize_t n, Rows rows, const double* weights,
-    double* sums, double* squares,
-) noexcept nogil
-cdef void moments_by_row(
-    const double* a, Py_ssize_t stride, Py_ssize_t n, Rows rows, const double* weights,
-    double* sums, double* squares,
-) noexcept nogil
+cdef void moments_by_column(Lines columns, Py_ssize_t first, Moments moments) noexcept nogil
+cdef void moments_by_row(Lines rows, Py_ssize_t first, Moments moments) noexcept nogil

@@ -1,70 +1,65 @@
-"""Σ_i w_i·A_ij and Σ_i w_i·A_ij² over some rows of a dense matrix, in one pass."""
+"""The column moments of some rows of a dense matrix, in one pass."""
 
 from libc.string cimport memset
 
-from slep._ext.layout cimport Rows
+from slep._ext.layout cimport Moments
 from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load, prefetch, store
+from slep._ext.simd.lines cimport Lines, Quartet, quartet, quartets
 
 
-cdef void moments_by_column(
-    const double* a, Py_ssize_t stride, Py_ssize_t n, Rows rows, const double* weights,
-    double* sums, double* squares,
-) noexcept nogil:
-    """For columns that lie `stride` apart."""
-    cdef const double* line[4]
-    cdef Lanes[4] first, second
-    cdef Lanes weighted
-    cdef Py_ssize_t i, j, c, whole = rows.count // LANES * LANES
-    weights += rows.first
-    for j in range(0, n, 4):
+cdef void moments_by_column(Lines columns, Py_ssize_t first, Moments moments) noexcept nogil:
+    """The columns begin at row `first`."""
+    cdef const double* factors = moments.factors + first
+    cdef const double* weights = moments.weights + first
+    cdef Lanes[4] sums, squares
+    cdef Lanes entries
+    cdef Quartet four
+    cdef Py_ssize_t number, i, j, c, whole = columns.size // LANES * LANES
+    for number in range(quartets(columns)):
+        four, i = quartet(columns, number, 1), 0
         for c in range(4):
-            line[c] = a + min(j + c, n - 1) * stride + rows.first
-            first[c] = ZERO
-            second[c] = ZERO
-        i = 0
+            sums[c] = ZERO
+            squares[c] = ZERO
         while i < whole:
             for c in range(4):
-                prefetch(line[c] + 4 * stride + i)
-                weighted = load(weights + i) * load(line[c] + i)
-                first[c] += weighted
-                second[c] += weighted * load(line[c] + i)
+                prefetch(four.ahead[c] + i)
+                entries = load(four.line[c] + i)
+                sums[c] += load(factors + i) * entries
+                squares[c] += load(weights + i) * entries * entries
             i += LANES
-        for c in range(min(4, n - j)):
-            sums[j + c] = across(first[c])
-            squares[j + c] = across(second[c])
-            for i in range(whole, rows.count):
-                sums[j + c] += weights[i] * line[c][i]
-                squares[j + c] += weights[i] * line[c][i] * line[c][i]
-
-
-cdef void moments_by_row(
-    const double* a, Py_ssize_t stride, Py_ssize_t n, Rows rows, const double* weights,
-    double* sums, double* squares,
-) noexcept nogil:
-    """For rows that lie `stride` apart."""
-    cdef const double* line[4]
-    cdef double[4] weight
-    cdef Lanes first, second
-    cdef Py_ssize_t i, j, c, stop = rows.first + rows.count, whole = n // LANES * LANES
-    cdef Py_ssize_t ahead = 512 if n > 2048 else 4 * stride
-    memset(sums, 0, n * sizeof(double))
-    memset(squares, 0, n * sizeof(double))
-    for i in range(rows.first, stop, 4):
         for c in range(4):
-            line[c] = a + min(i + c, stop - 1) * stride
-            weight[c] = weights[i + c] if i + c < stop else 0
-        j = 0
+            j = four.index[c]
+            moments.sums[j], moments.squares[j] = across(sums[c]), across(squares[c])
+            for i in range(whole, columns.size):
+                moments.sums[j] += factors[i] * four.line[c][i]
+                moments.squares[j] += weights[i] * four.line[c][i] * four.line[c][i]
+
+
+cdef void moments_by_row(Lines rows, Py_ssize_t first, Moments moments) noexcept nogil:
+    """From row `first` on."""
+    cdef double[4] factors, weights
+    cdef Lanes sums, squares, entries
+    cdef Quartet four
+    cdef Py_ssize_t number, j, c, n = rows.size, whole = rows.size // LANES * LANES
+    memset(moments.sums, 0, n * sizeof(double))
+    memset(moments.squares, 0, n * sizeof(double))
+    for number in range(quartets(rows)):
+        four, j = quartet(rows, number, 1), 0
+        for c in range(4):
+            factors[c] = moments.factors[first + four.index[c]] * (c < four.count)
+            weights[c] = moments.weights[first + four.index[c]] * (c < four.count)
         while j < whole:
-            first = load(sums + j)
-            second = load(squares + j)
+            sums = load(moments.sums + j)
+            squares = load(moments.squares + j)
             for c in range(4):
-                prefetch(line[c] + j + ahead)
-                first += weight[c] * load(line[c] + j)
-                second += weight[c] * load(line[c] + j) * load(line[c] + j)
-            store(sums + j, first)
-            store(squares + j, second)
+                prefetch(four.ahead[c] + j)
+                entries = load(four.line[c] + j)
+                sums += factors[c] * entries
+                squares += weights[c] * entries * entries
+            store(moments.sums + j, sums)
+            store(moments.squares + j, squares)
             j += LANES
         for j in range(whole, n):
             for c in range(4):
-                sums[j] += weight[c] * line[c][j]
-                squares[j] += weight[c] * line[c][j] * line[c][j]
+                moments.sums[j] += factors[c] * four.line[c][j]
+                moments.squares[j] += weights[c] * four.line[c][j] * four.line[c][j]

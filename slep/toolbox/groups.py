@@ -52,7 +52,7 @@ class RowLasso(Recipe):
     def terms(self, problem: Problem, z: float) -> Terms:
         penalty = self.groups(problem)
         if problem.options.flag("rFlag"):
-            z = share_of(z, penalty.dual(problem.correlation(self.layout is Layout.TASKS)))
+            z = share_of(z, penalty.dual(problem.correlation()))
         return Terms(penalty, z)
 
     def scheme(self, options: Options) -> Scheme:

@@ -52,22 +52,26 @@ class Problem:
         matrix = as_matrix(A)
         self.options, self.layout = options, layout
         self.y, starts = _responses(y, matrix.m, options, layout, tasks_field)
-        self.design = Design(matrix, starts, layout is Layout.CLASSES, _spare_share(matrix, starts))
-        self.n, self.k = self.design.n, self.design.k
+        self.n, self.k = matrix.n, len(starts) - 1
         self.gives_vector = layout is not Layout.TASKS and np.ndim(y) < 2
+        if logistic:
+            self.y = signs(self.y)
+            self.weights, self._odds = self._weigh_classes(starts)
+            self.loss, self._pull = Logistic(self.y, self.weights, starts), self._lean(starts)
+        else:
+            self.loss, self._pull = Squares(self.y), self.y
+        flag, shared = options.nFlag, layout is Layout.CLASSES
+        # Where it can, the design's first pass over A finds the correlation as well.
+        probe = None if flag or shared or matrix.opaque else self._pull
+        self.design = Design(matrix, starts, shared, _spare_share(matrix, starts), "A", probe)
         self.normalisation = Normalisation()
-        if flag := options.nFlag:
+        if flag:
             self.normalisation = _normalisation(self.design, A, options, flag)
             self.design.normalise(*self.normalisation)
         self.live_set = LiveSet(self.design)
         self._correlation: Array | None = None
-        if logistic:
-            self.y = signs(self.y)
-            self._is_positive = self.y > 0
-            self.weights, self._odds = self._weigh_classes()
-            self.loss = Logistic(self.y, self.weights, starts)
-        else:
-            self.loss = Squares(self.y)
+        if probe is not None:
+            self._remember(np.ascontiguousarray(self.design.sums.T))
 
     def under(self, **fields: Any) -> "Problem":
         """The same problem, and the same design, under other options of a run or its terms."""
@@ -76,16 +80,16 @@ class Problem:
         twin.options.fields = self.options.fields | fields
         return twin
 
-    def _weigh_classes(self) -> tuple[Array, Array]:
+    def _weigh_classes(self, starts: Indices) -> tuple[Array, Array]:
         """The weight of each sample, and each task's ratio of positive to negative weight."""
         positive = negative = 1.0
         if self.options.reads("sWeight"):
             positive, negative = vector(self.options.fields["sWeight"], "opts.sWeight", 2, "class")
             if min(positive, negative) <= 0:
                 raise ValueError(f"opts.sWeight is {positive:g}, {negative:g}; both must exceed 0")
-        odds, total = [], 0.0
-        for task, (start, stop) in enumerate(pairwise(self.design.starts.tolist()), 1):
-            count = int(np.count_nonzero(self._is_positive[start:stop]))
+        odds, total, is_positive = [], 0.0, self.y > 0
+        for task, (start, stop) in enumerate(pairwise(starts.tolist()), 1):
+            count = int(np.count_nonzero(is_positive[start:stop]))
             if count in (0, stop - start):
                 raise ValueError(
                     f"{self.layout.value} {task} of y has {count} positive labels out of "
@@ -94,26 +98,31 @@ class Problem:
             weights = positive * count, negative * (stop - start - count)
             odds.append(weights[0] / weights[1])
             total += weights[0] + weights[1]
-        return np.where(self._is_positive, positive / total, negative / total), np.array(odds)
+        return np.where(is_positive, positive / total, negative / total), np.array(odds)
 
     def log_odds(self) -> Array:
         """The best intercepts at x = 0."""
         return np.log(self._odds)
 
-    def correlation(self, exchanged: bool = False) -> Array:
-        """Minus the gradient of the loss at x = 0, with the best intercepts.
+    def _lean(self, starts: Indices) -> Array:
+        """Minus the slope of the logistic loss at x = 0, with the best intercepts.
 
-        SLEP's multi-task solvers have the shares of the two classes ``exchanged`` in it.
+        SLEP's multi-task solvers have the shares of the two classes exchanged in it.
         """
+        odds = 1 / self._odds if self.layout is Layout.TASKS else self._odds
+        odds = odds.repeat(starts[1:] - starts[:-1])
+        return self.weights * np.where(self.y > 0, 1, -odds) / (1 + odds)
+
+    def correlation(self) -> Array:
+        """Minus the gradient of the loss at x = 0, as lambda_max takes it."""
         if self._correlation is None:
-            pull, starts = self.y, self.design.starts
-            if self.loss.intercepts:
-                odds = (1 / self._odds if exchanged else self._odds).repeat(
-                    starts[1:] - starts[:-1]
-                )
-                pull = self.weights * np.where(self._is_positive, 1, -odds) / (1 + odds)
-            self._correlation = self.live_set.correlation(pull)
+            return self._remember(self.design.adjoint(self._pull))
         return self._correlation
+
+    def _remember(self, correlation: Array) -> Array:
+        self._correlation = correlation
+        self.live_set.remember(self._pull, correlation)
+        return correlation
 
     def given_coefficients(self) -> Array:
         """A copy of opts.x0."""

@@ -91,7 +91,7 @@ def tesla(
     """
     problem = _TESLA.read(A, y, opts, options)
     l1, fusion = _TESLA.level(lambda1, problem.options, "lambda1"), nonnegative(lambda2, "lambda2")
-    lambda_max = L1(problem.n * problem.k).dual(problem.correlation(exchanged=True))
+    lambda_max = L1(problem.n * problem.k).dual(problem.correlation())
     if problem.options.flag("rFlag"):
         l1 = share_of(l1, lambda_max)
         fusion *= lambda_max if problem.options.flag("rFlag2") else 1

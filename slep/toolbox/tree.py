@@ -59,7 +59,7 @@ class TreeLasso(Recipe):
 
     def lambda_max(self, problem: Problem, tree: NestedNorms) -> float:
         if self.logistic and self.layout is Layout.TASKS:
-            return threshold(tree, problem.correlation(exchanged=True)) / problem.k
+            return threshold(tree, problem.correlation()) / problem.k
         return threshold(tree, problem.correlation())
 
     def given_lambda_max(self, problem: Problem) -> float | None:

@@ -16,8 +16,9 @@ class Design:
         shared: bool = False,
         share: float = 0.35,
         name: str = "A",
+        probe: Array | None = None,
     ) -> None: ...
-    def moments(self, weights: Array) -> tuple[Array, Array]: ...
+    def moments(self, weights: Array, factors: Array | None = None) -> tuple[Array, Array]: ...
     def normalise(
         self,
         centre: Array | None = None,

@@ -1,0 +1,152 @@
+"""Products with the dense rows or columns of a matrix, for one task or several.
+
+The tasks of a shared layout use whole lines, and their vectors lie one after the other. Those of
+any other layout cut the lines, and one vector, into pieces.
+"""
+
+from libc.string cimport memset
+
+from slep._ext.layout cimport Layout, Rows, rows_of
+from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load, prefetch, store
+
+# Read from an offset, this blanks the lanes of a last, overlapping load that were already used.
+cdef double[16] TAIL = [0] * 8 + [1] * 8
+
+
+cdef inline Py_ssize_t together(Layout layout, Py_ssize_t task) noexcept nogil:
+    """How many tasks to serve from one reading of the lines, with their sums in registers."""
+    if not layout.shared or task + 1 == layout.k:
+        return 1
+    return 4 if LANES == 8 and task + 4 <= layout.k else 2
+
+
+cdef inline void dots(
+    const Quartet* four, Rows rows, bint fetch, const double* r, Py_ssize_t tasks, Table out
+) noexcept nogil:
+    """For a constant number of tasks, and at least LANES rows."""
+    cdef Lanes[4][4] sums
+    cdef Lanes[4] part
+    cdef Py_ssize_t c, t, i = rows.first, last = rows.first + rows.count - LANES
+    cdef Lanes tail = load(&TAIL[8 - LANES + (rows.count - 1) % LANES + 1])
+    for t in range(tasks):
+        for c in range(4):
+            sums[t][c] = ZERO
+    while i < last:
+        for t in range(tasks):
+            part[t] = load(r + t * rows.count + i)
+        for c in range(4):
+            for t in range(tasks):
+                sums[t][c] += load(four.line[c] + i) * part[t]
+            if fetch:
+                prefetch(four.ahead[c] + i)
+        i += LANES
+    for t in range(tasks):
+        part[t] = load(r + t * rows.count + last) * tail
+        for c in range(4):
+            out.entries[four.index[c] * out.line_step + t * out.task_step] = across(
+                sums[t][c] + load(four.line[c] + last) * part[t]
+            )
+
+
+cdef inline void short_dots(
+    const Quartet* four, Rows rows, const double* r, Py_ssize_t tasks, Table out
+) noexcept nogil:
+    cdef Py_ssize_t c, t, i
+    cdef double total
+    for t in range(tasks):
+        for c in range(four.count):
+            total = 0
+            for i in range(rows.first, rows.first + rows.count):
+                total += four.line[c][i] * r[t * rows.count + i]
+            out.entries[four.index[c] * out.line_step + t * out.task_step] = total
+
+
+cdef void correlate_lines(Lines lines, Layout layout, const double* r, Table out) noexcept nogil:
+    """The product of each line with r, task by task."""
+    cdef Py_ssize_t number, task, tasks
+    cdef bint fetch
+    cdef const double* vectors
+    cdef Quartet four
+    cdef Table part = out
+    cdef Rows rows
+    for number in range(quartets(lines)):
+        four, task = quartet(lines, number, 1), 0
+        while task < layout.k:
+            rows = Rows(0, lines.size) if layout.shared else rows_of(layout, task)
+            tasks, vectors = together(layout, task), r + layout.shared * task * lines.size
+            part.entries = out.entries + task * out.task_step
+            fetch = not (is_cached(lines) or layout.shared and task)
+            if rows.count < LANES:
+                short_dots(&four, rows, vectors, tasks, part)
+            elif tasks == 1:
+                dots(&four, rows, fetch, vectors, 1, part)
+            elif tasks == 2:
+                dots(&four, rows, fetch, vectors, 2, part)
+            else:
+                dots(&four, rows, fetch, vectors, 4, part)
+            task += tasks
+
+
+cdef inline void add(
+    const Quartet* four, Rows rows, bint fetch, Table x, Py_ssize_t tasks, double* out
+) noexcept nogil:
+    """For a constant number of tasks."""
+    cdef double[4][4] factors
+    cdef const double* line[4]
+    cdef const double* ahead[4]
+    cdef Lanes[4] entries
+    cdef Lanes total
+    cdef Py_ssize_t c, t, i = rows.first, stop = rows.first + rows.count
+    cdef bint matters = False
+    for c in range(4):
+        line[c], ahead[c] = four.line[c], four.ahead[c]
+        for t in range(tasks):
+            factors[t][c] = x.entries[four.index[c] * x.line_step + t * x.task_step]
+            factors[t][c] *= c < four.count
+            matters |= factors[t][c] != 0
+    while matters and i + LANES <= stop:
+        for c in range(4):
+            entries[c] = load(line[c] + i)
+            if fetch:
+                prefetch(ahead[c] + i)
+        for t in range(tasks):
+            total = load(out + t * rows.count + i)
+            for c in range(4):
+                total += factors[t][c] * entries[c]
+            store(out + t * rows.count + i, total)
+        i += LANES
+    while matters and i < stop:
+        for t in range(tasks):
+            out[t * rows.count + i] += (
+                factors[t][0] * line[0][i] + factors[t][1] * line[1][i]
+                + factors[t][2] * line[2][i] + factors[t][3] * line[3][i]
+            )
+        i += 1
+
+
+cdef void combine_lines(Lines lines, Layout layout, Table x, double* out) noexcept nogil:
+    """The sum of the lines, weighted by x, task by task.
+
+    It runs backwards, so that it starts on the lines that `correlate_lines` left in cache.
+    """
+    cdef Py_ssize_t number, task, tasks
+    cdef bint fetch
+    cdef double* vectors
+    cdef Quartet four
+    cdef Table part = x
+    cdef Rows rows
+    memset(out, 0, (layout.k if layout.shared else 1) * lines.size * sizeof(double))
+    for number in range(quartets(lines) - 1, -1, -1):
+        four, task = quartet(lines, number, -1), 0
+        while task < layout.k:
+            rows = Rows(0, lines.size) if layout.shared else rows_of(layout, task)
+            tasks, vectors = together(layout, task), out + layout.shared * task * lines.size
+            part.entries = x.entries + task * x.task_step
+            fetch = not (is_cached(lines) or layout.shared and task)
+            if tasks == 1:
+                add(&four, rows, fetch, part, 1, vectors)
+            elif tasks == 2:
+                add(&four, rows, fetch, part, 2, vectors)
+            else:
+                add(&four, rows, fetch, part, 4, vectors)
+            task += tasks
