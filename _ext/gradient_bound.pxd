@@ -33,6 +33,7 @@ cdef class GradientBound(Workspace):
     cdef void fit(self, const double* r) noexcept nogil
     cdef double distance(self, const double* a, const double* b, Py_ssize_t metric) noexcept nogil
     cdef double coarse_distance(self, Py_ssize_t task) noexcept nogil
+    cdef double coarse_error(self, Py_ssize_t task) noexcept nogil
     cdef Box box(self, const double* reach) noexcept nogil
     cdef void keep(self, const double* r, const double* gradient, bint coarse) noexcept nogil
     cdef void fit_task(self, const double* r, Py_ssize_t task) noexcept nogil

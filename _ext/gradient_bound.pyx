@@ -35,7 +35,7 @@ cdef enum:
 # rounding of the products with Â, in double precision.
 cdef double ROUNDING = 1e-6
 # The usual error of a coarse column, relative to its norm. It only steers the fit.
-cdef double COARSENESS = 0.008
+cdef double COARSENESS = 0.013
 # Below this a length is not to be trusted, as its square underflows.
 cdef double TINY = 1e-150
 
@@ -177,17 +177,22 @@ cdef class GradientBound(Workspace):
         """Roughly what the coarse gradients add to the task's distance."""
         return COARSENESS * self.coarse_lengths[task]
 
+    cdef double coarse_error(self, Py_ssize_t task) noexcept nogil:
+        """The most that they add, for a step of 1. The excess over a half covers its rounding."""
+        cdef double rows = rows_of(self.design.layout, task).count
+        return 0.501 * sqrt(rows) * self.coarse_lengths[task]
+
     cdef Box box(self, const double* reach) noexcept nogil:
         """It holds Âᵀr for every r within `reach`, in every metric, of the residual last fitted."""
         cdef Py_ssize_t i, count, start = 0, k = self.design.k, size = self.design.n * k
         cdef double* lengths = self.tiled
         cdef double* distances = self.tiled + self.period
-        cdef double* coarse_lengths = self.tiled + 2 * self.period
+        cdef double* coarse_errors = self.tiled + 2 * self.period
         cdef double* peaks = self.tiled + 3 * self.period
         for i in range(self.period):
             if self.widths:
                 peaks[i] = self.distances[k + i] + reach[k + i] if i < k else peaks[i - k]
-            coarse_lengths[i] = self.coarse_lengths[i] if i < k else coarse_lengths[i - k]
+            coarse_errors[i] = self.coarse_error(i) if i < k else coarse_errors[i - k]
             lengths[i] = self.lengths[i] if i < k else lengths[i - k]
             distances[i] = self.distances[i] + reach[i] if i < k else distances[i - k]
         while start < size:
@@ -206,8 +211,8 @@ cdef class GradientBound(Workspace):
                 )
             if self.coarse is not None:
                 widen_box(
-                    self.radius + start, self.norms + start, self.coarse.errors + start,
-                    coarse_lengths, count,
+                    self.radius + start, self.norms + start, self.coarse.steps + start,
+                    coarse_errors, count,
                 )
             start += count
         return Box(self.centre, self.radius)

@@ -1,6 +1,7 @@
 from libc.stdint cimport int8_t, int16_t
 
 from slep._ext.designs.design cimport Design
+from slep._ext.simd.bytes cimport Band
 from slep._ext.workspace cimport Workspace
 
 
@@ -8,16 +9,18 @@ cdef class CoarseCopy(Workspace):
     cdef Design design
     cdef const double* norms
     cdef Py_ssize_t* starts
-    cdef Py_ssize_t stride
+    cdef Py_ssize_t blocks, stride
     cdef int8_t* entries
     cdef float* steps
-    cdef float* errors
     cdef int16_t* words
 
     @staticmethod
     cdef CoarseCopy of(Design design, const double* norms)
-    cdef int fill(self) except -1
+    cdef int fill_by_rows(self) except -1
+    cdef void add_band(self, Band* band, Py_ssize_t first, Py_ssize_t task) noexcept nogil
+    cdef int fill_by_columns(self) except -1
     cdef void add_column(self, Py_ssize_t j, const double* values, double* scratch) noexcept nogil
+    cdef double choose_step(self, Py_ssize_t j, Py_ssize_t task, double peak) noexcept nogil
     cdef void round_residual(self, double* r) noexcept nogil
     cdef void correlate(self, double* r, double* out) noexcept nogil
 

@@ -1,4 +1,4 @@
-"""A dense design at one byte an entry, with the error of each column.
+"""A dense design at one byte an entry.
 
 A pass over it reads an eighth of the bytes, mostly from cache: at 500 x 20,000 it takes 0.25 ms
 against 4 ms. It only ever bounds a gradient, so its rounding reaches no result.
@@ -6,12 +6,14 @@ against 4 ms. It only ever bounds a gradient, so its rounding reaches no result.
 
 cimport cython
 from libc.stdint cimport int8_t, int16_t
-from libc.string cimport memset
 
 from slep._ext.designs.design cimport Design
 from slep._ext.features cimport Features
 from slep._ext.layout cimport Column, Layout, Rows, rows_of
-from slep._ext.simd.bytes cimport LARGEST_WORD, PADDING, correlate_bytes, round_to_bytes
+from slep._ext.simd.bytes cimport (
+    BAND, LARGEST_WORD, PADDING, Band, correlate_bytes, raise_peaks, round_row, round_to_bytes,
+    write_tile,
+)
 from slep._ext.simd.vectors cimport largest_magnitude, multiply, scale_and_shift
 from slep._ext.workspace cimport Workspace
 
@@ -31,6 +33,8 @@ cdef Py_ssize_t coarse_size(Design design) noexcept nogil:
 cdef double copying_cost(Design design) noexcept nogil:
     """In the nanoseconds of a Matrix."""
     cdef double packing = max(1.3, design.matrix.pack_cost - 1)  # whitened genotypes cost far more
+    if design.matrix.by_rows:
+        return design.matrix.entries * 0.55
     return design.matrix.entries * (0.3 if design.matrix.in_place else packing)
 
 
@@ -40,7 +44,11 @@ cdef double coarse_product_cost(Design design) noexcept nogil:
 
 @cython.final
 cdef class CoarseCopy(Workspace):
-    """Ã, with ‖Ã_j - Â_j‖ ≤ errors·norms in each task. Shared tasks must be normalised alike."""
+    """Ã, each entry within half a step of Â's. Shared tasks must be normalised alike.
+
+    `steps` are relative to the norms of the columns, task by task. The bytes that pad a column
+    may be anything, as they meet words of 0.
+    """
 
     @staticmethod
     cdef CoarseCopy of(Design design, const double* norms):
@@ -51,16 +59,57 @@ cdef class CoarseCopy(Workspace):
         self.starts[0] = 0
         for task in range(k):
             self.starts[task + 1] = self.starts[task] + padded(rows_of(design.layout, task).count)
-        self.stride = self.starts[1 if design.layout.shared else k]
+        self.blocks = 1 if design.layout.shared else k
+        self.stride = self.starts[self.blocks]
         self.entries = <int8_t*> design.columns.lend(coarse_size(design))
-        memset(self.entries + n * self.stride, 0, 3 * self.stride)
         self.steps = <float*> self.reserve(n * k * sizeof(float))
-        self.errors = <float*> self.reserve(n * k * sizeof(float))
         self.words = <int16_t*> self.zeros(self.starts[k] // 4)
-        self.fill()
+        if design.matrix.by_rows:
+            self.fill_by_rows()
+        else:
+            self.fill_by_columns()
         return self
 
-    cdef int fill(self) except -1:
+    cdef int fill_by_rows(self) except -1:
+        cdef Workspace temporary = Workspace()
+        cdef Band* band = <Band*> temporary.zeros(sizeof(Band) // 8 + 1)
+        cdef Py_ssize_t task, first = 0
+        with nogil:
+            while first < self.design.n:
+                band.size = min(self.design.n - first, BAND)
+                for task in range(self.blocks):
+                    self.add_band(band, first, task)
+                first += band.size
+        return 0
+
+    cdef void add_band(self, Band* band, Py_ssize_t first, Py_ssize_t task) noexcept nogil:
+        """Read the task's rows twice: for each column's largest entry, and to round them."""
+        cdef Rows rows = rows_of(self.design.layout, task)
+        cdef const double* centre = self.design.centre
+        cdef const double* scales = self.design.row_scale
+        cdef int8_t* columns = self.entries + first * self.stride + self.starts[task]
+        cdef double[BAND] scratch
+        cdef const double* row
+        cdef Py_ssize_t i, j
+        for j in range(band.size):
+            band.centres[j] = centre[(first + j) * self.design.k + task] if centre else 0
+            band.peaks[j] = 0
+        for i in range(rows.first, rows.first + rows.count):
+            row = self.design.matrix.row(i, first, band.size, scratch)
+            raise_peaks(band, row, scales[i] if scales else 1, row + 2 * self.design.n)
+        for j in range(band.size):
+            band.factors[j] = self.choose_step(first + j, task, band.peaks[j])
+        for i in range(padded(rows.count)):
+            if i < rows.count:
+                row = self.design.matrix.row(rows.first + i, first, band.size, scratch)
+                round_row(
+                    band, i % PADDING, row, scales[rows.first + i] if scales else 1,
+                    row + 2 * self.design.n,
+                )
+            if i % PADDING == PADDING - 1:
+                write_tile(band, columns + i + 1 - PADDING, self.stride)
+
+    cdef int fill_by_columns(self) except -1:
         # A panel is wide enough to read whole cache lines of a row, and small enough for the cache.
         cdef Py_ssize_t n = self.design.n, m = self.design.matrix.m
         cdef Py_ssize_t i, first = 0, width = max(8, min(65536 // m, 256) // 8 * 8)
@@ -90,13 +139,10 @@ cdef class CoarseCopy(Workspace):
         cdef Py_ssize_t task, entry, k = self.design.k
         cdef const double* part
         cdef int8_t* out
-        cdef double step, scale, error
+        cdef double factor
         cdef Rows rows
-        for task in range(k):
+        for task in range(self.blocks):
             entry, rows = j * k + task, rows_of(self.design.layout, task)
-            if task and self.design.layout.shared:
-                self.steps[entry], self.errors[entry] = self.steps[j * k], self.errors[j * k]
-                continue
             part, out = values + rows.first, self.entries + j * self.stride + self.starts[task]
             if self.design.centre != NULL:
                 scale_and_shift(scratch, part, 1, -self.design.centre[entry], rows.count)
@@ -104,13 +150,17 @@ cdef class CoarseCopy(Workspace):
             if self.design.row_scale != NULL:
                 multiply(scratch, part, self.design.row_scale + rows.first, rows.count)
                 part = scratch
-            memset(out + rows.count, 0, self.starts[task + 1] - self.starts[task] - rows.count)
-            # Both are stored relative to the norm; their rounding is far below the error's slack.
-            scale = (self.design.scale[entry] if self.design.scale else 1) / self.norms[entry]
-            step = max(largest_magnitude(part, rows.count) / 127, 1e-300)
-            self.steps[entry] = <float> (step * scale)
-            error = round_to_bytes(out, part, step, rows.count, upcoming + rows.first)
-            self.errors[entry] = <float> (abs(scale) * error * 1.001)
+            factor = self.choose_step(j, task, largest_magnitude(part, rows.count))
+            round_to_bytes(out, part, factor, rows.count, upcoming + rows.first)
+
+    cdef double choose_step(self, Py_ssize_t j, Py_ssize_t task, double peak) noexcept nogil:
+        """Store the step of a column whose largest entry is `peak`, and return its inverse."""
+        cdef Py_ssize_t entry, first = j * self.design.k + task
+        cdef double step = max(peak / 127, 1e-300)
+        cdef double scale = self.design.scale[first] if self.design.scale else 1
+        for entry in range(first, first + self.design.k // self.blocks):
+            self.steps[entry] = <float> (step * scale / self.norms[first])
+        return 1 / step
 
     cdef void round_residual(self, double* r) noexcept nogil:
         cdef Py_ssize_t task, i, size

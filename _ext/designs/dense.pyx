@@ -21,7 +21,7 @@ cdef Py_ssize_t THREADED = 460_800
 cdef Py_ssize_t CACHED = 3_000_000
 # Up to this many vectors, BLAS spends more on rearranging A than it gains.
 cdef Py_ssize_t FEW_VECTORS = 12
-# Up to this many entries, putting all columns in place at once costs less than packing them one by one.
+# Up to this many entries, putting all columns in place costs less than packing them one by one.
 cdef Py_ssize_t SMALL = 32_768
 
 
@@ -54,7 +54,7 @@ cdef class Dense(Matrix):
         self.product_cost = self.entries * self.entry_cost
         if THREADED <= self.entries < CACHED:
             self.product_cost *= 0.55
-        self.pack_cost = 0 if self.in_place else 2
+        self.by_rows, self.pack_cost = not self.in_place, 0 if self.in_place else 2
 
     cdef Lines lines(self, Rows rows) noexcept nogil:
         """A block of rows, as the columns or the rows that it is stored in."""
@@ -77,7 +77,9 @@ cdef class Dense(Matrix):
         if given == 0 or made == 0:
             memset(out, 0, <Py_ssize_t> made * count * sizeof(double))
         elif count > FEW_VECTORS:
-            dgemm(&turn, b"N", &made, &count, &given, &one, a, &stride, v, &given, &zero, out, &made)
+            dgemm(
+                &turn, b"N", &made, &count, &given, &one, a, &stride, v, &given, &zero, out, &made
+            )
         elif count == 1 and THREADED <= rows.count * self.n and self.entries < CACHED:
             dgemv(&turn, &height, &width, &one, a, &stride, v, &step, &zero, out, &step)
         elif turn == b"T":
@@ -103,6 +105,11 @@ cdef class Dense(Matrix):
         else:
             moments_by_row(self.lines(rows), rows.first, moments)
         return 0
+
+    cdef const double* row(
+        self, Py_ssize_t i, Py_ssize_t first, Py_ssize_t count, double* scratch
+    ) noexcept nogil:
+        return self.values + i * self.stride + first
 
     cdef Column column(self, Py_ssize_t j) noexcept nogil:
         if not self.in_place:

@@ -6,7 +6,7 @@ from slep._ext.workspace cimport Workspace
 cdef class Matrix(Workspace):
     cdef readonly Py_ssize_t m, n
     cdef readonly Py_ssize_t entries
-    cdef readonly bint opaque, sparse, in_place
+    cdef readonly bint opaque, sparse, in_place, by_rows
     cdef double entry_cost, product_cost, pack_cost, pack_overhead
 
     cdef int multiply(
@@ -16,6 +16,9 @@ cdef class Matrix(Workspace):
         self, Rows rows, Py_ssize_t count, const double* r, double* out
     ) except -1 nogil
     cdef int moments(self, Rows rows, Moments moments) except -1 nogil
+    cdef const double* row(
+        self, Py_ssize_t i, Py_ssize_t first, Py_ssize_t count, double* scratch
+    ) noexcept nogil
     cdef Column column(self, Py_ssize_t j) noexcept nogil
     cdef void columns(self, Features wanted, Column* out) noexcept nogil
     cdef int pack(

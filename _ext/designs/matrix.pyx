@@ -9,7 +9,8 @@ cdef class Matrix(Workspace):
     """An m x n matrix with `entries` stored values. It never changes, so threads may share it.
 
     An `opaque` one has products only. Any other has moments and columns too. Its columns are
-    `sparse` or dense, and lie `in_place` or must be packed before they are read.
+    `sparse` or dense, and lie `in_place` or must be packed before they are read. A dense one
+    that is stored `by_rows` has rows as well.
 
     The costs are rough nanoseconds, and only steer the choice between equal ways to a result:
     `entry_cost` to use one entry of a column, `product_cost` for a whole product, `pack_cost` to
@@ -31,6 +32,12 @@ cdef class Matrix(Workspace):
     cdef int moments(self, Rows rows, Moments moments) except -1 nogil:
         """Take them over these rows. There are m factors and m weights."""
         raise NotImplementedError
+
+    cdef const double* row(
+        self, Py_ssize_t i, Py_ssize_t first, Py_ssize_t count, double* scratch
+    ) noexcept nogil:
+        """`count` entries of row i from column `first`: where they lie, or else in `scratch`."""
+        return NULL
 
     cdef Column column(self, Py_ssize_t j) noexcept nogil:
         """Column j where it lies, or its size alone if it must be packed."""

@@ -25,16 +25,15 @@ cdef class Narrow(Matrix):
     cdef const void* values
     cdef Kind kind
     cdef Py_ssize_t row_step, column_step
-    cdef bint by_column
 
     def __init__(self, cnp.ndarray array not None):
         self.m, self.n, self.entries = array.shape[0], array.shape[1], cnp.PyArray_SIZE(array)
         self.values, self.kind = self.hold(array), KINDS[array.dtype]
         self.row_step = array.strides[0] // array.itemsize
         self.column_step = array.strides[1] // array.itemsize
-        self.by_column = abs(self.row_step) <= abs(self.column_step)
+        self.by_rows = abs(self.row_step) > abs(self.column_step)
         self.entry_cost, self.product_cost = 0.13, 0.2 * self.entries
-        self.pack_cost = 0.3 if self.by_column else 2
+        self.pack_cost = 2 if self.by_rows else 0.3
 
     cdef void product(
         self, bint transposed, Rows rows, Py_ssize_t count, const double* vectors, double* out
@@ -45,7 +44,7 @@ cdef class Narrow(Matrix):
         cdef Py_ssize_t lines = rows.count, across = self.row_step
         cdef Py_ssize_t length = self.n, along = self.column_step
         cdef double* target
-        if self.by_column:
+        if not self.by_rows:
             lines, across, length, along = length, along, lines, across
         memset(out, 0, count * (self.n if transposed else rows.count) * sizeof(double))
         for line in range(lines):
@@ -54,7 +53,7 @@ cdef class Narrow(Matrix):
                 place = start + line * across + first * along
                 widen(piece, self.kind, self.values, place, along, size)
                 for v in range(count):
-                    if transposed == self.by_column:
+                    if transposed != self.by_rows:
                         out[v * lines + line] += dot(piece, vectors + v * length + first, size)
                     else:
                         target = out + v * length + first
@@ -79,14 +78,14 @@ cdef class Narrow(Matrix):
         cdef double* squares = moments.squares
         memset(sums, 0, self.n * sizeof(double))
         memset(squares, 0, self.n * sizeof(double))
-        for j in range(self.n if self.by_column else 0):
+        for j in range(0 if self.by_rows else self.n):
             for i in range(rows.first, stop, 512):
                 size = min(stop - i, 512)
                 self.read(piece, i, j, self.row_step, size)
                 times(other, piece, moments.weights + i, size)
                 sums[j] += dot(piece, moments.factors + i, size)
                 squares[j] += dot(other, piece, size)
-        for i in range(stop if self.by_column else rows.first, stop):
+        for i in range(rows.first if self.by_rows else stop, stop):
             for j in range(0, self.n, 512):
                 size = min(self.n - j, 512)
                 self.read(piece, i, j, self.column_step, size)
@@ -95,11 +94,17 @@ cdef class Narrow(Matrix):
                 add_scaled(squares + j, squares + j, moments.weights[i], other, size)
         return 0
 
+    cdef const double* row(
+        self, Py_ssize_t i, Py_ssize_t first, Py_ssize_t count, double* scratch
+    ) noexcept nogil:
+        self.read(scratch, i, first, self.column_step, count)
+        return scratch
+
     cdef int pack(
         self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
     ) except -1 nogil:
         # A few rows at a time, unless columns are compact, so that neighbours share cache lines.
-        cdef Py_ssize_t position, j, first = 0, height = self.m if self.by_column else 32
+        cdef Py_ssize_t position, j, first = 0, height = 32 if self.by_rows else self.m
         while first < self.m:
             height = min(height, self.m - first)
             for position in range(wanted.count):

@@ -14,7 +14,7 @@ cdef void narrow_box(
     double* radius, const double* norms, const float* widths, const double* peaks, Py_ssize_t size
 ) noexcept nogil
 cdef void widen_box(
-    double* radius, const double* norms, const float* errors, const double* lengths,
+    double* radius, const double* norms, const float* steps, const double* errors,
     Py_ssize_t size,
 ) noexcept nogil
 cdef void flag_outside(

@@ -48,12 +48,12 @@ cdef void narrow_box(
 
 
 cdef void widen_box(
-    double* radius, const double* norms, const float* errors, const double* lengths,
+    double* radius, const double* norms, const float* steps, const double* errors,
     Py_ssize_t size,
 ) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(size):
-        radius[i] += norms[i] * lengths[i] * errors[i]
+        radius[i] += norms[i] * errors[i] * fabs(steps[i])
 
 
 cdef void flag_outside(

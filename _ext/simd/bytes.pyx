@@ -1,31 +1,71 @@
 """Columns of one byte an entry, and their exact products with short integers."""
 
-from libc.math cimport sqrt
+from libc.math cimport fabs
 from libc.stdint cimport int8_t, int16_t, int32_t
+from libc.string cimport memcpy
 
 from slep._ext.layout cimport Layout
 from slep._ext.simd.lanes cimport prefetch
 
+cdef enum:
+    WORDS = PADDING >> 3  # of eight bytes, in a column of a tile
 
-cdef double round_to_bytes(
-    int8_t* out, const double* a, double step, Py_ssize_t size, const double* upcoming
+
+cdef inline void fetch_chunk(const double* upcoming) noexcept nogil:
+    """A prefetch would keep a loop from vectorising, so they come in bursts between chunks."""
+    cdef Py_ssize_t i
+    for i in range(0, 128, 8):
+        prefetch(upcoming + i)
+
+
+cdef inline int8_t rounded(double entry) noexcept nogil:
+    """The nearest byte to an entry within ±127."""
+    return <int8_t> (<int32_t> (entry + 128.5) - 128)
+
+
+cdef void round_to_bytes(
+    int8_t* out, const double* a, double factor, Py_ssize_t size, const double* upcoming
 ) noexcept nogil:
-    """out = a/step rounded, for |a| ≤ 127·step. Returns an upper bound on ‖a - step·out‖."""
-    cdef double factor = 256 / step, squares = 0
-    cdef int32_t fine, whole, error, errors
+    """out = a·factor, rounded."""
     cdef Py_ssize_t start, i
-    for start in range(0, size, 256):
-        for i in range(start, min(start + 256, size), 8):
-            prefetch(upcoming + i)
-        errors = 0
-        for i in range(start, min(start + 256, size)):
-            fine = <int32_t> (a[i] * factor)  # in 256ths of a step, and off by less than one
-            whole = (fine + 128) >> 8
-            error = fine - 256 * whole
-            out[i] = <int8_t> whole
-            errors += error * error
-        squares += errors
-    return (sqrt(squares) + sqrt(<double> size)) / factor
+    for start in range(0, size, 128):
+        fetch_chunk(upcoming + start)
+        for i in range(start, min(start + 128, size)):
+            out[i] = rounded(a[i] * factor)
+
+
+cdef void raise_peaks(
+    Band* band, const double* row, double scale, const double* upcoming
+) noexcept nogil:
+    cdef Py_ssize_t start, j, size = band.size
+    for start in range(0, size, 128):
+        fetch_chunk(upcoming + start)
+        for j in range(start, min(start + 128, size)):
+            band.peaks[j] = max(band.peaks[j], fabs((row[j] - band.centres[j]) * scale))
+
+
+cdef void round_row(
+    Band* band, Py_ssize_t i, const double* row, double scale, const double* upcoming
+) noexcept nogil:
+    """As `round_to_bytes`, into row i of the tile, with a factor for each column."""
+    cdef Py_ssize_t start, j, size = band.size
+    for start in range(0, size, 128):
+        fetch_chunk(upcoming + start)
+        for j in range(start, min(start + 128, size)):
+            band.tile[i][j] = rounded((row[j] - band.centres[j]) * scale * band.factors[j])
+
+
+cdef void write_tile(const Band* band, int8_t* columns, Py_ssize_t stride) noexcept nogil:
+    """Transpose it. Bytes are interleaved in registers, and then move eight at a time."""
+    cdef int8_t[WORDS][8 * BAND] words
+    cdef Py_ssize_t word, i, j
+    for word in range(WORDS):
+        for j in range(BAND):
+            for i in range(8):
+                words[word][8 * j + i] = band.tile[8 * word + i][j]
+    for j in range(band.size):
+        for word in range(WORDS):
+            memcpy(columns + j * stride + 8 * word, &words[word][8 * j], 8)
 
 
 cdef inline void dot_four(
