@@ -30,6 +30,11 @@ def write_csv(path, A, y, separator=",", decimal="."):
     path.write_bytes(path.read_bytes().replace(b".", decimal.encode()))
 
 
+def write_csv_with_ids(path, A, y):
+    frame = pandas.DataFrame(A).add_prefix("x").assign(y=y)
+    frame.rename("patient {}".format).to_csv(path, float_format="%.6f")
+
+
 def write_xlsx(path, A, y):
     with xlsxwriter.Workbook(path) as book:
         sheet = book.add_worksheet()
@@ -64,6 +69,7 @@ def read_hdf5(path):
 CASES = {
     "CSV, tall": (".csv", (105_000, 100), write_csv, read_csv),
     "CSV, wide": (".csv", (525, 20_000), write_csv, read_csv),
+    "CSV with IDs": (".csv", (200_000, 10), write_csv_with_ids, partial(read_csv, index_col=0)),
     "CSV with semicolons and decimal commas": (
         ".csv",
         (10_500, 1000),
@@ -90,16 +96,37 @@ def reading(settings, suffix, shape, write, bare):
     return Comparison("library", *times, None if suffix == ".xlsx" else TARGET, note)
 
 
-def start(settings):
-    def python(*words):
-        return subprocess.run([sys.executable, *words], check=True, capture_output=True).stdout
+def python(*words):
+    return subprocess.run([sys.executable, *words], check=True, capture_output=True).stdout
 
+
+def start(settings):
     assert b"usage: slep" in python("-m", "slep", "--help")
     calls = partial(python, "-c", "import numpy"), partial(python, "-m", "slep", "--help")
     return Comparison("import numpy", *(least_time(call, settings.repeats) for call in calls), 0.8)
 
 
+SCRIPT = """
+import sys, pandas, slep
+table = pandas.read_csv(sys.argv[1]).to_numpy()
+A, y, lasso = table[:, :-1], table[:, -1], slep.penalties.L1()
+cv = slep.cross_validate(A, y, lasso, cv=10, min_ratio=0.01, random_state=0, n_jobs=-1)
+print(f"{cv.best_lambda:.5g}", end="")
+"""
+
+
+def small_command(settings):
+    """Nearly all of it is the loading of libraries."""
+    A = settings.rng().standard_normal(settings.shape(200, 41))
+    with tempfile.TemporaryDirectory() as folder:
+        write_csv(path := Path(folder, "data.csv"), A[:, 1:], A[:, :5].sum(axis=1))
+        calls = partial(python, "-c", SCRIPT, path), partial(python, "-m", "slep", "cv", path)
+        assert calls[0]() in calls[1]()
+        return Comparison("script", *(least_time(call, settings.repeats) for call in calls), 1)
+
+
 def workloads(settings):
     yield "slep --help", partial(start, settings)
+    yield "slep cv on a small CSV", partial(small_command, settings)
     for name, case in CASES.items():
         yield f"load {name}", partial(reading, settings, *case)

@@ -69,7 +69,15 @@ def tiny_flsa(settings):
         time_in_octave(f"[x, z, infor] = {start}{rest}", {"v": v, "z0": z0}, x, settings.repeats)
         for start in ("call_packed('flsa', 3, ", "flsa(")
     )
-    return Comparison("packed, as a solver's call is", packed, direct, 3)
+    return Comparison("the packed form", packed, direct, 3)
+
+
+def long_eplb(settings):
+    """A kernel that costs so little an entry that copying its result shows."""
+    v = settings.rng().standard_normal((settings.shape(1_000_000, 1)[0], 1))
+    project = partial(slep.eplb, v, len(v), 10, 0)
+    octave = time_in_octave("x = eplb(v, numel(v), 10, 0)", {"v": v}, project().x, settings.repeats)
+    return Comparison("Python", least_time(project, settings.repeats), octave)
 
 
 def workloads(settings):
@@ -81,3 +89,4 @@ def workloads(settings):
     )
     yield "LeastR, 137 x 115", partial(solve, (137, 115), 1, 40, lambda t: t + 0.5e-3)
     yield "flsa, 5 entries", partial(tiny_flsa, settings)
+    yield "eplb, 1,000,000 entries", partial(long_eplb, settings)

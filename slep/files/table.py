@@ -112,22 +112,25 @@ class Table:
 
     def identifiers(self) -> list[int]:
         """The columns that name the rows: called ID or the like, or of words that all differ."""
+        return list(self._identifiers)
+
+    @cached_property
+    def _identifiers(self) -> list[int]:
         named = {j for j, name in enumerate(self._header) if is_id_name(name)}
         if self.has_header and not self._header[0]:
             named.add(0)
         found = {j for j in named if not (self._is_parsed[j] and (self._column(j) % 1).any())}
-        return sorted(found | {j for j in self._wordy if self._column(j).is_unique})
+        others = (j for j in self._unparsed if j not in found and self._column(j).is_unique)
+        return sorted(found | set(filter(self._is_wordy, others)))
 
     def remarks(self) -> list[int]:
         """The columns that are called notes or the like, or that say the same in every row."""
         named = {j for j in self._unparsed if _REMARKS.fullmatch(cells.folded(self.names[j]))}
-        constant = {j for j in self._wordy if self._column(j).nunique(dropna=False) == 1}
-        return sorted(named | constant)
+        constant = (j for j in self._unparsed if self._column(j).nunique(dropna=False) == 1)
+        return sorted(named | set(filter(self._is_wordy, constant)))
 
-    @cached_property
-    def _wordy(self) -> list[int]:
-        texts = filter(self.is_text, self._unparsed)
-        return [j for j in texts if not _QUANTITY.fullmatch(str(self._column(j).iloc[0]))]
+    def _is_wordy(self, j: int) -> bool:
+        return self.is_text(j) and not _QUANTITY.fullmatch(str(self._column(j).iloc[0]))
 
     def _column(self, j: int) -> Any:
         return self._frame.iloc[:, j]

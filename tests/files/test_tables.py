@@ -9,7 +9,7 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slep.files import load, load_response, read_table
+from slep.files import cells, load, load_response, read_table
 
 NAMES = ["größe", "mean weight", "age"]
 A = np.array([[1.25, 1234.5, 31], [-2.5, 2200.75, 45], [0.125, 870.25, 52], [3.75, 1500.5, 28]])
@@ -215,6 +215,13 @@ def test_a_table_wider_than_a_cell_may_be_is_read(saved, rng):
     frame = pandas.DataFrame(table).add_prefix("gene ")
     data = load(saved(frame.to_csv(index=False)), "gene 0")
     np.testing.assert_allclose(data.A, table[:, 1:], rtol=1e-12)
+
+
+@pytest.mark.parametrize(
+    "cell", [" TRUE ", "false", "1E5", "-1,5e-3", "1 234", "s1", "1_0", "e", "NA"]
+)
+def test_a_cell_is_a_number_if_either_decimal_mark_gives_it_a_value(cell):
+    assert cells.is_number(cell) == any(np.isfinite(cells.number(cell, mark)) for mark in ".,")
 
 
 @settings(max_examples=100, deadline=None, derandomize=True)
