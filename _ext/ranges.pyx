@@ -3,14 +3,16 @@
 cimport numpy as cnp
 from libc.math cimport INFINITY
 
-from slep._ext.interrupts cimport poll_interrupt
 from slep._ext.penalties.norms cimport euclidean_norm
+from slep._ext.workspace cimport Workspace
 
 import numpy as np
 
 from slep._ext.arguments import real_array
 
 cnp.import_array()
+
+cdef Py_ssize_t BLOCK = 64
 
 
 def read_ranges(
@@ -72,6 +74,30 @@ cdef inline double checked_weight(cnp.ndarray table, Py_ssize_t column, str name
     return weight
 
 
+cdef void build_pyramid(const double* x, Py_ssize_t n, double* pyramid) noexcept nogil:
+    """The norms of the whole blocks of x, then those of their blocks, and so on."""
+    cdef Py_ssize_t i, blocks = n // BLOCK
+    for i in range(blocks):
+        pyramid[i] = euclidean_norm(x + i * BLOCK, BLOCK)
+    if blocks:
+        build_pyramid(pyramid, blocks, pyramid + blocks)
+
+
+cdef double range_norm(
+    const double* x, Py_ssize_t n, const double* pyramid, Py_ssize_t first, Py_ssize_t stop
+) noexcept nogil:
+    """‖x[first:stop]‖. A pyramid makes the time logarithmic; running sums would cancel."""
+    if pyramid == NULL or stop - first < 8 * BLOCK:
+        return euclidean_norm(x + first, stop - first)
+    cdef Py_ssize_t blocks = n // BLOCK, low = (first + BLOCK - 1) // BLOCK, high = stop // BLOCK
+    cdef double[3] parts = [
+        euclidean_norm(x + first, low * BLOCK - first),
+        range_norm(pyramid, blocks, pyramid + blocks, low, high),
+        euclidean_norm(x + high * BLOCK, stop - high * BLOCK),
+    ]
+    return euclidean_norm(parts, 3)
+
+
 def norm_summary(
     cnp.ndarray x not None, cnp.ndarray firsts not None, cnp.ndarray stops not None,
     cnp.ndarray weights not None,
@@ -81,14 +107,19 @@ def norm_summary(
     cdef const Py_ssize_t* begin = <const Py_ssize_t*> cnp.PyArray_DATA(firsts)
     cdef const Py_ssize_t* end = <const Py_ssize_t*> cnp.PyArray_DATA(stops)
     cdef const double* weight = <const double*> cnp.PyArray_DATA(weights)
-    cdef double norm, total = 0, largest = 0, due = 0
-    cdef Py_ssize_t i
+    cdef double norm, total = 0, largest = 0, listed = 0
+    cdef Py_ssize_t i, n = cnp.PyArray_SIZE(x)
+    cdef Workspace memory = Workspace()
+    cdef double* pyramid = NULL
+    for i in range(firsts.shape[0]):
+        listed += end[i] - begin[i]
+    if listed > 32 * n:
+        pyramid = memory.doubles(n // (BLOCK - 1))
+        build_pyramid(entries, n, pyramid)
     with nogil:
         for i in range(firsts.shape[0]):
-            norm = euclidean_norm(entries + begin[i], end[i] - begin[i])
+            norm = range_norm(entries, n, pyramid, begin[i], end[i])
             total += weight[i] * norm
             if norm > 0:
                 largest = max(largest, norm / weight[i])
-            if i % 1024 == 1023:
-                poll_interrupt(&due)
     return total, largest

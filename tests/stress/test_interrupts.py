@@ -21,10 +21,6 @@ WINDOWS = [np.arange(start, start + 20) for start in range(0, 281, 10)]
 CHAIN = np.c_[np.arange(299), np.arange(1, 300)]
 
 
-def nested_norms(n=1_000_000):
-    slep.treeNorm(np.ones(n), n, [np.ones(n), np.arange(1, n + 1), np.ones(n)], n)
-
-
 def graphical_lasso(n=900):
     S = np.cov(rng.standard_normal((n, n + 5)).cumsum(axis=0))
     slep.sparseInverseCovariance(S, 0.01, xtol=0)
@@ -41,7 +37,6 @@ LOOPS = {
     "its line search": lambda: slep.accel_grad_mlr(A, Y, 1, L0=1e-9, gamma=1 + 1e-12),
     "mat_dual": lambda: slep.mat_dual(A, Y, 1, tol=0, freq=0),
     "sparseInverseCovariance": graphical_lasso,
-    "treeNorm": nested_norms,
     "path, L1": certified(penalties.L1()),
     "path, logistic": certified(penalties.L1(), Y[:, 0] > 0, "logistic"),
     "path, Group": certified(penalties.Group(), Y),

@@ -109,3 +109,12 @@ def test_an_entry_in_no_weighted_node_has_no_lambda_max():
     for v in ([3.0, 4, 1, 0], [3.0, 4, 0, 1]):
         with pytest.raises(ValueError, match="infinite"):
             call("findLambdaMax", np.array(v), None, ind)
+
+
+def test_long_ranges_keep_their_digits_beside_huge_entries(rng):
+    x = rng.standard_normal(50_000) * np.repeat([1e150, 1e-150, 1], [1000, 45_000, 4000])
+    ends = np.sort(rng.integers(1001, 46_001, (2, 300)), axis=0)
+    ind = np.vstack([ends, rng.random(300)])
+    norms = 1e-150 * np.array([np.linalg.norm(1e150 * x[a - 1 : b]) for a, b in ends.T])
+    assert_allclose(slep.treeNorm(x, x.size, ind, 300), ind[2] @ norms, rtol=1e-13)
+    assert_allclose(slep.computeLambda2Max(x, x.size, ind, 300), max(norms / ind[2]), rtol=1e-13)
