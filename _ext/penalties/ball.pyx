@@ -28,7 +28,8 @@ cdef class Ball(Penalty):
 
     cdef int prox(self, double* x, double tau) except -1 nogil:
         cdef Py_ssize_t i, j, rows = self.live.count, k = self.k
-        cdef double kept
+        cdef double* kept = self.lengths
+        cdef double threshold
         if self.nonnegative:
             for i in range(rows * k):
                 x[i] = max(x[i], 0.0)
@@ -37,12 +38,14 @@ cdef class Ball(Penalty):
             soft_threshold(x, x, self.threshold, rows)
             return 0
         for j in range(rows):
-            self.lengths[j] = euclidean_norm(x + j * k, k)
-        self.threshold = l1_ball_threshold(self.lengths, rows, self.radius, self.scratch)
+            kept[j] = euclidean_norm(x + j * k, k)
+        threshold = self.threshold = l1_ball_threshold(kept, rows, self.radius, self.scratch)
+        # A loop of its own, without a branch, lets the divisions vectorise.
         for j in range(rows):
-            kept = 1 - self.threshold / self.lengths[j] if self.lengths[j] > self.threshold else 0
+            kept[j] = max(1 - threshold / max(kept[j], 5e-324), 0.)
+        for j in range(rows):
             for i in range(j * k, (j + 1) * k):
-                x[i] = kept * x[i] + 0.0  # The sum turns -0 into 0.
+                x[i] = kept[j] * x[i] + 0.0  # The sum turns -0 into 0.
         return 0
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:

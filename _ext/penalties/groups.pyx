@@ -1,7 +1,7 @@
 """Disjoint, consecutive groups under any Lq norm, and their lifted form."""
 
 cimport numpy as cnp
-from libc.math cimport INFINITY, copysign, fabs
+from libc.math cimport INFINITY, copysign
 from libc.string cimport memchr, memcpy, memset
 
 from slep._ext.penalties.nesting cimport Nesting
@@ -46,7 +46,7 @@ cdef class Groups(Tree):
         cdef Py_ssize_t g
         if q == 2:
             for g in range(forest.runs):
-                self.scratch[g] = length(x + forest.starts[g], size_of(forest, g))
+                self.scratch[g] = euclidean_norm(x + forest.starts[g], size_of(forest, g))
         else:
             block_norms(forest, x, q, self.scratch, self.tiles)
         return self.scratch
@@ -135,7 +135,9 @@ cdef class Groups(Tree):
         cdef Py_ssize_t g
         memset(t, 0, self.live.count * sizeof(double))
         for g in range(self.forest.runs):
-            t[place_of(self, g)] = length(x + self.forest.starts[g], size_of(&self.forest, g))
+            t[place_of(self, g)] = euclidean_norm(
+                x + self.forest.starts[g], size_of(&self.forest, g)
+            )
         return 0
 
     cdef double lifted_value(self, const double* t) except? -1 nogil:
@@ -161,13 +163,9 @@ cdef inline Py_ssize_t place_of(Groups groups, Py_ssize_t g) noexcept nogil:
     return groups.forest.starts[g] if groups.k == 1 else groups.forest.starts[g] // groups.k
 
 
-cdef inline double length(const double* x, Py_ssize_t size) noexcept nogil:
-    return fabs(x[0]) if size == 1 else euclidean_norm(x, size)
-
-
 cdef inline double project_on_cone(double* x, Py_ssize_t size, double t) noexcept nogil:
     """Project (x, t) on ‖x‖₂ ≤ t: x in place, and t returned."""
-    cdef double norm = length(x, size)
+    cdef double norm = euclidean_norm(x, size)
     cdef double bound = max(0.5 * (max(norm, t) + t), 0.), kept
     cdef Py_ssize_t i
     # No branch on the data: the three cases are a toss-up. Adding 0 turns -0 into 0.

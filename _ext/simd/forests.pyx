@@ -36,21 +36,57 @@ cdef inline void own_squares(
             target[0] += part
 
 
+cdef inline double share_kept(double squares, double cut) noexcept nogil:
+    return max(1 - cut / max(sqrt(squares), 1e-300), 0.)
+
+
+cdef inline void rise_by_stages(const Forest* forest, double tau, double* nodes) noexcept nogil:
+    """`rise` for one vector. The lanes take a stage: nodes in a row with no parent among them."""
+    cdef double[64] left
+    cdef Py_ssize_t first = 0, stop, node
+    cdef double kept
+    while first < forest.nodes:
+        node, stop = first, min(first + 64, forest.nodes)
+        while node < stop:
+            node, stop = node + 1, min(stop, <Py_ssize_t> forest.parents[node])
+        for node in range(first, stop):
+            kept = share_kept(nodes[node], tau * forest.weights[node])
+            left[node - first], nodes[node] = kept * kept * nodes[node], kept
+        for node in range(first, stop):
+            if forest.parents[node] < forest.nodes:  # or else each sum would wait for the last
+                nodes[forest.parents[node]] += left[node - first]
+        first = stop
+
+
+cdef inline void rise(
+    const Forest* forest, Py_ssize_t lanes, double tau, double* nodes
+) noexcept nogil:
+    """Turn the nodes' own squares into the shares that they keep, children first."""
+    cdef Py_ssize_t node, lane
+    cdef double* own
+    cdef double* above
+    cdef double kept, cut
+    for node in range(forest.nodes):
+        own, above = nodes + node * lanes, nodes + forest.parents[node] * lanes
+        cut = tau * forest.weights[node]
+        for lane in range(lanes):
+            kept = share_kept(own[lane], cut)
+            above[lane] += kept * kept * own[lane]
+            own[lane] = kept
+
+
 cdef inline void shrink(
     const Forest* forest, double* x, Py_ssize_t lanes, double tau, double* nodes
 ) noexcept nogil:
     cdef Py_ssize_t node, run, i, lane, size = forest.starts[forest.runs]
     cdef double* own
     cdef double* above
-    cdef double kept, cut
+    cdef double kept
     own_squares(forest, x, lanes, nodes)
-    for node in range(forest.nodes):
-        own, above = nodes + node * lanes, nodes + forest.parents[node] * lanes
-        cut = tau * forest.weights[node]
-        for lane in range(lanes):
-            kept = max(1 - cut / max(sqrt(own[lane]), 1e-300), 0.)
-            above[lane] += kept * kept * own[lane]
-            own[lane] = kept
+    if lanes == 1:
+        rise_by_stages(forest, tau, nodes)
+    else:
+        rise(forest, lanes, tau, nodes)
     for lane in range(lanes):
         nodes[forest.nodes * lanes + lane] = 1
     for node in range(forest.nodes - 1, -1, -1):
@@ -70,14 +106,14 @@ cdef inline double weighted_norms(
     const Forest* forest, const double* x, Py_ssize_t lanes, double* squares
 ) noexcept nogil:
     cdef Py_ssize_t node, lane
-    cdef double* own
-    cdef double* above
     own_squares(forest, x, lanes, squares)
     for node in range(forest.nodes):
-        own, above = squares + node * lanes, squares + forest.parents[node] * lanes
-        for lane in range(lanes):
-            above[lane] += own[lane]
-            own[lane] = forest.weights[node] * sqrt(own[lane])
+        if forest.parents[node] < forest.nodes:
+            for lane in range(lanes):
+                squares[forest.parents[node] * lanes + lane] += squares[node * lanes + lane]
+    for node in range(forest.nodes):
+        for lane in range(node * lanes, (node + 1) * lanes):
+            squares[lane] = forest.weights[node] * sqrt(squares[lane])
     return total(squares, forest.nodes * lanes)
 
 

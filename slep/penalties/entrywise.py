@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from slep._ext.arguments import nonnegative
 from slep._ext.penalties import fused
 from slep._ext.penalties.columnwise import ColumnWise
-from slep._ext.penalties.rowwise import RowWise
+from slep._ext.penalties.fused_rows import FusedRows
 from slep._ext.penalties.weighted_l1 import WeightedL1
 from slep._types import ArrayLike
 from slep.penalties.base import Kernel, Penalty, checked_weights, row_weights
@@ -69,7 +69,7 @@ class Fused(Penalty):
 
     def kernel(self, n: int, k: int) -> Kernel:
         if self.by_rows:
-            return RowWise(fused.Fused(k, 1, self.fusion), n)
+            return FusedRows(n, k, 1, self.fusion)
         chain = fused.Fused(n, 1, self.fusion)
         return chain if k == 1 else ColumnWise(chain, k)
 

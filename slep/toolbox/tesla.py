@@ -12,9 +12,8 @@ from slep._ext.arguments import boundaries, nonnegative, real_array, vector
 from slep._ext.designs.design import Design
 from slep._ext.live_set import LiveSet
 from slep._ext.losses import LogisticAndSquares
-from slep._ext.penalties.fused import Fused
+from slep._ext.penalties.fused_rows import FusedRows
 from slep._ext.penalties.l1 import L1
-from slep._ext.penalties.rowwise import RowWise
 from slep._matrices import as_matrix
 from slep._types import Array, ArrayLike, Indices, MatrixLike, OptsLike
 from slep.toolbox.options import Options
@@ -40,7 +39,7 @@ class Tesla(Recipe):
         }
 
     def terms(self, problem: Problem, z: tuple[float, float]) -> Terms:
-        return Terms(RowWise(Fused(problem.k, *z), problem.n), 1)
+        return Terms(FusedRows(problem.n, problem.k, *z), 1)
 
     def result(self, problem: Problem, l1: float, fusion: float) -> Struct:
         run = self.run(problem, self.terms(problem, (l1, fusion)))
