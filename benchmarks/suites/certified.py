@@ -7,6 +7,7 @@ in ADELIE_PYTHON. If PEER_TOLERANCES names a folder, the tolerances found are ke
 
 import os
 import shutil
+from bisect import bisect_left
 from dataclasses import replace
 from functools import partial
 from importlib.util import find_spec
@@ -97,9 +98,7 @@ def tolerance(rung):
 def loosest_rung(is_accurate, rung, is_hopeless):
     """None if no rung is accurate, or if one that is not is already hopeless."""
     if is_accurate(rung):
-        while rung > 2 and is_accurate(rung - 1):
-            rung -= 1
-        return rung
+        return bisect_left(range(rung), True, lo=2, key=is_accurate)
     while rung < 32 and not is_hopeless(rung):
         if is_accurate(rung := rung + 1):
             return rung

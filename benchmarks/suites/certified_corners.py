@@ -130,6 +130,6 @@ ESTIMATORS = {
 def workloads(settings):
     yield from with_a_peer(PATHS, settings)
     for name, make in ESTIMATORS.items():
-        peers = OTHERS if "logistic" in name else f"{OTHERS} celer_estimator"
+        peers = OTHERS if "logistic" in name or "tasks" in name else f"{OTHERS} celer_estimator"
         row = make, 2, peers, packages.our_estimator
         yield from with_a_peer({f"estimator, {name}": row}, settings)
