@@ -1,5 +1,6 @@
 """What the estimators share: scikit-learn's checks, units and shapes."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
@@ -54,15 +55,23 @@ class Penalised(BaseEstimator):
     def _read(self, X: Any, y: Any, sample_weight: Any, loss: str) -> dict[str, Any]:
         """The arguments that slep's functions share. More than two classes become columns."""
         is_numeric = loss != "logistic"
-        X, y = validate_data(
-            self,
-            X,
-            y,
-            accept_sparse=SPARSE_FORMATS,
-            dtype=[np.float64, np.float32],
-            multi_output=is_numeric,
-            y_numeric=is_numeric,
-        )
+        if (
+            _is_plain(X, 2, "df")
+            and _is_plain(y, 1, "d" if is_numeric else "dilq?")
+            and len(X) == len(y)
+        ):
+            self.n_features_in_ = X.shape[1]
+            self.__dict__.pop("feature_names_in_", None)
+        else:
+            X, y = validate_data(
+                self,
+                X,
+                y,
+                accept_sparse=SPARSE_FORMATS,
+                dtype=[np.float64, np.float32],
+                multi_output=is_numeric,
+                y_numeric=is_numeric,
+            )
         weights = _read_weights(sample_weight, X.shape[0])
         class_weight = getattr(self, "class_weight", None)
         if not is_numeric:
@@ -84,7 +93,8 @@ class Penalised(BaseEstimator):
         }
 
     def _encode(self, y: Any, weights: Array | None, class_weight: Any) -> tuple[Any, Any]:
-        check_classification_targets(y)
+        if y.dtype.kind not in "fiub" or np.count_nonzero(y % 1):
+            check_classification_targets(y)
         self.classes_, places = np.unique(y, return_inverse=True)
         labels = self.classes_.tolist()
         if len(labels) < 2:
@@ -103,6 +113,16 @@ class Penalised(BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.target_tags.required = True
         return tags
+
+
+def _is_plain(array: Any, ndim: int, types: str) -> bool:
+    """Whether scikit-learn's checks would pass it as it is. They take longer than a small fit."""
+    if type(array) is not np.ndarray or array.ndim != ndim or array.dtype.char not in types:
+        return False
+    if not (array.size and array.flags.forc):
+        return False
+    entries = array.ravel("K")
+    return math.isfinite(np.vdot(entries, entries))
 
 
 def _read_weights(sample_weight: Any, m: int) -> Array | None:
@@ -131,7 +151,9 @@ class Linear(Penalised):
 
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self, "coef_")
-        X = validate_data(self, X, accept_sparse=SPARSE_FORMATS, reset=False)
+        is_named = hasattr(self, "feature_names_in_")
+        if is_named or not _is_plain(X, 2, "df") or X.shape[1] != self.coef_.shape[-1]:
+            X = validate_data(self, X, accept_sparse=SPARSE_FORMATS, reset=False)
         return X @ self.coef_.T + self.intercept_
 
 

@@ -99,7 +99,7 @@ class Data:
 
 
 def shareable(A: MatrixLike) -> MatrixLike:
-    """A in a form that no fit needs to convert again."""
+    """A in a form that no fit needs to convert again. Each fit checks that it is finite."""
     if is_sparse(A):
         as_matrix(A)
         A = A.tocsc()
@@ -113,8 +113,6 @@ def shareable(A: MatrixLike) -> MatrixLike:
         raise ValueError(
             f"A has shape {A.shape}; it must be samples x features, with at least one sample"
         )
-    if not is_operator(A):
-        finite_array(A.data if is_sparse(A) else A.ravel("K"), "A")
     return A
 
 
