@@ -44,7 +44,14 @@ class _Partition(_SumOfNorms):
                 "for nested groups use Tree, and for others Overlapping"
             )
 
+    @property
+    def by_rows(self) -> bool:
+        return self.groups is None and self.weights is None
+
     def _mixed_kernel(self, n: int, k: int, l1_ratio: float) -> Kernel:
+        if self.by_rows:
+            row = blocks(k, np.array([0, k], np.intp), np.array([1.0 - l1_ratio]))
+            return tree.RowTrees(row, n, l1_ratio)
         if self.groups is None:
             forest = blocks(n, None, (1 - l1_ratio) * row_weights(self.weights, n))
         else:
