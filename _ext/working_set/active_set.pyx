@@ -43,14 +43,16 @@ cdef class ActiveSet(Model):
         self.pull, self.moved = self.x + 4 * n, self.x + 5 * n
 
     cdef bint suits(self) noexcept nogil:
-        cdef double count = self.at.live.count
+        cdef double small, count = self.at.live.count
         cdef double entries = self.at.design.columns.price(self.at.live).use
         if not self.at.design.matrix.in_place:
             if 1.25 * count * (self.at.design.length + 8) > self.at.design.columns.capacity:
                 return False
         entries /= self.at.design.matrix.entry_cost
+        # Descent crawls as the features approach the samples in number: 2.7 times the time.
+        small = 2 * SMALL if 2 * count > self.at.design.length else SMALL
         return count * count < 2.5 * entries and count < max(
-            SMALL, 0.3 * self.at.design.matrix.entries ** 0.5
+            small, 0.3 * self.at.design.matrix.entries ** 0.5
         )
 
     cdef bint minimise(self, double* z, Effort* effort) except -1 nogil:

@@ -1,11 +1,10 @@
 """Block coordinate descent with Anderson's extrapolation (Bertrand and Massias, 2021)."""
 
-cimport cython
 from libc.math cimport sqrt
 from libc.string cimport memcpy, memset
 
 from slep._ext.interrupts cimport poll_interrupt
-from slep._ext.simd.vectors cimport dot, dot_with_difference
+from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference
 from slep._ext.working_set.anderson cimport Anderson
 from slep._ext.working_set.block_hessian cimport BlockHessian, Record
 from slep._ext.working_set.blocks cimport Blocks
@@ -13,36 +12,24 @@ from slep._ext.working_set.iterate cimport Iterate
 from slep._ext.working_set.model cimport Effort, Model, finished
 from slep._ext.working_set.momentum cimport Momentum, Quadratic
 
-# The Gram matrix of a wider block costs more than it saves.
-cdef Py_ssize_t WIDEST = 200
 # A visit to a block ends after so many steps, or when they gain this share of the first.
 cdef Py_ssize_t STEPS = 5
 cdef double FORCING = 0.05
 # Single precision blurs this share of a step's energy.
 cdef double BLUR = 3e-7
+# Gradient steps in it are given up at this share of their first gain.
+cdef double FINEST = 1e-9
 
 
-@cython.final
 cdef class BlockDescent(Momentum):
-    """It suits any penalty that falls into narrow blocks. Its parts are made on first use."""
-
-    cdef Blocks blocks
-    cdef BlockHessian hessian
-    cdef Anderson anderson
-    cdef Py_ssize_t revision, block
-    cdef double* gradient  # where the Hessian's step is 0
-    # The rows of the block in hand.
-    cdef double* origin
-    cdef double* slope
-    cdef double* rows
-    cdef double* totals
+    """It suits any penalty that falls into blocks, or is one. Its parts are made on first use."""
 
     def __init__(self, Iterate at not None, Blocks blocks not None):
         Model.__init__(self, at)
         self.blocks, self.revision = blocks, -1
 
     cdef int prepare(self) except -1:
-        cdef Py_ssize_t size = min(WIDEST, self.at.n) * self.at.k
+        cdef Py_ssize_t size = self.at.n * self.at.k
         self.hessian, self.anderson = BlockHessian(self.at, self.blocks), Anderson()
         self.origin = self.doubles(3 * size)
         self.slope, self.rows = self.origin + size, self.origin + 2 * size
@@ -54,12 +41,12 @@ cdef class BlockDescent(Momentum):
         if self.revision != self.at.revision:
             self.blocks.cut(self.at.live)
             self.revision = self.at.revision
-        if self.blocks.widest > WIDEST:
-            return False
         if self.hessian is None:
             with gil:
                 self.prepare()
         self.hessian.update(effort.afresh)
+        if self.blocks.count == 1:
+            return self.minimise_whole(z, effort)
         self.start_at(z)
         memcpy(self.gradient, self.at.gradient, self.at.size * sizeof(double))
         if effort.enough < BLUR * self.hessian.energy(self.hessian.change, self.totals):
@@ -74,6 +61,15 @@ cdef class BlockDescent(Momentum):
             if self.anderson.extrapolate(z, self.hessian.change):
                 self.try_extrapolation(z, energy)
             poll_interrupt(&self.due)
+        return True
+
+    cdef bint minimise_whole(self, double* z, Effort* effort) except -1 nogil:
+        """One block is best left to its own steps, as far as single precision can take them."""
+        cdef Quadratic problem = Quadratic(self.at.size, self.at.x, self.gradient, self.lipschitz)
+        add_scaled(self.gradient, self.at.gradient, self.at.ridge, self.at.x, self.at.size)
+        self.block, effort.forcing = 0, max(effort.forcing, FINEST)
+        self.accelerate(&problem, z, effort)
+        self.lipschitz = problem.lipschitz
         return True
 
     cdef void start_at(self, const double* z) noexcept nogil:
@@ -145,7 +141,7 @@ cdef class BlockDescent(Momentum):
             for i in range(size):
                 moved += (self.rows[i] - self.origin[i]) ** 2
             return L * moved if moved else -1
-        cdef Quadratic problem = Quadratic(size, self.origin, self.slope, L)
+        cdef Quadratic problem = Quadratic(size, self.origin, self.slope, record.lipschitz)
         cdef Effort effort = Effort(0, FORCING, STEPS, False, 0, 0, 0)
         self.block = block
         memcpy(self.rows, self.origin, size * sizeof(double))

@@ -43,6 +43,12 @@ cdef class BlockHessian(Workspace):
     cdef void curve(self, Py_ssize_t block, const double* step, double* out) noexcept nogil
     cdef double energy(self, const float* change, double* totals) noexcept nogil
 
+    cdef inline void read(
+        self, Py_ssize_t block, const float* change, const double* totals, double* gradient
+    ) noexcept nogil
+    cdef inline void write(
+        self, Py_ssize_t block, const double* step, float* change, double* totals
+    ) noexcept nogil
     cdef inline const float* weights_of(self, Py_ssize_t task) noexcept nogil
     cdef void freeze_weights(self) noexcept nogil
     cdef int list_columns(self) except -1 nogil

@@ -10,7 +10,7 @@ from libc.string cimport memcpy, memset
 from slep._ext.padding cimport padded
 from slep._ext.simd.panels cimport PANEL, symmetric_product
 from slep._ext.simd.strips cimport Strip, add_strips, correlate_strips
-from slep._ext.simd.vectors cimport largest_magnitude
+from slep._ext.simd.vectors cimport largest_magnitude, scale_and_shift
 from slep._ext.working_set.arena cimport Arena, in_lines
 from slep._ext.working_set.blocks cimport Blocks
 from slep._ext.working_set.iterate cimport Iterate
@@ -21,10 +21,13 @@ from slep._ext.workspace cimport Workspace
 cdef double STALE = 0.05
 # Single precision loses this share of an uncentred square, so the diagonal is raised by it.
 cdef double ROUNDING = 2e-7
+# The Gram matrix of a wider block costs more than it saves.
+cdef Py_ssize_t WIDEST = 200
 
 
 cdef inline Py_ssize_t stride_of(Py_ssize_t width) noexcept nogil:
-    return padded(width, PANEL) if width > 1 else 1
+    """Of a block's Gram matrix; 0 if it has none."""
+    return 1 if width == 1 else padded(width, PANEL) if width <= WIDEST else 0
 
 
 cdef inline Py_ssize_t bytes_of(Py_ssize_t width, Py_ssize_t metrics) noexcept nogil:
@@ -49,7 +52,7 @@ cdef class BlockHessian(Workspace):
         self.metrics = 1 if alike else at.k
         self.weights = <float*> self.zeros(3 * self.length // 2)
         self.change, self.scratch = self.weights + self.length, self.weights + 2 * self.length
-        self.masses, self.totals = self.doubles(at.k), self.doubles(at.k)
+        self.masses, self.totals = self.doubles(at.k), self.doubles(2 * at.k)
         self.frozen, self.products = self.zeros(at.fidelity.length), self.doubles(at.n)
         self.record_of = <Record**> self.zeros(at.n)
 
@@ -123,17 +126,13 @@ cdef class BlockHessian(Workspace):
 
     cdef Record* make_record(self, Py_ssize_t block) noexcept nogil:
         cdef Py_ssize_t i, metric, first = self.blocks.starts[block]
-        cdef Py_ssize_t width = self.blocks.starts[block + 1] - first, stride = stride_of(width)
+        cdef Py_ssize_t width = self.blocks.starts[block + 1] - first
         cdef Record* record = <Record*> self.arena.take(bytes_of(width, self.metrics))
         memset(record, 0, bytes_of(width, self.metrics))
         record.width, record.means = width, <double*> (record + 1)
         record.gram = record.means + self.metrics * width
         for metric in range(self.metrics):
             self.measure(first, record, metric)
-            for i in range(width):
-                record.lipschitz = max(
-                    record.lipschitz, record.gram[(metric * width + i) * stride + i]
-                )
         for i in range(first, first + width):
             self.record_of[self.at.live.index[self.blocks.order[i]]] = record
         return record
@@ -153,6 +152,7 @@ cdef class BlockHessian(Workspace):
             correlate_strips(strips, width, weights, NULL, means)
         for i in range(width):
             means[i] /= mass
+        for i in range(width if stride else 0):
             column = strips[i].values
             if strips[i].rows:
                 add_strips(strips + i, 1, &one, self.scratch)
@@ -165,6 +165,7 @@ cdef class BlockHessian(Workspace):
                 entry = (self.products[j] - mass * means[i] * means[j]) * units[i] * units[j]
                 gram[i * stride + j] = gram[j * stride + i] = self.scale * entry
             gram[i * stride + i] += self.at.ridge
+            record.lipschitz = max(record.lipschitz, gram[i * stride + i])
 
     cdef inline const float* weights_of(self, Py_ssize_t task) noexcept nogil:
         return NULL if self.uniform else self.weights + self.columns.starts[task]
@@ -175,24 +176,34 @@ cdef class BlockHessian(Workspace):
 
     cdef void add_slope(self, Py_ssize_t block, double* gradient) noexcept nogil:
         """Add the block's rows of Hδ, less the ridge."""
+        self.read(block, self.change, self.totals, gradient)
+
+    cdef void move(self, Py_ssize_t block, const double* step) noexcept nogil:
+        """Add to the block's rows of δ."""
+        self.write(block, step, self.change, self.totals)
+
+    cdef inline void read(
+        self, Py_ssize_t block, const float* change, const double* totals, double* gradient
+    ) noexcept nogil:
         cdef const Record* record = self.records[block]
         cdef const double* means = record.means
         cdef Py_ssize_t task, i, start, k = self.at.k, place = self.blocks.starts[block]
         for task in range(k):
             start = self.columns.starts[task]
             correlate_strips(
-                self.strips + place, record.width, self.change + start, self.weights_of(task),
+                self.strips + place, record.width, change + start, self.weights_of(task),
                 self.products,
             )
             for i in range(record.width):
                 gradient[i * k + task] += self.scale * self.units[place + i] * (
-                    self.products[i] - means[i] * self.totals[task]
+                    self.products[i] - means[i] * totals[task]
                 )
             place += self.at.live.count if self.columns.segments > 1 else 0
             means += record.width if self.metrics > 1 else 0
 
-    cdef void move(self, Py_ssize_t block, const double* step) noexcept nogil:
-        """Add to the block's rows of δ."""
+    cdef inline void write(
+        self, Py_ssize_t block, const double* step, float* change, double* totals
+    ) noexcept nogil:
         cdef const Record* record = self.records[block]
         cdef const double* means = record.means
         cdef Py_ssize_t task, i, k = self.at.k, place = self.blocks.starts[block]
@@ -202,10 +213,9 @@ cdef class BlockHessian(Workspace):
             for i in range(record.width):
                 self.products[i] = step[i * k + task] * self.units[place + i]
                 shift += self.products[i] * means[i]
-            self.totals[task] += shift * self.masses[task]
+            totals[task] += shift * self.masses[task]
             add_strips(
-                self.strips + place, record.width, self.products,
-                self.change + self.columns.starts[task],
+                self.strips + place, record.width, self.products, change + self.columns.starts[task]
             )
             place += self.at.live.count if self.columns.segments > 1 else 0
             means += record.width if self.metrics > 1 else 0
@@ -215,6 +225,14 @@ cdef class BlockHessian(Workspace):
         cdef const Record* record = self.records[block]
         cdef const double* gram = record.gram
         cdef Py_ssize_t task, width = record.width
+        cdef double* totals = self.totals + self.at.k
+        if width > WIDEST:
+            memset(totals, 0, self.at.k * sizeof(double))
+            self.write(block, step, self.scratch, totals)
+            scale_and_shift(out, step, self.at.ridge, 0, width * self.at.k)
+            self.read(block, self.scratch, totals, out)
+            memset(self.scratch, 0, self.length * sizeof(float))
+            return
         for task in range(self.at.k):
             if width == 1:
                 out[task] = gram[0] * step[task]

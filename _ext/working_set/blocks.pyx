@@ -55,6 +55,27 @@ cdef class RowBlocks(Blocks):
         return self.penalty.restrict(self.live)
 
 
+cdef class OneBlock(Blocks):
+    """For any penalty."""
+
+    cdef Penalty penalty
+
+    def __init__(self, Penalty penalty not None):
+        Blocks.__init__(self, penalty.n)
+        self.penalty = penalty
+
+    cdef int cut(self, Features live) except -1 nogil:
+        cdef Py_ssize_t i
+        self.live, self.count, self.widest = live, 1, live.count
+        for i in range(live.count):
+            self.order[i] = i
+        self.starts[0], self.starts[1] = 0, live.count
+        return 0
+
+    cdef int prox(self, Py_ssize_t block, double* x, double tau) except -1 nogil:
+        return self.penalty.prox(x, tau)
+
+
 cdef class TreeBlocks(Blocks):
     """The largest groups of positive weight in a tree, and one block for each feature in none."""
 

@@ -35,7 +35,6 @@ cdef class Gram(Workspace):
         memset(self.slots, -1, at.n * sizeof(Py_ssize_t))
         self.is_live = <unsigned char*> self.reserve(at.n)
         self.frozen, self.column = self.doubles(at.design.length), self.doubles(at.design.length)
-        self.panel = self.zeros(at.design.length * PANEL)
         self.grow(min(at.n, 184))
 
     cdef int update(self, bint afresh) except -1 nogil:
@@ -126,6 +125,9 @@ cdef class Gram(Workspace):
         cdef const Column* columns = self.at.design.columns.fetch(features)
         cdef Py_ssize_t i, slot, stop, lanes
         cdef double due = 0
+        if self.panel == NULL:
+            with gil:
+                self.panel = self.zeros(self.at.design.length * PANEL)
         while first < self.count:
             # A panel costs as much as three single columns.
             lanes = PANEL if self.count - first > 2 else 1

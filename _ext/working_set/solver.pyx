@@ -2,11 +2,12 @@
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport INFINITY
+from libc.math cimport INFINITY, log
 from libc.string cimport memcpy
 
 from slep._ext.features cimport every_feature
 from slep._ext.interrupts cimport poll_interrupt
+from slep._ext.penalties.penalty cimport Box
 from slep._ext.simd.vectors cimport scale_and_shift
 from slep._ext.working_set.certificate cimport Certificate
 from slep._ext.working_set.frontier cimport Frontier
@@ -95,6 +96,13 @@ cdef class Solver(Workspace):
             self.at.penalty.restrict(self.at.live)
             self.at.set_lam(self.lambda_max)
 
+    def count_above(self, double lam):
+        """How many features the gradient at lambda_max would let in at lam."""
+        self.frontier.flag_live(False)
+        return self.at.live.count + self.frontier.outsiders(
+            Box(self.frontier.estimate, self.frontier.zero), lam
+        )
+
     def follow(
         self, cnp.ndarray lambdas not None, double tol, cnp.ndarray start, most, report
     ):
@@ -154,16 +162,18 @@ cdef class Solver(Workspace):
         self.frontier.keep_support()
         self.at.evaluate()
         self.earlier_lam = 0
-        return self.settle(tol, True, False)
+        return self.settle(tol, False, True)
 
     cdef int approach(self, double lam, double tol) except -1 nogil:
+        if lam < self.at.lam:  # each leap takes a pass, and the first two are soon counted anyway
+            self.frontier.expected_passes += max(log(lam / self.at.lam) / log(LEAP) - 2, 0.)
         while self.gradual and 0 < lam < 0.8 * LEAP * self.at.lam and (
             self.at.lam > 1e-8 * self.lambda_max and self.newton.passes < self.budget // 4
         ):
-            self.advance(LEAP * self.at.lam, max(tol, ROUGH))
-        return self.advance(lam, tol)
+            self.advance(LEAP * self.at.lam, max(tol, ROUGH), False)
+        return self.advance(lam, tol, True)
 
-    cdef int advance(self, double lam, double tol) except -1 nogil:
+    cdef int advance(self, double lam, double tol, bint certify) except -1 nogil:
         """Go on from the solution at a greater lam, in the direction that led there."""
         cdef double fall = self.at.lam - lam, stride = 0
         if fall == 0:
@@ -182,7 +192,7 @@ cdef class Solver(Workspace):
         if stride and not self.at.fidelity.quadratic:
             memcpy(self.at.x, self.newton.target, self.at.size * sizeof(double))
             self.at.evaluate()
-        return self.settle(tol, True, lacking)
+        return self.settle(tol, lacking, certify)
 
     cdef void extrapolate(self, double stride) noexcept nogil:
         """Guess that each non-zero moves on as it has moved, stopping at 0."""
@@ -197,9 +207,12 @@ cdef class Solver(Workspace):
                 self.newton.target[i * k + task] = guess if now and (guess > 0) == (now > 0) else 0
                 earlier[task] = now
 
-    cdef int settle(self, double tol, bint must_step, bint lacking) except -1 nogil:
-        """Solve and let violators in until there are none, so that the gap is a true one."""
-        cdef bint in_time
+    cdef int settle(self, double tol, bint lacking, bint certify) except -1 nogil:
+        """Solve and let violators in until there are none, so that the gap is a true one.
+
+        Unless it must `certify`, it leaves the last few of them to the next forecast.
+        """
+        cdef bint in_time, must_step = True
         while True:
             in_time = self.newton.converge(
                 max(tol, ROUGH) if lacking else tol, self.budget, must_step
@@ -210,7 +223,9 @@ cdef class Solver(Workspace):
                     self.frontier.estimate, self.at.lam,
                     40 + self.at.live.count if in_time else INFINITY,
                 )
-            elif lacking:
+                if not (lacking or certify):
+                    return 0
+            elif lacking and certify:
                 lacking = False
             else:
                 return 0

@@ -5,7 +5,8 @@ from slep._ext.penalties.tree import Tree
 from slep._ext.penalties.weighted_l1 import WeightedL1
 from slep._ext.working_set.active_set import ActiveSet
 from slep._ext.working_set.block_descent import BlockDescent
-from slep._ext.working_set.blocks import Blocks, RowBlocks, TreeBlocks
+from slep._ext.working_set.blocks import Blocks, OneBlock, RowBlocks, TreeBlocks
+from slep._ext.working_set.coordinate_descent import CoordinateDescent
 from slep._ext.working_set.iterate import Iterate
 from slep._ext.working_set.model import Model
 from slep._ext.working_set.momentum import WholeSteps
@@ -18,16 +19,17 @@ def models_for(
     """The fastest first. `kernel` is the iterate's penalty without the constraint x ≥ 0."""
     if at.design.matrix.opaque:
         return None, None, WholeSteps(at)
+    if isinstance(kernel, WeightedL1) and kernel.k == 1:
+        lasso = at, kernel, nonnegative
+        return ActiveSet(*lasso), CoordinateDescent(*lasso), WholeSteps(at)
     blocks: Blocks | None = None
     if by_rows:
         blocks = RowBlocks(at.penalty)
     elif isinstance(kernel, Tree) and getattr(kernel, "q", 2) == 2:
         blocks = TreeBlocks(kernel, nonnegative)
-    exact: Model | None = None
-    if isinstance(kernel, WeightedL1) and kernel.k == 1:
-        exact = ActiveSet(at, kernel, nonnegative)
-    elif by_rows and kernel.k >= 8:
-        exact = RowDescent(at, RowBlocks(at.penalty))
+    elif kernel.screens:
+        blocks = OneBlock(at.penalty)
+    exact = RowDescent(at, RowBlocks(at.penalty)) if by_rows and kernel.k >= 8 else None
     return exact, BlockDescent(at, blocks) if blocks else None, WholeSteps(at)
 
 

@@ -1,5 +1,6 @@
 """Check a problem, put its compiled parts together, and solve it."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from slep._warnings import warn_caller
 from slep.penalties import Penalty
 from slep.solve.models import is_narrow, models_for
 from slep.solve.progress import reporting
-from slep.solve.reduction import Reduction, break_even
+from slep.solve.reduction import Reduction, break_even, looks_dense, turning_points
 from slep.solve.results import ConvergenceWarning, Fit, Nonzeros, Path
 from slep.solve.samples import Samples, read_samples
 from slep.solve.storage import packed_share
@@ -47,7 +48,7 @@ class Problem:
         _check_choices(penalty, loss, nonnegative)
         ridge = arguments.nonnegative(ridge, "ridge")
         self.max_iter = arguments.count(max_iter, "max_iter", 1)
-        self.A, self.penalty, self.nonnegative, self.screening = A, penalty, nonnegative, screening
+        self.penalty, self.nonnegative, self.screening = penalty, nonnegative, screening
         samples = self.samples = read_samples(A, y, sample_weight, rows, loss == "logistic")
         if loss == "logistic" and intercept:
             _check_both_classes(samples)
@@ -99,15 +100,17 @@ class Problem:
     def _follow(
         self, lambdas: Array, tol: float, start: Array | None, most: int, report: Any
     ) -> tuple[Array, Indices, Indices, Array]:
-        """As `Solver.follow`, but starting again on a reduction once that promises to be faster."""
+        """As `Solver.follow`, but on a reduction as soon as that promises to be faster."""
         limits = np.full(len(lambdas), float(most))
-        switch = break_even(self.A, self.samples, len(lambdas), tol)
-        direct = self.solver.follow(
-            lambdas, tol, start, limits if switch is None else np.minimum(switch, most), report
-        )
-        if len(direct[0]) == len(lambdas) or direct[1][-1] - direct[1][-2] > most:
-            return direct
-        reduction = Reduction(self.A, self.units, len(self.samples.starts) - 1)
+        final = break_even(self.samples, len(lambdas), tol)
+        if final == math.inf:
+            return self.solver.follow(lambdas, tol, start, limits, report)
+        if most < final or not looks_dense(self.solver, lambdas[-1], final, self.design.n):
+            turns = np.minimum(turning_points(final, len(lambdas)), most)
+            direct = self.solver.follow(lambdas, tol, start, turns, report)
+            if len(direct[0]) == len(lambdas) or direct[1][-1] - direct[1][-2] > most:
+                return direct
+        reduction = Reduction(self.samples.A, self.units, len(self.samples.starts) - 1)
         solver = self._solver(reduction.design, reduction.fidelity)
         # Rounding must not move the lambda at which the coefficients vanish.
         shifted = np.where(lambdas < self.solver.lambda_max, lambdas, np.inf)

@@ -4,6 +4,7 @@ If RᵀR is the Gram matrix of [Â y], then ‖Â·x - y‖ = ‖R·[x; -1]‖ f
 much as n/15 passes over A, and after that A is not read again.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from scipy.linalg.lapack import dpstrf
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.design import Design
 from slep._ext.working_set.fidelity import Squares
+from slep._ext.working_set.solver import Solver
 from slep._types import Array, Indices
 from slep.solve.samples import Samples
 from slep.solve.storage import SMALL
@@ -20,23 +22,39 @@ from slep.solve.units import Units
 # The rounding of a Gram matrix leaves no room for a smaller tolerance.
 LEAST_TOL = 1e-8
 # The entries of A that are centred and weighted at a time.
-CHUNK = 2**20
+CHUNK = 2**21
 
 
-def break_even(A: Any, samples: Samples, count: int, tol: float) -> Array | None:
-    """For each of `count` fits, the support past which a reduction repays itself on the rest."""
-    matrix, k = samples.matrix, len(samples.starts) - 1
+def break_even(samples: Samples, count: int, tol: float) -> float:
+    """The support at which `count` fits cost as much as a reduction; Inf if there can be none."""
+    A, matrix, k = samples.A, samples.matrix, len(samples.starts) - 1
     m, n = matrix.m, matrix.n
-    if m < 4 * (n + k) or m * n <= SMALL or not isinstance(A, np.ndarray) or tol < LEAST_TOL:
-        return None
+    if m < 4 * (n + k) or m * n * k <= SMALL or not isinstance(A, np.ndarray) or tol < LEAST_TOL:
+        return math.inf
     weights = samples.weights.reshape(k, m)
     if samples.classes is not None or (weights != weights[0]).any():
-        return None
-    # A path whose support grows evenly to this size costs as much as the Gram matrix.
-    final = n * n / (7.5 * count * (1 + k))
+        return math.inf
+    # As measured on paths whose support grows evenly. One fit costs a good part of a whole path.
+    final = n * n / ((300 + 4.5 * count) * (1 + k))
     # Only a part of a row-major A can be kept as columns; past that, every product reads it all.
     if not matrix.in_place and final < 4 * n:
-        final = min(final, 0.15 * n)
+        return min(final, n * (0.15 + 0.25 / count))
+    return final
+
+
+def looks_dense(solver: Solver, least: float, final: float, n: int) -> bool:
+    """Whether the gradient at 0 already shows that the support at `least` will pass `final`.
+
+    Correlated columns overstate it, so the count is taken halfway down. A wrong yes costs no more
+    than any method that starts with the Gram matrix.
+    """
+    if final >= n or least >= solver.lambda_max:
+        return False
+    return solver.count_above(math.sqrt(least * solver.lambda_max)) > min(final, 0.4 * n)
+
+
+def turning_points(final: float, count: int) -> Array:
+    """For each fit, the support past which a reduction repays itself on the rest."""
     done = np.arange(count) / count
     return final * np.maximum(done / (1 - done**2), 0.15)
 
@@ -48,8 +66,7 @@ class Reduction:
         m, n = A.shape
         weights, y = units.weights[:m], units.y.reshape(k, m).T
         self.means = np.zeros(k) if units.centre is None else weights @ y / weights.sum()
-        gram = _gram(np.asarray(A), y - self.means, weights, units)
-        self.lengths = np.sqrt(gram.diagonal())
+        gram, self.lengths = _gram(np.asarray(A), y - self.means, weights, units)
         root = _root(gram, np.where(self.lengths > 0, self.lengths, 1))
         starts = np.arange(k + 1) * len(root)
         self.design = Design(Dense(root[:, :n]), starts, True)
@@ -67,17 +84,31 @@ class Reduction:
         table[:, 4:] = self.means
 
 
-def _gram(A: Any, y: Array, weights: Array, units: Units) -> Array:
+def _gram(A: Any, y: Array, weights: Array, units: Units) -> tuple[Array, Array]:
+    """Its upper triangle, and the lengths of the columns whose products were rounded."""
+    if not units.is_tame:
+        gram = _products(A, y, weights, units.centre, units.scale)
+        return gram, np.sqrt(gram.diagonal())
+    # Centring and scaling afterwards spares a copy of A, which is a fifth of the time.
+    gram, n = _products(A, y, weights, None, None), A.shape[1]
+    scale = np.append(np.ones(n) if units.scale is None else units.scale, np.ones(y.shape[1]))
+    lengths = np.sqrt(gram.diagonal()) * scale
+    if units.centre is not None:
+        gram[:n, :n] -= weights.sum() * units.centre.T * units.centre
+    return gram * scale * scale[:, None], lengths
+
+
+def _products(A: Any, y: Array, weights: Array, centre: Any, scale: Any) -> Array:
     (m, n), k = A.shape, y.shape[1]
     gram, height = np.zeros((n + k, n + k)), max(CHUNK // n, 2 * n)
     roots = None if (weights == 1).all() else np.sqrt(weights)[:, None]
     for first in range(0, m, height):
         rows = slice(first, first + height)
         block, responses = A[rows].astype(float, copy=False), y[rows]
-        if units.centre is not None:
-            block = block - units.centre
-        if units.scale is not None:
-            block = block * units.scale
+        if centre is not None:
+            block = block - centre
+        if scale is not None:
+            block = block * scale
         if roots is not None:
             block, responses = block * roots[rows], responses * roots[rows]
         gram[:n, :n] += block.T @ block

@@ -8,16 +8,18 @@ from slep._ext.arguments import finite_array, indices, vector
 from slep._ext.designs.matrix import Matrix
 from slep._ext.small import are_rows, extent, gathered
 from slep._types import Array, Indices
-from slep.solve.storage import SMALL, matrix_of, stacked
+from slep.solve.storage import GATHERED, SMALL, matrix_of, stacked
 
 
 class Samples(NamedTuple):
     """Task l has the entries starts[l] to starts[l + 1] of `y` and `weights`.
 
     It predicts them from all rows of the matrix if that is `shared`, and else from those rows.
-    `classes` is None, or the two labels that `y` holds as -1 and +1.
+    `classes` is None, or the two labels that `y` holds as -1 and +1. `A` is what the matrix was
+    made from, which may hold only the chosen rows.
     """
 
+    A: Any
     matrix: Matrix
     starts: Indices
     shared: bool
@@ -58,7 +60,7 @@ def read_samples(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) ->
     if labels:
         classes = two_classes(responses[weights > 0])
         responses = np.where(responses == classes[1], 1.0, -1.0)
-    return Samples(matrix, starts, shared, responses, weights, is_vector, classes)
+    return Samples(A, matrix, starts, shared, responses, weights, is_vector, classes)
 
 
 def task_list(values: Any, count: int, name: str) -> Any:
@@ -114,7 +116,9 @@ def _read_task(
     weights = read_weights(sample_weight, y.shape, "sample_weight" + suffix)
     if rows is not None:
         chosen = read_rows(rows, m, "rows" + suffix)
-        if type(A) is np.ndarray and 0 < len(chosen) * n <= SMALL:
+        if type(A) is np.ndarray and 0 < len(chosen) * n <= (
+            GATHERED if len(chosen) < 0.6 * m else SMALL
+        ):
             A, y, weights = gathered(A, chosen), y[chosen], weights[chosen]
         else:
             weights = (weights.T * np.bincount(chosen, minlength=m)).T

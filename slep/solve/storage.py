@@ -12,6 +12,8 @@ from slep._matrices import as_matrix
 
 # Up to this many entries, a dense matrix is copied where that makes it faster.
 SMALL = 2**18
+# Up to this many, half the rows are copied: weights of 0 on the rest take 1.2 to 1.7 times longer.
+GATHERED = 2**22
 # Up to this many, CSR is converted to CSC: that costs less than 20 gatherings of new columns.
 FEW_NONZEROS = 2**23
 

@@ -37,6 +37,7 @@ class Units:
         self.centre: Array | None = None
         self.scale: Array | None = None
         self.column_scale: Array | None = None
+        self.variances: Array | None = None
         size = self._scale_columns(samples, design, intercept, standardize)
         self.coef = self.y_scale / size
         self.lam = weight * size * self.y_scale
@@ -67,6 +68,7 @@ class Units:
                 raise ValueError("standardize needs the entries of A, which an operator hides")
             return 1.0
         self.centre, variances = _moments(samples, design, self.weights, self.is_even, intercept)
+        self.variances = variances
         if standardize:
             varies = variances > 0
             self.column_scale = 1 / np.sqrt(np.where(varies, variances, 1))
@@ -78,6 +80,13 @@ class Units:
         self.scale = None if size == 1 and least > 0 else (variances > 0) / size
         design.normalise(self.centre, self.scale)
         return size
+
+    @property
+    def is_tame(self) -> bool:
+        """Whether products of the raw columns lose at most a bit to cancellation or underflow."""
+        variances: Any = self.variances
+        least = ORDINARY**-4 if self.centre is None else np.maximum(self.centre**2, ORDINARY**-4)
+        return bool(((variances >= least) | (variances == 0)).all())
 
     def scaled_start(self, coef: Array) -> Array:
         x = coef / self.coef

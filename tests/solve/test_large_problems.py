@@ -18,6 +18,7 @@ def penalties_for(n):
         "l1": penalties.L1(),
         "weighted": penalties.L1(features % 200),
         "group": penalties.Group(features % (n // 5)),
+        "wide-group": penalties.SparseGroup(features // 250, 0.1),
         "sparse-group": penalties.SparseGroup(features // 10, 0.5),
         "tree": penalties.Tree([*features[:, None], *features.reshape(-1, 20)]),
         "rooted": penalties.Tree([*features[:, None], features]),
@@ -129,6 +130,31 @@ def test_a_tall_problem_equals_its_reduction(name, k, plain, rng):
     np.testing.assert_allclose(reduced.objective, direct.objective, rtol=1e-7)
     np.testing.assert_allclose(reduced[-1].predict(A), direct[-1].predict(A), atol=1e-3)
     assert penalty.value(reduced[0].coef) == 0
+
+
+@pytest.mark.parametrize(("mean", "size"), [(0.5, 1), (0.5, 1e-150), (0.5, 1e140), (1e4, 1)])
+@pytest.mark.parametrize("standardize", [False, True])
+def test_one_tall_dense_fit_is_proved_whatever_the_means_of_its_columns(
+    mean, size, standardize, rng
+):
+    A = rng.standard_normal((7000, 40))
+    A /= A.std(axis=0)
+    y = A @ rng.standard_normal(40) + rng.standard_normal(7000)
+    options = {"relative": True, "standardize": standardize}
+    fit = slep.fit((A + mean) * size, y, penalties.L1(), 0.02, **options)
+    exact = slep.fit(A, y, penalties.L1(), 0.02, tol=1e-11, **options)
+    assert fit.converged
+    assert fit.objective - fit.gap <= exact.objective <= fit.objective + exact.gap + fit.gap
+    np.testing.assert_allclose(fit.predict((A + mean) * size), exact.predict(A), atol=1e-5)
+
+
+@pytest.mark.parametrize("count", [3000, 9000, 18_000])
+def test_some_rows_of_a_tall_matrix_are_reduced_as_their_copy_is(count, rng):
+    A, y = data(rng, 20_000, 30, k=(6,), causes=30)
+    rows = rng.integers(len(A), size=count)
+    viewed = slep.path(A, y, penalties.TraceNorm(), n_lambdas=5, rows=rows)
+    copied = slep.path(A[rows], y[rows], penalties.TraceNorm(), n_lambdas=5, tol=1e-9)
+    np.testing.assert_allclose(viewed.objective, copied.objective, rtol=1e-6)
 
 
 def test_a_tall_problem_without_noise_is_not_left_to_the_rounding_of_its_gram_matrix(rng):
