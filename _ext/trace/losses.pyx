@@ -1,9 +1,9 @@
 """The smooth parts of the trace-norm problems."""
 
 cimport numpy as cnp
-from libc.math cimport exp, fabs, log1p
 from libc.string cimport memcpy, memset
 
+from slep._ext.simd.logistic cimport logistic_loss
 from slep._ext.simd.sparse_normal cimport Rows, add_normal_product
 from slep._ext.simd.vectors cimport add_scaled, dot, scale_and_shift, total
 from slep._ext.trace.products cimport Matrix, matrix, product, transposed
@@ -205,6 +205,7 @@ cdef class Logistic(Loss):
 
     cdef Matrix samples
     cdef const double* labels
+    cdef const double* weights
     cdef double* slopes
     cdef double* change
     cdef double at_search, at_point
@@ -214,6 +215,7 @@ cdef class Logistic(Loss):
         self.rows, self.columns = rows, columns
         self.size, self.image_size = rows * columns + 1, self.samples.rows
         self.labels = <double*> self.hold(np.ascontiguousarray(labels, np.float64))
+        self.weights = <double*> self.hold(np.ones(self.image_size))
         self.slopes = self.doubles(self.image_size)
         self.change = self.doubles(self.image_size)
 
@@ -232,18 +234,11 @@ cdef class Logistic(Loss):
         return self.at_point + penalty
 
     cdef double excess(self, Point point, Point search, const double* delta) noexcept nogil:
-        self.at_point = self.summed(point.image, self.change)
+        self.at_point = self.summed(point.image, NULL)
         add_scaled(self.change, point.image, -1, search.image, self.image_size)
         cdef double linear = dot(self.slopes, self.change, self.image_size)
         # The last term keeps the rounding of f from failing a trial.
         return self.at_point - self.at_search - linear - 1e-14 * self.at_search
 
     cdef double summed(self, const double* scores, double* slopes) noexcept nogil:
-        cdef Py_ssize_t i
-        cdef double margin, small, result = 0
-        for i in range(self.image_size):
-            margin = self.labels[i] * scores[i]
-            small = exp(-fabs(margin))
-            result += log1p(small) + max(-margin, 0)
-            slopes[i] = -self.labels[i] * (small if margin > 0 else 1) / (1 + small)
-        return result
+        return logistic_loss(scores, 0, self.labels, self.weights, self.image_size, slopes)

@@ -106,8 +106,10 @@ def to_a_gap(settings, solver, shape, k):
 def count_iterations(solve, pobj, is_primal):
     """These solvers report no count, but any tol is met at the first test, which freq places."""
     stride = 5 if is_primal else 10
-    frequencies = range(10, 10**5, 10)
-    return next(f // 10 * stride for f in frequencies if solve(tol=np.inf, freq=f).pobj == pobj)
+    for freq in range(10, 10**4, 10):
+        if np.isclose(solve(tol=np.inf, freq=freq).pobj, pobj, rtol=1e-13, atol=0):
+            return freq // 10 * stride
+    raise AssertionError("no iteration gives the solver's objective")
 
 
 def workloads(settings):
@@ -118,7 +120,7 @@ def workloads(settings):
     yield "accel_grad_mlr (5000, 3000) at 1%, k = 20", partial(responses, settings, *sparse)
     for shape, k in [((20, 10), 4), ((2000, 200), 20), ((100, 2000), 20)]:
         yield f"accel_grad_mtl {shape}, k = {k}", partial(tasks, settings, shape, k)
-    for m, r in [(40, 5), (500, 30), (2000, 64)]:
+    for m, r in [(40, 5), (10000, 4), (500, 30), (2000, 64)]:
         yield f"accel_grad_mc {m} of {r} x {r}", partial(matrices, settings, (m, r))
     for solver in (slep.mat_primal, slep.mat_dual):
         for shape, k in [regressions[0], regressions[1], regressions[3]]:
