@@ -14,12 +14,14 @@ cdef class FusedRows(Penalty):
 
     cdef Fused row
     cdef unsigned char* flags
+    cdef const double* no_radius
 
     def __init__(self, Py_ssize_t n, Py_ssize_t k, double l1, double fusion):
         Penalty.__init__(self, n, k)
         self.row = Fused(k, l1, fusion)
         self.screens = self.row.screens
         self.flags = <unsigned char*> self.reserve(k)
+        self.no_radius = self.zeros(k)
 
     cdef double value(self, const double* x) except? -1 nogil:
         cdef Py_ssize_t i, j, k = self.k
@@ -38,9 +40,12 @@ cdef class FusedRows(Penalty):
             largest = 0
             for i in range(j * k, (j + 1) * k):
                 largest = max(largest, fabs(x[i]))
-            # Denoising stays within the range of a row, so a small one ends at 0 without it.
-            if largest > cut:
+            if largest <= cut:  # denoising stays within the range of the row
+                continue
+            if k < 8 or self.may_move(Box(x + j * k, self.no_radius), tau):
                 denoise(x + j * k, x + j * k, k, tau * self.row.fusion, self.row.scratch)
+            else:
+                memset(x + j * k, 0, k * sizeof(double))
         soft_threshold(x, x, cut, self.live.count * k)
         return 0
 
@@ -48,9 +53,11 @@ cdef class FusedRows(Penalty):
         cdef Py_ssize_t j, k = self.k
         for j in range(self.n):
             if not alive[j]:
-                memset(self.flags, 0, k)
-                self.row.screen(
-                    Box(gradient.centre + j * k, gradient.radius + j * k), lam, self.flags
-                )
-                alive[j] = memchr(self.flags, 1, k) != NULL
+                alive[j] = self.may_move(Box(gradient.centre + j * k, gradient.radius + j * k), lam)
         return 0
+
+    cdef bint may_move(self, Box gradient, double lam) except -1 nogil:
+        """Whether a row may leave 0. From 8 entries on, this test before the step pays."""
+        memset(self.flags, 0, self.k)
+        self.row.screen(gradient, lam, self.flags)
+        return memchr(self.flags, 1, self.k) != NULL

@@ -4,6 +4,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import slep
+from slep._ext.penalties.fused_rows import FusedRows
 from slep._ext.penalties.fused import Fused
 
 # The smooth signals are those on which scanning gives way to the hulls.
@@ -99,3 +100,12 @@ def test_a_row_gives_columns_and_is_left_alone():
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize("k", [1, 4, 8, 30])
+@pytest.mark.parametrize(("l1", "fusion"), [(0, 1), (1.5, 0), (0.2, 3), (0.8, 0.5)])
+def test_the_solvers_step_skips_only_rows_that_end_at_zero(rng, k, l1, fusion):
+    V = rng.standard_normal((300, k))
+    expected = slep.tesla_proj(V, 0, l1, fusion, 300, k, 1000, 1e-10, 1, 6)[0]
+    step = FusedRows(300, k, l1 / 2, fusion / 2).proximal(V, 2)
+    np.testing.assert_allclose(step, expected, rtol=0, atol=1e-14)
