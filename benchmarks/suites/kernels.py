@@ -172,14 +172,33 @@ def orders(v, folder):
         yield name, (str(path), u, 1, n), is_heap_projection(u, parents)
 
 
-def overlapping(v, folder):
-    size = min(BLOCK, v.size - 2)
+def half_overlapping(v, size, lambda2):
     members = np.arange(0, v.size - size + 1, size // 2)[:, None] + np.arange(size)
-    firsts = size * np.arange(len(members))
-    w = np.asfortranarray([firsts, firsts + size - 1, np.ones(len(members))])
-    check = removes_subgradient(v, lambda x: 0.1 * norm(x, 1) + norm(x[members], axis=1).sum() / 5)
-    G = members.ravel().astype(float)
-    yield "overlapping", (v, v.size, len(members), 0.1, 0.2, w, G, 0, 1000, 2, 1e-8), check
+    g, G = len(members), members.ravel().astype(float)
+    w = np.asfortranarray([size * np.arange(g), size * np.arange(1, g + 1) - 1, np.ones(g)])
+    check = removes_subgradient(
+        v, lambda x: 0.1 * norm(x, 1) + lambda2 * norm(x[members], axis=1).sum()
+    )
+    return "overlapping", (v, v.size, g, 0.1, lambda2, w, G, 0, 1000, 2, 1e-8), check
+
+
+def overlapping(v, folder):
+    yield half_overlapping(v, min(BLOCK, v.size - 2), 0.2)
+
+
+def corners(v):
+    """Shapes on which a plain method is quadratic, or leaves the vector lanes idle."""
+    n, V = v.size, v.reshape(-1, 4)
+    check = removes_subgradient(v, lambda x: 0.5 * norm(x.reshape(V.shape), 2.5, axis=1).sum())
+    yield "eppMatrix, 4 columns, q = 2.5", (V, *V.shape, 0.5, 2.5), check
+    deep = np.array([np.ones(n), np.arange(1, n + 1), np.ones(n)])
+    yield "treeNorm, deep", (v, n, deep, n), equals(np.sqrt(np.cumsum(v * v)).sum())
+    ind = tree_table(n)
+    ind[:, 1:] = ind[:, 1 + np.argsort(v[: ind.shape[1] - 1])]
+    yield "altra, shuffled", (v, n, ind, ind.shape[1]), equals(tree_step(v, n))
+    for size, lambda2 in ((2, 0.3), (100, 3)):
+        variant, arguments, check = half_overlapping(v, size, lambda2)
+        yield f"{variant}, groups of {size}", arguments, check
 
 
 def against_add(settings, v, name, arguments, check):
@@ -257,6 +276,8 @@ def workloads(settings):
     large = settings.rng().standard_normal(100 * max(round(LARGE * settings.columns / 100), 2))
     small = 1 + large[:5]
     yield from peers(settings, large)
+    for name, *rest in corners(large):
+        yield f"corner: {name}", partial(against_add, settings, large, name, *rest)
     with tempfile.TemporaryDirectory() as folder:
         for label, v in (("small", small), ("large", large)):
             for family in (balls, groups, trees, fused, orders, overlapping):
