@@ -4,8 +4,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import slep
-from slep._ext.penalties.fused_rows import FusedRows
 from slep._ext.penalties.fused import Fused
+from slep._ext.penalties.fused_rows import FusedRows
 
 # The smooth signals are those on which scanning gives way to the hulls.
 SIGNALS = {
