@@ -35,3 +35,5 @@ cdef class Network(Workspace):
     cdef void augment(self, int source, int sink, Py_ssize_t length) noexcept nogil
     cdef void separate(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil
     cdef void centre(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil
+    cdef void route_on_forest(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil
+    cdef void span(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil

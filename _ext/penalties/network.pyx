@@ -18,6 +18,8 @@ cdef enum:  # The depths of nodes that the search has not reached.
     UNSEEN = -1
     OUTSIDE = -2
 
+# After so many phases the paths are long, as on a chain, where there could be one phase a node.
+cdef Py_ssize_t PATIENCE = 6
 cdef Py_ssize_t MOST = 2 ** 31 - 2
 
 
@@ -113,7 +115,7 @@ cdef class Network(Workspace):
 
         Returns the place where the lower side begins.
         """
-        cdef Py_ssize_t i, reached, count
+        cdef Py_ssize_t i, reached, count, phases = 0
         cdef bint drains = True
         while True:
             reached = self.search(first, stop, &drains)
@@ -122,6 +124,9 @@ cdef class Network(Workspace):
             for i in range(reached):
                 if self.excess[self.queue[i]] > 0:
                     self.drain(self.queue[i])
+            phases += 1
+            if phases == PATIENCE:
+                self.route_on_forest(first, stop)
             if reached > 1000:
                 poll_interrupt(&self.due)
         count = reached
@@ -196,26 +201,53 @@ cdef class Network(Workspace):
         self.excess[source] -= amount
         self.excess[sink] += amount
 
+    cdef void route_on_forest(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+        """Pass each excess or shortage towards the root of a spanning tree, as far as it fits.
+
+        On a graph without cycles that leaves a maximum flow.
+        """
+        cdef Py_ssize_t i
+        cdef int node, arc
+        cdef double wanted, flow
+        self.span(first, stop)
+        for i in range(stop - first - 1, -1, -1):
+            node = self.queue[i]
+            arc = self.cursors[node]
+            if arc >= 0:
+                wanted = self.flows[arc] + self.excess[node]
+                flow = max(-self.capacities[arc], min(wanted, self.capacities[arc]))
+                self.excess[self.heads[arc]] += flow - self.flows[arc]
+                self.excess[node] = wanted - flow
+                self.flows[arc], self.flows[self.partners[arc]] = flow, -flow
+
     cdef void separate(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
         """Make each connected part of a range a set of its own."""
-        cdef Py_ssize_t i, arc, start, done, count = 0
+        cdef Py_ssize_t i, end = stop
+        self.span(first, stop)
+        memcpy(self.order + first, self.queue, (stop - first) * sizeof(int))
+        for i in range(stop - 1, first - 1, -1):
+            if self.cursors[self.order[i]] < 0:
+                self.stops[i], end = end, i
+
+    cdef void span(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+        """Queue a range part by part. A cursor is left on the arc to the parent; a root's is -1."""
+        cdef Py_ssize_t i, arc, done, count = 0
         cdef int* depths = self.depths
         for i in range(first, stop):
             depths[self.order[i]] = UNSEEN
         for i in range(first, stop):
             if depths[self.order[i]] != UNSEEN:
                 continue
-            start = done = count
+            done, self.cursors[self.order[i]] = count, -1
             depths[self.order[i]], self.queue[count] = OUTSIDE, self.order[i]
             count += 1
             while done < count < stop - first:
                 for arc in range(self.starts[self.queue[done]], self.starts[self.queue[done] + 1]):
                     if depths[self.heads[arc]] == UNSEEN:
                         depths[self.heads[arc]], self.queue[count] = OUTSIDE, self.heads[arc]
+                        self.cursors[self.heads[arc]] = self.partners[arc]
                         count += 1
                 done += 1
-            self.stops[first + start] = first + count
-        memcpy(self.order + first, self.queue, count * sizeof(int))
 
 
 cdef int check_size(Py_ssize_t count) except -1:

@@ -128,6 +128,16 @@ def test_a_chain_is_the_fused_lasso_up_to_signs_with_exact_ties(scale, rng):
     assert len(np.unique(x)) == len(np.unique(expected)) < 150
 
 
+@pytest.mark.parametrize("reach", [1, 2])
+def test_long_ties_on_a_chain_or_a_band_reach_the_conic_optimum(reach, rng):
+    v, x = 3 + rng.standard_normal(600) + np.linspace(0, 2, 600), cp.Variable(600)
+    edges = np.array([(j, j + d) for d in range(1, reach + 1) for j in range(600 - d)])
+    cost = cp.sum_squares(x - v) / 2 + cp.norm1(x) + 20 * cp.norm1(x[edges[:, 0]] - x[edges[:, 1]])
+    least = cp.Problem(cp.Minimize(cost)).solve(cp.CLARABEL)
+    x.value = GraphFused(features=edges, fusion=20).prox(v, 1)
+    assert cost.value == pytest.approx(least, rel=1e-7)
+
+
 @pytest.mark.parametrize("fusion", [0.05, 0.4, 3])
 @pytest.mark.parametrize("feature_fusion", [0, 0.05, 1])
 def test_working_sets_change_no_solution(fusion, feature_fusion, imputed, traits):
