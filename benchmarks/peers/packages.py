@@ -269,6 +269,32 @@ def celer_estimator(work, tol):
 def skglm_estimator(work, tol):
     import skglm
 
-    if not work.logistic:
-        return lasso_of(skglm, work, tol=tol)
-    return fitted(skglm.SparseLogisticRegression(alpha_of(work), tol=tol), work, work.given)
+    def run():
+        if not work.logistic:
+            return lasso_of(skglm, work, tol=tol)
+        return fitted(skglm.SparseLogisticRegression(alpha_of(work), tol=tol), work, work.given)
+
+    run()  # compiling is not timed
+    return run()
+
+
+def validated(kind, follow, work, tol, **options):
+    """The time of five folds and a last fit. That fit is judged within the solver's own path."""
+    alphas = work.lambdas / len(work.y)
+    estimator = kind(alphas=alphas, cv=5, fit_intercept=False, tol=tol, **options)
+    (chosen,), _, seconds = fitted(estimator, work, work.given)
+    coefs, intercepts, _ = follow(work, tol)
+    coefs[np.abs(alphas - estimator.alpha_).argmin()] = chosen
+    return coefs, intercepts, seconds
+
+
+def our_cv(work, tol):
+    from slep.estimators import SparseRegressorCV
+
+    return validated(SparseRegressorCV, ours, work, tol)
+
+
+def scikit_learn_cv(work, tol):
+    from sklearn.linear_model import LassoCV
+
+    return validated(LassoCV, scikit_learn, work, tol, max_iter=10**6)

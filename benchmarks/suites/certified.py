@@ -38,6 +38,7 @@ PEERS = {
     "numpy_fista": (10, find_spec("condat_tv")),
     "scikit_learn_estimator": (8, find_spec("sklearn")),
     "celer_estimator": (8, find_spec("celer")),
+    "scikit_learn_cv": (8, find_spec("sklearn")),
     "skglm_estimator": (8, find_spec("skglm")),
 }
 

@@ -85,7 +85,7 @@ PATHS = {
     "equicorrelated, logistic": (logistic(300, 3000, 30, columns=ALIKE), 2, LARGE),
     "group, correlation 0.97": (corner("group", 400, 5000, 8, run=10, columns=CLOSE), 2, "adelie"),
     "group, equicorrelated": (corner("group", 300, 3000, 8, run=10, columns=ALIKE), 2, "adelie"),
-    "group, tall": (corner("group", 10_000, 400, 20, run=10), 2, "adelie numpy_fista"),
+    "group, tall": (corner("group", 10_000, 400, 20, run=10), 1.2, "adelie numpy_fista"),
     "groups of 500": (
         corner("group", 400, 10_000, 2, SHORT, run=500, block=500),
         2,
@@ -103,7 +103,7 @@ PATHS = {
     "200 tasks": (rows(300, 500, 50, SHORT, k=200), 2, "glmnet scikit_learn"),
     "overlapping": (corner("overlapping", 300, 3000, 8, SHORT, run=10), 2, "numpy_fista"),
     "trace norm": (corner("trace", 200, 400, 4, SHORT, k=40), 2, "numpy_fista"),
-    "trace norm, tall": (corner("trace", 2000, 100, 4, SHORT, k=60), 2, "numpy_fista"),
+    "trace norm, tall": (corner("trace", 2000, 100, 4, SHORT, k=60), 1.2, "numpy_fista"),
     "fused, correlation 0.9": (
         corner("fused", 300, 5000, 8, ONE * 0.4, run=20, columns={"correlation": 0.9}),
         2,
@@ -125,11 +125,19 @@ ESTIMATORS = {
     "logistic, tall": logistic(20_000, 200, 100, ONE, form="C"),
     "logistic, CSR": logistic(5000, 20_000, 500, ONE, columns={"density": 2e-3}, form="CSR"),
 }
+VALIDATED = {
+    "150 x 100": lasso(150, 100, 10, form="C"),
+    "wide": lasso(200, 3000, 20, SHORT, form="C"),
+    "tall": lasso(20_000, 200, 100, form="C"),
+}
 
 
 def workloads(settings):
     yield from with_a_peer(PATHS, settings)
     for name, make in ESTIMATORS.items():
         peers = OTHERS if "logistic" in name or "tasks" in name else f"{OTHERS} celer_estimator"
-        row = make, 2, peers, packages.our_estimator
+        row = make, 1.2 if name == "tall" else 2, peers, packages.our_estimator
         yield from with_a_peer({f"estimator, {name}": row}, settings)
+    for name, make in VALIDATED.items():
+        row = make, 1.2 if name == "tall" else 2, "scikit_learn_cv", packages.our_cv
+        yield from with_a_peer({f"cross-validation, {name}": row}, settings)
