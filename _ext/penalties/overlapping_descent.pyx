@@ -28,15 +28,18 @@ cdef double LATELY = 0.75
 
 cdef int descend(Step* step, Group** groups, Py_ssize_t count) except -1 nogil:
     """Set the divisors on groups with ‖u_i‖ > r_i, until gap ≤ accuracy·Σ r_i‖u_i‖."""
-    cdef double scale = 0, due = 0
+    cdef double scale = 0, due = 0, whole = 1. / 16
     cdef Py_ssize_t g
     step.gap = step.passes = 0
     for g in range(count):
         scale += step.tau * groups[g].weight * groups[g].length
         start(step, groups[g])
     while count:
-        while not settle(step, groups, count, &due):
-            pass
+        # A fixed group can pin a cluster of tiny norms that must drift as one, so each attempt
+        # waits twice as long before it fixes any.
+        whole *= 2
+        if not settle(step, groups, count, step.passes + whole, &due):
+            continue
         if not (measure_gap(step, groups, count) or step.gap > step.accuracy * scale):
             break
         if step.passes >= MOST_PASSES:
@@ -54,7 +57,9 @@ cdef inline void start(Step* step, Group* group) noexcept nogil:
     fill_on(group, step.stirred, 0)
 
 
-cdef bint settle(Step* step, Group** groups, Py_ssize_t count, double* due) except -1 nogil:
+cdef bint settle(
+    Step* step, Group** groups, Py_ssize_t count, double whole_until, double* due
+) except -1 nogil:
     """Sweep over ever fewer groups until they are settled; False if that took too long."""
     cdef Py_ssize_t g, unsettled, working = count, work = 0
     for g in range(count):
@@ -69,7 +74,7 @@ cdef bint settle(Step* step, Group** groups, Py_ssize_t count, double* due) exce
         work += working if working < count else 0
         if work > NARROW_WORK * count:
             return False
-        if 2 * unsettled < working and working > 4:
+        if 2 * unsettled < working and working > 4 and step.passes >= whole_until:
             working = narrow(step, working)
     return True
 

@@ -170,3 +170,11 @@ def test_entries_of_very_different_sizes_keep_their_own_digits():
     w, G = table_of([[0, 1], [2, 3]], [1e-170, 1e150])
     x = overlapping([3e-170, 4e-170, 3e150, 4e150], 0, 1, w, G).x
     assert_allclose(x, [2.4e-170, 3.2e-170, 2.4e150, 3.2e150])
+
+
+@pytest.mark.parametrize("seed", [1810, 8897, 10688, 13773, 13987])
+def test_settled_groups_do_not_stall_those_that_drift_beside_them(seed):
+    rng = np.random.default_rng(seed)
+    firsts = rng.integers(0, 60, 15)
+    w = [firsts, np.minimum(firsts + rng.integers(0, 40, 15), 59), rng.choice([0.3, 1, 2], 15)]
+    assert overlapping(np.ones(60), 0.3, 0.6, w, np.arange(60)).penalty2[3] < 1000
