@@ -49,8 +49,8 @@ cdef class ActiveSet(Model):
             if 1.25 * count * (self.at.design.length + 8) > self.at.design.columns.capacity:
                 return False
         entries /= self.at.design.matrix.entry_cost
-        # Descent crawls as the features approach the samples in number: 2.7 times the time.
-        small = 2 * SMALL if 2 * count > self.at.design.length else SMALL
+        # Descent crawls as the features approach the samples in number: 3 times the time.
+        small = 2 * SMALL if count > 0.6 * self.at.design.length else SMALL
         return count * count < 2.5 * entries and count < max(
             small, 0.3 * self.at.design.matrix.entries ** 0.5
         )
