@@ -22,6 +22,7 @@ cdef struct Moments:
     # Over some rows i, sums_j = Σ factors_i·A_ij and squares_j = Σ weights_i·A_ij².
     const double* factors
     const double* weights
+    Py_ssize_t first, count  # of the columns; all of them, unless they lie in place
     double* sums
     double* squares
 

@@ -16,13 +16,12 @@ cdef class CoarseCopy(Workspace):
 
     @staticmethod
     cdef CoarseCopy of(Design design, const double* norms)
-    cdef int fill_by_rows(self) except -1
     cdef void add_band(self, Band* band, Py_ssize_t first, Py_ssize_t task) noexcept nogil
-    cdef int fill_by_columns(self) except -1
+    cdef int fill_by_panels(self) except -1
     cdef void add_column(self, Py_ssize_t j, const double* values, double* scratch) noexcept nogil
     cdef double choose_step(self, Py_ssize_t j, Py_ssize_t task, double peak) noexcept nogil
     cdef void round_residual(self, double* r) noexcept nogil
-    cdef void correlate(self, double* r, double* out) noexcept nogil
+    cdef int correlate(self, double* r, double* out) except -1 nogil
 
 
 cdef Py_ssize_t coarse_size(Design design) noexcept nogil

@@ -7,9 +7,11 @@ against 4 ms. It only ever bounds a gradient, so its rounding reaches no result.
 cimport cython
 from libc.stdint cimport int8_t, int16_t
 
+from slep._ext.crew cimport Part
 from slep._ext.designs.design cimport Design
 from slep._ext.features cimport Features
-from slep._ext.layout cimport Column, Layout, Rows, rows_of
+from slep._ext.layout cimport Layout, Rows, rows_of
+from slep._ext.padding cimport padded
 from slep._ext.simd.bytes cimport (
     BAND, LARGEST_WORD, PADDING, Band, correlate_bytes, raise_peaks, round_row, round_to_bytes,
     write_tile,
@@ -18,15 +20,21 @@ from slep._ext.simd.vectors cimport largest_magnitude, multiply, scale_and_shift
 from slep._ext.workspace cimport Workspace
 
 
-cdef inline Py_ssize_t padded(Py_ssize_t size) noexcept nogil:
-    return (size + PADDING - 1) // PADDING * PADDING
+cdef struct Product:
+    const int8_t* entries
+    Py_ssize_t stride
+    Layout layout
+    const int16_t* words
+    const float* steps
+    const double* norms
+    double* out
 
 
 cdef Py_ssize_t coarse_size(Design design) noexcept nogil:
     """In doubles, with three spare columns so that the last four can be read together."""
     cdef Py_ssize_t task, column = 0
     for task in range(1 if design.layout.shared else design.k):
-        column += padded(rows_of(design.layout, task).count)
+        column += padded(rows_of(design.layout, task).count, PADDING)
     return (design.n + 3) * column // 8
 
 
@@ -53,34 +61,32 @@ cdef class CoarseCopy(Workspace):
     @staticmethod
     cdef CoarseCopy of(Design design, const double* norms):
         cdef CoarseCopy self = CoarseCopy.__new__(CoarseCopy)
-        cdef Py_ssize_t task, n = design.n, k = design.k
+        cdef Py_ssize_t task, rows, n = design.n, k = design.k
         self.design, self.norms = design, norms
         self.starts = self.integers(k + 1)
         self.starts[0] = 0
         for task in range(k):
-            self.starts[task + 1] = self.starts[task] + padded(rows_of(design.layout, task).count)
+            rows = rows_of(design.layout, task).count
+            self.starts[task + 1] = self.starts[task] + padded(rows, PADDING)
         self.blocks = 1 if design.layout.shared else k
         self.stride = self.starts[self.blocks]
         self.entries = <int8_t*> design.columns.lend(coarse_size(design))
         self.steps = <float*> self.reserve(n * k * sizeof(float))
         self.words = <int16_t*> self.zeros(self.starts[k] // 4)
-        if design.matrix.by_rows:
-            self.fill_by_rows()
-        else:
-            self.fill_by_columns()
-        return self
-
-    cdef int fill_by_rows(self) except -1:
-        cdef Workspace temporary = Workspace()
-        cdef Band* band = <Band*> temporary.zeros(sizeof(Band) // 8 + 1)
-        cdef Py_ssize_t task, first = 0
         with nogil:
-            while first < self.design.n:
-                band.size = min(self.design.n - first, BAND)
-                for task in range(self.blocks):
-                    self.add_band(band, first, task)
-                first += band.size
-        return 0
+            if design.matrix.by_rows:
+                design.crew.divide(
+                    fill_by_rows, <void*> self, n, BAND // 2, copying_cost(design),
+                    sizeof(Band) // 8 + 1,
+                )
+            elif design.matrix.in_place:
+                design.crew.divide(
+                    fill_in_place, <void*> self, n, 1, copying_cost(design),
+                    design.matrix.m if design.centre or design.row_scale else 0,
+                )
+        if not (design.matrix.by_rows or design.matrix.in_place):
+            self.fill_by_panels()
+        return self
 
     cdef void add_band(self, Band* band, Py_ssize_t first, Py_ssize_t task) noexcept nogil:
         """Read the task's rows twice: for each column's largest entry, and to round them."""
@@ -99,7 +105,7 @@ cdef class CoarseCopy(Workspace):
             raise_peaks(band, row, scales[i] if scales else 1, row + 2 * self.design.n)
         for j in range(band.size):
             band.factors[j] = self.choose_step(first + j, task, band.peaks[j])
-        for i in range(padded(rows.count)):
+        for i in range(padded(rows.count, PADDING)):
             if i < rows.count:
                 row = self.design.matrix.row(rows.first + i, first, band.size, scratch)
                 round_row(
@@ -109,28 +115,23 @@ cdef class CoarseCopy(Workspace):
             if i % PADDING == PADDING - 1:
                 write_tile(band, columns + i + 1 - PADDING, self.stride)
 
-    cdef int fill_by_columns(self) except -1:
-        # A panel is wide enough to read whole cache lines of a row, and small enough for the cache.
+    cdef int fill_by_panels(self) except -1:
+        # Columns are packed a few at a time, which stay in cache.
         cdef Py_ssize_t n = self.design.n, m = self.design.matrix.m
         cdef Py_ssize_t i, first = 0, width = max(8, min(65536 // m, 256) // 8 * 8)
         cdef Workspace temporary = Workspace()
         cdef Py_ssize_t* offsets = temporary.integers(n)
         cdef double* scratch = temporary.doubles(m)
-        cdef double* panel = NULL if self.design.matrix.in_place else temporary.doubles(width * m)
+        cdef double* panel = temporary.doubles(width * m)
         cdef Py_ssize_t[256] index
-        cdef Column column
         with nogil:
             while first < n:
                 width = min(width, n - first)
                 for i in range(width):
                     index[i], offsets[first + i] = first + i, i * m
-                if panel:
-                    self.design.matrix.pack(Features(&index[0], width), offsets, panel, NULL)
+                self.design.matrix.pack(Features(&index[0], width), offsets, panel, NULL)
                 for i in range(width):
-                    column = self.design.matrix.column(first + i)
-                    if panel:
-                        column.values = panel + i * m
-                    self.add_column(first + i, column.values, scratch)
+                    self.add_column(first + i, panel + i * m, scratch)
                 first += width
         return 0
 
@@ -174,11 +175,41 @@ cdef class CoarseCopy(Workspace):
                 r[i] = words[i]
             r += size
 
-    cdef void correlate(self, double* r, double* out) noexcept nogil:
+    cdef int correlate(self, double* r, double* out) except -1 nogil:
         """Scale and round each task of r to short integers in place, and set out = Ãᵀr."""
-        cdef Py_ssize_t j, n = self.design.n, k = self.design.k
-        cdef Layout layout = Layout(k, self.starts, self.design.layout.shared)
+        cdef Layout layout = Layout(self.design.k, self.starts, self.design.layout.shared)
+        cdef Product job = Product(
+            self.entries, self.stride, layout, self.words, self.steps, self.norms, out
+        )
         self.round_residual(r)
-        correlate_bytes(self.entries, n, layout, self.words, out)
-        for j in range(n * k):
-            out[j] *= self.steps[j] * self.norms[j]
+        return self.design.crew.divide(
+            correlate_some, &job, self.design.n, 4, coarse_product_cost(self.design)
+        )
+
+
+cdef void fill_by_rows(void* coarse, Part part) noexcept nogil:
+    cdef Band* band = <Band*> part.own
+    cdef Py_ssize_t task, first = part.first
+    while first < part.first + part.count:
+        band.size = min(part.first + part.count - first, BAND)
+        for task in range((<CoarseCopy> coarse).blocks):
+            (<CoarseCopy> coarse).add_band(band, first, task)
+        first += band.size
+
+
+cdef void fill_in_place(void* coarse, Part part) noexcept nogil:
+    cdef Py_ssize_t j
+    for j in range(part.first, part.first + part.count):
+        (<CoarseCopy> coarse).add_column(
+            j, (<CoarseCopy> coarse).design.matrix.column(j).values, part.own
+        )
+
+
+cdef void correlate_some(void* context, Part part) noexcept nogil:
+    cdef Product* job = <Product*> context
+    cdef Py_ssize_t entry, first = part.first * job.layout.k
+    correlate_bytes(
+        job.entries + part.first * job.stride, part.count, job.layout, job.words, job.out + first
+    )
+    for entry in range(first, first + part.count * job.layout.k):
+        job.out[entry] *= job.steps[entry] * job.norms[entry]

@@ -1,10 +1,9 @@
 """A dense matrix of doubles, in either memory order."""
 
 cimport numpy as cnp
-from libc.string cimport memset
-from scipy.linalg.cython_blas cimport dgemm, dgemv
+from scipy.linalg.cython_blas cimport dgemm
 
-from slep._ext.designs.matrix cimport Matrix
+from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
 from slep._ext.features cimport Features, feature
 from slep._ext.layout cimport Column, Layout, Moments, Rows
 from slep._ext.simd.lanes cimport prefetch
@@ -13,14 +12,8 @@ from slep._ext.simd.moments cimport moments_by_column, moments_by_row
 
 cnp.import_array()
 
-# BLAS's threads pay from about this many entries. Below it our own loops are as fast, and an older
-# OpenBLAS would start threads from 9,216, at hundreds of times the cost on a busy machine.
-cdef Py_ssize_t THREADED = 460_800
-# Past this many, a product waits for memory. One prefetching thread then keeps up with two of
-# OpenBLAS's (2.1 ms at 500 x 20,000), which took up to 8 ms while NumPy's own threads still spun.
+# Past this many entries, a product waits for memory.
 cdef Py_ssize_t CACHED = 3_000_000
-# Up to this many vectors, BLAS spends more on rearranging A than it gains.
-cdef Py_ssize_t FEW_VECTORS = 12
 # Up to this many entries, putting all columns in place costs less than packing them one by one.
 cdef Py_ssize_t SMALL = 32_768
 
@@ -52,8 +45,6 @@ cdef class Dense(Matrix):
         self.stride = line_stride(array, 0 if self.in_place else 1)
         self.entry_cost = 0.13 if self.entries < CACHED else 0.18
         self.product_cost = self.entries * self.entry_cost
-        if THREADED <= self.entries < CACHED:
-            self.product_cost *= 0.55
         self.by_rows, self.pack_cost = not self.in_place, 0 if self.in_place else 2
 
     cdef Lines lines(self, Rows rows) noexcept nogil:
@@ -65,27 +56,24 @@ cdef class Dense(Matrix):
     cdef void product(
         self, bint transposed, Rows rows, int count, const double* vectors, double* out
     ) noexcept nogil:
-        # BLAS sees the lines as columns, and so a row-major block as its transpose.
         cdef Lines lines = self.lines(rows)
-        cdef int height = lines.size, width = lines.count, stride = self.stride, step = 1
+        cdef Layout layout = Layout(count, NULL, True)
         cdef int given = rows.count if transposed else self.n
         cdef int made = self.n if transposed else rows.count
-        cdef char turn = b"T" if transposed == self.in_place else b"N"
+        cdef int given_step = self.m if transposed else self.n
+        cdef int made_step = self.n if transposed else self.m
+        cdef int stride = self.stride
+        cdef char turn = b"T" if transposed == self.in_place else b"N"  # of the lines as columns
         cdef double one = 1, zero = 0
-        cdef double* a = <double*> lines.values
-        cdef double* v = <double*> vectors
-        if given == 0 or made == 0:
-            memset(out, 0, <Py_ssize_t> made * count * sizeof(double))
-        elif count > FEW_VECTORS:
+        if count > FEW_VECTORS and given and made:
             dgemm(
-                &turn, b"N", &made, &count, &given, &one, a, &stride, v, &given, &zero, out, &made
+                &turn, b"N", &made, &count, &given, &one, <double*> lines.values, &stride,
+                <double*> vectors, &given_step, &zero, out, &made_step,
             )
-        elif count == 1 and THREADED <= rows.count * self.n and self.entries < CACHED:
-            dgemv(&turn, &height, &width, &one, a, &stride, v, &step, &zero, out, &step)
         elif turn == b"T":
-            correlate_lines(lines, Layout(count, NULL, True), v, Table(out, 1, made))
+            correlate_lines(lines, layout, vectors, Table(out, 1, made_step))
         else:
-            combine_lines(lines, Layout(count, NULL, True), Table(v, 1, given), out)
+            combine_lines(lines, layout, Table(<double*> vectors, 1, given_step), out)
 
     cdef int multiply(
         self, Rows rows, Py_ssize_t count, const double* x, double* out
@@ -100,10 +88,12 @@ cdef class Dense(Matrix):
         return 0
 
     cdef int moments(self, Rows rows, Moments moments) except -1 nogil:
+        cdef Lines lines = self.lines(rows)
         if self.in_place:
-            moments_by_column(self.lines(rows), rows.first, moments)
+            lines.values, lines.count = lines.values + moments.first * self.stride, moments.count
+            moments_by_column(lines, rows.first, moments)
         else:
-            moments_by_row(self.lines(rows), rows.first, moments)
+            moments_by_row(lines, rows.first, moments)
         return 0
 
     cdef const double* row(

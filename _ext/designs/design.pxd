@@ -1,3 +1,4 @@
+from slep._ext.crew cimport Crew
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.designs.packed cimport PackedColumns
 from slep._ext.features cimport Features
@@ -7,6 +8,7 @@ from slep._ext.workspace cimport Workspace
 
 cdef class Design(Workspace):
     cdef readonly Matrix matrix
+    cdef readonly Crew crew
     cdef readonly Py_ssize_t n, k, length
     cdef readonly object starts, sums, squares
     cdef Layout layout

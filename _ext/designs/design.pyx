@@ -3,11 +3,14 @@
 cimport numpy as cnp
 from libc.string cimport memset
 
-from slep._ext.designs.matrix cimport Matrix
+from slep._ext.crew cimport Crew
+from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
 from slep._ext.designs.packed cimport PackedColumns
+from slep._ext.designs.passes cimport (
+    combine_listed, correlate_block, correlate_listed, multiply_block, take_moments
+)
 from slep._ext.features cimport Features, every_feature, feature
-from slep._ext.layout cimport Layout, Moments, Rows, rows_of
-from slep._ext.simd.columns cimport combine_columns, correlate_columns
+from slep._ext.layout cimport Layout, Rows, rows_of
 from slep._ext.simd.vectors cimport all_finite, multiply, scale_and_shift, total
 from slep._ext.workspace cimport Workspace
 
@@ -27,14 +30,14 @@ cdef class Design(Workspace):
     `sums` and `squares` are the column moments of A, one row for each block of rows. Taking them
     is also the check that A is finite. With a `probe` of m entries, `sums` is Aᵀ·probe instead,
     which saves a pass if there is to be no centre. A design holds scratch memory and serves one
-    thread.
+    caller, whose passes it shares among this many `threads`.
     """
 
     def __init__(
         self, Matrix matrix not None, starts, bint shared=False, double share=0.35, name="A",
-        probe=None,
+        probe=None, Py_ssize_t threads=0,
     ):
-        self.matrix, self.starts = matrix, starts
+        self.matrix, self.starts, self.crew = matrix, starts, Crew(threads)
         self.n, self.k = matrix.n, len(starts) - 1
         self.layout = Layout(self.k, <const Py_ssize_t*> self.hold(starts), shared)
         self.length = self.layout.starts[self.k]
@@ -45,12 +48,10 @@ cdef class Design(Workspace):
         self.totals = self.doubles(self.k)
         if matrix.opaque:
             return
-        self.columns = PackedColumns(matrix, share)
+        self.columns = PackedColumns(matrix, share, self.crew)
         self.product_cost = matrix.product_cost
-        if self.k > 1 and not shared:  # the tasks' blocks are too thin for BLAS's threads
-            self.product_cost = max(self.product_cost, matrix.entries * matrix.entry_cost)
         self.sums, self.squares = self.moments(np.ones(matrix.m), probe)
-        if not all_finite(<double*> self.hold(self.squares), self.squares.size):
+        if not all_finite(<double*> self.hold(self.squares.ravel()), self.squares.size):
             raise ValueError(
                 f"{name} holds NaN or Inf, or entries so large that their squares overflow; "
                 "every entry must be finite and below about 1e150"
@@ -62,18 +63,16 @@ cdef class Design(Workspace):
         The factors default to the weights.
         """
         cdef Py_ssize_t block, blocks = 1 if self.layout.shared else self.k
-        cdef cnp.ndarray sums = np.empty((blocks, self.n)), squares = np.empty((blocks, self.n))
-        cdef Moments moments = Moments(
-            <double*> cnp.PyArray_DATA(weights if factors is None else factors),
-            <double*> cnp.PyArray_DATA(weights), <double*> cnp.PyArray_DATA(sums),
-            <double*> cnp.PyArray_DATA(squares),
-        )
+        cdef cnp.ndarray both = np.empty((blocks, 2, self.n))
+        cdef const double* by = <double*> cnp.PyArray_DATA(weights if factors is None else factors)
         with nogil:
             for block in range(blocks):
-                self.matrix.moments(rows_of(self.layout, block), moments)
-                moments.sums += self.n
-                moments.squares += self.n
-        return sums, squares
+                take_moments(
+                    self.crew, self.matrix, rows_of(self.layout, block), by,
+                    <double*> cnp.PyArray_DATA(weights),
+                    <double*> cnp.PyArray_DATA(both) + 2 * block * self.n,
+                )
+        return both[:, 0], both[:, 1]
 
     def normalise(self, centre=None, scale=None, row_scale=None):
         """`centre` and `scale` have n entries, or are k x n; `row_scale` has m."""
@@ -104,9 +103,9 @@ cdef class Design(Workspace):
         cdef Py_ssize_t task, start
         self.find_support(x, features)
         if self.by_columns(self.support):
-            combine_columns(
-                self.columns.fetch(self.support), self.support.count, self.layout,
-                self.coefficients, out,
+            combine_listed(
+                self.crew, self.matrix, self.columns.fetch(self.support), self.support.count,
+                self.layout, self.coefficients, out,
             )
         else:
             self.predict_whole(out)
@@ -128,7 +127,10 @@ cdef class Design(Workspace):
             self.scale_rows(self.scaled, r)
             r = self.scaled
         if self.by_columns(features):
-            correlate_columns(self.columns.fetch(features), features.count, self.layout, r, out)
+            correlate_listed(
+                self.crew, self.matrix, self.columns.fetch(features), features.count, self.layout,
+                r, out,
+            )
         else:
             self.correlate_whole(r, features, out)
         if self.centre == NULL and self.scale == NULL:
@@ -150,8 +152,10 @@ cdef class Design(Workspace):
         """Whether reading just these columns beats a product with the whole matrix."""
         if self.matrix.opaque:
             return False
-        if self.matrix.in_place and (self.matrix.sparse or not self.layout.shared and self.k > 1):
-            return True  # a product task by task would jump about in every column
+        if self.matrix.in_place and (
+            self.matrix.sparse or not self.layout.shared or self.k <= FEW_VECTORS
+        ):
+            return True
         return features.count < self.n and self.columns.pay_off(features, self.product_cost)
 
     cdef void find_support(self, const double* x, Features features) noexcept nogil:
@@ -190,10 +194,12 @@ cdef class Design(Workspace):
             for i in range(self.support.count):
                 self.by_task[task * n + self.support.index[i]] = self.coefficients[i * k + task]
         if self.layout.shared:
-            return self.matrix.multiply(Rows(0, self.matrix.m), k, self.by_task, out)
+            return multiply_block(
+                self.crew, self.matrix, Rows(0, self.matrix.m), k, self.by_task, out
+            )
         for task in range(k):
-            self.matrix.multiply(
-                rows_of(self.layout, task), 1, self.by_task + task * n,
+            multiply_block(
+                self.crew, self.matrix, rows_of(self.layout, task), 1, self.by_task + task * n,
                 out + self.layout.starts[task],
             )
         return 0
@@ -201,14 +207,14 @@ cdef class Design(Workspace):
     cdef int correlate_whole(self, const double* r, Features features, double* out) except -1 nogil:
         cdef Py_ssize_t i, task, n = self.n, k = self.k
         if k == 1 and features.count == n:
-            return self.matrix.correlate(Rows(0, self.matrix.m), 1, r, out)
+            return correlate_block(self.crew, self.matrix, Rows(0, self.matrix.m), 1, r, out)
         if self.layout.shared:
-            self.matrix.correlate(Rows(0, self.matrix.m), k, r, self.by_task)
+            correlate_block(self.crew, self.matrix, Rows(0, self.matrix.m), k, r, self.by_task)
         else:
             for task in range(k):
-                self.matrix.correlate(
-                    rows_of(self.layout, task), 1, r + self.layout.starts[task],
-                    self.by_task + task * n,
+                correlate_block(
+                    self.crew, self.matrix, rows_of(self.layout, task), 1,
+                    r + self.layout.starts[task], self.by_task + task * n,
                 )
         for i in range(features.count):
             for task in range(k):

@@ -3,6 +3,10 @@ from slep._ext.layout cimport Column, Moments, Rows
 from slep._ext.workspace cimport Workspace
 
 
+cdef enum:
+    FEW_VECTORS = 12  # up to this many, BLAS spends more on rearranging a dense A than it gains
+
+
 cdef class Matrix(Workspace):
     cdef readonly Py_ssize_t m, n
     cdef readonly Py_ssize_t entries

@@ -9,8 +9,8 @@ cdef class Matrix(Workspace):
     """An m x n matrix with `entries` stored values. It never changes, so threads may share it.
 
     An `opaque` one has products only. Any other has moments and columns too. Its columns are
-    `sparse` or dense, and lie `in_place` or must be packed before they are read. A dense one
-    that is stored `by_rows` has rows as well.
+    `sparse` or dense, and lie `in_place` or must be packed before they are read. One that is
+    stored `by_rows` or in place never raises an error, and if dense and by rows it has `row`.
 
     The costs are rough nanoseconds, and only steer the choice between equal ways to a result:
     `entry_cost` to use one entry of a column, `product_cost` for a whole product, `pack_cost` to
@@ -20,13 +20,13 @@ cdef class Matrix(Workspace):
     cdef int multiply(
         self, Rows rows, Py_ssize_t count, const double* x, double* out
     ) except -1 nogil:
-        """out = A[rows]·x, for `count` vectors that lie one after the other."""
+        """out = A[rows]·x, for `count` vectors. They lie n apart in x, and m apart in out."""
         raise NotImplementedError
 
     cdef int correlate(
         self, Rows rows, Py_ssize_t count, const double* r, double* out
     ) except -1 nogil:
-        """out = A[rows]ᵀ·r, for `count` vectors that lie one after the other."""
+        """out = A[rows]ᵀ·r, for `count` vectors. They lie m apart in r, and n apart in out."""
         raise NotImplementedError
 
     cdef int moments(self, Rows rows, Moments moments) except -1 nogil:

@@ -43,21 +43,25 @@ cdef class Narrow(Matrix):
         cdef Py_ssize_t line, first, size, v, place, start = rows.first * self.row_step
         cdef Py_ssize_t lines = rows.count, across = self.row_step
         cdef Py_ssize_t length = self.n, along = self.column_step
-        cdef double* target
+        cdef Py_ssize_t given_step = self.m if transposed else self.n
+        cdef Py_ssize_t made_step = self.n if transposed else self.m
+        cdef const double* given
+        cdef double* made
         if not self.by_rows:
             lines, across, length, along = length, along, lines, across
-        memset(out, 0, count * (self.n if transposed else rows.count) * sizeof(double))
+        for v in range(count):
+            memset(out + v * made_step, 0, (self.n if transposed else rows.count) * sizeof(double))
         for line in range(lines):
             for first in range(0, length, 512):
                 size = min(length - first, 512)
                 place = start + line * across + first * along
                 widen(piece, self.kind, self.values, place, along, size)
                 for v in range(count):
+                    given, made = vectors + v * given_step, out + v * made_step
                     if transposed != self.by_rows:
-                        out[v * lines + line] += dot(piece, vectors + v * length + first, size)
+                        made[line] += dot(piece, given + first, size)
                     else:
-                        target = out + v * length + first
-                        add_scaled(target, target, vectors[v * lines + line], piece, size)
+                        add_scaled(made + first, made + first, given[line], piece, size)
 
     cdef int multiply(
         self, Rows rows, Py_ssize_t count, const double* x, double* out

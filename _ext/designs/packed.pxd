@@ -1,3 +1,4 @@
+from slep._ext.crew cimport Crew
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.features cimport Features
 from slep._ext.layout cimport Column
@@ -12,6 +13,7 @@ cdef struct Price:
 
 cdef class PackedColumns(Workspace):
     cdef Matrix matrix
+    cdef Crew crew
     cdef Column* fetched
     cdef Py_ssize_t* offsets
     cdef Py_ssize_t* packed

@@ -4,7 +4,9 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.string cimport memmove, memset
 
+from slep._ext.crew cimport Crew
 from slep._ext.designs.matrix cimport Matrix
+from slep._ext.designs.passes cimport pack_columns
 from slep._ext.features cimport Features, feature
 from slep._ext.layout cimport Column
 from slep._ext.workspace cimport Workspace
@@ -19,9 +21,9 @@ cdef Py_ssize_t SMALL = 2 ** 18
 cdef class PackedColumns(Workspace):
     """A store for up to `share` of the matrix. When it is full, it drops what is not wanted now."""
 
-    def __init__(self, Matrix matrix not None, double share):
+    def __init__(self, Matrix matrix not None, double share, Crew crew not None):
         cdef Py_ssize_t whole = matrix.entries + 8 * matrix.n
-        self.matrix = matrix
+        self.matrix, self.crew = matrix, crew
         self.fetched = <Column*> self.reserve(matrix.n * sizeof(Column))
         if matrix.in_place:
             return
@@ -120,9 +122,9 @@ cdef class PackedColumns(Workspace):
                 self.count += 1
         if needed:
             self.forgone = 0
-            self.matrix.pack(
-                Features(self.packed + first, self.count - first), self.offsets, self.values,
-                self.rows,
+            pack_columns(
+                self.crew, self.matrix, Features(self.packed + first, self.count - first),
+                self.offsets, self.values, self.rows,
             )
         return 0
 

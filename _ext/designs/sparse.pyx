@@ -24,6 +24,7 @@ cdef class Compressed(Matrix):
         self.starts = <const Py_ssize_t*> self.hold(starts)
         self.sparse = True
         self.in_place = isinstance(self, SparseColumns)
+        self.by_rows = not self.in_place
         self.lines, self.length = shape[::-1] if self.in_place else shape
         self.entries = self.starts[self.lines]
         self.entry_cost = 1
@@ -91,8 +92,8 @@ cdef class SparseColumns(Compressed):
         cdef Py_ssize_t j, p
         cdef double first, second
         cdef Column line
-        for j in range(self.n):
-            line = self.part(j, rows)
+        for j in range(moments.count):
+            line = self.part(moments.first + j, rows)
             first = second = 0
             for p in range(line.size):
                 first += moments.factors[line.rows[p]] * line.values[p]
@@ -129,7 +130,7 @@ cdef class SparseRows(Compressed):
         cdef Py_ssize_t i, v
         for v in range(count):
             for i in range(rows.count):
-                out[v * rows.count + i] = gather(self.line(rows.first + i), x + v * self.n)
+                out[v * self.m + i] = gather(self.line(rows.first + i), x + v * self.n)
         return 0
 
     cdef int correlate(
@@ -139,7 +140,7 @@ cdef class SparseRows(Compressed):
         memset(out, 0, count * self.n * sizeof(double))
         for v in range(count):
             for i in range(rows.count):
-                scatter(self.line(rows.first + i), r[v * rows.count + i], out + v * self.n)
+                scatter(self.line(rows.first + i), r[v * self.m + i], out + v * self.n)
         return 0
 
     cdef int moments(self, Rows rows, Moments moments) except -1 nogil:

@@ -36,7 +36,7 @@ cdef inline Py_ssize_t quartets(Lines lines) noexcept nogil:
 
 cdef inline bint is_cached(Lines lines) noexcept nogil:
     """Whether the lines are so few that prefetching would only cost time, about a tenth."""
-    return lines.count * lines.size <= 2 ** 19
+    return lines.count * lines.size <= 2 ** 17
 
 
 cdef inline Quartet quartet(Lines lines, Py_ssize_t number, Py_ssize_t step) noexcept nogil:

@@ -13,9 +13,13 @@ from slep._ext.designs.matrix import Matrix
 from slep._ext.live_set import LiveSet
 from slep._ext.losses import Logistic, Loss, Squares
 from slep._matrices import as_matrix
+from slep._threads import thread_count
 from slep._types import Array, ArrayLike, Indices, MatrixLike
 from slep.toolbox.labels import signs
 from slep.toolbox.options import Options
+
+# With fewer entries than this in A, times the tasks, no product is long enough to share.
+SMALL = 2**15
 
 
 class Layout(Enum):
@@ -63,7 +67,9 @@ class Problem:
         flag, shared = options.nFlag, layout is Layout.CLASSES
         # Where it can, the design's first pass over A finds the correlation as well.
         probe = None if flag or shared or matrix.opaque else self._pull
-        self.design = Design(matrix, starts, shared, _spare_share(matrix, starts), "A", probe)
+        share = _spare_share(matrix, starts)
+        threads = thread_count() if matrix.entries * self.k > SMALL else 0
+        self.design = Design(matrix, starts, shared, share, "A", probe, threads)
         self.normalisation = Normalisation()
         if flag:
             self.normalisation = _normalisation(self.design, A, options, flag)

@@ -1,8 +1,10 @@
+from slep._ext.crew import Crew
 from slep._ext.designs.matrix import Matrix
 from slep._types import Array, Indices
 
 class Design:
     matrix: Matrix
+    crew: Crew
     n: int
     k: int
     length: int
@@ -17,6 +19,7 @@ class Design:
         share: float = 0.35,
         name: str = "A",
         probe: Array | None = None,
+        threads: int = 0,
     ) -> None: ...
     def moments(self, weights: Array, factors: Array | None = None) -> tuple[Array, Array]: ...
     def normalise(

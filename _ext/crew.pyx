@@ -1,0 +1,186 @@
+"""Threads that share a pass over A, since one core draws half of what memory can give two.
+
+A pass lasts from 20 µs, which rules out Python's executors, and OpenMP can abort MATLAB. So the
+helpers wait on Python's own locks. The caller works too, and takes over every part that no helper
+has begun: on a busy machine it loses next to nothing.
+
+The parts depend on the job alone, so that every number of threads gives the same bits.
+"""
+
+cimport cython
+from cpython.pythread cimport (
+    NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_release_lock,
+    PyThread_start_new_thread, PyThread_type_lock,
+)
+from libc.stdlib cimport free, malloc
+
+from slep._ext.padding cimport padded
+from slep._ext.simd.vectors cimport add_scaled
+from slep._ext.workspace cimport Workspace
+
+cdef extern from *:
+    """
+    #ifdef _WIN32
+    __declspec(dllimport) int __stdcall SwitchToThread(void);
+    #define sched_yield SwitchToThread
+    #else
+    #include <sched.h>
+    #endif
+    """
+    int sched_yield() noexcept nogil
+    void PyThread_free_lock(PyThread_type_lock lock) noexcept nogil
+
+# A part of fewer nanoseconds than this is not worth handing over.
+cdef double LEAST_COST = 8000
+# Tries of a lock before sleeping on it: a millisecond for a helper, a tenth of that for the caller.
+cdef Py_ssize_t PATIENCE = 2000
+
+
+@cython.final
+cdef class Crew(Workspace):
+    """Up to this many threads, the caller's included. With 0, a job is not even cut into parts.
+
+    A job must not raise. Helpers are `hired` when first needed, and leave with the crew.
+    """
+
+    def __init__(self, Py_ssize_t threads=0):
+        self.threads = min(threads, MOST_PARTS)
+
+    def __dealloc__(self):
+        cdef Py_ssize_t i
+        for i in range(self.hired):
+            self.helpers[i].round = NULL
+            PyThread_release_lock(self.helpers[i].start)
+        for i in range(MOST_PARTS):
+            if self.round.claims[i]:
+                PyThread_free_lock(self.round.claims[i])
+
+    cdef int divide(
+        self, Job job, void* context, Py_ssize_t items, Py_ssize_t grain, double cost,
+        Py_ssize_t own=0,
+    ) except -1 nogil:
+        """Do a job of `cost` nanoseconds, in parts of whole grains with `own` doubles each."""
+        self.cut(self.count_parts((items + grain - 1) // grain, cost), items, grain, own)
+        return self.run(job, context)
+
+    cdef int add_up(
+        self, Job job, void* context, Py_ssize_t items, double cost, double* out, Py_ssize_t size
+    ) except -1 nogil:
+        """As `divide`, where each part writes `size` doubles of its own, and `out` is their sum."""
+        cdef Py_ssize_t i, most = <Py_ssize_t> min(items // 4, cost / (3 * size + 1))
+        cdef Py_ssize_t count = self.count_parts(most, cost)
+        self.cut(count, items, 4, size if count > 1 else 0)
+        self.round.parts[0].own = out
+        self.run(job, context)
+        for i in range(1, count):
+            add_scaled(out, out, 1, self.round.parts[i].own, size)
+        return 0
+
+    cdef Py_ssize_t count_parts(self, Py_ssize_t most, double cost) noexcept nogil:
+        cdef Py_ssize_t count = 1
+        while self.threads and 2 * count <= min(<double> min(most, MOST_PARTS), cost / LEAST_COST):
+            count *= 2
+        return count
+
+    cdef int cut(
+        self, Py_ssize_t count, Py_ssize_t items, Py_ssize_t grain, Py_ssize_t own
+    ) except -1 nogil:
+        cdef Py_ssize_t i, first = 0, stop
+        own = padded(own, 8)
+        if count * own > self.capacity:
+            with gil:
+                self.owned.clear()
+                self.capacity = 0
+                self.memory, self.capacity = self.doubles(count * own), count * own
+        self.round.count = count
+        for i in range(count):
+            stop = items
+            if i + 1 < count:
+                stop = (items + grain - 1) // grain * (i + 1) // count * grain
+            self.round.parts[i], first = Part(first, stop - first, self.memory + i * own), stop
+        return 0
+
+    cdef int run(self, Job job, void* context) except -1 nogil:
+        cdef Py_ssize_t i, helpers = min(self.threads, self.round.count) - 1
+        if helpers <= 0:
+            for i in range(self.round.count):
+                job(context, self.round.parts[i])
+            return 0
+        while self.hired < min(helpers, self.threads - 1):
+            with gil:
+                self.hire()
+        helpers = min(helpers, self.hired)
+        self.round.job, self.round.context = job, context
+        for i in range(helpers):
+            self.helpers[i].first_part = (i + 1) * self.round.count // (helpers + 1)
+            PyThread_release_lock(self.helpers[i].start)
+        work(&self.round, 0)
+        for i in range(helpers):
+            if not PyThread_acquire_lock(self.helpers[i].start, NOWAIT_LOCK):
+                wait_for(self.helpers[i].done, False)
+        for i in range(self.round.count):
+            PyThread_release_lock(self.round.claims[i])
+        return 0
+
+    cdef int hire(self) except -1:
+        """One more helper or, if the system has no thread to give, one thread less from now on."""
+        cdef Py_ssize_t i
+        for i in range(MOST_PARTS):
+            if self.round.claims[i] == NULL:
+                self.round.claims[i] = new_lock(False)
+        cdef Helper* helper = <Helper*> malloc(sizeof(Helper))
+        if helper == NULL:
+            raise MemoryError
+        helper[0] = Helper(&self.round, 0, new_lock(True), new_lock(True))
+        if <long> PyThread_start_new_thread(serve, helper) == -1:
+            retire(helper)
+            self.threads = self.hired + 1
+        else:
+            self.helpers[self.hired] = helper
+            self.hired += 1
+        return 0
+
+
+cdef void work(Round* round, Py_ssize_t first) noexcept nogil:
+    """Each thread begins where it did last time, so its data may still be in its cache."""
+    cdef Py_ssize_t i, number
+    for i in range(round.count):
+        number = (first + i) % round.count
+        if PyThread_acquire_lock(round.claims[number], NOWAIT_LOCK):
+            round.job(round.context, round.parts[number])
+
+
+cdef void serve(void* helper) noexcept nogil:
+    cdef Helper* self = <Helper*> helper
+    wait_for(self.start, True)
+    while self.round:
+        work(self.round, self.first_part)
+        PyThread_release_lock(self.done)
+        wait_for(self.start, True)
+    retire(self)
+
+
+cdef void wait_for(PyThread_type_lock lock, bint politely) noexcept nogil:
+    """Waking a thread takes as long as many a part, so it tries for a while before it sleeps."""
+    cdef Py_ssize_t _try
+    for _try in range(PATIENCE):
+        if PyThread_acquire_lock(lock, NOWAIT_LOCK):
+            return
+        if politely:
+            sched_yield()
+    PyThread_acquire_lock(lock, WAIT_LOCK)
+
+
+cdef PyThread_type_lock new_lock(bint held) except NULL:
+    cdef PyThread_type_lock lock = PyThread_allocate_lock()
+    if lock == NULL:
+        raise MemoryError
+    if held:
+        PyThread_acquire_lock(lock, WAIT_LOCK)
+    return lock
+
+
+cdef void retire(Helper* helper) noexcept nogil:
+    PyThread_free_lock(helper.start)
+    PyThread_free_lock(helper.done)
+    free(helper)
