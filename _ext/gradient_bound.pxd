@@ -13,6 +13,7 @@ cdef class GradientBound(Workspace):
     cdef double* distances
     cdef double* coarse_lengths
     cdef CoarseCopy coarse
+    cdef Box box
 
     cdef Py_ssize_t period, newest, newest_exact
     cdef bint* is_coarse
@@ -23,7 +24,6 @@ cdef class GradientBound(Workspace):
     cdef double* remainder
     cdef float* widths
     cdef float* weights
-    cdef float* combined
     cdef double* tiled
     cdef double* centre
     cdef double* radius
@@ -34,6 +34,9 @@ cdef class GradientBound(Workspace):
     cdef double distance(self, const double* a, const double* b, Py_ssize_t metric) noexcept nogil
     cdef double coarse_distance(self, Py_ssize_t task) noexcept nogil
     cdef double coarse_error(self, Py_ssize_t task) noexcept nogil
-    cdef Box box(self, const double* reach) noexcept nogil
+    cdef int draw_box(self, const double* reach) except -1 nogil
+    cdef void write_period(
+        self, Py_ssize_t start, Py_ssize_t count, float* combined
+    ) noexcept nogil
     cdef void keep(self, const double* r, const double* gradient, bint coarse) noexcept nogil
     cdef void fit_task(self, const double* r, Py_ssize_t task) noexcept nogil

@@ -18,6 +18,7 @@ cimport cython
 from libc.math cimport fabs, sqrt
 from libc.string cimport memcpy
 
+from slep._ext.crew cimport Part
 from slep._ext.designs.coarse cimport CoarseCopy
 from slep._ext.designs.design cimport Design
 from slep._ext.layout cimport rows_of
@@ -42,7 +43,7 @@ cdef double TINY = 1e-150
 
 @cython.final
 cdef class GradientBound(Workspace):
-    """`remember` each full gradient; then `fit` a residual, and ask for the `box`.
+    """`remember` each full gradient; then `fit` a residual, and draw the `box`.
 
     A distance has `metrics` parts: each task's Euclidean one and then, with `peaks` and a sparse
     Â, each task's largest entry.
@@ -63,17 +64,17 @@ cdef class GradientBound(Workspace):
         if peaks and design.matrix.sparse and design.centre == NULL:
             self.metrics, self.widths = 2 * k, <float*> self.reserve(size * sizeof(float))
             for entry in range(size):
-                self.widths[entry] = <float> sqrt(design.matrix.column(entry // k).size + 0.01)
+                self.widths[entry] = <float> sqrt(design.matrix.sizes[entry // k] + 0.01)
         self.distances = self.doubles(self.metrics)
         self.coarse_lengths = self.zeros(k)
         self.is_coarse = <bint*> self.zeros(CAPACITY)
         self.newest = self.newest_exact = -1
         self.remainder = self.doubles(design.length)
         self.weights = <float*> self.reserve(CAPACITY * self.period * sizeof(float))
-        self.combined = <float*> self.reserve(self.period * sizeof(float))
         self.tiled = self.doubles(4 * self.period)
         self.centre = self.doubles(size)
         self.radius = self.doubles(size)
+        self.box = Box(self.centre, self.radius)
 
     cdef void remember(self, const double* r, const double* gradient) noexcept nogil:
         """Keep r and the whole of Âᵀr."""
@@ -182,9 +183,9 @@ cdef class GradientBound(Workspace):
         cdef double rows = rows_of(self.design.layout, task).count
         return 0.501 * sqrt(rows) * self.coarse_lengths[task]
 
-    cdef Box box(self, const double* reach) noexcept nogil:
-        """It holds Âᵀr for every r within `reach`, in every metric, of the residual last fitted."""
-        cdef Py_ssize_t i, count, start = 0, k = self.design.k, size = self.design.n * k
+    cdef int draw_box(self, const double* reach) except -1 nogil:
+        """Make `box` hold Âᵀr for each r within `reach`, in each metric, of the one last fitted."""
+        cdef Py_ssize_t i, k = self.design.k, size = self.design.n * k
         cdef double* lengths = self.tiled
         cdef double* distances = self.tiled + self.period
         cdef double* coarse_errors = self.tiled + 2 * self.period
@@ -195,27 +196,33 @@ cdef class GradientBound(Workspace):
             coarse_errors[i] = self.coarse_error(i) if i < k else coarse_errors[i - k]
             lengths[i] = self.lengths[i] if i < k else lengths[i - k]
             distances[i] = self.distances[i] + reach[i] if i < k else distances[i - k]
-        while start < size:
-            count = min(self.period, size - start)
-            combine_cosines(
-                self.combined, self.cosines + start, size, self.weights, self.period, self.kept,
-                count,
-            )
-            write_box(
-                self.centre + start, self.radius + start, self.combined, self.norms + start,
-                lengths, distances, count,
-            )
-            if self.widths:
-                narrow_box(
-                    self.radius + start, self.norms + start, self.widths + start, peaks, count
-                )
-            if self.coarse is not None:
-                widen_box(
-                    self.radius + start, self.norms + start, self.coarse.steps + start,
-                    coarse_errors, count,
-                )
-            start += count
-        return Box(self.centre, self.radius)
+        return self.design.crew.divide(
+            write_some, <void*> self, size, self.period, self.cost / 2, self.period // 2
+        )
+
+    cdef void write_period(
+        self, Py_ssize_t start, Py_ssize_t count, float* combined
+    ) noexcept nogil:
+        cdef const double* norms = self.norms + start
+        cdef double* centre = self.centre + start
+        cdef double* radius = self.radius + start
+        combine_cosines(
+            combined, self.cosines + start, self.design.n * self.design.k, self.weights,
+            self.period, self.kept, count,
+        )
+        write_box(centre, radius, combined, norms, self.tiled, self.tiled + self.period, count)
+        if self.coarse is not None:
+            widen_box(radius, norms, self.coarse.steps + start, self.tiled + 2 * self.period, count)
+        elif self.widths:
+            narrow_box(radius, norms, self.widths + start, self.tiled + 3 * self.period, count)
+
+
+cdef void write_some(void* bound, Part part) noexcept nogil:
+    cdef Py_ssize_t count, start = part.first, stop = part.first + part.count
+    while start < stop:
+        count = min((<GradientBound> bound).period, stop - start)
+        (<GradientBound> bound).write_period(start, count, <float*> part.own)
+        start += count
 
 
 cdef void solve_normal_equations(const double* gram, double* c, Py_ssize_t size) noexcept nogil:

@@ -192,7 +192,8 @@ cdef class LiveSet(Workspace):
     cdef Py_ssize_t screen(self, Penalty penalty) except -1 nogil:
         """List the features that may be non-zero in `index`, and return their number."""
         memcpy(self.flags, self.nonzero, self.design.n)
-        penalty.screen(self.bound.box(self.reach), self.level, self.flags)
+        self.bound.draw_box(self.reach)
+        penalty.screen(self.bound.box, self.level, self.flags)
         return flagged(self.flags, self.design.n, self.index).count
 
     cdef int take_whole_gradient(self, const double* r, double* out) except -1 nogil:

@@ -8,6 +8,7 @@ import scipy.sparse
 from slep._ext.arguments import real_array
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.matrix import Matrix
+from slep._ext.designs.narrow import KINDS, Narrow
 from slep._ext.designs.operator import Operator
 from slep._ext.designs.sparse import SparseColumns, SparseRows
 from slep._types import MatrixLike
@@ -16,8 +17,11 @@ from slep._types import MatrixLike
 LONGEST_SIDE = 2**31 - 1
 
 
-def as_matrix(A: MatrixLike, name: str = "A") -> Matrix:
-    """A dense array, a SciPy sparse matrix or a LinearOperator. A `Design` checks its entries."""
+def as_matrix(A: MatrixLike, name: str = "A", most_widened: int = 2**21) -> Matrix:
+    """A dense array, a SciPy sparse matrix or a LinearOperator. A `Design` checks its entries.
+
+    Singles and bytes are copied as doubles only up to `most_widened` entries.
+    """
     if not isinstance(A, np.ndarray):
         if hasattr(A, "compiled_matrix"):
             return A.compiled_matrix()
@@ -27,6 +31,9 @@ def as_matrix(A: MatrixLike, name: str = "A") -> Matrix:
             _check_shape(A.shape, name)
             real_array(np.empty(0, getattr(A, "dtype", None)), name)
             return Operator(A)
+    elif A.size > most_widened and A.dtype in KINDS and A.flags.aligned and not np.ma.is_masked(A):
+        _check_shape(A.shape, name)
+        return Narrow(np.asarray(A))
     array = real_array(A, name)
     if array.ndim == 0:
         array = array.reshape(1, 1)
@@ -55,8 +62,7 @@ def _sparse(A: Any, name: str) -> Matrix:
         A.has_sorted_indices = A.has_canonical_format = False
         A.sum_duplicates()
         matrix = _compressed(A, name)
-    if isinstance(matrix, SparseRows):
-        matrix.count_columns()
+    matrix.count_columns()
     return matrix
 
 

@@ -11,6 +11,7 @@ cdef class Matrix(Workspace):
     cdef readonly Py_ssize_t m, n
     cdef readonly Py_ssize_t entries
     cdef readonly bint opaque, sparse, in_place, by_rows
+    cdef int* sizes  # of the columns, if sparse
     cdef double entry_cost, product_cost, pack_cost, pack_overhead
 
     cdef int multiply(

@@ -9,8 +9,9 @@ cdef class Matrix(Workspace):
     """An m x n matrix with `entries` stored values. It never changes, so threads may share it.
 
     An `opaque` one has products only. Any other has moments and columns too. Its columns are
-    `sparse` or dense, and lie `in_place` or must be packed before they are read. One that is
-    stored `by_rows` or in place never raises an error, and if dense and by rows it has `row`.
+    `sparse` or dense, and lie `in_place` or must be packed before they are read. A dense one
+    that is stored `by_rows` has rows as well. A matrix by rows or in place raises no error, except
+    in a sparse `pack`.
 
     The costs are rough nanoseconds, and only steer the choice between equal ways to a result:
     `entry_cost` to use one entry of a column, `product_cost` for a whole product, `pack_cost` to
@@ -41,7 +42,7 @@ cdef class Matrix(Workspace):
 
     cdef Column column(self, Py_ssize_t j) noexcept nogil:
         """Column j where it lies, or its size alone if it must be packed."""
-        return Column(NULL, NULL, self.m)
+        return Column(NULL, NULL, self.sizes[j] if self.sparse else self.m)
 
     cdef void columns(self, Features wanted, Column* out) noexcept nogil:
         """`column` of each; a subclass may save the calls."""

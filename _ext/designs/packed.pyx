@@ -9,6 +9,7 @@ from slep._ext.designs.matrix cimport Matrix
 from slep._ext.designs.passes cimport pack_columns
 from slep._ext.features cimport Features, feature
 from slep._ext.layout cimport Column
+from slep._ext.padding cimport padded
 from slep._ext.workspace cimport Workspace
 
 # What a column costs beside its entries, in nanoseconds.
@@ -38,7 +39,7 @@ cdef class PackedColumns(Workspace):
 
     cdef Py_ssize_t footprint(self, Py_ssize_t j) noexcept nogil:
         """The entries that column j takes up; a dense one starts on a cache line."""
-        return self.matrix.column(j).size if self.matrix.sparse else (self.matrix.m + 7) // 8 * 8
+        return self.matrix.sizes[j] if self.matrix.sparse else padded(self.matrix.m, 8)
 
     cdef Price price(self, Features features) noexcept nogil:
         cdef Py_ssize_t i, j, size, entries = 0, unpacked = 0

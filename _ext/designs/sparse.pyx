@@ -1,16 +1,19 @@
 """Sparse matrices, compressed by column or by row."""
 
-from libc.stdlib cimport calloc, free
 from libc.string cimport memset
 
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.features cimport Features, feature
 from slep._ext.layout cimport Column, Moments, Rows
 from slep._ext.simd.columns cimport gather, scatter
+from slep._ext.workspace cimport Workspace
 
 
 cdef class Compressed(Matrix):
-    """Lines of doubles: line i is entries starts[i] to starts[i + 1], at the int32 `places`."""
+    """Lines of doubles: line i is entries starts[i] to starts[i + 1], at the int32 `places`.
+
+    Before any use, check that it `is_canonical`, and then `count_columns`.
+    """
 
     cdef const double* values
     cdef const int* places
@@ -27,6 +30,7 @@ cdef class Compressed(Matrix):
         self.by_rows = not self.in_place
         self.lines, self.length = shape[::-1] if self.in_place else shape
         self.entries = self.starts[self.lines]
+        self.sizes = <int*> self.zeros(self.n // 2 + 1)
         self.entry_cost = 1
         self.product_cost = 0.8 * self.entries + 5 * self.lines
 
@@ -60,6 +64,11 @@ cdef inline Py_ssize_t entries_before(Column line, Py_ssize_t place) noexcept no
 
 cdef class SparseColumns(Compressed):
     """CSC. Its columns are read where they lie."""
+
+    def count_columns(self):
+        cdef Py_ssize_t j
+        for j in range(self.n):
+            self.sizes[j] = <int> self.line(j).size
 
     cdef inline Column part(self, Py_ssize_t j, Rows rows) noexcept nogil:
         cdef Column line = self.line(j)
@@ -113,12 +122,8 @@ cdef class SparseColumns(Compressed):
 cdef class SparseRows(Compressed):
     """CSR. Packing some columns reads the places alone, at a tenth of the cost of conversion."""
 
-    cdef Py_ssize_t* sizes
-
     def count_columns(self):
-        """To be called once the matrix is known to be canonical."""
         cdef Py_ssize_t p
-        self.sizes = <Py_ssize_t*> self.zeros(self.n)
         for p in range(self.entries):
             self.sizes[self.places[p]] += 1
         self.pack_cost = 10
@@ -156,26 +161,31 @@ cdef class SparseRows(Compressed):
                 moments.squares[self.places[p]] += weight * value * value
         return 0
 
-    cdef Column column(self, Py_ssize_t j) noexcept nogil:
-        return Column(NULL, NULL, self.sizes[j])
-
     cdef int pack(
         self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
     ) except -1 nogil:
-        cdef Py_ssize_t i, j, p, slot
-        # One more than the entries written so far, and 0 for a column that is not wanted.
-        cdef unsigned int* filled = <unsigned int*> calloc(self.n, sizeof(unsigned int))
-        if filled == NULL:
-            with gil:
-                raise MemoryError
+        cdef Py_ssize_t i, j, p, hit, count, start
+        cdef Py_ssize_t[256] hits
+        cdef unsigned char* is_wanted
+        cdef Py_ssize_t* slots
+        with gil:
+            memory = Workspace()
+            is_wanted = <unsigned char*> memory.zeros(self.n // 8 + 1)
+            slots = memory.integers(self.n)
         for p in range(wanted.count):
-            filled[feature(wanted, p)] = 1
-        for i in range(self.m):
-            for p in range(self.starts[i], self.starts[i + 1]):
+            j = feature(wanted, p)
+            is_wanted[j], slots[j] = 1, offsets[j]
+        i = 0
+        for start in range(0, self.entries, 256):
+            count = 0  # the wanted entries are listed first, as a branch would be unpredictable
+            for p in range(start, min(start + 256, self.entries)):
+                hits[count] = p
+                count += is_wanted[self.places[p]]
+            for hit in range(count):
+                p = hits[hit]
+                while p >= self.starts[i + 1]:
+                    i += 1
                 j = self.places[p]
-                if filled[j]:
-                    slot = offsets[j] + filled[j] - 1
-                    values[slot], rows[slot] = self.values[p], i
-                    filled[j] += 1
-        free(filled)
+                values[slots[j]], rows[slots[j]] = self.values[p], i
+                slots[j] += 1
         return 0

@@ -13,7 +13,6 @@ cdef class Stacked(Matrix):
     cdef void** blocks
     cdef Py_ssize_t count
     cdef Py_ssize_t* starts
-    cdef Py_ssize_t* sizes
 
     def __init__(self, list blocks):
         cdef Matrix block
@@ -21,7 +20,7 @@ cdef class Stacked(Matrix):
         self.owned.extend(blocks)
         self.count, self.n, self.sparse = len(blocks), blocks[0].n, blocks[0].sparse
         self.blocks = <void**> self.reserve(self.count * sizeof(void*))
-        self.starts, self.sizes = self.integers(self.count), <Py_ssize_t*> self.zeros(self.n)
+        self.starts, self.sizes = self.integers(self.count), <int*> self.zeros(self.n // 2 + 1)
         for b, block in enumerate(blocks):
             self.blocks[b], self.starts[b] = <void*> block, self.m
             self.m += block.m
@@ -56,9 +55,6 @@ cdef class Stacked(Matrix):
         moments.factors += rows.first
         moments.weights += rows.first
         return (<Matrix> block).moments(Rows(0, rows.count), moments)
-
-    cdef Column column(self, Py_ssize_t j) noexcept nogil:
-        return Column(NULL, NULL, self.sizes[j])
 
     cdef int pack(
         self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows

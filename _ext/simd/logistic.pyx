@@ -3,10 +3,26 @@
 The C library's exp and log1p would cost more than the products with a small A.
 """
 
-from libc.math cimport fabs
+from libc.math cimport fabs, log1p
 
 from slep._ext.simd.elementary cimport exp_of_minus, log_of_one_plus
+from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, load
 from slep._ext.simd.vectors cimport dot
+
+
+cdef inline double sum_of_logs(const double* terms, Py_ssize_t count) noexcept nogil:
+    """Σ log(1 + e) from one logarithm. It keeps Π(1 + e) - 1, so that small terms stay exact."""
+    cdef Lanes excesses = ZERO
+    cdef double excess = 0
+    cdef Py_ssize_t lane, i = 0
+    while i + LANES <= count:
+        excesses = excesses * (1 + load(terms + i)) + load(terms + i)
+        i += LANES
+    for lane in range(LANES):
+        excess = excess * (1 + (<double*> &excesses)[lane]) + (<double*> &excesses)[lane]
+    for i in range(i, count):
+        excess = excess * (1 + terms[i]) + terms[i]
+    return log1p(excess)
 
 
 cdef double logistic_loss(
@@ -19,7 +35,7 @@ cdef double logistic_loss(
     """
     cdef double[256] margins, terms
     cdef double result = 0
-    cdef Py_ssize_t i, start, count
+    cdef Py_ssize_t i, start, count, uneven
     for start in range(0, size, 256):
         count = min(size - start, 256)
         for i in range(count):
@@ -31,7 +47,14 @@ cdef double logistic_loss(
                     -weights[start + i] * labels[start + i]
                     * (terms[i] if margins[i] > 0 else 1.) / (1 + terms[i])
                 )
+        uneven = 0
         for i in range(count):
-            terms[i] = log_of_one_plus(terms[i]) + 0.5 * (fabs(margins[i]) - margins[i])
-        result += dot(terms, weights + start, count)
+            uneven += weights[start + i] != weights[start]
+            margins[i] = 0.5 * (fabs(margins[i]) - margins[i])
+        if uneven:
+            for i in range(count):
+                margins[i] += log_of_one_plus(terms[i])
+        else:
+            result += weights[start] * sum_of_logs(terms, count)
+        result += dot(margins, weights + start, count)
     return result

@@ -81,7 +81,8 @@ cdef class Frontier(Workspace):
                 self.bound.remember_coarsely(dual)
                 self.stale_debt, is_fresh = 0, True
             self.bound.fit(dual)
-            box = self.bound.box(self.zero)
+            self.bound.draw_box(self.zero)
+            box = self.bound.box
             suspects = Features(self.index, self.outsiders(box, self.at.lam))
             price = self.design.columns.price(suspects)
             cost, stale = min(price.use + price.packing / 2, 1e100), self.stale_share()

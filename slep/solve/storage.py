@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 
 from slep._ext.designs.matrix import Matrix
-from slep._ext.designs.narrow import KINDS, Narrow
+from slep._ext.designs.narrow import KINDS
 from slep._ext.designs.stacked import Stacked
 from slep._matrices import as_matrix
 
@@ -24,12 +24,9 @@ def matrix_of(A: Any, name: str = "A") -> Matrix:
         if not matrix.in_place and matrix.entries <= FEW_NONZEROS:
             return as_matrix(cast(Any, A).tocsc(), name)
         return matrix
-    if isinstance(A, np.ndarray) and not np.ma.is_masked(A):
-        if A.size <= SMALL:
-            return as_matrix(np.asfortranarray(A), name)
-        if A.dtype in KINDS and A.flags.aligned:
-            return Narrow(np.asarray(A))
-    return as_matrix(A, name)
+    if isinstance(A, np.ndarray) and A.size <= SMALL and not np.ma.is_masked(A):
+        A = np.asfortranarray(A)
+    return as_matrix(A, name, SMALL)
 
 
 def stacked(blocks: list[Any]) -> Matrix:
