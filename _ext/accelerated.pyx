@@ -8,7 +8,7 @@ A state is one vector: the intercepts c, the live rows of x, and if lifted their
 
 cimport cython
 cimport numpy as cnp
-from libc.math cimport isfinite, sqrt
+from libc.math cimport INFINITY, isfinite, sqrt
 from libc.string cimport memcpy, memset
 
 from slep._ext.designs.design cimport Design
@@ -22,6 +22,8 @@ from slep._ext.simd.vectors cimport (
 )
 from slep._ext.workspace cimport Workspace
 
+import numpy as np
+
 cnp.import_array()
 
 cdef double STALL = 1e-20  # a squared step this short ends the run
@@ -34,14 +36,17 @@ cdef class Accelerated(Workspace):
     """One run from (x, c) with the prediction Âx.
 
     A restart sets L to `restart_constant`, or halves it if that is 0. The stopping rule watches x,
-    or the whole state if `watch_all`.
+    or the whole state if `watch_all`. A `reduction` gives the same problem on fewer samples, as a
+    live set and a loss. It is called with x once the design has read its `budget` of columns, and
+    serves while the objective is above its `floor`.
     """
 
     cdef LiveSet live_set
     cdef Design design
     cdef Loss loss
     cdef Penalty penalty
-    cdef double lam, ridge, L, restart_constant, level
+    cdef object reduction, unreduced
+    cdef double lam, ridge, L, restart_constant, level, budget, floor
     cdef bint lifted, adaptive, watch_all
     cdef double alpha, last_alpha, gamma
 
@@ -61,12 +66,15 @@ cdef class Accelerated(Workspace):
     def __init__(
         self, LiveSet live_set not None, Loss loss not None, Penalty penalty not None, *,
         double lam, double ridge, double L, bint lifted, bint adaptive, bint watch_all,
-        double restart_constant,
+        double restart_constant, reduction,
     ):
         self.live_set, self.design = live_set, live_set.design
         self.loss, self.penalty, self.intercepts = loss, penalty, loss.intercepts
         self.lam, self.ridge, self.L, self.restart_constant = lam, ridge, L, restart_constant
         self.lifted, self.adaptive, self.watch_all = lifted, adaptive, watch_all
+        self.reduction, self.budget = reduction, INFINITY
+        if reduction:
+            self.budget, self.floor = reduction.budget, reduction.floor
         self.level = 0 if penalty.is_ball else lam
         self.alpha = 1
         live_set.reset()
@@ -82,20 +90,22 @@ cdef class Accelerated(Workspace):
 
     def run(self, cnp.ndarray x, cnp.ndarray c, cnp.ndarray prediction, Progress progress):
         """Iterate until `progress` is over, and overwrite x and c, contiguous doubles."""
-        cdef double* coefficients = <double*> cnp.PyArray_DATA(x)
         with nogil:
             memcpy(self.state, cnp.PyArray_DATA(c), self.intercepts * sizeof(double))
-            memcpy(self.x(self.state), coefficients, self.coefficients * sizeof(double))
+            memcpy(self.x(self.state), cnp.PyArray_DATA(x), self.coefficients * sizeof(double))
             memcpy(self.prediction, cnp.PyArray_DATA(prediction), self.loss.length * sizeof(double))
             if self.lifted:
                 self.penalty.lift(self.x(self.state), self.t(self.state))
             self.forget_last_move(0)
             self.iterate(progress)
-            memcpy(cnp.PyArray_DATA(c), self.state, self.intercepts * sizeof(double))
-            carry_over(
-                self.x(self.state), self.live_set.live, coefficients, every_feature(self.design.n),
-                self.design.k,
-            )
+        memcpy(cnp.PyArray_DATA(c), self.state, self.intercepts * sizeof(double))
+        self.write_x(x)
+
+    cdef void write_x(self, cnp.ndarray x) noexcept:
+        carry_over(
+            self.x(self.state), self.live_set.live, <double*> cnp.PyArray_DATA(x),
+            every_feature(self.design.n), self.design.k,
+        )
 
     cdef inline double* x(self, double* state) noexcept nogil:
         return state + self.intercepts
@@ -105,10 +115,15 @@ cdef class Accelerated(Workspace):
 
     cdef int iterate(self, Progress progress) except -1 nogil:
         cdef Py_ssize_t first = 0 if self.watch_all else self.intercepts
+        cdef double objective = INFINITY
         while True:
+            if self.should_change_problem(objective, progress):
+                with gil:
+                    self.change_problem()
             self.line_search(progress.count == 0)
             self.accept()
-            progress.record(self.objective(), self.L)
+            objective = self.objective()
+            progress.record(objective, self.L)
             if self.step <= STALL or progress.is_over(
                 self.state + first, self.last_state + first,
                 self.size if self.watch_all else self.coefficients,
@@ -269,6 +284,35 @@ cdef class Accelerated(Workspace):
         self.live_set.renew(
             self.penalty, self.slope, self.level * (BALL_SLACK if self.penalty.is_ball else 1)
         )
+        return self.follow_live_set(old)
+
+    cdef bint should_change_problem(self, double objective, Progress progress) noexcept nogil:
+        if self.unreduced is not None:
+            return objective < self.floor
+        return (
+            self.design.columns_read > self.budget and objective >= self.floor
+            and 1.5 * progress.count < progress.limit
+        )
+
+    cdef int change_problem(self) except -1:
+        """To the reduced one, or back for good."""
+        cdef Features old = self.live_set.live
+        cdef cnp.ndarray x = np.empty((self.design.n, self.design.k))
+        if self.unreduced is None:
+            self.write_x(x)
+            self.unreduced = self.live_set, self.loss
+            self.live_set, self.loss = self.reduction(x)
+        else:
+            (self.live_set, self.loss), self.unreduced = self.unreduced, None
+        self.design, self.budget = self.live_set.design, INFINITY
+        self.live_set.reset()
+        self.follow_live_set(old)
+        self.design.predict(self.x(self.state), self.live_set.live, self.prediction)
+        return self.design.predict(
+            self.x(self.last_state), self.live_set.live, self.last_prediction
+        )
+
+    cdef int follow_live_set(self, Features old) except -1 nogil:
         self.state, self.candidate = self.carried(self.state, old), self.state
         self.last_state, self.candidate = self.carried(self.last_state, old), self.last_state
         return self.focus(self.live_set.live)

@@ -15,7 +15,6 @@ cdef struct Causes:
 cdef class LiveSet(Workspace):
     cdef readonly Design design
     cdef readonly GradientBound bound
-    cdef readonly Py_ssize_t columns_read
     cdef Features live
     cdef double level
     cdef unsigned char* nonzero

@@ -32,8 +32,6 @@ cdef double WORTH_SCREENING = 10_000
 cdef class LiveSet(Workspace):
     """For each residual r: if it `expires`, flag the `nonzero` features and `renew`; then take
     the `gradient` on `live`. What it learns about the design carries over from run to run.
-
-    `columns_read` and `bound.passes` count the work done.
     """
 
     def __init__(self, Design design not None):
@@ -211,7 +209,6 @@ cdef class LiveSet(Workspace):
             if self.live.index == NULL:
                 return self.take_whole_gradient(r, out)
             if self.design.by_columns(self.live):
-                self.columns_read += self.live.count
                 return self.design.correlate(r, self.live, out)
             self.take_whole_gradient(r, self.whole_gradient)
         for i in range(self.live.count):

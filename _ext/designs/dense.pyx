@@ -40,7 +40,7 @@ cdef class Dense(Matrix):
         if not line_stride(array, 0) and (array.size <= SMALL or not line_stride(array, 1)):
             array = array.copy(order="F")
         self.m, self.n, self.entries = array.shape[0], array.shape[1], cnp.PyArray_SIZE(array)
-        self.values = <const double*> self.hold(array)
+        self.array, self.values = array, <const double*> cnp.PyArray_DATA(array)
         self.in_place = line_stride(array, 0) != 0
         self.stride = line_stride(array, 0 if self.in_place else 1)
         self.entry_cost = 0.13 if self.entries < CACHED else 0.18

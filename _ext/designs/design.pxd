@@ -9,7 +9,7 @@ from slep._ext.workspace cimport Workspace
 cdef class Design(Workspace):
     cdef readonly Matrix matrix
     cdef readonly Crew crew
-    cdef readonly Py_ssize_t n, k, length
+    cdef readonly Py_ssize_t n, k, length, columns_read
     cdef readonly object starts, sums, squares
     cdef Layout layout
     cdef PackedColumns columns

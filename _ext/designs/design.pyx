@@ -103,11 +103,13 @@ cdef class Design(Workspace):
         cdef Py_ssize_t task, start
         self.find_support(x, features)
         if self.by_columns(self.support):
+            self.columns_read += self.support.count
             combine_listed(
                 self.crew, self.matrix, self.columns.fetch(self.support), self.support.count,
                 self.layout, self.coefficients, out,
             )
         else:
+            self.columns_read += self.n
             self.predict_whole(out)
         if self.centre != NULL:
             for task in range(self.k):
@@ -127,11 +129,13 @@ cdef class Design(Workspace):
             self.scale_rows(self.scaled, r)
             r = self.scaled
         if self.by_columns(features):
+            self.columns_read += features.count
             correlate_listed(
                 self.crew, self.matrix, self.columns.fetch(features), features.count, self.layout,
                 r, out,
             )
         else:
+            self.columns_read += self.n
             self.correlate_whole(r, features, out)
         if self.centre == NULL and self.scale == NULL:
             return 0

@@ -28,7 +28,7 @@ cdef class Narrow(Matrix):
 
     def __init__(self, cnp.ndarray array not None):
         self.m, self.n, self.entries = array.shape[0], array.shape[1], cnp.PyArray_SIZE(array)
-        self.values, self.kind = self.hold(array), KINDS[array.dtype]
+        self.array, self.values, self.kind = array, cnp.PyArray_DATA(array), KINDS[array.dtype]
         self.row_step = array.strides[0] // array.itemsize
         self.column_step = array.strides[1] // array.itemsize
         self.by_rows = abs(self.row_step) > abs(self.column_step)

@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 from slep._ext.live_set import LiveSet
 from slep._ext.losses import Loss
 from slep._ext.penalties.penalty import Penalty
@@ -18,5 +20,6 @@ class Accelerated:
         adaptive: bool,
         watch_all: bool,
         restart_constant: float,
+        reduction: Callable[[Array], tuple[LiveSet, Loss]] | None,
     ) -> None: ...
     def run(self, x: Array, c: Array, prediction: Array, progress: Progress) -> None: ...

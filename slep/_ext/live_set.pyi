@@ -5,6 +5,5 @@ from slep._types import Array
 class LiveSet:
     design: Design
     bound: GradientBound | None
-    columns_read: int
     def __init__(self, design: Design) -> None: ...
     def remember(self, r: Array, gradient: Array) -> None: ...

@@ -1,19 +1,15 @@
-"""Least squares on many more samples than features, as the same problem on few samples.
-
-If RᵀR is the Gram matrix of [Â y], then ‖Â·x - y‖ = ‖R·[x; -1]‖ for every x. Making R costs as
-much as n/15 passes over A, and after that A is not read again.
-"""
+"""When a least-squares path on a tall A turns to the root of its Gram matrix, and how."""
 
 import math
 from typing import Any
 
 import numpy as np
-from scipy.linalg.lapack import dpstrf
 
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.design import Design
 from slep._ext.working_set.fidelity import Squares
 from slep._ext.working_set.solver import Solver
+from slep._gram import gram_matrix, gram_root
 from slep._types import Array, Indices
 from slep.solve.samples import Samples
 from slep.solve.storage import SMALL
@@ -21,8 +17,6 @@ from slep.solve.units import Units
 
 # The rounding of a Gram matrix leaves no room for a smaller tolerance.
 LEAST_TOL = 1e-8
-# The entries of A that are centred and weighted at a time.
-CHUNK = 2**21
 
 
 def break_even(samples: Samples, count: int, tol: float) -> float:
@@ -67,7 +61,7 @@ class Reduction:
         weights, y = units.weights[:m], units.y.reshape(k, m).T
         self.means = np.zeros(k) if units.centre is None else weights @ y / weights.sum()
         gram, self.lengths = _gram(np.asarray(A), y - self.means, weights, units)
-        root = _root(gram, np.where(self.lengths > 0, self.lengths, 1))
+        root = gram_root(gram, self.lengths)
         starts = np.arange(k + 1) * len(root)
         self.design = Design(Dense(root[:, :n]), starts, True)
         self.fidelity = Squares(root[:, n:].T.ravel(), np.ones(starts[-1]), starts, False)
@@ -86,40 +80,15 @@ class Reduction:
 
 def _gram(A: Any, y: Array, weights: Array, units: Units) -> tuple[Array, Array]:
     """Its upper triangle, and the lengths of the columns whose products were rounded."""
+    roots = None if (weights == 1).all() else np.sqrt(weights)
+    y = y if roots is None else y * roots[:, None]
     if not units.is_tame:
-        gram = _products(A, y, weights, units.centre, units.scale)
+        gram = gram_matrix(A, y, units.centre, units.scale, roots)
         return gram, np.sqrt(gram.diagonal())
     # Centring and scaling afterwards spares a copy of A, which is a fifth of the time.
-    gram, n = _products(A, y, weights, None, None), A.shape[1]
+    gram, n = gram_matrix(A, y, None, None, roots), A.shape[1]
     scale = np.append(np.ones(n) if units.scale is None else units.scale, np.ones(y.shape[1]))
     lengths = np.sqrt(gram.diagonal()) * scale
     if units.centre is not None:
         gram[:n, :n] -= weights.sum() * units.centre.T * units.centre
     return gram * scale * scale[:, None], lengths
-
-
-def _products(A: Any, y: Array, weights: Array, centre: Any, scale: Any) -> Array:
-    (m, n), k = A.shape, y.shape[1]
-    gram, height = np.zeros((n + k, n + k)), max(CHUNK // n, 2 * n)
-    roots = None if (weights == 1).all() else np.sqrt(weights)[:, None]
-    for first in range(0, m, height):
-        rows = slice(first, first + height)
-        block, responses = A[rows].astype(float, copy=False), y[rows]
-        if centre is not None:
-            block = block - centre
-        if scale is not None:
-            block = block * scale
-        if roots is not None:
-            block, responses = block * roots[rows], responses * roots[rows]
-        gram[:n, :n] += block.T @ block
-        gram[:n, n:] += block.T @ responses
-        gram[n:, n:] += responses.T @ responses
-    return gram
-
-
-def _root(gram: Array, lengths: Array) -> Array:
-    """R in Fortran order, from the upper triangle. Pivoting copes with dependent columns."""
-    factor, pivots, rank, _ = dpstrf(gram / lengths / lengths[:, None])
-    root = np.empty((max(rank, 1), len(gram)), order="F")
-    root[:, pivots - 1] = np.triu(factor[: len(root)])
-    return root * lengths

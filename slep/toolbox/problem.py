@@ -17,6 +17,7 @@ from slep._threads import thread_count
 from slep._types import Array, ArrayLike, Indices, MatrixLike
 from slep.toolbox.labels import signs
 from slep.toolbox.options import Options
+from slep.toolbox.reduction import Reduction
 
 # With fewer entries than this in A, times the tasks, no product is long enough to share.
 SMALL = 2**15
@@ -75,6 +76,9 @@ class Problem:
             self.normalisation = _normalisation(self.design, A, options, flag)
             self.design.normalise(*self.normalisation)
         self.live_set = LiveSet(self.design)
+        self.reduction = None
+        if not logistic and layout is not Layout.TASKS and Reduction.suits(self.design):
+            self.reduction = Reduction(self.design, self.y, self.normalisation)
         self._correlation: Array | None = None
         if probe is not None:
             self._remember(np.ascontiguousarray(self.design.sums.T))

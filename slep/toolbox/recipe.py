@@ -206,6 +206,7 @@ class Recipe:
             adaptive=scheme.adaptive,
             watch_all=self.watches_all(scheme),
             restart_constant=self.restart_constant or HALVE,
+            reduction=problem.reduction,
         ).run(x, c, prediction, progress)
         return Run(x, c, *progress.history())
 

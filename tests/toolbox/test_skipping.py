@@ -74,8 +74,7 @@ def test_a_sparse_solution_takes_few_passes_over_the_matrix(name, storage, rng):
     recipe = getattr(slep, name).recipe
     data = recipe.read(call.A, call.y, call.opts, {})
     iterations = len(recipe.outputs(data, call.z)["funVal"])
-    passes = data.live_set.bound.passes + data.live_set.columns_read / N
-    assert passes <= 3 + 0.5 * iterations
+    assert data.design.columns_read / N <= 4 + 0.6 * iterations  # where SLEP makes 2 an iteration
 
 
 @pytest.mark.parametrize(

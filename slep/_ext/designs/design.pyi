@@ -8,6 +8,7 @@ class Design:
     n: int
     k: int
     length: int
+    columns_read: int
     starts: Indices
     sums: Array
     squares: Array

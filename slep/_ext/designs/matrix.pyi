@@ -1,4 +1,7 @@
+from typing import Any
+
 class Matrix:
+    array: Any
     m: int
     n: int
     entries: int
