@@ -178,8 +178,7 @@ def nested(
 
     # Most trees come children first, and need no sorting.
     if first_misfit(sets, marks, forest, size) >= 0:
-        # By size, and then by position so that memory is read in order.
-        order = np.argsort((stops - firsts) * stops.max() + firsts, kind="stable")
+        order = np.argsort(stops - firsts, kind="stable")
         sets.firsts = <const Py_ssize_t*> temporary.hold(firsts[order])
         sets.stops = <const Py_ssize_t*> temporary.hold(stops[order])
         weights = weights[order]

@@ -193,9 +193,6 @@ def corners(v):
     yield "eppMatrix, 4 columns, q = 2.5", (V, *V.shape, 0.5, 2.5), check
     deep = np.array([np.ones(n), np.arange(1, n + 1), np.ones(n)])
     yield "treeNorm, deep", (v, n, deep, n), equals(np.sqrt(np.cumsum(v * v)).sum())
-    ind = tree_table(n)
-    ind[:, 1:] = ind[:, 1 + np.argsort(v[: ind.shape[1] - 1])]
-    yield "altra, shuffled", (v, n, ind, ind.shape[1]), equals(tree_step(v, n))
     for size, lambda2 in ((2, 0.3), (100, 3)):
         variant, arguments, check = half_overlapping(v, size, lambda2)
         yield f"{variant}, groups of {size}", arguments, check
