@@ -89,7 +89,7 @@ static PyObject *view_of(void *data, char *format, Py_ssize_t item, Py_ssize_t m
     return PyMemoryView_FromBuffer(&view);
 }
 
-static PyObject *numbers_of(const mxArray *value)
+static PyObject *matrix_of(const mxArray *value)
 {
     static char *formats[] = {
         [mxDOUBLE_CLASS] = "d", [mxSINGLE_CLASS] = "f", [mxLOGICAL_CLASS] = "?",
@@ -98,17 +98,15 @@ static PyObject *numbers_of(const mxArray *value)
         [mxUINT32_CLASS] = "I", [mxUINT64_CLASS] = "Q"};
     char *format = formats[mxGetClassID(value)], *index = sizeof(mwIndex) == 8 ? "q" : "i";
     Py_ssize_t item = mxGetElementSize(value), m = mxGetM(value), n = mxGetN(value);
+    mwIndex *starts;
 
-    if (mxIsSparse(value)) {
-        mwIndex *starts = mxGetJc(value);
-        return PyObject_CallFunction(sparse_columns, "NNN(nn)",
-                                     view_of(mxGetData(value), format, item, 1, starts[n]),
-                                     view_of(mxGetIr(value), index, sizeof *starts, 1, starts[n]),
-                                     view_of(starts, index, sizeof *starts, 1, n + 1), m, n);
-    }
-    if (m == 1 && n == 1)
-        return PyFloat_FromDouble(mxGetScalar(value));
-    return view_of(mxGetData(value), format, item, m, n);
+    if (!mxIsSparse(value))
+        return view_of(mxGetData(value), format, item, m, n);
+    starts = mxGetJc(value);
+    return PyObject_CallFunction(sparse_columns, "NNN(nn)",
+                                 view_of(mxGetData(value), format, item, 1, starts[n]),
+                                 view_of(mxGetIr(value), index, sizeof *starts, 1, starts[n]),
+                                 view_of(starts, index, sizeof *starts, 1, n + 1), m, n);
 }
 
 static PyObject *to_python(const mxArray *value, bool outermost);
@@ -132,7 +130,8 @@ static PyObject *to_python(const mxArray *value, bool outermost)
 
     if (mxGetNumberOfDimensions(value) == 2) {
         if ((mxIsNumeric(value) || mxIsLogical(value)) && !mxIsComplex(value))
-            return numbers_of(value);
+            return size == 1 && !mxIsSparse(value) ? PyFloat_FromDouble(mxGetScalar(value))
+                                                   : matrix_of(value);
         if (mxIsChar(value) && mxGetM(value) == 1)
             return PyUnicode_DecodeFSDefaultAndSize((const char *)mxGetChars(value), size);
         if (mxIsStruct(value) && size == 1 && outermost)
