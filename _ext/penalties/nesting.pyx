@@ -1,7 +1,7 @@
 """Find how groups of coordinates nest, or that they do not."""
 
 cimport numpy as cnp
-from libc.string cimport memcpy, memset
+from libc.string cimport memset
 
 from slep._ext.simd.forests cimport Forest
 from slep._ext.workspace cimport Workspace
@@ -57,6 +57,7 @@ cdef struct Sets:
     const Py_ssize_t* firsts
     const Py_ssize_t* stops
     const Py_ssize_t* members
+    const Py_ssize_t* order  # the set that becomes each node; NULL for the order given
 
 
 cdef struct Marks:
@@ -66,6 +67,10 @@ cdef struct Marks:
     int* hits  # by node: how many of its coordinates the new node has listed
     int* is_leaf  # by node: whether it is a range with no child
     int* adopted  # the children of the new node
+
+
+cdef inline Py_ssize_t set_of(Sets sets, Py_ssize_t node) noexcept nogil:
+    return sets.order[node] if sets.order else node
 
 
 cdef inline int top_of(int* tops, int node) noexcept nogil:
@@ -88,8 +93,9 @@ cdef inline bint claim_whole(int* owners, Py_ssize_t size, int node) noexcept no
 
 cdef inline bint add_node(Sets sets, Marks marks, Forest* forest, int node) noexcept nogil:
     """Adopt the trees that the node's set touches; False unless it holds each of them whole."""
-    cdef Py_ssize_t coordinate, i, children = 0, none = forest.nodes
-    cdef Py_ssize_t position = sets.firsts[node], stop = sets.stops[node], taken
+    cdef Py_ssize_t coordinate, child_set, i, children = 0, none = forest.nodes
+    cdef Py_ssize_t position = sets.firsts[set_of(sets, node)]
+    cdef Py_ssize_t stop = sets.stops[set_of(sets, node)], taken
     cdef int child
     marks.tops[node], marks.hits[node], forest.parents[node] = node, 0, none
     marks.is_leaf[node] = False
@@ -108,18 +114,19 @@ cdef inline bint add_node(Sets sets, Marks marks, Forest* forest, int node) noex
             position += 1
             continue
         child = top_of(marks.tops, marks.owners[coordinate])
+        child_set = set_of(sets, child)
         if marks.hits[child] == 0:
             marks.adopted[children] = child
             children += 1
         # A child that is listed at these very positions is passed in one step.
         taken = 1
-        if sets.firsts[child] == position and sets.stops[child] <= stop:
-            taken = sets.stops[child] - position
+        if sets.firsts[child_set] == position and sets.stops[child_set] <= stop:
+            taken = sets.stops[child_set] - position
         marks.hits[child] += taken
         position += taken
     for i in range(children):
         child = marks.adopted[i]
-        if marks.hits[child] != sets.stops[child] - sets.firsts[child]:
+        if marks.hits[child] != sets.stops[set_of(sets, child)] - sets.firsts[set_of(sets, child)]:
             return False
         forest.parents[child] = marks.tops[child] = node
     return True
@@ -128,12 +135,12 @@ cdef inline bint add_node(Sets sets, Marks marks, Forest* forest, int node) noex
 cdef Py_ssize_t first_misfit(
     Sets sets, Marks marks, Forest* forest, Py_ssize_t size
 ) noexcept nogil:
-    """Add the nodes in order; the one at which that fails, or -1."""
+    """Add the nodes in order; the set at which that fails, or -1."""
     cdef int node
     memset(marks.owners, -1, (2 * size if sets.members else size) * sizeof(int))
     for node in range(forest.nodes):
         if not add_node(sets, marks, forest, node):
-            return node
+            return set_of(sets, node)
     return -1
 
 
@@ -145,7 +152,7 @@ cdef void list_runs(Sets sets, Marks marks, Forest* forest, Py_ssize_t size) noe
         forest.starts[runs], forest.owners[runs] = i, forest.nodes if owner < 0 else owner
         runs += 1
         if owner >= 0 and marks.is_leaf[owner]:
-            i = sets.stops[owner]
+            i = sets.stops[set_of(sets, owner)]
         while i < size and marks.owners[i] == owner:
             i += 1
     forest.starts[runs], forest.runs = size, runs
@@ -162,12 +169,13 @@ def nested(
     cdef Nesting nesting = Nesting.__new__(Nesting)
     cdef Workspace temporary = Workspace()
     cdef Forest* forest = &nesting.forest
-    cdef Py_ssize_t misfit, nodes = firsts.shape[0]
+    cdef Py_ssize_t i, misfit, nodes = firsts.shape[0]
+    cdef const double* given = <const double*> temporary.hold(weights)
     cdef Sets sets
     cdef Marks marks
     sets.firsts = <const Py_ssize_t*> temporary.hold(firsts)
     sets.stops = <const Py_ssize_t*> temporary.hold(stops)
-    sets.members = <const Py_ssize_t*> temporary.hold(members)
+    sets.members, sets.order = <const Py_ssize_t*> temporary.hold(members), NULL
     # What lasts is taken first, so that the rest leaves no hole: that halved the time of altra.
     nesting.size = size
     allocate(forest, nesting, nodes, size if members is not None else min(size, 2 * nodes + 1))
@@ -178,14 +186,12 @@ def nested(
 
     # Most trees come children first, and need no sorting.
     if first_misfit(sets, marks, forest, size) >= 0:
-        order = np.argsort(stops - firsts, kind="stable")
-        sets.firsts = <const Py_ssize_t*> temporary.hold(firsts[order])
-        sets.stops = <const Py_ssize_t*> temporary.hold(stops[order])
-        weights = weights[order]
+        sets.order = <const Py_ssize_t*> temporary.hold(np.argsort(stops - firsts, kind="stable"))
         misfit = first_misfit(sets, marks, forest, size)
         if misfit >= 0:
-            raise OverlapError(int(order[misfit]))
+            raise OverlapError(misfit)
 
-    memcpy(forest.weights, cnp.PyArray_DATA(weights), nodes * sizeof(double))
+    for i in range(nodes):
+        forest.weights[i] = given[set_of(sets, i)]
     list_runs(sets, marks, forest, size)
     return nesting
