@@ -17,8 +17,8 @@ cdef Py_ssize_t STEPS = 5
 cdef double FORCING = 0.05
 # Single precision blurs this share of a step's energy.
 cdef double BLUR = 3e-7
-# Gradient steps in it are given up at this share of their first gain.
-cdef double FINEST = 1e-9
+# It resolves a move of this share of the whole step.
+cdef double RESOLUTION = 3e-6
 
 
 cdef class BlockDescent(Momentum):
@@ -65,9 +65,11 @@ cdef class BlockDescent(Momentum):
 
     cdef bint minimise_whole(self, double* z, Effort* effort) except -1 nogil:
         """One block is best left to its own steps, as far as single precision can take them."""
-        cdef Quadratic problem = Quadratic(self.at.size, self.at.x, self.gradient, self.lipschitz)
+        cdef Quadratic problem = Quadratic(
+            self.at.size, self.at.x, self.gradient, self.lipschitz, RESOLUTION
+        )
         add_scaled(self.gradient, self.at.gradient, self.at.ridge, self.at.x, self.at.size)
-        self.block, effort.forcing = 0, max(effort.forcing, FINEST)
+        self.block = 0
         self.accelerate(&problem, z, effort)
         self.lipschitz = problem.lipschitz
         return True
@@ -141,7 +143,7 @@ cdef class BlockDescent(Momentum):
             for i in range(size):
                 moved += (self.rows[i] - self.origin[i]) ** 2
             return L * moved if moved else -1
-        cdef Quadratic problem = Quadratic(size, self.origin, self.slope, record.lipschitz)
+        cdef Quadratic problem = Quadratic(size, self.origin, self.slope, record.lipschitz, RESOLUTION)
         cdef Effort effort = Effort(0, FORCING, STEPS, False, 0, 0, 0)
         self.block = block
         memcpy(self.rows, self.origin, size * sizeof(double))

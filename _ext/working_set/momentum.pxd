@@ -7,6 +7,7 @@ cdef struct Quadratic:
     const double* origin
     const double* gradient
     double lipschitz  # a guess at the norm of H, which is corrected; 0 for none
+    double resolution  # a shorter move, as a share of δ, is lost in the rounding of H·δ
 
 
 cdef class Momentum(Model):

@@ -40,6 +40,7 @@ cdef class Momentum(Model):
         cdef const double* origin = problem.origin
         cdef const double* gradient = problem.gradient
         cdef double L = problem.lipschitz, t = 1, beta, move, moved, bent, uphill, extent, rate
+        cdef double blur = problem.resolution * problem.resolution
         if not L > 0:
             self.curve(gradient, curved)
             L = dot(gradient, curved, size) / dot(gradient, gradient, size)
@@ -63,8 +64,9 @@ cdef class Momentum(Model):
                 moved += move * move
                 bent += move * (new_curved[i] - search_curved[i])
                 uphill += move * (step[i] - new[i])
-                extent += z[i] * z[i] + new[i] * new[i]
-            if not moved > 1e-30 * extent:
+                extent += 1e-30 * z[i] * z[i] + blur * new[i] * new[i]
+            # Rounding would pass for curvature, and a greater L would shorten the moves further.
+            if not moved > extent:
                 finished(effort, 0)
                 break
             if bent > 1.2 * L * moved:
@@ -105,7 +107,9 @@ cdef class WholeSteps(Momentum):
 
     cdef bint minimise(self, double* z, Effort* effort) except -1 nogil:
         add_scaled(self.gradient, self.at.gradient, self.at.ridge, self.at.x, self.at.size)
-        cdef Quadratic problem = Quadratic(self.at.size, self.at.x, self.gradient, self.lipschitz)
+        cdef Quadratic problem = Quadratic(
+            self.at.size, self.at.x, self.gradient, self.lipschitz, 1e-14
+        )
         self.accelerate(&problem, z, effort)
         self.lipschitz = problem.lipschitz
         return True

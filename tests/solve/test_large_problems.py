@@ -157,6 +157,15 @@ def test_some_rows_of_a_tall_matrix_are_reduced_as_their_copy_is(count, rng):
     np.testing.assert_allclose(viewed.objective, copied.objective, rtol=1e-6)
 
 
+@pytest.mark.parametrize("tol", [1e-8, 1e-10])
+def test_one_huge_group_needs_few_passes_to_a_tight_gap(tol, rng):
+    """Its steps are taken in single precision, from a guess that leaves little to gain."""
+    A, y = data(rng, 100, 2400, causes=300)
+    fits = slep.path(A, y, penalties.Group(np.zeros(2400)), tol=tol, n_lambdas=40, max_iter=1000)
+    assert fits.converged.all()
+    assert fits.iterations.max() < 500
+
+
 def test_a_tall_problem_without_noise_is_not_left_to_the_rounding_of_its_gram_matrix(rng):
     A = rng.standard_normal((7000, 40))
     y = A @ rng.standard_normal(40)
