@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from slep._extras import require
-from slep.files import cells
-from slep.files.guards import check_fits, memory, reading
+from slep.files import cells, guards
+from slep.files.guards import check_fits, reading
 from slep.files.layout import HEAD_ROWS, Row, find_layout
 from slep.files.messages import listed
 from slep.files.table import Table
@@ -76,8 +76,8 @@ def _check_size(path: Path) -> None:
             with reading(path, _KIND), zipfile.ZipFile(path) as archive:
                 xml = archive.read(part)
             height = max(map(int, re.findall(rb'row r="(\d+)"', xml)), default=0)
-            if _BYTES_A_CELL * height * _column(b"ZZZ") <= memory():
-                continue
+            if _BYTES_A_CELL * height * _column(b"ZZZ") <= guards.memory():
+                continue  # no column can be too far right, so spare the search
             # Only a stray cell far to the right makes the rectangle much larger than the file.
             letters = max(set(re.findall(rb' r="([A-Z]{2,3})\d', xml)), key=_column, default=b"Z")
             what = f"{path}, whose cells reach row {height:,} and column {letters.decode()},"
