@@ -2,8 +2,6 @@
 
 It minimises loss(Âx, c) + ½ρ‖x‖² + λ·Ω(x). The momentum is that of Beck and Teboulle (2009), or
 adapts to a step constant L that may also fall (Liu, Chen and Ye, 2009).
-
-A state is one vector: the intercepts c, the live rows of x, and if lifted their bounds t.
 """
 
 cimport cython
@@ -11,8 +9,7 @@ cimport numpy as cnp
 from libc.math cimport INFINITY, isfinite, sqrt
 from libc.string cimport memcpy, memset
 
-from slep._ext.designs.design cimport Design
-from slep._ext.features cimport Features, carry_over, every_feature, feature
+from slep._ext.iterates cimport Iterates
 from slep._ext.live_set cimport LiveSet
 from slep._ext.losses cimport Loss
 from slep._ext.penalties.penalty cimport Penalty
@@ -20,7 +17,6 @@ from slep._ext.progress cimport Progress, overflow
 from slep._ext.simd.vectors cimport (
     add_scaled, all_finite, dot, extrapolate, largest_magnitude, scale_and_shift, squared_distance
 )
-from slep._ext.workspace cimport Workspace
 
 import numpy as np
 
@@ -32,7 +28,7 @@ cdef double BALL_SLACK = 0.95  # a ball's multiplier may fall this far before a 
 
 
 @cython.final
-cdef class Accelerated(Workspace):
+cdef class Accelerated(Iterates):
     """One run from (x, c) with the prediction Âx.
 
     A restart sets L to `restart_constant`, or halves it if that is 0. The stopping rule watches x,
@@ -41,25 +37,15 @@ cdef class Accelerated(Workspace):
     serves while the objective is above its `floor`.
     """
 
-    cdef LiveSet live_set
-    cdef Design design
     cdef Loss loss
-    cdef Penalty penalty
     cdef object reduction, unreduced
     cdef double lam, ridge, L, restart_constant, level, budget, floor
-    cdef bint lifted, adaptive, watch_all
+    cdef bint adaptive, watch_all
     cdef double alpha, last_alpha, gamma
 
-    cdef Py_ssize_t intercepts, coefficients, size  # the lengths of c, of x and of a state
-    cdef double* state
-    cdef double* last_state
     cdef double* search
     cdef double* gradient
-    cdef double* candidate
-    cdef double* prediction
-    cdef double* last_prediction
     cdef double* search_prediction
-    cdef double* candidate_prediction
     cdef double* slope
     cdef double search_loss, candidate_loss, step, curvature
 
@@ -68,50 +54,24 @@ cdef class Accelerated(Workspace):
         double lam, double ridge, double L, bint lifted, bint adaptive, bint watch_all,
         double restart_constant, reduction,
     ):
-        self.live_set, self.design = live_set, live_set.design
-        self.loss, self.penalty, self.intercepts = loss, penalty, loss.intercepts
+        Iterates.__init__(self, live_set, penalty, loss.intercepts, lifted)
         self.lam, self.ridge, self.L, self.restart_constant = lam, ridge, L, restart_constant
-        self.lifted, self.adaptive, self.watch_all = lifted, adaptive, watch_all
+        self.loss, self.adaptive, self.watch_all = loss, adaptive, watch_all
         self.reduction, self.budget = reduction, INFINITY
         if reduction:
             self.budget, self.floor = reduction.budget, reduction.floor
         self.level = 0 if penalty.is_ball else lam
         self.alpha = 1
-        live_set.reset()
-        self.focus(live_set.live)
-        self.state, self.last_state = self.doubles(self.size), self.doubles(self.size)
         self.search, self.gradient = self.doubles(self.size), self.doubles(self.size)
-        self.candidate = self.doubles(self.size)
-        self.prediction = self.doubles(loss.length)
-        self.last_prediction = self.doubles(loss.length)
-        self.search_prediction = self.doubles(loss.length)
-        self.candidate_prediction = self.doubles(loss.length)
-        self.slope = self.doubles(loss.length)
+        self.search_prediction, self.slope = self.doubles(loss.length), self.doubles(loss.length)
 
     def run(self, cnp.ndarray x, cnp.ndarray c, cnp.ndarray prediction, Progress progress):
         """Iterate until `progress` is over, and overwrite x and c, contiguous doubles."""
+        self.start_at(x, c, prediction)
         with nogil:
-            memcpy(self.state, cnp.PyArray_DATA(c), self.intercepts * sizeof(double))
-            memcpy(self.x(self.state), cnp.PyArray_DATA(x), self.coefficients * sizeof(double))
-            memcpy(self.prediction, cnp.PyArray_DATA(prediction), self.loss.length * sizeof(double))
-            if self.lifted:
-                self.penalty.lift(self.x(self.state), self.t(self.state))
-            self.forget_last_move(0)
             self.iterate(progress)
         memcpy(cnp.PyArray_DATA(c), self.state, self.intercepts * sizeof(double))
         self.write_x(x)
-
-    cdef void write_x(self, cnp.ndarray x) noexcept:
-        carry_over(
-            self.x(self.state), self.live_set.live, <double*> cnp.PyArray_DATA(x),
-            every_feature(self.design.n), self.design.k,
-        )
-
-    cdef inline double* x(self, double* state) noexcept nogil:
-        return state + self.intercepts
-
-    cdef inline double* t(self, double* state) noexcept nogil:
-        return state + self.intercepts + self.coefficients
 
     cdef int iterate(self, Progress progress) except -1 nogil:
         cdef Py_ssize_t first = 0 if self.watch_all else self.intercepts
@@ -183,7 +143,9 @@ cdef class Accelerated(Workspace):
         if not isfinite(self.search_loss):
             overflow()
         if self.penalty.screens and self.live_set.expires(self.slope, self.level):
-            self.renew_live_set(beta)
+            self.renew_live_set(
+                self.slope, self.level * (BALL_SLACK if self.penalty.is_ball else 1), beta != 0
+            )
         extrapolate(self.search, self.state, self.last_state, beta, self.size)
         self.live_set.gradient(self.slope, self.x(self.gradient))
         if self.ridge:
@@ -250,13 +212,6 @@ cdef class Accelerated(Workspace):
             self.curvature += self.loss.factor * self.ridge * x_step
         return 0 if isfinite(self.step) else overflow()
 
-    cdef int accept(self) except -1 nogil:
-        self.last_state, self.state, self.candidate = self.state, self.candidate, self.last_state
-        self.last_prediction, self.prediction, self.candidate_prediction = (
-            self.prediction, self.candidate_prediction, self.last_prediction
-        )
-        return self.penalty.record()
-
     cdef double objective(self) except? -1 nogil:
         cdef double* x = self.x(self.state)
         cdef double smooth = self.candidate_loss
@@ -265,26 +220,6 @@ cdef class Accelerated(Workspace):
         if self.lifted:
             return smooth + self.lam * self.penalty.lifted_value(self.t(self.state))
         return smooth + self.lam * self.penalty.value(x)
-
-    cdef void forget_last_move(self, Py_ssize_t first) noexcept nogil:
-        """In the state from entry `first` on."""
-        memcpy(self.last_state + first, self.state + first, (self.size - first) * sizeof(double))
-        memcpy(self.last_prediction, self.prediction, self.loss.length * sizeof(double))
-
-    cdef int focus(self, Features live) except -1 nogil:
-        self.coefficients = live.count * self.design.k
-        self.size = self.intercepts + self.coefficients + (live.count if self.lifted else 0)
-        return self.penalty.restrict(live)
-
-    cdef int renew_live_set(self, double beta) except -1 nogil:
-        cdef Features old = self.live_set.live
-        self.flag_nonzero(self.state)
-        if beta != 0:  # or else the last state is not read again
-            self.flag_nonzero(self.last_state)
-        self.live_set.renew(
-            self.penalty, self.slope, self.level * (BALL_SLACK if self.penalty.is_ball else 1)
-        )
-        return self.follow_live_set(old)
 
     cdef bint should_change_problem(self, double objective, Progress progress) noexcept nogil:
         if self.unreduced is not None:
@@ -296,46 +231,13 @@ cdef class Accelerated(Workspace):
 
     cdef int change_problem(self) except -1:
         """To the reduced one, or back for good."""
-        cdef Features old = self.live_set.live
-        cdef cnp.ndarray x = np.empty((self.design.n, self.design.k))
+        cdef cnp.ndarray x
         if self.unreduced is None:
+            x = np.empty((self.design.n, self.design.k))
             self.write_x(x)
             self.unreduced = self.live_set, self.loss
-            self.live_set, self.loss = self.reduction(x)
+            live_set, self.loss = self.reduction(x)
         else:
-            (self.live_set, self.loss), self.unreduced = self.unreduced, None
-        self.design, self.budget = self.live_set.design, INFINITY
-        self.live_set.reset()
-        self.follow_live_set(old)
-        self.design.predict(self.x(self.state), self.live_set.live, self.prediction)
-        return self.design.predict(
-            self.x(self.last_state), self.live_set.live, self.last_prediction
-        )
-
-    cdef int follow_live_set(self, Features old) except -1 nogil:
-        self.state, self.candidate = self.carried(self.state, old), self.state
-        self.last_state, self.candidate = self.carried(self.last_state, old), self.last_state
-        return self.focus(self.live_set.live)
-
-    cdef void flag_nonzero(self, double* state) noexcept nogil:
-        cdef Features live = self.live_set.live
-        cdef Py_ssize_t i, task, k = self.design.k
-        cdef const double* x = self.x(state)
-        cdef const double* t = self.t(state)
-        cdef unsigned char* flags = self.live_set.nonzero
-        cdef bint nonzero, lifted = self.lifted
-        for i in range(live.count):
-            nonzero = lifted and t[i] != 0
-            for task in range(k):
-                nonzero |= x[i * k + task] != 0
-            flags[feature(live, i)] |= nonzero
-
-    cdef double* carried(self, double* state, Features old) noexcept nogil:
-        """A state on the old live features, rewritten on the new ones in the candidate's place."""
-        cdef Features new = self.live_set.live
-        cdef double* x = self.x(self.candidate)
-        memcpy(self.candidate, state, self.intercepts * sizeof(double))
-        carry_over(self.x(state), old, x, new, self.design.k)
-        if self.lifted:
-            carry_over(self.t(state), old, x + new.count * self.design.k, new, 1)
-        return self.candidate
+            (live_set, self.loss), self.unreduced = self.unreduced, None
+        self.budget = INFINITY
+        return self.move_to(live_set)

@@ -46,8 +46,7 @@ cdef class Crew(Workspace):
     ) except -1 nogil
 
     cdef Py_ssize_t count_parts(self, Py_ssize_t most, double cost) noexcept nogil
-    cdef int cut(
-        self, Py_ssize_t count, Py_ssize_t items, Py_ssize_t grain, Py_ssize_t own
-    ) except -1 nogil
+    cdef int reserve_own(self, Py_ssize_t size) except -1 nogil
+    cdef void cut(self, Py_ssize_t count, Py_ssize_t items, Py_ssize_t grain) noexcept nogil
     cdef int run(self, Job job, void* context) except -1 nogil
     cdef int hire(self) except -1

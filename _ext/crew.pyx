@@ -60,17 +60,24 @@ cdef class Crew(Workspace):
         Py_ssize_t own=0,
     ) except -1 nogil:
         """Do a job of `cost` nanoseconds, in parts of whole grains with `own` doubles each."""
-        self.cut(self.count_parts((items + grain - 1) // grain, cost), items, grain, own)
+        cdef Py_ssize_t i, count = self.count_parts((items + grain - 1) // grain, cost)
+        self.reserve_own(count * padded(own, 8))
+        self.cut(count, items, grain)
+        for i in range(count):
+            self.round.parts[i].own = self.memory + i * padded(own, 8)
         return self.run(job, context)
 
     cdef int add_up(
         self, Job job, void* context, Py_ssize_t items, double cost, double* out, Py_ssize_t size
     ) except -1 nogil:
         """As `divide`, where each part writes `size` doubles of its own, and `out` is their sum."""
-        cdef Py_ssize_t i, most = <Py_ssize_t> min(items // 4, cost / (3 * size + 1))
-        cdef Py_ssize_t count = self.count_parts(most, cost)
-        self.cut(count, items, 4, size if count > 1 else 0)
-        self.round.parts[0].own = out
+        # Those doubles must cost little time, and little memory beside the entries that are read.
+        cdef double most = min(cost / 3, max(cost / 10, 2. ** 17)) / (size + 1)
+        cdef Py_ssize_t i, count = self.count_parts(<Py_ssize_t> min(items // 4, most + 1), cost)
+        self.reserve_own((count - 1) * padded(size, 8))
+        self.cut(count, items, 4)
+        for i in range(count):
+            self.round.parts[i].own = self.memory + (i - 1) * padded(size, 8) if i else out
         self.run(job, context)
         for i in range(1, count):
             add_scaled(out, out, 1, self.round.parts[i].own, size)
@@ -82,23 +89,19 @@ cdef class Crew(Workspace):
             count *= 2
         return count
 
-    cdef int cut(
-        self, Py_ssize_t count, Py_ssize_t items, Py_ssize_t grain, Py_ssize_t own
-    ) except -1 nogil:
-        cdef Py_ssize_t i, first = 0, stop
-        own = padded(own, 8)
-        if count * own > self.capacity:
+    cdef int reserve_own(self, Py_ssize_t size) except -1 nogil:
+        if size > self.capacity:
             with gil:
-                self.owned.clear()
-                self.capacity = 0
-                self.memory, self.capacity = self.doubles(count * own), count * own
-        self.round.count = count
-        for i in range(count):
-            stop = items
-            if i + 1 < count:
-                stop = (items + grain - 1) // grain * (i + 1) // count * grain
-            self.round.parts[i], first = Part(first, stop - first, self.memory + i * own), stop
+                self.owned, self.capacity = [], 0
+                self.memory, self.capacity = self.doubles(size), size
         return 0
+
+    cdef void cut(self, Py_ssize_t count, Py_ssize_t items, Py_ssize_t grain) noexcept nogil:
+        cdef Py_ssize_t i, first = 0, stop
+        self.round.count = count
+        for i in range(1, count + 1):
+            stop = items if i == count else (items + grain - 1) // grain * i // count * grain
+            self.round.parts[i - 1], first = Part(first, stop - first, NULL), stop
 
     cdef int run(self, Job job, void* context) except -1 nogil:
         cdef Py_ssize_t i, helpers = min(self.threads, self.round.count) - 1

@@ -49,7 +49,7 @@ class Call:
 
     def checked(self) -> Any:
         """The result, which must be that for an operator, where nothing can be skipped."""
-        result, plain = self(), self.on(aslinearoperator(self.A))()
+        result, plain = self(), self.on(aslinearoperator(self.A.astype(float, copy=False)))()
         # Rounding decides the line search once a run has converged, so lengths may differ there.
         common = min(len(result.funVal), len(plain.funVal))
         np.testing.assert_allclose(result.funVal[:common], plain.funVal[:common], rtol=1e-8)
@@ -59,7 +59,8 @@ class Call:
     def floor(self, iterations: int, repeats: int) -> float:
         """The time of SLEP's two products in each iteration."""
         x, r = np.ones((self.A.shape[1], *self.y.shape[1:])), np.ones(self.y.shape)
-        A, transposed = self.A, self.A.T
+        A = self.A.astype(float, copy=False)
+        transposed = A.T
         return iterations * least_time(lambda: (A @ x, transposed @ r), repeats)
 
 
@@ -119,11 +120,19 @@ def _structure(name: str, n: int) -> dict[str, Any]:
     return {"treeFlag": 2} if name == "orderLeast" else {}
 
 
-def problem(name: str, A: Any, settings: Settings, share: float, ratio: float, steps: int) -> Call:
+def problem(
+    name: str,
+    A: Any,
+    settings: Settings,
+    share: float,
+    ratio: float,
+    steps: int,
+    tasks: int = TASKS,
+) -> Call:
     """With ``share`` of the true rows non-zero, and a penalty of ``ratio`` times its largest."""
     rng, (m, n) = settings.rng(), A.shape
     has_tasks = "mt" in name or name == "tesla"
-    k = TASKS if has_tasks or "mc" in name else 1
+    k = tasks if has_tasks or "mc" in name else 1
     x = _truth(name, rng, n, k, share)
     signal = A @ x
     opts = {"rFlag": 1, "tFlag": 5, "maxIter": steps, **_structure(name, n)}

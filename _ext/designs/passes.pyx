@@ -20,8 +20,7 @@ cdef struct Listed:
 
 cdef struct Block:
     void* matrix
-    Rows rows
-    Py_ssize_t count
+    Py_ssize_t first, height, count  # of the rows, and of the vectors
     const double* given
     const double* weights
     double* out
@@ -84,14 +83,14 @@ cdef inline bint is_divisible(Matrix matrix, Py_ssize_t count) noexcept nogil:
 
 
 cdef inline Rows rows_in(const Block* job, Part part) noexcept nogil:
-    return Rows(job.rows.first + part.first, part.count)
+    return Rows(job.first + part.first, part.count)
 
 
 cdef int multiply_block(
     Crew crew, Matrix matrix, Rows rows, Py_ssize_t count, const double* x, double* out
 ) except -1 nogil:
     """As `Matrix.multiply`."""
-    cdef Block job = Block(<void*> matrix, rows, count, x, NULL, out)
+    cdef Block job = Block(<void*> matrix, rows.first, rows.count, count, x, NULL, out)
     if not is_divisible(matrix, count):
         return matrix.multiply(rows, count, x, out)
     return crew.divide(
@@ -108,7 +107,7 @@ cdef int correlate_block(
     Crew crew, Matrix matrix, Rows rows, Py_ssize_t count, const double* r, double* out
 ) except -1 nogil:
     """As `Matrix.correlate`."""
-    cdef Block job = Block(<void*> matrix, rows, count, r, NULL, NULL)
+    cdef Block job = Block(<void*> matrix, rows.first, rows.count, count, r, NULL, NULL)
     if not is_divisible(matrix, count):
         return matrix.correlate(rows, count, r, out)
     return crew.add_up(
@@ -126,7 +125,7 @@ cdef int take_moments(
     Crew crew, Matrix matrix, Rows rows, const double* factors, const double* weights, double* out
 ) except -1 nogil:
     """Write the n sums and then the n squares."""
-    cdef Block job = Block(<void*> matrix, rows, 1, factors, weights, out)
+    cdef Block job = Block(<void*> matrix, rows.first, rows.count, 1, factors, weights, out)
     cdef double cost = cost_of(matrix, rows.count / <double> matrix.m, 2)
     if matrix.by_rows:
         return crew.add_up(moments_of_rows, &job, rows.count, cost, out, 2 * matrix.n)
@@ -152,7 +151,9 @@ cdef void moments_of_rows(void* context, Part part) noexcept nogil:
 
 cdef void moments_of_columns(void* context, Part part) noexcept nogil:
     cdef Block* job = <Block*> context
-    (<Matrix> job.matrix).moments(job.rows, moments_in(job, job.out, part.first, part.count))
+    (<Matrix> job.matrix).moments(
+        Rows(job.first, job.height), moments_in(job, job.out, part.first, part.count)
+    )
 
 
 cdef int pack_columns(
