@@ -143,7 +143,9 @@ cdef class BlockDescent(Momentum):
             for i in range(size):
                 moved += (self.rows[i] - self.origin[i]) ** 2
             return L * moved if moved else -1
-        cdef Quadratic problem = Quadratic(size, self.origin, self.slope, record.lipschitz, RESOLUTION)
+        cdef Quadratic problem = Quadratic(
+            size, self.origin, self.slope, record.lipschitz, RESOLUTION
+        )
         cdef Effort effort = Effort(0, FORCING, STEPS, False, 0, 0, 0)
         self.block = block
         memcpy(self.rows, self.origin, size * sizeof(double))
