@@ -13,7 +13,7 @@ cdef struct Part:
     double* own
 
 
-ctypedef void (*Job)(void* context, Part part) noexcept nogil
+ctypedef int (*Job)(void* context, Part part) except -1 nogil
 
 
 cdef struct Round:

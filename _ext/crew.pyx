@@ -12,35 +12,29 @@ from cpython.pythread cimport (
     NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_release_lock,
     PyThread_start_new_thread, PyThread_type_lock,
 )
+from cpython.time cimport monotonic
 from libc.stdlib cimport free, malloc
 
 from slep._ext.padding cimport padded
 from slep._ext.simd.vectors cimport add_scaled
 from slep._ext.workspace cimport Workspace
 
-cdef extern from *:
-    """
-    #ifdef _WIN32
-    __declspec(dllimport) int __stdcall SwitchToThread(void);
-    #define sched_yield SwitchToThread
-    #else
-    #include <sched.h>
-    #endif
-    """
-    int sched_yield() noexcept nogil
+cdef extern from "pythread.h":
     void PyThread_free_lock(PyThread_type_lock lock) noexcept nogil
 
 # A part of fewer nanoseconds than this is not worth handing over.
 cdef double LEAST_COST = 8000
-# Tries of a lock before sleeping on it: a millisecond for a helper, a tenth of that for the caller.
-cdef Py_ssize_t PATIENCE = 2000
+# The seconds to try a lock before sleeping on it, about the cost of being woken. Longer spinning
+# gains a tenth on an idle machine, and loses a third on a busy one.
+cdef double PATIENCE = 20e-6
 
 
 @cython.final
 cdef class Crew(Workspace):
     """Up to this many threads, the caller's included. With 0, a job is not even cut into parts.
 
-    A job must not raise. Helpers are `hired` when first needed, and leave with the crew.
+    A job that may raise an error must have a cost of 0, which keeps it in the calling thread.
+    Helpers are `hired` when first needed, and leave with the crew.
     """
 
     def __init__(self, Py_ssize_t threads=0):
@@ -120,7 +114,7 @@ cdef class Crew(Workspace):
         work(&self.round, 0)
         for i in range(helpers):
             if not PyThread_acquire_lock(self.helpers[i].start, NOWAIT_LOCK):
-                wait_for(self.helpers[i].done, False)
+                wait_for(self.helpers[i].done)
         for i in range(self.round.count):
             PyThread_release_lock(self.round.claims[i])
         return 0
@@ -155,22 +149,19 @@ cdef void work(Round* round, Py_ssize_t first) noexcept nogil:
 
 cdef void serve(void* helper) noexcept nogil:
     cdef Helper* self = <Helper*> helper
-    wait_for(self.start, True)
+    wait_for(self.start)
     while self.round:
         work(self.round, self.first_part)
         PyThread_release_lock(self.done)
-        wait_for(self.start, True)
+        wait_for(self.start)
     retire(self)
 
 
-cdef void wait_for(PyThread_type_lock lock, bint politely) noexcept nogil:
-    """Waking a thread takes as long as many a part, so it tries for a while before it sleeps."""
-    cdef Py_ssize_t _try
-    for _try in range(PATIENCE):
+cdef void wait_for(PyThread_type_lock lock) noexcept nogil:
+    cdef double deadline = monotonic() + PATIENCE
+    while monotonic() < deadline:
         if PyThread_acquire_lock(lock, NOWAIT_LOCK):
             return
-        if politely:
-            sched_yield()
     PyThread_acquire_lock(lock, WAIT_LOCK)
 
 

@@ -217,12 +217,13 @@ cdef class GradientBound(Workspace):
             narrow_box(radius, norms, self.widths + start, self.tiled + 3 * self.period, count)
 
 
-cdef void write_some(void* bound, Part part) noexcept nogil:
+cdef int write_some(void* bound, Part part) except -1 nogil:
     cdef Py_ssize_t count, start = part.first, stop = part.first + part.count
     while start < stop:
         count = min((<GradientBound> bound).period, stop - start)
         (<GradientBound> bound).write_period(start, count, <float*> part.own)
         start += count
+    return 0
 
 
 cdef void solve_normal_equations(const double* gram, double* c, Py_ssize_t size) noexcept nogil:

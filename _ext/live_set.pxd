@@ -25,6 +25,7 @@ cdef class LiveSet(Workspace):
     cdef double* moves
     cdef double* whole_gradient
     cdef bint has_whole_gradient
+    cdef bint is_promising  # whether the support is small enough to screen for
     cdef unsigned char* flags
     cdef Py_ssize_t* index
     cdef Py_ssize_t* other_index

@@ -26,6 +26,15 @@ cnp.import_array()
 
 # Below this cost of a product, in nanoseconds, setting up a bound does not pay.
 cdef double WORTH_SCREENING = 10_000
+# The residual moves in as many directions as x has non-zeros, and each gradient learns some.
+cdef double FEATURES_PER_REFRESH = 24
+# A horizon is the number of moves like the last that a screening is to hold for.
+cdef double LONGEST_HORIZON = 256
+# The most iterations to let pass after a screening that saved nothing.
+cdef Py_ssize_t LONGEST_PAUSE = 16
+# A reach or a distance that once proved too long is tried again in time, as the limit on it grows:
+cdef double REACH_FORGIVEN = 1.03  # in each iteration
+cdef double DISTANCE_FORGIVEN = 1.1  # with each new gradient
 
 
 @cython.final
@@ -67,7 +76,7 @@ cdef class LiveSet(Workspace):
         self.calls = self.resume = 0
         self.pause = 1
         self.horizon = 1
-        self.has_whole_gradient = False
+        self.has_whole_gradient = self.is_promising = False
 
     cdef bint expires(self, const double* r, double lam) noexcept nogil:
         """Whether the set must, or had better, be renewed for this residual and this lam."""
@@ -82,10 +91,9 @@ cdef class LiveSet(Workspace):
         memcpy(self.previous, r, self.design.length * sizeof(double))
         self.calls += 1
         if self.live.index == NULL:
-            return lam > 0 and self.calls >= self.resume and (
-                self.design.columns.price(self.design.support).use + self.screening_cost / 2
-                < self.design.product_cost
-            )
+            idle = self.design.product_cost - self.design.columns.price(self.design.support).use
+            self.is_promising = idle > self.screening_cost / 2
+            return self.is_promising and lam > 0 and self.calls >= self.resume
         idle = self.live_cost * (1 - self.design.support.count / max(self.live.count, 1e-9))
         self.waste += idle
         self.debt.stale += idle * self.shares.stale
@@ -95,11 +103,11 @@ cdef class LiveSet(Workspace):
         if self.waste > 2 * self.screening_cost:
             self.horizon = max(self.horizon / 2, 1.)
             return True
-        self.longest_move *= 1.03
+        self.longest_move *= REACH_FORGIVEN
         if drifted and self.waste < self.screening_cost and (
             2 * self.horizon * self.moves[0] <= self.longest_move
         ):
-            self.horizon = min(self.horizon * 2, 256.)
+            self.horizon = min(self.horizon * 2, LONGEST_HORIZON)
         return drifted or lam < self.level
 
     cdef int renew(self, Penalty penalty, const double* r, double lam) except -1 nogil:
@@ -124,7 +132,7 @@ cdef class LiveSet(Workspace):
             or self.bound.distances[0] > self.hopeless
         )
         if is_fresh:
-            self.hopeless *= 1.1
+            self.hopeless *= DISTANCE_FORGIVEN
             self.refresh(r)
         while True:
             chosen = Features(self.index, self.screen(penalty))
@@ -144,11 +152,11 @@ cdef class LiveSet(Workspace):
         memset(self.nonzero, 0, n)
         memcpy(self.anchor, r, self.design.length * sizeof(double))
         self.live, self.live_cost, self.waste = chosen, price.use, 0
-        if price.use < product:
+        if price.use + self.screening_cost / (2 * self.horizon) < product:
             self.pause = 1
         else:
             self.live, self.level = every_feature(n), 0
-            self.resume, self.pause = self.calls + self.pause, min(2 * self.pause, 16)
+            self.resume, self.pause = self.calls + self.pause, min(2 * self.pause, LONGEST_PAUSE)
         return 0
 
     cdef void share_out(self) noexcept nogil:
@@ -168,10 +176,11 @@ cdef class LiveSet(Workspace):
         )
 
     cdef bint has_coarse_copy(self) noexcept nogil:
-        """Or should have, as the exact passes so far and the next two would cost as much."""
+        """Or should have, as the exact passes so far and those to come would cost as much."""
+        cdef double to_come = 1 + self.design.support.count / FEATURES_PER_REFRESH
         return self.bound.coarse is not None or (
             self.bound.kept > 0 and not self.design.matrix.sparse
-            and self.spent + 2 * self.design.product_cost >= copying_cost(self.design)
+            and self.spent + to_come * self.design.product_cost >= copying_cost(self.design)
             and self.design.columns.can_lend(coarse_size(self.design), self.design.support.count)
             and coarse_product_cost(self.design) < self.design.product_cost / 2
         )
@@ -196,7 +205,7 @@ cdef class LiveSet(Workspace):
 
     cdef int take_whole_gradient(self, const double* r, double* out) except -1 nogil:
         self.design.correlate(r, every_feature(self.design.n), out)
-        if self.bound is not None:
+        if self.is_promising:
             self.bound.remember(r, out)
         self.has_whole_gradient = out == self.whole_gradient
         self.debt = Causes(0, 0, 0)

@@ -42,7 +42,7 @@ cdef double copying_cost(Design design) noexcept nogil:
     """In the nanoseconds of a Matrix."""
     cdef double packing = max(1.3, design.matrix.pack_cost - 1)  # whitened genotypes cost far more
     if design.matrix.by_rows:
-        return design.matrix.entries * 0.55
+        return design.matrix.entries * 0.6
     return design.matrix.entries * (0.3 if design.matrix.in_place else packing)
 
 
@@ -187,7 +187,7 @@ cdef class CoarseCopy(Workspace):
         )
 
 
-cdef void fill_by_rows(void* coarse, Part part) noexcept nogil:
+cdef int fill_by_rows(void* coarse, Part part) except -1 nogil:
     cdef Band* band = <Band*> part.own
     cdef Py_ssize_t task, first = part.first
     while first < part.first + part.count:
@@ -195,17 +195,19 @@ cdef void fill_by_rows(void* coarse, Part part) noexcept nogil:
         for task in range((<CoarseCopy> coarse).blocks):
             (<CoarseCopy> coarse).add_band(band, first, task)
         first += band.size
+    return 0
 
 
-cdef void fill_in_place(void* coarse, Part part) noexcept nogil:
+cdef int fill_in_place(void* coarse, Part part) except -1 nogil:
     cdef Py_ssize_t j
     for j in range(part.first, part.first + part.count):
         (<CoarseCopy> coarse).add_column(
             j, (<CoarseCopy> coarse).design.matrix.column(j).values, part.own
         )
+    return 0
 
 
-cdef void correlate_some(void* context, Part part) noexcept nogil:
+cdef int correlate_some(void* context, Part part) except -1 nogil:
     cdef Product* job = <Product*> context
     cdef Py_ssize_t entry, first = part.first * job.layout.k
     correlate_bytes(
@@ -213,3 +215,4 @@ cdef void correlate_some(void* context, Part part) noexcept nogil:
     )
     for entry in range(first, first + part.count * job.layout.k):
         job.out[entry] *= job.steps[entry] * job.norms[entry]
+    return 0

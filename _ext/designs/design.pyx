@@ -7,7 +7,7 @@ from slep._ext.crew cimport Crew
 from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
 from slep._ext.designs.packed cimport PackedColumns
 from slep._ext.designs.passes cimport (
-    combine_listed, correlate_block, correlate_listed, multiply_block, take_moments
+    combine_listed, correlate_listed, correlate_whole, multiply_whole, take_moments
 )
 from slep._ext.features cimport Features, every_feature, feature
 from slep._ext.layout cimport Layout, Rows, rows_of
@@ -48,30 +48,30 @@ cdef class Design(Workspace):
         self.totals = self.doubles(self.k)
         if matrix.opaque:
             return
-        self.columns = PackedColumns(matrix, share, self.crew)
+        self.columns = PackedColumns(matrix, share, self.crew, 1 if shared else self.k)
         self.product_cost = matrix.product_cost
         self.sums, self.squares = self.moments(np.ones(matrix.m), probe)
-        if not all_finite(<double*> self.hold(self.squares.ravel()), self.squares.size):
-            raise ValueError(
-                f"{name} holds NaN or Inf, or entries so large that their squares overflow; "
-                "every entry must be finite and below about 1e150"
-            )
+        cdef const double* squares = <double*> self.hold(self.squares)
+        cdef Py_ssize_t block
+        for block in range(len(self.squares)):
+            if not all_finite(squares + 2 * block * self.n, self.n):
+                raise ValueError(
+                    f"{name} holds NaN or Inf, or entries so large that their squares overflow; "
+                    "every entry must be finite and below about 1e150"
+                )
 
     def moments(self, cnp.ndarray weights not None, cnp.ndarray factors=None):
         """Σ_i factors_i·A_ij and Σ_i weights_i·A_ij² for each block of rows, as blocks x n.
 
         The factors default to the weights.
         """
-        cdef Py_ssize_t block, blocks = 1 if self.layout.shared else self.k
-        cdef cnp.ndarray both = np.empty((blocks, 2, self.n))
+        cdef cnp.ndarray both = np.empty((1 if self.layout.shared else self.k, 2, self.n))
         cdef const double* by = <double*> cnp.PyArray_DATA(weights if factors is None else factors)
         with nogil:
-            for block in range(blocks):
-                take_moments(
-                    self.crew, self.matrix, rows_of(self.layout, block), by,
-                    <double*> cnp.PyArray_DATA(weights),
-                    <double*> cnp.PyArray_DATA(both) + 2 * block * self.n,
-                )
+            take_moments(
+                self.crew, self.matrix, self.layout, by, <double*> cnp.PyArray_DATA(weights),
+                <double*> cnp.PyArray_DATA(both),
+            )
         return both[:, 0], both[:, 1]
 
     def normalise(self, centre=None, scale=None, row_scale=None):
@@ -110,7 +110,7 @@ cdef class Design(Workspace):
             )
         else:
             self.columns_read += self.n
-            self.predict_whole(out)
+            self.predict_all(out)
         if self.centre != NULL:
             for task in range(self.k):
                 start = self.layout.starts[task]
@@ -136,7 +136,7 @@ cdef class Design(Workspace):
             )
         else:
             self.columns_read += self.n
-            self.correlate_whole(r, features, out)
+            self.correlate_all(r, features, out)
         if self.centre == NULL and self.scale == NULL:
             return 0
         for task in range(k):
@@ -191,35 +191,19 @@ cdef class Design(Workspace):
                 if self.centre != NULL:
                     self.totals[task] += rows[i * k + task] * self.centre[entry]
 
-    cdef int predict_whole(self, double* out) except -1 nogil:
+    cdef int predict_all(self, double* out) except -1 nogil:
         cdef Py_ssize_t i, task, n = self.n, k = self.k
         memset(self.by_task, 0, n * k * sizeof(double))
         for task in range(k):
             for i in range(self.support.count):
                 self.by_task[task * n + self.support.index[i]] = self.coefficients[i * k + task]
-        if self.layout.shared:
-            return multiply_block(
-                self.crew, self.matrix, Rows(0, self.matrix.m), k, self.by_task, out
-            )
-        for task in range(k):
-            multiply_block(
-                self.crew, self.matrix, rows_of(self.layout, task), 1, self.by_task + task * n,
-                out + self.layout.starts[task],
-            )
-        return 0
+        return multiply_whole(self.crew, self.matrix, self.layout, self.by_task, out)
 
-    cdef int correlate_whole(self, const double* r, Features features, double* out) except -1 nogil:
+    cdef int correlate_all(self, const double* r, Features features, double* out) except -1 nogil:
         cdef Py_ssize_t i, task, n = self.n, k = self.k
         if k == 1 and features.count == n:
-            return correlate_block(self.crew, self.matrix, Rows(0, self.matrix.m), 1, r, out)
-        if self.layout.shared:
-            correlate_block(self.crew, self.matrix, Rows(0, self.matrix.m), k, r, self.by_task)
-        else:
-            for task in range(k):
-                correlate_block(
-                    self.crew, self.matrix, rows_of(self.layout, task), 1,
-                    r + self.layout.starts[task], self.by_task + task * n,
-                )
+            return correlate_whole(self.crew, self.matrix, self.layout, r, out)
+        correlate_whole(self.crew, self.matrix, self.layout, r, self.by_task)
         for i in range(features.count):
             for task in range(k):
                 out[i * k + task] = self.by_task[task * n + feature(features, i)]

@@ -15,12 +15,13 @@ cdef class PackedColumns(Workspace):
     cdef Matrix matrix
     cdef Crew crew
     cdef Column* fetched
+    cdef Column* every
     cdef Py_ssize_t* offsets
     cdef Py_ssize_t* packed
     cdef double* values
     cdef int* rows
     cdef Py_ssize_t capacity, used, count
-    cdef double forgone
+    cdef double column_cost, forgone
 
     cdef Py_ssize_t footprint(self, Py_ssize_t j) noexcept nogil
     cdef Price price(self, Features features) noexcept nogil

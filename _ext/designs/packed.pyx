@@ -7,26 +7,35 @@ from libc.string cimport memmove, memset
 from slep._ext.crew cimport Crew
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.designs.passes cimport pack_columns
-from slep._ext.features cimport Features, feature
+from slep._ext.features cimport Features, every_feature, feature
 from slep._ext.layout cimport Column
 from slep._ext.padding cimport padded
 from slep._ext.workspace cimport Workspace
 
-# What a column costs beside its entries, in nanoseconds.
-cdef double COLUMN_COST = 8
+# What a column costs beside its entries, in nanoseconds, and each further task's piece of it.
+cdef double COLUMN_COST = 8, PIECE_COST = 3
+# Up to this many columns, the list of them all is kept.
+cdef Py_ssize_t FEW_COLUMNS = 4096
 # A store of this many entries is small whatever the matrix.
 cdef Py_ssize_t SMALL = 2 ** 18
 
 
 @cython.final
 cdef class PackedColumns(Workspace):
-    """A store for up to `share` of the matrix. When it is full, it drops what is not wanted now."""
+    """A store for up to `share` of the matrix. When it is full, it drops what is not wanted now.
 
-    def __init__(self, Matrix matrix not None, double share, Crew crew not None):
+    Tasks cut each column into `pieces`.
+    """
+
+    def __init__(self, Matrix matrix not None, double share, Crew crew not None, Py_ssize_t pieces):
         cdef Py_ssize_t whole = matrix.entries + 8 * matrix.n
         self.matrix, self.crew = matrix, crew
         self.fetched = <Column*> self.reserve(matrix.n * sizeof(Column))
+        self.column_cost = COLUMN_COST + (pieces - 1) * PIECE_COST
         if matrix.in_place:
+            if matrix.n <= FEW_COLUMNS:
+                self.every = <Column*> self.reserve(matrix.n * sizeof(Column))
+                matrix.columns(every_feature(matrix.n), self.every)
             return
         self.capacity = whole
         if share < 1 and whole > SMALL:
@@ -55,7 +64,7 @@ cdef class PackedColumns(Workspace):
             entries = features.count * size
             for i in range(features.count if self.offsets else 0):
                 unpacked += size if self.offsets[feature(features, i)] < 0 else 0
-        price.use = entries * self.matrix.entry_cost + features.count * COLUMN_COST
+        price.use = entries * self.matrix.entry_cost + features.count * self.column_cost
         price.packing = unpacked * self.matrix.pack_cost
         if self.offsets and entries > self.capacity:
             price.use = INFINITY
@@ -78,6 +87,8 @@ cdef class PackedColumns(Workspace):
         """The columns, valid until the next call. Their price must be finite."""
         cdef Py_ssize_t i, offset
         cdef Column* fetched = self.fetched
+        if self.every and features.count == self.matrix.n:
+            return self.every
         self.matrix.columns(features, fetched)
         if self.matrix.in_place:
             return fetched

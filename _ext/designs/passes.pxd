@@ -1,7 +1,7 @@
 from slep._ext.crew cimport Crew
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.features cimport Features
-from slep._ext.layout cimport Column, Layout, Rows
+from slep._ext.layout cimport Column, Layout
 
 
 cdef int correlate_listed(
@@ -12,14 +12,15 @@ cdef int combine_listed(
     Crew crew, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
     const double* x, double* out,
 ) except -1 nogil
-cdef int multiply_block(
-    Crew crew, Matrix matrix, Rows rows, Py_ssize_t count, const double* x, double* out
+cdef int multiply_whole(
+    Crew crew, Matrix matrix, Layout layout, const double* x, double* out
 ) except -1 nogil
-cdef int correlate_block(
-    Crew crew, Matrix matrix, Rows rows, Py_ssize_t count, const double* r, double* out
+cdef int correlate_whole(
+    Crew crew, Matrix matrix, Layout layout, const double* r, double* out
 ) except -1 nogil
 cdef int take_moments(
-    Crew crew, Matrix matrix, Rows rows, const double* factors, const double* weights, double* out
+    Crew crew, Matrix matrix, Layout layout, const double* factors, const double* weights,
+    double* out,
 ) except -1 nogil
 cdef int pack_columns(
     Crew crew, Matrix matrix, Features wanted, const Py_ssize_t* offsets, double* values, int* rows

@@ -1,13 +1,13 @@
 """Passes over a matrix, or over some of its columns, divided among a crew.
 
-A matrix is divided along the lines that it is stored in. A pass that goes across them gives each
-part a result of its own to add up.
+A matrix is divided by tasks, or along the lines that it is stored in. A pass that goes across
+those gives each part a result of its own to add up.
 """
 
 from slep._ext.crew cimport Crew, Part
 from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
 from slep._ext.features cimport Features
-from slep._ext.layout cimport Column, Layout, Moments, Rows
+from slep._ext.layout cimport Column, Layout, Moments, Rows, rows_of
 from slep._ext.simd.columns cimport combine_columns, correlate_columns
 
 
@@ -18,9 +18,9 @@ cdef struct Listed:
     double* out
 
 
-cdef struct Block:
+cdef struct Whole:
     void* matrix
-    Py_ssize_t first, height, count  # of the rows, and of the vectors
+    Layout layout
     const double* given
     const double* weights
     double* out
@@ -31,6 +31,7 @@ cdef struct Packing:
     const Py_ssize_t* index
     const Py_ssize_t* offsets
     double* values
+    int* rows
 
 
 cdef double cost_of(Matrix matrix, double share, Py_ssize_t vectors) noexcept nogil:
@@ -50,12 +51,13 @@ cdef int correlate_listed(
     return crew.divide(correlate_some, &job, count, 4, listed_cost(matrix, count, layout))
 
 
-cdef void correlate_some(void* context, Part part) noexcept nogil:
+cdef int correlate_some(void* context, Part part) except -1 nogil:
     cdef Listed* job = <Listed*> context
     correlate_columns(
         job.columns + part.first, part.count, job.layout, job.given,
         job.out + part.first * job.layout.k,
     )
+    return 0
 
 
 cdef int combine_listed(
@@ -69,105 +71,136 @@ cdef int combine_listed(
     )
 
 
-cdef void combine_some(void* context, Part part) noexcept nogil:
+cdef int combine_some(void* context, Part part) except -1 nogil:
     cdef Listed* job = <Listed*> context
     combine_columns(
         job.columns + part.first, part.count, job.layout, job.given + part.first * job.layout.k,
         part.own,
     )
+    return 0
 
 
-cdef inline bint is_divisible(Matrix matrix, Py_ssize_t count) noexcept nogil:
-    """By rows. BLAS takes many vectors, and has threads of its own."""
-    return matrix.by_rows and (matrix.sparse or count <= FEW_VECTORS)
+cdef inline bint has_blocks(Layout layout) noexcept nogil:
+    return layout.k > 1 and not layout.shared
 
 
-cdef inline Rows rows_in(const Block* job, Part part) noexcept nogil:
-    return Rows(job.first + part.first, part.count)
+cdef double whole_cost(Matrix matrix, Layout layout) noexcept nogil:
+    """0 keeps it in one part, unless the matrix is by rows and not left to BLAS's own threads."""
+    cdef Py_ssize_t vectors = layout.k if layout.shared else 1
+    if not matrix.by_rows or vectors > FEW_VECTORS and not matrix.sparse:
+        return 0
+    return cost_of(matrix, 1, vectors)
 
 
-cdef int multiply_block(
-    Crew crew, Matrix matrix, Rows rows, Py_ssize_t count, const double* x, double* out
+cdef int multiply_whole(
+    Crew crew, Matrix matrix, Layout layout, const double* x, double* out
 ) except -1 nogil:
-    """As `Matrix.multiply`."""
-    cdef Block job = Block(<void*> matrix, rows.first, rows.count, count, x, NULL, out)
-    if not is_divisible(matrix, count):
-        return matrix.multiply(rows, count, x, out)
-    return crew.divide(
-        multiply_rows, &job, rows.count, 4, cost_of(matrix, rows.count / <double> matrix.m, count)
+    """The predictions of k x n coefficients."""
+    cdef Whole job = Whole(<void*> matrix, layout, x, NULL, out)
+    if has_blocks(layout):
+        return crew.divide(multiply_tasks, &job, layout.k, 1, whole_cost(matrix, layout))
+    return crew.divide(multiply_rows, &job, matrix.m, 4, whole_cost(matrix, layout))
+
+
+cdef int multiply_rows(void* context, Part part) except -1 nogil:
+    cdef Whole* job = <Whole*> context
+    return (<Matrix> job.matrix).multiply(
+        Rows(part.first, part.count), job.layout.k, job.given, job.out + part.first
     )
 
 
-cdef void multiply_rows(void* context, Part part) noexcept nogil:
-    cdef Block* job = <Block*> context
-    (<Matrix> job.matrix).multiply(rows_in(job, part), job.count, job.given, job.out + part.first)
+cdef int multiply_tasks(void* context, Part part) except -1 nogil:
+    cdef Whole* job = <Whole*> context
+    cdef Py_ssize_t task, n = (<Matrix> job.matrix).n
+    for task in range(part.first, part.first + part.count):
+        (<Matrix> job.matrix).multiply(
+            rows_of(job.layout, task), 1, job.given + task * n, job.out + job.layout.starts[task]
+        )
+    return 0
 
 
-cdef int correlate_block(
-    Crew crew, Matrix matrix, Rows rows, Py_ssize_t count, const double* r, double* out
+cdef int correlate_whole(
+    Crew crew, Matrix matrix, Layout layout, const double* r, double* out
 ) except -1 nogil:
-    """As `Matrix.correlate`."""
-    cdef Block job = Block(<void*> matrix, rows.first, rows.count, count, r, NULL, NULL)
-    if not is_divisible(matrix, count):
-        return matrix.correlate(rows, count, r, out)
-    return crew.add_up(
-        correlate_rows, &job, rows.count, cost_of(matrix, rows.count / <double> matrix.m, count),
-        out, count * matrix.n,
+    """out = Aᵀr, as k x n."""
+    cdef Whole job = Whole(<void*> matrix, layout, r, NULL, out)
+    cdef double cost = whole_cost(matrix, layout)
+    if has_blocks(layout):
+        return crew.divide(correlate_tasks, &job, layout.k, 1, cost)
+    return crew.add_up(correlate_rows, &job, matrix.m, cost, out, layout.k * matrix.n)
+
+
+cdef int correlate_rows(void* context, Part part) except -1 nogil:
+    cdef Whole* job = <Whole*> context
+    return (<Matrix> job.matrix).correlate(
+        Rows(part.first, part.count), job.layout.k, job.given + part.first, part.own
     )
 
 
-cdef void correlate_rows(void* context, Part part) noexcept nogil:
-    cdef Block* job = <Block*> context
-    (<Matrix> job.matrix).correlate(rows_in(job, part), job.count, job.given + part.first, part.own)
+cdef int correlate_tasks(void* context, Part part) except -1 nogil:
+    cdef Whole* job = <Whole*> context
+    cdef Py_ssize_t task, n = (<Matrix> job.matrix).n
+    for task in range(part.first, part.first + part.count):
+        (<Matrix> job.matrix).correlate(
+            rows_of(job.layout, task), 1, job.given + job.layout.starts[task], job.out + task * n
+        )
+    return 0
 
 
 cdef int take_moments(
-    Crew crew, Matrix matrix, Rows rows, const double* factors, const double* weights, double* out
+    Crew crew, Matrix matrix, Layout layout, const double* factors, const double* weights,
+    double* out,
 ) except -1 nogil:
-    """Write the n sums and then the n squares."""
-    cdef Block job = Block(<void*> matrix, rows.first, rows.count, 1, factors, weights, out)
-    cdef double cost = cost_of(matrix, rows.count / <double> matrix.m, 2)
+    """For each block of rows, write the n sums and then the n squares."""
+    cdef Whole job = Whole(<void*> matrix, layout, factors, weights, out)
+    cdef double cost = cost_of(matrix, 1, 2) if matrix.by_rows or matrix.in_place else 0
+    if has_blocks(layout):
+        return crew.divide(moments_of_tasks, &job, layout.k, 1, cost)
     if matrix.by_rows:
-        return crew.add_up(moments_of_rows, &job, rows.count, cost, out, 2 * matrix.n)
-    if matrix.in_place:
-        return crew.divide(moments_of_columns, &job, matrix.n, 4, cost)
-    return matrix.moments(rows, moments_in(&job, out, 0, matrix.n))
+        return crew.add_up(moments_of_rows, &job, matrix.m, cost, out, 2 * matrix.n)
+    return crew.divide(moments_of_columns, &job, matrix.n, 4, cost)
 
 
-cdef inline Moments moments_in(
-    const Block* job, double* out, Py_ssize_t first, Py_ssize_t count
-) noexcept nogil:
-    return Moments(
-        job.given, job.weights, first, count, out + first, out + (<Matrix> job.matrix).n + first
+cdef int moments_of(
+    const Whole* job, Rows rows, Py_ssize_t first, Py_ssize_t count, double* out
+) except -1 nogil:
+    cdef double* squares = out + (<Matrix> job.matrix).n
+    return (<Matrix> job.matrix).moments(
+        rows, Moments(job.given, job.weights, first, count, out + first, squares + first)
     )
 
 
-cdef void moments_of_rows(void* context, Part part) noexcept nogil:
-    cdef Block* job = <Block*> context
-    (<Matrix> job.matrix).moments(
-        rows_in(job, part), moments_in(job, part.own, 0, (<Matrix> job.matrix).n)
-    )
+cdef int moments_of_rows(void* context, Part part) except -1 nogil:
+    cdef Whole* job = <Whole*> context
+    return moments_of(job, Rows(part.first, part.count), 0, (<Matrix> job.matrix).n, part.own)
 
 
-cdef void moments_of_columns(void* context, Part part) noexcept nogil:
-    cdef Block* job = <Block*> context
-    (<Matrix> job.matrix).moments(
-        Rows(job.first, job.height), moments_in(job, job.out, part.first, part.count)
-    )
+cdef int moments_of_columns(void* context, Part part) except -1 nogil:
+    cdef Whole* job = <Whole*> context
+    return moments_of(job, Rows(0, (<Matrix> job.matrix).m), part.first, part.count, job.out)
+
+
+cdef int moments_of_tasks(void* context, Part part) except -1 nogil:
+    cdef Whole* job = <Whole*> context
+    cdef Py_ssize_t task, n = (<Matrix> job.matrix).n
+    for task in range(part.first, part.first + part.count):
+        moments_of(job, rows_of(job.layout, task), 0, n, job.out + 2 * task * n)
+    return 0
 
 
 cdef int pack_columns(
     Crew crew, Matrix matrix, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
 ) except -1 nogil:
     """As `Matrix.pack`, for a list of features."""
-    cdef Packing job = Packing(<void*> matrix, wanted.index, offsets, values)
-    if matrix.sparse or not matrix.by_rows:
-        return matrix.pack(wanted, offsets, values, rows)
-    return crew.divide(pack_some, &job, wanted.count, 1, wanted.count * matrix.m * matrix.pack_cost)
+    cdef Packing job = Packing(<void*> matrix, wanted.index, offsets, values, rows)
+    cdef double cost = wanted.count * matrix.m * matrix.pack_cost
+    return crew.divide(
+        pack_some, &job, wanted.count, 1, cost if matrix.by_rows and not matrix.sparse else 0
+    )
 
 
-cdef void pack_some(void* context, Part part) noexcept nogil:
+cdef int pack_some(void* context, Part part) except -1 nogil:
     cdef Packing* job = <Packing*> context
-    (<Matrix> job.matrix).pack(
-        Features(job.index + part.first, part.count), job.offsets, job.values, NULL
+    return (<Matrix> job.matrix).pack(
+        Features(job.index + part.first, part.count), job.offsets, job.values, job.rows
     )

@@ -19,7 +19,7 @@ cdef struct Quartet:
     Py_ssize_t[4] index
     const double* line[4]
     const double* ahead[4]
-    Py_ssize_t count  # the lines past this repeat the first
+    Py_ssize_t count  # the lines past this repeat the very last
 
 
 cdef void correlate_lines(Lines lines, Layout layout, const double* r, Table out) noexcept nogil
@@ -39,23 +39,23 @@ cdef inline bint is_cached(Lines lines) noexcept nogil:
     return lines.count * lines.size <= 2 ** 17
 
 
-cdef inline Quartet quartet(Lines lines, Py_ssize_t number, Py_ssize_t step) noexcept nogil:
+cdef inline Quartet quartet(
+    Lines lines, Py_ssize_t number, Py_ssize_t step, bint cached
+) noexcept nogil:
     """Four of the lines, when quartet `number + step` comes next.
 
     From cache they are neighbours. From memory they are one of each quarter, since it serves four
     long streams up to twice as fast as it does many short ones.
     """
     cdef Quartet four
-    cdef Py_ssize_t c, j, first = 4 * number, apart = 1
-    if not is_cached(lines):
-        first, apart = number, quartets(lines)
+    cdef Py_ssize_t c, j, first = 4 * number if cached else number
     four.count = 0
     for c in range(4):
-        j = first + c * apart
+        j = first + c * (1 if cached else quartets(lines))
         four.count += j < lines.count
-        four.index[c] = j = j if j < lines.count else first
+        four.index[c] = j = min(j, lines.count - 1)
         four.line[c] = line_at(lines, j)
         four.ahead[c] = four.line[c] + 256
-        if lines.size <= 1024 and not is_cached(lines):
+        if not cached and lines.size <= 1024:
             four.ahead[c] = line_at(lines, max(min(j + step, lines.count - 1), 0))
     return four

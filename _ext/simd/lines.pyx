@@ -61,30 +61,40 @@ cdef inline void short_dots(
             out.entries[four.index[c] * out.line_step + t * out.task_step] = total
 
 
+cdef inline void correlate_quartet(
+    const Quartet* four, Py_ssize_t size, Layout layout, bint fetch, const double* r, Table out
+) noexcept nogil:
+    cdef Py_ssize_t tasks, task = 0
+    cdef Rows rows
+    while task < layout.k:
+        rows = Rows(0, size) if layout.shared else rows_of(layout, task)
+        tasks = together(layout, task)
+        if rows.count < LANES:
+            short_dots(four, rows, r, tasks, out)
+        elif tasks == 1:
+            dots(four, rows, fetch, r, 1, out)
+        elif tasks == 2:
+            dots(four, rows, fetch, r, 2, out)
+        else:
+            dots(four, rows, fetch, r, 4, out)
+        task, out.entries = task + tasks, out.entries + tasks * out.task_step
+        if layout.shared:
+            r, fetch = r + tasks * size, False
+
+
 cdef void correlate_lines(Lines lines, Layout layout, const double* r, Table out) noexcept nogil:
     """The product of each line with r, task by task."""
-    cdef Py_ssize_t number, task, tasks
-    cdef bint fetch
-    cdef const double* vectors
+    cdef Py_ssize_t number
+    cdef bint cached = is_cached(lines)
     cdef Quartet four
-    cdef Table part = out
-    cdef Rows rows
+    if cached and layout.k == 1 and lines.size >= LANES:  # small fits feel every branch
+        for number in range(quartets(lines)):
+            four = quartet(lines, number, 1, True)
+            dots(&four, Rows(0, lines.size), False, r, 1, out)
+        return
     for number in range(quartets(lines)):
-        four, task = quartet(lines, number, 1), 0
-        while task < layout.k:
-            rows = Rows(0, lines.size) if layout.shared else rows_of(layout, task)
-            tasks, vectors = together(layout, task), r + layout.shared * task * lines.size
-            part.entries = out.entries + task * out.task_step
-            fetch = not (is_cached(lines) or layout.shared and task)
-            if rows.count < LANES:
-                short_dots(&four, rows, vectors, tasks, part)
-            elif tasks == 1:
-                dots(&four, rows, fetch, vectors, 1, part)
-            elif tasks == 2:
-                dots(&four, rows, fetch, vectors, 2, part)
-            else:
-                dots(&four, rows, fetch, vectors, 4, part)
-            task += tasks
+        four = quartet(lines, number, 1, cached)
+        correlate_quartet(&four, lines.size, layout, not cached, r, out)
 
 
 cdef inline void add(
@@ -124,29 +134,39 @@ cdef inline void add(
         i += 1
 
 
+cdef inline void combine_quartet(
+    const Quartet* four, Py_ssize_t size, Layout layout, bint fetch, Table x, double* out
+) noexcept nogil:
+    cdef Py_ssize_t tasks, task = 0
+    cdef Rows rows
+    while task < layout.k:
+        rows = Rows(0, size) if layout.shared else rows_of(layout, task)
+        tasks = together(layout, task)
+        if tasks == 1:
+            add(four, rows, fetch, x, 1, out)
+        elif tasks == 2:
+            add(four, rows, fetch, x, 2, out)
+        else:
+            add(four, rows, fetch, x, 4, out)
+        task, x.entries = task + tasks, x.entries + tasks * x.task_step
+        if layout.shared:
+            out, fetch = out + tasks * size, False
+
+
 cdef void combine_lines(Lines lines, Layout layout, Table x, double* out) noexcept nogil:
     """The sum of the lines, weighted by x, task by task.
 
     It runs backwards, so that it starts on the lines that `correlate_lines` left in cache.
     """
-    cdef Py_ssize_t number, task, tasks
-    cdef bint fetch
-    cdef double* vectors
+    cdef Py_ssize_t number
+    cdef bint cached = is_cached(lines)
     cdef Quartet four
-    cdef Table part = x
-    cdef Rows rows
     memset(out, 0, (layout.k if layout.shared else 1) * lines.size * sizeof(double))
+    if cached and layout.k == 1:
+        for number in range(quartets(lines) - 1, -1, -1):
+            four = quartet(lines, number, -1, True)
+            add(&four, Rows(0, lines.size), False, x, 1, out)
+        return
     for number in range(quartets(lines) - 1, -1, -1):
-        four, task = quartet(lines, number, -1), 0
-        while task < layout.k:
-            rows = Rows(0, lines.size) if layout.shared else rows_of(layout, task)
-            tasks, vectors = together(layout, task), out + layout.shared * task * lines.size
-            part.entries = x.entries + task * x.task_step
-            fetch = not (is_cached(lines) or layout.shared and task)
-            if tasks == 1:
-                add(&four, rows, fetch, part, 1, vectors)
-            elif tasks == 2:
-                add(&four, rows, fetch, part, 2, vectors)
-            else:
-                add(&four, rows, fetch, part, 4, vectors)
-            task += tasks
+        four = quartet(lines, number, -1, cached)
+        combine_quartet(&four, lines.size, layout, not cached, x, out)

@@ -5,6 +5,7 @@ The C library's exp and log1p would cost more than the products with a small A.
 
 from libc.math cimport fabs, log1p
 
+from slep._ext.padding cimport padded
 from slep._ext.simd.elementary cimport exp_of_minus, log_of_one_plus
 from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, load
 from slep._ext.simd.vectors cimport dot
@@ -40,6 +41,9 @@ cdef double logistic_loss(
         count = min(size - start, 256)
         for i in range(count):
             margins[i] = labels[start + i] * (prediction[start + i] + intercept)
+        for i in range(count, padded(count, LANES)):  # a scalar tail would cost a third more
+            margins[i] = 0
+        for i in range(padded(count, LANES)):
             terms[i] = exp_of_minus(fabs(margins[i]))
         if slope != NULL:
             for i in range(count):

@@ -16,7 +16,7 @@ cdef void moments_by_column(Lines columns, Py_ssize_t first, Moments moments) no
     cdef Quartet four
     cdef Py_ssize_t number, i, j, c, whole = columns.size // LANES * LANES
     for number in range(quartets(columns)):
-        four, i = quartet(columns, number, 1), 0
+        four, i = quartet(columns, number, 1, False), 0
         for c in range(4):
             sums[c] = ZERO
             squares[c] = ZERO
@@ -44,7 +44,7 @@ cdef void moments_by_row(Lines rows, Py_ssize_t first, Moments moments) noexcept
     memset(moments.sums, 0, n * sizeof(double))
     memset(moments.squares, 0, n * sizeof(double))
     for number in range(quartets(rows)):
-        four, j = quartet(rows, number, 1), 0
+        four, j = quartet(rows, number, 1, False), 0
         for c in range(4):
             factors[c] = moments.factors[first + four.index[c]] * (c < four.count)
             weights[c] = moments.weights[first + four.index[c]] * (c < four.count)

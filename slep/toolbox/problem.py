@@ -2,7 +2,6 @@
 
 from copy import copy
 from enum import Enum
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -15,12 +14,12 @@ from slep._ext.losses import Logistic, Loss, Squares
 from slep._matrices import as_matrix
 from slep._threads import thread_count
 from slep._types import Array, ArrayLike, Indices, MatrixLike
-from slep.toolbox.labels import signs
+from slep.toolbox.labels import Classes, signs
 from slep.toolbox.options import Options
 from slep.toolbox.reduction import Reduction
 
-# With fewer entries than this in A, times the tasks, no product is long enough to share.
-SMALL = 2**15
+# With fewer entries than this in A, times the responses, no product is long enough to share.
+SMALL = 2**16
 
 
 class Layout(Enum):
@@ -61,15 +60,18 @@ class Problem:
         self.gives_vector = layout is not Layout.TASKS and np.ndim(y) < 2
         if logistic:
             self.y = signs(self.y)
-            self.weights, self._odds = self._weigh_classes(starts)
-            self.loss, self._pull = Logistic(self.y, self.weights, starts), self._lean(starts)
+            classes = Classes(self.y, starts, _class_weights(options), layout.value)
+            self.weights, self.log_odds = classes.weights, classes.log_odds
+            self.loss = Logistic(self.y, self.weights, starts)
+            # SLEP's multi-task solvers have the shares of the two classes exchanged here.
+            self._pull = classes.pull(exchanged=layout is Layout.TASKS)
         else:
             self.loss, self._pull = Squares(self.y), self.y
         flag, shared = options.nFlag, layout is Layout.CLASSES
         # Where it can, the design's first pass over A finds the correlation as well.
         probe = None if flag or shared or matrix.opaque else self._pull
         share = _spare_share(matrix, starts)
-        threads = thread_count() if matrix.entries * self.k > SMALL else 0
+        threads = thread_count() if matrix.entries * (self.k if shared else 1) > SMALL else 0
         self.design = Design(matrix, starts, shared, share, "A", probe, threads)
         self.normalisation = Normalisation()
         if flag:
@@ -89,39 +91,6 @@ class Problem:
         twin.options = copy(self.options)
         twin.options.fields = self.options.fields | fields
         return twin
-
-    def _weigh_classes(self, starts: Indices) -> tuple[Array, Array]:
-        """The weight of each sample, and each task's ratio of positive to negative weight."""
-        positive = negative = 1.0
-        if self.options.reads("sWeight"):
-            positive, negative = vector(self.options.fields["sWeight"], "opts.sWeight", 2, "class")
-            if min(positive, negative) <= 0:
-                raise ValueError(f"opts.sWeight is {positive:g}, {negative:g}; both must exceed 0")
-        odds, total, is_positive = [], 0.0, self.y > 0
-        for task, (start, stop) in enumerate(pairwise(starts.tolist()), 1):
-            count = int(np.count_nonzero(is_positive[start:stop]))
-            if count in (0, stop - start):
-                raise ValueError(
-                    f"{self.layout.value} {task} of y has {count} positive labels out of "
-                    f"{stop - start}; the logistic loss needs both classes in each"
-                )
-            weights = positive * count, negative * (stop - start - count)
-            odds.append(weights[0] / weights[1])
-            total += weights[0] + weights[1]
-        return np.where(is_positive, positive / total, negative / total), np.array(odds)
-
-    def log_odds(self) -> Array:
-        """The best intercepts at x = 0."""
-        return np.log(self._odds)
-
-    def _lean(self, starts: Indices) -> Array:
-        """Minus the slope of the logistic loss at x = 0, with the best intercepts.
-
-        SLEP's multi-task solvers have the shares of the two classes exchanged in it.
-        """
-        odds = 1 / self._odds if self.layout is Layout.TASKS else self._odds
-        odds = odds.repeat(starts[1:] - starts[:-1])
-        return self.weights * np.where(self.y > 0, 1, -odds) / (1 + odds)
 
     def correlation(self) -> Array:
         """Minus the gradient of the loss at x = 0, as lambda_max takes it."""
@@ -166,11 +135,24 @@ def _responses(
     return responses, np.array([0, m], np.intp)
 
 
+def _class_weights(options: Options) -> tuple[float, float]:
+    if not options.reads("sWeight"):
+        return 1, 1
+    positive, negative = vector(options.fields["sWeight"], "opts.sWeight", 2, "class").tolist()
+    if min(positive, negative) <= 0:
+        raise ValueError(f"opts.sWeight is {positive:g}, {negative:g}; both must exceed 0")
+    return positive, negative
+
+
 def _spare_share(matrix: Matrix, starts: Indices) -> float:
-    """How much of A may be copied, so that a run's memory stays under half of A's if it can."""
+    """How much of A may be copied, so that a run's memory stays under half of A's if it can.
+
+    If the vectors alone take more than that, the copy may take half as much again.
+    """
     k, size = len(starts) - 1, matrix.entries * (1.5 if matrix.sparse else 1)
     vectors = 21 * matrix.n * k + 8 * matrix.n + 19 * int(starts[-1])
-    return max(0.48 - vectors / (size + 1), 0.2)
+    share = vectors / (size + 1)
+    return max(0.48 - share, share / 2, 0.2)
 
 
 def _normalisation(design: Design, A: MatrixLike, options: Options, flag: int) -> Normalisation:
