@@ -22,7 +22,9 @@ def gram_matrix(A: Any, y: Array, centre: Any, scale: Any, row_scale: Any) -> Ar
     (m, n), k = A.shape, y.shape[1]
     gram, height = np.zeros((n + k, n + k)), max(CHUNK // n, 2 * n)
     for first in range(0, m, height):
-        rows = slice(first, first + height)
+        rows: Any = slice(first, first + height)
+        if row_scale is not None and not row_scale[rows].all():  # as in a fold
+            rows = first + np.flatnonzero(row_scale[rows])
         block = A[rows].astype(float, copy=False)
         if centre is not None:
             block = block - centre
