@@ -1,16 +1,34 @@
-"""How many threads a toolbox solver may use."""
+"""How many threads a solver may use."""
 
 import os
+import sys
 import threading
+from functools import cache
+from typing import Any
+
+from slep._extras import require
 
 # The limits that BLAS obeys, and that job schedulers and joblib's workers set.
 LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+# No pass of fewer multiplications than this is long enough to share.
+SMALL = 2**16
 
 
-def thread_count() -> int:
-    """One a core, within the limits. A call from a worker thread is already one of several."""
-    if threading.current_thread() is not threading.main_thread():
+def thread_count(multiplications: int) -> int:
+    """For a `Crew` that makes passes of this size: one a core, within the limits on BLAS."""
+    if multiplications <= SMALL:
+        return 0
+    if threading.current_thread() is not threading.main_thread():  # one of several already
         return 1
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limits = (os.environ.get(name, "").partition(",")[0] for name in LIMITS)
-    return max(min([cores or 1, *(int(limit) for limit in limits if limit.isdecimal())]), 1)
+    texts = (os.environ.get(name, "").partition(",")[0] for name in LIMITS)
+    limits = [cores or 1, *(int(text) for text in texts if text.isdecimal())]
+    if "threadpoolctl" in sys.modules:  # or else it can have set no limit
+        limits += [library.num_threads or 1 for library in blas_libraries().lib_controllers]
+    return max(min(limits), 1)
+
+
+@cache
+def blas_libraries() -> Any:
+    """NumPy's and SciPy's, to be asked or limited. Finding them takes milliseconds."""
+    return require("threadpoolctl", "selection").ThreadpoolController().select(user_api="blas")

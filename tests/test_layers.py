@@ -14,8 +14,8 @@ LAYERS = [
     "files genetics selection",
     "solve toolbox",
     "datasets penalties",
-    "_gram _libsvm _matrices",
-    "_ext _extras _names _threads _types _warnings __version__",
+    "_gram _libsvm _matrices _threads",
+    "_ext _extras _names _types _warnings __version__",
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer.split()}
 # These call a toolbox function by its name, which only the package itself resolves.

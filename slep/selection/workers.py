@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
 from itertools import islice
 from numbers import Integral
 from typing import Any, TypeVar
 
 from slep._extras import require
+from slep._threads import blas_libraries
 from slep._warnings import held, warn_caller
 from slep.solve.progress import reporting
 
@@ -171,7 +171,7 @@ class _OneBlasThread:
     def __enter__(self) -> None:
         with self.lock:
             if self.inside == 0:
-                self.limit = _libraries().limit(limits=1, user_api="blas")
+                self.limit = blas_libraries().limit(limits=1)
             self.inside += 1
 
     def __exit__(self, *error: object) -> None:
@@ -179,12 +179,6 @@ class _OneBlasThread:
             self.inside -= 1
             if self.inside == 0:
                 self.limit.restore_original_limits()
-
-
-@cache
-def _libraries() -> Any:
-    """Finding the loaded libraries takes milliseconds; NumPy's and SciPy's BLAS are among them."""
-    return require("threadpoolctl", "selection").ThreadpoolController()
 
 
 _one_blas_thread = _OneBlasThread()

@@ -11,6 +11,7 @@ from slep._ext.penalties.nonnegative import Nonnegative
 from slep._ext.working_set.fidelity import Fidelity, Logistic, Squares
 from slep._ext.working_set.iterate import Iterate
 from slep._ext.working_set.solver import Solver
+from slep._threads import thread_count
 from slep._types import Array, Indices
 from slep._warnings import warn_caller
 from slep.penalties import Penalty
@@ -52,8 +53,13 @@ class Problem:
         samples = self.samples = read_samples(A, y, sample_weight, rows, loss == "logistic")
         if loss == "logistic" and intercept:
             _check_both_classes(samples)
+        matrix, responses = samples.matrix, len(samples.starts) - 1 if samples.shared else 1
         design = self.design = Design(
-            samples.matrix, samples.starts, samples.shared, packed_share(A, samples.matrix)
+            matrix,
+            samples.starts,
+            samples.shared,
+            packed_share(A, matrix),
+            threads=thread_count(matrix.entries * responses),
         )
         self.shape = (design.n,) if samples.is_vector else (design.n, design.k)
         units = self.units = Units(samples, design, intercept, standardize)

@@ -18,9 +18,6 @@ from slep.toolbox.labels import Classes, signs
 from slep.toolbox.options import Options
 from slep.toolbox.reduction import Reduction
 
-# With fewer entries than this in A, times the responses, no product is long enough to share.
-SMALL = 2**16
-
 
 class Layout(Enum):
     SINGLE = "one response"
@@ -71,7 +68,7 @@ class Problem:
         # Where it can, the design's first pass over A finds the correlation as well.
         probe = None if flag or shared or matrix.opaque else self._pull
         share = _spare_share(matrix, starts)
-        threads = thread_count() if matrix.entries * (self.k if shared else 1) > SMALL else 0
+        threads = thread_count(matrix.entries * (self.k if shared else 1))
         self.design = Design(matrix, starts, shared, share, "A", probe, threads)
         self.normalisation = Normalisation()
         if flag:
@@ -147,12 +144,13 @@ def _class_weights(options: Options) -> tuple[float, float]:
 def _spare_share(matrix: Matrix, starts: Indices) -> float:
     """How much of A may be copied, so that a run's memory stays under half of A's if it can.
 
-    If the vectors alone take more than that, the copy may take half as much again.
+    If one task's vectors alone take more, the copy may be half their size: a very sparse A has
+    most of its entries in the few columns that matter.
     """
     k, size = len(starts) - 1, matrix.entries * (1.5 if matrix.sparse else 1)
-    vectors = 21 * matrix.n * k + 8 * matrix.n + 19 * int(starts[-1])
-    share = vectors / (size + 1)
-    return max(0.48 - share, share / 2, 0.2)
+    one_task = 29 * matrix.n + 19 * int(starts[-1])
+    vectors = one_task + 22 * matrix.n * (k - 1)
+    return max(0.475 - vectors / (size + 1), one_task / (2 * size + 1), 0.2)
 
 
 def _normalisation(design: Design, A: MatrixLike, options: Options, flag: int) -> Normalisation:

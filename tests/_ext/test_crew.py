@@ -1,7 +1,7 @@
 """Passes that are shared among threads."""
 
 import os
-import threading
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,11 +10,12 @@ import numpy as np
 import pytest
 import scipy.sparse
 from scipy.sparse.linalg import aslinearoperator
+from threadpoolctl import threadpool_limits
 
 import slep
 from benchmarks.harness import Settings
 from benchmarks.toolbox_problems import problem
-from slep._threads import LIMITS, thread_count
+from slep._threads import LIMITS, blas_libraries, thread_count
 
 STORAGES = {
     "F": np.asfortranarray,
@@ -26,7 +27,11 @@ STORAGES = {
 
 @pytest.fixture
 def use_threads(monkeypatch):
-    return lambda count: monkeypatch.setattr("slep.toolbox.problem.thread_count", lambda: count)
+    def use(count):
+        for face in ("toolbox", "solve"):
+            monkeypatch.setattr(f"slep.{face}.problem.thread_count", lambda _: count)
+
+    return use
 
 
 def large_problem(rng):
@@ -49,6 +54,17 @@ def test_every_number_of_threads_gives_the_same_bits(name, storage, use_threads,
         np.testing.assert_equal(results[-1], results[0])
     plain = call.on(aslinearoperator(A))()
     np.testing.assert_allclose(results[0]["funVal"], plain.funVal, rtol=1e-10)
+
+
+@pytest.mark.parametrize("storage", STORAGES)
+def test_a_certified_path_has_the_same_bits_on_any_number_of_threads(storage, use_threads, rng):
+    A, y = large_problem(rng)
+    paths = []
+    for count in (1, 3):
+        use_threads(count)
+        paths.append(slep.path(STORAGES[storage](A), y, slep.penalties.L1(), n_lambdas=8))
+    assert paths[0].converged.all()
+    np.testing.assert_array_equal(paths[0].coef, paths[1].coef)
 
 
 @pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="counts the threads through /proc")
@@ -84,7 +100,18 @@ def test_the_limits_on_blas_hold_for_our_threads_too(limit, value, expected, mon
     for name in LIMITS:
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv(limit, value)
-    assert threading.current_thread() is threading.main_thread()
-    assert thread_count() == expected
+    monkeypatch.delitem(sys.modules, "threadpoolctl")
+    assert thread_count(10**6) == expected
     with ThreadPoolExecutor(1) as pool:
-        assert pool.submit(thread_count).result() == 1
+        assert pool.submit(thread_count, 10**6).result() == 1
+
+
+def test_a_limit_of_threadpoolctl_holds_for_our_threads_too(monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(6), raising=False)
+    for name in LIMITS:
+        monkeypatch.delenv(name, raising=False)
+    if not blas_libraries().lib_controllers:
+        pytest.skip("threadpoolctl does not know this BLAS")
+    for count in (1, 3):
+        with threadpool_limits(count):
+            assert thread_count(10**6) == count
