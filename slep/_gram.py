@@ -11,37 +11,46 @@ from scipy.linalg.lapack import dpstrf
 
 from slep._types import Array
 
-# The entries of A that are normalised at a time.
+# The entries of A that are taken at a time, or fewer if a copy of them would be large beside A.
 CHUNK = 2**21
-# The squares of a shorter column may have underflowed.
-SHORTEST = 1e-140
 
 
 def gram_matrix(A: Any, y: Array, centre: Any, scale: Any, row_scale: Any) -> Array:
-    """The upper triangle, for Â = (A - centre)·scale·row_scale, where None leaves a step out."""
+    """The upper triangle, for Â = (A - centre)·scale·row_scale, where None leaves a step out.
+
+    y must be 0 in the rows where `row_scale` is, which are passed over.
+    """
     (m, n), k = A.shape, y.shape[1]
-    gram, height = np.zeros((n + k, n + k)), max(CHUNK // n, 2 * n)
+    is_plain = A.dtype == float and centre is None and scale is None and row_scale is None
+    height = max(CHUNK // n, 2048) if is_plain else max(min(CHUNK // n, m // 16), 256)
+    gram = np.zeros((n + k, n + k), order="F")
     for first in range(0, m, height):
         rows: Any = slice(first, first + height)
         if row_scale is not None and not row_scale[rows].all():  # as in a fold
             rows = first + np.flatnonzero(row_scale[rows])
-        block = A[rows].astype(float, copy=False)
+        block = A[rows].astype(float, copy=not is_plain and isinstance(rows, slice))
         if centre is not None:
-            block = block - centre
+            block -= centre
         if scale is not None:
-            block = block * scale
+            block *= scale
         if row_scale is not None:
-            block = block * row_scale[rows, None]
-        gram[:n, :n] += block.T @ block
+            block *= row_scale[rows, None]
+        gram[:n, :n] += (block.T @ block).T
         gram[:n, n:] += block.T @ y[rows]
         gram[n:, n:] += y[rows].T @ y[rows]
     return gram
 
 
 def gram_root(gram: Array, lengths: Array) -> Array:
-    """R in Fortran order, given the lengths of the columns. Pivoting copes with dependent ones."""
-    lengths = np.where(lengths > SHORTEST, lengths, 1)
-    factor, pivots, rank, _ = dpstrf(gram / lengths / lengths[:, None])
+    """R in Fortran order, given the lengths of the columns, all above 0. `gram` is overwritten.
+
+    Pivoting copes with dependent columns.
+    """
+    gram /= lengths
+    gram /= lengths[:, None]
+    factor, pivots, rank, _ = dpstrf(gram, overwrite_a=True)
+    factor[np.tri(len(gram), k=-1, dtype=bool)] = 0
     root = np.empty((max(rank, 1), len(gram)), order="F")
-    root[:, pivots - 1] = np.triu(factor[: len(root)])
-    return root * lengths
+    root[:, pivots - 1] = factor[: len(root)]
+    root *= lengths
+    return root

@@ -23,7 +23,8 @@ def thread_count(multiplications: int) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     texts = (os.environ.get(name, "").partition(",")[0] for name in LIMITS)
     limits = [cores or 1, *(int(text) for text in texts if text.isdecimal())]
-    if "threadpoolctl" in sys.modules:  # or else it can have set no limit
+    # Unless it has been imported, threadpoolctl can have set no limit.
+    if hasattr(sys.modules.get("threadpoolctl"), "ThreadpoolController"):
         limits += [library.num_threads or 1 for library in blas_libraries().lib_controllers]
     return max(min(limits), 1)
 

@@ -4,7 +4,7 @@ from slep._ext.workspace cimport Workspace
 
 cdef class Blocks(Workspace):
     cdef Features live
-    cdef Py_ssize_t count, widest
+    cdef Py_ssize_t count
     cdef Py_ssize_t* starts
     cdef Py_ssize_t* order
 

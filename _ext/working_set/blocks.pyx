@@ -41,7 +41,7 @@ cdef class RowBlocks(Blocks):
 
     cdef int cut(self, Features live) except -1 nogil:
         cdef Py_ssize_t i
-        self.live, self.count, self.widest = live, live.count, 1
+        self.live, self.count = live, live.count
         for i in range(live.count):
             self.starts[i] = self.order[i] = i
         self.starts[live.count] = live.count
@@ -66,7 +66,7 @@ cdef class OneBlock(Blocks):
 
     cdef int cut(self, Features live) except -1 nogil:
         cdef Py_ssize_t i
-        self.live, self.count, self.widest = live, 1, live.count
+        self.live, self.count = live, 1
         for i in range(live.count):
             self.order[i] = i
         self.starts[0], self.starts[1] = 0, live.count
@@ -139,14 +139,12 @@ cdef class TreeBlocks(Blocks):
         """Give each block its slices, and turn the counts of rows into offsets."""
         cdef Py_ssize_t block, nodes = 0, runs = 0
         cdef Forest* forest
-        self.widest = 1
         for block in range(self.count):
             forest = self.forests + block
             forest.parents, forest.weights = self.pool.parents + nodes, self.pool.weights + nodes
             forest.owners, forest.starts = self.pool.owners + runs, self.pool.starts + runs + block
             nodes, runs = nodes + forest.nodes, runs + forest.runs
             forest.runs = forest.starts[0] = 0
-            self.widest = max(self.widest, self.starts[block + 1])
             self.starts[block + 1] += self.starts[block]
 
     cdef void fill(self, const Forest* whole) noexcept nogil:

@@ -13,9 +13,12 @@ from slep._ext.simd.vectors import inner
 from slep._gram import gram_matrix, gram_root
 from slep._types import Array
 
+# The squares of a shorter column may have underflowed. Steps of 1/L make nothing of it anyway.
+SHORTEST = 1e-140
+
 
 class Reduction:
-    """It is due once the design has read `budget` columns, which cost half as much as it does.
+    """It is due once the design has read `budget` columns, which cost about as much as it does.
 
     It rounds an objective by about 1e-17·‖y‖², which would show in one below the `floor`.
     """
@@ -29,7 +32,8 @@ class Reduction:
 
     @staticmethod
     def suits(design: Design) -> bool:
-        return design.matrix.array is not None and design.matrix.m >= 3 * (design.n + design.k)
+        """It takes two n x n arrays, which should stay under half of A."""
+        return design.matrix.array is not None and design.matrix.m >= 5 * (design.n + design.k)
 
     def __call__(self, x: Array) -> tuple[LiveSet, Squares]:
         """The small problem. It is made from the residual at x, so its rounding is least there."""
@@ -37,7 +41,8 @@ class Reduction:
             n, k = self.design.n, self.design.k
             residual = (self.y - self.design.forward(x)).reshape(k, -1).T
             gram = gram_matrix(self.design.matrix.array, residual, *self.normalisation)
-            root = gram_root(gram, np.sqrt(gram.diagonal()))
+            lengths = np.sqrt(gram.diagonal())
+            root = gram_root(gram, np.where(lengths > SHORTEST, lengths, 1))
             starts = np.arange(k + 1) * len(root)
             small = Design(Dense(root[:, :n]), starts, True, threads=self.design.crew.threads)
             self._made = LiveSet(small), Squares(root[:, n:].T.ravel() + small.forward(x))

@@ -200,3 +200,13 @@ def test_two_long_columns_in_row_order_are_enough(dtype, rng):
     A, penalty = A.astype(dtype), penalties.Group([0, 0])
     fit = slep.fit(A, y, penalty, 0.5, "logistic", relative=True)
     assert independent_gap(A, y, penalty, fit, "logistic") <= 2e-6 * fit.objective
+
+
+@pytest.mark.parametrize("size", [1e-100, 1e-145])
+def test_a_minute_unpenalised_column_of_a_tall_matrix_is_fitted_as_any_other(size, rng):
+    A = rng.standard_normal((4000, 80)) + rng.standard_normal((4000, 1))
+    y = A @ rng.standard_normal(80) + rng.standard_normal(4000)
+    penalty = slep.penalties.L1(weights=np.arange(80) > 0)
+    usual, minute = (slep.fit(A * np.r_[s, np.ones(79)], y, penalty, 10) for s in (1, size))
+    assert minute.converged
+    assert minute.objective == pytest.approx(usual.objective, rel=2e-6)

@@ -5,7 +5,7 @@ import pytest
 from scipy.sparse.linalg import aslinearoperator
 
 import slep
-from benchmarks.harness import Settings
+from benchmarks.harness import Settings, peak_memory
 from benchmarks.toolbox_problems import SOLVERS, problem
 
 M, N = 3000, 60
@@ -61,3 +61,13 @@ def test_a_path_makes_one_reduction_and_matches_an_operator(rng, monkeypatch):
     fast, plain = (slep.pathSolutionLeast(B, y, z, opts) for B in (A, aslinearoperator(A)))
     assert len(made) == 1
     np.testing.assert_allclose(fast, plain, atol=1e-9)
+
+
+@pytest.mark.parametrize("nFlag", [0, 1])
+def test_the_reduction_takes_far_less_memory_than_the_matrix(nFlag, rng):
+    A = np.asfortranarray(rng.standard_normal((6000, 400)) + rng.standard_normal((6000, 1)))
+    call = problem("LeastR", A, Settings(), 1, 1e-5, 60).but(nFlag=nFlag)
+    recipe = slep.LeastR.recipe
+    data = recipe.read(A, call.y, call.opts, {})
+    assert peak_memory(lambda: recipe.outputs(data, call.z)) < 0.5 * A.nbytes
+    assert data.design.columns_read < 400 * 60
