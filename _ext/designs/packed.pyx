@@ -87,7 +87,7 @@ cdef class PackedColumns(Workspace):
         """The columns, valid until the next call. Their price must be finite."""
         cdef Py_ssize_t i, offset
         cdef Column* fetched = self.fetched
-        if self.every and features.count == self.matrix.n:
+        if self.every and features.index == NULL:
             return self.every
         self.matrix.columns(features, fetched)
         if self.matrix.in_place:

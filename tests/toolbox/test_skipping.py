@@ -61,7 +61,8 @@ def test_a_matrix_gives_the_iterates_of_an_opaque_operator(name, storage, seed):
     if not moving.all():
         call = call.but(maxIter=moving.argmin())
         plain, fast = call.on(aslinearoperator(A))(), call.on(STORAGES[storage](A))()
-    np.testing.assert_allclose(fast.funVal, plain.funVal, rtol=1e-9)
+    # The overlapping step ends at a gap of 1e-14, which fixes its point to the root of that.
+    np.testing.assert_allclose(fast.funVal, plain.funVal, rtol=1e-7 if "overlap" in name else 1e-9)
     size = np.abs(plain.x).max()
     np.testing.assert_allclose(fast.x, plain.x, rtol=0, atol=1e-6 * size + 1e-15)
 
