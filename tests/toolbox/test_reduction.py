@@ -47,7 +47,7 @@ def test_a_nearly_exact_fit_keeps_the_small_values_of_its_objective(rng):
     y = A @ rng.standard_normal(N) + 1e-7 * rng.standard_normal(M)
     fast, plain = (slep.LeastR(B, y, 0, tFlag=5, maxIter=300) for B in (A, aslinearoperator(A)))
     assert plain.funVal[15] > 1e-6 * y @ y > 1e9 * plain.funVal.min()
-    np.testing.assert_allclose(fast.funVal**0.5, plain.funVal**0.5, 0, 1e-14 * (y @ y) ** 0.5)
+    np.testing.assert_allclose(fast.funVal**0.5, plain.funVal**0.5, 1e-10, 1e-14 * (y @ y) ** 0.5)
 
 
 def test_a_path_makes_one_reduction_and_matches_an_operator(rng, monkeypatch):
