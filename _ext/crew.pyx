@@ -24,8 +24,8 @@ cdef extern from "pythread.h":
 
 # A part of fewer nanoseconds than this is not worth handing over.
 cdef double LEAST_COST = 8000
-# The seconds to try a lock before sleeping on it, about the cost of being woken. Longer spinning
-# gains a tenth on an idle machine, and loses a third on a busy one.
+# The seconds to try a lock before sleeping on it, about the cost of being woken. Trying for 500 µs
+# made fits a third slower beside another busy thread.
 cdef double PATIENCE = 20e-6
 
 
