@@ -25,7 +25,7 @@ def thread_count(multiplications: int) -> int:
     limits = [cores or 1, *(int(text) for text in texts if text.isdecimal())]
     # Unless it has been imported, threadpoolctl can have set no limit.
     if hasattr(sys.modules.get("threadpoolctl"), "ThreadpoolController"):
-        limits += [library.num_threads or 1 for library in blas_libraries().lib_controllers]
+        limits += [blas.get_num_threads() or 1 for blas in blas_libraries().lib_controllers]
     return max(min(limits), 1)
 
 
