@@ -25,7 +25,9 @@ def thread_count(multiplications: int) -> int:
     limits = [cores or 1, *(int(text) for text in texts if text.isdecimal())]
     # Unless it has been imported, threadpoolctl can have set no limit.
     if hasattr(sys.modules.get("threadpoolctl"), "ThreadpoolController"):
-        limits += [blas.get_num_threads() or 1 for blas in blas_libraries().lib_controllers]
+        # A limit holds for every BLAS, while some packages bring one that never has threads.
+        counts = (blas.get_num_threads() or 1 for blas in blas_libraries().lib_controllers)
+        limits.append(max(counts, default=limits[0]))
     return max(min(limits), 1)
 
 
