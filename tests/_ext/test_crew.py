@@ -110,7 +110,7 @@ def test_a_limit_of_threadpoolctl_holds_for_our_threads_too(monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(6), raising=False)
     for name in LIMITS:
         monkeypatch.delenv(name, raising=False)
-    import cvxpy  # noqa: F401  # its SCS loads a BLAS without threads
+    import scs  # noqa: F401  # this solver of CVXPY's loads a BLAS without threads
 
     blas_libraries.cache_clear()
     if not blas_libraries().lib_controllers:
