@@ -41,11 +41,12 @@ def gram_matrix(A: Any, y: Array, centre: Any, scale: Any, row_scale: Any) -> Ar
     return gram
 
 
-def gram_root(gram: Array, lengths: Array) -> Array:
-    """R in Fortran order, given the lengths of the columns, all above 0. `gram` is overwritten.
+def gram_root(gram: Array, lengths: Array, shortest: float = 0) -> Array:
+    """R in Fortran order, given the lengths of the columns. `gram` is overwritten.
 
-    Pivoting copes with dependent columns.
+    Pivoting copes with dependent columns. One of at most the `shortest` length gets no pivot.
     """
+    lengths = np.where(lengths > shortest, lengths, 1)
     gram /= lengths
     gram /= lengths[:, None]
     factor, pivots, rank, _ = dpstrf(gram, overwrite_a=True)

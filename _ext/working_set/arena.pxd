@@ -1,3 +1,4 @@
+from slep._ext.padding cimport padded
 from slep._ext.workspace cimport Workspace
 
 
@@ -11,4 +12,4 @@ cdef class Arena(Workspace):
 
 cdef inline Py_ssize_t in_lines(Py_ssize_t size) noexcept nogil:
     """Bytes, rounded up to whole cache lines."""
-    return (size + 63) // 64 * 64
+    return padded(size, 64)

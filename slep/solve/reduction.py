@@ -61,7 +61,7 @@ class Reduction:
         weights, y = units.weights[:m], units.y.reshape(k, m).T
         self.means = np.zeros(k) if units.centre is None else weights @ y / weights.sum()
         gram, self.lengths = _gram(np.asarray(A), y - self.means, weights, units)
-        root = gram_root(gram, np.where(self.lengths > 0, self.lengths, 1))
+        root = gram_root(gram, self.lengths)
         starts = np.arange(k + 1) * len(root)
         self.design = Design(Dense(root[:, :n]), starts, True)
         self.fidelity = Squares(root[:, n:].T.ravel(), np.ones(starts[-1]), starts, False)
