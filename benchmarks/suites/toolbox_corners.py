@@ -9,7 +9,7 @@ import numpy as np
 import scipy.sparse
 
 from benchmarks.harness import Comparison, Settings
-from benchmarks.toolbox_problems import against_floor, design, problem
+from benchmarks.toolbox_problems import against_floor, block_table, design, problem
 
 
 def dense(m: int, n: int, order: str, correlation: float | None = None) -> Callable[..., Any]:
@@ -56,6 +56,22 @@ CORNERS: dict[str, tuple[Callable[..., Any], float, float, int]] = {
     "word counts, CSR": (partial(words, "csr", 60), 0.01, 0.01, 100),
     "5 words a row, CSC": (partial(words, "csc", 5), 0.01, 0.01, 100),
 }
+# Structures with a costly proximal step, or whose products are cut into tiny pieces.
+STRUCTURES: dict[str, tuple[str, Callable[[int, int], Any]]] = {
+    "30 short tasks": ("mtLeastR", lambda m, _: {"ind": np.linspace(0, m, 31).round()}),
+    "the same, q = 1.5": (
+        "mtLeastR",
+        lambda m, _: {"ind": np.linspace(0, m, 31).round(), "q": 1.5},
+    ),
+    "sliding windows": (
+        "overlapping_LeastR",
+        lambda _, n: {"ind": block_table(n, 10, 1, 0.2)[:, :-9], "init": 2},
+    ),
+    "a chain of tails": (
+        "tree_LeastR",
+        lambda _, n: {"ind": np.array([np.arange(n, 0, -1), np.full(n, n), np.ones(n)])},
+    ),
+}
 NAMES = ("LeastR", "LogisticR", "glLeastR", "mcLeastR", "mtLogisticR")
 
 
@@ -69,6 +85,12 @@ def many_tasks(name: str, k: int, settings: Settings) -> Comparison:
     return against_floor(problem(name, A, settings, 0.005, 0.3, 100, k), settings, 1)
 
 
+def structured(name: str, opts: Callable[[int, int], Any], settings: Settings) -> Comparison:
+    A = design(settings, 200, 5000, "F")
+    call = problem(name, A, settings, 0.01, 0.15, 60).but(**opts(*A.shape))
+    return against_floor(call, settings, 1)
+
+
 def workloads(settings: Settings) -> Iterator[tuple[str, Callable[[], Comparison]]]:
     for corner in CORNERS:
         for name in NAMES:
@@ -76,3 +98,5 @@ def workloads(settings: Settings) -> Iterator[tuple[str, Callable[[], Comparison
     for name in ("mcLeastR", "mcLogisticR", "mtLeastR", "mtLogisticR"):
         for k in (10, 100):
             yield f"{name}, {k} tasks", partial(many_tasks, name, k, settings)
+    for label, (name, opts) in STRUCTURES.items():
+        yield f"structure: {name}, {label}", partial(structured, name, opts, settings)
