@@ -138,6 +138,13 @@ def positive(value, str name):
     return result
 
 
+def switch(value, str name):
+    """True or False, which may be given as 1 or 0. Any text would count as true."""
+    if not isinstance(value, (int, np.bool_, np.integer)) or value not in (0, 1):
+        raise ValueError(f"{name} is {value!r:.60}; it must be True or False")
+    return bool(value)
+
+
 cpdef Py_ssize_t count(value, str name, Py_ssize_t least=0) except -1:
     """A whole number, as an integer or a float, that is at least `least`."""
     cdef double result = scalar(value, name)

@@ -50,6 +50,19 @@ def _check_shape(shape: tuple[int, ...], name: str) -> None:
         raise ValueError(f"{name} has shape {shape}; neither side may exceed {LONGEST_SIDE}")
 
 
+def canonical(A: Any) -> Any:
+    """A sparse matrix as CSR or CSC without duplicate entries. Its type of entry stays.
+
+    So duplicates add up as in A.toarray(), where True + True is True, and not as in A @ x.
+    """
+    if A.format not in ("csr", "csc"):
+        return A.tocsc() if A.ndim == 2 else A.tocsr()
+    if not A.has_canonical_format:
+        A = A.copy()
+        A.sum_duplicates()
+    return A
+
+
 def _sparse(A: Any, name: str) -> Matrix:
     _check_shape(A.shape, name)
     if A.format not in ("csr", "csc"):

@@ -13,8 +13,8 @@ LAYERS = [
     "bridge estimators plot",
     "files genetics selection",
     "solve toolbox",
-    "datasets penalties",
-    "_gram _libsvm _matrices _threads",
+    "_features datasets penalties",
+    "_gram _labels _libsvm _matrices _threads",
     "_ext _extras _names _types _warnings __version__",
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer.split()}

@@ -1,20 +1,24 @@
 """What the estimators share: scikit-learn's checks, units and shapes."""
 
 import math
-from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 from scipy.special import expit, log_expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from slep._ext.arguments import nonnegative
+from slep._ext.arguments import nonnegative, switch
+from slep._features import TaskFeatures, features_of, read_columns
+from slep._labels import label_array
+from slep._matrices import canonical
 from slep._types import Array
 from slep.penalties import L1
-from slep.selection.model import class_weights, rebuilt_path
+from slep.selection.model import by_position, class_weights, is_by_class, named, rebuilt_path
 from slep.solve import Fit, Path
 
 SPARSE_FORMATS = ("csc", "csr")
@@ -39,6 +43,10 @@ def mean_loss_path(A: Any, y: Any, penalty: Any, lambdas: Array, **options: Any)
     )
 
 
+def _named_path(features: TaskFeatures, *arguments: Any, **options: Any) -> Path:
+    return named(mean_loss_path(*arguments, **options), features)
+
+
 @dataclass(eq=False, repr=False)
 class Penalised(BaseEstimator):
     """The parameters of every estimator. A dataclass's __init__ only stores them, as it must."""
@@ -52,9 +60,12 @@ class Penalised(BaseEstimator):
     tol: float = 1e-8
     max_iter: int = 100_000
 
+    _features = ()  # type: TaskFeatures
+
     def _read(self, X: Any, y: Any, sample_weight: Any, loss: str) -> dict[str, Any]:
         """The arguments that slep's functions share. More than two classes become columns."""
         is_numeric = loss != "logistic"
+        features = self._features = tuple(filter(None, [features_of(X)]))
         if (
             _is_plain(X, 2, "df")
             and _is_plain(y, 1, "d" if is_numeric else "dilq?")
@@ -65,8 +76,8 @@ class Penalised(BaseEstimator):
         else:
             X, y = validate_data(
                 self,
-                X,
-                y,
+                canonical(X) if scipy.sparse.issparse(X) else X,
+                y if is_numeric else _read_classes(y),
                 accept_sparse=SPARSE_FORMATS,
                 dtype=[np.float64, np.float32],
                 multi_output=is_numeric,
@@ -79,14 +90,14 @@ class Penalised(BaseEstimator):
         return {
             "A": X,
             "y": y,
-            "penalty": L1() if self.penalty is None else self.penalty,
+            "penalty": L1() if self.penalty is None else by_position(self.penalty, features),
             "sample_weight": weights,
             "class_weight": class_weight,
-            "solver": mean_loss_path,
+            "solver": partial(_named_path, features) if features else mean_loss_path,
             "loss": loss,
-            "intercept": self.fit_intercept,
+            "intercept": switch(self.fit_intercept, "fit_intercept"),
             "standardize": self.standardize,
-            "nonnegative": self.positive,
+            "nonnegative": switch(self.positive, "positive"),
             "ridge": nonnegative(self.ridge, "ridge"),
             "tol": self.tol,
             "max_iter": self.max_iter,
@@ -104,7 +115,7 @@ class Penalised(BaseEstimator):
                 f"sample_weight gives the class {labels[np.argmin(totals != 0)]!r} no weight; "
                 "leave its samples out instead"
             )
-        if isinstance(class_weight, Mapping):
+        if is_by_class(class_weight):
             class_weight = dict(enumerate(class_weights(class_weight, labels)))
         columns = places if len(labels) == 2 else places[:, None] == np.arange(len(labels))
         return columns, class_weight
@@ -123,6 +134,11 @@ def _is_plain(array: Any, ndim: int, types: str) -> bool:
         return False
     entries = array.ravel("K")
     return math.isfinite(np.vdot(entries, entries))
+
+
+def _read_classes(y: Any) -> Any:
+    """scikit-learn would take the NaN in a list of words for one more word."""
+    return label_array(y) if isinstance(y, list | tuple) else y
 
 
 def _read_weights(sample_weight: Any, m: int) -> Array | None:
@@ -152,9 +168,22 @@ class Linear(Penalised):
     def _scores(self, X: Any) -> Array:
         check_is_fitted(self, "coef_")
         is_named = hasattr(self, "feature_names_in_")
+        if features_of(X) is not None:
+            return self._scores_of_named(X)
+        if scipy.sparse.issparse(X):
+            X = canonical(X)
         if is_named or not _is_plain(X, 2, "df") or X.shape[1] != self.coef_.shape[-1]:
             X = validate_data(self, X, accept_sparse=SPARSE_FORMATS, reset=False)
         return X @ self.coef_.T + self.intercept_
+
+    def _scores_of_named(self, X: Any) -> Array:
+        """Only the columns in use are read. scikit-learn's checks forbid that for plain arrays."""
+        if hasattr(X, "columns"):
+            validate_data(self, X, reset=False, skip_check_array=True)
+        coef = self.coef_.T
+        used = np.flatnonzero(np.atleast_2d(self.coef_).any(axis=0))
+        columns = read_columns(X, next(iter(self._features), None), len(coef), used, "X")
+        return columns @ coef[used] + self.intercept_
 
 
 class Regressor(MultiOutputMixin, RegressorMixin, Linear):

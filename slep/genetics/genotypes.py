@@ -1,7 +1,7 @@
 """A matrix of allele counts at two bits an entry."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,10 @@ from scipy.sparse.linalg import LinearOperator
 
 from slep._ext.arguments import nonnegative, real_array
 from slep._ext.designs import genotypes as compiled
-from slep._types import Array, Indices
+from slep._features import Features, find
+from slep._labels import is_pandas
+from slep._types import Array, Indices, MatrixLike
+from slep.genetics.markers import Markers
 
 MISSING = 3
 # The entries that are unpacked at a time.
@@ -23,28 +26,6 @@ def column_blocks(m: int, n: int) -> Iterator[Indices]:
     return (np.arange(first, min(first + width, n)) for first in range(0, n, width))
 
 
-@dataclass(frozen=True, eq=False)
-class Markers:
-    """Where the markers lie. Each attribute has one entry a marker.
-
-    Attributes:
-        name, chromosome: Strings.
-        position: In base pairs, or NaN if it is unknown.
-        allele: The one that is counted.
-    """
-
-    name: Any
-    chromosome: Any
-    position: Array
-    allele: Any
-
-    def __len__(self) -> int:
-        return len(self.name)
-
-    def __getitem__(self, index: Any) -> "Markers":
-        return Markers(*(getattr(self, field.name)[index] for field in fields(self)))
-
-
 class Genotypes(LinearOperator):
     """Samples x markers of allele counts, in which a missing call stands for its marker's mean.
 
@@ -55,8 +36,8 @@ class Genotypes(LinearOperator):
         counts: Entries of 0, 1 or 2. A missing one is NaN, masked or negative.
         chromosome: One label a marker; by default all are on one.
         position: One number a marker; by default they are in order.
-        name: One a marker; by default its index.
-        samples: One ID a sample; by default its index.
+        name: One per marker; by default its column in a DataFrame, or its index.
+        samples: One ID per sample; by default its label in a DataFrame, or its index.
 
     Attributes:
         markers: The name, chromosome, position and counted allele of each column.
@@ -71,6 +52,9 @@ class Genotypes(LinearOperator):
         name: Any = None,
         samples: Any = None,
     ) -> None:
+        if is_pandas(counts) and counts.ndim == 2:
+            name = list(map(str, counts.columns)) if name is None else name
+            samples = list(map(str, counts.index)) if samples is None else samples
         counts = np.asanyarray(counts)
         if counts.ndim != 2 or counts.size == 0 or counts.dtype.kind not in "biuf":
             raise ValueError(
@@ -100,6 +84,27 @@ class Genotypes(LinearOperator):
             coding[:, MISSING] = np.nan_to_num(2 * self.frequency)
         self._coding = coding
         return self
+
+    def features(self) -> "MarkerFeatures":
+        """What a fit keeps of these markers."""
+        return MarkerFeatures(self.markers.name, self.markers, self._coding)
+
+    @property
+    def sample_ids(self) -> Any:
+        """The samples, or None if they only have the default numbers."""
+        numbers = np.arange(len(self)).astype(str)
+        return None if np.isin(self.samples, numbers).all() else self.samples
+
+    def _as(self, markers: Markers, columns: Indices, coding: Array | None) -> "Genotypes":
+        """These columns as counts of the alleles of `markers`; by default with their own means."""
+        swapped = markers.swapped_in(self.markers[columns])
+        codes, present = self._codes[columns], _pack(np.ones((1, len(self)), np.uint8))
+        # The codes 0 and 2 trade places: the high bit flips where the low bit is clear.
+        codes[swapped] ^= (~codes[swapped] & present) << 1
+        if coding is None:
+            coding = self._coding[columns]
+            coding[swapped] = 2 - coding[swapped][:, [2, 1, 0, MISSING]]
+        return self.packed(codes, markers, self.samples, coding)
 
     def _tallies(self) -> Any:
         """How many samples have each of the codes 1, 2 and 3. The padding has code 0."""
@@ -190,6 +195,27 @@ class Genotypes(LinearOperator):
 
     def __repr__(self) -> str:
         return f"<Genotypes of {self.shape[0]} samples at {self.shape[1]} markers>"
+
+
+@dataclass(frozen=True, eq=False)
+class MarkerFeatures(Features):
+    """The markers of a fit, and the number that stood for each of their codes, missing included."""
+
+    markers: Markers
+    coding: Array
+
+    def take(self, A: MatrixLike, given: Features, used: Indices, name: str) -> MatrixLike:
+        if not isinstance(A, Genotypes) or len(used) == 0:
+            return super().take(A, given, used, name)
+        return A._as(self.markers[used], self._find(A, used, name), self.coding[used])
+
+    def arrange(self, A: MatrixLike, given: Features, name: str) -> MatrixLike:
+        if not isinstance(A, Genotypes):
+            return super().arrange(A, given, name)
+        return A._as(self.markers, self._find(A, np.arange(len(self.names)), name), None)
+
+    def _find(self, G: Genotypes, used: Indices, name: str) -> Indices:
+        return find(*self.markers.keys_beside(G.markers), used, name)
 
 
 def pack(blocks: Iterable[Any]) -> NDArray[np.uint8]:

@@ -1,15 +1,21 @@
 """What a penalty provides, and what follows from that."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, fields
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._ext.arguments import finite_array, nonnegative, vector
+from slep._ext.arguments import finite_array, nonnegative, real_array, vector
 from slep._ext.penalties.penalty import Penalty as Kernel
+from slep._labels import Keyed, Labels, as_labels, is_pandas, unzipped
 from slep._types import Array, ArrayLike
+
+# A Series or a dict goes by its labels.
+Weights: TypeAlias = ArrayLike | Mapping[Any, float] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +29,7 @@ class Penalty(ABC):
 
     The kernel is a compiled ``slep._ext.penalties.penalty.Penalty``. It needs ``value`` and
     ``prox``; with ``screen`` it gets working sets, which is most of the speed. The three
-    properties below are optional, and so is overriding ``unpenalised``.
+    properties below are optional, and so is overriding ``unpenalised`` and ``excluded``.
     """
 
     @abstractmethod
@@ -51,26 +57,56 @@ class Penalty(ABC):
         free = kernel.proximal(np.ones((kernel.n, kernel.k)), 1e150) != 0
         return free if free.any() else None
 
+    def excluded(self, n: int) -> NDArray[np.bool_] | None:
+        """The mask of the n features that an infinite weight keeps at 0, or None.
+
+        The kernel has a finite weight in its place, so it is Ω only where those features are 0.
+        """
+        return None
+
+    @property
+    def has_labels(self) -> bool:
+        """Whether weights or groups came under the names of features, in a Series or a dict."""
+        return isinstance(getattr(self, "weights", None), Keyed)
+
+    def for_features(self, names: Labels | NDArray[Any] | None) -> "Penalty":
+        """The same penalty by position, for features with these names, or without names."""
+        if not self.has_labels:
+            return self
+        placed = copy(self)
+        placed._set(**self._by_position(None if names is None else as_labels(names)))
+        return placed
+
+    def _by_position(self, names: Labels | None) -> dict[str, Any]:
+        return {"weights": vars(self)["weights"].arranged(names, "weights", "feature")}
+
     def value(self, x: ArrayLike) -> float:
         """Ω(x), for a vector or an n x k matrix."""
-        kernel, entries = self._at(x, "x")
-        return kernel.evaluate(entries)
+        kernel, entries, was_cut = self._at(x, "x")
+        return np.inf if was_cut else kernel.evaluate(entries)
 
     def prox(self, v: ArrayLike, step: float) -> Array:
         """The minimiser of ½‖x - v‖² + step·Ω(x)."""
-        kernel, entries = self._at(v, "v")
+        kernel, entries, _ = self._at(v, "v")
         return kernel.proximal(entries, nonnegative(step, "step"))
 
     def dual_norm(self, v: ArrayLike) -> float:
         """The least step at which ``prox(v, step)`` is 0; Inf if there is none."""
-        kernel, entries = self._at(v, "v")
+        kernel, entries, _ = self._at(v, "v")
         return kernel.dual(entries)
 
-    def _at(self, x: ArrayLike, name: str) -> tuple[Kernel, Array]:
+    def _at(self, x: ArrayLike, name: str) -> tuple[Kernel, Array, bool]:
+        """The kernel, x with 0 for the excluded features, and whether that changed x."""
         entries = finite_array(x, name)
         if entries.ndim not in (1, 2) or entries.size == 0:
             raise ValueError(f"{name} has shape {entries.shape}; it must be a vector or a matrix")
-        return self.kernel(len(entries), entries.size // len(entries)), entries
+        penalty, n = self.for_features(unzipped(x)[0]), len(entries)
+        kernel, out = penalty.kernel(n, entries.size // n), penalty.excluded(n)
+        if out is None or not entries[out].any():
+            return kernel, entries, False
+        entries = entries.copy()
+        entries[out] = 0
+        return kernel, entries, True
 
     def _set(self, **values: Any) -> None:
         """Store checked fields. Arrays are copied, and cannot be written to."""
@@ -94,16 +130,43 @@ class Penalty(ABC):
         return hash(self._key())
 
 
-def checked_weights(weights: ArrayLike | None, count: int = -1, one_per: str = "") -> Array | None:
-    """A vector of finite weights that are at least 0, of `count` entries if that is given."""
-    if weights is None:
-        return None
-    checked = vector(weights, "weights", count, one_per)
-    if (checked < 0).any():
-        raise ValueError(f"weights holds {checked.min():g}; every weight must be at least 0")
+def feature_weights(weights: Weights | Keyed) -> Array | Keyed | None:
+    """Checked weights, one per feature. They keep their labels until the features are known."""
+    if weights is None or isinstance(weights, Keyed):
+        return weights
+    table: Any = weights
+    is_row = is_pandas(table) and table.ndim == 2 and table.shape[1] > 1
+    labels, values = unzipped(table.T if is_row else table)
+    values = real_array(values, "weights")
+    is_infinite = (values == np.inf).ravel()
+    if np.isnan(values).any() or (values < 0).any():
+        raise ValueError(f"weights holds {values.min():g}; every weight must be at least 0")
+    values = np.where(is_infinite, np.inf, vector(finite(values), "weights"))
+    return values if labels is None else Keyed(labels, values, not isinstance(weights, Mapping))
+
+
+def group_weights(weights: Weights, labels: Labels | None, count: int) -> Array | None:
+    """Checked weights, one for each of `count` groups with these labels, by position."""
+    checked = feature_weights(weights)
+    if isinstance(checked, Keyed):
+        checked = checked.arranged(labels, "weights", "group")
+    if checked is not None:
+        vector(finite(checked), "weights", count, "group")
     return checked
 
 
+def finite(weights: Any) -> Array:
+    """The weights with 1 for Inf."""
+    return np.where(np.isinf(weights), 1.0, weights)
+
+
 def row_weights(weights: Any, n: int) -> Array:
-    """Checked weights as one for each of n features, by default 1."""
-    return np.ones(n) if weights is None else vector(weights, "weights", n, "feature")
+    """Finite weights, one for each of n features, by default 1."""
+    return np.ones(n) if weights is None else vector(finite(weights), "weights", n, "feature")
+
+
+def excluded_rows(weights: Any, n: int) -> NDArray[np.bool_] | None:
+    """The mask of the infinite ones among n features' weights, or None."""
+    if weights is None or not np.isinf(weights).any():
+        return None
+    return vector(np.isinf(weights), "weights", n, "feature") > 0

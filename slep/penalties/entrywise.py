@@ -11,8 +11,14 @@ from slep._ext.penalties import fused
 from slep._ext.penalties.columnwise import ColumnWise
 from slep._ext.penalties.fused_rows import FusedRows
 from slep._ext.penalties.weighted_l1 import WeightedL1
-from slep._types import ArrayLike
-from slep.penalties.base import Kernel, Penalty, checked_weights, row_weights
+from slep.penalties.base import (
+    Kernel,
+    Penalty,
+    Weights,
+    excluded_rows,
+    feature_weights,
+    row_weights,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,23 +28,27 @@ class L1(Penalty):
         Σ_j weights[j]·|x_j|
 
     Args:
-        weights: One a feature, by default 1. A weight of 0 leaves the feature unpenalised. With
-            several tasks it applies to each entry of the feature's row.
+        weights: One per feature, by default 1; in a Series or a dict, under its name. A weight of 0
+            leaves the feature unpenalised, and Inf keeps it out. With several tasks it applies to
+            each entry of the feature's row.
     """
 
-    weights: ArrayLike | None = None
+    weights: Weights = None
 
     by_rows = True
     clipping = "before"
 
     def __post_init__(self) -> None:
-        self._set(weights=checked_weights(self.weights))
+        self._set(weights=feature_weights(self.weights))
 
     def kernel(self, n: int, k: int) -> Kernel:
         return WeightedL1(row_weights(self.weights, n), k)
 
     def unpenalised(self, kernel: Kernel) -> NDArray[np.bool_] | None:
         return None if self.weights is None else super().unpenalised(kernel)
+
+    def excluded(self, n: int) -> NDArray[np.bool_] | None:
+        return excluded_rows(self.weights, n)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,19 +1,31 @@
 """Sums of Euclidean norms over groups of features.
 
-`groups` is a list of index arrays, or one label a feature. With several tasks a group holds whole
-rows of the coefficients, under the Frobenius norm.
+`groups` is a list of index arrays, or one label per feature; in a Series or a dict, under the
+feature's name. With several tasks a group holds whole rows of the coefficients, under the Frobenius
+norm. A weight of Inf keeps the group's features out.
 """
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slep._ext.arguments import nonnegative
 from slep._ext.penalties import overlapping, tree
 from slep._ext.penalties.nesting import blocks
-from slep._types import Array, ArrayLike
-from slep.penalties.base import Kernel, Penalty, checked_weights, row_weights
+from slep._labels import Labels
+from slep._types import Array
+from slep.penalties.base import (
+    Kernel,
+    Penalty,
+    Weights,
+    excluded_rows,
+    feature_weights,
+    finite,
+    group_weights,
+    row_weights,
+)
 from slep.penalties.index_sets import IndexSets
 
 
@@ -25,16 +37,39 @@ class _SumOfNorms(Penalty):
 
     def _set_groups(self) -> None:
         groups = IndexSets(self.groups)
-        self._set(groups=groups, weights=checked_weights(self.weights, len(groups), "group"))
+        self._set(groups=groups, weights=group_weights(self.weights, groups.labels, len(groups)))
 
     def _weights_or_root_sizes(self) -> Array:
-        return np.sqrt(self.groups.sizes) if self.weights is None else self.weights
+        return np.sqrt(self.groups.sizes) if self.weights is None else finite(self.weights)
+
+    @property
+    def has_labels(self) -> bool:
+        return super().has_labels if self.groups is None else self.groups.by_name is not None
+
+    def _by_position(self, names: Labels | None) -> dict[str, Any]:
+        if self.groups is None:
+            return super()._by_position(names)
+        return {"groups": self.groups.arranged(names)}
+
+    def unpenalised(self, kernel: Kernel) -> NDArray[np.bool_] | None:
+        if self.groups is not None and not getattr(self, "l1_ratio", 0):
+            self.groups.check_cover(kernel.n)
+        return super().unpenalised(kernel)
+
+    def excluded(self, n: int) -> NDArray[np.bool_] | None:
+        if self.groups is None:
+            return excluded_rows(self.weights, n)
+        if self.weights is None or not np.isinf(self.weights).any():
+            return None
+        self.groups.check_size(n)
+        members = self.groups.members[np.isinf(self.weights).repeat(self.groups.sizes)]
+        return np.bincount(members, minlength=n) > 0
 
 
 class _Partition(_SumOfNorms):
     def __post_init__(self) -> None:
         if self.groups is None:
-            self._set(weights=checked_weights(self.weights))
+            self._set(weights=feature_weights(self.weights))
             return
         self._set_groups()
         members = np.sort(self.groups.members)
@@ -73,14 +108,16 @@ class Group(_Partition):
         Σ_g weights[g]·‖x_g‖
 
     Args:
-        groups: Disjoint index arrays, or one label a feature. A feature in no group is
-            unpenalised. By default each feature is a group: the multi-task lasso.
-        weights: One a group, in the sorted order of labels; by default the root of its size. A
-            weight of 0 leaves the group unpenalised.
+        groups: Disjoint index arrays, or one label per feature; in a Series or a dict, under the
+            feature's name. Every feature needs a group. By default each feature is one: the
+            multi-task lasso.
+        weights: One per group, in the sorted order of labels, or in a Series or a dict under its
+            label; by default the root of its size. A weight of 0 leaves the group unpenalised,
+            and Inf keeps it out.
     """
 
     groups: Any = None
-    weights: ArrayLike | None = None
+    weights: Weights = None
 
     def kernel(self, n: int, k: int) -> Kernel:
         return self._mixed_kernel(n, k, 0)
@@ -93,14 +130,14 @@ class SparseGroup(_Partition):
         l1_ratio·‖x‖₁ + (1 - l1_ratio)·Σ_g weights[g]·‖x_g‖
 
     Args:
-        groups: Disjoint index arrays, one label a feature, or None for one group a feature.
+        groups: Disjoint index arrays, one label per feature, or None for one group per feature.
         l1_ratio: From 0, the group lasso, to 1, the lasso.
-        weights: One a group; by default the root of its size.
+        weights: One per group, as in Group; by default the root of its size.
     """
 
     groups: Any
     l1_ratio: float
-    weights: ArrayLike | None = None
+    weights: Weights = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -118,18 +155,19 @@ class Tree(_SumOfNorms):
 
     Args:
         groups: Index arrays in any order, of which any two are disjoint or nested. No root is
-            needed. A feature in no group of positive weight is unpenalised.
-        weights: One a group, by default 1.
+            needed, but every feature needs a group.
+        weights: One per group, by default 1. A feature whose groups all weigh 0 is unpenalised,
+            and one in a group that weighs Inf is kept out.
     """
 
     groups: Any
-    weights: ArrayLike | None = None
+    weights: Weights = None
 
     def __post_init__(self) -> None:
         self._set_groups()
 
     def kernel(self, n: int, k: int) -> Kernel:
-        weights: Any = np.ones(len(self.groups)) if self.weights is None else self.weights
+        weights = np.ones(len(self.groups)) if self.weights is None else finite(self.weights)
         return tree.Tree(self.groups.nesting(n, weights), k)
 
 
@@ -140,13 +178,13 @@ class Overlapping(_SumOfNorms):
         l1_ratio·‖x‖₁ + (1 - l1_ratio)·Σ_g weights[g]·‖x_g‖
 
     Args:
-        groups: Index arrays, which may overlap.
-        weights: One a group; by default the root of its size.
+        groups: Index arrays, which may overlap. If l1_ratio is 0, every feature needs a group.
+        weights: One per group; by default the root of its size. Inf keeps its features out.
         l1_ratio: From 0 to 1.
     """
 
     groups: Any
-    weights: ArrayLike | None = None
+    weights: Weights = None
     l1_ratio: float = 0.0
 
     def __post_init__(self) -> None:

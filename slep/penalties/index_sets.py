@@ -1,12 +1,13 @@
 """Groups of indices, as users give them and as kernels take them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from slep._ext.arguments import indices
 from slep._ext.penalties.nesting import Nesting, OverlapError, nested
+from slep._labels import Keyed, Labels, label_array, quoted, unzipped
 from slep._types import Array, Indices
 
 LARGEST_INDEX = 2**31 - 2
@@ -17,22 +18,38 @@ class IndexSets(Sequence[Indices]):
 
     It is made from such a list, or from one label an index; the sets then come in the sorted order
     of their labels, and `labelled` is the number of labels.
+
+    Attributes:
+        labels: That of each set, or None.
+        by_name: The number of each index's set under the index's name, if a Series or a dict gave
+            one label per name. Until `arranged`, the indices are in that order.
     """
+
+    labels: Labels | None = None
+    by_name: Keyed | None = None
 
     def __init__(self, groups: Any) -> None:
         self.labelled: int | None = None
+        if len(getattr(groups, "columns", ())) == 1:
+            groups = groups.iloc[:, 0]
+        keys, values = unzipped(groups)
         if isinstance(groups, IndexSets):
+            self.labels, self.by_name = groups.labels, groups.by_name
             members, sizes, self.labelled = groups.members, groups.sizes, groups.labelled
-        elif isinstance(groups, str | dict | set) or not _has_length(groups):
+        elif isinstance(groups, str | set) or not _has_length(groups):
             raise ValueError(
                 f"groups is {groups!r:.60}; it must be a list of index arrays, or one label a "
                 "feature, such as np.arange(n) // 10"
             )
-        elif len(groups) and np.isscalar(next(iter(groups))):
-            members, sizes = _from_labels(groups)
+        elif len(values) and not _is_list(next(iter(values))):
+            self.labels, codes = _from_labels(values)
+            members, sizes = np.argsort(codes, kind="stable"), np.bincount(codes)
             self.labelled = len(members)
+            if keys is not None:
+                self.by_name = Keyed(keys, codes, not isinstance(groups, Mapping))
         else:
-            members, sizes = _from_lists(groups)
+            self.labels = keys
+            members, sizes = _from_lists(values)
         self.members: Indices = members
         self.starts: Indices = np.concatenate([[0], np.cumsum(sizes)]).astype(np.intp)
         self.members.flags.writeable = self.starts.flags.writeable = False
@@ -59,8 +76,16 @@ class IndexSets(Sequence[Indices]):
     def __repr__(self) -> str:
         return f"<{len(self)} groups>"
 
-    def _key(self) -> tuple[bytes, bytes]:
-        return self.members.tobytes(), self.starts.tobytes()
+    def _key(self) -> tuple[bytes, bytes, Keyed | None]:
+        return self.members.tobytes(), self.starts.tobytes(), self.by_name
+
+    def arranged(self, names: Labels | None) -> "IndexSets":
+        """The same sets, in the same order, of the positions of these features."""
+        if self.by_name is None:
+            return self
+        sets = IndexSets(self.by_name.arranged(names, "groups", "feature"))
+        sets.labels = self.labels
+        return sets
 
     def check_size(self, n: int, of: str = "feature") -> None:
         """Raise a ValueError unless these are sets of n things."""
@@ -72,6 +97,15 @@ class IndexSets(Sequence[Indices]):
             raise ValueError(
                 f"groups holds the index {self.members.max()} but there are {n} {of}s, which are "
                 f"counted from 0 to {n - 1}"
+            )
+
+    def check_cover(self, n: int, of: str = "feature") -> None:
+        """Raise a ValueError unless each of n things is in a set."""
+        if alone := np.flatnonzero(np.bincount(self.members, minlength=n) == 0).tolist():
+            raise ValueError(
+                f"the {of} {quoted(alone)} (counted from 0) is in no group, so it would go "
+                f"unpenalised; put each {of} in a group. To leave some unpenalised on purpose, "
+                "give them a group of weight 0"
             )
 
     def nesting(self, n: int, weights: Array, of: str = "feature") -> Nesting:
@@ -93,17 +127,23 @@ def _has_length(groups: Any) -> bool:
         return False
 
 
-def _from_labels(groups: Any) -> tuple[Indices, Indices]:
+def _is_list(entry: Any) -> bool:
+    return not np.isscalar(entry) and _has_length(entry)
+
+
+def _from_labels(groups: Any) -> tuple[Labels, Indices]:
+    """The distinct labels in sorted order, and the place of each entry among them."""
     try:
-        labels = np.asarray(groups)
-        _, codes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+        labels = label_array(groups)
+        distinct, codes = np.unique(labels, return_inverse=True)
     except (TypeError, ValueError):
         raise ValueError(
-            "groups mixes kinds of entries; give only index arrays, only numbers or only strings"
+            "groups mixes kinds of entries, or has missing ones; give only index arrays, only "
+            "numbers or only strings"
         ) from None
     if (labels != labels).any():
         raise ValueError("groups holds NaN; every feature needs a label")
-    return np.argsort(codes, kind="stable"), sizes
+    return distinct.tolist(), codes
 
 
 def _from_lists(groups: Any) -> tuple[Indices, Indices]:

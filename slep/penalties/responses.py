@@ -4,11 +4,13 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slep._ext.arguments import finite_array, indices, nonnegative
 from slep._ext.penalties import signed_graphs, tree
+from slep._labels import is_numbering
 from slep._types import Array, ArrayLike
-from slep.penalties.base import Kernel, Penalty, checked_weights
+from slep.penalties.base import Kernel, Penalty, Weights, group_weights
 from slep.penalties.index_sets import LARGEST_INDEX, IndexSets
 
 
@@ -21,23 +23,38 @@ class ResponseTree(Penalty):
     slep.genetics.response_tree builds one by clustering.
 
     Args:
-        groups: Index arrays of responses, of which any two are disjoint or nested.
-        weights: One a group, by default 1.
+        groups: Index arrays of responses, of which any two are disjoint or nested. Every response
+            needs a group.
+        weights: One per group, finite and by default 1.
     """
 
     groups: Any
-    weights: ArrayLike | None = None
+    weights: Weights = None
 
     by_rows = True
     clipping = "before"
 
     def __post_init__(self) -> None:
         groups = IndexSets(self.groups)
-        self._set(groups=groups, weights=checked_weights(self.weights, len(groups), "group"))
+        if groups.by_name is not None and not is_numbering(groups.by_name.labels):
+            raise ValueError(
+                "groups names its responses, but they go by position; give a plain list or array"
+            )
+        weights = group_weights(self.weights, groups.labels, len(groups))
+        if weights is not None and np.isinf(weights).any():
+            raise ValueError(
+                "weights holds Inf, which would leave responses without any feature; leave them "
+                "out of y instead"
+            )
+        self._set(groups=groups, weights=weights)
 
     def kernel(self, n: int, k: int) -> Kernel:
         weights: Any = np.ones(len(self.groups)) if self.weights is None else self.weights
         return tree.RowTrees(self.groups.nesting(k, weights, "response"), n)
+
+    def unpenalised(self, kernel: Kernel) -> NDArray[np.bool_] | None:
+        self.groups.check_cover(kernel.k, "response")
+        return super().unpenalised(kernel)
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,11 +10,20 @@ from scipy.sparse.linalg import aslinearoperator
 from slep._ext.arguments import finite_array, real_array
 from slep._ext.designs.narrow import KINDS
 from slep._ext.small import gathered
-from slep._matrices import as_matrix
+from slep._features import matched, names_in
+from slep._labels import check_order, label_array, row_labels
+from slep._matrices import as_matrix, canonical
 from slep._types import Array, Indices, MatrixLike
 from slep.selection.draws import codes, strata_of
 from slep.solve import Path
-from slep.solve.samples import check_samples, is_task_list, read_weights, task_list, two_classes
+from slep.solve.samples import (
+    check_pairing,
+    check_samples,
+    is_task_list,
+    read_weights,
+    task_list,
+    two_classes,
+)
 
 
 class Data:
@@ -27,7 +36,12 @@ class Data:
     def __init__(self, A: Any, y: Any, logistic: bool, sample_weight: Any = None) -> None:
         self.has_tasks = is_task_list(A)
         given = list(A) if self.has_tasks else [A]
-        self.feature_names = _common_names(given)
+        self._suffixes = [f"[{i}]" for i in range(len(A))] if self.has_tasks else [""]
+        self._row_labels = [
+            {"A" + suffix: row_labels(a)} for a, suffix in zip(given, self._suffixes, strict=True)
+        ]
+        given, self.features = matched(given, ["A" + suffix for suffix in self._suffixes])
+        self.feature_names = names_in(self.features)
         self.blocks = [block if _is_narrow(block) else shareable(block) for block in given]
         self.starts = np.cumsum([0, *(block.shape[0] for block in self.blocks)], dtype=np.intp)
         self.m, self.n = int(self.starts[-1]), self.blocks[0].shape[1]
@@ -35,6 +49,7 @@ class Data:
         self.weights = None
         if sample_weight is not None:
             weights = self.joined(sample_weight, "sample_weight")
+            check_pairing(None, y, sample_weight)
             self.weights = read_weights(weights, self.y.shape, "sample_weight")
         self.classes: Indices | None = None
         if logistic:
@@ -55,6 +70,9 @@ class Data:
     def joined(self, values: Any, name: str) -> Any:
         """An array with one row a sample, from that or from a list with one a task."""
         given = task_list(values, len(self.blocks), name) if self.has_tasks else [values]
+        for part, suffix, seen in zip(given, self._suffixes, self._row_labels, strict=True):
+            seen[name + suffix] = row_labels(part)
+            check_order(seen)
         parts = [_plain(part, name) for part in given]
         for part, block in zip(parts, self.blocks, strict=True):
             check_samples(part, block.shape[0], name, self.has_tasks)
@@ -102,10 +120,7 @@ def shareable(A: MatrixLike) -> MatrixLike:
     """A in a form that no fit needs to convert again. Each fit checks that it is finite."""
     if is_sparse(A):
         as_matrix(A)
-        A = A.tocsc()
-        if A.dtype != np.float64 or not A.has_canonical_format:
-            A = A.astype(np.float64, copy=True)
-            A.sum_duplicates()
+        A = canonical(A.tocsc()).astype(np.float64, copy=False)
     elif not is_operator(A):
         A = real_array(A, "A")
         A = A if A.flags.forc else np.ascontiguousarray(A)
@@ -164,12 +179,4 @@ def _is_narrow(A: MatrixLike) -> bool:
 def _plain(values: Any, name: str) -> Any:
     if np.ma.is_masked(values):
         raise ValueError(f"{name} has masked entries; leave those samples out")
-    return np.asarray(values.toarray() if is_sparse(values) else values)
-
-
-def _common_names(tables: list[Any]) -> Any:
-    """The column names of the DataFrames among the tasks, or None."""
-    names = [list(table.columns) for table in tables if hasattr(table, "columns")]
-    if any(other != names[0] for other in names):
-        raise ValueError("the tasks of A have different columns; give the same, in one order")
-    return np.fromiter(names[0], object) if names else None
+    return label_array(values.toarray() if is_sparse(values) else values)

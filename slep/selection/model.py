@@ -1,13 +1,17 @@
 """A path that can be fitted on any rows, and learns nothing from the others."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from slep._ext.arguments import nonnegative
+from slep._ext.arguments import nonnegative, switch
+from slep._features import TaskFeatures, names_in
+from slep._labels import is_pandas
 from slep._types import Array, Indices
+from slep.penalties import Penalty
 from slep.selection.data import Data, take_rows
 from slep.selection.workers import stop_if_abandoned
 from slep.solve import Path, path
@@ -40,6 +44,8 @@ class Model:
                 f"penalty is the class {self.penalty.__name__}; it must be an instance, such as "
                 "slep.penalties.L1(), or a function of (A, y) that returns one"
             )
+        switch(self.relative, "relative")
+        object.__setattr__(self, "penalty", by_position(self.penalty, self.data.features))
         self.weights(None)
 
     def fit(self, rows: Indices | None, **options: Any) -> Path:
@@ -49,7 +55,7 @@ class Model:
             data.check_training(rows)
         if (weights := self.weights(rows)) is not None:
             options["sample_weight"] = data.as_given(weights)
-        return (rebuilt_path if self.solver is path else self.solver)(
+        fits = (rebuilt_path if self.solver is path else self.solver)(
             data.A,
             data.as_given(data.y),
             self.penalty,
@@ -60,6 +66,7 @@ class Model:
             **self.options,
             **options,
         )
+        return named(fits, data.features) if rows is None else fits
 
     def weights(self, rows: Indices | None) -> Array | None:
         data = self.data
@@ -70,7 +77,7 @@ class Model:
             raise ValueError(
                 "class_weight needs the logistic loss, with one class and one weight a sample"
             )
-        if isinstance(self.class_weight, Mapping):
+        if is_by_class(self.class_weight):
             return weights * class_weights(self.class_weight, data.labels.tolist())[data.classes]
         if not isinstance(self.class_weight, str) or self.class_weight != "balanced":
             raise ValueError(
@@ -80,6 +87,24 @@ class Model:
         used = slice(None) if rows is None else rows
         totals = np.bincount(data.classes[used], weights[used], len(data.labels))
         return weights * (totals.mean() / np.where(totals > 0, totals, np.inf))[data.classes]
+
+
+def by_position(penalty: Any, features: TaskFeatures) -> Any:
+    """A penalty, or a function that makes one, for a solver that is given A without its names."""
+    if not features or isinstance(penalty, type):
+        return penalty
+    if isinstance(penalty, Penalty):
+        return penalty.for_features(names_in(features))
+    return partial(_made_by_position, penalty, features) if callable(penalty) else penalty
+
+
+def _made_by_position(make: Callable[..., Penalty], features: TaskFeatures, A: Any, y: Any) -> Any:
+    return by_position(make(A, y), features)
+
+
+def named(fits: Path, features: TaskFeatures) -> Path:
+    """The fits of such a solver, with the names again."""
+    return replace(fits, features=features) if features and isinstance(fits, Path) else fits
 
 
 def rebuilt_path(A: Any, y: Any, penalty: Any, lambdas: Array, rows: Any, **options: Any) -> Path:
@@ -94,7 +119,12 @@ def rebuilt_path(A: Any, y: Any, penalty: Any, lambdas: Array, rows: Any, **opti
     return path(A, y, penalty, lambdas, rows=rows, **options)
 
 
+def is_by_class(class_weight: Any) -> bool:
+    return isinstance(class_weight, Mapping) or is_pandas(class_weight)
+
+
 def class_weights(given: Mapping[Any, Any], labels: list[Any]) -> Array:
+    given = dict(given.items())
     if strangers := [label for label in given if label not in labels]:
         raise ValueError(f"class_weight names {strangers[0]!r}, but the labels of y are {labels}")
     return np.array([nonnegative(given.get(label, 1), "class_weight") for label in labels])

@@ -1,16 +1,20 @@
 """fit, path and lambda_max."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any, Literal
 
 import numpy as np
 
 from slep._ext import arguments
 from slep._ext.small import extent
+from slep._features import features_of, names_in
+from slep._labels import Keyed, Labels, as_labels, places, unzipped
 from slep._types import Array, ArrayLike, MatrixLike
 from slep.penalties import Penalty
 from slep.solve.problem import Problem
 from slep.solve.results import Fit, Path
+from slep.solve.samples import is_task_list
 
 Loss = Literal["squares", "logistic"]
 
@@ -42,8 +46,9 @@ def fit(
     With several responses or tasks the sums run over all of them.
 
     Args:
-        A: Samples x features: an array, a SciPy sparse matrix or a LinearOperator. A list of
-            matrices with the same features gives one task each.
+        A: Samples x features: an array, a DataFrame, a SciPy sparse matrix or a LinearOperator. A
+            list of matrices with the same features gives one task each. The fit keeps the names
+            of columns, and matches them in other tasks and in predictions.
         y: One response a sample, a matrix with one column a response, or a list with one vector a
             task. For the logistic loss any two labels, of which the greater counts as +1.
         penalty: Ω, from slep.penalties.
@@ -132,10 +137,12 @@ def path(
         A Path: a sequence of fits, whose attributes are also there as arrays.
     """
     given, relative = read_grid(lambdas, relative, n_lambdas, min_ratio)
+    if progress is not None and not callable(progress):
+        arguments.switch(progress, "progress")
     problem = Problem(
         A,
         y,
-        penalty,
+        _by_position(penalty, A),
         loss,
         intercept,
         ridge=ridge,
@@ -143,12 +150,16 @@ def path(
         standardize=standardize,
         sample_weight=sample_weight,
         rows=rows,
-        screening=screening,
+        screening=arguments.switch(screening, "screening"),
         max_iter=max_iter,
     )
     if relative:
         given = given * problem.lambda_max
-    return problem.solve(given, tol, start, max_features, progress)
+    features = problem.samples.features
+    if start is not None:
+        start = _start_by_position(start, _labels(names_in(features)))
+    fits = problem.solve(given, tol, start, max_features, progress)
+    return replace(fits, features=features) if features else fits
 
 
 def lambda_max(
@@ -171,7 +182,7 @@ def lambda_max(
     return Problem(
         A,
         y,
-        penalty,
+        _by_position(penalty, A),
         loss,
         intercept,
         ridge=ridge,
@@ -182,8 +193,32 @@ def lambda_max(
     ).lambda_max
 
 
+def _by_position(penalty: Penalty, A: MatrixLike) -> Penalty:
+    if not isinstance(penalty, Penalty) or not penalty.has_labels:
+        return penalty
+    return penalty.for_features(names_in(tuple(map(features_of, A if is_task_list(A) else [A]))))
+
+
+def _labels(names: Any) -> Labels | None:
+    return None if names is None else as_labels(names)
+
+
+def _start_by_position(start: Any, names: Labels | None) -> Any:
+    if isinstance(start, Fit):
+        # A start changes only the work, so one with other names is taken as it stands.
+        earlier = _labels(start.feature_names)
+        if names is None or earlier is None or (found := places(names, earlier)).min() < 0:
+            return start
+        return start.coef[found]
+    labels, values = unzipped(start)
+    if labels is None:
+        return start
+    return Keyed(labels, values, not isinstance(start, Mapping)).arranged(names, "start", "feature")
+
+
 def read_grid(lambdas: Any, relative: bool, n_lambdas: int, min_ratio: float) -> tuple[Array, bool]:
     """The lambdas, and whether they are shares of lambda_max, as the default ones are."""
+    relative = arguments.switch(relative, "relative")
     return (_grid(n_lambdas, min_ratio), True) if lambdas is None else (_checked(lambdas), relative)
 
 

@@ -8,7 +8,9 @@ from typing import Any, NamedTuple, overload
 
 import numpy as np
 import scipy.sparse
+from numpy.typing import NDArray
 
+from slep._features import TaskFeatures, check_width, features_of, names_in, read_columns
 from slep._types import Array, Indices, MatrixLike
 from slep.solve.samples import is_task_list
 
@@ -30,6 +32,7 @@ class Fit:
         converged: Whether gap <= tol·objective.
         iterations: The passes that were made over the working set.
         classes: For the logistic loss the two labels, of which the second is the positive one.
+        features: What the fit keeps of named columns, to find them in new data.
     """
 
     coef: Array = field(repr=False)
@@ -40,20 +43,51 @@ class Fit:
     converged: bool
     iterations: int
     classes: Any = field(default=None, repr=False)
+    features: TaskFeatures = field(default=(), repr=False)
 
     @property
     def support(self) -> Indices:
         """The features with a coefficient that is not 0."""
-        return np.flatnonzero(self.coef.reshape(len(self.coef), -1).any(axis=1))
+        return _support(self.coef)
+
+    @property
+    def feature_names(self) -> NDArray[Any] | None:
+        """The columns of a DataFrame, the markers of Genotypes, or None."""
+        return names_in(self.features)
+
+    def columns(self, A: MatrixLike, used: Indices | None = None, task: int = 0) -> MatrixLike:
+        """The features `used`, by default all, from new samples, in the order of coef.
+
+        They are found by name if the fit and A both have names. Genotypes then count the fit's
+        alleles, and its means stand for missing calls. Other columns of A are not read.
+        """
+        n, features = len(self.coef), self.features or (None,)
+        known = features[task % len(features)] or next(filter(None, features), None)
+        name = f"A[{task}]" if task else "A"
+        return read_columns(A, known, n, np.arange(n) if used is None else used, name)
 
     def decision(self, A: MatrixLike) -> Any:
-        """A @ coef + intercept; for a list of tasks, a list. Under the logistic loss, log odds."""
+        """A @ coef + intercept; for a list of tasks, a list. Under the logistic loss, log odds.
+
+        Columns with names are matched by name. Those with a coefficient of 0 may be absent or NaN.
+        """
         if not is_task_list(A):
-            return _checked(A, len(self.coef)) @ self.coef + self.intercept
+            return self._product(A, self.coef, 0) + self.intercept
         if self.coef.shape[1:] != (len(A),):
             raise ValueError(f"A is a list of {len(A)} tasks but coef has shape {self.coef.shape}")
-        tasks = zip(A, self.coef.T, self.intercept, strict=True)
-        return [_checked(a, len(x)) @ x + c for a, x, c in tasks]
+        return [self._product(a, self.coef[:, t], t) + self.intercept[t] for t, a in enumerate(A)]
+
+    def _product(self, A: MatrixLike, coef: Array, task: int) -> Array:
+        is_plain = type(A) is np.ndarray and A.dtype.char in "df"
+        is_opaque = hasattr(A, "matvec") and features_of(A) is None
+        if is_plain or is_opaque:
+            check_width(A, len(coef), "A")
+            with np.errstate(invalid="ignore"):
+                scores = A @ coef
+            if is_opaque or np.isfinite(scores).all():
+                return scores
+        used = _support(coef)
+        return self.columns(A, used, task) @ coef[used]
 
     def predict(self, A: MatrixLike) -> Any:
         """The predicted responses, or under the logistic loss the likelier labels."""
@@ -65,11 +99,8 @@ class Fit:
         return self.classes[(scores >= 0).astype(np.intp)]
 
 
-def _checked(A: MatrixLike, n: int) -> MatrixLike:
-    A = A if scipy.sparse.issparse(A) or hasattr(A, "matvec") else np.asarray(A)
-    if A.shape[-1:] != (n,):
-        raise ValueError(f"A has shape {A.shape}; it needs {n} columns, one per coefficient")
-    return A
+def _support(coef: Array) -> Indices:
+    return np.flatnonzero(coef.reshape(len(coef), -1).any(axis=1))
 
 
 class Nonzeros(NamedTuple):
@@ -90,7 +121,7 @@ class Path(Sequence[Fit]):
         sparse_coef: The coefficients as a CSR array with one row a fit, each flattened in C order.
         nonzeros: Its data, indices and indptr.
         coef_shape: The shape of one fit's coefficients.
-        intercept, objective, gap, converged, iterations, classes: As in a Fit.
+        intercept, objective, gap, converged, iterations, classes, features: As in a Fit.
     """
 
     lambdas: Array
@@ -103,6 +134,7 @@ class Path(Sequence[Fit]):
     converged: Any
     iterations: Indices
     classes: Any = None
+    features: Any = ()
 
     @property
     def coef(self) -> Array:
@@ -118,12 +150,6 @@ class Path(Sequence[Fit]):
         data, indices, indptr = self.nonzeros
         shape = len(self), math.prod(self.coef_shape)
         return scipy.sparse.csr_array((data, indices, indptr), shape)
-
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        if "nonzeros" not in state:  # the first release pickled them under the other name
-            held = state.pop("sparse_coef")
-            state["nonzeros"] = Nonzeros(held.data, held.indices, held.indptr)
-        self.__dict__.update(state)
 
     def __len__(self) -> int:
         return len(self.lambdas)
@@ -148,6 +174,7 @@ class Path(Sequence[Fit]):
             bool(self.converged[i]),
             int(self.iterations[i]),
             self.classes,
+            self.features,
         )
 
     def __repr__(self) -> str:

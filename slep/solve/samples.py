@@ -7,6 +7,8 @@ import numpy as np
 from slep._ext.arguments import finite_array, indices, vector
 from slep._ext.designs.matrix import Matrix
 from slep._ext.small import are_rows, extent, gathered
+from slep._features import TaskFeatures, matched
+from slep._labels import check_order, is_numbering, is_pandas, label_array, row_labels
 from slep._types import Array, Indices
 from slep.solve.storage import GATHERED, SMALL, matrix_of, stacked
 
@@ -27,6 +29,7 @@ class Samples(NamedTuple):
     weights: Array
     is_vector: bool
     classes: Any
+    features: TaskFeatures = ()
 
     @property
     def sizes(self) -> Indices:
@@ -42,13 +45,17 @@ def is_task_list(A: Any) -> bool:
 
 
 def read_samples(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) -> Samples:
+    features: TaskFeatures = ()
     if is_task_list(A):
-        tasks = _read_tasks(A, y, sample_weight, rows, labels)
+        tasks, features = _read_tasks(A, y, sample_weight, rows, labels)
         matrix = stacked([task[0] for task in tasks])
         responses, weights = (np.concatenate([task[i] for task in tasks]) for i in (1, 2))
         starts = np.cumsum([0, *(len(task[1]) for task in tasks)], dtype=np.intp)
         shared, is_vector, responses = False, False, responses.ravel()
     else:
+        check_pairing(A, y, sample_weight, rows)
+        if type(A) is not np.ndarray:
+            (A,), features = matched([A], ["A"])
         A, responses, weights = _read_task(A, y, sample_weight, rows, labels, "")
         matrix, is_vector = matrix_of(A), responses.ndim == 1
         starts = np.arange(0, responses.size + 1, matrix.m, dtype=np.intp)
@@ -60,7 +67,26 @@ def read_samples(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) ->
     if labels:
         classes = two_classes(responses[weights > 0])
         responses = np.where(responses == classes[1], 1.0, -1.0)
-    return Samples(A, matrix, starts, shared, responses, weights, is_vector, classes)
+    return Samples(A, matrix, starts, shared, responses, weights, is_vector, classes, features)
+
+
+def check_pairing(
+    A: Any, y: Any, sample_weight: Any = None, rows: Any = None, suffix: str = ""
+) -> None:
+    """That no labels speak against pairing one task's samples by position."""
+    if not (is_pandas(y) or is_pandas(sample_weight) or hasattr(rows, "equals")):
+        return
+    given = {"A": A, "y": y, "sample_weight": sample_weight}
+    if np.asarray(rows).dtype == bool:
+        given["rows"] = rows
+    elif hasattr(rows, "get_loc") and is_pandas(A) and not is_numbering(A.index):
+        raise ValueError(
+            f"rows{suffix} is a pandas index, but rows are positions and not labels; give "
+            f"A{suffix}.index.get_indexer(rows{suffix})"
+        )
+    check_order({name + suffix: row_labels(values) for name, values in given.items()})
+    if is_pandas(y) and is_pandas(sample_weight) and y.ndim == sample_weight.ndim == 2:
+        check_order({"y": y.columns, "sample_weight": sample_weight.columns}, "columns")
 
 
 def task_list(values: Any, count: int, name: str) -> Any:
@@ -81,15 +107,19 @@ def check_samples(values: Any, m: int, name: str, of_task: bool) -> None:
         raise ValueError(f"{name} has shape {values.shape}; a task has one response")
 
 
-def _read_tasks(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) -> list[Any]:
+def _read_tasks(
+    A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool
+) -> tuple[list[Any], TaskFeatures]:
     options = (
         [None] * len(A) if values is None else task_list(values, len(A), name)
         for name, values in (("sample_weight", sample_weight), ("rows", rows))
     )
+    blocks, features = matched(list(A), [f"A[{i}]" for i in range(len(A))])
     tasks = []
     for i, (a, b, weights, chosen) in enumerate(
-        zip(A, task_list(y, len(A), "y"), *options, strict=True)
+        zip(blocks, task_list(y, len(A), "y"), *options, strict=True)
     ):
+        check_pairing(A[i], b, weights, chosen, f"[{i}]")
         a, b, weights = _read_task(a, b, weights, chosen, labels, f"[{i}]")
         if a.shape[1] != np.shape(A[0])[1]:
             raise ValueError(
@@ -97,7 +127,7 @@ def _read_tasks(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) -> 
                 "have the same features"
             )
         tasks.append((a, b.ravel(), weights))
-    return tasks
+    return tasks, features
 
 
 def _read_task(
@@ -130,7 +160,7 @@ def _read_task(
 
 
 def _read_labels(y: Any, name: str) -> Any:
-    labels = np.asarray(y.toarray() if hasattr(y, "toarray") else y)
+    labels = label_array(y.toarray() if hasattr(y, "toarray") else y)
     if labels.dtype.kind in "fc" or np.ma.is_masked(y):
         finite_array(y, name)
     return labels
@@ -148,11 +178,16 @@ def read_weights(sample_weight: Any, shape: tuple[int, ...], name: str) -> Array
 
 
 def read_rows(rows: Any, m: int, name: str) -> Indices:
-    if are_rows(rows, m):
-        return rows
-    if np.asarray(rows).dtype == bool:
-        return np.flatnonzero(vector(rows, name, m, "sample"))
-    return indices(rows, name, 0, m - 1)
+    if not are_rows(rows, m):
+        if label_array(rows).dtype == bool:
+            return np.flatnonzero(vector(rows, name, m, "sample"))
+        rows = indices(rows, name, 0, m - 1)
+    if len(rows) == m > 2 and rows.max() <= 1:
+        raise ValueError(
+            f"{name} has a 0 or a 1 for each sample, so it could be a mask or repeat the first two "
+            "rows; give a mask as booleans, and repeats as a sample_weight"
+        )
+    return rows
 
 
 def two_classes(labels: Any) -> Any:

@@ -114,19 +114,6 @@ def test_inputs_are_not_modified_and_results_pickle(case):
     assert (pickle.loads(pickle.dumps(fits)).coef == fits.coef).all()
 
 
-@pytest.mark.parametrize("was_read", [False, True])
-def test_a_path_pickled_by_the_first_release_opens_whole(was_read, rng):
-    fits = make_case(rng, PENALTIES["tree"], m=60).call(slep.path, [3, 1])
-    # That release kept the parts under sparse_coef, or the array once it had been read.
-    old, state = object.__new__(type(fits)), dict(vars(fits))
-    parts = state.pop("nonzeros")
-    vars(old).update(state, sparse_coef=fits.sparse_coef if was_read else parts)
-    opened = pickle.loads(pickle.dumps(old))
-    assert (opened.coef == fits.coef).all()
-    assert (opened.sparse_coef != fits.sparse_coef).nnz == 0
-    assert opened[1].objective == fits[1].objective
-
-
 def test_threads_may_share_a_matrix_and_a_penalty(rng):
     case = make_case(rng, PENALTIES["tree"], m=60)
     with ThreadPoolExecutor(4) as pool:

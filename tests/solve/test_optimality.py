@@ -16,8 +16,8 @@ STORAGES = [np.ascontiguousarray, np.asfortranarray, scipy.sparse.csc_array, sci
 WITH_FREE_FEATURES = {
     "l1": penalties.L1(np.arange(N) % 8),
     "group": penalties.Group(BLOCKS, [0, 1, 2, 1, 1, 3]),
-    "tree": penalties.Tree([g[g > 2] for g in NESTED]),
-    "overlapping": penalties.Overlapping(WINDOWS[1:]),
+    "tree": penalties.Tree([range(3), *(g[g > 2] for g in NESTED)], [0] + [1] * len(NESTED)),
+    "overlapping": penalties.Overlapping(WINDOWS, [0] + [6**0.5] * 6),
 }
 
 

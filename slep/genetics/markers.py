@@ -1,0 +1,80 @@
+"""What tells markers apart: their names, places and alleles."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slep._labels import quoted
+from slep._types import Array
+
+# PLINK writes 0 for an allele that no sample has.
+UNKNOWN_ALLELES = ("", "0", ".")
+
+
+@dataclass(frozen=True, eq=False)
+class Markers:
+    """Where the markers lie. Each attribute has one entry per marker.
+
+    Attributes:
+        name, chromosome: Strings.
+        position: In base pairs, or NaN if it is unknown.
+        allele: The one that is counted.
+        other_allele: The one that is not, or None if the source does not say.
+    """
+
+    name: Any
+    chromosome: Any
+    position: Array
+    allele: Any
+    other_allele: Any = None
+
+    def __len__(self) -> int:
+        return len(self.name)
+
+    def __getitem__(self, index: Any) -> "Markers":
+        known = {name: values for name, values in vars(self).items() if values is not None}
+        return Markers(**{name: values[index] for name, values in known.items()})
+
+    def keys_beside(self, other: "Markers") -> tuple[list[str], list[str]]:
+        """The names of both. One that either repeats, such as ".", gets its place and alleles."""
+        ours, theirs = self.name.tolist(), other.name.tolist()
+        counts = Counter(ours) | Counter(theirs)
+        vague = {name for name, count in counts.items() if count > 1} | {"."}
+        for keys, markers in (ours, self), (theirs, other):
+            if vague.isdisjoint(keys):
+                continue
+            alleles = np.sort(markers._alleles(), axis=0)
+            for j, name in enumerate(keys):
+                if name in vague:
+                    keys[j] += f" at {markers.chromosome[j]}:{markers.position[j]:.0f}"
+                    keys[j] += "" if markers.other_allele is None else " " + "/".join(alleles[:, j])
+        return ours, theirs
+
+    def swapped_in(self, new: "Markers") -> NDArray[np.bool_]:
+        """Which of the same markers count their other allele in `new`."""
+        ours, theirs = self._alleles(), new._alleles()
+        same, swapped = _may_be(ours, theirs), _may_be(ours, theirs[::-1])
+        if len(wrong := np.flatnonzero(~same & ~swapped)):
+            first = wrong[0]
+            raise ValueError(
+                f"the marker {quoted(self.name[wrong].tolist())} has other alleles than in the "
+                f"fit: {'/'.join(theirs[:, first])} for {'/'.join(ours[:, first])}; put both files "
+                "on the same strand and reference"
+            )
+        return ~same
+
+    def _alleles(self) -> NDArray[np.str_]:
+        """The counted alleles above the others, in capitals, with "" for an unknown one."""
+        other = np.full(len(self), "") if self.other_allele is None else self.other_allele
+        alleles = np.char.upper(np.array([self.allele, other], str))
+        return np.where(np.isin(alleles, UNKNOWN_ALLELES), "", alleles)
+
+
+def _may_be(ours: NDArray[np.str_], theirs: NDArray[np.str_]) -> NDArray[np.bool_]:
+    """Whether no known allele speaks against the two pairs being the same, in this order."""
+    differs = (ours != theirs) & (ours != "") & (theirs != "")
+    crosses = (ours == theirs[::-1]) & (ours != "") & (ours != theirs)
+    return ~(differs | crosses).any(axis=0)
