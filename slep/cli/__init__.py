@@ -17,7 +17,7 @@ from importlib import import_module
 from typing import Any, NoReturn
 
 from slep import __version__
-from slep.cli.terminal import complain
+from slep.cli.terminal import complain, with_flags
 
 SUBCOMMANDS = ("run", "path", "cv", "stability", "associate", "info", "demo", "matlab", "octave")
 
@@ -101,9 +101,9 @@ def _run(arguments: argparse.Namespace, words: list[str]) -> None:
     arguments.words, arguments.warnings = words, []
 
     def show(message: Warning | str, *_: Any) -> None:
-        if str(message) not in arguments.warnings:
-            arguments.warnings.append(str(message))
-            complain("warning", message)
+        if (text := with_flags(message)) not in arguments.warnings:
+            arguments.warnings.append(text)
+            complain("warning", text)
 
     with warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
@@ -116,4 +116,4 @@ def _explained(error: Exception) -> str:
         return f"out of memory. {error}"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
-    return str(error)
+    return with_flags(error)

@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from typing import TYPE_CHECKING, Any
 
 from slep.cli import flags
-from slep.cli.terminal import count, print_table, printable
+from slep.cli.terminal import count, print_table, printable, with_flags
 
 if TYPE_CHECKING:
     from slep.files import Table
@@ -59,7 +59,7 @@ def _content(table: "Table", j: int) -> str:
             return f"words: {listed(sorted(set(table.text(j, missing=True))), 5)}"
         values = table.numbers([j], missing=True)
     except ValueError as fault:
-        return str(fault).removeprefix(f"{table.source}, ")
+        return with_flags(fault).removeprefix(f"{table.source}, ")
     present = values[~np.isnan(values)]
     if not present.size:
         return "nothing"

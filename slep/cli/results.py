@@ -15,7 +15,7 @@ from slep._extras import require
 from slep._types import Array
 from slep.cli import terminal
 from slep.files import Data, write_csv, write_mat
-from slep.files.drafts import draft_beside, replacing
+from slep.files.drafts import check_writable, replacing
 
 Columns = dict[str, Any]
 Drawing = Callable[[Any], Any]  # draws on the axes given
@@ -64,7 +64,7 @@ class Outputs:
                 > 1
             ):
                 raise ValueError(f"{path} is given for two outputs")
-            draft_beside(path).unlink()
+            check_writable(path)
         if arguments.plot or arguments.report:
             require("matplotlib", "plot")
 

@@ -13,6 +13,16 @@ def printable(text: Any) -> str:
     return "".join(c if c.isprintable() else "?" for c in " ".join(str(text).split()))
 
 
+def with_flags(problem: Warning | Exception | str) -> str:
+    """The message of an error or a warning, with flags for the parameters that it carries."""
+    from slep.files.messages import Advice  # not at the top, as help loads no NumPy
+
+    message = problem.args[0] if isinstance(problem, Exception) and problem.args else problem
+    if isinstance(message, Advice):
+        return message.worded(lambda name: "--" + name.replace("_", "-"))
+    return str(problem)
+
+
 def complain(kind: str, message: Any) -> None:
     start = "\r" if sys.stderr.isatty() else ""  # over the clock of `working`
     print(f"{start}slep: {kind}: {printable(message)}", file=sys.stderr)
@@ -40,7 +50,7 @@ def print_table(columns: Mapping[str, Any], most: int, most_columns: int = 8) ->
     """The first rows, with numbers set to the right."""
     blocks: list[list[str]] = []
     for name, column in list(columns.items())[:most_columns]:
-        cells = [_cut(shown(cell)) for cell in [name, *column[:most]]]
+        cells = [cut(shown(cell)) for cell in [name, *column[:most]]]
         align = str.rjust if blocks and is_numeric(column) else str.ljust
         width = max(map(len, cells))
         blocks.append([align(cell, width) for cell in cells])
@@ -52,8 +62,9 @@ def print_table(columns: Mapping[str, Any], most: int, most_columns: int = 8) ->
         print(f"  and {' and '.join(more)}")
 
 
-def _cut(text: str, most: int = 120) -> str:
-    return text if len(text) <= most else text[: most - 3] + "..."
+def cut(text: str, most: int = 120) -> str:
+    """Without its middle, since long names often differ only at the end."""
+    return text if len(text) <= most else f"{text[: most - 33]}...{text[-30:]}"
 
 
 @contextmanager

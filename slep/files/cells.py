@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-", ".", "?"})
+_ERROR = re.compile(r"#\S+[!?]|##+|err:\d+")  # a spreadsheet's failed formula, such as #REF!
 _TRUTH = {"true": 1.0, "false": 0.0}
 _OTHER = {".": ",", ",": "."}
 _PLAIN = {
@@ -67,7 +68,7 @@ def is_number(cell: Any) -> bool:
 
 
 def is_word(cell: Any) -> bool:
-    return not (is_number(cell) or is_missing(cell))
+    return not (is_number(cell) or is_missing(cell) or _ERROR.fullmatch(folded(cell)))
 
 
 def shown_mark(cells: Iterable[Any]) -> str | None:
@@ -83,8 +84,5 @@ def shown_mark(cells: Iterable[Any]) -> str | None:
 def doubtful_thousands(cells: Iterable[Any], mark: str) -> list[int]:
     """Where a column has cells like 1,234, unless others like 1,234.5 show what they mean."""
     marked = {i: c for i, c in enumerate(cells) if isinstance(c, str) and _OTHER[mark] in c}
-    return (
-        []
-        if shown_mark(marked.values()) == mark
-        else [i for i, cell in marked.items() if is_ambiguous(cell)]
-    )
+    is_shown = shown_mark(marked.values()) == mark
+    return [] if is_shown else [i for i, cell in marked.items() if is_ambiguous(cell)]

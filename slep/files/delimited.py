@@ -12,6 +12,7 @@ from typing import Any
 from slep._extras import require
 from slep.files.guards import check_fits
 from slep.files.layout import HEAD_ROWS, Layout, Row, find_layout
+from slep.files.messages import refusal
 from slep.files.table import Table
 
 # Of a wide table fewer rows are looked at: those within so many characters, but at least eight.
@@ -32,10 +33,8 @@ def read_delimited(
         layout = find_layout(head, str(path), header, decimal, separator == ";")
         frame = _body(path, encoding, separator, layout, max(map(len, head[layout.first :])))
     except UnicodeError:
-        raise ValueError(
-            f"{path} is not text in {encoding.removesuffix('-sig')}; save it as CSV UTF-8, or set "
-            "--encoding, such as to cp1252 or utf-16"
-        ) from None
+        remedy = "save it as CSV UTF-8, or set $encoding, such as to cp1252 or utf-16"
+        raise refusal(f"{path} is not text in {encoding}", remedy) from None
     except (csv.Error, pandas.errors.ParserError) as error:
         raise ValueError(
             f"{path} has a row with too many cells or an open quote: {str(error).strip()}"
@@ -89,6 +88,7 @@ def _records(path: Path, encoding: str, separator: str) -> Iterator[Row]:
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+    lines = (line.removeprefix("\ufeff") for line in lines)  # a byte-order mark
     if separator == " ":
         lines = (line.replace("\t", " ").strip().removeprefix("# ") for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)

@@ -27,7 +27,7 @@ _SUFFIXES: dict[Format, str] = {
     "workbook": ".xlsx .xlsm .xls",
     "text": ".csv .tsv",
 }
-_LIBSVM_LINE = re.compile(rb"^(\xef\xbb\xbf)? *[-+\d.eE]+\s+(qid|\d+):[-+\d.]", re.MULTILINE)
+_LIBSVM_LINE = re.compile(rb"^ *[-+\d.eE]+\s+(qid|\d+):[-+\d.]", re.MULTILINE)
 # A solver holds about so many vectors with one entry a feature.
 _VECTORS = 16
 
@@ -81,11 +81,11 @@ def read_table(
         raise ValueError(f"{path} is not a table; it must be a CSV, TSV or Excel file")
     if format_of(path) == "workbook":
         return read_sheet(Path(path), sheet, header, decimal)
+    encoding = encoding or "utf-8"
     try:
-        is_utf8 = "é".encode(encoding or "utf-8", "ignore") == "é".encode()
+        Path(path).open(encoding=encoding).close()
     except LookupError:
         raise ValueError(f"encoding is {encoding!r}; it must be one such as cp1252") from None
-    encoding = "utf-8-sig" if is_utf8 else str(encoding)
     return read_delimited(Path(path), header, separator, decimal, encoding)
 
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from slep.files import cells
 from slep.files.data import Data
-from slep.files.messages import listed
+from slep.files.messages import listed, refusal
+from slep.files.sample_ids import ids_in, matching_rows
 from slep.files.table import Table
 
 
@@ -35,14 +36,16 @@ def data_in(
     extra: list[str],
 ) -> Data:
     if response is None and "y" not in table:
-        raise ValueError(
-            f"{table.source} has no column y; set --response to one of "
-            f"{listed(table.names if table.has_header else ['its column numbers'])}"
+        present = listed(table.names) if table.has_header else "no header"
+        raise refusal(
+            f"{table.source} has no column y; it has {present}",
+            "set $response to a column's name or number",
         )
     targets = find_columns(table, ["y"] if response is None else response)
     others = {name: table.find(name) for name in extra}
     taken = {*targets, *others.values(), *find_columns(table, ignore)}
-    left_out = [] if features else sorted({*table.identifiers(), *table.remarks()} - taken)
+    identifiers = [j for j in table.identifiers() if j not in targets]
+    left_out = [] if features else sorted({*identifiers, *table.remarks()} - taken)
     taken.update(left_out)
     candidates = find_columns(table, features) or range(len(table.names))
     columns = [j for j in candidates if j not in taken]
@@ -56,7 +59,7 @@ def data_in(
         names,
         [table.names[j] for j in targets],
         left_out=[table.names[j] for j in left_out],
-        sample_ids=table.sample_ids(),
+        sample_ids=ids_in(table, identifiers),
         extra={name: np.array(table.text(j)) for name, j in others.items()},
     )
 
@@ -64,9 +67,9 @@ def data_in(
 def _refuse_repeats(names: list[str], source: str) -> None:
     name, count = Counter(names).most_common(1)[0]
     if count > 1:
-        raise ValueError(
-            f"{source} has {count} columns named {name!r}; give each its own name, or set --header "
-            "to the row that has the names"
+        raise refusal(
+            f"{source} has {count} columns named {name!r}",
+            "give each its own name, or set $header to the row that has the names",
         )
 
 
@@ -77,34 +80,26 @@ def _response(table: Table, columns: list[int], labels: bool) -> Any:
         return table.numbers(columns)[:, 0]
     words = table.text(columns[0])
     spelling: dict[str, str] = {}
-    for i, word in enumerate(words):
-        if cells.is_missing(word) and word != "-":
-            table.refuse(i, columns[0], f"holds {word!r}; every sample needs a class")
+    for word in dict.fromkeys(words):
+        if not cells.is_word(word) and word != "-":
+            fault = f"holds {word!r}; every sample needs a class"
+            table.refuse(words.index(word), columns[0], fault)
     return np.array([spelling.setdefault(cells.folded(word), word) for word in words])
 
 
 def response_in(
     table: Table, names: list[Any], sample_ids: Any, labels: bool
 ) -> tuple[Any, list[str]]:
-    columns = find_columns(table, names) or _sole_response(table)
-    y = _response(table, columns, labels)[_matching_rows(table, sample_ids)]
-    return y, [table.names[j] for j in columns]
+    identifiers = table.identifiers()
+    columns = find_columns(table, names) or _sole_response(table, identifiers)
+    own = ids_in(table, [j for j in identifiers if j not in columns])
+    if sample_ids is not None and own is not None:
+        table = table.take(matching_rows(sample_ids, own, table.source))
+    return _response(table, columns, labels), [table.names[j] for j in columns]
 
 
-def _sole_response(table: Table) -> list[int]:
-    others = sorted(set(range(len(table.names))) - set(table.identifiers()))
+def _sole_response(table: Table, identifiers: list[int]) -> list[int]:
+    others = sorted(set(range(len(table.names))) - set(identifiers))
     if "y" not in table and len(others) != 1:
-        raise ValueError(f"{table.source} has the columns {listed(table.names)}; set --response")
+        raise refusal(f"{table.source} has the columns {listed(table.names)}", "set $response")
     return [table.find("y")] if "y" in table else others
-
-
-def _matching_rows(table: Table, sample_ids: Any) -> Any:
-    if sample_ids is None or not table.identifiers():
-        return slice(None)
-    if (own := table.sample_ids()) is None:
-        raise ValueError(f"{table.source} repeats an ID; it needs one row a sample")
-    rows = {cells.text_of(key): i for i, key in enumerate(own.tolist())}
-    keys = list(map(cells.text_of, sample_ids.tolist()))
-    if absent := [key for key in keys if key not in rows]:
-        raise ValueError(f"{table.source} has no row for the samples {listed(absent, 3)}")
-    return [rows[key] for key in keys]

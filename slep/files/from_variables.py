@@ -5,10 +5,12 @@ from typing import Any
 import numpy as np
 import scipy
 
+from slep._warnings import warn_caller
 from slep.files import cells, formats
 from slep.files.data import Data
 from slep.files.formats import FilePath
-from slep.files.messages import listed
+from slep.files.matlab import UNREADABLE
+from slep.files.messages import listed, refusal
 
 _NAME_VARIABLES = ("feature_names", "featureNames", "names")
 
@@ -18,20 +20,22 @@ def data_in(
 ) -> Data:
     loaded = formats.libsvm_variables(path) if formats.format_of(path) == "libsvm" else None
     present = list(loaded or formats.list_variables(path))
-    matrix = _variable(path, present, features or ["A", "X"], "--features")
+    matrix = _variable(path, present, features or ["A", "X"], "features")
     by_number = bool(response) and all(str(name).isdecimal() for name in response or ())
     if response is None:
-        targets = [_variable(path, present, ["y"], "--response")]
+        targets = [_variable(path, present, ["y"], "response")]
     else:
         targets = [
-            _variable(path, present, [name], "--response") for name in response if not by_number
+            _variable(path, present, [name], "response") for name in response if not by_number
         ]
-    others = {name: _variable(path, present, [name], "the name") for name in extra}
+    others = {name: _variable(path, present, [name], None) for name in extra}
     named = [name for name in _NAME_VARIABLES if name in present]
     values = loaded or formats.read_variables(path, {matrix, *targets, *others.values(), *named})
     A = _numeric(values[matrix], f"{matrix} in {path}")
     A = [_as_matrix(block) for block in A] if isinstance(A, list) else _as_matrix(A)
-    names = _feature_names([values[name] for name in named], A)
+    if unread := [name for name in others.values() if values[name] is None]:
+        raise ValueError(f"{unread[0]} in {path} {UNREADABLE}")
+    names = _feature_names({f"{name} in {path}": values[name] for name in named}, A)
     data = Data(A, None, names, targets, extra={key: values[others[key]] for key in others})
     if by_number:
         _split_off(data, [int(number) for number in response or ()], str(path))
@@ -43,7 +47,7 @@ def data_in(
 def response_in(path: FilePath, wanted: list[Any]) -> tuple[Any, list[str]]:
     present = list(formats.list_variables(path))
     default = present if len(present) == 1 else ["y"]
-    names = [_variable(path, present, [name], "--response") for name in wanted or default]
+    names = [_variable(path, present, [name], "response") for name in wanted or default]
     return _responses(path, formats.read_variables(path, names), names), names
 
 
@@ -52,27 +56,27 @@ def _responses(path: FilePath, values: dict[str, Any], names: list[str]) -> Any:
     return parts[0] if len(parts) == 1 else np.column_stack(parts)
 
 
-def _variable(path: FilePath, present: list[str], names: list[Any], option: str) -> str:
+def _variable(path: FilePath, present: list[str], names: list[Any], parameter: str | None) -> str:
     """The first of the names that is there, as it is written or else in another letter case."""
     for spelt in (str, cells.folded):
         for name in names:
             if found := [other for other in present if spelt(other) == spelt(name)]:
                 return found[0]
-    raise ValueError(
-        f"{path} has no variable {' or '.join(map(str, names))}; it has "
-        f"{listed(present) or 'none'}. Set {option} to one of them"
-        + (", or to the number of a column of the matrix" if option == "--response" else "")
-    )
+    fault = f"{path} has no variable {' or '.join(map(str, names))}"
+    remedy = f"set ${parameter} to one of them" if parameter else "name one of them"
+    if parameter == "response":
+        remedy += ", or to the number of a column of the matrix"
+    raise refusal(f"{fault}; it has {listed(present) or 'none'}", remedy)
 
 
 def _numeric(value: Any, what: str) -> Any:
     """A real array, a sparse matrix or a list of them, with every entry finite."""
     if isinstance(value, list) and value and not isinstance(value[0], str):
         return [_numeric(block, f"cell {i} of {what}") for i, block in enumerate(value, 1)]
+    if value is None:
+        raise ValueError(f"{what} {UNREADABLE}")
     if not hasattr(value, "dtype") or value.dtype.kind not in "fiub" or 0 in value.shape:
-        raise ValueError(
-            f"{what} is not an array of real numbers; in MATLAB, convert a table with table2array"
-        )
+        raise ValueError(f"{what} is not an array of real numbers")
     is_sparse = scipy.sparse.issparse(value)
     if not np.isfinite(value.data if is_sparse else value).all():
         entries = scipy.sparse.coo_array(value if is_sparse else value.reshape(len(value), -1))
@@ -94,17 +98,21 @@ def as_response(value: Any, what: str) -> Any:
         return [as_response(entry, what) for entry in value]
     if hasattr(value, "toarray"):
         value = value.toarray()
+    if value is None:
+        raise ValueError(f"{what} {UNREADABLE}")
     y = np.asarray(value)
     y = y if y.dtype.kind == "U" else _numeric(y, what).astype(float)
     return y.ravel() if y.size == max(y.shape, default=1) else y
 
 
-def _feature_names(candidates: list[Any], A: Any) -> Any:
+def _feature_names(candidates: dict[str, Any], A: Any) -> Any:
     n = (A[0] if isinstance(A, list) else A).shape[1]
-    for names in candidates:
-        if isinstance(names, np.ndarray) and names.size == n:
+    for what, names in candidates.items():
+        if names is None or (isinstance(names, list) and any(name is None for name in names)):
+            warn_caller(f"the features have no names, since {what} {UNREADABLE}")
+        elif isinstance(names, np.ndarray) and names.size == n:
             return names.ravel().astype(str).tolist() if names.dtype.kind in "SU" else names.ravel()
-        if isinstance(names, list) and len(names) == n:
+        elif isinstance(names, list) and len(names) == n:
             return list(map(str, names))
     return range(1, n + 1)
 

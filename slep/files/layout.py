@@ -1,12 +1,13 @@
 """Find the header and the decimal mark of a table from its first rows."""
 
 import re
-from itertools import compress, islice, pairwise
+from itertools import compress, islice
 from statistics import median_high
 from typing import Any, NamedTuple
 
 from slep._warnings import warn_caller
 from slep.files import cells
+from slep.files.messages import Advice, refusal
 
 Row = list[Any]
 
@@ -15,31 +16,31 @@ HEAD_ROWS = 100
 _END_COLUMNS = 12
 # So many cells with a point or a comma decide which is the decimal mark.
 _MARKED_CELLS = 1000
-_ID_NAME = re.compile(
-    r"(?i:#?([fi]?id|ids|index|sample|subject|patient|participant|.*[ _.-]id))|.*[a-z]I[Dd]"
-)
+# What R and pandas call the row names, once these have become a column.
+ROW_NAMES = r"(?i:row[ ._]?names?|index|level_\d|unnamed: 0(\.\d+)*|\.\.\.1)"
+_IDS = r"(?i:#?([fi]?id|ids|sample|subject|patient|participant|.*[ _.-]id))|.*[a-z]I[Dd]"
+ID_NAME = re.compile(f"{ROW_NAMES}|{_IDS}")
+AMBIGUITY = 'its mark may stand for decimals or for thousands, so set $decimal to "." or ","'
 
 
 class Layout(NamedTuple):
-    names: list[str] | None  # one a cell of the header; None without a header
+    names: list[str]  # one per cell of the header, if there is one
     first: int  # the rows above the data
     decimal: str
-
-
-def is_id_name(name: str) -> bool:
-    return bool(_ID_NAME.fullmatch(name))
 
 
 def find_layout(
     head: list[Row], source: str, header: int | None, decimal: str | None, semicolons: bool = False
 ) -> Layout:
     """`header` counts rows from 1, and is 0 if there is none. What is None is found out."""
-    ends = _ends(head)
-    filled = {i: row for i, row in enumerate(ends) if any(map(cells.text_of, row))}
+    cornered = _with_corner(head)
+    filled = {
+        i: row for i, row in enumerate(_ends(cornered or head)) if any(map(cells.text_of, row))
+    }
     if not filled:
         raise ValueError(f"{source} is empty")
     if header is None:
-        header = _header(filled, source)
+        header = _header(filled, head, bool(cornered), source)
     elif header and header - 1 not in filled:
         raise ValueError(f"header is {header}, but that row of {source} holds no names")
     # Without a header only titles are skipped: a row with any number is data.
@@ -50,12 +51,21 @@ def find_layout(
     body = list(islice((cell for cell in texts if "." in cell or "," in cell), _MARKED_CELLS))
     mark = decimal or cells.shown_mark(body)
     if not mark and semicolons and (doubtful := next(filter(cells.is_ambiguous, body), None)):
-        raise ValueError(f"{source} holds {doubtful!r}, {AMBIGUITY}")
-    names = _names(head[header - 1], head[first:]) if header else None
+        raise refusal(f"{source} holds {doubtful!r}", AMBIGUITY)
+    names = [" ".join(cells.text_of(c).split()) for c in (cornered or head)[first - 1] if header]
+    names[:1] = [name.removeprefix("# ") for name in names[:1]]  # as numpy.savetxt writes it
     return Layout(names, first, mark or ".")
 
 
-AMBIGUITY = 'whose mark may stand for decimals or for thousands; set --decimal to "." or ","'
+def _with_corner(head: list[Row]) -> list[Row]:
+    """If the rows have names, the head with the empty cell above those, which R leaves out."""
+    rows = [row for row in head if any(map(cells.text_of, row))]
+    lower = rows[len(rows) // 2 :]
+    labels, widths = [cells.text_of(row[0]) for row in lower], set(map(len, lower))
+    if len(widths) != 1 or not all(labels) or all(re.fullmatch(r"-?\d*[.,]\d+", x) for x in labels):
+        return []
+    is_named = len(set(labels)) == len(labels) and any(row[-1] != "" for row in lower)
+    return [["", *row] if is_named and {len(row) + 1} == widths else row for row in head]
 
 
 def _ends(head: list[Row]) -> list[Row]:
@@ -65,8 +75,15 @@ def _ends(head: list[Row]) -> list[Row]:
     return [[row[j] if j < len(row) else "" for j in columns] for row in head]
 
 
-def _header(rows: dict[int, Row], source: str) -> int:
+def _header(rows: dict[int, Row], head: list[Row], has_corner: bool, source: str) -> int:
     """Of the rows above the first full row of data, the one with the most words."""
+    top = next(iter(rows))
+    texts = list(filter(None, map(cells.text_of, rows[top][:_END_COLUMNS])))
+    if texts and texts == [str(j) for j in range(len(texts))]:  # pandas' columns without names
+        if has_corner and head[top][0] == "":
+            return top + 1
+        if len(texts) > 2:
+            raise refusal(f"row {top + 1} of {source} counts 0, 1, 2 ...", _either(top))
     sizes = {i: sum(bool(cells.text_of(cell)) for cell in row) for i, row in rows.items()}
     usual = median_high(list(sizes.values())[len(rows) // 2 :])
     lower = list(zip(*list(rows.values())[len(rows) // 2 :], strict=True))
@@ -79,7 +96,7 @@ def _header(rows: dict[int, Row], source: str) -> int:
     worth = [1 if any(map(cells.text_of, column)) else -1 for column in lower]
     words: dict[int, int] = {}
     for i, row in rows.items():
-        if 2 * sizes[i] <= usual:
+        if 2 * (sizes[i] + (has_corner and row[0] == "")) <= usual:
             continue
         if not any(numeric):
             return i + 1
@@ -88,14 +105,11 @@ def _header(rows: dict[int, Row], source: str) -> int:
         elif sizes[i] >= usual:
             break
     if not words:
-        _refuse_column_numbers(rows, source)
         return 0
-    best = max(words, key=words.__getitem__)
+    best = max(words, key=lambda i: (words[i], len(head[i])))
     if 2 * sum(map(cells.is_number, rows[best])) >= sizes[best]:
-        warn_caller(
-            f"row {best + 1} of {source} is read as the header although it holds numbers; set "
-            f"--header to {best + 1} if it is, and to 0 if it is data"
-        )
+        fault = f"row {best + 1} of {source} is read as the header although it holds numbers"
+        warn_caller(Advice(fault, _either(best)))
     return best + 1
 
 
@@ -105,27 +119,5 @@ def _names_columns(row: Row, numeric: list[bool]) -> bool:
     )
 
 
-def _refuse_column_numbers(rows: dict[int, Row], source: str) -> None:
-    """pandas writes 0, 1, 2 ... above columns that have no names."""
-    i, row = next(iter(rows.items()))
-    texts = list(filter(None, map(cells.text_of, row[:_END_COLUMNS])))
-    if len(texts) > 2 and texts == [str(j) for j in range(len(texts))]:
-        raise ValueError(
-            f"row {i + 1} of {source} counts 0, 1, 2 ...; set --header to {i + 1} if it names the "
-            "columns, and to 0 if it is data"
-        )
-
-
-def _names(header: Row, body: list[Row]) -> list[str]:
-    """R leaves out the header's cell above the row names."""
-    names = [" ".join(cells.text_of(cell).split()) for cell in header]
-    names[0] = names[0].removeprefix("# ")  # as numpy.savetxt writes it
-    body = [row for row in body if any(row)]
-    if all(len(row) == len(names) + 1 for row in body) and any(row[-1] for row in body):
-        labels = [row[0] for row in body]
-        counted = all(map(str.isdecimal, labels)) and all(
-            int(a) + 1 == int(b) for a, b in pairwise(labels)
-        )
-        if counted or (len(set(labels)) == len(labels) and all(map(cells.is_word, labels))):
-            return ["", *names]
-    return names
+def _either(i: int) -> str:
+    return f"set $header to {i + 1} if it names the columns, and to 0 if it is data"

@@ -6,6 +6,7 @@ from typing import Any
 from slep.files import formats, from_tables, from_variables
 from slep.files.data import Data
 from slep.files.formats import FilePath
+from slep.files.messages import refusal
 
 Columns = str | int | Sequence[str | int]
 
@@ -49,7 +50,7 @@ def load(
         data.weights = table.numbers([table.find(weights)])[:, 0] if weights else None
         return data
     if _as_list(ignore) or len(chosen) > 1:
-        raise ValueError(f"{path} is not a table: --features names one variable, without --ignore")
+        raise refusal(f"{path} is not a table", "name one variable in $features, without $ignore")
     data = from_variables.data_in(path, wanted, chosen, [*extra, *filter(None, [weights])])
     data.weights = (
         from_variables.as_response(data.extra[weights], f"{weights} in {path}") if weights else None

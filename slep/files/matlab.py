@@ -1,9 +1,14 @@
 """MATLAB's .mat files: through SciPy up to v7, and through h5py for v7.3.
 
-Either way an array keeps MATLAB's shape, a struct is a dict, a cell array is a list, and text is a
-string or, if it has several rows, a list of them. Objects such as tables are None.
+Either way an array keeps MATLAB's shape and class, a struct is a dict, a cell array is a list, and
+text is a string or, if it has several rows, a list of them. Objects such as tables are None.
 """
 
+import io
+import struct
+import warnings
+import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -14,39 +19,112 @@ from slep._extras import require
 from slep.files.guards import check_fits, reading
 from slep.files.variables import Variable, checked_sparse, declared
 
+Header = tuple[str, tuple[int, ...], str]  # a variable's name, shape and class
+
 # SciPy warns from 1.18 on unless it is told which sparse type to give, and cannot be before 1.15.
 _SPARSE_ARRAYS: dict[str, Any] = (
     {"spmatrix": False} if np.lib.NumpyVersion(scipy.__version__) >= "1.15.0" else {}
 )
 _KIND = "a .mat file (as MATLAB and Octave write with save -v7)"
+UNREADABLE = (
+    "is a MATLAB object, such as a string, a table or a date, which only MATLAB can read; convert "
+    "it there with char, cellstr, table2array or double"
+)
+# The format's codes of a compressed element, and of the class that all newer objects have.
+_COMPRESSED, _OPAQUE = 15, 17
+_HEADER_BYTES = 4096  # enough for a variable's class, shape and name
+_TYPES: dict[str, Any] = {"double": float, "single": np.float32, "logical": bool} | {
+    f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
+}
 
 
 def list_mat(path: Path) -> dict[str, Variable]:
     with reading(path, _KIND):
-        if scipy.io.matlab.matfile_version(str(path))[0] == 2:
+        version = scipy.io.matlab.matfile_version(str(path))[0]
+        if version == 2:
             with require("h5py", "files").File(path) as nodes:
                 return {name: _declared(nodes[name]) for name in nodes if name[0] != "#"}
-        found = scipy.io.whosmat(str(path), chars_as_strings=False)
+        found = list(_headers(path)) if version else _whos(str(path))
     # A logical array may be sparse too, and if it is not, the format holds it to 4 GB.
     return {
         name: Variable(shape, kind, 0) if kind == "logical" else declared(shape, kind)
         for name, shape, kind in found
-        if name[0] != "_"
+        if name[:1] not in ("", "_")
     }
 
 
+def _whos(file: str | io.BytesIO) -> list[Header]:
+    return scipy.io.whosmat(file, chars_as_strings=False)
+
+
+def _headers(path: Path) -> Iterator[Header]:
+    """SciPy's listing fails at an object, which has no shape, so it gets one variable at a time."""
+    with path.open("rb") as file:
+        preamble = file.read(128)
+        order = "<" if preamble.endswith(b"IM") else ">"
+        while tag := file.read(8):
+            kind, size = struct.unpack(order + "2I", tag)
+            content = start = file.read(min(size, _HEADER_BYTES))
+            file.seek(size - len(start), io.SEEK_CUR)
+            if kind == _COMPRESSED:
+                content = zlib.decompressobj().decompress(start, _HEADER_BYTES)[8:]
+            parts = _elements(content, order)
+            if struct.unpack_from(order + "I", next(parts))[0] & 0xFF == _OPAQUE:
+                name, _, of_class = (next(parts).decode() for _ in range(3))
+                yield name, (), f"{of_class} object"
+            else:
+                yield from _whos(io.BytesIO(preamble + tag + start))
+
+
+def _elements(content: bytes, order: str) -> Iterator[bytes]:
+    """Each has a type, a size and data, padded to 8 bytes. Short ones pack the first two in 4."""
+    while True:
+        kind, size = struct.unpack_from(order + "2I", content)
+        first, size = (4, kind >> 16) if kind >> 16 else (8, size)
+        yield content[first : first + size]
+        content = content[first + size + -(first + size) % 8 :]
+
+
 def read_mat(path: Path, names: list[str]) -> dict[str, Any]:
+    kinds = {name: variable.kind for name, variable in list_mat(path).items()}
     with reading(path, _KIND):
         if scipy.io.matlab.matfile_version(str(path))[0] == 2:
             with require("h5py", "files").File(path) as nodes:
                 return {name: _from_hdf5(nodes[name]) for name in names}
-        variables = scipy.io.loadmat(str(path), variable_names=names, **_SPARSE_ARRAYS)
-        return {name: _from_scipy(variables[name]) for name in names}
+        # MATLAB stores whole numbers in the fewest bytes. SciPy can restore their class, which only
+        # it knows inside a container, but it copies each array and drops imaginary parts.
+        containers = [name for name in names if kinds[name] in ("cell", "struct")]
+        plain = [name for name in names if name not in containers]
+        found = {name: _as_class(value, kinds[name]) for name, value in _load(path, plain).items()}
+        with warnings.catch_warnings(record=True) as losses:
+            warnings.simplefilter("always")
+            restored = _load(path, containers, mat_dtype=True)
+        found |= _with_complex(restored, _load(path, containers)) if losses else restored
+    return {name: found[name] for name in names}
+
+
+def _load(path: Path, names: list[str], mat_dtype: bool = False) -> dict[str, Any]:
+    options = {"variable_names": names, "mat_dtype": mat_dtype, **_SPARSE_ARRAYS}
+    variables = scipy.io.loadmat(str(path), **options) if names else {}
+    return {name: _from_scipy(variables.get(name)) for name in names}
+
+
+def _as_class(value: Any, kind: str) -> Any:
+    is_real = hasattr(value, "dtype") and value.dtype.kind in "fiu"
+    return value.astype(_TYPES[kind], copy=False) if is_real and kind in _TYPES else value
+
+
+def _with_complex(restored: Any, stored: Any) -> Any:
+    if isinstance(stored, dict):
+        return {name: _with_complex(restored[name], stored[name]) for name in stored}
+    if isinstance(stored, list):
+        return list(map(_with_complex, restored, stored))
+    return stored if np.iscomplexobj(stored) else restored
 
 
 def _from_scipy(value: Any) -> Any:
     if hasattr(value, "nnz"):
-        return checked_sparse(scipy.sparse.csc_array(value))
+        return _as_class(checked_sparse(scipy.sparse.csc_array(value)), "double")
     if type(value) is not np.ndarray:
         return None
     if value.dtype.names:
@@ -69,6 +147,8 @@ def _declared(node: Any) -> Variable:
     if "MATLAB_sparse" in node.attrs:
         shape = int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1
         return Variable(shape, "sparse", 8 * sum(shape) + 16 * len(node.get("ir", ())))
+    if "MATLAB_object_decode" in node.attrs:
+        return declared((), f"{kind} object")
     if node.attrs.get("MATLAB_empty"):
         return declared((0, 0), kind)
     # HDF5 lists the axes in the opposite order.
@@ -94,4 +174,4 @@ def _from_hdf5(node: Any) -> Any:
         return [_from_hdf5(node.file[reference]) for reference in array.flat]
     if kind == "char":
         return _text([row.astype("<u2").tobytes().decode("utf-16-le") for row in array.T])
-    return (array["real"] + 1j * array["imag"] if array.dtype.names else array).T
+    return _as_class(array["real"] + 1j * array["imag"] if array.dtype.names else array, kind).T

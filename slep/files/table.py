@@ -1,5 +1,6 @@
 """A table whose columns are taken as numbers or as text, and whose faults are told by cell."""
 
+import copy
 import difflib
 import re
 from collections import defaultdict
@@ -12,8 +13,8 @@ import numpy as np
 from slep._types import Array
 from slep._warnings import warn_caller
 from slep.files import cells
-from slep.files.layout import AMBIGUITY, Layout, Row, is_id_name
-from slep.files.messages import listed
+from slep.files.layout import AMBIGUITY, ID_NAME, Layout, Row
+from slep.files.messages import listed, refusal
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|mittelwert):?")
 _REMARKS = re.compile(r"(remark|note|comment|description)s?")
@@ -27,7 +28,7 @@ class Table:
 
     Attributes:
         source: The file, as messages name it.
-        names: The header; a column without a name is "column 3".
+        header, names: Of each column; one without a name has "" and "column 3".
         rows, column_numbers: Where each row and column stands in the file, from 1.
     """
 
@@ -42,7 +43,7 @@ class Table:
         """`frame` has the rows below the header, NaN if blank; `records` has all, as written."""
         self.source, self.has_header, self.decimal = source, bool(layout.names), layout.decimal
         self._records, self._mark_is_given = records, mark_is_given
-        header = layout.names or []
+        header = layout.names
         if len(header) > frame.shape[1]:
             frame = frame.reindex(columns=range(len(header)))
         header = header + [""] * (frame.shape[1] - len(header))
@@ -50,13 +51,13 @@ class Table:
         empty = nameless[frame.iloc[:, nameless].isna().all().to_numpy(bool)]
         self._places = np.delete(np.arange(len(header)), empty)
         self._frame = _without_empty_rows(frame.iloc[:, self._places] if len(empty) else frame)
-        self._header = [header[j] for j in self._places]
+        self.header = [header[j] for j in self._places]
         self._is_parsed = np.array([kind.kind in "fiub" for kind in self._frame.dtypes])
         self._unparsed = np.flatnonzero(~self._is_parsed).tolist()
         self.names = [header[j] or f"column {j + 1}" for j in self._places]
         self.column_numbers = self._places + 1
         self.rows = self._frame.index.to_numpy() + layout.first + 1
-        if self.has_header and not self._header[-1]:
+        if self.has_header and not self.header[-1]:
             row = self.rows[self._frame.iloc[:, -1].notna().argmax()]
             raise ValueError(
                 f"{source}, row {row} has more cells than the header in row {layout.first} has "
@@ -85,20 +86,16 @@ class Table:
         found = [j for j in alike if self.names[j] == name] or alike
         if len(found) > 1:
             numbers = " and ".join(str(self.column_numbers[j]) for j in found[:2])
-            raise ValueError(
-                f"{self.source} has {name!r} as columns {numbers}; give the number of one"
-            )
+            raise refusal(f"{self.source} has {name!r} as columns {numbers}", "give one's number")
         if found or (found := self._numbered(str(name))):
             return found[0]
         if not self.has_header:
-            raise ValueError(
-                f"{self.source} has no column {name!r}, as no header was found; give a column's "
-                f"number, up to {self.column_numbers[-1]}, or set --header to the row of the names"
+            raise refusal(
+                f"{self.source} has no column {name!r}, as no header was found",
+                f"give a number up to {self.column_numbers[-1]}, or set $header to the names' row",
             )
         near = difflib.get_close_matches(str(name), self.names)
-        raise ValueError(
-            f"{self.source} has no column {name!r}; it has {listed(near or self.names)}"
-        )
+        raise refusal(f"{self.source} has no column {name!r}; it has {listed(near or self.names)}")
 
     def _numbered(self, name: str) -> list[int]:
         return np.flatnonzero(self.column_numbers == int(name)).tolist() if name.isdecimal() else []
@@ -107,38 +104,36 @@ class Table:
         """Whether the column holds words and no number."""
         if self._is_parsed[j]:
             return False
-        column = self._column(j).unique().tolist()
+        column = self.column(j).unique().tolist()
         return not any(map(cells.is_number, column)) and any(map(cells.is_word, column))
 
     def identifiers(self) -> list[int]:
         """The columns that name the rows: called ID or the like, or of words that all differ."""
-        return list(self._identifiers)
-
-    @cached_property
-    def _identifiers(self) -> list[int]:
-        named = {j for j, name in enumerate(self._header) if is_id_name(name)}
-        if self.has_header and not self._header[0]:
-            named.add(0)
-        found = {j for j in named if not (self._is_parsed[j] and (self._column(j) % 1).any())}
-        others = (j for j in self._unparsed if j not in found and self._column(j).is_unique)
+        first = next((j for j, name in enumerate(self.header) if name), 0)
+        named = (j for j, name in enumerate(self.header) if ID_NAME.fullmatch(name))
+        found = {j for j in named if not (self._is_parsed[j] and (self.column(j) % 1).any())}
+        found.update(range(first))  # row names, under no name
+        others = (j for j in self._unparsed if j not in found and self.column(j).is_unique)
         return sorted(found | set(filter(self._is_wordy, others)))
 
     def remarks(self) -> list[int]:
         """The columns that are called notes or the like, or that say the same in every row."""
         named = {j for j in self._unparsed if _REMARKS.fullmatch(cells.folded(self.names[j]))}
-        constant = (j for j in self._unparsed if self._column(j).nunique(dropna=False) == 1)
+        constant = (j for j in self._unparsed if self.column(j).nunique(dropna=False) == 1)
         return sorted(named | set(filter(self._is_wordy, constant)))
 
     def _is_wordy(self, j: int) -> bool:
-        return self.is_text(j) and not _QUANTITY.fullmatch(str(self._column(j).iloc[0]))
+        return self.is_text(j) and not _QUANTITY.fullmatch(str(self.column(j).iloc[0]))
 
-    def _column(self, j: int) -> Any:
+    def column(self, j: int) -> Any:
+        """As pandas parsed it."""
         return self._frame.iloc[:, j]
 
-    def sample_ids(self) -> Any:
-        """The first column of identifiers that all differ, as it was parsed, or None."""
-        columns = map(self._column, self.identifiers())
-        return next((column.to_numpy(copy=True) for column in columns if column.is_unique), None)
+    def take(self, rows: Sequence[int]) -> "Table":
+        """These rows alone, so that a fault in another does not count."""
+        part = copy.copy(self)
+        part._frame, part.rows = self._frame.iloc[rows], self.rows[rows]
+        return part
 
     def text(self, j: int, missing: bool = False) -> list[str]:
         """A column as it is written, so that 007 stays 007. With `missing`, cells may be empty."""
@@ -148,7 +143,7 @@ class Table:
         return texts
 
     def _written(self, j: int) -> list[str]:
-        parsed = self._column(j).tolist()
+        parsed = self.column(j).tolist()
         if all(isinstance(cell, str) or cell != cell for cell in parsed):
             return list(map(cells.text_of, parsed))
         place = self._places[j]
@@ -174,12 +169,12 @@ class Table:
 
     def _converted(self, j: int, missing: bool) -> Array:
         """The cells that the parser left as text. One that cannot be accepted is infinite."""
-        codes, distinct = self._column(j).factorize(use_na_sentinel=False)
+        codes, distinct = self.column(j).factorize(use_na_sentinel=False)
         distinct = distinct.tolist()
         doubtful = [] if self._mark_is_given else cells.doubtful_thousands(distinct, self.decimal)
         if doubtful:
             i = int(np.argmax(codes == doubtful[0]))
-            self.refuse(i, j, f"holds {distinct[doubtful[0]]!r}, {AMBIGUITY}")
+            self.refuse(i, j, f"holds {distinct[doubtful[0]]!r}", AMBIGUITY)
         values = np.array([cells.number(cell, self.decimal) for cell in distinct])
         for k in np.flatnonzero(np.isnan(values)):
             values[k] = np.nan if missing and cells.is_missing(distinct[k]) else np.inf
@@ -191,25 +186,27 @@ class Table:
         if others:
             fault += f" (the first of {others + 1} such cells)"
         if cells.is_number(cell) and np.isnan(cells.number(cell, self.decimal)):
-            fault += f'; the decimal mark is taken to be "{self.decimal}", which --decimal sets'
-        elif self.is_text(j):
-            fault += "; code the column in numbers, or leave it out with --ignore"
-        elif not any(map(cells.is_number, self._frame.iloc[i].dropna().tolist())):
-            fault += "; that row has no number, so delete it (units, notes) or set --header (names)"
+            self.refuse(
+                i, j, fault, f'the decimal mark is taken to be "{self.decimal}"; set $decimal'
+            )
+        if not any(map(cells.is_number, self.column(j).unique().tolist())):
+            self.refuse(i, j, fault, "code the column in numbers, or leave it out with $ignore")
+        if not any(map(cells.is_number, self._frame.iloc[i].dropna().tolist())):
+            self.refuse(i, j, fault, "delete a row of units or notes; for names, set $header")
         self.refuse(i, j, fault)
 
     def place(self, i: int, j: int) -> str:
         """Where a cell is, for a message."""
-        name = f" ({self._header[j]:.60})" if self._header[j] else ""
+        name = f" ({self.header[j]:.60})" if self.header[j] else ""
         return f"{self.source}, row {self.rows[i]}, column {self.column_numbers[j]}{name}"
 
-    def refuse(self, i: int, j: int, fault: str) -> NoReturn:
-        raise ValueError(f"{self.place(i, j)} {fault}")
+    def refuse(self, i: int, j: int, fault: str, remedy: str = "") -> NoReturn:
+        raise refusal(f"{self.place(i, j)} {fault}", remedy)
 
     def _check_last_row(self, values: Array) -> None:
         """A row of totals would pass for a sample."""
         for j in self._unparsed:
-            column = self._column(j)
+            column = self.column(j)
             label = column.iloc[-1]
             if _TOTAL.fullmatch(cells.folded(label)) and (column == label).sum() == 1:
                 self.refuse(-1, j, f"holds {label!r}; delete this row, which is not a sample")

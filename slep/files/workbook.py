@@ -1,20 +1,15 @@
 """Excel workbooks, through calamine."""
 
-import re
 import sys
-import zipfile
 from pathlib import Path
 from typing import Any
 
 from slep._extras import require
-from slep.files import cells, guards
-from slep.files.guards import check_fits, reading
+from slep.files import cells, sheet_xml
+from slep.files.guards import reading
 from slep.files.layout import HEAD_ROWS, Row, find_layout
-from slep.files.messages import listed
+from slep.files.messages import listed, refusal
 from slep.files.table import Table
-
-_KIND = "an Excel workbook"
-_BYTES_A_CELL = 64
 
 
 def read_sheet(path: Path, sheet: str | None, header: int | None, decimal: str | None) -> Table:
@@ -28,12 +23,17 @@ def read_sheet(path: Path, sheet: str | None, header: int | None, decimal: str |
 
 
 def _chosen(path: Path, wanted: str | None) -> tuple[str, list[Row]]:
-    """The sheet that is asked for, or else the only one with a table of numbers."""
-    sheets = _sheets(path, wanted)
-    tables = [name for name, rows in sheets.items() if _holds_numbers(rows)]
+    """The sheet that is asked for, or else the only visible one with a table of numbers."""
+    sheets, uncomputed = _sheets(path, wanted)
+    tables = [name for name, rows in sheets.items() if _holds_numbers(rows) or name in uncomputed]
     if len(tables) > 1:
-        raise ValueError(f"{path} has tables on the sheets {listed(tables)}; set --sheet to one")
+        raise refusal(f"{path} has tables on the sheets {listed(tables)}", "set $sheet to one")
     name = (tables or list(sheets))[0]
+    if name in uncomputed and not _holds_numbers(sheets[name]):
+        raise ValueError(
+            f"{path} (sheet {name}) has formulas whose values were never stored; open it in a "
+            "spreadsheet program and save it again"
+        )
     return name, sheets[name]
 
 
@@ -41,22 +41,31 @@ def _holds_numbers(rows: list[Row]) -> bool:
     return sum(any(map(cells.is_number, row)) for row in rows[:HEAD_ROWS]) > 1
 
 
-def _sheets(path: Path, wanted: str | None) -> dict[str, list[Row]]:
+def _sheets(path: Path, wanted: str | None) -> tuple[dict[str, list[Row]], set[str]]:
+    """The rows of the sheets that count, and the names of those with formulas that lack values."""
     if sys.version_info < (3, 11):  # the extra cannot install calamine there
         raise OSError(f"{path} is a workbook, which needs Python 3.11 or later; save it as CSV")
     calamine = require("python_calamine", "files")
-    if zipfile.is_zipfile(path):
-        _check_size(path)
-    with (
-        reading(path, _KIND),
-        calamine.CalamineWorkbook.from_path(path) as book,
-    ):
-        present = book.sheet_names
-        names = [name for name in present if cells.folded(wanted or name) == cells.folded(name)]
-        sheets = {name: _rows(book, name, calamine.CellError) for name in names}
-    if not sheets:
-        raise ValueError(f"{path} has no sheet {wanted!r}; it has {listed(present)}")
-    return sheets
+    sheet_xml.check_unpacked_size(path)
+    with reading(path, sheet_xml.KIND):
+        book = calamine.CalamineWorkbook.from_path(path)
+    with book:
+        if wanted:
+            names = [s for s in book.sheet_names if cells.folded(s) == cells.folded(wanted)]
+        else:
+            visible = calamine.SheetVisibleEnum.Visible
+            names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == visible]
+        if not names:
+            absent = f"sheet {wanted!r}" if wanted else "visible sheet"
+            fault = f"{path} has no {absent}; it has {listed(book.sheet_names)}"
+            raise refusal(fault, "set $sheet to one")
+        uncomputed = set()
+        for name, xml in sheet_xml.of_sheets(path, names):
+            sheet_xml.check_extent(xml, f"{path} (sheet {name})")
+            if sheet_xml.lacks_values(xml):
+                uncomputed.add(name)
+        with reading(path, sheet_xml.KIND):
+            return {name: _rows(book, name, calamine.CellError) for name in names}, uncomputed
 
 
 def _rows(book: Any, name: str, error: Any) -> list[Row]:
@@ -64,25 +73,3 @@ def _rows(book: Any, name: str, error: Any) -> list[Row]:
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     return [[cell.value if type(cell) is error else cell for cell in row] for row in rows]
-
-
-def _check_size(path: Path) -> None:
-    """calamine fills the rectangle up to the farthest cell, and aborts if it has no room."""
-    with reading(path, _KIND), zipfile.ZipFile(path) as archive:
-        parts = archive.infolist()
-    check_fits(4 * sum(part.file_size for part in parts), f"{path}, unpacked,")
-    for part in parts:
-        if "worksheets/" in part.filename:
-            with reading(path, _KIND), zipfile.ZipFile(path) as archive:
-                xml = archive.read(part)
-            height = max(map(int, re.findall(rb'row r="(\d+)"', xml)), default=0)
-            if _BYTES_A_CELL * height * _column(b"ZZZ") <= guards.memory():
-                continue  # no column can be too far right, so spare the search
-            # Only a stray cell far to the right makes the rectangle much larger than the file.
-            letters = max(set(re.findall(rb' r="([A-Z]{2,3})\d', xml)), key=_column, default=b"Z")
-            what = f"{path}, whose cells reach row {height:,} and column {letters.decode()},"
-            check_fits(_BYTES_A_CELL * height * _column(letters), what)
-
-
-def _column(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**i for i, letter in enumerate(reversed(letters)))

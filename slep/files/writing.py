@@ -76,17 +76,11 @@ def write_csv(path: FilePath, columns: Mapping[str, Any]) -> None:
     """Write columns of one length under their names; to a .tsv file, with tabs.
 
     Numbers keep every digit. Text is quoted, and gets a leading apostrophe where a spreadsheet
-    would take it for a formula. The encoding is UTF-8, with the mark that Excel needs for accents.
+    would take it for a formula. The encoding is UTF-8.
     """
     header = list(map(_inert, columns))
     arrays = [np.asarray(column) for column in columns.values()]
-    is_ascii = "".join(header).isascii() and all(
-        str(cell).isascii() for array in arrays if array.dtype.kind in "OU" for cell in array
-    )
-    with (
-        replacing(path) as draft,
-        draft.open("w", encoding="utf-8" if is_ascii else "utf-8-sig", newline="") as file,
-    ):
+    with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         separator = "\t" if draft.suffix.lower() == ".tsv" else ","
         writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow(header)

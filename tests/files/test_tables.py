@@ -108,16 +108,16 @@ FAULTS = {
     "open quote": (CLEAN.replace("s3", '"s3'), "quote"),
     "units": (CLEAN.replace("s1", ",m,kg,years,\ns1"), "row 2, .*units"),
     "totals": (CLEAN + "Total,2.625,5806,156,3.25\n", "row 6, .*'Total'"),
-    "categories": ("sex,a,y\nM,1,2\nF,2,3\nM,4,1\n", r"column 1 \(sex\).*--ignore"),
+    "categories": ("sex,a,y\nM,1,2\nF,2,3\nM,4,1\n", r"column 1 \(sex\).*`ignore`"),
     "percentages": ("a,b,y\n1%,1,2\n2%,2,3\n", r"row 2, column 1 .*'1%'"),
-    "points or thousands": ("a;y\n1.234;1\n12.500;2\n", "'1.234'.*--decimal"),
-    "commas or thousands": ("a\ty\n1,234\t1\n12\t2\n", "row 2, .*'1,234'.*--decimal"),
-    "thousands beside commas": ("a;y\n1.234;1,5\n12;2\n", "row 2, .*'1.234'.*--decimal"),
+    "points or thousands": ("a;y\n1.234;1\n12.500;2\n", "'1.234'.*`decimal`"),
+    "commas or thousands": ("a\ty\n1,234\t1\n12\t2\n", "row 2, .*'1,234'.*`decimal`"),
+    "thousands beside commas": ("a;y\n1.234;1,5\n12;2\n", "row 2, .*'1.234'.*`decimal`"),
     "both marks": (GERMAN.replace("-2,5", "-2.5"), "row 3, column 2.*decimal mark"),
     "one name twice": (CLEAN.replace("age", "größe"), "2 columns named 'größe'"),
     "two responses": (CLEAN.replace("age", "y"), "columns 4 and 5"),
     "no response": (CLEAN.replace(",y", ",z"), "no column 'y'"),
-    "column numbers": ("0,1,2\n4,5,6\n7,8,8\n", "--header"),
+    "column numbers": ("0,1,2\n4,5,6\n7,8,8\n", "`header`"),
     "header only": (CLEAN.partition("\n")[0], "no data below"),
     "nothing": ("\n \n", "is empty"),
 }
@@ -138,7 +138,7 @@ def test_the_decimal_mark_settles_an_ambiguous_table(saved):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
 def test_another_encoding_must_be_named(saved, encoding):
     path = saved(CLEAN, encoding=encoding)
-    with pytest.raises(ValueError, match="--encoding"):
+    with pytest.raises(ValueError, match="`encoding`"):
         load(path)
     assert_is_clean(load(path, encoding=encoding))
 
@@ -268,7 +268,7 @@ def test_a_workbook_gives_its_one_table(workbook):
 
 def test_of_two_tables_in_a_workbook_one_must_be_named(workbook):
     path = workbook(old=ROWS[:3], new=ROWS)
-    with pytest.raises(ValueError, match="old, new; set --sheet"):
+    with pytest.raises(ValueError, match="old, new; set `sheet`"):
         load(path)
     assert_is_clean(load(path, sheet="New"))
     with pytest.raises(ValueError, match="no sheet 'newer'"):
@@ -295,3 +295,76 @@ def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused(tmp_path, monkeypa
         sheet.write("XFD1048576", 1)
     with pytest.raises(ValueError, match=r"row 1,048,576 and column XFD, needs .* GB"):
         load(tmp_path / "data.xlsx")
+
+
+@pytest.fixture
+def book(tmp_path):
+    """An open workbook with the clean table on its sheet data."""
+    pytest.importorskip("python_calamine", reason="it needs Python 3.11")
+    book = xlsxwriter.Workbook(tmp_path / "data.xlsx")
+    sheet = book.add_worksheet("data")
+    for i, row in enumerate(ROWS):
+        sheet.write_row(i, 0, row)
+    return book
+
+
+def closed(book):
+    book.close()
+    return book.filename
+
+
+@pytest.mark.parametrize("errors", [["#REF!"] * 4, ["#DIV/0!", "#NAME?", "#NUM!", "#N/A"]])
+def test_a_column_of_failed_formulas_is_refused(book, saved, errors):
+    sheet = book.worksheets()[0]
+    sheet.write(0, 5, "ratio")
+    for i, error in enumerate(errors, 1):
+        sheet.write_formula(i, 5, "=1/0", value=error)
+    exported = "".join(map("{},{}\n".format, CLEAN.splitlines(), ["ratio", *errors]))
+    for path in closed(book), saved(exported):
+        with pytest.raises(ValueError, match=rf"row 2, column 6 \(ratio\) holds '{errors[0]}'"):
+            load(path)
+        assert_is_clean(load(path, ignore="ratio"))
+
+
+def test_a_failed_formula_is_no_class(saved):
+    with pytest.raises(ValueError, match=r"row 4, column 2 .*#REF!"):
+        load(saved("a,y\n1,ill\n2,well\n3,#REF!\n"), labels=True)
+
+
+def test_a_format_in_the_far_corner_changes_nothing(book):
+    book.worksheets()[0].write_blank("XFD1048576", None, book.add_format({"bold": True}))
+    assert_is_clean(load(closed(book)))
+
+
+def test_a_hidden_sheet_counts_only_if_it_is_named(book):
+    old, stray = book.add_worksheet("old"), book.add_worksheet("stray")
+    for i, row in enumerate(ROWS[:3]):
+        old.write_row(i, 0, row)
+    stray.write("A1", 1)
+    stray.write("XFD1048576", 1)
+    old.hide()
+    stray.very_hidden()
+    assert_is_clean(load(closed(book)))
+    assert load(book.filename, sheet="old").y.tolist() == Y[:2]
+
+
+@pytest.mark.parametrize(("hide", "message"), [(True, "never stored"), (False, "set `sheet`")])
+def test_no_other_sheet_stands_in_for_formulas_without_values(book, hide, message):
+    formulas = book.add_worksheet("derived")
+    formulas.write_row(0, 0, ["a", "y"])
+    for i, j in np.ndindex(4, 2):
+        formulas.write_formula(i + 1, j, "=2*data!B2", value="")
+    formulas.activate()
+    if hide:
+        book.worksheets()[0].hide()
+    with pytest.raises(ValueError, match=message):
+        load(closed(book))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16-le"])
+def test_a_byte_order_mark_is_no_part_of_a_name_or_a_number(saved, encoding):
+    marked = encoding.removesuffix("-sig")
+    path = saved("\ufeff" + HABITS["numbers as IDs"], encoding=marked)
+    assert_is_clean(load(path, encoding=encoding))
+    path = saved("\ufeff1.5,2\n3,4\n", encoding=marked)
+    assert load(path, (), encoding=encoding).A.tolist() == [[1.5, 2], [3, 4]]

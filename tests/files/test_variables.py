@@ -1,6 +1,7 @@
 """Reading .mat, NumPy and LIBSVM files."""
 
 import struct
+import zlib
 
 import h5py
 import hdf5storage
@@ -145,3 +146,97 @@ def test_a_file_of_another_kind_is_an_os_error(tmp_path, name):
     (tmp_path / name).write_text("# Created by Octave\n" * 20)
     with pytest.raises(OSError, match=f"{name} cannot be read as"):
         load(tmp_path / name)
+
+
+def element(kind, content):
+    if 0 < len(content) <= 4:
+        return struct.pack("<2H", kind, len(content)) + content.ljust(4, b"\0")
+    return struct.pack("<2I", kind, len(content)) + content + bytes(-len(content) % 8)
+
+
+def matrix(of_class, *parts):
+    return element(14, element(6, struct.pack("<2I", of_class, 0)) + b"".join(parts))
+
+
+def array(name, of_class, shape, *content):
+    return matrix(of_class, element(5, struct.pack("<2i", *shape)), element(1, name), *content)
+
+
+def an_object(name, of_class):
+    handle = array(b"", 13, (6, 1), element(6, bytes(24)))
+    return matrix(17, *(element(1, text) for text in (name, b"MCOS", of_class)), handle)
+
+
+def doubles_in_bytes(name, values, imaginary=False):
+    flags, parts = 6 | 0x800 * imaginary, [element(2, bytes(values))] * (1 + imaginary)
+    return array(name, flags, (len(values), 1), *parts)
+
+
+def save_elements(path, *variables, compress=False):
+    scipy.io.savemat(path, {})
+    with path.open("ab") as file:
+        for variable in variables:
+            packed = zlib.compress(variable)
+            file.write(struct.pack("<2I", 15, len(packed)) + packed if compress else variable)
+    return path
+
+
+@pytest.mark.parametrize("compress", [False, True])
+def test_objects_do_not_hide_the_arrays_beside_them(tmp_path, compress):
+    path = save_elements(
+        tmp_path / "d.mat",
+        an_object(b"T", b"table"),
+        doubles_in_bytes(b"X", [1, 2, 3]),
+        an_object(b"measured_on", b"datetime"),
+        doubles_in_bytes(b"y", [4, 5, 6]),
+        array(b"", 9, (1, 8), element(2, bytes(8))),  # where MATLAB keeps the objects' contents
+        compress=compress,
+    )
+    kinds = {name: variable.kind for name, variable in list_variables(path).items()}
+    assert kinds == {
+        "T": "table object",
+        "X": "double",
+        "measured_on": "datetime object",
+        "y": "double",
+    }
+    assert (load(path).y.tolist(), read_variables(path)["T"]) == ([4, 5, 6], None)
+    for role in "features", "response", "weights":
+        with pytest.raises(ValueError, match=r"T in .* is a MATLAB object.*table2array"):
+            load(path, **{role: "T"})
+
+
+def test_names_in_a_string_array_give_way_to_numbers(tmp_path):
+    variables = doubles_in_bytes(b"X", [1, 2]), an_object(b"names", b"string")
+    with pytest.warns(UserWarning, match="no names.*cellstr"):
+        assert list(load(save_elements(tmp_path / "d.mat", *variables), ()).feature_names) == [1]
+
+
+def test_doubles_that_were_stored_as_bytes_are_doubles(tmp_path):
+    cells = (
+        doubles_in_bytes(b"", [200]),
+        doubles_in_bytes(b"", [2], True),
+        an_object(b"", b"string"),
+    )
+    found = read_variables(
+        save_elements(
+            tmp_path / "d.mat",
+            doubles_in_bytes(b"A", [100, 200]),
+            doubles_in_bytes(b"z", [3], True),
+            array(b"cells", 1, (1, 3), *cells),
+        )
+    )
+    assert (found["A"].T @ found["A"]).item() == 50_000
+    assert (found["cells"][0] * 2).item() == 400
+    assert (found["z"].item(), found["cells"][1].item(), found["cells"][2]) == (
+        3 + 3j,
+        2 + 2j,
+        None,
+    )
+
+
+@pytest.mark.parametrize("save", SAVERS.values(), ids=SAVERS)
+@pytest.mark.parametrize("kind", [np.int8, np.uint64, np.float32, bool, complex])
+def test_an_array_keeps_its_class(tmp_path, save, kind):
+    save(tmp_path / "d.mat", {"A": np.eye(2, dtype=kind), "s": {"A": np.eye(2, dtype=kind)}})
+    found = read_variables(tmp_path / "d.mat")
+    assert found["A"].dtype == found["s"]["A"].dtype == kind

@@ -1,4 +1,7 @@
 import csv
+import signal
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -47,3 +50,27 @@ def test_a_replaced_file_keeps_its_permissions_and_its_links(tmp_path):
     write_csv(tmp_path / "link.csv", {"a": [1]})
     assert (tmp_path / "real.csv").read_text().split() == ['"a"', "1"]
     assert (tmp_path / "real.csv").stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without a signal")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_signal_during_a_write_leaves_the_old_file_and_nothing_else(tmp_path, name):
+    (tmp_path / "out.csv").write_text("old")
+    script = f"""
+import signal, sys
+from slep.files.drafts import replacing
+signal.signal(signal.{name}, signal.SIG_DFL)
+with replacing(sys.argv[1]) as outer, replacing(outer) as inner:
+    inner.write_text("new")
+    signal.raise_signal(signal.{name})
+"""
+    done = subprocess.run([sys.executable, "-c", script, tmp_path / "out.csv"])
+    assert done.returncode == -getattr(signal, name)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize("handler", [signal.SIG_DFL, print])
+def test_a_write_leaves_the_programs_signal_handler(tmp_path, handler):
+    before = signal.signal(signal.SIGTERM, handler)
+    write_csv(tmp_path / "out.csv", {"a": [1]})
+    assert signal.signal(signal.SIGTERM, before) == handler

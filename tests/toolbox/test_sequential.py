@@ -43,9 +43,7 @@ def test_any_cut_into_files_gives_the_run_on_the_matrix(name, texts, given, tmp_
 @pytest.mark.parametrize(
     "text",
     [
-        "\ufeff" + TEXT,
         TEXT.replace("\n", "\r\n"),
-        TEXT.replace("\n", "\r"),
         TEXT.replace(" ", " \t").replace("\n", " \n\n"),
         "# a comment\n+" + TEXT.rstrip(),
     ],

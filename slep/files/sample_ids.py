@@ -1,0 +1,116 @@
+"""Pair the rows of two tables by the columns that name their samples."""
+
+import re
+from itertools import product
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slep._types import ArrayLike
+from slep._warnings import warn_caller
+from slep.files import cells
+from slep.files.layout import ROW_NAMES
+from slep.files.messages import listed
+from slep.files.table import Table
+
+
+class SampleIds(np.ndarray[Any, Any]):
+    """A table's best column of IDs. It carries them all, since another table may have any one.
+
+    An array that is made from it, such as a slice, has only its own values.
+    """
+
+    columns: tuple[tuple[str, Any], ...] = ()  # the name and the values of each
+
+
+def ids_in(table: Table, identifiers: list[int]) -> SampleIds | None:
+    if not identifiers:
+        return None
+    names = {j: _name(table, j) for j in identifiers}
+    values = {j: table.column(j).to_numpy(copy=True) for j in identifiers}
+    best = max(identifiers, key=lambda j: (table.column(j).is_unique, bool(names[j])))
+    ids = values[best].view(SampleIds)
+    ids.columns = tuple((names[j], values[j]) for j in identifiers)
+    return ids
+
+
+def _name(table: Table, j: int) -> str:
+    """Empty for row names. Without a header, words that all differ count as those too."""
+    return "" if re.fullmatch(ROW_NAMES, table.header[j]) else table.header[j]
+
+
+class _Column(NamedTuple):
+    name: str  # empty for row names
+    keys: list[str]
+    distinct: set[str]
+
+    @property
+    def counts_rows(self) -> bool:
+        """R and pandas number the rows afresh at many steps, so such names prove nothing."""
+        first = int(self.keys[0] == "1")
+        return not self.name and all(key == str(i) for i, key in enumerate(self.keys, first))
+
+    @property
+    def is_unique(self) -> bool:
+        return len(self.distinct) == len(self.keys)
+
+
+def _columns(ids: ArrayLike) -> list[_Column]:
+    columns = []
+    for name, values in getattr(ids, "columns", ()) or [("id", ids)]:
+        keys = list(map(cells.text_of, np.asarray(values).tolist()))
+        columns.append(_Column(cells.folded(name), keys, set(keys)))
+    return columns
+
+
+def matching_rows(sample_ids: ArrayLike, own_ids: SampleIds, source: str) -> list[int]:
+    """For each of sample_ids, its row in the table `source`, whose IDs are own_ids."""
+    pairs = list(product(_columns(sample_ids), _columns(own_ids)))
+    usable = [(wanted, own) for wanted, own in pairs if own.is_unique or own.keys == wanted.keys]
+    if not usable:
+        raise ValueError(f"{source} repeats an ID; it needs one row per sample")
+    rows = _rows(*max(usable, key=lambda pair: _trust(*pair)), source)
+    for wanted, own in pairs:
+        if own.name and own.name == wanted.name and [own.keys[i] for i in rows] != wanted.keys:
+            raise ValueError(
+                f"{source} and the features disagree in the column {own.name}; give both files "
+                "one column of IDs that all differ"
+            )
+    return rows
+
+
+def _trust(wanted: _Column, own: _Column) -> tuple[int, ...]:
+    """IDs count for more than row names, and numbers in columns of two kinds agree by chance."""
+    shared = wanted.distinct & own.distinct
+    are_named = bool(wanted.name and own.name)
+    return (
+        bool(shared) and (are_named or not all(map(str.isdecimal, shared))) and own.is_unique,
+        are_named and wanted.name == own.name and own.is_unique,
+        not (wanted.name or own.name),
+        own.is_unique,
+        -wanted.counts_rows - own.counts_rows,
+        len(shared),
+    )
+
+
+def _rows(wanted: _Column, own: _Column, source: str) -> list[int]:
+    m, remedy = len(wanted.keys), "give both files a column of IDs"
+    if wanted.keys == own.keys or (wanted.counts_rows and own.counts_rows and m == len(own.keys)):
+        return list(range(m))
+    if wanted.counts_rows and m != len(own.keys):
+        raise ValueError(
+            f"{source} has {len(own.keys):,} rows but the features have {m:,}, whose row names "
+            f"only count them; {remedy}"
+        )
+    if (wanted.counts_rows or own.counts_rows) and m == len(own.keys):
+        by_name = wanted.distinct == own.distinct
+        warn_caller(
+            f"{source} is paired with the features by {'row name' if by_name else 'order'}, but "
+            f"the row names of one file only count its rows; to be sure, {remedy}"
+        )
+        if not by_name:
+            return list(range(m))
+    if absent := [key for key in wanted.keys if key not in own.distinct]:
+        raise ValueError(f"{source} has no row for the samples {listed(absent, 3)}")
+    rows = {key: i for i, key in enumerate(own.keys)}
+    return [rows[key] for key in wanted.keys]

@@ -1,0 +1,108 @@
+"""Row names, as R and pandas write them, are no feature and pair each sample with its response."""
+
+import csv
+
+import numpy as np
+import pandas
+import pytest
+
+from slep.files import load, load_response
+
+WRITERS = {
+    "pandas": {},
+    "pandas, tabs": {"sep": "\t"},
+    "pandas, spaces": {"sep": " "},
+    "write.csv": {"quoting": csv.QUOTE_NONNUMERIC},
+    "write.csv2": {"quoting": csv.QUOTE_NONNUMERIC, "sep": ";", "decimal": ","},
+    "write.table": {"quoting": csv.QUOTE_NONNUMERIC, "sep": " ", "index_label": False},
+    "write.table, tabs": {"sep": "\t", "index_label": False},
+    "write.table, commas": {"index_label": False},
+    "merge": {"index_label": "Row.names"},
+    "read and written again": {"index_label": "Unnamed: 0"},
+}
+KEPT = [9, 0, 2, 3, 7, 11, 5]
+
+
+@pytest.fixture
+def study(rng, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return pandas.DataFrame(rng.normal(size=(12, 3)).round(5), columns=["a", "b", "score"])
+
+
+def paired(features, response, **writer):
+    features.to_csv("x.txt", **writer)
+    response.to_csv("y.txt", **writer)
+    data = load("x.txt", ())
+    assert (data.feature_names, data.A.tolist()) == (
+        ["a", "b"],
+        features[["a", "b"]].to_numpy().tolist(),
+    )
+    return load_response("y.txt", sample_ids=data.sample_ids)[0].tolist()
+
+
+@pytest.mark.parametrize("writer", WRITERS.values(), ids=WRITERS)
+@pytest.mark.parametrize("index", [range(12), range(1, 13), list("ABCDEFGHIJKL")], ids=str)
+def test_after_rows_were_dropped_each_keeps_its_response(study, writer, index):
+    study.index = index
+    study.loc[index[1], "score"] = np.nan  # of a dropped row, so it does no harm
+    kept = study.iloc[KEPT]
+    expected = kept["score"].tolist()
+    assert paired(kept[["a", "b"]], study["score"], na_rep="NA", **writer) == expected
+    assert paired(kept[["a", "b"]], kept["score"][::-1], **writer) == expected
+
+
+def test_a_series_without_a_name_is_matched_too(study):
+    kept = study.iloc[KEPT]
+    assert paired(kept[["a", "b"]], study["score"].rename(None)) == kept["score"].tolist()
+
+
+def test_columns_without_names_under_an_empty_corner_have_a_header(study):
+    pandas.DataFrame(study.to_numpy()).to_csv("x.csv")
+    assert load("x.csv", ()).A.tolist() == study.to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    "index",
+    [[3, 3.1, 5, 5.1, 5.2, 8], pandas.MultiIndex.from_product([[1, 2], [1, 2, 3]])],
+    ids=["resampled in R", "two levels"],
+)
+def test_any_nameless_first_columns_are_row_names(study, index):
+    study[:6].set_axis(index).to_csv("x.csv")
+    assert load("x.csv", "score").feature_names == ["a", "b"]
+
+
+@pytest.mark.parametrize("ids", [range(1, 13), list("ABCDEFGHIJKL")], ids=str)
+@pytest.mark.parametrize("name", ["id", "patient"])
+def test_ids_count_for_more_than_row_numbers(study, ids, name):
+    study["id"] = ids
+    response = study[["id", "score"]].iloc[::-1].reset_index(drop=True).rename(columns={"id": name})
+    assert paired(study[["id", "a", "b"]], response) == study["score"].tolist()
+
+
+def test_row_names_serve_if_only_one_file_has_ids(study):
+    kept = study.assign(id=range(11, -1, -1)).iloc[KEPT]
+    assert paired(kept[["id", "a", "b"]], study["score"]) == kept["score"].tolist()
+
+
+def test_rows_that_one_file_numbered_afresh_go_by_order(study):
+    kept, fresh = study.iloc[KEPT], study.iloc[KEPT].reset_index(drop=True)
+    for features, response in (kept, fresh), (fresh, kept):
+        with pytest.warns(UserWarning, match="by order"):
+            assert paired(features[["a", "b"]], response["score"]) == kept["score"].tolist()
+    from_one = fresh["score"].set_axis(range(1, 8))
+    assert paired(fresh[["a", "b"]], from_one) == kept["score"].tolist()
+
+
+def test_fresh_row_numbers_choose_no_rows_of_a_longer_file(study):
+    with pytest.raises(ValueError, match="12 rows but the features have 7"):
+        paired(study.iloc[KEPT].reset_index(drop=True)[["a", "b"]], study["score"])
+
+
+def test_repeated_ids_in_another_order_are_refused(study):
+    study["subject"] = np.arange(12) // 2
+    features, response = study[["subject", "a", "b"]], study[["subject", "score"]]
+    assert paired(features, response, index=False) == study["score"].tolist()
+    with pytest.raises(ValueError, match="repeats an ID"):
+        paired(features, response[::-1], index=False)
+    with pytest.raises(ValueError, match="disagree in the column subject"):
+        paired(features, response[::-1].reset_index(drop=True))
