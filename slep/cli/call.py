@@ -6,14 +6,18 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import scipy
 
 import slep
+from slep._warnings import warn_caller
 from slep.bridge.functions import Function
 from slep.cli import inputs, values
 from slep.cli.terminal import working
 from slep.files import Data, list_variables, read_variables
 from slep.files.formats import format_of
 from slep.files.guards import check_fits
+from slep.files.matlab import UNREADABLE
+from slep.files.messages import listed
 from slep.toolbox.options import fields_of
 from slep.toolbox.problem import Layout
 from slep.toolbox.recipe import Recipe
@@ -47,6 +51,7 @@ class Call:
         stored = [self.given.pop(name) for name in _OPTS if name in self.given]
         if arguments.opts:
             stored += read_variables(arguments.opts, ["opts"]).values()
+        self._check_readable(stored)
         self.opts = {name: value for opts in stored for name, value in fields_of(opts).items()}
         self.opts |= self._keywords
         self.given |= self._from_flags()
@@ -71,6 +76,15 @@ class Call:
     @property
     def recipe(self) -> Recipe | None:
         return getattr(getattr(slep, self.worker, None), "recipe", None)
+
+    def _check_readable(self, stored: list[Any]) -> None:
+        """An option that is None would count as not given."""
+        for opts in stored:
+            if opts is None:
+                raise ValueError(f"opts {UNREADABLE}")
+            for name, value in opts.items() if isinstance(opts, dict) else ():
+                if value is None and name not in self._keywords:
+                    warn_caller(f"opts.{name} is left out, since it {UNREADABLE}")
 
     def _from_flags(self) -> dict[str, Any]:
         if not self.arguments.z:
@@ -103,6 +117,8 @@ class Call:
                 f"{recipe.name} fits one task; --tasks needs a solver such as mtLeastR"
             )
         data = inputs.read(self.arguments, labels=recipe.logistic)
+        if isinstance(data.A, list) and self.solver.name != "accel_grad_mtl":
+            self._stack_cells(data, recipe)
         many = recipe.layout is Layout.CLASSES
         classes = inputs.encode_classes(data, many) if recipe.logistic else {}
         if self.arguments.tasks:
@@ -110,6 +126,32 @@ class Call:
         self.facts = inputs.describe(data, self.arguments) | classes
         self.given |= {"A": data.A, "y": data.y, "Y": data.y}
         return data
+
+    def _stack_cells(self, data: Data, recipe: Recipe) -> None:
+        """Tasks in cell arrays become one A and one y, with opts.ind at their ends."""
+        if recipe.layout is not Layout.TASKS:
+            raise ValueError(
+                f"{recipe.name} takes one matrix; a cell array of tasks needs a solver such as "
+                "mtLeastR"
+            )
+        if self.arguments.tasks:
+            raise ValueError("the cells are the tasks; leave out --tasks")
+        shapes = [block.shape for block in data.A]
+        lengths = [y.shape for y in data.y] if isinstance(data.y, list) else []
+        if lengths != [shape[:1] for shape in shapes] or len({shape[1:] for shape in shapes}) > 1:
+            raise ValueError(
+                f"the tasks have the shapes {listed(shapes, 5)} and their responses "
+                f"{listed(lengths, 5) or 'are no cell array'}; all need the same features, and "
+                "each a cell with one response per row"
+            )
+        ind = np.cumsum([0, *(shape[0] for shape in shapes)])
+        if not np.array_equal(np.ravel(self.opts.setdefault("ind", ind)), ind):
+            raise ValueError(f"opts.ind differs from the cells, which end at {listed(ind[1:])}")
+        if any(map(scipy.sparse.issparse, data.A)):
+            data.A = scipy.sparse.vstack(list(map(scipy.sparse.csr_array, data.A)))
+        else:
+            data.A = np.vstack(data.A)
+        data.y = np.concatenate(data.y)
 
     def _order_by_task(self, data: Data) -> None:
         tasks = inputs.task_rows(data, self.arguments.tasks)

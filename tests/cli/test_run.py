@@ -175,3 +175,30 @@ def test_the_help_after_a_solver_is_that_solvers(capsys):
     with pytest.raises(SystemExit, match="0"):
         main(["run", "fusedLeastR", "--help"])
     assert "fusedPenalty" in capsys.readouterr().out
+
+
+def cells_of(*blocks):
+    cells = np.empty(len(blocks), object)
+    for k, block in enumerate(blocks):
+        cells[k] = block
+    return cells
+
+
+@pytest.mark.parametrize("name", ["mtLeastR", "mtLogisticR"])
+@pytest.mark.parametrize("form", [np.asarray, scipy.sparse.csc_array])
+def test_cell_arrays_are_the_tasks_of_an_mt_solver(study, command, name, form):
+    A, y = study[0], np.sign(study[1])
+    tasks = {"X": cells_of(form(A[:25]), A[25:]), "Y": cells_of(y[:25], y[25:])}
+    scipy.io.savemat("d.mat", tasks | {"opts": {"rFlag": True}})
+    command(f"run {name} d.mat --z 0.2 --out x.mat")
+    expected = getattr(slep, name)(A, y, 0.2, ind=[0, 25, 60], rFlag=1).x
+    assert_allclose(scipy.io.loadmat("x.mat")["x"], expected, atol=1e-9)
+
+
+def test_cells_that_do_not_fit_are_refused(study, refused):
+    A, y, _ = study
+    tasks = {"X": cells_of(A[:25], A[25:]), "Y": cells_of(y[:25], y[25:])}
+    scipy.io.savemat("d.mat", tasks | {"other": cells_of(y[:35], y[35:])})
+    assert "one response per row" in refused("run mtLeastR d.mat --z 1 --response other")
+    assert "end at 25, 60" in refused("run mtLeastR d.mat --z 1 --opt ind=0:30:60")
+    assert "such as mtLeastR" in refused("run LeastR d.mat --z 1")
