@@ -111,3 +111,14 @@ def test_results_with_no_feature_can_be_drawn(data):
 def test_bad_input_is_named(name, arguments, message):
     with pytest.raises(ValueError, match=message):
         getattr(slep.plot, name)(*arguments)
+
+
+@pytest.mark.parametrize("form", ["{} " + "how much " * 30, "Q " * 40 + "{}" + " per week" * 20])
+def test_long_names_stay_distinct_and_leave_the_axes_room(rng, form):
+    names, X = [form.format(j) for j in range(8)], rng.standard_normal((8, 3))
+    path, cells = slep.plot.path(X, [3, 2, 1], names=names), slep.plot.sparsity(X, names=names)
+    for ax in path, cells:
+        ax.figure.canvas.draw()
+    assert path.get_position().width > 0.45
+    assert cells.get_position().height > 0.3
+    assert len(set(legend(path))) == len({tick.get_text() for tick in cells.get_xticklabels()}) == 8

@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 
 import slep
 from slep.cli.results import Columns, Drawing, Result
-from slep.cli.terminal import count, is_numeric, shown
+from slep.cli.terminal import count, cut, is_numeric, printable, shown
 
 _MOST_ROWS, _MOST_COLUMNS = 1000, 50
 _NOT_SETTINGS = {"run", "words", "warnings", "out", "plot", "report", "top", "solver", "opt"}
@@ -51,9 +51,11 @@ def page(result: Result, arguments: Namespace) -> str:
     }
     figures = "\n".join(_figure(caption, draw) for caption, draw in result.figures.items())
     return Template((files(__package__) / "report.html").read_text("utf-8")).substitute(
-        title=escape(result.title),
+        title=escape(printable(result.title)),
         date=f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
-        warnings="".join(f'<p class="warning">{escape(text)}</p>' for text in arguments.warnings),
+        warnings="".join(
+            f'<p class="warning">{escape(printable(text))}</p>' for text in arguments.warnings
+        ),
         facts=_facts(result.facts),
         figures=figures,
         features=_table(result.chosen),
@@ -96,7 +98,9 @@ def _table(columns: Columns) -> str:
 
     def row(tag: str, values: list[Any]) -> str:
         cells = zip(styles, values, strict=True)
-        return f"<tr>{''.join(f'<{tag}{s}>{escape(shown(v))}</{tag}>' for s, v in cells)}</tr>\n"
+        return (
+            f"<tr>{''.join(f'<{tag}{s}>{escape(cut(shown(v)))}</{tag}>' for s, v in cells)}</tr>\n"
+        )
 
     body = "".join(
         row("td", [columns[name][i] for name in names]) for i in range(min(length, _MOST_ROWS))

@@ -1,5 +1,8 @@
 """What the pictures share: their axes, the direction of a path, and named curves."""
 
+from collections import defaultdict
+from collections.abc import Iterable
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
@@ -10,6 +13,8 @@ from slep._types import Array, Indices
 GREY = "0.72"
 # Matplotlib's usual colours, without its grey.
 COLOURS = [f"C{i}" for i in (0, 1, 2, 3, 4, 5, 6, 8, 9)]
+# The characters of a name. More would leave the axes little room.
+LONGEST_NAME = 28
 
 
 def axes_or_new(ax: Any, size: tuple[float, float] = (6.4, 4.0)) -> Any:
@@ -20,9 +25,29 @@ def axes_or_new(ax: Any, size: tuple[float, float] = (6.4, 4.0)) -> Any:
     return ax
 
 
-def literal(name: Any) -> str:
-    """A name that matplotlib will not read as a formula."""
-    return str(name).replace("$", r"\$")
+def literal(name: object) -> str:
+    """One line that matplotlib will not read as a formula, and that is valid in an SVG file."""
+    line = " ".join(str(name).split())
+    return "".join(c if c.isprintable() else "?" for c in line).replace("$", r"\$")
+
+
+def short_labels(names: Iterable[object]) -> list[str]:
+    """Long names lose their middle; or, if they differ only there, the start that they share."""
+    texts = list(map(str, names))
+    alike = defaultdict(set)
+    for text in texts:
+        alike[_cut(text)].add(text)
+    labels = {text: label for label, group in alike.items() for text in group}
+    for group in (group for group in alike.values() if len(group) > 1):
+        shared = commonprefix(list(group))  # noqa: RUF071 - these are no paths
+        start = max(len(shared) - 6, 0)  # a few characters give the context
+        labels |= {text: _cut("…" + text[start:]) for text in group}
+    return [literal(labels[text]) for text in texts]
+
+
+def _cut(text: str) -> str:
+    end = LONGEST_NAME // 3
+    return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - end - 1]}…{text[-end:]}"
 
 
 def lambda_axis(ax: Any, lambdas: Array, relative: bool = False) -> None:
@@ -49,8 +74,8 @@ def curves(ax: Any, x: Array, rows: Array, named: Indices, names: list[Any]) -> 
     ax.add_collection(collection(segments, colors=GREY, linewidths=0.6))
     marker = "o" if len(x) == 1 else None
     lines = [
-        ax.plot(x, rows[j], color=COLOURS[i % len(COLOURS)], marker=marker, label=literal(name))[0]
-        for i, (j, name) in enumerate(zip(named, names, strict=True))
+        ax.plot(x, rows[j], color=COLOURS[i % len(COLOURS)], marker=marker, label=label)[0]
+        for i, (j, label) in enumerate(zip(named, short_labels(names), strict=True))
     ]
     ax.autoscale_view()
     if shown := lines[: len(COLOURS)]:

@@ -7,7 +7,7 @@ import numpy as np
 from slep._ext import arguments
 from slep._extras import require
 from slep._types import Array, ArrayLike
-from slep.plot.axes import COLOURS, axes_or_new, curves, lambda_axis, literal, read_names
+from slep.plot.axes import COLOURS, axes_or_new, curves, lambda_axis, read_names, short_labels
 from slep.solve import Fit, Path
 
 # With more rows or columns than this, a picture has too few pixels to give each its own.
@@ -63,7 +63,7 @@ def convergence(
     excess = values - (values.min() if optimum is None else arguments.scalar(optimum, "optimum"))
     ax = axes_or_new(ax)
     above = np.flatnonzero(excess > 0)
-    ax.plot(above + 1, excess[above], label=None if label is None else literal(label))
+    ax.plot(above + 1, excess[above], label=None if label is None else short_labels([label])[0])
     if above.size:
         ax.set_yscale("log")
     ax.set_xlabel("iteration")
@@ -90,7 +90,9 @@ def sparsity(coef: Any, *, names: Any = None, ax: Any = None) -> Any:
     table = table.reshape(len(table), -1).T
     (k, n), largest = table.shape, np.abs(table).max() or 1
     labels = read_names(names, n)
-    ax = axes_or_new(ax, (6.4, min(1.6 + 0.2 * k, 4.5)))
+    ticks = short_labels(labels) if names is not None and n <= 40 else []
+    room = 0.07 * max(map(len, ticks), default=0)  # inches, for the upright names
+    ax = axes_or_new(ax, (6.4, min(1.6 + 0.2 * k, 4.5) + room))
     # Each half of the scale starts at a tint, so that the smallest non-zero still shows.
     shades = require("matplotlib", "plot").colormaps["RdBu_r"]
     tinted = shades(np.r_[np.linspace(0, 0.36, 128), np.linspace(0.64, 1, 128)])
@@ -109,8 +111,8 @@ def sparsity(coef: Any, *, names: Any = None, ax: Any = None) -> Any:
     ax.set(xlabel="feature", ylabel="response or task" if k > 1 else "")
     if k == 1:
         ax.set_yticks([])
-    if names is not None and n <= 40:
-        ax.set_xticks(range(n), map(literal, labels), rotation=90)
+    if ticks:
+        ax.set_xticks(range(n), ticks, rotation=90, fontsize="small")
     return ax
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from slep._ext.arguments import count
 from slep._types import Array
 from slep.genetics import MarkerTable
-from slep.plot.axes import axes_or_new, literal
+from slep.plot.axes import axes_or_new, literal, short_labels
 
 SHADES = ("#1f4e79", "#6baed6")
 
@@ -33,7 +33,7 @@ def manhattan(table: MarkerTable, *, labels: int = 5, ax: Any = None) -> Any:
         ax.plot(x[scored], table.score[scored], markersize=4.5, **style)
         ax.hlines(0, x[members].min(), x[members].max(), color=style["color"], linewidth=2.5)
     middles = [(x[members].min() + x[members].max()) / 2 for members in parts.values()]
-    ax.set_xticks(middles, [literal(name) for name in parts], fontsize="small")
+    ax.set_xticks(middles, short_labels(parts), fontsize="small")
     ax.tick_params(axis="x", length=0)
     ax.set(xlabel="chromosome", ylabel=literal(table.score_name))
     ax.margins(x=0.01, y=0.08)
@@ -42,7 +42,7 @@ def manhattan(table: MarkerTable, *, labels: int = 5, ax: Any = None) -> Any:
         if free.any():
             j = free.argmax()
             place = {"xytext": (0, 4), "textcoords": "offset points", "ha": "center"}
-            name = literal(table.markers.name[j])
+            (name,) = short_labels([table.markers.name[j]])
             ax.annotate(name, (x[j], table.score[j]), fontsize="x-small", **place)
             free &= np.abs(x - x[j]) > 0.06 * np.ptp(x)
     return ax

@@ -3,6 +3,7 @@
 import base64
 import os
 from html.parser import HTMLParser
+from xml.etree import ElementTree
 
 import numpy as np
 import pytest
@@ -82,3 +83,20 @@ def test_info_tells_each_columns_range_or_fault(study, command, tmp_path):
         assert text in printed
     (tmp_path / "t.svm").write_text("1 2:0.5\n-1 1:1 7:2\n")
     assert "2 x 7" in command("info t.svm")
+
+
+def test_messages_of_the_readers_name_flags(study, command, refused, tmp_path):
+    (tmp_path / "t.csv").write_text("$header,y\nM,1\nF,2\nM,3\n")
+    message = refused("run LeastR t.csv --z 1")
+    assert "($header)" in message
+    assert message.endswith("leave it out with --ignore")
+    (tmp_path / "t.csv").write_text("y,400,402\n1,2,3\n4,5,7\n")
+    assert "set --header to 1" in command("run LeastR t.csv --z 1")
+    (tmp_path / "t.csv").write_text("a\ty\n1,234\t1\n12\t2\n")
+    assert "set --decimal" in command("info t.csv")
+
+
+def test_control_characters_in_names_leave_an_svg_valid(study, command):
+    study[2].rename(columns={"d": "a\x01b\x1bc\ufffe"}).to_csv("data.csv", index=False)
+    command(f"{RUN} --plot x.svg")
+    assert "a?b?c?" in ElementTree.parse("x.svg").getroot().itertext()
