@@ -1,56 +1,66 @@
 """Run one job on many resamples: in threads that share its data, or on joblib's active back end."""
 
 import threading
-import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING
 
 from slep._extras import require
-from slep._threads import blas_libraries
-from slep._warnings import held, warn_caller
+from slep._warnings import warn_caller
+from slep.selection.batches import (
+    Outcome,
+    Queue,
+    Result,
+    Task,
+    in_worker,
+    one_blas_thread,
+    run_batch,
+    run_in_worker,
+    stop_if_abandoned,
+)
 from slep.solve.progress import reporting
 
-Task = TypeVar("Task")
-Result = TypeVar("Result")
+if TYPE_CHECKING:
+    from slep.selection.cluster import Cluster
 
-# A batch takes about this long: joblib's cost for it then does not count, and the bar still moves.
-BATCH_SECONDS = 0.1
-# Each worker gets at least this many, so that they finish together.
-BATCHES_PER_WORKER = 32
+__all__ = ["Workers", "stop_if_abandoned"]
 
-# In a worker, the event that is set when its results are no longer wanted.
-_abandoned: ContextVar[threading.Event | None] = ContextVar("abandoned", default=None)
+# A back end that returns all its results at once gets this many batches per worker at a time.
+ROUND = 8
 
 
-class Abandoned(Exception):
-    """Ends a worker's batch after Ctrl-C, or after an error in another batch."""
-
-
-def stop_if_abandoned(done: int = 0) -> None:
-    """Only the main thread sees Ctrl-C, so a long job calls this now and then."""
-    if (event := _abandoned.get()) is not None and event.is_set():
-        raise Abandoned
-
-
-@dataclass(frozen=True)
+@dataclass
 class Workers:
-    """`n_jobs` is joblib's, and `progress` is as in slep.path."""
+    """`n_jobs` is joblib's, and `progress` is as in slep.path.
+
+    Runs inside ``with workers:`` send an array that their jobs share to a Dask cluster only once,
+    so it must not change between them.
+    """
 
     name: str
     n_jobs: int | None = -1
-    progress: Any = None
+    progress: bool | Callable[[int], object] | None = None
+    _depth: int = field(default=0, init=False, repr=False)
+    _clusters: "dict[object, Cluster]" = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
             raise ValueError(
                 f"n_jobs is {self.n_jobs!r:.60}; it must be a number of workers, or -1 for all"
             )
+
+    def __enter__(self) -> "Workers":
+        self._depth += 1
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._depth -= 1
+        while self._clusters and not self._depth:
+            self._clusters.popitem()[1].close()
 
     def run(
         self,
@@ -62,11 +72,11 @@ class Workers:
         """Run the job on each of the `count` tasks. This thread collects the results, in order."""
         warned: Counter[type[Warning]] = Counter()
         examples: dict[type[Warning], str] = {}
-        queue = _Queue(tasks, count)
-        with ExitStack() as stack:
+        queue = Queue(tasks, count)
+        with self, ExitStack() as stack:
             report = stack.enter_context(reporting(count, self.progress, f"slep.{self.name}"))
-            stack.enter_context(_one_blas_thread)
-            for results, warnings in self._results(job, queue, stack):
+            stack.enter_context(one_blas_thread)
+            for results, warnings in self._outcomes(job, queue, stack):
                 for result in results:
                     collect(result)
                 for message, category in warnings:
@@ -82,103 +92,41 @@ class Workers:
                 category,
             )
 
-    def _results(self, job: Any, queue: "_Queue", stack: ExitStack) -> Any:
-        """What `_run_batch` gives for each batch. Leaving the stack ends the work."""
+    def _outcomes(
+        self, job: Callable[[Task], Result], queue: Queue[Task], stack: ExitStack
+    ) -> Iterator[Outcome[Result]]:
+        """That of each batch, in order. Leaving the stack ends the work."""
         joblib = require("joblib", "selection")
         backend, configured = joblib.parallel.get_active_backend(prefer="threads")
         n_jobs = (configured or 1) if self.n_jobs is None else self.n_jobs
-        is_nested = _abandoned.get() is not None
-        workers = 1 if is_nested else min(backend.effective_n_jobs(n_jobs), queue.count)
-        batches = queue.batches(max(workers, 1))
-        is_dask = hasattr(backend, "client") and not is_nested and n_jobs != 1
-        if workers == 1 and not is_dask:
-            return (_run_batch(job, batch) for batch in batches)
-        abandoned = None
-        if is_dask:
-            from slep.selection.cluster import on_every_worker
+        is_alone = in_worker() or n_jobs == 1
+        if hasattr(backend, "client") and not is_alone:
+            from slep.selection.cluster import Cluster
 
-            job = stack.enter_context(on_every_worker(job, backend.client))
-        elif getattr(backend, "uses_threads", False):
+            cluster = self._clusters.setdefault(backend.client, Cluster(backend))
+            return stack.enter_context(cluster.running(job, queue))
+        workers = 1 if is_alone else max(min(backend.effective_n_jobs(n_jobs), queue.count), 1)
+        batches = queue.batches(lambda: workers)
+        if workers == 1:
+            return (run_batch(job, batch) for batch in batches)
+        abandoned = None
+        if getattr(backend, "uses_threads", False):
             abandoned, n_jobs = threading.Event(), workers
             stack.callback(abandoned.set)
+        calls = (joblib.delayed(run_in_worker)(job, batch, abandoned) for batch in batches)
+        if not backend.supports_return_generator:
+            parallel = stack.enter_context(joblib.Parallel(n_jobs, batch_size=1))
+            rounds = iter(lambda: list(islice(calls, ROUND * workers)), [])
+            return (outcome for some in rounds for outcome in parallel(some))
         parallel = joblib.Parallel(n_jobs, prefer="threads", batch_size=1, return_as="generator")
-        results = parallel(
-            joblib.delayed(_run_in_worker)(job, batch, abandoned) for batch in batches
-        )
-        stack.enter_context(_cancelling(results))
-        return results
-
-
-class _Queue:
-    """The tasks, in batches whose size follows the pace at which they get `done`."""
-
-    def __init__(self, tasks: Iterable[Any], count: int) -> None:
-        self.tasks, self.count, self.done = iter(tasks), count, 0
-
-    def batches(self, workers: int) -> Iterator[list[Any]]:
-        start, size = time.perf_counter(), 1
-        while batch := list(islice(self.tasks, size)):
-            yield batch
-            in_time = BATCH_SECONDS * self.done / (time.perf_counter() - start)
-            size = max(int(min(in_time, self.count / BATCHES_PER_WORKER) / workers), 1)
+        return stack.enter_context(_cancelling(parallel(calls)))
 
 
 @contextmanager
-def _cancelling(results: Any) -> Iterator[None]:
+def _cancelling(results: Generator[Result, None, None]) -> Iterator[Iterator[Result]]:
     """Tell joblib's generator of an error. If merely closed, it would warn of unused results."""
     try:
-        yield
+        yield results
     except BaseException as error:
         results.throw(error)
         raise
-
-
-def _run_in_worker(job: Any, batch: list[Any], abandoned: threading.Event | None) -> Any:
-    with _one_blas_thread, _setting(_abandoned, abandoned or threading.Event()):
-        return _run_batch(job, batch)
-
-
-def _run_batch(job: Any, batch: list[Any]) -> tuple[list[Any], list[Any]]:
-    """The results, and the warnings that came with them."""
-    results: list[Any] = []
-    warnings: list[Any] = []
-    with _setting(held, warnings):
-        for task in batch:
-            stop_if_abandoned()
-            results.append(job(task))
-    return results, warnings
-
-
-@contextmanager
-def _setting(variable: ContextVar[Any], value: Any) -> Iterator[None]:
-    token = variable.set(value)
-    try:
-        yield
-    finally:
-        variable.reset(token)
-
-
-class _OneBlasThread:
-    """Holds BLAS to one thread while any thread is inside.
-
-    The cores then go to whole fits, and rounding does not depend on the number of workers. The
-    limit belongs to the process, so the last to leave lifts it.
-    """
-
-    def __init__(self) -> None:
-        self.lock, self.inside = threading.Lock(), 0
-
-    def __enter__(self) -> None:
-        with self.lock:
-            if self.inside == 0:
-                self.limit = blas_libraries().limit(limits=1)
-            self.inside += 1
-
-    def __exit__(self, *error: object) -> None:
-        with self.lock:
-            self.inside -= 1
-            if self.inside == 0:
-                self.limit.restore_original_limits()
-
-
-_one_blas_thread = _OneBlasThread()
