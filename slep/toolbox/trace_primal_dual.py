@@ -19,11 +19,22 @@ from slep.toolbox.trace_data import gram, inner, read_design, read_responses, sq
 __all__ = ["mat_dual", "mat_primal"]
 
 _SMALL_STEP = 1e-10
+# SLEP's methods need up to cond(A)² iterations, and have this many before the fallback takes over.
+_PATIENCE = 20_000
+# The iterations of the fallback's three stages.
+_FROM_ZERO, _REWEIGHTED, _POLISHING = 2000, 5000, 20_000
+# Rounding may keep a gap above the first, and a result with a gap above the second is a failure.
+_LEAST_GAP, _FAILED_GAP = 1e-10, 1e-6
 
 
 class TraceSolution(NamedTuple):
     W: Array
     pobj: float
+
+
+class _Point(NamedTuple):
+    X: Array
+    gap: float
 
 
 class _RowSpace(NamedTuple):
@@ -89,10 +100,16 @@ class _Problem:
     def X_of(self, U: Array) -> Array:
         return self.E + U / self.M
 
-    def U_of(self, X: Array) -> Array:
+    def clipped(self, slope: Array) -> Array:
         # The projection, in the form that keeps the tiny rows of an ill-conditioned A accurate.
-        slope = self.M * (X - self.E)
         return slope - self.spectrum.shrink(slope, 1)
+
+    def at_primal(self, X: Array) -> _Point:
+        return _Point(X, self.gap(X, self.clipped(self.M * (X - self.E))))
+
+    def at_dual(self, U: Array) -> _Point:
+        X = self.X_of(U)
+        return _Point(X, self.gap(X, U))
 
     def primal(self, X: Array) -> float:
         error = X - self.E
@@ -101,8 +118,11 @@ class _Problem:
             raise ValueError("the objective overflows; rescale A and Y, or raise lambda")
         return value
 
+    def dual(self, U: Array) -> float:
+        return self.e - inner(U, U / self.M) / 2 - inner(self.E, U)
+
     def gap(self, X: Array, U: Array) -> float:
-        dual = self.e - inner(U, U / self.M) / 2 - inner(self.E, U)
+        dual = self.dual(U)
         return abs(self.primal(X) - dual) / (abs(dual) + 1)
 
     def primal_iterates(self, X: Array, least_step: float) -> Iterator[Array]:
@@ -150,26 +170,70 @@ class _Problem:
             U = U + share * D
             yield U
 
-    def descend(
-        self, start: Array, least_step: float, tol: float, freq: float
-    ) -> tuple[Array, float]:
-        iterates = self.primal_iterates(start, least_step)
-        return _follow(iterates, lambda X: self.gap(X, self.U_of(X)), tol, freq / 2)
+    def reweighted_iterates(self) -> Iterator[_Point]:
+        """Reweighted least squares, with restarted momentum.
 
-    def ascend(self, alg: float, tol: float, freq: float) -> tuple[Array, float]:
+        A step replaces ‖X‖_* by ½⟨X, X·D⁻¹⟩, with D² = XᵀX + ε²I at the search point. That is
+        solved exactly, so the speed does not depend on M. ε adds at most ε per singular value to
+        the objective, and falls with the gap.
+        """
+        X = previous = self.E
+        epsilon, run = math.inf, 0
+        while True:
+            search = X + run / (run + 3) * (X - previous)
+            _, sigma, Qt = scipy.linalg.svd(search, full_matrices=False, check_finite=False)
+            epsilon = max(min(epsilon, sigma[0]), 1e-12 * sigma[0])
+            d = np.hypot(sigma, epsilon)
+            pull = times(self.E, Qt.T) / (d + 1 / self.M[:, :1])
+            previous, X = X, times(pull * d, Qt)
+            is_uphill = inner(times(search - X, Qt.T) / d, times(X - previous, Qt.T)) > 0
+            run = 0 if is_uphill else run + 1
+            U = self.clipped(-times(pull, Qt))
+            gap = self.gap(X, U)
+            epsilon = min(epsilon, 0.3 * gap * (abs(self.dual(U)) + 1) / len(d))
+            yield _Point(X, gap)
+
+    def slep_run(self, alg: float | None, tol: float, freq: float) -> tuple[_Point, bool]:
+        if alg is None:
+            return _follow(self.primal_iterates(self.E, _SMALL_STEP), self.at_primal, tol, freq / 2)
         iterates = self.fixed_step_iterates() if alg == 3 else self.exact_step_iterates(alg == 2)
-        U, gap = _follow(iterates, lambda U: self.gap(self.X_of(U), U), tol, freq)
-        return self.X_of(U), gap
+        return _follow(iterates, self.at_dual, tol, freq)
+
+    def fallback(self, best: _Point, tol: float) -> _Point:
+        """The first point with a gap below tol, or else the best.
+
+        Shrinkage goes first, since it gives an exact rank, and last, since it ends faster.
+        """
+
+        def descent(start: Array, iterations: int) -> Iterator[_Point]:
+            return map(self.at_primal, islice(self.primal_iterates(start, -1), 4, iterations, 5))
+
+        best = _best_of(descent(np.zeros_like(self.E), _FROM_ZERO), best, tol)
+        best = _best_of(islice(self.reweighted_iterates(), _REWEIGHTED), best, tol)
+        return _best_of(descent(best.X, _POLISHING), best, tol)
 
 
 def _follow(
-    iterates: Iterator[Array], gap_of: Callable[[Array], float], tol: float, freq: float
-) -> tuple[Array, float]:
-    """The first iterate j with a gap below tol, j being a multiple of freq, or else the last."""
-    for j, point in enumerate(iterates, 1):
-        if freq and j % freq == 0 and (gap := gap_of(point)) < tol:
-            return point, gap
-    return point, gap_of(point)
+    iterates: Iterator[Array], at: Callable[[Array], _Point], tol: float, freq: float
+) -> tuple[_Point, bool]:
+    """The first iterate j with a gap below tol, j being a multiple of freq, or else the last.
+
+    The flag tells whether the run has failed, or is too slow.
+    """
+    for j, iterate in enumerate(iterates, 1):
+        if freq and j % freq == 0 and (point := at(iterate)).gap < tol:
+            return point, False
+        if j % _PATIENCE == 0 and not (point := at(iterate)).gap <= max(tol, _LEAST_GAP):
+            return point, True
+    point = at(iterate)
+    return point, not point.gap <= max(tol, _FAILED_GAP)
+
+
+def _best_of(points: Iterator[_Point], best: _Point, tol: float) -> _Point:
+    while not best.gap < tol and (point := next(points, None)):
+        if point.gap < best.gap or math.isnan(best.gap):
+            best = point
+    return best
 
 
 def _solve(
@@ -183,15 +247,12 @@ def _solve(
     with np.errstate(all="ignore"):
         space = (_by_gram(A, Y) if A.size else None) or _by_svd(A, Y)
         problem = _Problem(space, lam)
-        X, gap = np.zeros_like(problem.E), math.inf if problem.E.size else 0
-        if X.size and space.sigma.min() >= 1e-8 * space.sigma.max():
-            if alg is None:
-                X, gap = problem.descend(problem.E, _SMALL_STEP, tol, freq)
-            else:
-                X, gap = problem.ascend(alg, tol, freq)
-        if not gap <= max(tol, 1e-6):
-            X, gap = problem.descend(np.zeros_like(X), -1, max(tol, 1e-10), 10)
-        if not gap <= max(tol, 1e-6):
+        has_failed = problem.E.size > 0
+        point = _Point(np.zeros_like(problem.E), math.inf if has_failed else 0)
+        if problem.E.size and space.sigma.min() >= 1e-8 * space.sigma.max():
+            point, has_failed = problem.slep_run(alg, tol, freq)
+        X, gap = problem.fallback(point, max(tol, _LEAST_GAP)) if has_failed else point
+        if not gap <= max(tol, _FAILED_GAP):
             warn_caller(
                 f"{given.function} ran out of iterations with a relative duality gap of {gap:.3g}, "
                 f"above tol = {tol:g}, so W may be far from the minimiser; give the columns of A "
@@ -210,7 +271,8 @@ def mat_primal(
 
     ||W||_* is the sum of the singular values of W. The method is accelerated proximal gradient
     in the row space of A, from the least-squares solution. If A is nearly singular, or the run
-    stalls with a gap above tol and 1e-6, the same method is run from 0.
+    stalls or has not reached tol in 20,000 iterations, a fallback takes over: the same method from
+    0, and then reweighted least squares, whose W has tiny singular values in place of zeros.
 
     Args:
         A: the m x n design, dense or sparse.
@@ -237,7 +299,7 @@ def mat_dual(
         minimise  ||A W - Y||^2 / (2 lambda) + ||W||_*
 
     W comes from no shrinkage, so it is in general of full rank. If A is nearly singular, or the
-    run stalls with a gap above tol and 1e-6, the method of mat_primal is run from 0.
+    run stalls or has not reached tol in 20,000 iterations, the fallback of mat_primal takes over.
 
     Args:
         A: the m x n design, dense or sparse.

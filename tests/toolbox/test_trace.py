@@ -1,3 +1,6 @@
+from itertools import count
+
+import cvxpy as cp
 import numpy as np
 import pytest
 import scipy.sparse
@@ -7,6 +10,7 @@ from scipy.special import expit
 import slep
 from slep._ext.penalties.trace import TraceNorm
 from slep._ext.trace.spectrum import Spectrum
+from slep.toolbox import trace_primal_dual
 
 SHAPES = [(9, 4), (4, 9), (6, 6), (7, 1), (1, 7), (60, 40)]
 REGRESSIONS = [slep.accel_grad_mlr, slep.mat_primal, slep.mat_dual]
@@ -182,3 +186,38 @@ def test_a_corrupt_sparse_matrix_is_rejected():
     A.indices[1] = 7
     with pytest.raises(ValueError, match=r"ind(ex|ices)"):
         slep.accel_grad_mlr(A, np.eye(3), 1)
+
+
+def in_mixed_units(rng):
+    units = np.geomspace(1e-3, 1e3, 10)
+    A = (rng.standard_normal((50, 10)) + 3) * units
+    return A, A @ np.outer(1 / units, [1, -1, 2, 0.5]) + rng.standard_normal((50, 4))
+
+
+@pytest.mark.parametrize(
+    ("solver", "opts"), [(slep.mat_primal, {}), *((slep.mat_dual, {"alg": alg}) for alg in (2, 3))]
+)
+@pytest.mark.parametrize(("lam", "tol"), [(1, 1e-3), (300, 1e-3), (1, 1e-7)])
+@pytest.mark.filterwarnings("error")
+def test_columns_in_mixed_units_reach_the_minimum_promptly(
+    rng, monkeypatch, solver, opts, lam, tol
+):
+    calls = count()
+
+    class Counted(Spectrum):
+        def shrink(self, x, tau):
+            assert next(calls) < 40_000
+            return super().shrink(x, tau)
+
+        def clip(self, x):
+            assert next(calls) < 40_000
+            return super().clip(x)
+
+    monkeypatch.setattr(trace_primal_dual, "Spectrum", Counted)
+    A, Y = in_mixed_units(rng)
+    W, pobj = solver(A, Y, lam, opts, tol=tol)
+    units, Z = np.linalg.norm(A, axis=0), cp.Variable(W.shape)
+    objective = cp.sum_squares(A / units @ Z - Y) / (2 * lam) + cp.normNuc(np.diag(1 / units) @ Z)
+    best = cp.Problem(cp.Minimize(objective)).solve("CLARABEL")
+    assert pobj == pytest.approx(np.sum((A @ W - Y) ** 2) / (2 * lam) + np.linalg.norm(W, "nuc"))
+    assert pobj == pytest.approx(best, abs=max(tol, 1e-6) * (best + 1))
