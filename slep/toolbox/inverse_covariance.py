@@ -26,6 +26,27 @@ class InverseCovariance(NamedTuple):
     W: Array
 
 
+class _Tolerance(NamedTuple):
+    """On the change of W in a sweep, summed over its entries.
+
+    A `relative` one takes W in the units in which its diagonal is 1.
+    """
+
+    size: float
+    relative: bool
+
+    def change(self, sweeps: Sweeps) -> float:
+        return 2 * sweeps.C.size * sweeps.drift if self.relative else sweeps.change
+
+
+def _tolerance(S: Array, lam: float, given: Options) -> _Tolerance:
+    if "xtol" in given:
+        return _Tolerance(given.number("xtol", _XTOL), False)
+    # The factor makes this SLEP's own test for a correlation matrix.
+    variance = float(np.median(S.diagonal()))
+    return _Tolerance(_XTOL * (variance / (variance + lam) if variance > 0 else 1), True)
+
+
 def _symmetric(value: MatrixLike) -> Array:
     S = np.atleast_2d(finite_array(value, "S"))
     if S.shape != (len(S), len(S)):
@@ -81,7 +102,7 @@ def _made_definite(S: Array, lam: float, W: Array) -> Array:
     return W
 
 
-def _slack(W: Array, limit: float, xtol: float) -> float:
+def _slack(W: Array, limit: float, xtol: _Tolerance) -> float:
     """The share of its error that a large lasso may leave without its showing in the result.
 
     Later sweeps damp that error as they damp their own. So the result moves by this share of the
@@ -89,10 +110,11 @@ def _slack(W: Array, limit: float, xtol: float) -> float:
     """
     if len(W) < _LARGE or limit < 100:
         return 0
-    return 3e-9 / max(xtol / (W.size * float(W.diagonal().min())), 3e-7)
+    unit = 1 if xtol.relative else float(W.diagonal().min())
+    return 3e-9 / max(xtol.size / (W.size * unit), 3e-7)
 
 
-def _solve_block(S: Array, lam: float, limit: float, xtol: float) -> InverseCovariance:
+def _solve_block(S: Array, lam: float, limit: float, xtol: _Tolerance) -> InverseCovariance:
     W, diagonal = S.copy(), S.diagonal() + lam
     np.fill_diagonal(W, diagonal)
     if _is_definite(W):
@@ -113,18 +135,18 @@ def _solve_block(S: Array, lam: float, limit: float, xtol: float) -> InverseCova
         scales = np.outer(sweeps.schur * sweeps.roots, sweeps.roots)
         Theta = _mirrored((np.eye(len(S)) - sweeps.betas) / scales)
         # With a singular S and a tiny λ, Θ is still indefinite when W meets the default xtol.
-        if limit < 1 or xtol > _XTOL or _is_definite(Theta):
+        if limit < 1 or xtol.size > _XTOL or _is_definite(Theta):
             return InverseCovariance(Theta, _covariance(sweeps, diagonal))
-        xtol = sweeps.change / 100
+        xtol = xtol._replace(size=xtol.change(sweeps) / 100)
 
 
-def _sweep_until(sweeps: Sweeps, slack: float, limit: float, xtol: float) -> float:
+def _sweep_until(sweeps: Sweeps, slack: float, limit: float, xtol: _Tolerance) -> float:
     """The number of sweeps that are left, which is 0 if they could change nothing but rounding."""
     while (limit := limit - 1) >= 0:
         sweeps.sweep(slack)
         if sweeps.drift <= 4 * _EPS:
             break
-        if sweeps.change <= xtol:
+        if xtol.change(sweeps) <= xtol.size:
             return limit
     return 0
 
@@ -152,7 +174,7 @@ def _components(S: Array, lam: float) -> list[Indices]:
 
 
 def _solve(S: Array, lambda_: float, given: Options) -> InverseCovariance:
-    lam, xtol, limit = nonnegative(lambda_, "lambda"), given.number("xtol", _XTOL), 1000.0
+    lam, limit = nonnegative(lambda_, "lambda"), 1000.0
     if given.number("maxIter", 0) >= 1:
         limit = given.number("maxIter", 0)
     if not S.size:
@@ -164,6 +186,7 @@ def _solve(S: Array, lambda_: float, given: Options) -> InverseCovariance:
         raise ValueError(
             "the diagonal of S + lambda*I leaves 1e-290 to 1e290; rescale S and lambda"
         )
+    xtol = _tolerance(S, lam, given)
     blocks = _components(S, lam) if len(S) >= _LARGE else None
     if blocks is None or (blocks and len(blocks[0]) == len(S)):
         return _solve_block(S, lam, limit, xtol)
@@ -171,7 +194,8 @@ def _solve(S: Array, lambda_: float, given: Options) -> InverseCovariance:
     entries = sum(len(members) ** 2 for members in blocks)
     for members in blocks:
         block, share = np.ix_(members, members), len(members) ** 2 / entries
-        Theta[block], W[block] = _solve_block(S[block], lam, limit, share * xtol)
+        part = xtol._replace(size=share * xtol.size)
+        Theta[block], W[block] = _solve_block(S[block], lam, limit, part)
     return InverseCovariance(Theta, W)
 
 
@@ -192,9 +216,10 @@ def sparseInverseCovariance(
 
     Options:
         maxIter (1000): the limit on the sweeps, the closing one not counted.
-        xtol (1e-4): stop when a sweep changes W by at most this, summed over its entries. It is
-            absolute, so scale it with S. At the default or below, the sweeps also go on until
-            Theta is positive definite.
+        xtol: stop when a sweep changes W by at most this, summed over its entries, in the unit of
+            S. The default is 1e-4 for a correlation matrix, and follows the variances of any other.
+            By default, or at 1e-4 and below, the sweeps also go on until Theta is positive
+            definite.
         LassoMaxIter, fGap, xGap: accepted, and of no effect.
 
     Returns:

@@ -112,6 +112,21 @@ def test_the_units_do_not_matter(rng, scale):
     assert_allclose(scale * scaled, slep.sparseInverseCovariance(S, 0.05, xtol=0), atol=1e-11)
 
 
+@pytest.mark.parametrize("scale", [1e-150, 1e-8, 1e5])
+@pytest.mark.parametrize(("m", "n", "lam"), [(30, 12, 0.02), (8, 20, 0.01), (200, 90, 0.3)])
+def test_the_default_stop_is_that_of_a_correlation_matrix_in_any_unit(rng, scale, m, n, lam):
+    S = correlations(rng, m, n)
+    scaled = slep.sparseInverseCovariance(scale * S, scale * lam)
+    assert_allclose(scale * scaled, slep.sparseInverseCovariance(S, lam, xtol=1e-4), atol=1e-8)
+
+
+def test_large_variances_do_not_end_the_sweeps_of_small_ones(rng):
+    S = correlations(rng, 30, 12, common=2)
+    mixed = scipy.linalg.block_diag(1e6 * np.eye(13), 1e-6 * S)
+    Theta = slep.sparseInverseCovariance(mixed, 0.02e-6)[13:, 13:]
+    assert_optimal(1e-6 * Theta, S, 0.02, tol=1e-3)
+
+
 def test_variances_may_differ_widely(rng):
     roots = np.logspace(-1, 4, 12)
     S = correlations(rng, 30, 12) * np.outer(roots, roots)
