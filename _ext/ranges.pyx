@@ -22,12 +22,15 @@ def read_ranges(
 
     The table counts its `positions` from `base` and includes the last; firsts and stops are intp
     and make Python slices. With `leaves`, a first column (-1, -1, w) gives the leaf weight.
+    Given a count, as SLEP's kernels are, it reads an array of any shape in column order.
     """
     cdef cnp.ndarray table = real_array(value, name)
     if table.ndim == 1 and table.shape[0] == 3:
         table = table[:, None]
-    if count == 0 == cnp.PyArray_SIZE(table):
-        table = np.empty((3, 0))
+    cdef str advice = ""
+    if (table.ndim != 2 or table.shape[0] != 3) and 0 <= count <= cnp.PyArray_SIZE(table) // 3:
+        table = table.ravel("F")[:3 * count].reshape(count, 3).T
+        advice = f". It does not have 3 rows, so it was read in column order as 3 x {count}"
     if table.ndim != 2 or table.shape[0] != 3 or table.shape[1] < count:
         raise ValueError(
             f"{name} has shape {np.shape(table)}; it needs 3 rows (first, last, weight) and one "
@@ -52,7 +55,7 @@ def read_ranges(
         ):
             raise ValueError(
                 f"column {column + 1} of {name} runs from {first:.15g} to {last:.15g}; these must "
-                f"be whole numbers from {base} to {positions + base - 1}, in order"
+                f"be whole numbers from {base} to {positions + base - 1}, in order{advice}"
             )
         (<Py_ssize_t*> cnp.PyArray_DATA(firsts))[column - skipped] = <Py_ssize_t> first - base
         (<Py_ssize_t*> cnp.PyArray_DATA(stops))[column - skipped] = <Py_ssize_t> last + 1 - base

@@ -6,7 +6,7 @@ function [W, pobj] = mat_dual(A, Y, lambda, opt)
 %     minimise  ||A W - Y||^2 / (2 lambda) + ||W||_*
 %
 % W comes from no shrinkage, so it is in general of full rank. If A is nearly singular, or the
-% run stalls with a gap above tol and 1e-6, the method of mat_primal is run from 0.
+% run stalls or has not reached tol in 20,000 iterations, the fallback of mat_primal takes over.
 %
 % Args:
 %     A: the m x n design, dense or sparse.

@@ -7,7 +7,8 @@ function [W, pobj] = mat_primal(A, Y, lambda, opt)
 %
 % ||W||_* is the sum of the singular values of W. The method is accelerated proximal gradient
 % in the row space of A, from the least-squares solution. If A is nearly singular, or the run
-% stalls with a gap above tol and 1e-6, the same method is run from 0.
+% stalls or has not reached tol in 20,000 iterations, a fallback takes over: the same method from
+% 0, and then reweighted least squares, whose W has tiny singular values in place of zeros.
 %
 % Args:
 %     A: the m x n design, dense or sparse.

@@ -15,9 +15,10 @@ function Theta = sparseInverseCovariance(S, lambda, opts)
 %
 % Options:
 %     maxIter (1000): the limit on the sweeps, the closing one not counted.
-%     xtol (1e-4): stop when a sweep changes W by at most this, summed over its entries. It is
-%         absolute, so scale it with S. At the default or below, the sweeps also go on until
-%         Theta is positive definite.
+%     xtol: stop when a sweep changes W by at most this, summed over its entries, in the unit of
+%         S. The default is 1e-4 for a correlation matrix, and follows the variances of any other.
+%         By default, or at 1e-4 and below, the sweeps also go on until Theta is positive
+%         definite.
 %     LassoMaxIter, fGap, xGap: accepted, and of no effect.
 %
 % Returns:

@@ -55,6 +55,7 @@ def overlapping(
         lambda1: the weight of the L1 norm, at least 0.
         lambda2: the weight of the groups, at least 0.
         w: 3 x g. A column is a group: its first and last position in G, and its weight w_i.
+            A w of any other shape is read in column order, three numbers per group.
         G: the features of the groups.
         Y, maxIter, flag, tol: these steer SLEP's iteration, and have no effect. SLEP overwrites
             Y with its dual solution; here Y is left as it is.

@@ -58,6 +58,7 @@ def altra(v: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> Array:
         ind: the tree, of which the first `nodes` columns are used. A column (a, b, w) is the node
             of entries a to b, counted from 1, with weight w. A first column (-1, -1, w) makes each
             entry a leaf of weight w. Nodes must nest or be apart, and may come in any order.
+            An ind of any other shape is read in column order, three numbers per node.
 
     Returns:
         x: the minimiser.

@@ -268,3 +268,18 @@ def test_a_wrong_python_in_matlab_is_diagnosed(octave, tmp_path, version, pyrun,
         assert_fails(@() mexC(), 'slep:setup', 'python -m slep matlab');""",
         addpath(MATLAB_COMPAT),
     )
+
+
+def test_a_kernel_reads_a_table_of_any_shape_in_column_order(octave):
+    octave("""
+        v = 3 * randn(6, 1);
+        ind = [1 2 0.5; 3 5 0.7; 1 5 0.3; 1 6 0.2]';
+        G = [0 1 2 3 4 5 0];
+        for shape = {[12 1], [1 12], [4 3], [2 6], [2 3 2]}
+            other = reshape(ind, shape{1});
+            assert(altra(v, 6, other, 4), altra(v, 6, ind, 4));
+            assert(findLambdaMax_mt([v'; -v'], 2, 6, other, 4), findLambdaMax(v, 6, ind, 4), 1e-10);
+            assert(overlapping(v, 6, 3, 0.1, 1, other, G, [], 9, 2, 0), ...
+                   overlapping(v, 6, 3, 0.1, 1, ind, G, [], 9, 2, 0));
+        end
+        assert_fails(@() altra(v, 6, ind', 4), 'slep:ValueError', 'column order');""")
