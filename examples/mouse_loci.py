@@ -41,8 +41,6 @@ def main():
         table = genetics.associate(prefix, mice[1], ["CD8", "MCH"], mice[[5, 10]], given.model)
 
     print(f"{len(table.samples)} mice; {table.filtered} markers failed the filters")
-    if table.null:
-        print(f"Kinship explains {table.null.heritability:.0%} of the variance")
     print(table)
     slep.plot.manhattan(table).figure.savefig(given.plot, dpi=110)
 

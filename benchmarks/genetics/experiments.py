@@ -13,6 +13,9 @@ from slep import genetics
 from slep.genetics import GraphGuided, TreeGuided
 from slep.penalties import L1, Fused, Group
 
+# The papers' mixed model: the plain likelihood, and one δ and σ² for all traits.
+AS_PUBLISHED = {"reml": False, "shared_delta": True}
+
 
 def averaged(study, seed, data_sets):
     """The mean of a table of tables over data sets."""
@@ -192,8 +195,8 @@ def confounding(seed=0):
         paths = {
             "Lasso": slep.path(X, Y, L1(), **options),
             "tree": slep.path(X, Y, genetics.response_tree(Y), **options),
-            "LMM-Lasso": genetics.mixed_path(X, Y, L1(), **options),
-            "TgSLMM": genetics.mixed_path(X, Y, TreeGuided(), **options),
+            "LMM-Lasso": genetics.mixed_path(X, Y, L1(), **options, **AS_PUBLISHED),
+            "TgSLMM": genetics.mixed_path(X, Y, TreeGuided(), **options, **AS_PUBLISHED),
         }
         return transposed({name: _along_path(B, fits) for name, fits in paths.items()})
 
@@ -218,7 +221,7 @@ def full_size(seed=0):
     table, converged = {}, True
     for name, count in ("up to lambda_max", 1), ("the whole path", 20):
         start = time.process_time()
-        fits = genetics.mixed_path(X, Y, TreeGuided(), n_lambdas=count, tol=1e-4)
+        fits = genetics.mixed_path(X, Y, TreeGuided(), n_lambdas=count, tol=1e-4, **AS_PUBLISHED)
         converged &= fits.converged.all()
         table[name] = {
             "CPU seconds": time.process_time() - start,

@@ -46,6 +46,11 @@ def lengths(block: Array) -> Array:
     return np.sqrt(np.einsum("ij,ij->j", block, block))
 
 
+def project_out(basis: Array, Z: Array) -> Array:
+    """Z less its projection on these orthonormal columns."""
+    return Z - ((Z.T @ basis) @ basis.T).T
+
+
 def reciprocal(values: Array) -> Array:
     """1/values, with 0 for 0."""
     return np.divide(1, values, out=np.zeros_like(values), where=values != 0)

@@ -7,10 +7,11 @@ import numpy as np
 
 from slep._ext import arguments
 from slep._types import Array, ArrayLike, MatrixLike
+from slep.genetics.cohorts import Cohort
 from slep.genetics.columns import as_columns, read_traits, reciprocal
 from slep.genetics.graphs import shared_responses
 from slep.genetics.mixed_model import MixedModel
-from slep.genetics.null_model import Likelihood, NullFit
+from slep.genetics.null_model import Likelihood, NullFit, Sharing
 from slep.genetics.whitening import Whitener, whitened_problem, whitened_traits
 from slep.solve import Fit, Path, path
 from slep.solve.samples import read_rows
@@ -22,7 +23,7 @@ class MixedFit(Fit):
 
     Attributes:
         covariate_coef: One entry a covariate, or covariates x traits.
-        null: The NullFit, which holds δ.
+        null: The NullFit, which holds δ, σ² and the heritabilities.
     """
 
     covariate_coef: Array = field(repr=False)
@@ -56,7 +57,7 @@ class MixedPath(Path):
 
     Attributes:
         covariate_coef: That of each fit.
-        null: The NullFit, which holds δ.
+        null: The NullFit, which holds δ, σ² and the heritabilities.
         penalty: The one that was used, as built from the whitened traits.
     """
 
@@ -89,17 +90,21 @@ def mixed_path(
     *,
     kinship: Any = None,
     covariates: ArrayLike | None = None,
-    delta: float | None = None,
-    reml: bool = False,
-    separate_variances: bool = False,
+    delta: ArrayLike | None = None,
+    reml: bool = True,
+    shared_delta: bool = False,
+    separate_variances: bool | None = None,
     standardize: bool = False,
     sample_weight: ArrayLike | None = None,
     rows: ArrayLike | None = None,
     **options: Any,
 ) -> MixedPath:
-    """Estimate δ without markers, whiten the data, and solve with slep.path.
+    """Estimate each trait's δ and σ² without markers, whiten the data, and solve with slep.path.
 
-        ½ Σ_t r_tᵀ(K + δI)⁻¹r_t + lam·Ω(x),    r_t = y_t - A·x_t - W·α_t
+        ½ Σ_t r_tᵀ(K + δ_t·I)⁻¹r_t / σ_t² + lam·Ω(x),    r_t = y_t - A·x_t - W·α_t
+
+    A σ² that the traits share is left out of this sum, as in the papers. Ω sees the effects in the
+    units of the traits, so put several traits on one scale.
 
     L1() gives LMM-Lasso, and TreeGuided() gives TgSLMM. To resample, give this function as the
     solver of cross_validate or stability_selection: each resample then has its own K, δ and tree.
@@ -111,8 +116,8 @@ def mixed_path(
         kinship: K, with one row and column for each row of A. By default it is built from the
             training rows. False stands for K = 0: covariates without a random effect.
         covariates: The columns of W beside the intercept. They are never penalised.
-        delta: δ, if it is known.
-        reml, separate_variances: As in null_fit.
+        delta: δ, if it is known: one per trait, or a single number, which implies shared_delta.
+        reml, shared_delta, separate_variances: As in null_fit.
         standardize: Whether the penalty, and the kinship that is built, see columns of variance 1.
         sample_weight: Only 0 and 1, a sample or an entry of y; 0 marks a value as missing.
         rows: The training samples, as indices or a mask.
@@ -131,20 +136,23 @@ def mixed_path(
             "rows repeats a sample, whose copies would share their noise; give it once"
         )
     model = MixedModel(A, Y, chosen, kinship, covariates, bool(intercept), bool(standardize))
+    known = None if delta is None else _known_delta(delta, Y.shape[1])
+    is_single = kinship is False if known is None else np.ndim(known) == 0
+    shared = Sharing.of(shared_delta or is_single, separate_variances)
+    if shared.delta and np.ndim(known):
+        raise ValueError("delta has one entry per trait, but they are to share it; give one number")
     parts = model.cohorts()
-    likelihood = Likelihood(parts, bool(reml), bool(separate_variances))
-    null = likelihood.best() if delta is None else likelihood.at(arguments.positive(delta, "delta"))
-    model.whiteners = [Whitener(part, null.delta) for part in parts]
+    likelihood = Likelihood(parts, bool(reml), shared)
+    null = likelihood.best() if known is None else likelihood.at(known)
+    model.whiteners = _whiteners(parts, null, shared, Y.shape[1])
 
-    white = whitened_traits(model.whiteners, model.Y.shape)
-    penalty = (
-        penalty(model.X, white) if callable(penalty) and not isinstance(penalty, type) else penalty
-    )
+    if callable(penalty) and not isinstance(penalty, type):
+        penalty = penalty(model.X, whitened_traits(model.whiteners, model.Y.shape))
     # Without an intercept a constant column is a feature like any other.
     means, scales = model.means * bool(intercept), model.scales
     if not intercept:
         scales = np.where(scales > 0, scales, np.abs(reciprocal(model.means)) if standardize else 1)
-    X, white, weights = whitened_problem(model.whiteners, model.X, white, means, scales)
+    X, white, weights = whitened_problem(model.whiteners, model.X, means, scales)
     fits = path(X, white, penalty, lambdas, "squares", False, tol, sample_weight=weights, **options)
     return _restored(fits, scales, model, np.shape(y)[1:], null=null, penalty=penalty)
 
@@ -154,11 +162,27 @@ def mixed_fit(A: MatrixLike, y: ArrayLike, penalty: Any, lam: float, **options: 
     return mixed_path(A, y, penalty, [arguments.nonnegative(lam, "lam")], **options)[0]
 
 
+def _known_delta(delta: ArrayLike, count: int) -> float | Array:
+    if np.ndim(delta) == 0:
+        return arguments.positive(delta, "delta")
+    deltas = arguments.vector(delta, "delta", count, "trait")
+    arguments.positive(deltas.min(), "delta")
+    return deltas
+
+
+def _whiteners(parts: list[Cohort], null: NullFit, shared: Sharing, count: int) -> list[Whitener]:
+    deltas = np.full(count, null.delta)
+    variances = np.full(count, 1.0 if shared.variance else null.variance)
+    # A trait that the covariates explain fully is 0, so any weight gives it the same fit.
+    variances = np.where(variances > 0, variances, ((variances * deltas).max() or 1) / deltas)
+    return [Whitener(part, deltas[part.traits], variances[part.traits]) for part in parts]
+
+
 def _restored(
     fits: Path, scales: Array, model: MixedModel, tail: tuple[int, ...], **more: Any
 ) -> MixedPath:
     fits.nonzeros.data[:] *= scales[fits.nonzeros.indices // model.Y.shape[1]]
-    effects = np.array([model.fixed_effects(fit.coef) for fit in fits])
+    effects = model.fixed_effects(fit.coef for fit in fits)
     effects = effects.reshape(len(fits), model.W.shape[1], *tail)
     changes: dict[str, Any] = {
         "coef_shape": (len(scales), *tail),

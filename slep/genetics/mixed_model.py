@@ -1,5 +1,7 @@
 """A mixed model on its training samples: what is whitened, and how it predicts."""
 
+from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -7,8 +9,8 @@ import numpy as np
 from slep._ext.arguments import finite_array
 from slep._types import Array, Indices
 from slep.genetics import relatedness
+from slep.genetics.cohorts import Cohort, cohorts, read_covariates
 from slep.genetics.columns import as_columns, blocks, dense, means_and_scales
-from slep.genetics.null_model import Cohort, cohorts, read_covariates
 from slep.genetics.relatedness import Spectrum, kinship_factor, read_kinship
 from slep.genetics.whitening import Whitener
 
@@ -43,25 +45,29 @@ class MixedModel:
         (m, n), W = self.X.shape, self.W[self.rows]
         if self.K is not None:
             given = self.K
-            return cohorts(self.Y, W, lambda rows: Spectrum.of(given, self.rows[rows]))
+            return cohorts(self.Y, W, lambda rows, B: Spectrum.of(given, self.rows[rows], B))
         if not self.from_markers:
-            return cohorts(self.Y, W, lambda rows: Spectrum(np.empty(0), np.empty((len(rows), 0))))
+            return cohorts(self.Y, W, partial(Spectrum.of_factor, np.empty((m, 0))))
         if 2 * n < m:
             factor = kinship_factor(self.X, self.standardize)
-            return cohorts(self.Y, W, lambda rows: Spectrum.of_factor(factor[rows]))
+            return cohorts(self.Y, W, partial(Spectrum.of_factor, factor))
         K = relatedness.kinship(self.X, self.standardize)
-        return cohorts(self.Y, W, lambda rows: Spectrum.of(K, rows))
+        return cohorts(self.Y, W, partial(Spectrum.of, K))
 
     def residuals(self, coef: Array) -> Array:
         return self.Y - _product(self.X, coef)
 
-    def fixed_effects(self, coef: Array) -> Array:
-        """α, with one row a covariate and one column a trait."""
-        residuals, effects = self.residuals(coef), np.empty((self.W.shape[1], coef.shape[1]))
-        for whitener in self.whiteners:
-            part = whitener.cohort
-            effects[:, part.traits] = whitener.estimator @ residuals[np.ix_(part.rows, part.traits)]
-        return effects
+    def fixed_effects(self, coefs: Iterable[Array]) -> Array:
+        """α for each of the coefs, as fits x covariates x traits."""
+        parts = [(whitener.cohort, whitener.estimators()) for whitener in self.whiteners]
+        result = []
+        for coef in coefs:
+            residuals, effects = self.residuals(coef), np.empty((self.W.shape[1], coef.shape[1]))
+            for part, estimators in parts:
+                own = residuals.T[np.ix_(part.traits, part.rows)]
+                effects[:, part.traits] = np.einsum("tcm,tm->ct", estimators, own)
+            result.append(effects)
+        return np.array(result)
 
     def predict(self, coef: Array, effects: Array, A: Any, K: Array | None, W: Array) -> Array:
         """W·α + A·B + K·H⁻¹(Y - W·α - X·B), for the kinship K of new samples to training ones."""

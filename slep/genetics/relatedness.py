@@ -1,15 +1,25 @@
 """Kinship, and the covariance K + δI that it gives to the noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import scipy.linalg
 from scipy.linalg.blas import dsyrk
+from scipy.linalg.lapack import dormqr
 
 from slep._ext.arguments import finite_array
 from slep._types import Array, Indices
-from slep.genetics.columns import as_columns, blocks, centre, dense, lengths, reciprocal
+from slep.genetics.columns import (
+    as_columns,
+    blocks,
+    centre,
+    dense,
+    lengths,
+    project_out,
+    reciprocal,
+)
 
 # A matrix saved with six decimals misses symmetry or definiteness by less than this share.
 SLACK = 1e-4
@@ -57,49 +67,66 @@ def read_kinship(K: Any, m: int) -> Array:
 
 @dataclass(frozen=True)
 class Spectrum:
-    """K = vectors·diag(values)·vectorsᵀ. The vectors are orthonormal, and may be fewer than n."""
+    """(I - BBᵀ)·K·(I - BBᵀ) = vectors·diag(values)·vectorsᵀ, for a basis B of the covariates.
+
+    The vectors are orthonormal, and may be fewer than the samples. `coupling` is K·B, which holds
+    the rest of K.
+    """
 
     values: Array
     vectors: Array
+    coupling: Array = field(repr=False)
 
     @classmethod
-    def of(cls, K: Array, rows: Indices) -> "Spectrum":
+    def of(cls, K: Array, rows: Indices, basis: Array | None = None) -> "Spectrum":
         """Of the part of K that belongs to these samples."""
-        part = K[np.ix_(rows, rows)]
+        part, B = K[np.ix_(rows, rows)], np.empty((len(rows), 0)) if basis is None else basis
+        coupling = part @ B
+        half = coupling - B @ (B.T @ coupling) / 2
+        part -= np.hstack([B, half]) @ np.hstack([half, B]).T
         values, vectors = scipy.linalg.eigh(part.T, overwrite_a=True, driver="evd")
-        if values[0] < -SLACK * values[-1]:
+        largest = max(values[-1], np.abs(B.T @ coupling).max(initial=0))
+        if values[0] < -SLACK * largest:
             raise ValueError(
-                f"kinship has the eigenvalue {values[0]:.3g} beside {values[-1]:.3g}; it must be "
+                f"kinship has the eigenvalue {values[0]:.3g} beside {largest:.3g}; it must be "
                 "positive semi-definite, as the result of slep.genetics.kinship is"
             )
-        return cls(np.maximum(values, 0), vectors)
+        return cls(np.maximum(values, 0), vectors, coupling)
 
     @classmethod
-    def of_factor(cls, factor: Array) -> "Spectrum":
-        """Of factor·factorᵀ, which is never formed."""
-        vectors, singular, _ = scipy.linalg.svd(factor, full_matrices=False)
-        return cls(singular**2, vectors)
+    def of_factor(cls, factor: Array, rows: Indices, basis: Array) -> "Spectrum":
+        """As `of`, for K = factor·factorᵀ, which is never formed."""
+        part = factor[rows]
+        vectors, singular, _ = np.linalg.svd(project_out(basis, part), full_matrices=False)
+        return cls(singular**2, vectors, part @ (part.T @ basis))
 
     @property
     def size(self) -> int:
         return len(self.vectors)
 
-    def rotate(self, Z: Array) -> tuple[Array, Array]:
-        """Eigenvalues s and coordinates C such that Zᵀ·f(K)·Z = Cᵀ·diag(f(s))·C for every f."""
-        inside = self.vectors.T @ Z
-        if len(inside) == self.size:
-            return self.values, inside
-        outside = np.linalg.qr(Z - self.vectors @ inside, mode="r")
-        return np.append(self.values, np.zeros(len(outside))), np.vstack([inside, outside])
+    @property
+    def all_values(self) -> Array:
+        """One eigenvalue for each row that `rotate` gives."""
+        return np.pad(self.values, (0, self.size - len(self.values)))
 
-    def log_determinant(self, delta: float) -> float:
-        return np.log(self.values + delta).sum() + (self.size - len(self.values)) * np.log(delta)
+    def rotate(self, Z: Array) -> Array:
+        """The coordinates of Z in a full eigenbasis, which Householder reflections complete."""
+        if len(self.values) == self.size:
+            return (Z.T @ self.vectors).T
+        if len(self.values) == 0 or Z.size == 0:
+            return Z
+        # LAPACK's blocked form needs this much room.
+        return dormqr("L", "T", *self._reflections, Z, 64 * (Z.shape[1] + 65))[0]
 
-    def whiten(self, Z: Array, delta: float) -> Array:
-        """(K + δI)^(-1/2)·Z. With the symmetric root, each row still belongs to its sample."""
+    @cached_property
+    def _reflections(self) -> Any:
+        return scipy.linalg.qr(self.vectors, mode="raw")[0]
+
+    def whiten(self, Z: Array, delta: float | Array) -> Array:
+        """(K + δI)^(-1/2)·Z, with one δ or one per column. The root is the symmetric one."""
         rest = delta**-0.5 if len(self.values) < self.size else 0
-        factors = (self.values + delta) ** -0.5 - rest
-        return self.vectors @ (factors[:, None] * (self.vectors.T @ Z)) + rest * Z
+        factors = (self.values[:, None] + delta) ** -0.5 - rest
+        return self.vectors @ (factors * (self.vectors.T @ Z)) + rest * Z
 
 
 def kinship_factor(X: Any, standardize: bool) -> Array:

@@ -1,60 +1,63 @@
-"""Turn a mixed model into plain least squares, and its solutions back."""
+"""Turn a mixed model into weighted least squares, and its solutions back.
+
+Take the covariates out of a cohort, and turn it into the eigenbasis of its kinship. Row i of trait
+t then has the weight 1/(σ_t²(s_i + δ_t)), and all traits of the cohort have the same design.
+"""
 
 from typing import Any
 
 import numpy as np
+import scipy.linalg
 
 from slep._ext.designs.genotypes import Transformed
-from slep._types import Array, Indices
-from slep.genetics.columns import blocks
+from slep._types import Array
+from slep.genetics.cohorts import Cohort
+from slep.genetics.columns import blocks, project_out
 from slep.genetics.genotypes import Genotypes
-from slep.genetics.null_model import Cohort
 
 # Whitened genotypes are held as doubles up to this many entries, and else never formed.
 EXPLICIT = 2**25
 
 
 class Whitener:
-    """Applies T = (I - QQᵀ)·H^(-1/2) to a cohort's rows, where Q spans the whitened covariates."""
+    """For a cohort whose traits have the covariances variance·H, where H = K + delta·I.
 
-    def __init__(self, cohort: Cohort, delta: float) -> None:
-        self.cohort, self.delta = cohort, delta
-        self.Q, R = np.linalg.qr(cohort.spectrum.whiten(cohort.basis, delta))
-        roots = cohort.spectrum.whiten(self.Q, delta)
-        # Generalised least squares: α = estimator·r.
-        self.estimator = cohort.to_covariates @ np.linalg.solve(R, roots.T)
+    `delta` and `variance` have one entry per trait of the cohort. Q spans the whitened covariates.
+    """
+
+    def __init__(self, cohort: Cohort, delta: Array, variance: Array) -> None:
+        self.cohort, self.delta, self.variance, self.Q = cohort, delta, variance, cohort.basis
 
     def __call__(self, Z: Array) -> Array:
-        white = self.cohort.spectrum.whiten(Z, self.delta)
-        return white - self.Q @ (self.Q.T @ white)
+        """T·Z = (I - QQᵀ)·H^(-1/2)·Z, for one column per trait."""
+        return project_out(self.Q, self.cohort.spectrum.whiten(Z, self.delta))
 
     def precision(self, residuals: Array) -> Array:
-        """H⁻¹(r - W·α) = TᵀT·r."""
+        """H⁻¹(r - W·α) = TᵀT·r, for one column per trait."""
         return self.cohort.spectrum.whiten(self(residuals), self.delta)
 
-    def matrix(self, m: int) -> Array:
-        """T with one column for each of all m samples."""
-        T = np.zeros((len(self.cohort.rows), m))
-        T[:, self.cohort.rows] = self(np.eye(len(T)))
-        return T
+    def estimators(self) -> Array:
+        """Generalised least squares, as traits x covariates x samples: α_t = estimators[t]·r_t.
 
-    def responses(self) -> Array:
-        """T·Y, and exactly 0 for a trait that the covariates explain fully."""
-        return self(self.cohort.residuals())
+        Since r - W·α = H·TᵀT·r, its part along the basis B is (K·B)ᵀ·TᵀT·r.
+        """
+        part, (deltas, which) = self.cohort, np.unique(self.delta, return_inverse=True)
+        (m, c), whiten = part.basis.shape, part.spectrum.whiten
+        coupling = np.tile(project_out(part.basis, part.spectrum.coupling), len(deltas))
+        solved = whiten(whiten(coupling, deltas.repeat(c)), deltas.repeat(c))
+        solved = project_out(part.basis, solved).T.reshape(len(deltas), c, m)
+        return (part.to_covariates @ (part.basis.T - solved))[which]
 
-    def columns(self, X: Any, means: Array, scales: Array) -> Array:
-        """T·(X - means)·scales."""
-        rows = self.cohort.rows
-        # One product with T is half the work of two with the eigenvectors.
-        worth_forming = 2 * len(rows) < min(X.shape[1], 3 * len(self.cohort.spectrum.values))
-        T = self(np.eye(len(rows))) if worth_forming else None
-        out = np.empty((len(rows), X.shape[1]), order="F")
-        for index, block in blocks(X, "A"):
-            block = block if len(rows) == len(block) else block[rows]
-            block -= means[index]
-            block *= scales[index]
-            out[:, index[0] : index[-1] + 1] = self(block) if T is None else (block.T @ T.T).T
-        return out
+    def weights(self) -> tuple[Array, Array]:
+        """A factor for each row of the eigenbasis, and the weights, rows x traits, that remain.
+
+        These are exactly 1 if the traits are alike, which the solver is faster for.
+        """
+        logs = -np.log(self.cohort.spectrum.all_values[:, None] + self.delta) - np.log(
+            self.variance
+        )
+        common = logs.max(axis=1, keepdims=True)
+        return np.exp(common / 2), np.exp(logs - common)
 
 
 class WhitenedGenotypes:
@@ -68,32 +71,74 @@ class WhitenedGenotypes:
 
 
 def whitened_traits(whiteners: list[Whitener], shape: tuple[int, ...]) -> Array:
-    """Samples x traits, with NaN where a trait is missing."""
+    """Samples x traits, with NaN where a trait is missing. Each row still belongs to its sample."""
     Y = np.full(shape, np.nan)
     for whitener in whiteners:
-        Y[np.ix_(whitener.cohort.rows, whitener.cohort.traits)] = whitener.responses()
+        part = whitener.cohort
+        Y[np.ix_(part.rows, part.traits)] = whitener(part.residuals()) / np.sqrt(whitener.variance)
     return Y
 
 
 def whitened_problem(
-    whiteners: list[Whitener], X: Any, Y: Array, means: Array, scales: Array
-) -> tuple[Any, Any, Array | None]:
-    """A, y and sample_weight for slep.path, given the result of `whitened_traits`."""
+    whiteners: list[Whitener], X: Any, means: Array, scales: Array
+) -> tuple[Any, Any, Any]:
+    """A, y and sample_weight for slep.path, for the columns (X - means)·scales."""
     parts = [whitener.cohort for whitener in whiteners]
-    height = len(parts[0].rows) if len(parts) == 1 else np.count_nonzero(~np.isnan(Y))
+    factors, weights = zip(*(whitener.weights() for whitener in whiteners), strict=True)
+    Ys = [
+        f * part.spectrum.rotate(part.residuals()) for f, part in zip(factors, parts, strict=True)
+    ]
+    height = len(Ys[0]) if len(parts) == 1 else sum(Y.size for Y in Ys)
     if isinstance(X, Genotypes) and height * X.shape[1] > EXPLICIT:
-        T = np.vstack([whitener.matrix(len(Y)) for whitener in whiteners])
-        own = np.vstack([np.tile(_mask(p.traits, Y.shape[1]), (len(p.rows), 1)) for p in parts])
-        stacked = np.vstack([Y[part.rows] for part in parts])
+        T = np.vstack([_matrix(p, f, len(X)) for p, f in zip(parts, factors, strict=True)])
         A = WhitenedGenotypes(T, X.rescaled(means, scales))
-        return A, np.where(own, stacked, 0), own * 1.0
-    matrices = [whitener.columns(X, means, scales) for whitener in whiteners]
+        return A, _stacked(parts, Ys), _stacked(parts, weights)
+    problems = [
+        _condensed(len(part.spectrum.values), _columns(part, f, X, means, scales), Y, w)
+        for part, f, Y, w in zip(parts, factors, Ys, weights, strict=True)
+    ]
     if len(parts) == 1:
-        return matrices[0], Y[parts[0].rows], None
-    tasks = {t: (A, Y[p.rows, t]) for A, p in zip(matrices, parts, strict=True) for t in p.traits}
-    A_list, y_list = zip(*(tasks[t] for t in range(Y.shape[1])), strict=True)
-    return list(A_list), list(y_list), None
+        return problems[0]
+    tasks = {
+        trait: (A, Y[:, i], w[:, i])
+        for part, (A, Y, w) in zip(parts, problems, strict=True)
+        for i, trait in enumerate(part.traits)
+    }
+    A_list, y_list, w_list = zip(*(tasks[trait] for trait in sorted(tasks)), strict=True)
+    return list(A_list), list(y_list), list(w_list)
 
 
-def _mask(chosen: Indices, size: int) -> Any:
-    return np.isin(np.arange(size), chosen)
+def _matrix(part: Cohort, factors: Array, m: int) -> Array:
+    """The cohort's rotation, with scaled rows and one column for each of all m samples."""
+    T = np.zeros((len(part.rows), m))
+    T[:, part.rows] = factors * part.rotate(np.eye(len(T)))
+    return T
+
+
+def _columns(part: Cohort, factors: Array, X: Any, means: Array, scales: Array) -> Array:
+    out = np.empty((len(part.rows), X.shape[1]), order="F")
+    for index, block in blocks(X, "A"):
+        block = block if len(part.rows) == len(block) else block[part.rows]
+        block -= means[index]
+        block *= scales[index]
+        np.multiply(factors, part.rotate(block), out=out[:, index[0] : index[-1] + 1])
+    return out
+
+
+def _condensed(rank: int, A: Array, Y: Array, weights: Array) -> tuple[Array, Array, Array]:
+    """The same sums of squares from fewer rows: those past the kinship's rank share one weight.
+
+    The solver has its own reduction only for traits with equal weights. At 5,000 x 200 with 20
+    traits, a path takes a third of the time.
+    """
+    n, height = A.shape[1], rank + A.shape[1] + Y.shape[1]
+    if 2 * height > len(A) or (weights == 1).all():
+        return A, Y, weights
+    root = np.linalg.qr(np.hstack([A[rank:], Y[rank:]]), mode="r")
+    return np.vstack([A[:rank], root[:, :n]]), np.vstack([Y[:rank], root[:, n:]]), weights[:height]
+
+
+def _stacked(parts: list[Cohort], entries: Any) -> Array:
+    """The cohorts' entries one above the other, each in its traits' columns and 0 in the rest."""
+    order = np.argsort(np.concatenate([part.traits for part in parts]))
+    return scipy.linalg.block_diag(*entries)[:, order]

@@ -9,6 +9,11 @@ from slep import genetics
 from slep.genetics import Genotypes, whitening
 from slep.penalties import L1, Group
 
+PUBLISHED = {"shared_delta": True}
+SHARING = pytest.mark.parametrize(
+    "sharing", [{}, PUBLISHED, PUBLISHED | {"separate_variances": True}], ids=str
+)
+
 
 def relatedness(X, training, standardize=False):
     scale = training.std(axis=0) if standardize else 1
@@ -21,10 +26,14 @@ def generalised(H, W, y):
     return np.linalg.solve(weighted.T @ W, weighted.T @ y)
 
 
-def dense_nll(Y, K, W, delta, variances, reml):
+def by_trait(deltas, variances, Y):
+    return zip(np.full(Y.shape[1], deltas), np.full(Y.shape[1], variances), strict=True)
+
+
+def dense_nll(Y, K, W, deltas, variances, reml):
     """The restricted likelihood is that of orthonormal contrasts."""
     total = 0
-    for y, variance in zip(Y.T, np.broadcast_to(variances, Y.shape[1]), strict=True):
+    for y, (delta, variance) in zip(Y.T, by_trait(deltas, variances, Y), strict=True):
         seen = ~np.isnan(y)
         H, w, y = K[np.ix_(seen, seen)] + delta * np.eye(seen.sum()), W[seen], y[seen]
         C = scipy.linalg.null_space(w.T) if reml else np.eye(len(y))
@@ -49,11 +58,11 @@ def test_kinship_is_the_mean_product_of_centred_columns(standardize, counts, imp
 
 
 @pytest.mark.parametrize("reml", [False, True])
-@pytest.mark.parametrize("separate", [False, True])
-def test_the_null_fit_maximises_the_dense_gaussian_density(reml, separate, imputed, Y, rng):
+@SHARING
+def test_the_null_fit_maximises_the_dense_gaussian_density(reml, sharing, imputed, Y, rng):
     K, W = 7 * genetics.kinship(imputed), np.column_stack([np.ones(61), rng.random(61)])
-    null = genetics.null_fit(Y, K, W[:, 1], reml=reml, separate_variances=separate)
-    assert not null.at_limit
+    null = genetics.null_fit(Y, K, W[:, 1], reml=reml, **sharing)
+    assert not np.any(null.at_limit)
     assert null.nll == pytest.approx(dense_nll(Y, K, W, null.delta, null.variance, reml), 1e-10)
     for a, b in (1.001, 1), (0.999, 1), (1, 1.001), (1, 0.999):
         assert dense_nll(Y, K, W, a * null.delta, b * null.variance, reml) > null.nll
@@ -64,7 +73,7 @@ def test_delta_follows_the_scale_of_kinship_and_reports_the_end_of_its_range(imp
     plain, scaled = genetics.null_fit(traits, K), genetics.null_fit(1e100 * traits, 1e-30 * K)
     assert scaled.delta == pytest.approx(1e-30 * plain.delta, rel=1e-4, abs=0)
     exact = genetics.null_fit(K @ traits, K)
-    assert exact.at_limit
+    assert exact.at_limit.all()
     assert exact.delta == pytest.approx(np.exp(-10) * K.diagonal().mean())
 
 
@@ -79,14 +88,18 @@ def test_a_thin_factor_gives_the_fit_of_the_whole_kinship(reml, imputed, Y):
 
 
 @pytest.mark.parametrize("penalty", [L1(), genetics.TreeGuided()], ids=["lmm-lasso", "tgslmm"])
-def test_the_fit_minimises_the_penalised_generalised_squares(penalty, imputed, Y, rng):
-    X, w = imputed[:, :40], rng.random(61)
-    fits = genetics.mixed_path(X, Y, penalty, [0.3], relative=True, covariates=w, tol=1e-10)
+@pytest.mark.parametrize("n", [40, 11], ids=["whole", "thin"])
+@SHARING
+def test_the_fit_minimises_the_penalised_generalised_squares(penalty, n, sharing, imputed, Y, rng):
+    X, w = imputed[:, :n], rng.random(61)
+    options = {"relative": True, "covariates": w, "tol": 1e-10} | sharing
+    fits = genetics.mixed_path(X, Y, penalty, [0.3], **options)
     fit, K = fits[0], relatedness(X, X)
-    B, c, a = cp.Variable((40, 3)), cp.Variable(3), cp.Variable(3)
-    objective = 0
-    for t, seen in enumerate(~np.isnan(Y.T)):
-        H = K[np.ix_(seen, seen)] + fit.null.delta * np.eye(seen.sum())
+    B, c, a = cp.Variable((n, 3)), cp.Variable(3), cp.Variable(3)
+    objective, variances = 0, 1 if sharing == PUBLISHED else fit.null.variance
+    for t, (delta, variance) in enumerate(by_trait(fit.null.delta, variances, Y)):
+        seen = ~np.isnan(Y[:, t])
+        H = variance * (K[np.ix_(seen, seen)] + delta * np.eye(seen.sum()))
         residual = Y[seen, t] - X[seen] @ B[:, t] - c[t] - w[seen] * a[t]
         objective += cp.sum_squares(np.linalg.inv(np.linalg.cholesky(H)) @ residual) / 2
     tree = fits.penalty if callable(penalty) else slep.penalties.ResponseTree([0, 1, 2], [1] * 3)
@@ -95,6 +108,51 @@ def test_the_fit_minimises_the_penalised_generalised_squares(penalty, imputed, Y
     assert fit.objective == pytest.approx(cp.Problem(cp.Minimize(objective)).solve(), rel=1e-7)
     B.value, c.value, a.value = fit.coef, fit.intercept, fit.covariate_coef[0]
     assert fit.objective == pytest.approx(objective.value, rel=1e-10)
+
+
+def test_the_lasso_fits_each_trait_as_if_it_were_alone(imputed, Y, rng):
+    Y = np.column_stack([Y * [1, 3, 0.5], rng.standard_normal((61, 2))])
+    options = {"covariates": rng.random(61), "tol": 1e-12}
+    together = genetics.mixed_fit(imputed, Y, L1(), 1.5, **options)
+    for t, y in enumerate(Y.T):
+        alone = genetics.mixed_fit(imputed, y, L1(), 1.5, **options)
+        assert alone.null.heritability == pytest.approx(together.null.heritability[t], abs=1e-6)
+        assert alone.coef.any()
+        np.testing.assert_allclose(alone.coef, together.coef[:, t], atol=1e-5)
+
+
+def test_the_estimated_deltas_give_the_same_fit_when_they_are_known(imputed, Y):
+    fit = genetics.mixed_fit(imputed, Y, Group(), 3)
+    again = genetics.mixed_fit(imputed, Y, Group(), 3, delta=fit.null.delta)
+    np.testing.assert_array_equal(again.coef, fit.coef)
+
+
+def test_noise_is_heritable_only_by_the_plain_likelihood(rng):
+    K = genetics.kinship(rng.binomial(2, 0.25, (200, 3000)), standardize=True)
+    noise = rng.standard_normal((200, 40))
+    assert np.median(genetics.null_fit(noise, K).heritability) < 0.25
+    plain = genetics.null_fit(noise, K, reml=False)
+    assert np.median(plain.heritability) > 0.999
+    np.testing.assert_array_equal(plain.at_limit, abs(plain.heritability - 0.5) > 0.4999)
+
+
+@pytest.mark.parametrize("K", [np.eye(61), np.ones((61, 61))], ids=["identity", "constant"])
+def test_a_kinship_that_tells_no_samples_apart_gives_no_heritability(K, traits):
+    null = genetics.null_fit(traits, K)
+    assert null.describe(("a", "b", "c")) == ", ".join(
+        f"{t} 0.00 (at the lower limit)" for t in "abc"
+    )
+
+
+def test_traits_of_noise_do_not_undo_the_correction_of_a_heritable_one(rng):
+    X = rng.binomial(2, np.repeat(rng.uniform(0.1, 0.9, (20, 600)), 10, axis=0))
+    y = X @ rng.standard_normal(600) + 8 * rng.standard_normal(200)
+    Y, whitened = np.column_stack([y / y.std(), rng.standard_normal((200, 15))]), []
+    for sharing in {}, PUBLISHED:
+        genetics.mixed_path(X, Y, lambda _, Z: whitened.append(Z) or L1(), n_lambdas=1, **sharing)
+    # The share of the trait's variance that lies between the populations, 0.1 by chance.
+    own, shared = (Z[:, 0].reshape(20, 10).mean(axis=1).var() / Z[:, 0].var() for Z in whitened)
+    assert own < 0.15 < 0.3 < shared
 
 
 def test_the_tree_comes_from_the_whitened_traits(imputed, rng):
@@ -121,7 +179,7 @@ def test_new_samples_get_the_best_linear_prediction(given, standardize, imputed,
     ours = fit.predict(imputed[test], across if given else None, w[test])
     np.testing.assert_allclose(fits.held_out(test)[0], ours)
     for t, seen in enumerate(~np.isnan(Y[train].T)):
-        H = K[np.ix_(seen, seen)] + fit.null.delta * np.eye(seen.sum())
+        H = K[np.ix_(seen, seen)] + fit.null.delta[t] * np.eye(seen.sum())
         residual, own = (Y[train, t] - X @ fit.coef[:, t])[seen], W[train][seen]
         alpha = generalised(H, own, residual)
         random = across[:, seen] @ np.linalg.solve(H, residual - own @ alpha)
@@ -182,6 +240,9 @@ def test_a_constant_trait_and_a_repeated_covariate_do_no_harm(imputed, traits, r
         ({"covariates": np.ones(3)}, "61 rows"),
         ({"rows": [0, 1, 2, 2]}, "repeats"),
         ({"delta": 0}, "above 0"),
+        ({"delta": [1, 0, 1]}, "above 0"),
+        ({"delta": [1, 2]}, "delta"),
+        ({"delta": [1, 2, 3], "shared_delta": True}, "give one number"),
         ({"sample_weight": np.arange(61)}, "0 or 1"),
         ({"sample_weight": np.zeros(61)}, "missing in every sample"),
         ({"loss": "logistic"}, "squares"),
