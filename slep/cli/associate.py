@@ -1,7 +1,8 @@
 """Rank the markers of PLINK files by their effects on the traits in a table.
 
 The table has one row a sample: its ID (or FID and IID, as for PLINK), and traits, where an empty
-cell, NA or -9 is missing. A .csv or .mat has every marker that passed the filters, the best first.
+cell, NA or -9 is missing. It may be a .psam or .fam file. Sex and parents are no traits. A .csv or
+.mat has every marker that passed the filters, the best first.
 
 examples:
   slep associate mice traits.csv --traits weight length --out markers.csv --plot genome.png
@@ -18,7 +19,7 @@ models:
   tgslmm     tree, with that correction
 """
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
 from slep.cli import flags
@@ -41,12 +42,30 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="CODE",
         help="the number that marks a missing value, or nan for none (default: -9)",
     )
+    columns.add_argument(
+        "--zero",
+        choices=("missing", "count"),
+        help="what 0 means in a trait of 0, 1 and 2: PLINK's missing status, or a count",
+    )
     add = parser.add_argument_group("model").add_argument
     add("--model", default="lmm-lasso", help="one of those above (default: lmm-lasso)")
-    add("--markers", type=int, default=100, metavar="N", help="about how many to find (100)")
-    add("--ratio", type=float, metavar="R", help="instead, lambda as a share of lambda_max")
+    add(
+        "--markers",
+        type=int,
+        default=100,
+        metavar="N",
+        help="about how many to find (100; at most 1e7)",
+    )
+    add("--ratio", type=float, metavar="R", help="instead, lambda over lambda_max (1e-6 to 1)")
     add("--min-maf", type=float, default=0.01, metavar="F", help="drop rarer markers (0.01)")
     add("--max-missing", type=float, default=0.1, metavar="F", help="drop those missing more (0.1)")
+    add(
+        "--standardize",
+        action=BooleanOptionalAction,
+        help="penalise markers as if of unit variance (default: yes, except in two-graph)",
+    )
+    add("--shared-delta", action="store_true", help="one heritability for all traits, as published")
+    add("--no-reml", dest="reml", action="store_false", help="the plain likelihood, as published")
     add("--tol", type=float, default=1e-6, help="the relative duality gap (1e-6)")
     flags.add_outputs(parser)
     flags.add_layout(parser)
@@ -73,6 +92,9 @@ def run(arguments: Namespace) -> None:
             min_maf=arguments.min_maf,
             max_missing=arguments.max_missing,
             covariates=covariates,
+            standardize=arguments.standardize,
+            shared_delta=arguments.shared_delta,
+            reml=arguments.reml,
             tol=arguments.tol,
             progress=False,
         )
@@ -82,6 +104,8 @@ def run(arguments: Namespace) -> None:
     places = {
         name: found.columns()[name] for name in ("marker", "chromosome", "position", "allele")
     }
+    if found.null:
+        kept |= {"heritability": found.null.heritability, "at_limit": found.null.at_limit}
     caption = "The length of each marker's standardised effects, along the genome."
     outputs.deliver(
         Result(
@@ -110,4 +134,6 @@ def _facts(found: Any, rows: int, arguments: Namespace) -> dict[str, Any]:
     }
     if arguments.covariates:
         facts["covariates"] = listed(arguments.covariates)
-    return facts | ({"heritability": found.null.heritability} if found.null else {})
+    if found.null:
+        facts["heritability"] = found.null.describe(found.traits)
+    return facts

@@ -1,6 +1,8 @@
 """The table of traits that associate takes."""
 
 from argparse import Namespace
+from itertools import takewhile
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,11 +12,15 @@ from slep._warnings import warn_caller
 from slep.cli import flags
 from slep.cli.terminal import count
 from slep.files import Table, cells, read_table
+from slep.files.formats import format_of
 from slep.files.from_tables import find_columns
 from slep.files.messages import listed
 
 # A covariate of words with more levels than this is more likely an ID.
 _MOST_LEVELS = 100
+_PARENTS = ("PAT", "MAT"), ("father", "mother")
+# A .fam file has the family, the individual, the parents, this column, and then the traits.
+_PEDIGREE_SEX = 4
 
 
 class Phenotypes(NamedTuple):
@@ -25,10 +31,10 @@ class Phenotypes(NamedTuple):
 
 
 def read_phenotypes(arguments: Namespace) -> Phenotypes:
-    table = read_table(arguments.phenotypes, **flags.layout(arguments))
+    table = _read(Path(arguments.phenotypes), flags.layout(arguments))
     keys = find_columns(table, arguments.id) if arguments.id else _id_columns(table)
     adjusted = find_columns(table, arguments.covariates or ())
-    taken = {*keys, *adjusted, *(() if arguments.traits else table.identifiers() + table.remarks())}
+    taken = {*keys, *adjusted, *(() if arguments.traits else _descriptions(table, keys))}
     candidates = find_columns(table, arguments.traits or ()) or range(len(table.names))
     traits = [j for j in candidates if j not in taken]
     if not traits:
@@ -43,9 +49,61 @@ def read_phenotypes(arguments: Namespace) -> Phenotypes:
     return Phenotypes(
         ids if len(keys) > 1 else ids[:, 0],
         [table.names[j] for j in traits],
-        _numbers(table, traits, arguments.missing),
+        _traits(table, traits, arguments.missing, arguments.zero),
         np.hstack(covariates) if covariates else None,
     )
+
+
+def _read(path: Path, layout: dict[str, Any]) -> Table:
+    """As in PLINK, any white space separates, if that gives all rows the same number of cells."""
+    if format_of(path) != "text" or layout["separator"] not in (None, " "):
+        return read_table(path, **layout)
+    lines = path.read_bytes().splitlines()
+    comments = sum(1 for _ in takewhile(lambda line: line.startswith(b"##"), lines))
+    if layout["header"] is None:
+        layout["header"] = 0 if _is_fam(path) else comments + 1 if comments else None
+    body = lines[max((layout["header"] or 0) - 1, 0) :]
+    widths = {len(line.split()) for line in body} - {0}
+    if len(widths) == 1 and not any(mark in b"".join(body[:1]) for mark in b",;|"):
+        layout["separator"] = " "
+    table = read_table(path, **layout)
+    rows = [lines[row - 1] for row in table.rows if row <= len(lines)]
+    if layout["separator"] or not any(mark in row for row in rows for mark in b"\t,;|"):
+        _check_full_rows(table)
+    return table
+
+
+def _check_full_rows(table: Table) -> None:
+    """Spaces cannot show which cell is empty, so those after it would move to the wrong trait."""
+    last = len(table.names) - 1
+    if "" in (texts := table.text(last, missing=True)):
+        raise ValueError(
+            f"{table.source}, row {table.rows[texts.index('')]} has too few cells; where spaces "
+            "separate them, write NA for a missing value"
+        )
+
+
+def _is_fam(path: str | Path) -> bool:
+    return Path(path).suffix.lower() == ".fam"
+
+
+def _is_pedigree(table: Table) -> bool:
+    """Whether it starts with the columns of a .fam file, as a .psam without a header does too."""
+    return not table.has_header and Path(table.source).suffix.lower() in (".fam", ".psam")
+
+
+def _is_sex(table: Table, j: int) -> bool:
+    return j == _PEDIGREE_SEX if _is_pedigree(table) else cells.folded(table.names[j]) == "sex"
+
+
+def _descriptions(table: Table, keys: list[int]) -> list[int]:
+    """The columns that say who a sample is. They are traits only if --traits names them."""
+    if _is_pedigree(table):
+        return list(range(_PEDIGREE_SEX + 1))
+    names = ["SID", *(name for pair in _PARENTS if all(n in table for n in pair) for name in pair)]
+    found = find_columns(table, [name for name in (*names, "sex") if name in table])
+    family = [0] if keys == [1] and not table.has_header else []
+    return found + family + table.identifiers() + table.remarks()
 
 
 def _id_columns(table: Table) -> list[int]:
@@ -65,14 +123,42 @@ def _id_columns(table: Table) -> list[int]:
 def _numbers(table: Table, columns: list[int], code: float) -> Array:
     values = table.numbers(columns, missing=True)
     values[values == code] = np.nan
+    return values
+
+
+def _traits(table: Table, columns: list[int], code: float, zero: str | None) -> Array:
+    values = _numbers(table, columns, code)
+    # --missing answers the question too, if it is 0 or says that no number is missing.
+    zero = zero or ("missing" if code == 0 else "count" if np.isnan(code) else None)
+    for j, column in zip(columns, values.T, strict=True):
+        if not _has_plinks_codes(column):
+            continue
+        if zero == "missing" or _is_sex(table, j):
+            column[column <= 0] = np.nan
+        elif zero is None and 0 in column:
+            table.refuse(
+                int(np.argmax(column == 0)),
+                j,
+                "holds 0 in a trait of 0, 1 and 2; set --zero missing if this is PLINK's status "
+                "(1 control, 2 case, 0 missing), or --zero count if 0 is a value",
+            )
     _warn_of_missing(table, columns, np.isnan(values))
     return values
+
+
+def _has_plinks_codes(column: Array) -> bool:
+    """1 and 2, and nothing else but the 0 or -9 that PLINK writes where it knows neither."""
+    return set(column[~np.isnan(column)].tolist()) - {0, -9} == {1, 2}
 
 
 def _covariate(table: Table, j: int, code: float) -> Array:
     """Words, such as M and F, give one column of 0 and 1 for each but the first."""
     if not table.is_text(j):
-        return _numbers(table, [j], code)
+        values = _numbers(table, [j], code)
+        if _is_sex(table, j) and _has_plinks_codes(values[:, 0]):
+            values[values <= 0] = np.nan
+        _warn_of_missing(table, [j], np.isnan(values))
+        return values
     words = np.array([cells.folded(word) for word in table.text(j, missing=True)])
     missing = np.array([cells.is_missing(word) for word in words])[:, None]
     levels = np.unique(words[~missing[:, 0]])

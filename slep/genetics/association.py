@@ -33,6 +33,11 @@ _MODELS: dict[str, tuple[Callable[[Any, Any], Any], bool]] = {
     "tgslmm": (TreeGuided(), True),
 }
 MODELS = tuple(_MODELS)
+# Its graph ties the effects of markers, which already have one scale: copies of an allele.
+_UNSTANDARDISED = "two-graph"
+# Limits that no study needs to pass. Below this ratio a path interpolates, and may run for hours.
+MOST_MARKERS = 10**7
+LEAST_RATIO = 1e-6
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -48,7 +53,7 @@ class Association(MarkerTable):
         filtered: How many markers the filters removed.
         ratio: The lam that was used, over lambda_max.
         converged: Whether the duality gap met tol.
-        null: The NullFit of a mixed model, or None.
+        null: The NullFit of a mixed model on the standardised traits, or None.
     """
 
     samples: Any
@@ -57,6 +62,10 @@ class Association(MarkerTable):
     ratio: float
     converged: bool
     null: NullFit | None
+
+    def __repr__(self) -> str:
+        table = super().__repr__()
+        return f"{table}\nheritability: {self.null.describe(self.traits)}" if self.null else table
 
 
 def associate(
@@ -71,13 +80,16 @@ def associate(
     min_maf: float = 0.01,
     max_missing: float = 0.1,
     covariates: ArrayLike | None = None,
+    standardize: bool | None = None,
+    shared_delta: bool = False,
+    reml: bool = True,
     tol: float = 1e-6,
     progress: bool | None = None,
 ) -> Association:
     """Rank the markers of PLINK files by their effects on some traits, in one sparse model.
 
     Samples are matched by ID. One is left out if it has no genotypes, no trait, or a missing
-    covariate. Markers are filtered and imputed among the rest. Traits and markers are standardised.
+    covariate. Markers are filtered and imputed among the rest. The traits are standardised.
 
     Args:
         plink: The path of the .bed, .bim and .fam files, without the ending.
@@ -87,20 +99,32 @@ def associate(
         model: One of MODELS: lasso, multitask, stm, graph, two-graph, tree, lmm-lasso or tgslmm.
             Only the last two correct for relatedness and population structure.
         ratio: lam over lambda_max. By default lam falls until n_markers have an effect, or to 0.01.
+            The limits are a ratio of 1e-6 and ten million markers.
         min_maf, max_missing: As in Genotypes.filter.
         covariates: Samples x covariates, in the rows of values. They are never penalised.
+        standardize: Whether the penalty and the kinship see markers of variance 1. By default they
+            do, except in two-graph, which ties the effects per allele.
+        shared_delta, reml: For the mixed models, as in null_fit.
         tol, progress: As in slep.path.
     """
     if model not in MODELS:
         raise ValueError(f"model is {model!r:.60}; it must be one of {', '.join(MODELS)}")
-    grid = _grid(ratio, n_markers)
+    options = _grid(ratio, n_markers) | {
+        "standardize": model != _UNSTANDARDISED if standardize is None else standardize,
+        "tol": arguments.positive(tol, "tol"),
+        "progress": progress,
+    }
+    if _MODELS[model][1]:
+        options |= {"shared_delta": shared_delta, "reml": reml}
+    elif shared_delta or not reml:
+        raise ValueError(f"model is {model!r}; only lmm-lasso and tgslmm estimate a δ")
     files, Y = Fileset(plink), read_traits(values, "values")
     names, rows = trait_names(traits, Y.shape[1]), files.find(ids)
     W = None if covariates is None else read_traits(covariates, "covariates")
     used = _usable(files, ids, rows, Y, W)
     Y, spreads = _standardised(Y[used], names)
     G = files.read(rows[used]).filter(min_maf, max_missing)
-    fits = _solve(G, Y, None if W is None else W[used], model, tol=tol, progress=progress, **grid)
+    fits = _solve(G, Y, None if W is None else W[used], model, **options)
     coef = fits[-1].coef
     score, support = np.zeros(len(coef)), fits[-1].support
     score[support] = lengths(coef[support].T) * G.toarray(support).std(axis=0)
@@ -117,9 +141,11 @@ def associate(
 
 def _grid(ratio: float | None, n_markers: int) -> dict[str, Any]:
     if ratio is None:
+        if not 1 <= (wanted := arguments.scalar(n_markers, "n_markers")) <= MOST_MARKERS:
+            raise ValueError(f"n_markers is {wanted:g}; it must be from 1 to {MOST_MARKERS:,}")
         return {"n_lambdas": 200, "max_features": arguments.count(n_markers, "n_markers", 1) - 1}
-    if not 0 < (least := arguments.scalar(ratio, "ratio")) <= 1:
-        raise ValueError(f"ratio is {least:g}; it must be above 0 and at most 1")
+    if not LEAST_RATIO <= (least := arguments.scalar(ratio, "ratio")) <= 1:
+        raise ValueError(f"ratio is {least:g}; it must be from {LEAST_RATIO:g} to 1")
     return {"n_lambdas": 2 + int(-10 * np.log(least)), "min_ratio": least}
 
 
@@ -134,6 +160,8 @@ def _usable(files: Fileset, ids: Any, rows: Any, Y: Array, W: Array | None) -> A
         )
     usable = (rows >= 0) & ~np.isnan(Y).all(axis=1)
     used = np.flatnonzero(usable if W is None else usable & ~np.isnan(W).any(axis=1))
+    if len(used) == 0:
+        raise ValueError("no sample with genotypes has a trait and all covariates")
     return used[np.argsort(rows[used])]
 
 
@@ -152,8 +180,6 @@ def _solve(G: Genotypes, Y: Array, W: Array | None, model: str, **options: Any) 
     build, mixed = _MODELS[model]
     if mixed or W is not None:
         kinship = None if mixed else False
-        return mixed_path(G, Y, build, kinship=kinship, covariates=W, standardize=True, **options)
+        return mixed_path(G, Y, build, kinship=kinship, covariates=W, **options)
     weights = 1.0 - np.isnan(Y)
-    return path(
-        G, np.nan_to_num(Y), build(G, Y), standardize=True, sample_weight=weights, **options
-    )
+    return path(G, np.nan_to_num(Y), build(G, Y), sample_weight=weights, **options)

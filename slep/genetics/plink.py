@@ -10,6 +10,7 @@ import numpy as np
 
 from slep._extras import require
 from slep._types import Indices
+from slep._warnings import warn_caller
 from slep.genetics.genotypes import Genotypes, Markers, column_blocks, pack
 
 # The names under which bed-reader takes the columns of a .fam file and of a .bim file.
@@ -58,7 +59,29 @@ class Fileset:
                 )
             if in_table[key] > 1:
                 raise ValueError(f"the sample {key!r} is given {in_table[key]} times; keep one")
-        return np.array([rows.get(key, -1) for key in wanted], np.intp)
+        found = np.array([rows.get(key, -1) for key in wanted], np.intp)
+        if given.ndim == 2:
+            self._check_families(given, found)
+        return found
+
+    def _check_families(self, pairs: Any, found: Indices) -> None:
+        """Tell of samples that would match but for their family. Families may reuse other IDs."""
+        counts = Counter(self.individual.tolist())
+        unclaimed = np.delete(np.arange(len(self.family)), found[found >= 0])
+        rows = {key: row for row in unclaimed if counts[key := str(self.individual[row])] == 1}
+        strays = [pair for pair in pairs[found < 0].tolist() if pair[1] in rows]
+        if not strays:
+            return
+        family, individual = strays[0]
+        fault = (
+            f"the individual {individual!r} is given in the family {family!r}, but {self.fam} has "
+            f"it in {str(self.family[rows[individual]])!r}. The family IDs differ for "
+            f"{len(strays)} of {len(pairs)} samples"
+        )
+        advice = "correct them, or match by the individual ID alone"
+        if found.max() < 0:
+            raise ValueError(f"{fault}; {advice}")
+        warn_caller(f"{fault}, which are not matched; {advice}")
 
     def read(self, rows: Indices) -> Genotypes:
         m, n = len(self.individual), len(self.markers)
@@ -105,7 +128,10 @@ def read_plink(prefix: str | os.PathLike[str], samples: Any = None) -> Genotypes
 
 def _read_columns(path: Path, most: float) -> Any:
     """The first six columns, parted by any white space. The quotes that R writes are dropped."""
-    text = path.read_text("utf-8-sig", "replace").replace('"', "")
+    try:
+        text = path.read_text("utf-8-sig").replace('"', "")
+    except UnicodeDecodeError as error:
+        raise ValueError(f"{path} is not text in UTF-8 ({error}); save it as UTF-8") from None
     rows = [line.split() for line in text.splitlines()]
     for number, row in enumerate(rows, 1):
         if row and not 6 <= len(row) <= most:
