@@ -20,7 +20,7 @@ from matplotlib.figure import Figure
 
 import slep
 from slep.cli.results import Columns, Drawing, Result
-from slep.cli.terminal import count, cut, is_numeric, printable, shown
+from slep.cli.terminal import count, is_numeric, printable, shown
 
 _MOST_ROWS, _MOST_COLUMNS = 1000, 50
 _NOT_SETTINGS = {"run", "words", "warnings", "out", "plot", "report", "top", "solver", "opt"}
@@ -98,9 +98,7 @@ def _table(columns: Columns) -> str:
 
     def row(tag: str, values: list[Any]) -> str:
         cells = zip(styles, values, strict=True)
-        return (
-            f"<tr>{''.join(f'<{tag}{s}>{escape(cut(shown(v)))}</{tag}>' for s, v in cells)}</tr>\n"
-        )
+        return f"<tr>{''.join(f'<{tag}{s}>{escape(shown(v))}</{tag}>' for s, v in cells)}</tr>\n"
 
     body = "".join(
         row("td", [columns[name][i] for name in names]) for i in range(min(length, _MOST_ROWS))

@@ -50,7 +50,7 @@ def print_table(columns: Mapping[str, Any], most: int, most_columns: int = 8) ->
     """The first rows, with numbers set to the right."""
     blocks: list[list[str]] = []
     for name, column in list(columns.items())[:most_columns]:
-        cells = [cut(shown(cell)) for cell in [name, *column[:most]]]
+        cells = [_cut(shown(cell)) for cell in [name, *column[:most]]]
         align = str.rjust if blocks and is_numeric(column) else str.ljust
         width = max(map(len, cells))
         blocks.append([align(cell, width) for cell in cells])
@@ -62,7 +62,7 @@ def print_table(columns: Mapping[str, Any], most: int, most_columns: int = 8) ->
         print(f"  and {' and '.join(more)}")
 
 
-def cut(text: str, most: int = 120) -> str:
+def _cut(text: str, most: int = 120) -> str:
     """Without its middle, since long names often differ only at the end."""
     return text if len(text) <= most else f"{text[: most - 33]}...{text[-30:]}"
 

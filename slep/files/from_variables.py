@@ -111,7 +111,13 @@ def _feature_names(candidates: dict[str, Any], A: Any) -> Any:
         if names is None or (isinstance(names, list) and any(name is None for name in names)):
             warn_caller(f"the features have no names, since {what} {UNREADABLE}")
         elif isinstance(names, np.ndarray) and names.size == n:
-            return names.ravel().astype(str).tolist() if names.dtype.kind in "SU" else names.ravel()
+            if names.dtype.kind in "SU":
+                return names.ravel().astype(str).tolist()
+            # MATLAB keeps even IDs as doubles, which would be shown rounded.
+            is_whole = names.dtype.kind == "f" and np.all(
+                (np.abs(names) < 2**53) & (names.round() == names)
+            )
+            return names.ravel().astype(np.int64) if is_whole else names.ravel()
         elif isinstance(names, list) and len(names) == n:
             return list(map(str, names))
     return range(1, n + 1)

@@ -34,9 +34,8 @@ def find_layout(
 ) -> Layout:
     """`header` counts rows from 1, and is 0 if there is none. What is None is found out."""
     cornered = _with_corner(head)
-    filled = {
-        i: row for i, row in enumerate(_ends(cornered or head)) if any(map(cells.text_of, row))
-    }
+    ends = _ends(cornered or head)
+    filled = {i: row for i, row in enumerate(ends) if any(map(cells.text_of, row))}
     if not filled:
         raise ValueError(f"{source} is empty")
     if header is None:
@@ -58,13 +57,14 @@ def find_layout(
 
 
 def _with_corner(head: list[Row]) -> list[Row]:
-    """If the rows have names, the head with the empty cell above those, which R leaves out."""
+    """The head with the empty cell above the row names, which R leaves out; [] if rows lack any."""
     rows = [row for row in head if any(map(cells.text_of, row))]
     lower = rows[len(rows) // 2 :]
     labels, widths = [cells.text_of(row[0]) for row in lower], set(map(len, lower))
-    if len(widths) != 1 or not all(labels) or all(re.fullmatch(r"-?\d*[.,]\d+", x) for x in labels):
+    if len(widths) != 1 or not all(labels):
         return []
     is_named = len(set(labels)) == len(labels) and any(row[-1] != "" for row in lower)
+    is_named &= not all(re.fullmatch(r"-?\d*[.,]\d+", label) for label in labels)  # measurements
     return [["", *row] if is_named and {len(row) + 1} == widths else row for row in head]
 
 

@@ -53,8 +53,9 @@ def list_mat(path: Path) -> dict[str, Variable]:
     }
 
 
-def _whos(file: str | io.BytesIO) -> list[Header]:
-    return scipy.io.whosmat(file, chars_as_strings=False)
+def _whos(file: Any) -> list[Header]:
+    """Of a path or a stream; SciPy's stubs allow only the first."""
+    return list(scipy.io.whosmat(file, chars_as_strings=False))
 
 
 def _headers(path: Path) -> Iterator[Header]:

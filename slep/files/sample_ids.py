@@ -47,7 +47,7 @@ class _Column(NamedTuple):
     @property
     def counts_rows(self) -> bool:
         """R and pandas number the rows afresh at many steps, so such names prove nothing."""
-        first = int(self.keys[0] == "1")
+        first = int(self.keys[:1] == ["1"])
         return not self.name and all(key == str(i) for i, key in enumerate(self.keys, first))
 
     @property
@@ -57,7 +57,8 @@ class _Column(NamedTuple):
 
 def _columns(ids: ArrayLike) -> list[_Column]:
     columns = []
-    for name, values in getattr(ids, "columns", ()) or [("id", ids)]:
+    carried = ids.columns if isinstance(ids, SampleIds) else ()
+    for name, values in carried or [("id", ids)]:
         keys = list(map(cells.text_of, np.asarray(values).tolist()))
         columns.append(_Column(cells.folded(name), keys, set(keys)))
     return columns
@@ -102,15 +103,14 @@ def _rows(wanted: _Column, own: _Column, source: str) -> list[int]:
             f"{source} has {len(own.keys):,} rows but the features have {m:,}, whose row names "
             f"only count them; {remedy}"
         )
-    if (wanted.counts_rows or own.counts_rows) and m == len(own.keys):
-        by_name = wanted.distinct == own.distinct
-        warn_caller(
-            f"{source} is paired with the features by {'row name' if by_name else 'order'}, but "
-            f"the row names of one file only count its rows; to be sure, {remedy}"
-        )
-        if not by_name:
-            return list(range(m))
+    is_doubtful = wanted.counts_rows or (own.counts_rows and (wanted.name or m == len(own.keys)))
+    doubt = f"which is a guess, as one file merely numbers its rows; to be sure, {remedy}"
+    if is_doubtful and m == len(own.keys) and wanted.distinct != own.distinct:
+        warn_caller(f"{source} is paired with the features by order, {doubt}")
+        return list(range(m))
     if absent := [key for key in wanted.keys if key not in own.distinct]:
         raise ValueError(f"{source} has no row for the samples {listed(absent, 3)}")
+    if is_doubtful:
+        warn_caller(f"{source} is paired with the features by row name, {doubt}")
     rows = {key: i for i, key in enumerate(own.keys)}
     return [rows[key] for key in wanted.keys]

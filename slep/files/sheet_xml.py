@@ -25,7 +25,7 @@ def check_unpacked_size(path: Path) -> None:
 
 def of_sheets(path: Path, names: list[str]) -> Iterator[tuple[str, bytes]]:
     """The name and the XML of each of these sheets. An .xls file has none."""
-    if path.suffix.lower() == ".xls":
+    if not zipfile.is_zipfile(path):
         return
     with reading(path, KIND), zipfile.ZipFile(path) as archive:
         parts = {PurePosixPath(name).name.lower(): name for name in archive.namelist()}

@@ -61,6 +61,16 @@ def test_columns_without_names_under_an_empty_corner_have_a_header(study):
     assert load("x.csv", ()).A.tolist() == study.to_numpy().tolist()
 
 
+def test_a_series_indexed_by_measurements_has_a_header(study):
+    study.index = study.index / 8 + 0.01
+    assert paired(study[["a", "b"]], study["score"][::-1]) == study["score"].tolist()
+
+
+def test_a_shuffled_file_is_matched_to_fresh_row_numbers_with_a_warning(study):
+    with pytest.warns(UserWarning, match="by row name"):
+        assert paired(study[["a", "b"]], study["score"][::-1]) == study["score"].tolist()
+
+
 @pytest.mark.parametrize(
     "index",
     [[3, 3.1, 5, 5.1, 5.2, 8], pandas.MultiIndex.from_product([[1, 2], [1, 2, 3]])],

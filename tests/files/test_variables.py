@@ -240,3 +240,8 @@ def test_an_array_keeps_its_class(tmp_path, save, kind):
     save(tmp_path / "d.mat", {"A": np.eye(2, dtype=kind), "s": {"A": np.eye(2, dtype=kind)}})
     found = read_variables(tmp_path / "d.mat")
     assert found["A"].dtype == found["s"]["A"].dtype == kind
+
+
+def test_whole_numbers_as_names_keep_every_digit(tmp_path):
+    scipy.io.savemat(tmp_path / "d.mat", {"A": A, "names": [7157.0, 1234567.0, 3.0]})
+    assert list(map(str, load(tmp_path / "d.mat", ()).feature_names)) == ["7157", "1234567", "3"]
