@@ -86,6 +86,11 @@ def find(wanted: Labels, given: Labels, used: Indices, name: str) -> Indices:
     """Where the `used` ones of the wanted columns are among those that `name` has."""
     if goes_by_position(wanted, given):
         return used
+    if is_numbering(wanted) and is_numbering(given):
+        raise ValueError(
+            f"{name} has {len(given)} columns without names; it needs {len(wanted)}, one per "
+            "coefficient"
+        )
     needed, counts = [wanted[j] for j in used], Counter(wanted)
     found = places(needed, given)
     if absent := [needed[i] for i in np.flatnonzero(found == ABSENT)]:
@@ -136,11 +141,11 @@ def _at(A: MatrixLike, columns: Indices) -> MatrixLike:
         return A
     if is_pandas(A):
         return A.iloc[:, columns]
-    return A[columns] if len(A.shape) == 1 else A[..., columns] if np.ndim(A) > 2 else A[:, columns]
+    return A[:, columns] if len(A.shape) == 2 else A[..., columns]
 
 
 def _checked(A: MatrixLike, names: NDArray[Any], name: str) -> MatrixLike:
-    if hasattr(A, "compiled_matrix"):
+    if hasattr(A, "compiled_matrix") or (type(A) is np.ndarray and A.dtype.kind in "biu"):
         return A
     if not scipy.sparse.issparse(A):
         return _numbers(A, names, name)

@@ -156,7 +156,7 @@ def check_order(labelled: Mapping[str, Any], axis: str = "index") -> None:
 
 
 def _is_shuffle(ours: Any, theirs: Any) -> bool:
-    if not (hasattr(ours, "equals") and hasattr(theirs, "equals")):
+    if not (hasattr(ours, "get_loc") and hasattr(theirs, "get_loc")):
         ours, theirs = list(map(str, ours)), list(map(str, theirs))  # the IDs of a file are text
     elif ours.equals(theirs):
         return False

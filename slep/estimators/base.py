@@ -20,6 +20,7 @@ from slep._types import Array
 from slep.penalties import L1
 from slep.selection.model import by_position, class_weights, is_by_class, named, rebuilt_path
 from slep.solve import Fit, Path
+from slep.solve.samples import distinct_classes
 
 SPARSE_FORMATS = ("csc", "csr")
 
@@ -60,7 +61,7 @@ class Penalised(BaseEstimator):
     tol: float = 1e-8
     max_iter: int = 100_000
 
-    _features = ()  # type: TaskFeatures
+    _features = ()  # type: TaskFeatures  # an annotation would make it a parameter
 
     def _read(self, X: Any, y: Any, sample_weight: Any, loss: str) -> dict[str, Any]:
         """The arguments that slep's functions share. More than two classes become columns."""
@@ -74,10 +75,12 @@ class Penalised(BaseEstimator):
             self.n_features_in_ = X.shape[1]
             self.__dict__.pop("feature_names_in_", None)
         else:
+            if not is_numeric:
+                _check_classes(y)
             X, y = validate_data(
                 self,
                 canonical(X) if scipy.sparse.issparse(X) else X,
-                y if is_numeric else _read_classes(y),
+                y,
                 accept_sparse=SPARSE_FORMATS,
                 dtype=[np.float64, np.float32],
                 multi_output=is_numeric,
@@ -136,9 +139,10 @@ def _is_plain(array: Any, ndim: int, types: str) -> bool:
     return math.isfinite(np.vdot(entries, entries))
 
 
-def _read_classes(y: Any) -> Any:
-    """scikit-learn would take the NaN in a list of words for one more word."""
-    return label_array(y) if isinstance(y, list | tuple) else y
+def _check_classes(y: Any) -> None:
+    """scikit-learn takes the NaN in a list of words for a word, and fails to sort None."""
+    if not scipy.sparse.issparse(y) and (labels := label_array(y)).dtype == object:
+        distinct_classes(labels)
 
 
 def _read_weights(sample_weight: Any, m: int) -> Array | None:

@@ -11,7 +11,7 @@ from scipy.sparse.linalg import LinearOperator
 from slep._ext.arguments import nonnegative, real_array
 from slep._ext.designs import genotypes as compiled
 from slep._features import Features, find
-from slep._labels import is_pandas
+from slep._labels import check_order, is_pandas, row_labels
 from slep._types import Array, Indices, MatrixLike
 from slep.genetics.markers import Markers
 
@@ -40,7 +40,7 @@ class Genotypes(LinearOperator):
         samples: One ID per sample; by default its label in a DataFrame, or its index.
 
     Attributes:
-        markers: The name, chromosome, position and counted allele of each column.
+        markers: The name, chromosome, position and alleles of each column.
         samples: The ID of each row.
     """
 
@@ -55,6 +55,8 @@ class Genotypes(LinearOperator):
         if is_pandas(counts) and counts.ndim == 2:
             name = list(map(str, counts.columns)) if name is None else name
             samples = list(map(str, counts.index)) if samples is None else samples
+        placed = {"chromosome": row_labels(chromosome), "position": row_labels(position)}
+        check_order({"name": name if np.ndim(name) == 1 else None} | placed)
         counts = np.asanyarray(counts)
         if counts.ndim != 2 or counts.size == 0 or counts.dtype.kind not in "biuf":
             raise ValueError(
@@ -215,6 +217,8 @@ class MarkerFeatures(Features):
         return A._as(self.markers, self._find(A, np.arange(len(self.names)), name), None)
 
     def _find(self, G: Genotypes, used: Indices, name: str) -> Indices:
+        if self.markers.equals(G.markers):
+            return used
         return find(*self.markers.keys_beside(G.markers), used, name)
 
 

@@ -38,6 +38,15 @@ class Markers:
         known = {name: values for name, values in vars(self).items() if values is not None}
         return Markers(**{name: values[index] for name, values in known.items()})
 
+    def equals(self, other: "Markers") -> bool:
+        """Whether these are the same markers in the same order, with the same counted alleles."""
+        return self is other or (
+            np.array_equal(self.name, other.name)
+            and np.array_equal(self.chromosome, other.chromosome)
+            and np.array_equal(self.position, other.position, equal_nan=True)
+            and np.array_equal(self.allele, other.allele)
+        )
+
     def keys_beside(self, other: "Markers") -> tuple[list[str], list[str]]:
         """The names of both. One that either repeats, such as ".", gets its place and alleles."""
         ours, theirs = self.name.tolist(), other.name.tolist()

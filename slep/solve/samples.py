@@ -190,14 +190,19 @@ def read_rows(rows: Any, m: int, name: str) -> Indices:
     return rows
 
 
-def two_classes(labels: Any) -> Any:
-    """The distinct labels, of which the second counts as positive."""
+def distinct_classes(labels: Any) -> Any:
     try:
         classes = np.unique(labels)
     except TypeError:
         classes = np.array([np.nan])
     if (classes != classes).any():
         raise ValueError("y holds missing labels, or labels of several types")
+    return classes
+
+
+def two_classes(labels: Any) -> Any:
+    """The distinct labels, of which the second counts as positive."""
+    classes = distinct_classes(labels)
     if len(classes) != 2:
         advice = "; for more classes give one column a class, as in y[:, None] == np.unique(y)"
         raise ValueError(
