@@ -11,7 +11,7 @@ from scipy.sparse.linalg import LinearOperator
 from slep._ext.arguments import nonnegative, real_array
 from slep._ext.designs import genotypes as compiled
 from slep._features import Features, find
-from slep._labels import check_order, is_pandas, row_labels
+from slep._labels import check_order, is_numbering, is_pandas, row_labels
 from slep._types import Array, Indices, MatrixLike
 from slep.genetics.markers import Markers
 
@@ -217,9 +217,15 @@ class MarkerFeatures(Features):
         return A._as(self.markers, self._find(A, np.arange(len(self.names)), name), None)
 
     def _find(self, G: Genotypes, used: Indices, name: str) -> Indices:
-        if self.markers.equals(G.markers):
+        ours, theirs = self.markers, G.markers
+        if ours.equals(theirs):
             return used
-        return find(*self.markers.keys_beside(G.markers), used, name)
+        if is_numbering(ours.name) or is_numbering(theirs.name):
+            return find(*ours.keys_beside(theirs), used, name)
+        # A model uses few markers, and the names of the others need no keys.
+        needed = set(ours.name[used].tolist())
+        here, there = ours.called(needed), theirs.called(needed)
+        return there[find(*ours[here].keys_beside(theirs[there]), here.searchsorted(used), name)]
 
 
 def pack(blocks: Iterable[Any]) -> NDArray[np.uint8]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._labels import quoted
-from slep._types import Array
+from slep._types import Array, Indices
 
 # PLINK writes 0 for an allele that no sample has.
 UNKNOWN_ALLELES = ("", "0", ".")
@@ -46,6 +46,10 @@ class Markers:
             and np.array_equal(self.position, other.position, equal_nan=True)
             and np.array_equal(self.allele, other.allele)
         )
+
+    def called(self, names: set[str]) -> Indices:
+        """The markers with any of these names."""
+        return np.flatnonzero([name in names for name in self.name.tolist()])
 
     def keys_beside(self, other: "Markers") -> tuple[list[str], list[str]]:
         """The names of both. One that either repeats, such as ".", gets its place and alleles."""
