@@ -111,6 +111,7 @@ class _Problem:
         if design.matrix.opaque:
             raise ValueError("A is an operator; the absolute fused lasso needs its entries")
         self.n, self.k, self.is_vector = design.n, design.k, samples.is_vector
+        self.features = samples.features
         self.units = Units(samples, design, intercept, standardize)
         fidelity = Squares(self.units.y, self.units.weights, samples.starts, intercept)
         self.descent = MonotoneDescent(design, fidelity, penalty.kernel(self.n, self.k))
@@ -128,6 +129,7 @@ class _Problem:
             np.nan,
             residual <= tol,
             steps,
+            features=self.features,
             residual=residual,
         )
 
@@ -140,5 +142,6 @@ def _as_path(fits: list[StationaryFit], lambda_max: float) -> StationaryPath:
         lambda_max=lambda_max,
         nonzeros=Nonzeros(coef.data, coef.indices, coef.indptr),
         coef_shape=fits[0].coef.shape,
+        features=fits[0].features,
         **{name: np.array([getattr(fit, name) for fit in fits]) for name in names},
     )

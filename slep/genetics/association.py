@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 
 from slep._ext import arguments
+from slep._labels import check_order, is_numbering, is_pandas
 from slep._types import Array, ArrayLike
-from slep.genetics.columns import lengths, read_traits
+from slep.genetics.columns import check_rows, lengths, read_traits
 from slep.genetics.genotypes import Genotypes
 from slep.genetics.graphs import GraphGuided
 from slep.genetics.linkage import ld_tree
@@ -94,7 +95,7 @@ def associate(
     Args:
         plink: The path of the .bed, .bim and .fam files, without the ending.
         ids: One individual ID for each row of values, or one pair of family and individual ID.
-        traits: One name for each column of values.
+        traits: One name for each column of values. If a DataFrame has these names, they go by name.
         values: Samples x traits, with NaN for missing ones. A trait uses the samples that have it.
         model: One of MODELS: lasso, multitask, stm, graph, two-graph, tree, lmm-lasso or tgslmm.
             Only the last two correct for relatedness and population structure.
@@ -118,8 +119,11 @@ def associate(
         options |= {"shared_delta": shared_delta, "reml": reml}
     elif shared_delta or not reml:
         raise ValueError(f"model is {model!r}; only lmm-lasso and tgslmm estimate a δ")
+    _check_pairing(ids, values, covariates)
     files, Y = Fileset(plink), read_traits(values, "values")
     names, rows = trait_names(traits, Y.shape[1]), files.find(ids)
+    if sorted(heads := list(map(str, getattr(values, "columns", ())))) == sorted(names):
+        Y = Y[:, [heads.index(name) for name in names]]
     W = None if covariates is None else read_traits(covariates, "covariates")
     used = _usable(files, ids, rows, Y, W)
     Y, spreads = _standardised(Y[used], names)
@@ -147,6 +151,16 @@ def _grid(ratio: float | None, n_markers: int) -> dict[str, Any]:
     if not LEAST_RATIO <= (least := arguments.scalar(ratio, "ratio")) <= 1:
         raise ValueError(f"ratio is {least:g}; it must be from {LEAST_RATIO:g} to 1")
     return {"n_lambdas": 2 + int(-10 * np.log(least)), "min_ratio": least}
+
+
+def _check_pairing(ids: Any, values: Any, covariates: Any) -> None:
+    check_rows(ids=ids, values=values, covariates=covariates)
+    for name, table in ("values", values), ("covariates", covariates):
+        # An index that only counts the rows may look like numeric IDs by chance.
+        if np.ndim(ids) != 1 or not is_pandas(table) or is_numbering(table.index):
+            continue
+        if not (is_pandas(ids) and ids.index.equals(table.index)):
+            check_order({"ids": list(ids), name: table.index})
 
 
 def _usable(files: Fileset, ids: Any, rows: Any, Y: Array, W: Array | None) -> Any:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 
 from slep._ext.arguments import finite_array, real_array
+from slep._features import features_of
+from slep._labels import check_order, is_pandas, row_labels
 from slep._types import Array, Indices
 from slep.genetics.genotypes import Genotypes, column_blocks
 
@@ -76,6 +78,18 @@ def means_and_scales(
         means[index] = centre(block) if centred else 0
         spreads[index] = lengths(block) / np.sqrt(len(block))
     return means, reciprocal(spreads) if standardize else np.sign(spreads)
+
+
+def check_rows(**given: Any) -> None:
+    """That no labels speak against pairing the rows of these arguments by position."""
+    check_order({name: row_labels(values) for name, values in given.items()})
+
+
+def check_markers(X: Any, **given: Any) -> None:
+    """As `check_rows`, for arguments with one entry per column of X."""
+    labels = {name: row_labels(values) for name, values in given.items() if is_pandas(values)}
+    if labels:
+        check_order({"the markers": getattr(features_of(X), "names", None), **labels})
 
 
 def read_traits(Y: Any, name: str) -> Array:

@@ -6,7 +6,7 @@ import numpy as np
 
 from slep._ext.arguments import real_array, vector
 from slep._types import Array, ArrayLike, Indices
-from slep.genetics.columns import as_columns, unit_columns
+from slep.genetics.columns import as_columns, check_markers, unit_columns
 from slep.genetics.genotypes import Genotypes, column_blocks
 from slep.penalties import Tree
 
@@ -68,6 +68,7 @@ def ld_layers(
         Thresholds x markers of labels, from 0 along the genome; -1 where no run of the reference
         spans the marker.
     """
+    check_markers(X, chromosome=chromosome, position=position)
     X, levels = as_columns(X, "X"), vector(thresholds, "thresholds")
     if (np.diff(levels, prepend=-1e-300) <= 0).any() or (levels > 1).any():
         raise ValueError(f"thresholds is {levels}; it must be increasing values of r², in [0, 1]")
@@ -114,9 +115,8 @@ def ld_tree(
     """
     if weights not in ("unit", "sqrt"):
         raise ValueError(f'weights is {weights!r:.60}; it must be "unit" or "sqrt"')
-    X = as_columns(X, "X")
     layers = ld_layers(X, thresholds, chromosome=chromosome, position=position, reference=reference)
-    order, n = _Map(X, chromosome, position).order, X.shape[1]
+    order, n = _Map(as_columns(X, "X"), chromosome, position).order, layers.shape[1]
     spans = []
     for labels in (np.arange(n), *layers[::-1, order]):
         firsts = np.flatnonzero(np.diff(labels, prepend=-2))

@@ -6,15 +6,18 @@ from typing import Any
 import numpy as np
 
 from slep._ext import arguments
+from slep._features import check_width, matched, names_in
+from slep._labels import row_labels
 from slep._types import Array, ArrayLike, MatrixLike
 from slep.genetics.cohorts import Cohort
-from slep.genetics.columns import as_columns, read_traits, reciprocal
+from slep.genetics.columns import as_columns, check_rows, read_traits, reciprocal
 from slep.genetics.graphs import shared_responses
-from slep.genetics.mixed_model import MixedModel
+from slep.genetics.mixed_model import MixedModel, NewSamples
 from slep.genetics.null_model import Likelihood, NullFit, Sharing
 from slep.genetics.whitening import Whitener, whitened_problem, whitened_traits
+from slep.penalties import Penalty
 from slep.solve import Fit, Path, path
-from slep.solve.samples import read_rows
+from slep.solve.samples import check_pairing, read_rows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -36,19 +39,27 @@ class MixedFit(Fit):
         """The fixed effects, plus the best linear prediction of the random ones.
 
         Args:
-            A: The markers of new samples.
+            A: The markers of new samples, which are found as in Fit.columns. A kinship that was
+                built from the markers uses all that varied, whatever their coefficients.
             kinship: New samples x training samples, if the model was fitted with a given kinship.
-            covariates: Those of the new samples, if the model has any.
+            covariates: Those of the new samples, if the model has any. Named ones go by name.
         """
-        return self._predict(self._model.new_samples(A, kinship, covariates))
+        check_rows(A=A, kinship=kinship, covariates=covariates)
+        used = self._model.used(self.support)
+        if type(A) is np.ndarray and A.dtype.kind in "iu":  # bytes stay bytes, and hold no NaN
+            check_width(A, len(self.coef), "A")
+            columns = A[..., used]
+        else:
+            columns = self.columns(A, used)
+        return self._predict(self._model.new_samples(columns, used, kinship, covariates))
 
     predict = decision
 
-    def _predict(self, samples: Any) -> Array:
+    def _predict(self, samples: NewSamples) -> Array:
         coef = self.coef.reshape(len(self.coef), -1)
         leading = np.tile(self.intercept, (int(self._model.intercept), 1))
         effects = np.vstack([leading, self.covariate_coef.reshape(-1, coef.shape[1])])
-        return self._model.predict(coef, effects, *samples).reshape(-1, *self.coef.shape[1:])
+        return self._model.predict(coef, effects, samples).reshape(-1, *self.coef.shape[1:])
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -126,6 +137,10 @@ def mixed_path(
     if loss != "squares" or options.get("start") is not None:
         raise ValueError('a mixed model takes only loss="squares", and no start')
     Y = read_traits(shared_responses(A, y, "a mixed model"), "y")
+    check_pairing(A, y, sample_weight, rows)
+    check_rows(A=A, y=y, kinship=kinship, covariates=covariates)
+    ids = next((ids for ids in map(row_labels, (kinship, A, y)) if ids is not None), None)
+    (A,), features = matched([A], ["A"])
     A = as_columns(A, "A")
     if len(Y) != A.shape[0]:
         raise ValueError(f"y has {len(Y)} rows but A has {A.shape[0]}; give one a sample")
@@ -135,26 +150,31 @@ def mixed_path(
         raise ValueError(
             "rows repeats a sample, whose copies would share their noise; give it once"
         )
-    model = MixedModel(A, Y, chosen, kinship, covariates, bool(intercept), bool(standardize))
+    intercept = arguments.switch(intercept, "intercept")
+    standardize = arguments.switch(standardize, "standardize")
+    model = MixedModel(A, Y, chosen, kinship, covariates, intercept, standardize, ids)
     known = None if delta is None else _known_delta(delta, Y.shape[1])
     is_single = kinship is False if known is None else np.ndim(known) == 0
-    shared = Sharing.of(shared_delta or is_single, separate_variances)
+    shared = Sharing.of(is_single or shared_delta, separate_variances)
     if shared.delta and np.ndim(known):
         raise ValueError("delta has one entry per trait, but they are to share it; give one number")
     parts = model.cohorts()
-    likelihood = Likelihood(parts, bool(reml), shared)
+    likelihood = Likelihood(parts, arguments.switch(reml, "reml"), shared)
     null = likelihood.best() if known is None else likelihood.at(known)
     model.whiteners = _whiteners(parts, null, shared, Y.shape[1])
 
     if callable(penalty) and not isinstance(penalty, type):
         penalty = penalty(model.X, whitened_traits(model.whiteners, model.Y.shape))
+    if isinstance(penalty, Penalty):
+        penalty = penalty.for_features(names_in(features))
     # Without an intercept a constant column is a feature like any other.
-    means, scales = model.means * bool(intercept), model.scales
+    means, scales = model.means * intercept, model.scales
     if not intercept:
         scales = np.where(scales > 0, scales, np.abs(reciprocal(model.means)) if standardize else 1)
     X, white, weights = whitened_problem(model.whiteners, model.X, means, scales)
     fits = path(X, white, penalty, lambdas, "squares", False, tol, sample_weight=weights, **options)
-    return _restored(fits, scales, model, np.shape(y)[1:], null=null, penalty=penalty)
+    more = {"null": null, "penalty": penalty, "features": features}
+    return _restored(fits, scales, model, np.shape(y)[1:], **more)
 
 
 def mixed_fit(A: MatrixLike, y: ArrayLike, penalty: Any, lam: float, **options: Any) -> MixedFit:
@@ -189,7 +209,7 @@ def _restored(
         "intercept": effects[:, 0] if model.intercept else np.zeros((len(fits), *tail)),
         "covariate_coef": effects[:, int(model.intercept) :],
     }
-    return MixedPath(**vars(fits) | changes, **more, _model=model)
+    return MixedPath(**vars(fits) | changes | more, _model=model)
 
 
 def _unweighted(sample_weight: ArrayLike | None, shape: tuple[int, ...]) -> Any:

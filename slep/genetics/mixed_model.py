@@ -2,24 +2,41 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from slep._ext.arguments import finite_array
+from slep._features import Features, features_of, read_columns
+from slep._labels import check_order, is_pandas
 from slep._types import Array, Indices
 from slep.genetics import relatedness
 from slep.genetics.cohorts import Cohort, cohorts, read_covariates
-from slep.genetics.columns import as_columns, blocks, dense, means_and_scales
+from slep.genetics.columns import as_columns, dense, means_and_scales
+from slep.genetics.genotypes import column_blocks
 from slep.genetics.relatedness import Spectrum, kinship_factor, read_kinship
 from slep.genetics.whitening import Whitener
+
+
+class NewSamples(NamedTuple):
+    """Their markers `used`, their kinship to the training samples, and their covariates."""
+
+    A: Any
+    used: Indices
+    K: Array | None
+    W: Array
 
 
 class MixedModel:
     """The model on some `rows` of A. The other rows are kept only for `held_out`.
 
     `kinship` is a matrix for all rows, None to build it from the training rows, or False for none.
+    `ids` label all rows, if anything does.
     """
+
+    # The labels of the training samples and the names of the covariates. Older pickles have none.
+    ids: Any = None
+    covariates: Features | None = None
 
     def __init__(
         self,
@@ -30,12 +47,15 @@ class MixedModel:
         covariates: Any,
         intercept: bool,
         standardize: bool,
+        ids: Any,
     ) -> None:
         m = A.shape[0]
         self.A, self.intercept, self.standardize = A, intercept, standardize
         self.rows = np.arange(m) if rows is None else rows
         self.X, self.Y = (A, Y) if rows is None else (A[rows], Y[rows])
         self.W = read_covariates(covariates, m, intercept)
+        self.ids = None if ids is None else ids[self.rows]
+        self.covariates = features_of(covariates)
         self.from_markers = kinship is None
         self.K = None if kinship is None or kinship is False else read_kinship(kinship, m)
         self.means, self.scales = means_and_scales(self.X, standardize, "A")
@@ -69,53 +89,68 @@ class MixedModel:
             result.append(effects)
         return np.array(result)
 
-    def predict(self, coef: Array, effects: Array, A: Any, K: Array | None, W: Array) -> Array:
-        """W·α + A·B + K·H⁻¹(Y - W·α - X·B), for the kinship K of new samples to training ones."""
-        prediction = W @ effects + _product(A, coef)
-        if K is None:
+    def predict(self, coef: Array, effects: Array, new: NewSamples) -> Array:
+        """W·α + A·B + K·H⁻¹(Y - W·α - X·B)."""
+        prediction = new.W @ effects + _product(new.A, coef[new.used])
+        if new.K is None:
             return prediction
         residuals = self.residuals(coef)
         for whitener in self.whiteners:
             part = whitener.cohort
             weights = whitener.precision(residuals[np.ix_(part.rows, part.traits)])
-            prediction[:, part.traits] += K[:, part.rows] @ weights
+            prediction[:, part.traits] += new.K[:, part.rows] @ weights
         return prediction
 
-    def held_out(self, rows: Indices) -> tuple[Any, Array | None, Array]:
-        """The last arguments of `predict`, for these rows of A."""
-        A = self.A[rows]
-        K = self.kinship_to(A) if self.K is None else self.K[np.ix_(rows, self.rows)]
-        return A, K, self.W[rows]
+    def used(self, support: Indices) -> Indices:
+        """The markers that a prediction reads, for a fit with this support."""
+        return np.union1d(support, np.flatnonzero(self.scales)) if self.from_markers else support
 
-    def new_samples(self, A: Any, kinship: Any, covariates: Any) -> tuple[Any, Array | None, Array]:
-        """The last arguments of `predict`, from the user's."""
-        A = as_columns(A, "A")
-        if A.shape[1] != self.X.shape[1]:
-            raise ValueError(f"A has shape {A.shape}; it needs {self.X.shape[1]} columns")
-        W = read_covariates(covariates, A.shape[0], self.intercept)
-        if W.shape[1] != self.W.shape[1]:
-            raise ValueError(
-                f"covariates has {W.shape[1] - self.intercept} columns, but the model was fitted "
-                f"with {self.W.shape[1] - self.intercept}"
-            )
+    def held_out(self, rows: Indices) -> NewSamples:
+        """These rows of A."""
+        A, used = self.A[rows], np.arange(self.A.shape[1])
+        K = self.kinship_to(A, used) if self.K is None else self.K[np.ix_(rows, self.rows)]
+        return NewSamples(A, used, K, self.W[rows])
+
+    def new_samples(self, A: Any, used: Indices, kinship: Any, covariates: Any) -> NewSamples:
+        """From the user's arguments, of which A has been cut down to the markers `used`."""
+        if len(A.shape) != 2:
+            raise ValueError("A must be a matrix with one row per sample")
+        A = as_columns(A, "A") if len(used) else A
+        W = self._new_covariates(covariates, A.shape[0])
         if kinship is None and self.K is None:
-            return A, self.kinship_to(A), W
+            return NewSamples(A, used, self.kinship_to(A, used), W)
         shape = (A.shape[0], len(self.rows))
         if kinship is None or np.shape(kinship) != shape:
             raise ValueError(
                 f"kinship must have shape {shape}, new samples x training samples; it is needed "
                 "when the model was fitted with a given one"
             )
-        return A, finite_array(kinship, "kinship"), W
+        if is_pandas(kinship):
+            check_order({"the training samples": self.ids, "kinship": kinship.columns}, "columns")
+        return NewSamples(A, used, finite_array(kinship, "kinship"), W)
 
-    def kinship_to(self, A: Any) -> Array | None:
+    def _new_covariates(self, covariates: Any, m: int) -> Array:
+        count = self.W.shape[1] - self.intercept
+        if self.covariates is not None and features_of(covariates) is not None:
+            used = np.arange(count)
+            covariates = read_columns(covariates, self.covariates, count, used, "covariates")
+        W = read_covariates(covariates, m, self.intercept)
+        if W.shape[1] != self.W.shape[1]:
+            raise ValueError(
+                f"covariates has {W.shape[1] - self.intercept} columns, but the model was fitted "
+                f"with {count}"
+            )
+        return W
+
+    def kinship_to(self, A: Any, used: Indices) -> Array | None:
         """Of new samples to the training ones, with the training means and scales."""
         if not self.from_markers:
             return None
         K = np.zeros((A.shape[0], self.X.shape[0]))
-        for index, block in blocks(self.X, "A"):
-            means, squares = self.means[index], self.scales[index] ** 2
-            K += ((dense(A, index, "A") - means) * squares) @ (block - means).T
+        for index in column_blocks(max(K.shape), len(used)):
+            means, squares = self.means[used[index]], self.scales[used[index]] ** 2
+            training = dense(self.X, used[index], "A") - means
+            K += ((dense(A, index, "A") - means) * squares) @ training.T
         return K / self.X.shape[1]
 
 

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import minimize_scalar
 
+from slep._ext.arguments import switch
 from slep._types import Array, ArrayLike
 from slep.genetics.cohorts import Cohort, cohorts, read_covariates
-from slep.genetics.columns import read_traits
+from slep.genetics.columns import check_rows, read_traits
 from slep.genetics.relatedness import Spectrum, read_kinship
 
 # The values of log δ that are scanned, for a kinship of mean diagonal 1.
@@ -63,8 +64,10 @@ class Sharing(NamedTuple):
     @classmethod
     def of(cls, shared_delta: bool, separate_variances: bool | None) -> "Sharing":
         """One σ² brings one δ: an own δ under it would silence the traits of low heritability."""
-        variance = bool(shared_delta) if separate_variances is None else not separate_variances
-        return cls(bool(shared_delta) or variance, variance)
+        delta = variance = switch(shared_delta, "shared_delta")
+        if separate_variances is not None:
+            variance = not switch(separate_variances, "separate_variances")
+        return cls(delta or variance, variance)
 
 
 class _Terms:
@@ -210,7 +213,10 @@ def null_fit(
         separate_variances: True gives each trait its own σ² under a shared δ. False is the same
             as shared_delta=True.
     """
+    check_rows(Y=Y, kinship=kinship, covariates=covariates)
     traits = read_traits(Y, "Y")
     K, W = read_kinship(kinship, len(traits)), read_covariates(covariates, len(traits), intercept)
     parts = cohorts(traits, W, partial(Spectrum.of, K))
-    return Likelihood(parts, bool(reml), Sharing.of(shared_delta, separate_variances)).best()
+    return Likelihood(
+        parts, switch(reml, "reml"), Sharing.of(shared_delta, separate_variances)
+    ).best()

@@ -11,7 +11,8 @@ import numpy as np
 from slep._extras import require
 from slep._types import Indices
 from slep._warnings import warn_caller
-from slep.genetics.genotypes import Genotypes, Markers, column_blocks, pack
+from slep.genetics.genotypes import Genotypes, column_blocks, pack
+from slep.genetics.markers import Markers
 
 # The names under which bed-reader takes the columns of a .fam file and of a .bim file.
 FAM = ("fid", "iid", "father", "mother", "sex", "pheno")
@@ -31,10 +32,10 @@ class Fileset:
             raise ValueError(
                 f"{self.fam} begins with a header; remove it, as PLINK's files have none"
             )
-        chromosome, name, _, text, allele, _ = _read_columns(self.bim, 6)
+        chromosome, name, _, text, allele, other = _read_columns(self.bim, 6)
         position = np.array([_position(word, self.bim) for word in text.tolist()])
         position[(position <= 0) | (chromosome == "0")] = np.nan
-        self.markers = Markers(name, chromosome, position, allele)
+        self.markers = Markers(name, chromosome, position, allele, other)
 
     def find(self, ids: Any) -> Indices:
         """The row of each individual ID, or of each pair of family and individual; -1 if absent."""

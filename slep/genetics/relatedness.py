@@ -10,6 +10,7 @@ from scipy.linalg.blas import dsyrk
 from scipy.linalg.lapack import dormqr
 
 from slep._ext.arguments import finite_array
+from slep._labels import check_order, is_pandas
 from slep._types import Array, Indices
 from slep.genetics.columns import (
     as_columns,
@@ -55,6 +56,8 @@ def _normalised(block: Array, standardize: bool) -> Array:
 
 
 def read_kinship(K: Any, m: int) -> Array:
+    if is_pandas(K) and K.ndim == 2:
+        check_order({"its index": K.index, "kinship": K.columns}, "columns")
     matrix = finite_array(K, "kinship")
     if matrix.shape != (m, m):
         raise ValueError(

@@ -11,6 +11,7 @@ import numpy as np
 
 from slep._ext.arguments import finite_array, positive
 from slep._ext.designs.design import Design
+from slep._features import matched, names_in
 from slep._types import Array, ArrayLike, Indices, MatrixLike
 from slep.genetics.columns import as_columns, dense, means_and_scales, reciprocal
 from slep.genetics.genotypes import column_blocks
@@ -123,10 +124,15 @@ class HFS:
             raise ValueError(f"penalty is {penalty!r:.60}; it must be a slep.penalties.Tree")
         samples = read_samples(A, y, None, None, False)
         design = self._design = Design(samples.matrix, samples.starts, samples.shared)
-        self._kernel = penalty.kernel(design.n, design.k)
+        blocks = list(A) if is_task_list(A) else [A]
+        blocks, features = matched(blocks, ["A"] * len(blocks))
+        placed: Any = penalty.for_features(names_in(features))
+        penalty, self._kernel = placed, placed.kernel(design.n, design.k)
+        if penalty.excluded(design.n) is not None:
+            raise ValueError("penalty has an infinite weight; take those features out of A instead")
         if penalty.unpenalised(self._kernel) is not None:
             raise ValueError("penalty leaves a feature unpenalised; put each in a weighted group")
-        tasks = [as_columns(X, "A") for X in (A if is_task_list(A) else [A])]
+        tasks = [as_columns(X, "A") for X in blocks]
         moments = [means_and_scales(X, standardize, "A", centred=intercept) for X in tasks]
         centres, self._scales = np.stack(moments, axis=1)
         design.normalise(centres, self._scales)

@@ -8,7 +8,9 @@ import numpy as np
 from slep._ext.arguments import finite_array, vector
 from slep._extras import require
 from slep._types import Array, ArrayLike, Indices
-from slep.genetics.genotypes import Genotypes, Markers
+from slep.genetics.columns import check_markers
+from slep.genetics.genotypes import Genotypes
+from slep.genetics.markers import Markers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -79,6 +81,7 @@ def marker_table(
     """
     if not isinstance(genotypes, Genotypes):
         raise ValueError(f"genotypes is a {type(genotypes).__name__}; it must be Genotypes")
+    check_markers(genotypes, score=score, effects=effects)
     values = vector(score, "score", genotypes.shape[1], "marker")
     order, names = np.argsort(-values, kind="stable"), ()
     ranked = None
