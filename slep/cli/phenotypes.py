@@ -55,22 +55,30 @@ def read_phenotypes(arguments: Namespace) -> Phenotypes:
 
 
 def _read(path: Path, layout: dict[str, Any]) -> Table:
-    """As in PLINK, any white space separates, if that gives all rows the same number of cells."""
+    """As in PLINK, any white space may separate, and lines with ## may come before the header."""
     if format_of(path) != "text" or layout["separator"] not in (None, " "):
         return read_table(path, **layout)
     lines = path.read_bytes().splitlines()
     comments = sum(1 for _ in takewhile(lambda line: line.startswith(b"##"), lines))
     if layout["header"] is None:
         layout["header"] = 0 if _is_fam(path) else comments + 1 if comments else None
-    body = lines[max((layout["header"] or 0) - 1, 0) :]
-    widths = {len(line.split()) for line in body} - {0}
-    if len(widths) == 1 and not any(mark in b"".join(body[:1]) for mark in b",;|"):
+    if _is_spaced(lines[max((layout["header"] or 0) - 1, 0) :]):
         layout["separator"] = " "
     table = read_table(path, **layout)
     rows = [lines[row - 1] for row in table.rows if row <= len(lines)]
     if layout["separator"] or not any(mark in row for row in rows for mark in b"\t,;|"):
         _check_full_rows(table)
     return table
+
+
+def _is_spaced(lines: list[bytes]) -> bool:
+    """Whether white space cuts all lines alike, and into more cells than tabs alone do."""
+    filled = [line for line in lines if line.strip()]
+    widths = {len(line.split()) for line in filled}
+    tabbed = {line.count(b"\t") + 1 for line in filled}
+    if len(widths) != 1 or any(mark in filled[0] for mark in b",;|"):
+        return False
+    return len(tabbed) > 1 or max(tabbed) < max(widths)
 
 
 def _check_full_rows(table: Table) -> None:

@@ -33,6 +33,8 @@ class Fileset:
                 f"{self.fam} begins with a header; remove it, as PLINK's files have none"
             )
         chromosome, name, _, text, allele, other = _read_columns(self.bim, 6)
+        # A program that took the chromosomes for numbers writes 1.0.
+        chromosome = np.array([word.removesuffix(".0") for word in chromosome.tolist()])
         position = np.array([_position(word, self.bim) for word in text.tolist()])
         position[(position <= 0) | (chromosome == "0")] = np.nan
         self.markers = Markers(name, chromosome, position, allele, other)

@@ -130,6 +130,7 @@ def test_spaces_quotes_a_byte_order_mark_and_windows_lines_change_nothing(prefix
         edit(prefix + ending, lambda text: text.replace(b"\t", b"  ").replace(b"\n", b"\r\n"))
         edit(prefix + ending, lambda text: b"\xef\xbb\xbf" + text + b"\r\n")
         edit(prefix + ending, lambda text: text.replace(b"s#7", b'"s#7"'))
+    edit(prefix + ".bim", lambda text: text.replace(b"\n2 ", b"\n2.0 "))
     G = genetics.read_plink(prefix)
     np.testing.assert_equal(vars(G.markers), vars(clean.markers))
     np.testing.assert_equal((G.samples, G.toarray()), (clean.samples, clean.toarray()))

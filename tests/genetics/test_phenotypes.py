@@ -79,6 +79,13 @@ def test_an_empty_cell_is_missing_between_tabs_and_refused_between_spaces(y, cap
     assert "row 2 has too few cells" in refusal(capsys, "spaces.txt")
 
 
+def test_traits_that_no_sample_has_together_stay_apart(y):
+    first = np.where(SEX == 1, y, np.nan)
+    cells = [f"{value}\t" if sex == 1 else f"\t{value}" for value, sex in zip(y, SEX, strict=True)]
+    write("t.txt", [], "f\t{}\t{}", cells)
+    assert effects("t.txt", "--traits", "3") == expected(first)
+
+
 def test_a_zero_among_ones_and_twos_needs_an_answer(status, capsys):
     write("t.txt", ["IID y"], "{} {}", status)
     assert "row 2, column 2 (y) holds 0" in refusal(capsys, "t.txt")
