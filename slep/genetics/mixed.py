@@ -154,9 +154,9 @@ def mixed_path(
     standardize = arguments.switch(standardize, "standardize")
     model = MixedModel(A, Y, chosen, kinship, covariates, intercept, standardize, ids)
     known = None if delta is None else _known_delta(delta, Y.shape[1])
-    is_single = kinship is False if known is None else np.ndim(known) == 0
+    is_single = kinship is False if known is None else isinstance(known, float)
     shared = Sharing.of(is_single or shared_delta, separate_variances)
-    if shared.delta and np.ndim(known):
+    if shared.delta and isinstance(known, np.ndarray):
         raise ValueError("delta has one entry per trait, but they are to share it; give one number")
     parts = model.cohorts()
     likelihood = Likelihood(parts, arguments.switch(reml, "reml"), shared)

@@ -134,7 +134,7 @@ def _condensed(rank: int, A: Array, Y: Array, weights: Array) -> tuple[Array, Ar
     n, height = A.shape[1], rank + A.shape[1] + Y.shape[1]
     if 2 * height > len(A) or (weights == 1).all():
         return A, Y, weights
-    root = np.linalg.qr(np.hstack([A[rank:], Y[rank:]]), mode="r")
+    root: Any = np.linalg.qr(np.hstack([A[rank:], Y[rank:]]), mode="r")
     return np.vstack([A[:rank], root[:, :n]]), np.vstack([Y[:rank], root[:, n:]]), weights[:height]
 
 
