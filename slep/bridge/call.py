@@ -2,7 +2,6 @@
 
 import warnings
 from array import array
-from typing import Any
 
 import numpy as np
 
@@ -40,33 +39,33 @@ def _function(protocol: float, name: str) -> Function:
     return described(name)
 
 
-def _answer_direct(function: Function, parts: tuple[Any, ...], wanted: float) -> array:
+def _answer_direct(function: Function, parts: tuple[object, ...], wanted: float) -> array:
     arguments = direct_arguments(parts)
     if function.is_kernel:  # it gives no warnings, and listening would cost as much as it does
         return reply.answer(function.outputs_for(arguments, wanted), ())
     # Given samples and features, any other row is a vector or is refused.
-    if "A" in function.inputs and min(arguments[function.inputs.index("A")].shape) < 2:
+    if "A" in function.inputs and min(np.shape(arguments[function.inputs.index("A")])) < 2:
         raise ValueError("A may be one sample or one feature")
     singles = [_is_single(part) for part in parts]
     with warnings.catch_warnings(record=True) as caught:
         return reply.answer(_outputs(function, arguments, singles, wanted), caught)
 
 
-def _is_single(part: Any) -> bool:
+def _is_single(part: object) -> bool:
     return isinstance(part, (memoryview, array, np.ndarray)) and np.asarray(part).dtype == "f"
 
 
 def _outputs(
-    function: Function, arguments: list[Any], singles: list[bool], wanted: float
-) -> list[Any]:
+    function: Function, arguments: list[object], singles: list[bool], wanted: float
+) -> list[object]:
     outputs = function.outputs_for(function.with_defaults(arguments), wanted)
     if any(singles[position] for position in function.data_positions):
         outputs[0] = _in_single(outputs[0], function.outputs[0])
     return outputs
 
 
-def _in_single(output: Any, name: str) -> Any:
+def _in_single(output: object, name: str) -> object:
     """The coefficients of a solver in single precision, as SLEP returns them for such data."""
     if isinstance(output, dict):
         return {field: _in_single(value, field) for field, value in output.items()}
-    return output.astype(np.float32) if name in ("x", "X", "W") else output
+    return np.asarray(output, np.float32) if name in ("x", "X", "W") else output

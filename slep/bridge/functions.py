@@ -1,18 +1,18 @@
-"""What MATLAB sees of each function, read from its Python signature and docstring."""
+"""What MATLAB sees of each function, read from its Python signature."""
 
 import inspect
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Annotated, Any, get_args, get_origin
 
 import numpy as np
 
 import slep
 from slep._ext.bridge import as_matrix
-from slep._names import TOOLBOX
+from slep._names import ROLES, TOOLBOX, Role
 from slep.bridge.services import ADAPTERS, SERVICES
+from slep.toolbox.signatures import FurtherOutputs, NamedFields, Unread
 from slep.toolbox.structs import Struct
 
 # The vector outputs that SLEP returns as rows. Any other is a column.
@@ -28,9 +28,10 @@ class Function:
     name: str
     run: Callable[..., Any]
     inputs: tuple[str, ...]
-    defaults: tuple[Any, ...]
-    unread: frozenset[str]  # annotated as object: SLEP's arguments that have no effect here
+    defaults: tuple[object, ...]
+    unread: frozenset[str]
     outputs: tuple[str, ...]
+    on_request: tuple[str, ...]  # the last outputs, which in Python are attributes of the result
     help: str
     is_kernel: bool
 
@@ -42,23 +43,23 @@ class Function:
     def data_positions(self) -> list[int]:
         return [i for i, name in enumerate(self.inputs) if name in ("A", "y", "Y")]
 
-    def with_defaults(self, arguments: list[Any]) -> list[Any]:
+    def with_defaults(self, arguments: list[object]) -> list[object]:
         """The .m files pass [] for an optional argument that was left out."""
         return arguments[: self.required] + [
             default if isinstance(given, np.ndarray) and given.size == 0 else given
             for given, default in zip(arguments[self.required :], self.defaults, strict=True)
         ]
 
-    def outputs_for(self, arguments: list[Any], wanted: float) -> list[Any]:
+    def outputs_for(self, arguments: list[object], wanted: float) -> list[object]:
         """The first ``wanted`` outputs, and at least one, in MATLAB's shapes."""
         result = self.run(*arguments)
         if len(self.outputs) == 1:
             result = (result,)
-        result = (*result, *(getattr(result, name) for name in getattr(result, "on_request", ())))
+        result = (*result, *(getattr(result, name) for name in self.on_request))
         return list(map(_in_matlab_shape, result, self.outputs[: int(wanted) or 1]))
 
 
-def _in_matlab_shape(value: Any, name: str) -> Any:
+def _in_matlab_shape(value: object, name: str) -> object:
     if isinstance(value, _NUMERIC):
         return as_matrix(value, name in ROWS)
     if isinstance(value, Struct):
@@ -66,14 +67,12 @@ def _in_matlab_shape(value: Any, name: str) -> Any:
     return value
 
 
-def _output_names(function: Callable[..., Any], text: str) -> tuple[str, ...]:
-    result = inspect.get_annotations(function, eval_str=True)["return"]
-    if fields := getattr(result, "_fields", ()):
-        # Attributes that Python's tuple leaves out are further outputs.
-        return fields + getattr(result, "on_request", ())
-    if sole := re.search(r"^Returns:\n +(\w+)", text, re.MULTILINE):
-        return (sole[1],)
-    raise TypeError(f"{function.__name__} must return a NamedTuple or name its output in Returns:")
+def _output_names(name: str, result: object) -> tuple[str, ...]:
+    if isinstance(result, NamedFields):
+        return result._fields
+    if get_origin(result) is Annotated:
+        return get_args(result)[1:]
+    raise TypeError(f'{name} must return a NamedTuple, or name its output: Annotated[Array, "x"]')
 
 
 @cache
@@ -81,10 +80,12 @@ def described(name: str) -> Function:
     if name not in TOOLBOX and name not in SERVICES:
         raise ValueError(f"slep {slep.__version__} has no function {name!r}")
     function = SERVICES.get(name) or getattr(slep, name)
-    text = inspect.getdoc(function) or ""
+    signature = inspect.signature(function, eval_str=True)
+    result = signature.return_annotation
+    on_request = result.on_request if isinstance(result, FurtherOutputs) else ()
     positional = [
         parameter
-        for parameter in inspect.signature(function).parameters.values()
+        for parameter in signature.parameters.values()
         if parameter.kind <= parameter.POSITIONAL_OR_KEYWORD
     ]
     # A trailing underscore only keeps a name such as lambda apart from Python's keywords.
@@ -93,8 +94,9 @@ def described(name: str) -> Function:
         ADAPTERS.get(name, function),
         inputs=tuple(parameter.name.rstrip("_") for parameter in positional),
         defaults=tuple(p.default for p in positional if p.default is not p.empty),
-        unread=frozenset(p.name for p in positional if p.annotation is object),
-        outputs=tuple(output.rstrip("_") for output in _output_names(function, text)),
-        help=text,
-        is_kernel="kernel" in TOOLBOX.get(name, ""),
+        unread=frozenset(p.name for p in positional if p.annotation is Unread),
+        outputs=tuple(output.rstrip("_") for output in _output_names(name, result) + on_request),
+        on_request=on_request,
+        help=inspect.getdoc(function) or "",
+        is_kernel=ROLES.get(name) is Role.KERNEL,
     )

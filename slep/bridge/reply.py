@@ -7,28 +7,39 @@ The data of a cell or a struct is again such a row; that of a sparse matrix is [
 
 from array import array
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Protocol
 from warnings import WarningMessage
 
 import numpy as np
 
 from slep._ext.bridge import is_matrix, row
-from slep._types import ArrayLike
+from slep._types import Array, ArrayLike
 from slep.bridge.request import CELL, DOUBLE, SINGLE, SPARSE, STRUCT, TEXT
+
+if TYPE_CHECKING:
+    from scipy.sparse import coo_array
 
 # A positive status counts the values, which are then the outputs and all double matrices. Under
 # FULL they are cells of the warnings, the error and the outputs. RETRY asks for a packed call.
 FULL, RETRY = 0, -1
 
 
-def answer(outputs: list[Any], caught: Sequence[WarningMessage]) -> array:
+class Sparse(Protocol):
+    """A sparse matrix or array of SciPy's."""
+
+    shape: tuple[int, int]
+
+    def tocoo(self) -> "coo_array": ...
+
+
+def answer(outputs: list[object], caught: Sequence[WarningMessage]) -> array:
     if caught or not all(map(is_matrix, outputs)):
         return full(caught, None, outputs)
     return row(len(outputs), outputs, _encoded)
 
 
 def full(
-    caught: Sequence[WarningMessage], error: Exception | None, outputs: Sequence[Any] = ()
+    caught: Sequence[WarningMessage], error: Exception | None, outputs: Sequence[object] = ()
 ) -> array:
     notes = [_note(warning.message) for warning in caught]
     return row(FULL, [notes, _note(error) if error else [], list(outputs)], _encoded)
@@ -40,7 +51,9 @@ def _note(problem: Exception | str) -> list[str]:
     return [f"slep:{kind.lstrip('_')}", str(problem) or kind]
 
 
-def _encoded(value: Any) -> tuple[int, tuple[int, ...], ArrayLike]:
+def _encoded(
+    value: Array | str | list[object] | dict[str, object] | Sparse,
+) -> tuple[int, tuple[int, ...], ArrayLike]:
     if isinstance(value, np.ndarray):
         return SINGLE if value.dtype == np.float32 else DOUBLE, (*value.shape, 1)[:3], value
     if isinstance(value, str):

@@ -8,16 +8,20 @@ according to MATLAB's release. It is read in place, and neither changed nor kept
 """
 
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 import slep
+from slep._types import Array, ArrayLike
+
+if TYPE_CHECKING:
+    from scipy.sparse import csc_array
 
 DOUBLE, SINGLE, EMPTY, COMPLEX, TEXT, SPARSE, CELL, STRUCT, PARTIAL_DCT = range(9)
 
 
-def unpack(parts: Iterator[Any]) -> tuple[list[Any], list[bool]]:
+def unpack(parts: Iterator[ArrayLike]) -> tuple[list[Any], list[bool]]:
     """The next list of values, and which of them were in single precision."""
     layout = np.asarray(next(parts), np.intp).ravel()[1:].reshape(4, -1).T.tolist()
     values = [
@@ -27,7 +31,7 @@ def unpack(parts: Iterator[Any]) -> tuple[list[Any], list[bool]]:
     return values, [kind == SINGLE for kind, *_ in layout]
 
 
-def _value(parts: Iterator[Any], kind: int, shape: tuple[int, ...]) -> Any:
+def _value(parts: Iterator[ArrayLike], kind: int, shape: tuple[int, ...]) -> Any:
     if kind in (DOUBLE, SINGLE):
         return np.asarray(next(parts), float).reshape(shape, order="F")
     if kind == EMPTY:
@@ -48,7 +52,7 @@ def _value(parts: Iterator[Any], kind: int, shape: tuple[int, ...]) -> Any:
     return entries
 
 
-def _listed(i: np.ndarray, j: np.ndarray, entries: np.ndarray, *, shape: tuple[int, ...]) -> Any:
+def _listed(i: Array, j: Array, entries: Array, *, shape: tuple[int, ...]) -> "csc_array":
     """The matrix that MATLAB's find listed, column by column and counting from 1."""
     last = np.flatnonzero(np.append(j[1:] != j[:-1], True)[: j.size])  # of each column's entries
     starts = np.zeros(shape[1] + 1, np.intp)
@@ -58,10 +62,12 @@ def _listed(i: np.ndarray, j: np.ndarray, entries: np.ndarray, *, shape: tuple[i
     return matrix
 
 
-def sparse_columns(entries: Any, rows: Any, starts: Any, shape: tuple[int, ...]) -> Any:
+def sparse_columns(
+    entries: ArrayLike, rows: ArrayLike, starts: ArrayLike, shape: tuple[int, ...]
+) -> "csc_array":
     """A CSC matrix with its own indices. Octave's gateway calls this on the arrays as stored."""
     from scipy.sparse import csc_array
 
-    index: Any = np.int32 if max(*shape, len(entries)) < 2**31 else np.int64
+    index: type[np.integer] = np.int32 if max(*shape, np.size(entries)) < 2**31 else np.int64
     parts = np.asarray(entries, float), np.array(rows, index), np.array(starts, index)
     return csc_array(parts, shape=(shape[0], shape[1]))

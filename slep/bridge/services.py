@@ -3,19 +3,19 @@
 import platform
 import sys
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import scipy
 
 import slep
 from slep._ext.arguments import real_array
-from slep._types import Array
+from slep._types import Array, MatrixLike, OptsLike
 from slep.toolbox.options import COMMON_FIELDS
 from slep.toolbox.structs import Struct
 
 
-def _common_options(opts: Any) -> Struct:
+def _common_options(opts: OptsLike) -> Struct:
     """Other fields need not survive the journey, so sll_opts.m fills them in where they are []."""
     cleaned = slep.sll_opts(opts)
     blank = np.empty((0, 0))
@@ -24,49 +24,37 @@ def _common_options(opts: Any) -> Struct:
     )
 
 
-def _invCov_on_copies(Theta: Any, W: Any, *rest: Any) -> Any:
+def _invCov_on_copies(Theta: Array, W: Array, *rest: Any) -> tuple[Array, Array]:
     """MATLAB's arrays are never written to."""
     return slep.invCov(np.array(Theta), np.array(W), *rest)
 
 
-def _product(operator: Any, x: Any) -> Array:
-    """The product of partialDCT.m.
-
-    Returns:
-        y: operator times x.
-    """
+def _product(operator: MatrixLike, x: object) -> Annotated[Array, "y"]:
+    """The product of partialDCT.m."""
     x = real_array(x, "the factor of a partialDCT")
     if x.ndim != 2 or len(x) != operator.shape[1]:
         raise ValueError(f"an operator of size {operator.shape} cannot multiply size {x.shape}")
     return operator @ x
 
 
-def _check(value: Any) -> float:
-    """Nothing: reading the request has checked the arguments of a partialDCT.
-
-    Returns:
-        passed: 1.
-    """
+def _check(value: object) -> Annotated[float, "passed"]:
+    """Nothing: reading the request has checked the arguments of a partialDCT."""
     return 1.0
 
 
-def _versions() -> str:
-    """What mexC.m and slep_selftest.m report.
-
-    Returns:
-        text: the versions of slep, Python, NumPy and SciPy.
-    """
+def _versions() -> Annotated[str, "text"]:
+    """What mexC.m and slep_selftest.m report."""
     return (
         f"slep {slep.__version__}, NumPy {np.__version__}, SciPy {scipy.__version__}, "
         f"Python {platform.python_version()} at {sys.executable}"
     )
 
 
-ADAPTERS: dict[str, Callable[..., Any]] = {
+ADAPTERS: dict[str, Callable[..., object]] = {
     "sll_opts": _common_options,
     "invCov": _invCov_on_copies,
 }
-SERVICES: dict[str, Callable[..., Any]] = {
+SERVICES: dict[str, Callable[..., object]] = {
     "mtimes": _product,
     "check": _check,
     "versions": _versions,

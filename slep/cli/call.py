@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 import scipy
 
-import slep
 from slep._warnings import warn_caller
 from slep.bridge.functions import Function
 from slep.cli import inputs, values
@@ -18,7 +17,8 @@ from slep.files.formats import format_of
 from slep.files.guards import check_fits
 from slep.files.matlab import UNREADABLE
 from slep.files.messages import listed
-from slep.toolbox.options import fields_of
+from slep.toolbox.options import UnknownOption, fields_of
+from slep.toolbox.paths import recipe_of
 from slep.toolbox.problem import Layout
 from slep.toolbox.recipe import Recipe
 
@@ -75,7 +75,7 @@ class Call:
 
     @property
     def recipe(self) -> Recipe | None:
-        return getattr(getattr(slep, self.worker, None), "recipe", None)
+        return recipe_of(self.worker)
 
     def _check_readable(self, stored: list[Any]) -> None:
         """An option that is None would count as not given."""
@@ -182,6 +182,9 @@ class Call:
 
     def run(self) -> dict[str, Any]:
         """The outputs by name, in MATLAB's shapes."""
+        for name in self._keywords:
+            if name.rstrip("_") in self.solver.inputs:
+                raise ValueError(f"--opt gives {name}, which is an argument and not an option")
         # As keywords the options of the flags are checked, so a misspelt one is an error.
         solver = replace(self.solver, run=partial(self.solver.run, **self._keywords))
         given = self.given | dict.fromkeys(_OPTS, self.opts)
@@ -189,10 +192,8 @@ class Call:
         try:
             with working(solver.name):
                 outputs = solver.outputs_for(ordered, len(solver.outputs))
-        except TypeError as error:
-            if "has no option" in str(error) or "multiple values" in str(error):
-                raise ValueError(error) from None
-            raise
+        except UnknownOption as error:
+            raise ValueError(error) from None
         return dict(zip(solver.outputs, outputs, strict=True))
 
 

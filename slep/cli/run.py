@@ -15,16 +15,10 @@ import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
-from slep._names import TOOLBOX
+from slep._names import ROLES, Role
 from slep.cli import flags
 
-SOLVERS = [
-    name
-    for name, module in TOOLBOX.items()
-    if module.startswith("toolbox.")
-    and "kernel" not in module
-    and name not in ("sll_opts", "initFactor", "partialDCT", "invCov")
-]
+SOLVERS = [name for name, role in ROLES.items() if role is Role.SOLVER]
 __doc__ = (__doc__ or "") + textwrap.indent(textwrap.fill(" ".join(SOLVERS), 96), "  ")
 
 OPERANDS = "SOLVER DATA"

@@ -15,7 +15,6 @@ from slep.selection.data import is_operator
 from slep.selection.frequencies import Stability, Supports, Survey, check_rule
 from slep.selection.method import RESAMPLING_FIELDS, Method, Subproblem
 from slep.selection.solving import has_stopping_rule, runs, solve, terms_at
-from slep.toolbox.l1 import NonnegativeLasso
 from slep.toolbox.options import as_text
 from slep.toolbox.structs import Struct
 
@@ -194,7 +193,7 @@ def _refit(method: Method, level: Array, kept: Indices) -> Array:
     whole = method.on(None)
     ridge = terms_at(method.recipe, whole.problem, level).ridge
     columns = _columns(method.A, kept)
-    nonnegative = isinstance(method.recipe, NonnegativeLasso)
+    nonnegative = method.recipe.is_nonnegative
     for task in range(method.k):
         rows = slice(*method.starts[task : task + 2]) if method.has_tasks else slice(None)
         A = _normalised(whole, columns[rows], rows, kept)

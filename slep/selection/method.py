@@ -15,7 +15,8 @@ from slep.selection.workers import Workers
 from slep.toolbox.options import Options, as_text
 from slep.toolbox.paths import recipe_of
 from slep.toolbox.problem import Layout, Problem
-from slep.toolbox.recipe import PairRecipe, Recipe
+from slep.toolbox.recipe import Recipe
+from slep.toolbox.solvers import Solver
 
 RESAMPLING_FIELDS = ("random_state", "n_jobs", "progress")
 
@@ -65,7 +66,7 @@ class Method:
     def levels(self, z: ArrayLike, name: str) -> Array:
         """Checked values of z, one row each."""
         values = finite_array(z, name)
-        if not isinstance(self.recipe, PairRecipe):
+        if not self.recipe.takes_pair:
             if values.size not in (*values.shape, 1):
                 raise ValueError(f"{name} has shape {values.shape}; it must be a vector")
             values = values.reshape(-1, 1)
@@ -121,9 +122,8 @@ class Method:
         if "nu" in self.fields:
             fields["nu"] = np.ravel(self.fields["nu"])[rows]
         options = Options(self.routine, fields, {}, fields)
-        return Problem(
-            A, np.zeros(len(rows)), options, Layout.SINGLE, False
-        ).normalisation.row_scale
+        problem = Problem(A, np.zeros(len(rows)), options, Layout.SINGLE, False)
+        return np.asarray(problem.normalisation.row_scale)
 
 
 class Subproblem(NamedTuple):
@@ -139,23 +139,15 @@ class Subproblem(NamedTuple):
         mu, scale, row_scale = self.problem.normalisation
         if isinstance(self.A, np.ndarray) and mu is not None:
             centred = self.A - mu
-            centred *= row_scale[:, None] if scale is None else scale
+            centred *= np.asarray(row_scale)[:, None] if scale is None else scale
             return centred
         is_matrix = isinstance(self.A, np.ndarray) or scipy.sparse.issparse(self.A)
         return self.A if is_matrix and mu is None else None
 
 
-def _named_recipe(name: Any) -> Recipe:
-    text = as_text(name.__name__ if hasattr(name, "recipe") else name, "method_name")
-    if not _is_solver(text):
-        known = ", ".join(filter(_is_solver, TOOLBOX))
+def _named_recipe(name: object) -> Recipe:
+    text = name.recipe.name if isinstance(name, Solver) else as_text(name, "method_name")
+    if not (recipe := recipe_of(text)):
+        known = ", ".join(filter(recipe_of, TOOLBOX))
         raise ValueError(f"method_name is {text!r:.60}; it must be one of {known}")
-    return recipe_of(text)
-
-
-def _is_solver(name: str) -> bool:
-    try:
-        recipe_of(name)
-    except (KeyError, AttributeError):
-        return False
-    return True
+    return recipe

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
@@ -13,15 +13,13 @@ from slep._types import Array, ArrayLike, MatrixLike, OptsLike
 from slep.selection.draws import Folds, Split
 from slep.selection.method import Method
 from slep.selection.solving import solve
-from slep.toolbox.fused import FusedLasso
 from slep.toolbox.labels import signs
 from slep.toolbox.problem import Layout
-from slep.toolbox.recipe import PairRecipe
 
 __all__ = ["LeastRTest", "LogisticRTest", "kFoldCV", "leave1OutCV", "pathwise"]
 
 
-def LeastRTest(A: MatrixLike, y: ArrayLike, x: ArrayLike) -> float:
+def LeastRTest(A: MatrixLike, y: ArrayLike, x: ArrayLike) -> Annotated[float, "err"]:
     """The root mean square of Ax - y.
 
     Args:
@@ -36,7 +34,9 @@ def LeastRTest(A: MatrixLike, y: ArrayLike, x: ArrayLike) -> float:
     return float(np.hypot.reduce(predictions - responses, None, initial=0) / responses.size**0.5)
 
 
-def LogisticRTest(A: MatrixLike, y: ArrayLike, x: ArrayLike, c: ArrayLike) -> float:
+def LogisticRTest(
+    A: MatrixLike, y: ArrayLike, x: ArrayLike, c: ArrayLike
+) -> Annotated[float, "acc"]:
     """The share of labels that equal the sign of Ax + c, where 0 counts as +1.
 
     Args:
@@ -77,7 +77,7 @@ def kFoldCV(
     opts: OptsLike,
     method_name: str,
     **options: Any,
-) -> Array:
+) -> Annotated[Array, "accuracy"]:
     """Cross-validation of a solver in k random folds, over a grid of two parameters.
 
     The folds are stratified by task and class. Each fit takes its normalisation, class weights
@@ -114,7 +114,7 @@ def leave1OutCV(
     opts: OptsLike,
     method_name: str,
     **options: Any,
-) -> Array:
+) -> Annotated[Array, "accuracy"]:
     """kFoldCV with each sample as a fold of its own, so that nothing is random.
 
     Args:
@@ -142,16 +142,16 @@ def _columns(method: Method, param1: Any, param2: Any) -> list[tuple[Array, dict
     """For each column of the result, the levels and the options that change."""
     recipe = method.recipe
     if param2 is None or not (seconds := arguments.vector(param2, "param2").tolist()):
-        if isinstance(recipe, PairRecipe):
+        if recipe.takes_pair:
             raise ValueError(f"param2 is empty; for {recipe.name} it holds the values of lambda2")
         return [(method.levels(param1, "param1"), {})]
     if min(seconds) < 0:
         raise ValueError(f"param2 holds {min(seconds):g}; each value must be at least 0")
-    if isinstance(recipe, PairRecipe):
+    if recipe.takes_pair:
         firsts = arguments.vector(param1, "param1")
         grids = (np.column_stack([firsts, np.full(len(firsts), second)]) for second in seconds)
         return [(method.levels(grid, "(param1, param2)"), {}) for grid in grids]
-    name = "fusedPenalty" if isinstance(recipe, FusedLasso) else "rsL2"
+    name = recipe.second_field
     if name not in recipe.fields:
         raise ValueError(f"param2 gives rsL2, which {recipe.name} does not read; leave it empty")
     return [(method.levels(param1, "param1"), {name: second}) for second in seconds]

@@ -15,11 +15,8 @@ from slep.penalties.base import Kernel
 from slep.selection.method import Subproblem
 from slep.selection.workers import stop_if_abandoned
 from slep.solve import ConvergenceWarning, path
-from slep.toolbox.fused import FusedLasso
-from slep.toolbox.l1 import Lasso, NonnegativeLasso
-from slep.toolbox.order import OrderedLasso
 from slep.toolbox.problem import Layout, Problem
-from slep.toolbox.recipe import PairRecipe, Recipe, Run, Terms, share_of
+from slep.toolbox.recipe import Recipe, Run, Terms, share_of
 
 TOL = 1e-8
 # The iterations between two checks of the gap. Each check also restarts the momentum.
@@ -41,13 +38,13 @@ def has_stopping_rule(problem: Problem) -> bool:
 def solve(recipe: Recipe, on: Subproblem, levels: Array, warm: bool = True) -> Solutions:
     """Levels come sparsest first. Only under a stopping rule can a `warm` start alter a result."""
     problem = on.problem
-    A = None if has_stopping_rule(problem) or not _is_norm(recipe, levels) else on.explicit()
+    A = None if has_stopping_rule(problem) or not recipe.is_norm(levels) else on.explicit()
     if A is None:
         found = list(runs(recipe, problem, levels, warm))
         C = [run.c if recipe.logistic else np.zeros(problem.k) for run in found]
         objective = np.array([run.funVal[-1] for run in found])
         return Solutions(np.stack([run.x for run in found], -1), np.stack(C, -1), objective)
-    if not isinstance(recipe, PairRecipe | FusedLasso):
+    if not recipe.holds_weights:
         return _certified(recipe, problem, A, *_common_terms(recipe, problem, levels[:, 0]))
     # These keep their two weights inside the penalty, so each level has a penalty of its own.
     parts: list[Solutions] = []
@@ -59,13 +56,6 @@ def solve(recipe: Recipe, on: Subproblem, levels: Array, warm: bool = True) -> S
 
 def terms_at(recipe: Recipe, problem: Problem, level: Array) -> Terms:
     return recipe.terms(problem, recipe.level(level, problem.options))
-
-
-def _is_norm(recipe: Recipe, levels: Array) -> bool:
-    """Whether the certified solver takes the penalty: no ball, order, or fusion alone."""
-    if isinstance(recipe, FusedLasso):
-        return bool(levels.all())
-    return not (recipe.is_constrained or isinstance(recipe, OrderedLasso))
 
 
 def _common_terms(recipe: Recipe, problem: Problem, z: Array) -> tuple[Terms, Array]:
@@ -95,13 +85,13 @@ def _certified(
     fits = path(
         A,
         y,
-        L1() if isinstance(recipe, Lasso) else _Compiled(terms.penalty),
+        L1() if recipe.is_l1 else _Compiled(terms.penalty),
         lambdas,
         "logistic" if recipe.logistic else "squares",
         intercept=recipe.logistic,
         tol=TOL,
         ridge=terms.ridge,
-        nonnegative=isinstance(recipe, NonnegativeLasso),
+        nonnegative=recipe.is_nonnegative,
         sample_weight=problem.weights if problem.options.reads("sWeight") else None,
         start=start,
         progress=stop_if_abandoned,
@@ -152,9 +142,7 @@ def _gap(recipe: Recipe, problem: Problem, terms: Terms, run: Run) -> float:
     pull = -problem.design.adjoint(_slope(problem, run)) - terms.ridge * run.x
     gained = float(np.vdot(pull, run.x))
     if recipe.is_constrained:
-        sizes = (
-            pull if isinstance(recipe, NonnegativeLasso) else np.hypot.reduce(pull, 1, initial=0)
-        )
+        sizes = pull if recipe.is_nonnegative else np.hypot.reduce(pull, 1, initial=0)
         return terms.lam * sizes.max(initial=0) - gained
     if terms.lam == 0:
         return np.inf

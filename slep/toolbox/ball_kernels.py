@@ -5,6 +5,7 @@ from typing import NamedTuple
 from slep._ext.arguments import count, leading, nonnegative, shaped_like
 from slep._ext.penalties.ball import Ball, simplex_projection
 from slep._types import Array, ArrayLike
+from slep.toolbox.signatures import Unread
 
 __all__ = ["eplb", "epsp"]
 
@@ -15,7 +16,7 @@ class Projection(NamedTuple):
     iter_step: int
 
 
-def eplb(v: ArrayLike, n: int, z: float, lambda0: object) -> Projection:
+def eplb(v: ArrayLike, n: int, z: float, lambda0: Unread) -> Projection:
     """The Euclidean projection of v on the L1 ball of radius z.
 
         minimise ||x - v||   subject to   ||x||_1 <= z
@@ -37,7 +38,7 @@ def eplb(v: ArrayLike, n: int, z: float, lambda0: object) -> Projection:
     return Projection(shaped_like(ball.proximal(entries, 0), v), ball.threshold, 0)
 
 
-def epsp(v: ArrayLike, n: int, z: float, lambda0: object) -> Projection:
+def epsp(v: ArrayLike, n: int, z: float, lambda0: Unread) -> Projection:
     """The Euclidean projection of v on the simplex whose entries add up to z.
 
         minimise ||x - v||   subject to   x >= 0, sum(x) = z

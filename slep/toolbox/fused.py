@@ -17,6 +17,12 @@ __all__ = ["fusedLeastR", "fusedLogisticR"]
 class FusedLasso(Recipe):
     restart_constant: float | None = 1
 
+    holds_weights = True
+    second_field = "fusedPenalty"
+
+    def is_norm(self, levels: Array) -> bool:
+        return bool(levels.all())  # the jumps alone are 0 at any constant x
+
     def own_fields(self) -> dict[str, str]:
         fields = {"fusedPenalty": "(0): the weight lambda2 of the jumps, at least 0."}
         if self.adapting is Flag.READ:

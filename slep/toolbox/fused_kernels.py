@@ -7,6 +7,7 @@ import numpy as np
 from slep._ext.arguments import count, leading, leading_matrix, nonnegative, shaped_like
 from slep._ext.penalties.fused import fuse_rows
 from slep._types import Array, ArrayLike
+from slep.toolbox.signatures import Unread
 
 __all__ = ["flsa", "tesla_proj"]
 
@@ -25,14 +26,14 @@ class FusedRows(NamedTuple):
 
 def flsa(
     v: ArrayLike,
-    z0: object,
+    z0: Unread,
     lambda1: float,
     lambda2: float,
     n: int,
-    maxStep: object,
-    tol: object,
-    tau: object,
-    flag: object,
+    maxStep: Unread,
+    tol: Unread,
+    tau: Unread,
+    flag: Unread,
 ) -> FusedVector:
     """The fused lasso signal approximator, solved exactly in linear time.
 
@@ -62,15 +63,15 @@ def flsa(
 
 def tesla_proj(
     V: ArrayLike,
-    Z0: object,
+    Z0: Unread,
     lambda1: float,
     lambda2: float,
     p: int,
     n: int,
-    maxStep: object,
-    tol: object,
-    tau: object,
-    flag: object,
+    maxStep: Unread,
+    tol: Unread,
+    tau: Unread,
+    flag: Unread,
 ) -> FusedRows:
     """The fused lasso signal approximator (flsa) of each row of a matrix.
 

@@ -1,7 +1,7 @@
 """The proximal steps and projections of the L1/Lq and sparse-group solvers."""
 
 import math
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from slep._ext.arguments import (
     boundaries,
@@ -89,7 +89,9 @@ def epp(v: ArrayLike, n: int, rho: float, q: float, c0: float) -> LqStep:
     return LqStep(shaped_like(x, v), norm.multiplier, 0)
 
 
-def eppVector(v: ArrayLike, ind: ArrayLike, k: int, n: int, rho: ArrayLike, q: float) -> Array:
+def eppVector(
+    v: ArrayLike, ind: ArrayLike, k: int, n: int, rho: ArrayLike, q: float
+) -> Annotated[Array, "x"]:
     """The proximal point of the Lq norm, for each of k blocks of a vector.
 
         minimise  1/2 ||x - v||^2 + sum_j rho_j ||x_j||_q
@@ -110,7 +112,7 @@ def eppVector(v: ArrayLike, ind: ArrayLike, k: int, n: int, rho: ArrayLike, q: f
     return shaped_like(norm.proximal(entries, 1), v)
 
 
-def eppMatrix(V: ArrayLike, n: int, k: int, rho: float, q: float) -> Array:
+def eppMatrix(V: ArrayLike, n: int, k: int, rho: float, q: float) -> Annotated[Array, "X"]:
     """The proximal point of the Lq norm, for each row of a matrix.
 
         minimise  1/2 ||X - V||_F^2 + rho sum_j ||row j of X||_q

@@ -1,6 +1,6 @@
 """Sparse inverse covariance: the graphical lasso."""
 
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import scipy.linalg
@@ -200,8 +200,8 @@ def _solve(S: Array, lambda_: float, given: Options) -> InverseCovariance:
 
 
 def sparseInverseCovariance(
-    S: MatrixLike, lambda_: float, opts: OptsLike = None, **options: Any
-) -> Array:
+    S: MatrixLike, lambda_: float, opts: OptsLike = None, **options: object
+) -> Annotated[Array, "Theta"]:
     """The graphical lasso: a sparse estimate of the inverse of a covariance matrix.
 
         maximise  log det Theta - <S, Theta> - lambda sum_ij |Theta_ij|

@@ -44,6 +44,8 @@ class Lasso(Recipe):
     lifting: Flag = Flag.READ
     adapting: Flag = Flag.READ
 
+    is_l1 = True
+
     def norm(self, n: int) -> L1:
         return L1(n)
 
@@ -76,6 +78,8 @@ class NonnegativeLasso(Variant):
     adapting: Flag = Flag.IGNORED
     scaling: Scaling = Scaling.NONNEGATIVE
 
+    is_nonnegative = True
+
     def norm(self, n: int) -> L1:
         return NonnegativeL1(n)
 
@@ -91,7 +95,7 @@ class ConstrainedLasso(Variant):
     z_help = "the radius, above 0."
 
     def terms(self, problem: Problem, z: float) -> Terms:
-        ball = Ball(problem.n, 1, z, self.scaling is Scaling.NONNEGATIVE_BALL)
+        ball = Ball(problem.n, 1, z, self.is_nonnegative)
         return Terms(ball, z, self.ridge(problem.options))
 
 

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Collection, Mapping
+from os import PathLike
 from types import SimpleNamespace
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
 from slep._ext.arguments import number
 from slep._types import OptsLike
 from slep._warnings import warn_caller
+from slep.toolbox.signatures import NamedFields
 from slep.toolbox.structs import Struct
 
 __all__ = ["Opts", "sll_opts"]
@@ -21,7 +23,11 @@ class Opts(Struct):
     """Options as a MATLAB struct: opts = Opts(); opts.tFlag = 5, or Opts(tFlag=5)."""
 
 
-def _is_empty(value: Any) -> bool:
+class UnknownOption(TypeError):
+    """A keyword that the function does not take."""
+
+
+def _is_empty(value: object) -> bool:
     if isinstance(value, np.ndarray):
         return value.size == 0
     return value is None or (isinstance(value, (list, tuple, str)) and len(value) == 0)
@@ -32,7 +38,7 @@ def fields_of(opts: OptsLike) -> dict[str, Any]:
     return {name: value for name, value in _all_fields(opts).items() if not _is_empty(value)}
 
 
-def _all_fields(opts: OptsLike) -> Mapping[str, Any]:
+def _all_fields(opts: OptsLike) -> Mapping[str, object]:
     if isinstance(opts, (dict, Mapping)):
         return opts
     if isinstance(opts, SimpleNamespace):
@@ -44,7 +50,7 @@ def _all_fields(opts: OptsLike) -> Mapping[str, Any]:
         return {name: opts[name] for name in opts.dtype.names}
     if isinstance(opts, np.ndarray) and opts.size == 1 and opts.dtype.kind in "OV":
         return _all_fields(opts.flat[0])
-    if hasattr(opts, "_asdict"):
+    if isinstance(opts, NamedFields):
         return opts._asdict()
     if isinstance(opts, (np.ndarray, np.generic, str, bytes, list, tuple, set, int, float)):
         raise ValueError(f"opts is {opts!r:.60}; it must be a dict, a slep.Opts or one struct")
@@ -59,13 +65,13 @@ class Options:
     """
 
     def __init__(
-        self, function: str, opts: OptsLike, keywords: Mapping[str, Any], known: Collection[str]
+        self, function: str, opts: OptsLike, keywords: Mapping[str, object], known: Collection[str]
     ) -> None:
         self.function, self.known = function, known
         self.fields = fields_of(opts)
         for name, value in keywords.items():
             if name not in known:
-                raise TypeError(
+                raise UnknownOption(
                     f"{function}() has no option {name!r}; it takes {', '.join(sorted(known))}"
                 )
             self.fields[name] = value
@@ -91,7 +97,7 @@ class Options:
         """Whether a field that only some functions read is given to one that does."""
         return name in self.fields and name in self.known
 
-    def required(self, name: str, meaning: str) -> Any:
+    def required(self, name: str, meaning: str) -> object:
         if name not in self.fields:
             raise ValueError(f"{self.function} needs opts.{name}: {meaning}")
         return self.fields[name]
@@ -131,16 +137,16 @@ class Options:
         return int(flag) if flag in (1, 2) else 0
 
 
-def as_text(value: Any, name: str) -> str:
+def as_text(value: object, name: str) -> str:
     """A name or a path. ``loadmat`` wraps text in an array."""
     if isinstance(value, np.ndarray) and value.dtype.kind == "U":
         return "".join(value.ravel())
-    if not (isinstance(value, str) or hasattr(value, "__fspath__")):
+    if not isinstance(value, (str, PathLike)):
         raise ValueError(f"{name} is {value!r:.60}; it must be text")
     return str(value)
 
 
-def sll_opts(opts: OptsLike = None, **options: Any) -> Opts:
+def sll_opts(opts: OptsLike = None, **options: object) -> Annotated[Opts, "opts"]:
     """A copy of opts with the eight common fields present and cleaned.
 
     Options:

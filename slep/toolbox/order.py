@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from slep._ext.penalties.heap import Heap
+from slep._types import Array
 from slep.toolbox.order_trees import parents_from
 from slep.toolbox.problem import Problem
 from slep.toolbox.recipe import Flag, Recipe, Terms, lasso_scale, share_of
@@ -13,6 +14,9 @@ __all__ = ["orderLeast"]
 
 @dataclass(frozen=True)
 class OrderedLasso(Recipe):
+    def is_norm(self, levels: Array) -> bool:
+        return False
+
     def own_fields(self) -> dict[str, str]:
         return {
             "treeFlag": "(1): the tree. 1 is the chain x_1 >= x_2 >= ...; 2 is binary, numbered "

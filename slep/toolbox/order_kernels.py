@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from os import PathLike
+from typing import Annotated
 
 from slep._ext.arguments import count, leading, shaped_like
 from slep._ext.penalties.heap import Heap
@@ -25,7 +26,7 @@ def _project(
     return shaped_like(Heap(tree(len(entries)), nonnegative).proximal(entries, 0), u)
 
 
-def sequence_bottomup(u: ArrayLike, n: int) -> Array:
+def sequence_bottomup(u: ArrayLike, n: int) -> Annotated[Array, "x"]:
     """The projection on the non-negative sequences that never rise.
 
         minimise ||x - u||   subject to   x(1) >= x(2) >= ... >= x(n) >= 0
@@ -40,7 +41,7 @@ def sequence_bottomup(u: ArrayLike, n: int) -> Array:
     return _project(u, n, chain)
 
 
-def sequence_topdown(u: ArrayLike, n: int) -> Array:
+def sequence_topdown(u: ArrayLike, n: int) -> Annotated[Array, "x"]:
     """The same projection as sequence_bottomup.
 
         minimise ||x - u||   subject to   x(1) >= x(2) >= ... >= x(n) >= 0
@@ -55,7 +56,7 @@ def sequence_topdown(u: ArrayLike, n: int) -> Array:
     return _project(u, n, chain)
 
 
-def orderTreeBinary(u: ArrayLike, n: int) -> Array:
+def orderTreeBinary(u: ArrayLike, n: int) -> Annotated[Array, "x"]:
     """The projection on the non-negative max-heaps of a binary tree, numbered level by level.
 
         minimise ||x - u||   subject to   x(floor(j/2)) >= x(j) >= 0, with j counted from 1
@@ -70,7 +71,7 @@ def orderTreeBinary(u: ArrayLike, n: int) -> Array:
     return _project(u, n, binary_tree)
 
 
-def orderTreeDepth1(u: ArrayLike, n: int) -> Array:
+def orderTreeDepth1(u: ArrayLike, n: int) -> Annotated[Array, "x"]:
     """The projection on the non-negative vectors whose first entry is the largest.
 
         minimise ||x - u||   subject to   x(1) >= x(j) >= 0
@@ -85,7 +86,9 @@ def orderTreeDepth1(u: ArrayLike, n: int) -> Array:
     return _project(u, n, star)
 
 
-def orderTree(FileName: str | PathLike[str], u: ArrayLike, rootNum: int, n: int) -> Array:
+def orderTree(
+    FileName: str | PathLike[str], u: ArrayLike, rootNum: int, n: int
+) -> Annotated[Array, "x"]:
     """The projection on the non-negative max-heaps of a tree that is read from a file.
 
         minimise ||x - u||   subject to   x(parent) >= x(child) on every edge, x >= 0
@@ -105,7 +108,7 @@ def orderTree(FileName: str | PathLike[str], u: ArrayLike, rootNum: int, n: int)
 
 def orderTree_without_nonnegative(
     FileName: str | PathLike[str], u: ArrayLike, rootNum: int, n: int
-) -> Array:
+) -> Annotated[Array, "x"]:
     """The projection on the max-heaps, of any sign, of a tree that is read from a file.
 
         minimise ||x - u||   subject to   x(parent) >= x(child) on every edge

@@ -2,13 +2,13 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from slep._ext.penalties.overlapping import Overlapping
-from slep._types import Array
+from slep._types import Array, ArrayLike
 from slep.toolbox.overlapping_kernel import read_groups
 from slep.toolbox.problem import Problem
-from slep.toolbox.recipe import HALVE, PairRecipe, Terms, lasso_scale, shaped, share_of
+from slep.toolbox.recipe import HALVE, Outputs, PairRecipe, Terms, lasso_scale, shaped, share_of
 from slep.toolbox.solvers import LogisticResult, solver
 from slep.toolbox.structs import Struct
 
@@ -55,7 +55,7 @@ class OverlappingLasso(PairRecipe):
     def start_norm(self, problem: Problem, terms: Terms, direction: Array) -> None:
         return None
 
-    def outputs(self, problem: Problem, z: Any) -> dict[str, Any]:
+    def outputs(self, problem: Problem, z: ArrayLike) -> Outputs:
         terms = self.terms(problem, self.level(z, problem.options))
         assert isinstance(terms.penalty, Overlapping)
         return shaped(problem, self.run(problem, terms)) | {

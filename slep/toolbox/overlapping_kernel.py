@@ -6,6 +6,7 @@ from slep._ext.arguments import count, indices, leading, nonnegative, shaped_lik
 from slep._ext.penalties.overlapping import Overlapping
 from slep._ext.ranges import read_ranges
 from slep._types import Array, ArrayLike, Indices
+from slep.toolbox.signatures import Unread
 
 __all__ = ["overlapping"]
 
@@ -36,10 +37,10 @@ def overlapping(
     lambda2: float,
     w: ArrayLike,
     G: ArrayLike,
-    Y: object,
-    maxIter: object,
-    flag: object,
-    tol: object,
+    Y: Unread,
+    maxIter: Unread,
+    flag: Unread,
+    tol: Unread,
 ) -> OverlappingStep:
     """The proximal point of the overlapping group lasso.
 

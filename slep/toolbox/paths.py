@@ -1,16 +1,17 @@
 """Warm-started solutions for many values of z, which share all that does not depend on it."""
 
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from slep._ext.arguments import vector
-from slep._names import TOOLBOX
+from slep._names import ROLES, TOOLBOX, Role
 from slep._types import Array, ArrayLike, MatrixLike, OptsLike
 from slep.toolbox.options import Options, as_text, fields_of
 from slep.toolbox.problem import Layout, Problem
 from slep.toolbox.recipe import Recipe
+from slep.toolbox.solvers import Solver
 
 __all__ = ["pathSolutionLeast", "pathSolutionLogistic"]
 
@@ -23,8 +24,8 @@ class LogisticPath(NamedTuple):
 
 
 def pathSolutionLeast(
-    A: MatrixLike, y: ArrayLike, z: ArrayLike, opts: OptsLike = None, **options: Any
-) -> Array:
+    A: MatrixLike, y: ArrayLike, z: ArrayLike, opts: OptsLike = None, **options: object
+) -> Annotated[Array, "X"]:
     """The results of a least-squares solver for p values of z, each started from the one before.
 
     The values are visited from the sparsest solution on, and reported in the caller's order.
@@ -45,7 +46,7 @@ def pathSolutionLeast(
 
 
 def pathSolutionLogistic(
-    A: MatrixLike, y: ArrayLike, z: ArrayLike, opts: OptsLike = None, **options: Any
+    A: MatrixLike, y: ArrayLike, z: ArrayLike, opts: OptsLike = None, **options: object
 ) -> LogisticPath:
     """The results of a logistic solver for p values of z, each started from the one before.
 
@@ -67,21 +68,29 @@ def pathSolutionLogistic(
     return _path("Logistic", A, y, z, opts, options)
 
 
-def recipe_of(name: str) -> Recipe:
-    """The recipe of a solver that is called as (A, y, z, opts)."""
-    return getattr(import_module(f"slep.{TOOLBOX[name]}"), name).recipe
+def recipe_of(name: str) -> Recipe | None:
+    """The recipe of a solver that is called as (A, y, z, opts), and None for any other name."""
+    if ROLES.get(name) is not Role.SOLVER:
+        return None
+    function = getattr(import_module(f"slep.{TOOLBOX[name]}"), name)
+    return function.recipe if isinstance(function, Solver) else None
 
 
-def _named_recipe(loss: str, given: Any) -> Recipe:
+def _named_recipe(loss: str, given: object) -> Recipe:
     names = [pattern.format(loss) for pattern in _PATTERNS]
     name = None if given is None else as_text(given, "opts.fName")
-    if name not in names:
+    if name not in names or not (recipe := recipe_of(name)):
         raise ValueError(f"opts.fName is {name!r}; it must be one of {', '.join(names)}")
-    return recipe_of(str(name))
+    return recipe
 
 
 def _path(
-    loss: str, A: MatrixLike, y: ArrayLike, z: ArrayLike, opts: OptsLike, keywords: dict[str, Any]
+    loss: str,
+    A: MatrixLike,
+    y: ArrayLike,
+    z: ArrayLike,
+    opts: OptsLike,
+    keywords: dict[str, object],
 ) -> LogisticPath:
     recipe = _named_recipe(loss, (fields_of(opts) | keywords).get("fName"))
     options = Options(f"pathSolution{loss}", opts, keywords, recipe.known | {"fName"})

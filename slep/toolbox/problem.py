@@ -2,7 +2,7 @@
 
 from copy import copy
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,9 +28,9 @@ class Layout(Enum):
 class Normalisation(NamedTuple):
     """Â_ij = (A_ij - centre_j)·scale_j·row_scale_i, where None leaves a step out."""
 
-    centre: Any = None
-    scale: Any = None
-    row_scale: Any = None
+    centre: Array | None = None
+    scale: Array | None = None
+    row_scale: Array | None = None
 
 
 class Problem:
@@ -82,7 +82,7 @@ class Problem:
         if probe is not None:
             self._remember(np.ascontiguousarray(self.design.sums.T))
 
-    def under(self, **fields: Any) -> "Problem":
+    def under(self, **fields: object) -> "Problem":
         """The same problem, and the same design, under other options of a run or its terms."""
         twin = copy(self)
         twin.options = copy(self.options)

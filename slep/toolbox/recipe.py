@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
@@ -18,9 +18,14 @@ from slep.toolbox import field_help
 from slep.toolbox.options import COMMON_FIELDS, Options
 from slep.toolbox.problem import Layout, Problem
 from slep.toolbox.starts import Scaling, start_factor
+from slep.toolbox.structs import Struct
 
 HALVE = 0.0  # as a restart's step constant
 LEAST_START_NORM = 1e-6  # SLEP leaves a shorter starting direction unscaled
+
+# z as a recipe's `level` returns it and its `terms` takes it: a float, or a pair of them.
+Level: TypeAlias = Any
+Outputs: TypeAlias = dict[str, Array | float | Struct]
 
 
 class Flag(Enum):
@@ -73,7 +78,16 @@ class Recipe:
     restart_constant: float | None = None  # L after a restart; None if rStartNum is not read
 
     is_constrained: ClassVar[bool] = False
+    is_nonnegative: ClassVar[bool] = False  # x ≥ 0, with no order among its entries
+    is_l1: ClassVar[bool] = False  # the penalty, or the ball, is that of the plain L1 norm
+    takes_pair: ClassVar[bool] = False  # z holds two weights
+    holds_weights: ClassVar[bool] = False  # they are inside the penalty, so each z has its own
+    second_field: ClassVar[str] = "rsL2"  # the option that weighs a second term, if z does not
     z_help: ClassVar[str] = "the weight of the penalty, at least 0."
+
+    def is_norm(self, levels: Array) -> bool:
+        """Whether the penalty is one that the certified solver takes, at all these z."""
+        return not self.is_constrained
 
     def own_fields(self) -> dict[str, str]:
         """The options that only this family reads, with their help."""
@@ -100,12 +114,12 @@ class Recipe:
         return frozenset((*self.fields, *COMMON_FIELDS))
 
     def read(
-        self, A: MatrixLike, y: ArrayLike, opts: OptsLike, keywords: dict[str, Any]
+        self, A: MatrixLike, y: ArrayLike, opts: OptsLike, keywords: dict[str, object]
     ) -> Problem:
         options = Options(self.name, opts, keywords, self.known)
         return Problem(A, y, options, self.layout, self.logistic)
 
-    def level(self, z: Any, options: Options, name: str = "z") -> Any:
+    def level(self, z: object, options: Options, name: str = "z") -> Level:
         """z, checked."""
         level = nonnegative(z, name)
         if self.is_constrained:
@@ -117,7 +131,7 @@ class Recipe:
             )
         return level
 
-    def terms(self, problem: Problem, z: Any) -> Terms:
+    def terms(self, problem: Problem, z: Level) -> Terms:
         raise NotImplementedError
 
     def ridge(self, options: Options) -> float:
@@ -210,7 +224,7 @@ class Recipe:
         ).run(x, c, prediction, progress)
         return Run(x, c, *progress.history())
 
-    def outputs(self, problem: Problem, z: Any) -> dict[str, Any]:
+    def outputs(self, problem: Problem, z: ArrayLike) -> Outputs:
         """The results of one call, by SLEP's names."""
         terms = self.terms(problem, self.level(z, problem.options))
         return shaped(problem, self.run(problem, terms))
@@ -220,7 +234,9 @@ class Recipe:
 class PairRecipe(Recipe):
     """A solver whose z holds two weights."""
 
-    def level(self, z: Any, options: Options, name: str = "z") -> tuple[float, float]:
+    takes_pair = holds_weights = True
+
+    def level(self, z: object, options: Options, name: str = "z") -> tuple[float, float]:
         pair = vector(z, name)
         if pair.size < 2:
             raise ValueError(f"{name} has {pair.size} entries; {self.name} needs two weights")
@@ -236,7 +252,7 @@ def start_at_zero(recipe: Recipe, problem: Problem, terms: Terms) -> Start:
     return Start(x, np.empty(0), problem.design.forward(x))
 
 
-def shaped(problem: Problem, run: Run) -> dict[str, Any]:
+def shaped(problem: Problem, run: Run) -> Outputs:
     return {
         "x": run.x[:, 0] if problem.gives_vector else run.x,
         "c": float(run.c[0]) if run.c.size == 1 else run.c,

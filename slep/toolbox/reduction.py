@@ -1,7 +1,6 @@
 """A long least-squares run on a tall A goes on with the root of its Gram matrix."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +22,7 @@ class Reduction:
     It rounds an objective by about 1e-17·‖y‖², which would show in one below the `floor`.
     """
 
-    def __init__(self, design: Design, y: Array, normalisation: Sequence[Any]) -> None:
+    def __init__(self, design: Design, y: Array, normalisation: Sequence[Array | None]) -> None:
         self.design, self.y, self.normalisation = design, y, normalisation
         m, n = design.matrix.m, design.n
         self.budget = (n * (n / 14 + 3) + 1e6 / m) * 2 / (1 + design.k)

@@ -3,8 +3,9 @@
 import tempfile
 from collections.abc import Iterator
 from functools import cached_property
+from io import BufferedIOBase
 from itertools import accumulate
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import scipy.sparse
@@ -35,7 +36,7 @@ class _Spool:
     Reading a block back is some hundred times faster than parsing its text again.
     """
 
-    def __init__(self, file: Any, m: int, n: int) -> None:
+    def __init__(self, file: BufferedIOBase, m: int, n: int) -> None:
         self.file, self.shape = file, (m, n)
         self.layouts: list[list[tuple[int, np.dtype]]] = []
 
@@ -101,7 +102,7 @@ class _Moments:
         return {"mu": self.sums / m, "nu": np.sqrt(mean_squares)}
 
 
-def _solve(solver: Solver[Result], z: float, opts: OptsLike, options: dict[str, Any]) -> Result:
+def _solve(solver: Solver[Result], z: float, opts: OptsLike, options: dict[str, object]) -> Result:
     recipe = solver.recipe
     given = Options(f"{recipe.name}_seq", opts, options, {*recipe.known, *_FILE_FIELDS})
     stem = given.text("fileName", _FILE_FIELDS["fileName"])
@@ -138,7 +139,7 @@ def _all_responses(parts: list[Array], m: int) -> Array:
     return y
 
 
-def LeastR_seq(z: float, opts: OptsLike = None, **options: Any) -> LeastResult:
+def LeastR_seq(z: float, opts: OptsLike = None, **options: object) -> LeastResult:
     """LeastR on data that is read from files, so that it need not fit in memory.
 
         minimise  1/2 ||A x - y||^2 + 1/2 rho ||x||^2 + lambda ||x||_1
@@ -163,7 +164,7 @@ def LeastR_seq(z: float, opts: OptsLike = None, **options: Any) -> LeastResult:
     return _solve(LeastR, z, opts, options)
 
 
-def LogisticR_seq(z: float, opts: OptsLike = None, **options: Any) -> LogisticResult:
+def LogisticR_seq(z: float, opts: OptsLike = None, **options: object) -> LogisticResult:
     """LogisticR on data that is read from files, so that it need not fit in memory.
 
         minimise  sum_i w_i log(1 + exp(-y_i (a_i x + c))) + 1/2 rho ||x||^2 + lambda ||x||_1

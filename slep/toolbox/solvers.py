@@ -3,11 +3,12 @@
 import inspect
 import textwrap
 from collections.abc import Callable
-from typing import Any, NamedTuple, Protocol, TypeVar, cast
+from typing import NamedTuple, Protocol, TypeVar, cast, runtime_checkable
 
 from slep._types import Array, ArrayLike, MatrixLike, OptsLike
 from slep.toolbox.problem import Layout
 from slep.toolbox.recipe import Recipe
+from slep.toolbox.signatures import NamedFields
 
 
 class LeastResult(NamedTuple):
@@ -18,7 +19,7 @@ class LeastResult(NamedTuple):
 
 class LogisticResult(NamedTuple):
     x: Array
-    c: Any  # a float, or an array with one intercept a task
+    c: float | Array  # an array has one intercept per task
     funVal: Array
     ValueL: Array
 
@@ -26,20 +27,21 @@ class LogisticResult(NamedTuple):
 Result = TypeVar("Result", covariant=True)
 
 
+@runtime_checkable
 class Solver(Protocol[Result]):
     recipe: Recipe
 
     def __call__(
-        self, A: MatrixLike, y: ArrayLike, z: ArrayLike, opts: OptsLike = None, **options: Any
+        self, A: MatrixLike, y: ArrayLike, z: ArrayLike, opts: OptsLike = None, **options: object
     ) -> Result: ...
 
 
 def solver(recipe: Recipe, result: Callable[..., Result], description: str) -> Solver[Result]:
     """The public function of a recipe; the fields of the named tuple ``result`` are its outputs."""
-    outputs = cast(Any, result)._fields
+    outputs = cast(NamedFields, result)._fields
 
     def function(
-        A: MatrixLike, y: ArrayLike, z: ArrayLike, opts: OptsLike = None, **options: Any
+        A: MatrixLike, y: ArrayLike, z: ArrayLike, opts: OptsLike = None, **options: object
     ) -> Result:
         values = recipe.outputs(recipe.read(A, y, opts, options), z)
         return result(*[values[name] for name in outputs])
@@ -90,5 +92,5 @@ def options_help(recipe: Recipe) -> str:
 
 
 def _section(title: str, entries: list[str]) -> str:
-    indents: dict[str, Any] = {"initial_indent": " " * 4, "subsequent_indent": " " * 8}
-    return "\n".join([f"{title}:", *(textwrap.fill(entry, 92, **indents) for entry in entries)])
+    wrapper = textwrap.TextWrapper(92, initial_indent=" " * 4, subsequent_indent=" " * 8)
+    return "\n".join([f"{title}:", *map(wrapper.fill, entries)])

@@ -1,6 +1,7 @@
 """The factor by which a least-squares solver scales its starting direction."""
 
 from enum import Enum, auto
+from typing import Annotated
 
 import numpy as np
 
@@ -65,7 +66,7 @@ def initFactor(
     funName: str,
     rsL2: float | None = None,
     x_2norm: float | None = None,
-) -> float:
+) -> Annotated[float, "ratio"]:
     """The factor by which a least-squares solver scales a starting direction d.
 
     With p = <Ax, y>, N = x_norm and D = ||Ax||^2 + rsL2*x_2norm:
@@ -104,4 +105,7 @@ def initFactor(
 
 
 def _by_response(value: ArrayLike, name: str) -> Array:
-    return np.ascontiguousarray(np.atleast_2d(finite_array(value, name).T))
+    array = finite_array(value, name)
+    if array.ndim > 2:
+        raise ValueError(f"{name} has shape {array.shape}; it must be a vector or a matrix")
+    return np.ascontiguousarray(np.atleast_2d(array.T))

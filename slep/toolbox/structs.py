@@ -11,7 +11,7 @@ class Struct(SimpleNamespace):
     def __getitem__(self, name: str) -> Any:
         return self.__dict__[name]
 
-    def __setitem__(self, name: str, value: Any) -> None:
+    def __setitem__(self, name: str, value: object) -> None:
         self.__dict__[name] = value
 
     def __contains__(self, name: str) -> bool:

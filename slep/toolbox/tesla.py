@@ -2,7 +2,7 @@
 
 import inspect
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated
 
 import numpy as np
 import scipy.sparse
@@ -70,8 +70,8 @@ def tesla(
     lambda1: float,
     lambda2: float,
     opts: OptsLike = None,
-    **options: Any,
-) -> Struct:
+    **options: object,
+) -> Annotated[Struct, "res"]:
     """Sparse logistic regression for k tasks in order, such as points in time.
 
         minimise  1/m sum_i log(1 + exp(-y_i (a_i'x_l + c_l)))
@@ -105,8 +105,8 @@ def teslaLeastLogistic(
     lambda1: float,
     lambda2: float,
     opts: OptsLike = None,
-    **options: Any,
-) -> Struct:
+    **options: object,
+) -> Annotated[Struct, "res"]:
     """tesla with least-squares data for the same tasks as well.
 
         minimise  the objective of tesla + 1/2 sum_l ||B_l x_l - b_l||^2

@@ -1,7 +1,8 @@
 """The accelerated gradient solvers with a trace-norm penalty (Ji and Ye, 2009)."""
 
 import math
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
 
 import numpy as np
 from scipy.linalg import lapack
@@ -126,7 +127,7 @@ def _row_space_factor(method: _Method, A: MatrixLike, k: int) -> Array | None:
 
 
 def accel_grad_mlr(
-    A: MatrixLike, Y: ArrayLike, lambda_: float, opt: OptsLike = None, **options: Any
+    A: MatrixLike, Y: ArrayLike, lambda_: float, opt: OptsLike = None, **options: object
 ) -> TraceFit:
     """Least squares for several responses with a trace-norm penalty, by accelerated gradient.
 
@@ -165,7 +166,7 @@ def accel_grad_mlr(
     return TraceFit(W.ravel() if is_flat else W, values, len(values))
 
 
-def _cells(value: Any, name: str) -> list[Any]:
+def _cells(value: object, name: str) -> list[object]:
     if isinstance(value, np.ndarray) and value.dtype == object:
         value = list(value.flat)
     if not isinstance(value, (list, tuple)) or not value:
@@ -173,7 +174,7 @@ def _cells(value: Any, name: str) -> list[Any]:
     return list(value)
 
 
-def _tasks(A: Any, Y: Any) -> list[tuple[MatrixLike, Array]]:
+def _tasks(A: Sequence[MatrixLike], Y: Sequence[ArrayLike]) -> list[tuple[MatrixLike, Array]]:
     designs = [read_design(part, f"A[{task}]") for task, part in enumerate(_cells(A, "A"))]
     vectors = _cells(Y, "Y")
     if len(vectors) != len(designs):
@@ -187,7 +188,11 @@ def _tasks(A: Any, Y: Any) -> list[tuple[MatrixLike, Array]]:
 
 
 def accel_grad_mtl(
-    A: Any, Y: Any, lambda_: float, opt: OptsLike = None, **options: Any
+    A: Sequence[MatrixLike],
+    Y: Sequence[ArrayLike],
+    lambda_: float,
+    opt: OptsLike = None,
+    **options: object,
 ) -> TraceFit:
     """Least squares for several tasks with a trace-norm penalty, by accelerated gradient.
 
@@ -229,7 +234,7 @@ def accel_grad_mtl(
 
 
 def accel_grad_mc(
-    A: ArrayLike, Y: ArrayLike, lambda_: float, opt: OptsLike = None, **options: Any
+    A: ArrayLike, Y: ArrayLike, lambda_: float, opt: OptsLike = None, **options: object
 ) -> TraceClassifier:
     """Logistic regression on matrices with a trace-norm penalty, by accelerated gradient.
 
@@ -264,7 +269,7 @@ def accel_grad_mc(
     r, c, m = A.shape
     labels = signs(vector(Y, "Y", m, "sample, along the last axis of A"), "Y")
     # W takes the memory order of A, so that A is not copied. Wᵀ has the same trace norm.
-    order: Any = "F" if A.flags.f_contiguous else "C"
+    order: Literal["C", "F"] = "F" if A.flags.f_contiguous else "C"
     shape = (c, r) if order == "F" else (r, c)
     loss = Logistic(A.reshape((r * c, m), order=order).T, labels, *shape)
     W, b = method.start(r, c), scalar(given.number("b_init", 0), "opts.b_init")

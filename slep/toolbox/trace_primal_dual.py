@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import scipy.linalg
@@ -263,7 +263,7 @@ def _solve(
 
 
 def mat_primal(
-    A: MatrixLike, Y: ArrayLike, lambda_: float, opt: OptsLike = None, **options: Any
+    A: MatrixLike, Y: ArrayLike, lambda_: float, opt: OptsLike = None, **options: object
 ) -> TraceSolution:
     """Least squares for several responses with a trace-norm penalty, to a duality gap.
 
@@ -292,7 +292,7 @@ def mat_primal(
 
 
 def mat_dual(
-    A: MatrixLike, Y: ArrayLike, lambda_: float, opt: OptsLike = None, **options: Any
+    A: MatrixLike, Y: ArrayLike, lambda_: float, opt: OptsLike = None, **options: object
 ) -> TraceSolution:
     """The problem of mat_primal, solved through its dual.
 

@@ -2,12 +2,12 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 from slep._ext.arguments import scalar
 from slep._ext.penalties.tree import NestedNorms, RowTrees, Tree
+from slep._types import ArrayLike
 from slep.toolbox.problem import Layout, Problem
-from slep.toolbox.recipe import HALVE, Recipe, Run, Terms, share_of, start_at_zero
+from slep.toolbox.recipe import HALVE, Outputs, Recipe, Run, Terms, share_of, start_at_zero
 from slep.toolbox.solvers import LeastResult, LogisticResult, solver
 from slep.toolbox.tree_tables import ALL_NODES, read_tree, threshold
 
@@ -58,9 +58,8 @@ class TreeLasso(Recipe):
         return RowTrees(nesting, problem.n, leaf_weight)
 
     def lambda_max(self, problem: Problem, tree: NestedNorms) -> float:
-        if self.logistic and self.layout is Layout.TASKS:
-            return threshold(tree, problem.correlation()) / problem.k
-        return threshold(tree, problem.correlation())
+        least = threshold(tree, problem.correlation(), f"opts.{self.tree_field}")
+        return least / problem.k if self.logistic and self.layout is Layout.TASKS else least
 
     def given_lambda_max(self, problem: Problem) -> float | None:
         if "lambdaMax" not in problem.options:
@@ -76,7 +75,7 @@ class TreeLasso(Recipe):
             z = share_of(z, self.lambda_max(problem, tree) if given is None else given)
         return Terms(tree, z)
 
-    def outputs(self, problem: Problem, z: Any) -> dict[str, Any]:
+    def outputs(self, problem: Problem, z: ArrayLike) -> Outputs:
         if self.given_lambda_max(problem) != _QUERY:
             return super().outputs(problem, z)
         self.level(z, problem.options)

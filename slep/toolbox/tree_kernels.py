@@ -1,5 +1,7 @@
 """The proximal point, norm and threshold of a tree of groups."""
 
+from typing import Annotated
+
 from slep._ext.arguments import count, indices, leading, leading_matrix, shaped_like
 from slep._ext.penalties.l1 import L1
 from slep._ext.penalties.tree import RowTrees, Tree
@@ -48,7 +50,7 @@ def _norm(x: ArrayLike, n: int, G: ArrayLike | None, ind: ArrayLike, nodes: int)
     return leaves + norm_summary(listed, firsts, stops, weights)[0]
 
 
-def altra(v: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> Array:
+def altra(v: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> Annotated[Array, "x"]:
     """The proximal point of a tree of groups.
 
         minimise  1/2 ||x - v||^2 + sum_j w_j ||x restricted to node j||
@@ -67,7 +69,9 @@ def altra(v: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> Array:
     return shaped_like(tree.proximal(entries, 1), v)
 
 
-def general_altra(v: ArrayLike, n: int, G: ArrayLike, ind: ArrayLike, nodes: int) -> Array:
+def general_altra(
+    v: ArrayLike, n: int, G: ArrayLike, ind: ArrayLike, nodes: int
+) -> Annotated[Array, "x"]:
     """altra for nodes of any entries: a column (a, b, w) of ind is the entries G(a) to G(b).
 
     Returns:
@@ -77,7 +81,7 @@ def general_altra(v: ArrayLike, n: int, G: ArrayLike, ind: ArrayLike, nodes: int
     return shaped_like(tree.proximal(entries, 1), v)
 
 
-def altra_mt(V: ArrayLike, n: int, k: int, ind: ArrayLike, nodes: int) -> Array:
+def altra_mt(V: ArrayLike, n: int, k: int, ind: ArrayLike, nodes: int) -> Annotated[Array, "X"]:
     """altra of each row of the n x k matrix V; the tree is over its k columns.
 
     Returns:
@@ -89,7 +93,7 @@ def altra_mt(V: ArrayLike, n: int, k: int, ind: ArrayLike, nodes: int) -> Array:
 
 def general_altra_mt(
     V: ArrayLike, n: int, k: int, G: ArrayLike, ind: ArrayLike, nodes: int
-) -> Array:
+) -> Annotated[Array, "X"]:
     """general_altra of each row of the n x k matrix V; the tree is over its k columns.
 
     Returns:
@@ -99,7 +103,7 @@ def general_altra_mt(
     return trees.proximal(entries, 1)
 
 
-def treeNorm(x: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> float:
+def treeNorm(x: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> Annotated[float, "tree_norm"]:
     """The penalty of altra at x. Here the nodes may also overlap.
 
         sum_j w_j ||x restricted to node j||
@@ -110,7 +114,9 @@ def treeNorm(x: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> float:
     return _norm(x, n, None, ind, nodes)
 
 
-def general_treeNorm(x: ArrayLike, n: int, G: ArrayLike, ind: ArrayLike, nodes: int) -> float:
+def general_treeNorm(
+    x: ArrayLike, n: int, G: ArrayLike, ind: ArrayLike, nodes: int
+) -> Annotated[float, "tree_norm"]:
     """The penalty of general_altra at x. Here the nodes may also overlap or repeat an entry.
 
     Returns:
@@ -119,7 +125,9 @@ def general_treeNorm(x: ArrayLike, n: int, G: ArrayLike, ind: ArrayLike, nodes: 
     return _norm(x, n, G, ind, nodes)
 
 
-def findLambdaMax(v: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> float:
+def findLambdaMax(
+    v: ArrayLike, n: int, ind: ArrayLike, nodes: int
+) -> Annotated[float, "lambdaMax"]:
     """The least factor on the weights at which altra gives 0: the dual norm of the tree at v.
 
     It is an error if v is not 0 at an entry that lies in no node of positive weight.
@@ -130,7 +138,9 @@ def findLambdaMax(v: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> float:
     return threshold(*_on_vector(v, n, None, ind, nodes))
 
 
-def general_findLambdaMax(v: ArrayLike, n: int, G: ArrayLike, ind: ArrayLike, nodes: int) -> float:
+def general_findLambdaMax(
+    v: ArrayLike, n: int, G: ArrayLike, ind: ArrayLike, nodes: int
+) -> Annotated[float, "lambdaMax"]:
     """findLambdaMax for the tree of general_altra.
 
     Returns:
@@ -139,7 +149,9 @@ def general_findLambdaMax(v: ArrayLike, n: int, G: ArrayLike, ind: ArrayLike, no
     return threshold(*_on_vector(v, n, G, ind, nodes))
 
 
-def findLambdaMax_mt(V: ArrayLike, n: int, k: int, ind: ArrayLike, nodes: int) -> float:
+def findLambdaMax_mt(
+    V: ArrayLike, n: int, k: int, ind: ArrayLike, nodes: int
+) -> Annotated[float, "lambdaMax"]:
     """The largest findLambdaMax over the rows of the n x k matrix V.
 
     Returns:
@@ -150,7 +162,7 @@ def findLambdaMax_mt(V: ArrayLike, n: int, k: int, ind: ArrayLike, nodes: int) -
 
 def general_findLambdaMax_mt(
     V: ArrayLike, n: int, k: int, G: ArrayLike, ind: ArrayLike, nodes: int
-) -> float:
+) -> Annotated[float, "lambdaMax"]:
     """The largest general_findLambdaMax over the rows of the n x k matrix V.
 
     Returns:
@@ -159,7 +171,9 @@ def general_findLambdaMax_mt(
     return threshold(*_on_rows(V, n, k, G, ind, nodes))
 
 
-def computeLambda2Max(x: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> float:
+def computeLambda2Max(
+    x: ArrayLike, n: int, ind: ArrayLike, nodes: int
+) -> Annotated[float, "lambda2Max"]:
     """The largest ratio of a group's norm to its weight.
 
         max_j ||x restricted to group j|| / w_j

@@ -6,13 +6,13 @@ from slep._ext.arguments import indices
 from slep._ext.penalties.nesting import Nesting, OverlapError, nested
 from slep._ext.penalties.penalty import Penalty
 from slep._ext.ranges import read_ranges
-from slep._types import Array, ArrayLike, Indices
+from slep._types import Array, Indices
 
 ALL_NODES = -1
 
 
 def read_tree(
-    table: ArrayLike, G: ArrayLike | None, size: int, nodes: int, name: str = "ind"
+    table: object, G: object, size: int, nodes: int, name: str = "ind"
 ) -> tuple[Nesting, float]:
     """The tree over ``size`` coordinates, and the weight of its leaf node."""
     members = None if G is None else indices(G, "G", 1, size, 1)
@@ -35,12 +35,12 @@ def nest(
         ) from None
 
 
-def threshold(tree: Penalty, v: Array) -> float:
+def threshold(tree: Penalty, v: Array, name: str = "ind") -> float:
     """The least weight of the tree whose proximal point of v is 0."""
     least = tree.dual(v)
     if math.isinf(least):
         raise ValueError(
-            "lambda_max is infinite, as a coordinate that is not 0 lies in no node of positive "
-            "weight; cover every coordinate, or give an absolute weight with rFlag = 0"
+            f"lambda_max is infinite, as a coordinate that is not 0 lies in no node of {name} with "
+            "a positive weight; cover every coordinate, or give an absolute z with rFlag = 0"
         )
     return least

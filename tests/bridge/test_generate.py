@@ -60,3 +60,8 @@ def test_no_file_uses_what_the_linter_cannot_see_but_only_octave_has():
     octave_only = rf'"|\)[({{]|[-+*/]=|\+\+|\b({words})\b|\b(rows|columns)\('
     files = MATLAB_COMPAT.rglob("*.m")
     assert not [path.name for path in files if re.search(octave_only, code_of(path))]
+
+
+def test_the_bridge_works_without_docstrings():
+    code = "from slep.bridge.functions import described; print(*described('treeNorm').outputs)"
+    assert subprocess.check_output([sys.executable, "-OO", "-c", code]).split() == [b"tree_norm"]

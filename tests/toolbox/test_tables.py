@@ -10,7 +10,7 @@ V = 3 * np.random.default_rng(0).standard_normal((2, 8))
 v, G = V[0], np.array([3, 1, 8, 2, 7, 5, 4, 6])
 TABLE = np.array([[1, 2, 0.5], [3, 7, 0.7], [1, 7, 0.3], [1, 8, 0.2]]).T
 KERNELS = {
-    **{name: (v, 8) for name in ("altra", "treeNorm", "findLambdaMax", "computeLambda2Max")},
+    **dict.fromkeys(("altra", "treeNorm", "findLambdaMax", "computeLambda2Max"), (v, 8)),
     **{f"general_{name}": (v, 8, G) for name in ("altra", "treeNorm", "findLambdaMax")},
     **{f"{name}_mt": (V, 2, 8) for name in ("altra", "findLambdaMax")},
     **{f"general_{name}_mt": (V, 2, 8, G) for name in ("altra", "findLambdaMax")},
