@@ -155,7 +155,7 @@ cdef class Spectrum(Workspace):
         cdef int info = 0
         cdef bint tall = self.rows >= self.columns
         if not all_finite(x, self.rows * self.columns):
-            raise ValueError("the iterates overflow; rescale the data")
+            raise ValueError("the iterates overflow; rescale A and the responses")
         if self.order:
             # LAPACK sees xᵀ = Q·diag(σ)·Pᵀ.
             dgesdd(
@@ -165,7 +165,7 @@ cdef class Spectrum(Workspace):
                 self.work, &self.work_size, self.integer_work, &info,
             )
         if info:
-            raise ValueError("the SVD of an iterate did not converge; rescale the data")
+            raise ValueError("the SVD of an iterate did not converge; rescale A and the responses")
         return 0
 
     cdef int singular_values(self, const double* x) except -1 nogil:

@@ -1,4 +1,8 @@
-"""Any valid call, with up to three arguments spoilt, gives finite numbers or a clear error."""
+"""A valid call with up to three arguments spoilt gives finite numbers, or names an argument."""
+
+import inspect
+import re
+from operator import attrgetter
 
 import numpy as np
 import pytest
@@ -10,14 +14,30 @@ from spoilers import SPOILERS, numbers_in, places, spoil
 import slep
 from slep._names import TOOLBOX
 
-# sll_opts hands fields on unread. The others iterate up to a million times on a spoilt scale.
-LEFT_OUT = {"sll_opts", "mat_primal", "mat_dual"}
+LEFT_OUT = {"sll_opts"}  # it hands fields on unread
+# Outside the toolbox, ragged groups, labels and folds, and arrays for switches, get NumPy's words.
+FROM_NUMPY = re.compile("^setting an array element|too small depth|is ambiguous|not aligned")
 choices = st.integers(0, 10_000)
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     return tmp_path_factory.mktemp("calls")
+
+
+def check_message(error, name, function, arguments):
+    """It names a file or an argument. Of two that disagree, it may name the unspoilt one."""
+    if isinstance(error, OSError):
+        assert error.filename
+        return
+    if name not in TOOLBOX and FROM_NUMPY.search(str(error)):
+        return
+    names = {"opts"} | {key for _, key in places(arguments) if isinstance(key, str)}
+    public = attrgetter(name)(slep)
+    methods = [public.value, public.prox] if name.startswith("penalties.") else []
+    for each in (function, public, *methods):
+        names |= {parameter.rstrip("_") for parameter in inspect.signature(each).parameters}
+    assert re.search(rf"(?<![\w'])({'|'.join(names)})_?\b", str(error))
 
 
 def test_every_toolbox_function_has_a_valid_call():
@@ -37,7 +57,8 @@ def test_spoilt_arguments_give_finite_numbers_or_an_error(name, folder, case, ch
     errors = (ValueError, OSError) if name in TOOLBOX else (ValueError, TypeError)
     try:
         numbers = numbers_in(call(function, arguments))
-    except errors:
+    except errors as error:
+        check_message(error, name, function, arguments)
         return
     # A group of weight 0 makes that threshold infinite.
     assert (numbers >= 0 if name == "computeLambda2Max" else np.isfinite(numbers)).all()
