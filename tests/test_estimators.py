@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn import linear_model
 from sklearn.datasets import load_iris
-from sklearn.metrics import make_scorer, median_absolute_error
+from sklearn.metrics import get_scorer, make_scorer, median_absolute_error
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
@@ -142,3 +142,50 @@ def test_single_precision_data_is_fitted_in_double(X, y):
     short = X.astype(np.float32)
     expected = SparseRegressorCV(alphas=5).fit(short.astype(float), y).coef_
     assert SparseRegressorCV(alphas=5).fit(short, y).coef_ == pytest.approx(expected, abs=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("response", "loss"),
+    [
+        (lambda y: y, "squares"),
+        (lambda y: (100 * y).round(), "squares"),
+        (lambda y: np.where(y > 1, "yes", "no"), "logistic"),
+        (lambda y: np.where(y > 1, 0.5, 2.5), "logistic"),
+        (lambda y: pd.Series(np.digitize(y, [0, 2])), "logistic"),
+        (lambda y: np.column_stack([y > 0, y > 2]), "logistic"),
+    ],
+)
+def test_the_selector_takes_its_loss_from_the_response_and_ignores_units(X, rng, response, loss):
+    y = response(3 * X[:, 4] - 2 + 0.3 * rng.standard_normal(60))
+    X[:, 4] /= 1000
+    selector = StabilitySelector(n_runs=20, random_state=0).fit(X, y)
+    assert selector.loss_ == loss
+    assert selector.get_support(indices=True).tolist() == [4]
+
+
+def test_the_selector_asks_about_whole_numbers_that_cannot_be_classes(X):
+    with pytest.raises(ValueError, match='loss="squares"'):
+        StabilitySelector().fit(X, np.append(np.arange(59) % 3, 7))
+
+
+def test_the_selector_ranks_also_what_does_not_stand_out(X, rng):
+    y = 4 * X[:, 8] + 1.2 * X[:, 6] + 0.1 * rng.standard_normal(60)
+    selector = StabilitySelector(n_features=2, n_runs=20, random_state=0).fit(X, y)
+    assert selector.get_support(indices=True).tolist() == [6, 8]
+
+
+def worst_error(y, predicted):
+    return np.abs(y - predicted).max()
+
+
+@pytest.mark.parametrize(
+    "scoring",
+    ["neg_max_error", make_scorer(worst_error), lambda model, X, y: model.score(X, y)],
+)
+def test_a_scorer_that_takes_no_weights_scores_the_weighted_fits(X, y, rng, scoring):
+    weights, split = rng.uniform(0.2, 3, 60), (np.arange(40), np.arange(40, 60))
+    validated = SparseRegressorCV(alphas=[0.1], cv=[split], scoring=scoring, **TIGHT)
+    with pytest.warns(UserWarning, match="takes no sample_weight"):
+        validated.fit(X, y, weights)
+    fitted = SparseRegressor(alpha=0.1, **TIGHT).fit(X[:40], y[:40], weights[:40])
+    assert validated.cv_result_.mean == pytest.approx([get_scorer(scoring)(fitted, X[40:], y[40:])])

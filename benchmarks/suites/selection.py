@@ -77,6 +77,7 @@ def biomarkers(settings):
 
 def ours(settings, runs, cores=1, on_the_clock=False):
     options = {"relative": True, "intercept": False, "random_state": 0, "progress": False}
+    options["standardize"] = False  # as in the loop over lasso_path
     call = partial(slep.stability_selection, *biomarkers(settings), L1(), RATIOS, **options)
     call(n_runs=20, n_jobs=cores)
     return timed(partial(call, n_runs=runs, n_jobs=cores), on_the_clock)

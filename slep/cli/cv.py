@@ -3,20 +3,19 @@
 A .csv has that model's coefficients. A .mat has them as x and c, with the scores and the path.
 
 examples:
-  slep cv data.csv --response diagnosis --loss logistic --standardize --report cv.html
+  slep cv data.csv --response diagnosis --report cv.html
   slep cv data.xlsx --response y --penalty group --groups groups.csv --rule one-se --out x.csv
 """
 
 from argparse import ArgumentParser, Namespace
 
-from slep._warnings import warn_caller
 from slep.cli import flags
 
 OPERANDS = "DATA"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    flags.add_model(parser, n_lambdas=100, min_ratio=0.01)
+    flags.add_model(parser, n_lambdas=100, min_ratio="0.01, and on until the score turns")
     add = flags.add_resampling(parser).add_argument
     add("--folds", type=int, default=10, metavar="K", help="(default: 10)")
     add(
@@ -44,8 +43,6 @@ def run(arguments: Namespace) -> None:
     cv = cross_validate(**model.resampling(), cv=arguments.folds, scoring=arguments.scoring)
     i = cv.best_index if arguments.rule == "best" else cv.one_se_index
     fit, fits = cv.path[i], cv.path
-    if len(fits) > 1 and cv.best_lambda == cv.lambdas.min():
-        warn_caller("the least lambda scores best; a lower --min-ratio may find a better model")
     other = {"one-se lambda": cv.one_se} if arguments.rule == "best" else {"best lambda": cv.best}
     facts = {
         "chosen lambda": at(fit, fits),

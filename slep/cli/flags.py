@@ -1,6 +1,6 @@
 """The flags that several subcommands share. Help must be quick, so NumPy is not imported here."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from typing import Any
 
 FORMATS = ".mat, .npy, .npz, .csv, .tsv, .xlsx or LIBSVM"
@@ -48,12 +48,19 @@ def add_outputs(parser: ArgumentParser) -> None:
     add("--top", type=natural, default=20, metavar="N", help="features to print (default: 20)")
 
 
-def add_model(parser: ArgumentParser, n_lambdas: int, min_ratio: float) -> Any:
-    """The flags of path, cv and stability, up to those of resampling. Gives the data group."""
+def add_model(parser: ArgumentParser, n_lambdas: int, min_ratio: float | str) -> Any:
+    """The flags of path, cv and stability, up to those of resampling. Gives the data group.
+
+    `min_ratio` is the default, or words that say where the path ends without one.
+    """
     data = add_data(parser)
     data.add_argument("--weights", metavar="NAME", help="a weight a sample")
     add = parser.add_argument_group("model").add_argument
-    add("--loss", choices=("squares", "logistic"), default="squares", help="(default: squares)")
+    add(
+        "--loss",
+        choices=("squares", "logistic"),
+        help="(default: logistic if the response is words or has two values, else squares)",
+    )
     add(
         "--penalty",
         choices=PENALTIES,
@@ -70,7 +77,11 @@ def add_model(parser: ArgumentParser, n_lambdas: int, min_ratio: float) -> Any:
     add("--l1-ratio", type=float, metavar="R", help="for sparse-group (0.5) and overlapping (0)")
     add("--fusion", type=float, metavar="F", help="the weight of the jumps, for fused (default: 1)")
     add("--ridge", type=float, default=0.0, metavar="R", help="its weight, as in the elastic net")
-    add("--standardize", action="store_true", help="penalise features as if of unit variance")
+    add(
+        "--standardize",
+        action=BooleanOptionalAction,
+        help="penalise features as if of unit variance (default: yes, but for --penalty fused)",
+    )
     add("--nonnegative", action="store_true", help="keep the coefficients at or above 0")
     add("--no-intercept", dest="intercept", action="store_false", help="fit no intercept")
     add("--tol", type=float, default=1e-6, help="the relative duality gap (default: 1e-6)")
@@ -78,15 +89,15 @@ def add_model(parser: ArgumentParser, n_lambdas: int, min_ratio: float) -> Any:
     return data
 
 
-def _add_grid(group: Any, n_lambdas: int, min_ratio: float) -> None:
+def _add_grid(group: Any, n_lambdas: int, min_ratio: float | str) -> None:
     add, default = group.add_argument, "(default: %(default)s)"
     add("--n-lambdas", type=int, default=n_lambdas, metavar="N", help=f"how many {default}")
     add(
         "--min-ratio",
         type=float,
-        default=min_ratio,
+        default=None if isinstance(min_ratio, str) else min_ratio,
         metavar="R",
-        help=f"the least, as a share of lambda_max {default}",
+        help=f"the least, as a share of lambda_max (default: {min_ratio})",
     )
     add("--lambdas", type=float, nargs="+", metavar="L", help="these values instead")
     add("--relative", action="store_true", help="take --lambdas as shares of lambda_max")

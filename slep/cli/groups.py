@@ -5,13 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from slep._warnings import warn_caller
 from slep.files import Data, Table, cells, read_table
 from slep.files.messages import listed
 
 
-def read_groups(arguments: Namespace, data: Data) -> tuple[Any, Any]:
-    """The groups as the penalties take them, and their weights or None."""
+def read_groups(arguments: Namespace, data: Data, must_cover: bool) -> tuple[Any, Any]:
+    """The groups as the penalties take them, and their weights or None.
+
+    They `must_cover` the features if no other term of the penalty does.
+    """
     source, n = arguments.groups, len(data.feature_names)
     if source in data.extra:
         value = data.extra[source]
@@ -22,10 +24,10 @@ def read_groups(arguments: Namespace, data: Data) -> tuple[Any, Any]:
         if not 0 < int(source) <= n:
             raise ValueError(f"--groups is {source}; a block holds from 1 to all {n} features")
         return np.arange(n) // int(source), None
-    return _from_table(read_table(source, encoding=arguments.encoding), data)
+    return _from_table(read_table(source, encoding=arguments.encoding), data, must_cover)
 
 
-def _from_table(table: Table, data: Data) -> tuple[Any, Any]:
+def _from_table(table: Table, data: Data, must_cover: bool) -> tuple[Any, Any]:
     """One row for each member of each group, so that groups may nest or overlap."""
     if "feature" not in table or "group" not in table:
         raise ValueError(f"{table.source} needs a header that names the columns feature and group")
@@ -40,15 +42,23 @@ def _from_table(table: Table, data: Data) -> tuple[Any, Any]:
             table.refuse(i, column, f"holds {name!r}, which is not among {listed(names, 5)}")
         rows.setdefault(cells.folded(label), []).append(i)
     members = np.array(features)
-    if free := [names[j] for j in np.setdiff1d(range(len(names)), members)]:
-        warn_caller(f"no group penalises the features that {table.source} omits: {listed(free)}")
+    if must_cover and (free := [names[j] for j in np.setdiff1d(range(len(names)), members)]):
+        raise ValueError(
+            f"{table.source} puts the features {listed(free)} in no group; add a row for each. In "
+            "a column named weight, 0 leaves a group unpenalised and inf keeps it out"
+        )
     groups = [np.unique(members[group]) for group in rows.values()]
     return groups, _weights(table, list(rows.values())) if "weight" in table else None
 
 
 def _weights(table: Table, groups: list[list[int]]) -> list[float]:
     column = table.find("weight")
-    weights = table.numbers([column])[:, 0]
+    weights = []
+    for i, text in enumerate(table.text(column)):
+        is_infinite = cells.folded(text) in ("inf", "infinity")
+        weights.append(np.inf if is_infinite else cells.number(text, table.decimal))
+        if not weights[i] >= 0:
+            table.refuse(i, column, f"holds {text!r}; a weight is a number of at least 0, or inf")
     for first, *others in groups:
         for i in others:
             if weights[i] != weights[first]:

@@ -11,6 +11,7 @@ from slep.cli import flags
 from slep.cli.terminal import count, working
 from slep.files import Data, load, load_response
 from slep.files.messages import listed
+from slep.selection.responses import ResponseKind, response_kind
 
 
 def read(
@@ -70,6 +71,34 @@ def task_rows(data: Data, name: str) -> list[Indices]:
 
 def label_text(label: Any) -> str:
     return str(label).removesuffix(".0") if isinstance(label, float) else str(label)
+
+
+def loss_for(data: Data) -> str:
+    """The loss that the response calls for."""
+    y = np.concatenate([np.ravel(task) for task in data.y]) if isinstance(data.y, list) else data.y
+    kind = response_kind(y)
+    if kind is ResponseKind.EITHER:
+        raise ValueError(
+            f"the response {listed(data.response_names)} holds only the whole numbers "
+            f"{listed([label_text(value) for value in np.unique(y)])}; give --loss logistic if "
+            "they are classes, or --loss squares if they are a quantity"
+        )
+    return "logistic" if kind is ResponseKind.CLASSES else "squares"
+
+
+def has_many_classes(data: Data) -> bool:
+    """Whether y names more than two classes, which fractions do not."""
+    if isinstance(data.y, list) or data.y.ndim != 1:
+        return False
+    classes, sizes = np.unique(data.y, return_counts=True)
+    if len(classes) <= 2 or (classes.dtype.kind == "f" and (classes % 1).any()):
+        return False
+    if lone := [label_text(label) for label in classes[sizes == 1]]:
+        raise ValueError(
+            f"the response {listed(data.response_names)} holds {listed(lone)} only once; under the "
+            "logistic loss each class needs at least two samples"
+        )
+    return True
 
 
 def encode_classes(data: Data, many: bool = False) -> dict[str, str]:

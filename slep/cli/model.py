@@ -15,6 +15,8 @@ from slep.cli.results import Columns, Drawing, Outputs, Result
 from slep.cli.terminal import count
 from slep.files.guards import check_fits
 from slep.penalties.index_sets import IndexSets
+from slep.selection.limits import lambda_count
+from slep.selection.standardizing import suits_standardizing
 from slep.solve import Fit, Path
 
 _TAKEN_BY = {
@@ -34,19 +36,28 @@ class Model:
         self.arguments, groups = arguments, arguments.groups
         self.outputs = Outputs(arguments, [arguments.data, arguments.response_file, groups])
         _check_flags(arguments)
-        logistic, subjects = arguments.loss == "logistic", getattr(arguments, "subjects", None)
+        subjects = getattr(arguments, "subjects", None)
         variable = groups if groups and not (groups.isdecimal() or _is_file(groups)) else None
-        self.data = data = inputs.read(arguments, logistic, [subjects, variable])
+        self.data = data = inputs.read(arguments, arguments.loss != "squares", [subjects, variable])
         self.names = results.names_of(data)
-        classes = inputs.encode_classes(data) if logistic else {}
+        # The report lists the settings, so what is chosen here goes into the arguments.
+        arguments.loss = arguments.loss or inputs.loss_for(data)
+        classes = {}
+        if arguments.loss == "logistic":
+            classes = inputs.encode_classes(
+                data, not arguments.tasks and inputs.has_many_classes(data)
+            )
         self._rows = inputs.task_rows(data, arguments.tasks) if arguments.tasks else None
         self.facts: dict[str, Any] = inputs.describe(data, arguments) | classes
+        penalty = self._penalty()
+        if arguments.standardize is None:
+            arguments.standardize = suits_standardizing(data.A, penalty)
         self.keywords: dict[str, Any] = {
             name: getattr(arguments, name) for name in _PASSED_ON.split()
         } | {
             "A": self._by_task(data.A),
             "y": self._by_task(data.y),
-            "penalty": self._penalty(),
+            "penalty": penalty,
         }
         if arguments.weights:
             self.keywords["sample_weight"] = self._by_task(data.weights)
@@ -67,7 +78,10 @@ class Model:
 
     def _penalty(self) -> penalties.Penalty:
         given, kind = self.arguments, self.arguments.penalty
-        groups, weights = read_groups(given, self.data) if given.groups else (None, None)
+        l1_ratio = _or(given.l1_ratio, 0.5 if kind == "sparse-group" else 0)
+        groups, weights = None, None
+        if given.groups:
+            groups, weights = read_groups(given, self.data, must_cover=l1_ratio == 0)
         if groups is not None:
             groups = IndexSets(groups)
             self.facts["groups"] = f"{len(groups):,}"
@@ -78,11 +92,11 @@ class Model:
             case "group":
                 return penalties.Group(groups, weights)
             case "sparse-group":
-                return penalties.SparseGroup(groups, _or(given.l1_ratio, 0.5), weights)
+                return penalties.SparseGroup(groups, l1_ratio, weights)
             case "tree":
                 return penalties.Tree(groups, weights)
             case "overlapping":
-                return penalties.Overlapping(groups, weights, _or(given.l1_ratio, 0))
+                return penalties.Overlapping(groups, weights, l1_ratio)
             case "fused":
                 return penalties.Fused(_or(given.fusion, 1))
             case "trace":
@@ -102,13 +116,13 @@ class Model:
         """The features in use, the most important first."""
         used = fit.support
         x = fit.coef[used].reshape(len(used), fit.coef[0].size)
-        sizes = np.abs(x).max(axis=1) * self._spreads(used)
+        sizes = np.abs(x).max(axis=1) * self.spreads(used)
         order = np.argsort(-sizes, kind="stable")
         columns = results.coefficient_columns(self.names[used[order]], x[order], self.headers(fit))
         return columns | ({"size per SD": sizes[order]} if self.arguments.standardize else {})
 
-    def _spreads(self, features: Indices) -> Array:
-        """What makes coefficients comparable: under --standardize, the features' deviations."""
+    def spreads(self, features: Indices) -> Array:
+        """What makes coefficients comparable: the deviations of standardised features."""
         if not (self.arguments.standardize and len(features)):
             return np.ones(len(features))
         blocks = self.data.A if isinstance(self.data.A, list) else [self.data.A]
@@ -122,7 +136,7 @@ class Model:
         def draw(ax: Any) -> None:
             k = int(np.prod(fits.coef_shape[1:]))
             used = np.union1d(fits.sparse_coef.indices // k, [0])
-            X = (np.stack([fit.coef[used].T for fit in fits]) * self._spreads(used)).T
+            X = (np.stack([fit.coef[used].T for fit in fits]) * self.spreads(used)).T
             results.drawing("path", X, fits.lambdas, names=self.names[used])(ax)
 
         scale = ", per standard deviation of each feature" * self.arguments.standardize
@@ -153,6 +167,7 @@ def _is_file(source: str) -> bool:
 
 
 def _check_flags(arguments: Namespace) -> None:
+    lambda_count(arguments.n_lambdas, "--n-lambdas")
     for name, kinds in _TAKEN_BY.items():
         if getattr(arguments, name) is not None and arguments.penalty not in kinds:
             raise ValueError(

@@ -4,7 +4,7 @@ The summary lists the features in the order in which they enter. A .csv has one 
 one column for each feature that enters. A .mat has X, C and lambdas.
 
 examples:
-  slep path data.csv --response y --standardize --plot path.png
+  slep path data.csv --response y --plot path.png
   slep path data.mat --penalty group --groups 10 --out path.mat
 """
 
@@ -60,7 +60,8 @@ def _by_entry(model: "Model", fits: "Path") -> dict[str, Any]:
     x = last.coef.reshape(len(last.coef), -1)
     entry = np.full(len(x), -1.0)
     np.maximum.at(entry, entries.col // x.shape[1], fits.lambdas[entries.row])
-    order = np.lexsort((-np.abs(x).max(axis=1), -entry))[: np.count_nonzero(entry >= 0)]
+    used = np.flatnonzero(entry >= 0)
+    order = used[np.lexsort((-np.abs(x[used]).max(axis=1) * model.spreads(used), -entry[used]))]
     final = {f"last {name}": x[order, k] for k, name in enumerate(model.headers(last))}
     return {"feature": model.names[order], "enters at lambda": entry[order], **final}
 

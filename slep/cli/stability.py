@@ -3,8 +3,8 @@
 A .csv has every feature's scores, the best first. A .mat also has the frequencies at each lambda.
 
 examples:
-  slep stability data.csv --response y --standardize --false-positives 1 --out stable.csv
-  slep stability data.mat --loss logistic --runs 500 --threshold 0.8 --plot stability.png
+  slep stability data.csv --response y --false-positives 1 --out stable.csv
+  slep stability data.mat --runs 500 --threshold 0.8 --plot stability.png
 """
 
 from argparse import ArgumentParser, Namespace
@@ -16,7 +16,7 @@ OPERANDS = "DATA"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    flags.add_model(parser, n_lambdas=20, min_ratio=0.2)
+    flags.add_model(parser, n_lambdas=20, min_ratio="where permuted responses begin to select")
     add = flags.add_resampling(parser).add_argument
     add("--runs", type=int, default=100, metavar="N", help="half-samples (default: 100)")
     add("--threshold", type=float, default=0.6, metavar="T", help="to be selected (default: 0.6)")
@@ -38,20 +38,23 @@ def run(arguments: Namespace) -> None:
     from slep.cli.model import Model
     from slep.cli.results import drawing, name_variables
     from slep.selection import stability_selection
+    from slep.selection.limits import resample_count
 
+    runs = resample_count(arguments.runs, "--runs")
     model = Model(arguments)
     rule = ("threshold", "score", "max_features", "false_positives")
     found = stability_selection(
         **model.resampling(),
-        n_runs=arguments.runs,
+        n_runs=runs,
         **{name: getattr(arguments, name) for name in rule},
     )
-    size, bound = len(found.selected), found.error_bound
+    size = len(found.selected)
     facts = {
         "runs": f"{found.n_runs}, with {found.q:.3g} features in each on average",
         "selected": f"{count(size, 'feature')} with {found.score} frequency >= {found.threshold:g}",
-        "false selections": f"at most {bound:.3g} expected" if bound < np.inf else "no bound",
     }
+    if found.is_bound_informative:
+        facts["false selections"] = f"at most {found.error_bound:.3g} expected"
     order = found.ranking
     table = {
         "feature": model.names[order],

@@ -1,6 +1,7 @@
 """Stability selection as a step of a pipeline."""
 
 from dataclasses import KW_ONLY, dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,11 @@ from sklearn.utils.validation import check_is_fitted
 from slep._ext.arguments import count
 from slep.estimators.base import Penalised
 from slep.selection import stability_selection
+from slep.selection.responses import ResponseKind, response_kind
+from slep.selection.standardizing import standardizing_as_suits
+
+# A ranking needs frequencies also for features that do not stand out from noise.
+_RANKING_RATIO = 0.2
 
 
 @dataclass(eq=False, repr=False)
@@ -19,9 +25,11 @@ class StabilitySelector(SelectorMixin, Penalised):
     In a Pipeline the selection is repeated inside each fold, so held-out scores stay honest.
 
     Args:
-        ratios: The path, as shares of each half-sample's own lambda_max. By default 20 values
-            from 1 down to 0.2.
-        loss: "squares", or "logistic" for two or more classes.
+        ratios: The path, as shares of each half-sample's own lambda_max. By default it ends
+            where permuted responses begin to select; with n_features, at a share of 0.2.
+        loss: "squares", or "logistic" for two or more classes. By default words, two values and
+            a few whole numbers are classes.
+        standardize: By default True, but for a penalty that ties features, such as Fused.
         ranking: "max" or "mean": the score of a feature's frequencies along the path.
         n_features: Keep this many of the best-ranked features, whatever the threshold.
         n_runs, threshold, max_features, false_positives, random_state: As in
@@ -31,6 +39,7 @@ class StabilitySelector(SelectorMixin, Penalised):
     The other arguments are those of SparseClassifier.
 
     Attributes:
+        loss_: The loss that was used.
         scores_: One a feature.
         n_iter_: The number of runs.
         support_: The mask of the kept features.
@@ -39,7 +48,8 @@ class StabilitySelector(SelectorMixin, Penalised):
 
     ratios: Any = None
     _: KW_ONLY
-    loss: str = "squares"
+    loss: str | None = None
+    standardize: bool | None = None  # type: ignore[assignment]
     n_runs: int = 100
     threshold: float = 0.6
     ranking: str = "max"
@@ -53,9 +63,13 @@ class StabilitySelector(SelectorMixin, Penalised):
     def fit(self, X: Any, y: Any, groups: Any = None) -> Any:
         """Run the selection, and return the estimator. A half-sample takes each group whole."""
         keep = None if self.n_features is None else count(self.n_features, "n_features", 1)
+        options = self._read_with_loss(X, y)
+        if self.standardize is None:
+            options["solver"] = partial(standardizing_as_suits, options["solver"])
         result = stability_selection(
             lambdas=self.ratios,
             relative=True,
+            min_ratio=None if keep is None else _RANKING_RATIO,
             n_runs=self.n_runs,
             threshold=self.threshold,
             score=self.ranking,
@@ -65,14 +79,31 @@ class StabilitySelector(SelectorMixin, Penalised):
             random_state=self.random_state,
             n_jobs=self.n_jobs,
             progress=False,
-            **self._read(X, y, None, self.loss),
+            **options,
         )
         self.stability_ = replace(result, feature_names=getattr(self, "feature_names_in_", None))
-        self.n_iter_ = self.n_runs
+        self.n_iter_, self.loss_ = self.n_runs, options["loss"]
         self.scores_ = result.scores
         kept = result.selected if keep is None else result.ranking[:keep]
         self.support_ = np.isin(np.arange(self.n_features_in_), kept)
         return self
+
+    def _read_with_loss(self, X: Any, y: Any) -> dict[str, Any]:
+        if self.loss is not None or y is None:
+            return self._read(X, y, None, "squares" if self.loss is None else self.loss)
+        kind, values = response_kind(y), np.asarray(y)
+        if kind is ResponseKind.QUANTITY:
+            return self._read(X, y, None, "squares")
+        if values.ndim == 2 and values.shape[1] > 1:  # each column holds the two labels
+            return self._read(X, y, None, "squares") | {"loss": "logistic"}
+        if values.dtype.kind == "f" and np.count_nonzero(values % 1):
+            y = values.astype(str)  # scikit-learn takes no fractions as classes
+        if kind is ResponseKind.EITHER and np.unique(values, return_counts=True)[1].min() < 2:
+            raise ValueError(
+                "y holds a few whole numbers, which are taken for classes, but one has a single "
+                'sample; leave that out, or give loss="squares" if y is a quantity'
+            )
+        return self._read(X, y, None, "logistic")
 
     def _get_support_mask(self) -> Any:
         check_is_fitted(self, "support_")

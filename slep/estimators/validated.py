@@ -1,7 +1,9 @@
 """Estimators that choose the weight of their penalty by cross-validation."""
 
+from collections.abc import Callable
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, replace
+from inspect import signature
 from numbers import Integral
 from typing import Any
 
@@ -9,11 +11,12 @@ import numpy as np
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 
-from slep._ext.arguments import count
 from slep._types import Array, Indices
+from slep._warnings import warn_caller
 from slep.estimators.base import Classifier, Linear, Regressor
 from slep.selection import cross_validate
 from slep.selection.data import Data
+from slep.selection.limits import lambda_count
 from slep.selection.scores import Score, is_known
 from slep.selection.validation import check_choice
 from slep.solve import Path
@@ -23,7 +26,7 @@ from slep.solve import Path
 class _Validated(Linear):
     alphas: Any = 100
     _: KW_ONLY
-    min_ratio: float = 0.01
+    min_ratio: float | None = None
     cv: Any = 5
     scoring: Any = None
     rule: str = "best"
@@ -36,11 +39,11 @@ class _Validated(Linear):
         is_count = np.isscalar(self.alphas)
         result = cross_validate(
             lambdas=None if is_count else self.alphas,
-            n_lambdas=count(self.alphas, "alphas", 1) if is_count else 100,
+            n_lambdas=lambda_count(self.alphas, "alphas") if is_count else 100,
             min_ratio=self.min_ratio,
             cv=self._splitter(y, groups),
             groups=groups,
-            scoring=self._scoring(),
+            scoring=self._scoring(sample_weight is not None),
             n_jobs=self.n_jobs,
             progress=False,
             **options,
@@ -57,31 +60,43 @@ class _Validated(Linear):
             return (StratifiedGroupKFold if is_classifier else GroupKFold)(self.cv)
         return check_cv(self.cv, y, classifier=is_classifier)
 
-    def _scoring(self) -> Any:
+    def _scoring(self, has_weights: bool) -> Any:
         """slep's own scores take a whole path at once, but judge each column by itself."""
         is_classifier = self._loss == "logistic"
         has_one_column = not is_classifier or len(self.classes_) == 2
         if self.scoring is None or (has_one_column and is_known(self.scoring, is_classifier)):
             return self.scoring
-        return _Scorer(self, self.scoring)
+        return _Scorer(self, self.scoring, has_weights)
 
 
 class _Scorer(Score):
     """A scikit-learn scorer, which is shown each fit as an estimator."""
 
-    def __init__(self, estimator: Linear, scoring: Any) -> None:
+    def __init__(self, estimator: Linear, scoring: Any, has_weights: bool) -> None:
         self.estimator, self.scorer = copy(estimator), get_scorer(scoring)
         self.name = scoring if isinstance(scoring, str) else "score"
         self.estimator.__dict__.pop("feature_names_in_", None)  # it is given bare arrays
+        self.is_weighted = has_weights and _takes_weights(self.scorer)
+        if has_weights and not self.is_weighted:
+            warn_caller(
+                f"scoring is {scoring!r:.60}, which takes no sample_weight; the fits are weighted, "
+                "but the held-out scores are not"
+            )
 
     def __call__(self, data: Data, rows: Indices, fits: Path) -> Array:
         X, y, fitted, scores = data.A[rows], data.y[rows], copy(self.estimator), []
         if data.classes is not None:
             y = fitted.classes_[data.classes[rows]]
+        weights = self.weights_of(data, rows) if self.is_weighted else {}
         for fit in fits:
             fitted._keep(fit)
-            scores.append(self.scorer(fitted, X, y, **self.weights_of(data, rows)))
+            scores.append(self.scorer(fitted, X, y, **weights))
         return np.array(scores)
+
+
+def _takes_weights(scorer: Callable[..., float]) -> bool:
+    """By GridSearchCV's rule. What make_scorer returns takes them only if its metric does."""
+    return "sample_weight" in signature(getattr(scorer, "_score_func", scorer)).parameters
 
 
 @dataclass(eq=False, repr=False)
@@ -89,8 +104,10 @@ class SparseRegressorCV(Regressor, _Validated):
     """SparseRegressor with alpha chosen by cross-validation along a path.
 
     Args:
-        alphas: The weights to try. A number gives so many shares, from 1 down to min_ratio, of the
-            least weight that leaves no feature, which each fold finds from its own samples.
+        alphas: The weights to try. A number gives so many shares, from 1 down to 0.01, of the least
+            weight that leaves no feature, which each fold finds from its own samples. More follow
+            until the score has turned, as in slep.cross_validate.
+        min_ratio: End the shares here instead.
         cv: A number of folds, a splitter or (train, test) pairs, as elsewhere in scikit-learn.
         scoring: A scikit-learn scorer or its name; by default the mean squared error.
         rule: "best", or "one_se" for the greatest alpha within one standard error of the best.

@@ -28,7 +28,7 @@ class Penalty(ABC):
     losses, every kind of A and every selection routine.
 
     The kernel is a compiled ``slep._ext.penalties.penalty.Penalty``. It needs ``value`` and
-    ``prox``; with ``screen`` it gets working sets, which is most of the speed. The three
+    ``prox``; with ``screen`` it gets working sets, which is most of the speed. The
     properties below are optional, and so is overriding ``unpenalised`` and ``excluded``.
     """
 
@@ -51,6 +51,14 @@ class Penalty(ABC):
         Before is right if Ω grows with every magnitude, and after if the step preserves order.
         """
         return None
+
+    @property
+    def ties_features(self) -> bool:
+        """Whether Ω compares the coefficients of different features, which must share one scale.
+
+        Stability selection and the command line then do not standardise unasked.
+        """
+        return False
 
     def unpenalised(self, kernel: Kernel) -> NDArray[np.bool_] | None:
         """The n x k entries on which Ω does not depend, or None. Ω is a norm of the others."""

@@ -77,6 +77,10 @@ class Fused(Penalty):
     def by_rows(self) -> bool:
         return self.along == "tasks"
 
+    @property
+    def ties_features(self) -> bool:
+        return self.along == "features" and self.fusion > 0
+
     def kernel(self, n: int, k: int) -> Kernel:
         if self.by_rows:
             return FusedRows(n, k, 1, self.fusion)

@@ -93,6 +93,10 @@ class GraphFused(Penalty):
         return not (self.feature_fusion and self.features[:, 2].any())
 
     @property
+    def ties_features(self) -> bool:
+        return not self.by_rows
+
+    @property
     def clipping(self) -> Literal["after"] | None:
         return None if (self.responses < 0).any() or (self.features < 0).any() else "after"
 

@@ -12,6 +12,7 @@ Samworth (2013), which assumes that the share of pairs selecting a feature twice
 import math
 
 from slep._ext import arguments
+from slep.selection.limits import resample_count
 
 
 def error_bound(q: float, threshold: float, n: int, pairs: int | None = None) -> float:
@@ -29,7 +30,7 @@ def threshold_for(q: float, bound: float, n: int, pairs: int | None = None) -> f
     bound = arguments.positive(bound, "bound")
     threshold = max((1 + q * q / (n * bound)) / 2, math.nextafter(0.5, 1))
     if pairs is not None:
-        runs = 2 * arguments.count(pairs, "pairs", 1)
+        runs = 2 * resample_count(pairs, "pairs")
         grid = (i / runs for i in range(runs // 2 + 1, runs + 1))
         met = (level for level in grid if error_bound(q, level, n, pairs) <= bound)
         threshold = min(threshold, next(met, math.inf))
@@ -75,7 +76,7 @@ def _largest_share(threshold: float, pairs: int) -> float:
 
 def _on_grid(threshold: float, pairs: int) -> float:
     """The least frequency that 2·pairs runs can have and that reaches the threshold."""
-    runs = 2 * arguments.count(pairs, "pairs", 1)
+    runs = 2 * resample_count(pairs, "pairs")
     return math.ceil(threshold * runs - 1e-9) / runs
 
 

@@ -9,10 +9,10 @@ import scipy.optimize
 import scipy.sparse
 from scipy.sparse.linalg import LinearOperator, lsqr
 
-from slep._ext import arguments
 from slep._types import Array, ArrayLike, Indices, MatrixLike, OptsLike
 from slep.selection.data import is_operator
 from slep.selection.frequencies import Stability, Supports, Survey, check_rule
+from slep.selection.limits import resample_count
 from slep.selection.method import RESAMPLING_FIELDS, Method, Subproblem
 from slep.selection.solving import has_stopping_rule, runs, solve, terms_at
 from slep.toolbox.options import as_text
@@ -83,7 +83,7 @@ def stabilitySelection(
     method = Method("stabilitySelection", method_name, A, y, opts, options, extras)
     settings = {name: method.extras.get(name, usual) for name, usual in _SURVEY_DEFAULTS.items()}
     settings["score"] = as_text(settings["score"], "opts.score")
-    survey = Survey(method.n, arguments.count(nRuns, "nRuns", 1), **settings)
+    survey = Survey(method.n, resample_count(nRuns, "nRuns"), **settings)
     levels = method.levels(z, "z")
     order = method.sparsest_first(levels)
     details = survey.run(
@@ -158,7 +158,7 @@ def bolasso(
     method = Method("bolasso", method_name, A, y, opts, options, (*RESAMPLING_FIELDS, "threshold"))
     if method.recipe.logistic:
         raise ValueError(f"method_name is {method.recipe.name}; bolasso is for least squares only")
-    count, level = arguments.count(nRuns, "nRuns", 1), method.levels(lambda_, "lambda")
+    count, level = resample_count(nRuns, "nRuns"), method.levels(lambda_, "lambda")
     if len(level) != 1:
         raise ValueError(f"lambda gives {len(level)} fits; it must be one z of the solver")
     threshold = check_rule(method.extras.get("threshold", 1))

@@ -78,6 +78,11 @@ class Stability:
         return self._bound(None)
 
     @property
+    def is_bound_informative(self) -> bool:
+        """Whether `error_bound` says more than that every selected feature may be false."""
+        return self.error_bound < len(self.selected)
+
+    @property
     def unimodal_error_bound(self) -> float:
         """The tighter bound of Shah and Samworth, for complementary pairs."""
         return self._bound(self.n_runs // 2 if self.pairs else None)
@@ -101,10 +106,11 @@ class Stability:
         return pandas.DataFrame(columns, self._names).iloc[self.ranking]
 
     def __repr__(self) -> str:
+        bound = f", error_bound = {self.error_bound:.3g}" if self.is_bound_informative else ""
         return (
             f"<Stability of {self.n_runs} runs: {len(self.selected)} of {len(self.scores)} "
             f"features have a {self.score} frequency of {self.threshold:g} or more; "
-            f"q = {self.q:.3g}, error_bound = {self.error_bound:.3g}>"
+            f"q = {self.q:.3g}{bound}>"
         )
 
 

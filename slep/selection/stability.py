@@ -1,17 +1,20 @@
 """Stability selection on the certified solver."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from slep._ext import arguments
 from slep._types import ArrayLike, Indices, MatrixLike
 from slep.selection.data import Data
 from slep.selection.draws import Sampler
 from slep.selection.frequencies import Stability, Supports, Survey
-from slep.selection.model import Model
+from slep.selection.limits import lambda_count, resample_count
+from slep.selection.model import Model, rebuilt_path
+from slep.selection.noise_level import lambdas_above_noise
+from slep.selection.standardizing import standardizing_as_suits, suits_standardizing
 from slep.selection.workers import Workers
 from slep.solve import Path, path
 from slep.solve.functions import read_grid
@@ -35,7 +38,8 @@ def stability_selection(
     groups: Any = None,
     relative: bool = False,
     n_lambdas: int = 20,
-    min_ratio: float = 0.2,
+    min_ratio: float | None = None,
+    standardize: bool | None = None,
     sample_weight: Any = None,
     class_weight: Any = None,
     solver: Callable[..., Path] = path,
@@ -50,9 +54,13 @@ def stability_selection(
     class (Meinshausen and Bühlmann, 2010).
 
     Args:
-        lambdas: Used as they stand on every half-sample. By default n_lambdas shares, from 1 down
-            to min_ratio, of each half-sample's own lambda_max.
-        n_runs: The number of half-samples.
+        lambdas: Used as they stand on every half-sample. By default n_lambdas values, from the
+            usual lambda_max of a half-sample down to where permuted responses begin to select.
+        min_ratio: Use instead n_lambdas shares, from 1 down to this, of each half-sample's own
+            lambda_max.
+        standardize: By default True, so that units do not matter; but False for an operator, and
+            for a penalty that ties features to each other, such as Fused.
+        n_runs: The number of half-samples, at most 10,000,000.
         threshold: The score that a selected feature reaches.
         score: "max" or "mean": of a feature's frequencies along the path.
         max_features: Cut each path before more than this many features have entered it.
@@ -68,18 +76,30 @@ def stability_selection(
     """
     workers = Workers("stability_selection", n_jobs, progress)
     data = Data(A, y, loss == "logistic", sample_weight)
-    n_runs = arguments.count(n_runs, "n_runs", 1)
+    n_runs = resample_count(n_runs, "n_runs")
     survey = Survey(data.n, n_runs, threshold, score, max_features, false_positives, pairs)
-    lambdas, relative = read_grid(lambdas, relative, n_lambdas, min_ratio)
+    n_lambdas = lambda_count(n_lambdas, "n_lambdas")
+    ends_at_noise = lambdas is None and min_ratio is None
+    lambdas, relative = read_grid(
+        lambdas, relative, n_lambdas, 1 if min_ratio is None else min_ratio
+    )
     order = np.argsort(-lambdas, kind="stable")
-    options |= {"loss": loss, "intercept": intercept, "tol": tol}
+    if standardize is None:
+        standardize = suits_standardizing(data.A, penalty)
+        if solver is path and callable(penalty):
+            solver = partial(standardizing_as_suits, rebuilt_path)
+    options |= {"loss": loss, "intercept": intercept, "tol": tol, "standardize": standardize}
     model = Model(data, penalty, lambdas[order], relative, class_weight, solver, options)
+    sampler = Sampler(data.strata, random_state, data.read_groups(groups))
+    if ends_at_noise:
+        lambdas, relative = lambdas_above_noise(model, n_lambdas, sampler, workers), False
+        model = replace(model, lambdas=lambdas, relative=relative)
     return survey.run(
         partial(_supports, model, {} if survey.most is None else {"max_features": survey.most}),
         len(data.blocks) * data.y.size // data.m,
         lambdas.copy(),
         order,
-        Sampler(data.strata, random_state, data.read_groups(groups)),
+        sampler,
         workers,
         relative=relative,
         feature_names=data.feature_names,

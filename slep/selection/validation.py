@@ -1,17 +1,22 @@
 """Cross-validation of a path."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
 from slep._ext import arguments
 from slep._types import Array, ArrayLike, MatrixLike
+from slep._warnings import held, warn_caller
 from slep.selection.data import Data
 from slep.selection.draws import Sampler, Split
+from slep.selection.grid_end import FIRST_RATIO, decades_to_add
+from slep.selection.limits import MOST_SPLITS, lambda_count
 from slep.selection.model import Model
 from slep.selection.scores import Score, read_score
 from slep.selection.workers import Workers
@@ -61,8 +66,12 @@ class CrossValidation:
         """The greatest lambda whose mean score is within one standard error of the best."""
         return self._sparsest_within(self.standard_error[self.best_index])
 
+    @property
+    def _cost(self) -> Array:
+        return -self.mean if self.greater_is_better else self.mean
+
     def _sparsest_within(self, margin: float) -> int:
-        cost = -self.mean if self.greater_is_better else self.mean
+        cost = self._cost
         least = cost.min()
         # Means that differ by rounding alone are equal.
         good = np.flatnonzero(cost <= least + margin + 1e-14 * abs(least))
@@ -136,7 +145,7 @@ def cross_validate(
     greater_is_better: bool | None = None,
     relative: bool = False,
     n_lambdas: int = 100,
-    min_ratio: float = 0.01,
+    min_ratio: float | None = None,
     sample_weight: Any = None,
     class_weight: Any = None,
     solver: Callable[..., Path] = path,
@@ -153,8 +162,11 @@ def cross_validate(
     Args:
         A, y, loss, intercept, tol: As in `path`. A DataFrame names the features.
         penalty: From slep.penalties, or a function that makes one from the training A and y.
-        lambdas: Used as they stand in every fold. By default n_lambdas shares, from 1 down to
-            min_ratio, of each fold's own lambda_max.
+        lambdas: Used as they stand in every fold. By default shares of each fold's own
+            lambda_max: n_lambdas from 1 down to 0.01, and then more at the same spacing, until the
+            score has turned or the fit explains 99.9% of the null deviance.
+        min_ratio: End the n_lambdas shares here instead. If the least of given lambdas or shares
+            scores best, there is a warning.
         cv: A number of random folds, stratified by task and class; a scikit-learn splitter; or
             (train, test) pairs of rows. The rows of several tasks are numbered in one run.
         groups: One label a sample. Samples that share a label are never on both sides of a fold.
@@ -183,7 +195,8 @@ def cross_validate(
     score = read_score(scoring, greater_is_better, loss == "logistic")
     data = Data(A, y, loss == "logistic", sample_weight)
     options |= {"loss": loss, "intercept": intercept, "tol": tol}
-    grid = read_grid(lambdas, relative, n_lambdas, min_ratio)
+    n_lambdas = lambda_count(n_lambdas, "n_lambdas")
+    grid = read_grid(lambdas, relative, n_lambdas, FIRST_RATIO if min_ratio is None else min_ratio)
     model = Model(data, penalty, *grid, class_weight, solver, options)
     folds = _read_folds(cv, data, data.read_groups(groups), random_state)
     weights = np.ones(data.m) if data.weights is None else data.weights
@@ -192,26 +205,69 @@ def cross_validate(
         raise ValueError("no fold of cv holds out a sample of positive weight")
     if not shares.all():
         folds, shares = [folds[int(i)] for i in np.flatnonzero(shares)], shares[shares > 0]
-    results: list[Any] = []
-    workers.run(partial(_fold, model, score), chain([None], folds), len(folds) + 1, results.append)
-    scores = np.array(results[1:])
-    if not np.isfinite(scores).all():
-        raise ValueError(f"scoring {score.name} gave NaN or Inf in a fold; it must be finite")
-    return CrossValidation(
-        results[0],
-        scores,
-        *_mean_and_error(scores, shares / shares.sum()),
-        score.name,
-        score.greater_is_better,
-        folds,
-        data.feature_names,
-    )
+    scores = np.empty((len(folds), 0))
+
+    def validated(lambdas: Array) -> CrossValidation:
+        """The folds need only the lambdas that they have not yet scored."""
+        nonlocal scores
+        whole, results = replace(model, lambdas=lambdas), list[Any]()
+        job = partial(_fold, whole, replace(model, lambdas=lambdas[scores.shape[1] :]), score)
+        workers.run(job, chain([None], folds), len(folds) + 1, results.append)
+        scores = np.hstack([scores, results[1:]])
+        if not np.isfinite(scores).all():
+            raise ValueError(f"scoring {score.name} gave NaN or Inf in a fold; it must be finite")
+        return CrossValidation(
+            results[0],
+            scores,
+            *_mean_and_error(scores, shares / shares.sum()),
+            score.name,
+            score.greater_is_better,
+            folds,
+            data.feature_names,
+        )
+
+    if lambdas is None and min_ratio is None and n_lambdas > 1:
+        with _warning_once():
+            return _until_turned(model, validated)
+    result = validated(model.lambdas)
+    if 0 < result.best_lambda == result.lambdas.min() < result.lambdas.max():
+        warn_caller(
+            "the least lambda of the given grid scores best, so a better model may lie below it; "
+            "give a grid that goes lower, or none: the default goes on until the score turns"
+        )
+    return result
 
 
-def _fold(model: Model, score: Score, split: Split | None) -> Any:
-    """A fold's scores, or for None the path on all rows."""
+def _until_turned(model: Model, validated: Callable[[Array], CrossValidation]) -> CrossValidation:
+    """Extend the default grid for as long as that may find a better model."""
+    ratios, step = model.lambdas, model.lambdas[1]
+    per_decade = -1 / math.log10(step)
+    while True:
+        result = validated(ratios)
+        margin = result.standard_error[result.best_index]
+        if not (decades := decades_to_add(model, result.path, result._cost, margin, per_decade)):
+            return result
+        more = np.arange(1, math.ceil(decades * per_decade) + 1)
+        ratios = np.append(ratios, ratios[-1] * step**more)
+
+
+@contextmanager
+def _warning_once() -> Iterator[None]:
+    """Each stretch of a grid may warn of the same thing. Only the last of each kind is shown."""
+    waiting: list[tuple[str, type[Warning]]] = []
+    token = held.set(waiting)
+    try:
+        yield
+    finally:
+        held.reset(token)
+    for category, message in {category: message for message, category in waiting}.items():
+        warn_caller(message, category)
+
+
+def _fold(whole: Model, model: Model, score: Score, split: Split | None) -> Any:
+    """A fold's scores under the model, or for None the whole path on all rows."""
     if split is None:
-        return model.fit(None)
+        return whole.fit(None)
     train, test = split
     return score(model.data, test, model.fit(train))
 
@@ -227,15 +283,26 @@ def _read_folds(cv: Any, data: Data, groups: Any, random_state: Any) -> Sequence
     if hasattr(cv, "split") and not isinstance(cv, str):
         A = np.empty((data.m, 1)) if data.has_tasks else data.A
         y = data.y if data.y.ndim == 1 or data.classes is None else data.classes
+        if hasattr(cv, "get_n_splits"):
+            _check_split_count(cv.get_n_splits(A, y, groups), data.m)
         cv = cv.split(A, y, groups)
     elif cv is None or isinstance(cv, str):
         raise ValueError(f"cv is {cv!r:.60}; it must be a number of folds, a splitter or splits")
     elif not np.iterable(cv):
         return Sampler(data.strata, random_state, groups).folds(cv, "cv")
-    folds = [_read_split(split, data.m, groups) for split in cv]
+    splits = list(islice(cv, max(MOST_SPLITS, data.m) + 1))
+    _check_split_count(len(splits), data.m)
+    folds = [_read_split(split, data.m, groups) for split in splits]
     if not folds:
         raise ValueError("cv gives no folds; a generator of them can be used only once")
     return folds
+
+
+def _check_split_count(count: int, m: int) -> None:
+    if count > max(MOST_SPLITS, m):
+        raise ValueError(
+            f"cv gives {count:,} splits or more; the limit is {MOST_SPLITS:,}, or one per sample"
+        )
 
 
 def _read_split(split: Any, m: int, groups: Any) -> Split:

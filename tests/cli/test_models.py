@@ -34,7 +34,7 @@ def test_a_path_is_that_of_its_penalty(study, command, tmp_path, flags):
     for name, text in GROUPS.items():
         (tmp_path / name).write_text(text, "utf-8")
     command(f"path data.csv --penalty {flags} --n-lambdas 5 --out p.mat --out p.csv")
-    fits = slep.path(A, y, PENALTIES[flags], n_lambdas=5)
+    fits = slep.path(A, y, PENALTIES[flags], n_lambdas=5, standardize="fused" not in flags)
     saved, table = scipy.io.loadmat("p.mat"), pandas.read_csv("p.csv")
     assert_allclose(saved["X"], fits.coef.T, atol=1e-4)
     assert_allclose(saved["C"][:, 0], fits.intercept, atol=1e-4)
@@ -55,7 +55,9 @@ def test_groups_and_weights_may_be_variables(study, command, rng):
         "group --groups labels": penalties.Group(BLOCKS),
         "tree --groups cells": penalties.Tree(NESTED),
     }.items():
-        command(f"path data.mat --penalty {flags} --weights w --lambdas 9 --out p.mat")
+        command(
+            f"path data.mat --penalty {flags} --weights w --no-standardize --lambdas 9 --out p.mat"
+        )
         fit = slep.fit(A, y, penalty, 9, sample_weight=w)
         assert_allclose(scipy.io.loadmat("p.mat")["X"][:, 0], fit.coef, atol=1e-4)
 
@@ -89,7 +91,7 @@ def test_standardized_features_are_ranked_whatever_their_units(study, command):
 def test_tasks_get_a_model_each(study, command):
     A, y, frame = study
     frame.assign(site=[2, 1] * 30, who=np.arange(60) // 4).to_csv("data.csv", index=False)
-    flags = "data.csv --tasks site --penalty group --lambdas 5"
+    flags = "data.csv --tasks site --penalty group --lambdas 5 --no-standardize"
     command(f"cv {flags} --subjects who --folds 3 --out x.csv")
     fit = slep.fit([A[::2], A[1::2]], [y[::2], y[1::2]], penalties.Group(), 5)
     table = pandas.read_csv("x.csv")[["coefficient 2", "coefficient 1"]]
@@ -103,6 +105,59 @@ def test_stability_selects_the_true_features_and_counts_them_from_one(study, com
     table = pandas.read_csv("s.csv")
     assert table["feature"][table["selected"]].tolist() == ["d", "größe"]
     assert scipy.io.loadmat("s.mat")["selected"].tolist() == [[1], [4]]
+
+
+@pytest.mark.parametrize("job", ["cv", "stability --runs 20", "path --min-ratio 0.3"])
+@pytest.mark.parametrize(
+    ("labels", "said"),
+    [
+        (None, "squares loss"),
+        (["low", "high"], "low (+1) against high (-1)"),
+        ([1.5, 4], "logistic loss"),
+        (["low", "middle", "high"], "each against the rest"),
+    ],
+)
+def test_a_raw_table_needs_no_flags(study, command, job, labels, said):
+    A, y, frame = study
+    y = A[:, 3] + 0.05 * y
+    if labels:
+        y = np.array(labels)[y.argsort().argsort() * len(labels) // 60]
+    frame.assign(y=y, d=frame["d"] / 1e4).to_csv("data.csv", index=False)
+    name, *flags = job.split()
+    printed = command(f"{name} data.csv", *flags)
+    assert said in printed
+    assert printed.split("\n  feature ")[1].splitlines()[1].split()[0] == "d"
+
+
+def test_a_few_whole_numbers_need_the_loss(study, command, refused):
+    study[2].assign(y=np.digitize(study[1], [-2, 0, 2])).to_csv("data.csv", index=False)
+    assert "--loss logistic if they are classes" in refused("path data.csv")
+    assert "each against the rest" in command("path data.csv --loss logistic --n-lambdas 3")
+    assert "squares loss" in command("path data.csv --loss squares --n-lambdas 3")
+
+
+def test_a_misspelt_class_is_named(study, refused):
+    study[2].assign(y=["ill", "well"] * 29 + ["ill", "wlel"]).to_csv("data.csv", index=False)
+    assert "holds wlel only once" in refused("path data.csv")
+
+
+def test_stability_prints_only_a_bound_that_says_something(study, command):
+    assert "false selections" not in command("stability data.csv --runs 10 --min-ratio 0.01")
+    assert "at most 0.667" in command("stability data.csv --runs 10 --threshold 1 --lambdas 20")
+
+
+def test_a_groups_file_must_say_what_becomes_of_each_feature(study, command, refused, tmp_path):
+    rows = "feature,group,weight\ngröße,x,1\nb,x,1\nc,y,0\n"
+    (tmp_path / "g.csv").write_text(rows, "utf-8")
+    line = "path data.csv --groups g.csv --lambdas 1e9 0.1 --out p.mat --penalty"
+    assert "d, e, f in no group" in refused(line, "group")
+    command(line, "sparse-group")  # whose L1 term covers them
+    (tmp_path / "g.csv").write_text(rows + "d,z,Inf\ne,z,inf\nf,w,1\n", "utf-8")
+    command(line, "group")
+    penalty = penalties.Group([0, 0, 1, 2, 2, 3], [1, 0, np.inf, 1])
+    fits = slep.path(*study[:2], penalty, [1e9, 0.1], standardize=True)
+    assert fits[0].support.tolist() == [2]
+    assert_allclose(scipy.io.loadmat("p.mat")["X"], fits.coef.T, atol=1e-4)
 
 
 def test_a_model_without_features_is_still_reported(study, command, tmp_path):
@@ -120,6 +175,10 @@ def test_a_model_without_features_is_still_reported(study, command, tmp_path):
         ("path data.csv --penalty group --groups 0", "from 1 to all 6"),
         ("path data.csv --penalty group --groups data.csv", "columns feature and group"),
         ("cv data.csv --folds 1", "1"),
+        ("cv data.csv --folds 1000000000000", "60 rows"),
+        ("cv data.csv --loss logistic", "two classes"),
+        ("path data.csv --n-lambdas 1000000000", "the limit is 100,000"),
+        ("stability data.csv --runs 1000000000000", "the limit is 10,000,000"),
         ("cv data.csv --scoring luck", "luck"),
         ("stability data.csv --threshold 2", "threshold"),
     ],

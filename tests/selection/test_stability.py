@@ -39,7 +39,8 @@ def watched(A, y, penalty, **options):
 
 def non_zeros(A, y, penalty, samples):
     """runs x n (x k) x lambdas"""
-    paths = (slep.path(A[r], y[r], penalty, RATIOS, relative=True, tol=1e-10) for r in samples)
+    options = {"relative": True, "standardize": True, "tol": 1e-10}
+    paths = (slep.path(A[r], y[r], penalty, RATIOS, **options) for r in samples)
     return np.array([np.moveaxis(fits.coef, 0, -1) != 0 for fits in paths])
 
 
@@ -110,7 +111,7 @@ def test_a_penalty_is_rebuilt_from_each_half_sample(A, y):
 
 def test_a_data_frame_names_the_selected_features(A, y):
     table = pd.DataFrame(A, columns=list("abcdefghijklmno"))
-    result = slep.stability_selection(table, y, L1(), threshold=0.95, random_state=0)
+    result = slep.stability_selection(table, y, L1(), threshold=0.95, min_ratio=0.2, random_state=0)
     assert result.selected_names[:2] == ["a", "b"]
     frame = result.to_frame()
     assert set(frame.index[:2]) == {"a", "b"}

@@ -58,7 +58,7 @@ def test_threads_share_one_A_and_hold_blas_to_one_thread():
 
     with threadpool_limits(2, "blas"):
         before = blas_threads()
-        slep.cross_validate(A, y, L1(), cv=3, n_lambdas=2, solver=solver, n_jobs=2)
+        slep.cross_validate(A, y, L1(), [9, 0], cv=3, solver=solver, n_jobs=2)
         assert blas_threads() == before
     assert seen == [(True, {1})] * 4
 
@@ -179,7 +179,7 @@ def test_each_dask_worker_gets_A_once_and_one_may_die(client, tmp_path):
                     pass
             return slep.path(*arguments, **options)
 
-    options = {"n_runs": 200, "n_lambdas": 4, "random_state": 1}
+    options = {"n_runs": 200, "n_lambdas": 4, "min_ratio": 0.2, "random_state": 1}
     with on(client):
         remote = slep.stability_selection(A, y, L1(), solver=Mortal(), **options)
     local = slep.stability_selection(A, y, L1(), **options)

@@ -1,0 +1,146 @@
+"""The default path of stability selection, which ends where permuted responses begin to select.
+
+If a half-sample of noise selects feature j with the chance p_j, then the expected number of
+features that reach the threshold π is at most Σ p_j² / (2π - 1) (Shah and Samworth, 2013). The sum
+is the number of features that two permuted half-samples have in common on average. So it can be
+counted, whatever the groups, correlations and units of the features.
+"""
+
+import math
+from copy import copy, deepcopy
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from slep._extras import require
+from slep._types import Array, Indices
+from slep.selection.data import Data
+from slep.selection.draws import Sampler
+from slep.selection.model import Model
+from slep.selection.workers import Workers
+
+# The half-samples that are permuted.
+PERMUTATIONS = 40
+# Under unpenalised covariates, labels move only among this many units of similar odds.
+NEIGHBOURS = 8
+# The greatest Σ p_j². At a threshold of 0.6 it allows half a false feature.
+IN_COMMON = 0.1
+# The path of a permuted half-sample, in shares of its lambda_max. The first leaves no doubt that
+# only unpenalised features are in use.
+_SHARES = np.append(2, np.geomspace(0.99, 0.4, 18))
+
+
+class _Probe(NamedTuple):
+    """A half-sample's lambda_max; and once it is permuted, its features and where they enter."""
+
+    lambda_max: float
+    features: Indices
+    entries: Array
+
+
+def lambdas_above_noise(model: Model, count: int, sampler: Sampler, workers: Workers) -> Array:
+    """From the usual lambda_max of a half-sample down to where permuted ones begin to agree."""
+    sampler = deepcopy(sampler)  # the runs draw the same halves with this path as with a given one
+    seeds = sampler.rng.integers(2**63, size=PERMUTATIONS).tolist()
+    draws = zip(sampler.halves(PERMUTATIONS, paired=True), seeds, strict=True)
+    job = partial(_probe, replace(model, lambdas=_SHARES, relative=True), sampler.unit_of_row)
+    probes: list[_Probe] = []
+    if callable(workers.progress):  # it counts the runs
+        workers = replace(workers, progress=False)
+    # These few short paths are not worth sending A to other processes twice.
+    with require("joblib", "selection").parallel_config("threading"):
+        workers.run(job, draws, PERMUTATIONS, probes.append)
+    firsts = [probe.entries.max() for probe in probes if len(probe.entries)]
+    top = max(float(np.median([probe.lambda_max for probe in probes])), *firsts, 0) or 1.0
+    end = max(_where_they_agree(probes), _SHARES[-1] * np.median(firsts)) if firsts else top
+    return np.geomspace(end, top, count)[::-1].copy()
+
+
+def _where_they_agree(probes: list[_Probe]) -> float:
+    """The lambda below which two probes have more than IN_COMMON features in common, or 0."""
+    entries = np.concatenate([probe.entries for probe in probes])
+    order = np.argsort(-entries, kind="stable")
+    features = np.concatenate([probe.features for probe in probes])[order]
+    # Each entry makes a pair with every earlier one of the same feature.
+    pairs = np.cumsum(_ranks(features)) / math.comb(len(probes), 2)
+    return float(entries[order][pairs > IN_COMMON].max(initial=0))
+
+
+def _ranks(labels: Indices) -> Indices:
+    """How often each label has occurred before."""
+    order = np.argsort(labels, kind="stable")
+    return np.argsort(order) - np.searchsorted(labels[order], labels)
+
+
+def _probe(model: Model, groups: Indices | None, draw: tuple[Indices, int]) -> _Probe:
+    rows, seed = draw
+    null = replace(model, lambdas=_SHARES[:1]).fit(rows)
+    if hasattr(null, "held_out"):  # on its training rows a random effect would fit the noise too
+        rows = np.setdiff1d(np.arange(model.data.m), rows)
+    fitted = model.data.predictions(null, rows)[0]
+    fits = _permuted(model, rows, fitted, groups, np.random.default_rng(seed)).fit(rows)
+    coef, k = fits.nonzeros, math.prod(fits.coef_shape[1:])
+    features, places = np.unique(coef.indices // k, return_index=True)
+    steps = np.searchsorted(coef.indptr, places, "right") - 1
+    # A feature that is first used at one lambda may have entered just below the one before.
+    entries = np.minimum(fits.lambdas, fits.lambda_max)[steps[steps > 0] - 1]
+    return _Probe(null.lambda_max, features[steps > 0], entries)
+
+
+def _permuted(
+    model: Model, rows: Indices, fitted: Array, groups: Indices | None, rng: np.random.Generator
+) -> Model:
+    """The model, with responses on these rows that no penalised feature explains.
+
+    What the intercepts and unpenalised features have `fitted` stays: a quantity has only its
+    residuals moved (Freedman and Lane, 1983). Each response takes its weight along.
+    """
+    data, weights = copy(model.data), model.weights(rows)
+    is_logistic = model.options["loss"] == "logistic"
+    places = np.arange(len(rows))
+    if weights is not None:
+        places = np.flatnonzero(weights[rows].reshape(len(rows), -1).any(axis=1))
+    rows, fitted = rows[places], fitted[places]
+    odds = fitted.reshape(len(rows), -1)[:, 0] if is_logistic else np.zeros(len(rows))
+    donors = _donors(data, rows, rows if groups is None else groups[rows], odds, rng)
+    data.y = _moved(data.y, rows, donors)
+    if not is_logistic:
+        data.y[rows] += fitted - fitted[donors]
+    data.weights = None if weights is None else _moved(weights, rows, donors)
+    return replace(model, data=data, class_weight=None)
+
+
+def _moved(values: Array, rows: Indices, donors: Indices) -> Array:
+    moved = values.copy()
+    moved[rows] = values[rows[donors]]
+    return moved
+
+
+def _donors(
+    data: Data, rows: Indices, units: Indices, odds: Array, rng: np.random.Generator
+) -> Indices:
+    """For each row, the place among the rows of its new response, which is in the same task."""
+    cuts = np.searchsorted(rows, data.starts[1:-1])
+    donors = np.arange(len(rows))
+    for task in np.split(donors.copy(), cuts):
+        donors[task] = task[_swapped(units[task], odds[task], rng)]
+        before, after = (np.ptp(data.targets[rows[own]], axis=0) for own in (task, donors[task]))
+        if np.any((before > 0) & (after == 0)):  # groups of unequal size have lost a rare class
+            donors[task] = rng.permutation(task)
+    return donors
+
+
+def _swapped(units: Indices, odds: Array, rng: np.random.Generator) -> Indices:
+    """Give each unit the rows of another, which are cut short or repeated to fit its size."""
+    _, unit_of_row, sizes = np.unique(units, return_inverse=True, return_counts=True)
+    order = rng.permutation(len(sizes))
+    partner = order.copy()
+    if np.ptp(odds) > 0:
+        order = order[np.argsort((np.bincount(unit_of_row, odds) / sizes)[order], kind="stable")]
+        blocks = np.arange(len(order)) // NEIGHBOURS
+        partner[order] = order[np.lexsort((rng.random(len(order)), blocks))]
+    members, firsts = np.argsort(unit_of_row, kind="stable"), np.cumsum(sizes) - sizes
+    other = partner[unit_of_row]
+    return members[firsts[other] + _ranks(unit_of_row) % sizes[other]]

@@ -1,0 +1,126 @@
+"""What the fits of a path leave unexplained, and which columns could explain it."""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse.linalg import LinearOperator, lsqr
+from scipy.special import expit
+
+from slep._ext.designs.design import Design
+from slep._types import Array
+from slep.selection.model import Model
+from slep.selection.scores import LOGISTIC, SQUARES
+from slep.solve import Path
+from slep.solve.samples import read_samples
+from slep.solve.storage import packed_share
+from slep.solve.units import Units
+
+# So many random vectors give the spreads of an operator's columns to about an eighth.
+PROBES = 32
+# The most iterations of a regression of the residuals, each of two passes over A.
+ITERATIONS = 50
+
+
+class Residuals:
+    """Of a path on all rows. Vectors have one entry per row and task; the others are n x k."""
+
+    def __init__(self, model: Model, fits: Path) -> None:
+        data, weights = model.data, model.weights(None)
+        self.fits, self.intercept = fits, bool(model.options["intercept"])
+        self.is_logistic = model.options["loss"] == "logistic"
+        self.is_one_sided = bool(model.options.get("nonnegative"))
+        given = None if weights is None else data.as_given(weights)
+        samples = self.samples = read_samples(
+            data.A, data.as_given(data.targets), given, None, False
+        )
+        self.weights = samples.weights / samples.weights.sum()
+        share = packed_share(data.A, samples.matrix)
+        self.design = Design(samples.matrix, samples.starts, samples.shared, share)
+        self.own = data.predictions(fits, np.arange(data.m)) if hasattr(fits, "held_out") else None
+
+    def _predictions(self, i: int) -> Array:
+        if self.own is not None:
+            return self.own[i].T.ravel()
+        fit = self.fits[i]
+        products = self.design.forward(fit.coef.reshape(len(fit.coef), -1))
+        return products + np.repeat(fit.intercept, self.samples.sizes)
+
+    def deviance(self, i: int) -> float:
+        """That of fit i, up to a factor."""
+        measure = (LOGISTIC["deviance"] if self.is_logistic else SQUARES["mse"]).function
+        return float(measure(self.samples.y, self._predictions(i), self.weights))
+
+    def columns(self) -> "Columns":
+        """This standardises the design, so call it last."""
+        means, curvatures = self._predictions(-1), self.weights
+        if self.is_logistic:
+            means = expit(means)
+            curvatures = self.weights * np.maximum(means * (1 - means), 1e-6)
+        pull = self.weights * (self.samples.y - means)
+        if self.design.matrix.opaque:
+            scales = remaining = self._probed_scales()
+        else:
+            units: Any = Units(self.samples, self.design, self.intercept, True)
+            scales, remaining = units.column_scale.T, np.ones(1)
+        return Columns(self.design, remaining, 1 / scales, pull, curvatures, self.is_one_sided)
+
+    def _probed_scales(self) -> Array:
+        """1 / spread for an operator: the variance of a column's product with noise is its own."""
+        rng, samples, variances = np.random.default_rng(0), self.samples, np.zeros(1)
+        shares = self.weights / samples.by_task(self.weights).repeat(samples.sizes)
+        for _ in range(PROBES):
+            probe = np.sqrt(shares) * rng.standard_normal(len(shares))
+            if self.intercept:
+                probe -= shares * samples.by_task(probe).repeat(samples.sizes)
+            variances = variances + self.design.adjoint(probe) ** 2 / PROBES
+        return 1 / np.sqrt(np.where(variances > 0, variances, 1))
+
+
+class Columns:
+    """How the columns stand to the residuals of one fit. The design times `scales` is standardised.
+
+    Attributes:
+        spreads: The deviations of the columns as given.
+        gradients: The size of the loss's derivative in each coefficient, up to one factor.
+        evidence: Each one's score statistic: for noise, the size of a standard normal variable.
+    """
+
+    def __init__(
+        self,
+        design: Design,
+        scales: Array,
+        spreads: Array,
+        pull: Array,
+        curvatures: Array,
+        is_one_sided: bool,
+    ) -> None:
+        self.design, self.scales, self.roots = design, scales, np.sqrt(curvatures)
+        self.working = pull / np.where(self.roots > 0, self.roots, np.inf)
+        signed = design.adjoint(pull) * scales
+        sizes = np.maximum(signed, 0) if is_one_sided else np.abs(signed)
+        noise = np.hypot.reduceat(np.abs(pull), design.starts[:-1])
+        self.spreads = np.broadcast_to(spreads, sizes.shape)
+        self.gradients, self.evidence = sizes * spreads, sizes / np.where(noise > 0, noise, np.inf)
+
+    def explain_more(self, others: NDArray[np.bool_], used: NDArray[np.bool_]) -> bool:
+        """Whether the F statistic of the others, beside the used, is a deviation above noise's."""
+        added = np.count_nonzero(others)
+        free = np.count_nonzero(self.roots) - np.count_nonzero(used) - added - self.design.k
+        if added == 0 or free < 1:
+            return False
+        before, after = self._unexplained(used), self._unexplained(used | others)
+        threshold = 1 + math.sqrt(2 / added + 2 / free)
+        return bool((before - after) / added > threshold * after / free)
+
+    def _unexplained(self, chosen: NDArray[np.bool_]) -> float:
+        design, roots, scales = self.design, self.roots, self.scales * chosen
+        columns = LinearOperator(
+            (len(roots), chosen.size),
+            lambda x: roots * design.forward(x.reshape(chosen.shape) * scales),
+            lambda r: (design.adjoint(roots * r) * scales).ravel(),
+            dtype=float,
+        )
+        unit = self.working / np.hypot.reduce(self.working)
+        return lsqr(columns, unit, atol=1e-4, iter_lim=ITERATIONS)[3] ** 2

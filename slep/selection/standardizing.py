@@ -1,0 +1,32 @@
+"""Whether to standardise, for those who choose among features that have units of their own."""
+
+from collections.abc import Callable
+from typing import Any
+
+from slep._matrices import as_matrix
+from slep._types import Array, MatrixLike
+from slep.selection.data import is_operator, take_rows
+from slep.solve import Path
+from slep.solve.samples import is_task_list
+
+
+def suits_standardizing(A: MatrixLike, penalty: object) -> bool:
+    """Not if the penalty compares the coefficients of features, or A hides its entries."""
+    if getattr(penalty, "ties_features", False):
+        return False
+    return not (is_operator(A) and as_matrix(A).opaque)
+
+
+def standardizing_as_suits(
+    solver: Callable[..., Path], A: Any, y: Any, penalty: Any, lambdas: Array, **options: Any
+) -> Path:
+    """The solver's path. A penalty that a function makes can be judged only once it is made."""
+    if callable(penalty):
+        rows = options["rows"]
+        penalty = penalty(*(_taken(part, rows, is_task_list(A)) for part in (A, y)))
+    options["standardize"] = suits_standardizing(A, penalty)
+    return solver(A, y, penalty, lambdas, **options)
+
+
+def _taken(values: Any, rows: Any, has_tasks: bool) -> Any:
+    return list(map(take_rows, values, rows)) if has_tasks else take_rows(values, rows)
