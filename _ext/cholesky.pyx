@@ -3,9 +3,9 @@
 from libc.math cimport hypot, sqrt
 from libc.string cimport memmove
 from scipy.linalg.cython_blas cimport drot, dtrsv
-from scipy.linalg.cython_lapack cimport dpotrf
 
 from slep._ext.simd.vectors cimport dot
+from slep._ext.tiled cimport factorise
 from slep._ext.workspace cimport Workspace
 
 
@@ -28,7 +28,6 @@ cdef class SubsetCholesky(Workspace):
         cdef Py_ssize_t i, j, count = 0
         cdef const double* source
         cdef double* column
-        cdef int info
         for i in range(self.n):
             self.members[count] = i
             count += weights[i] != 0
@@ -37,8 +36,7 @@ cdef class SubsetCholesky(Workspace):
             for i in range(j, count):
                 column[i] = source[self.members[i]]
         self.count = count
-        dpotrf("L", &self.count, self.factor, &self.stride, &info)
-        return info == 0
+        return factorise(self.factor, count, self.stride)
 
     cdef bint append(self, Py_ssize_t member) noexcept nogil:
         cdef const double* source = self.matrix + member * self.n

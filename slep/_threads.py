@@ -3,7 +3,10 @@
 import os
 import sys
 import threading
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 from slep._extras import require
@@ -35,3 +38,19 @@ def thread_count(multiplications: int) -> int:
 def blas_libraries() -> Any:
     """NumPy's and SciPy's, to be asked or limited. Finding them takes milliseconds."""
     return require("threadpoolctl", "selection").ThreadpoolController().select(user_api="blas")
+
+
+def _can_limit() -> bool:
+    return bool(find_spec("threadpoolctl")) and hasattr(
+        import_module("threadpoolctl"), "ThreadpoolController"
+    )
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """For many small calls of LAPACK, whose threads wait long for each other on a busy machine.
+
+    The limit needs threadpoolctl. It holds for the whole process, so only the main thread sets it.
+    """
+    if threading.current_thread() is threading.main_thread() and _can_limit():
+        return blas_libraries().limit(limits=1)
+    return nullcontext()

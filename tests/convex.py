@@ -39,7 +39,20 @@ def omega(penalty, x):
         chains = x if penalty.along == "features" else x.T
         jumps = cp.sum(cp.abs(chains[1:] - chains[:-1])) if chains.shape[0] > 1 else 0
         return cp.sum(cp.abs(x)) + penalty.fusion * jumps
+    if isinstance(penalty, penalties.GraphFused):
+        graphs = (
+            (x.T, penalty.responses, penalty.fusion),
+            (x, penalty.features, penalty.feature_fusion),
+        )
+        return cp.sum(cp.abs(x)) + sum(
+            fusion * abs(w) * cp.sum(cp.abs(lines[int(a)] - np.sign(w) * lines[int(b)]))
+            for lines, edges, fusion in graphs
+            for a, b, w in edges
+        )
     weights = penalty.weights
+    if isinstance(penalty, penalties.ResponseTree):
+        weights = np.ones(len(penalty.groups)) if weights is None else weights
+        return weights @ cp.hstack([cp.sum(cp.norm(x[:, g], axis=1)) for g in penalty.groups])
     if isinstance(penalty, penalties.L1):
         return cp.sum((np.ones(n) if weights is None else weights) @ cp.abs(x))
     groups = np.arange(n)[:, None] if penalty.groups is None else penalty.groups

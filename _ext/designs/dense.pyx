@@ -1,6 +1,7 @@
 """A dense matrix of doubles, in either memory order."""
 
 cimport numpy as cnp
+from libc.string cimport memset
 from scipy.linalg.cython_blas cimport dgemm
 
 from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
@@ -9,6 +10,7 @@ from slep._ext.layout cimport Column, Layout, Moments, Rows
 from slep._ext.simd.lanes cimport prefetch
 from slep._ext.simd.lines cimport Lines, Table, combine_lines, correlate_lines
 from slep._ext.simd.moments cimport moments_by_column, moments_by_row
+from slep._ext.tiled cimport MOST_TILED, Operand, Product, add_product
 
 cnp.import_array()
 
@@ -53,6 +55,9 @@ cdef class Dense(Matrix):
             return Lines(NULL, self.values + rows.first, self.n, rows.count, self.stride)
         return Lines(NULL, self.values + rows.first * self.stride, rows.count, self.n, self.stride)
 
+    cdef bint is_tiled(self, Py_ssize_t count) noexcept nogil:
+        return count > FEW_VECTORS and count * self.entries <= MOST_TILED
+
     cdef void product(
         self, bint transposed, Rows rows, int count, const double* vectors, double* out
     ) noexcept nogil:
@@ -65,7 +70,16 @@ cdef class Dense(Matrix):
         cdef int stride = self.stride
         cdef char turn = b"T" if transposed == self.in_place else b"N"  # of the lines as columns
         cdef double one = 1, zero = 0
-        if count > FEW_VECTORS and given and made:
+        cdef Py_ssize_t i
+        if count > FEW_VECTORS and given and made and self.is_tiled(count):
+            for i in range(count):
+                memset(out + i * made_step, 0, made * sizeof(double))
+            add_product(Product(
+                made, count, given, 1,
+                Operand(lines.values, stride if turn == b"T" else 1, 1 if turn == b"T" else stride),
+                Operand(vectors, given_step, 1), out, made_step,
+            ))
+        elif count > FEW_VECTORS and given and made:
             dgemm(
                 &turn, b"N", &made, &count, &given, &one, <double*> lines.values, &stride,
                 <double*> vectors, &given_step, &zero, out, &made_step,

@@ -21,6 +21,7 @@ cdef class Matrix(Workspace):
     cdef int correlate(
         self, Rows rows, Py_ssize_t count, const double* r, double* out
     ) except -1 nogil
+    cdef bint is_tiled(self, Py_ssize_t count) noexcept nogil
     cdef int moments(self, Rows rows, Moments moments) except -1 nogil
     cdef const double* row(
         self, Py_ssize_t i, Py_ssize_t first, Py_ssize_t count, double* scratch

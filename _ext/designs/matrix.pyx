@@ -30,6 +30,10 @@ cdef class Matrix(Workspace):
         """out = A[rows]ᵀ·r, for `count` vectors. They lie m apart in r, and n apart in out."""
         raise NotImplementedError
 
+    cdef bint is_tiled(self, Py_ssize_t count) noexcept nogil:
+        """Whether products with so many vectors keep BLAS to one thread, on any rows."""
+        return False
+
     cdef int moments(self, Rows rows, Moments moments) except -1 nogil:
         """Take them over these rows. There are m factors and m weights."""
         raise NotImplementedError

@@ -85,8 +85,10 @@ cdef inline bint has_blocks(Layout layout) noexcept nogil:
 
 
 cdef double whole_cost(Matrix matrix, Layout layout) noexcept nogil:
-    """0 keeps it in one part, unless the matrix is by rows and not left to BLAS's own threads."""
+    """0 keeps it in one part, unless it is tiled, or by rows and not left to BLAS's own threads."""
     cdef Py_ssize_t vectors = layout.k if layout.shared else 1
+    if matrix.is_tiled(vectors):
+        return cost_of(matrix, 0.7, vectors)
     if not matrix.by_rows or vectors > FEW_VECTORS and not matrix.sparse:
         return 0
     return cost_of(matrix, 1, vectors)

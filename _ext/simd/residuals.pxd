@@ -3,5 +3,5 @@ cdef double weighted_squares(
     Py_ssize_t size, double* slope,
 ) noexcept nogil
 cdef double logistic_curvature(
-    const double* slope, const double* weights, Py_ssize_t size, double* out
+    const double* slope, const double* weights, Py_ssize_t size, double least, double* out
 ) noexcept nogil

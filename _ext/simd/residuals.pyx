@@ -23,12 +23,12 @@ cdef double weighted_squares(
 
 
 cdef double logistic_curvature(
-    const double* slope, const double* weights, Py_ssize_t size, double* out
+    const double* slope, const double* weights, Py_ssize_t size, double least, double* out
 ) noexcept nogil:
-    """out = w·p·(1 - p), where w·p = |slope|, and its sum. No factor is let fall to 0."""
+    """out = w·p·(1 - p), where w·p = |slope|, and its sum. p counts as at least `least`."""
     cdef Py_ssize_t i
     cdef double share
     for i in range(size):
         share = fabs(slope[i]) / (weights[i] + 1e-300)
-        out[i] = weights[i] * max(share, 1e-100) * max(1 - share, 1e-12)
+        out[i] = weights[i] * max(share, least) * max(1 - share, 1e-12)
     return total(out, size)

@@ -6,8 +6,9 @@ from slep._ext.workspace cimport Workspace
 cdef class Certificate(Workspace):
     cdef Iterate at
     cdef FreeSpan span
-    cdef object unpenalised
+    cdef object unpenalised, free_columns
     cdef bint nonnegative
+    cdef double rounding
     cdef const double* dual
     cdef const double* dual_gradient
     cdef double* projected
@@ -15,6 +16,10 @@ cdef class Certificate(Workspace):
     cdef double* pull
 
     cdef double gap(self) except -1 nogil
-    cdef int choose_dual(self) except -1 nogil
+    cdef double gap_of(self, found) except -1
+    cdef double rounded_up(self, double gap) noexcept nogil
+    cdef bint has_free_entries(self) noexcept nogil
+    cdef int reserve_dual(self) except -1
+    cdef bint choose_dual(self) except -1 nogil
     cdef double scaled_gap(self) except -1 nogil
     cdef double ridge_gap(self) except -1 nogil

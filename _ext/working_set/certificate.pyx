@@ -9,12 +9,16 @@ penalty screens every other feature at Âᵀθ, then h* is the same with them, a
 """
 
 cimport cython
+cimport numpy as cnp
 from libc.math cimport INFINITY, fabs
+from libc.string cimport memcpy
 
 from slep._ext.simd.vectors cimport add_scaled, dot, scale_and_shift, squared_distance
 from slep._ext.working_set.free_span cimport FreeSpan
 from slep._ext.working_set.iterate cimport Iterate
 from slep._ext.workspace cimport Workspace
+
+cnp.import_array()
 
 # The share of the objective that its own rounding may hide.
 cdef double ROUNDING = 2e-15
@@ -24,43 +28,70 @@ cdef double ROUNDING = 2e-15
 cdef class Certificate(Workspace):
     """`unpenalised` flags the n x k entries on which Ω does not depend, or is None.
 
-    `gap` leaves θ, before it is scaled, in `dual`, and the live rows of Âᵀθ in `dual_gradient`.
+    `free_columns` gives the span of their columns. `gap` leaves θ, before it is scaled, in `dual`,
+    and the live rows of Âᵀθ in `dual_gradient`. `rounding` is the part of it that cancellation
+    among the coefficients may hide.
     """
 
-    def __init__(self, Iterate at not None, unpenalised, bint nonnegative):
+    def __init__(self, Iterate at not None, free_columns, unpenalised, bint nonnegative):
         self.at, self.unpenalised, self.nonnegative = at, unpenalised, nonnegative
-        self.pull = self.doubles(at.n * at.k)
+        self.free_columns, self.pull = free_columns, self.doubles(at.n * at.k)
 
     cdef double gap(self) except -1 nogil:
         """The iterate is evaluated and differentiated."""
-        cdef double gap, objective = self.at.objective
-        self.choose_dual()
-        gap = self.scaled_gap()
-        if self.at.ridge:
-            gap = min(gap, self.ridge_gap())
-        gap = max(gap, 0.) + ROUNDING * objective
-        return gap if gap < objective else objective  # θ = 0 is feasible, with the value 0
+        self.dual, self.dual_gradient, self.rounding = self.at.fidelity.slope, self.at.gradient, 0
+        if self.has_free_entries() and (self.at.is_unbounded() or not self.choose_dual()):
+            return self.at.objective
+        cdef double gap = self.scaled_gap()
+        return self.rounded_up(min(gap, self.ridge_gap()) if self.at.ridge else gap)
 
-    cdef int choose_dual(self) except -1 nogil:
-        cdef Py_ssize_t i
-        cdef double* gradient
-        self.dual, self.dual_gradient = self.at.fidelity.slope, self.at.gradient
-        if self.at.ridge or (self.unpenalised is None and self.at.lam > 0):
-            return 0
+    cdef double gap_of(self, found) except -1:
+        """The same for a θ that was found elsewhere, with Âᵀθ and a bound on h*(-Âᵀθ)."""
+        cdef Py_ssize_t size = self.at.size
+        self.reserve_dual()
+        self.dual, self.dual_gradient = self.projected, self.projected_gradient
+        memcpy(self.projected, cnp.PyArray_DATA(found.dual), self.at.design.length * sizeof(double))
+        memcpy(self.projected_gradient, cnp.PyArray_DATA(found.gradient), size * sizeof(double))
+        self.rounding = found.rounding
+        cdef double penalty = self.at.lam * self.at.norm + found.conjugate
+        penalty += self.at.ridge / 2 * dot(self.at.x, self.at.x, size)
+        penalty += dot(self.dual_gradient, self.at.x, size)
+        return self.rounded_up(
+            max(penalty, 0.) + self.at.fidelity.mismatch(self.at.prediction, self.dual, 1)
+        )
+
+    cdef double rounded_up(self, double gap) noexcept nogil:
+        gap += ROUNDING * self.at.objective + self.rounding
+        # θ = 0 is feasible, with the value 0.
+        return gap if gap < self.at.objective else self.at.objective
+
+    cdef bint has_free_entries(self) noexcept nogil:
+        return not self.at.ridge and (self.unpenalised is not None or self.at.lam == 0)
+
+    cdef int reserve_dual(self) except -1:
+        if self.projected == NULL:
+            self.projected = self.doubles(self.at.design.length)
+            self.projected_gradient = self.doubles(self.at.n * self.at.k)
+        return 0
+
+    cdef bint choose_dual(self) except -1 nogil:
+        """Make θ orthogonal to the free columns, if rounding allows it."""
+        cdef Py_ssize_t i, k = self.at.k
         if self.span is None:
             with gil:
-                self.span = FreeSpan(self.at, self.unpenalised, self.nonnegative)
-                self.projected = self.doubles(self.at.design.length)
-                self.projected_gradient = self.doubles(self.at.n * self.at.k)
-        self.span.everything, gradient = self.at.lam == 0, self.projected_gradient
-        self.span.project(self.projected)
-        self.at.design.correlate(self.projected, self.at.live, gradient)
-        self.dual, self.dual_gradient = self.projected, gradient
+                self.span = FreeSpan(self.at, self.free_columns, self.unpenalised, self.nonnegative)
+                self.reserve_dual()
+        self.span.everything = self.at.lam == 0
+        if not self.span.project(self.projected):
+            return False
+        self.at.design.correlate(self.projected, self.at.live, self.projected_gradient)
+        self.dual, self.dual_gradient = self.projected, self.projected_gradient
+        self.rounding = self.span.rounding
         for i in range(self.at.size):
             # What is left on a member of the span is rounding.
-            if self.span.members[self.at.live.index[i // self.at.k] * self.at.k + i % self.at.k]:
-                gradient[i] = 0
-        return 0
+            if self.span.members[self.at.live.index[i // k] * k + i % k]:
+                self.projected_gradient[i] = 0
+        return True
 
     cdef double scaled_gap(self) except -1 nogil:
         """Shorten θ until h* is finite. The ridge counts as further rows of squares."""

@@ -1,12 +1,27 @@
 """Weighted losses with the intercepts minimised out, and what their duals need."""
 
-from libc.math cimport INFINITY, exp, fabs, log, log1p
+cimport numpy as cnp
+from libc.math cimport INFINITY, exp, fabs, log, log1p, sqrt
 from libc.string cimport memcpy
 
 from slep._ext.simd.logistic cimport logistic_loss
 from slep._ext.simd.residuals cimport logistic_curvature, weighted_squares
-from slep._ext.simd.vectors cimport absolute_sum, add_scaled, dot_with_difference, multiply, total
+from slep._ext.simd.vectors cimport (
+    absolute_sum, add_scaled, dot_with_difference, largest_magnitude, multiply, total
+)
 from slep._ext.workspace cimport Workspace
+
+import numpy as np
+
+cnp.import_array()
+
+# No sample's curvature is let fall below this share of the loss. Newton's steps then stop adding
+# to the margin of a separated sample once its own loss is lost in the rounding of the others'.
+cdef double LEAST_CURVATURE = 1e-12
+# That floor falls off beyond this margin, or it would hold back the steps that margins need there.
+cdef double FAR = 1000
+# A projection takes the chances of separated samples to 0, give or take this share of the loss.
+cdef double OVERSHOOT = 1e-9
 
 
 cdef class Fidelity(Workspace):
@@ -23,7 +38,9 @@ cdef class Fidelity(Workspace):
         self.starts = <const Py_ssize_t*> self.hold(starts)
         self.y, self.weights = <const double*> self.hold(y), <const double*> self.hold(weights)
         self.intercepts, self.total_curvature = self.zeros(self.k), self.doubles(self.k)
-        self.slope, self.curvature = self.doubles(self.length), self.doubles(self.length)
+        self.sample_weights, self.arrays = weights, np.empty((2, self.length))
+        self.slope = <double*> self.hold(self.arrays)
+        self.curvature = self.slope + self.length
         memcpy(self.curvature, self.weights, self.length * sizeof(double))
         for task in range(self.k):
             self.total_curvature[task] = total(
@@ -46,6 +63,30 @@ cdef class Fidelity(Workspace):
         """At least F(p) + F*(θ) - ⟨θ, p⟩ for θ = scale·dual, at the p last evaluated."""
         return INFINITY
 
+    def expand(self, cnp.ndarray prediction not None):
+        """Evaluate it. Returns the value, and views of the slope and the curvature."""
+        return self.evaluate(<double*> cnp.PyArray_DATA(prediction)), *self.arrays
+
+    cdef bint is_unbounded(self, const double* prediction) noexcept nogil:
+        """Whether greater multiples of the last prediction take F to 0, but none attains it."""
+        return False
+
+    cdef double primal_length(self, const double* prediction) noexcept nogil:
+        """The root of Σ weights·prediction²."""
+        cdef Py_ssize_t i
+        cdef double result = 0
+        for i in range(self.length):
+            result += self.weights[i] * prediction[i] * prediction[i]
+        return sqrt(result)
+
+    cdef double dual_length(self, const double* dual) noexcept nogil:
+        """The root of Σ dual²/weights."""
+        cdef Py_ssize_t i
+        cdef double result = 0
+        for i in range(self.length):
+            result += dual[i] * dual[i] / (self.weights[i] + 1e-300)
+        return sqrt(result)
+
     cdef double drift(self, const double* earlier, double factor) noexcept nogil:
         """By what share the curvature differs from a multiple of an earlier one."""
         cdef Py_ssize_t i
@@ -56,8 +97,12 @@ cdef class Fidelity(Workspace):
 
     cdef void weigh(self, double* change) noexcept nogil:
         """Multiply a change of the prediction by the Hessian of F."""
-        cdef Py_ssize_t task, start, size
         multiply(change, change, self.curvature, self.length)
+        self.balance(change)
+
+    cdef void balance(self, double* change) noexcept nogil:
+        """Add to a change of the slopes a step of the intercepts, so that it sums to 0."""
+        cdef Py_ssize_t task, start, size
         for task in range(self.k if self.has_intercept else 0):
             start, size = self.starts[task], self.starts[task + 1] - self.starts[task]
             add_scaled(
@@ -102,6 +147,17 @@ cdef class Logistic(Fidelity):
     """loss(p, y) = log(1 + exp(-y·p)). With an intercept, both labels have weight in each task."""
 
     cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil:
+        cdef Py_ssize_t i, start = self.starts[task], stop = self.starts[task + 1]
+        cdef double margin, value = self.fit_intercept(prediction, task)
+        if largest_magnitude(prediction + start, stop - start) > FAR:
+            for i in range(start, stop):
+                margin = self.y[i] * (prediction[i] + self.intercepts[task])
+                if margin > FAR:
+                    self.curvature[i] *= (FAR / min(margin, 1e50)) ** 2
+            self.total_curvature[task] = total(self.curvature + start, stop - start)
+        return value
+
+    cdef double fit_intercept(self, const double* prediction, Py_ssize_t task) noexcept nogil:
         """Newton's method on the intercept. When it is slow, a bracket is sought and halved."""
         cdef Py_ssize_t start = self.starts[task], size = self.starts[task + 1] - start
         cdef double* slope = self.slope + start
@@ -113,7 +169,8 @@ cdef class Logistic(Fidelity):
                 prediction + start, c, self.y + start, self.weights + start, size, slope
             )
             self.total_curvature[task] = logistic_curvature(
-                slope, self.weights + start, size, self.curvature + start
+                slope, self.weights + start, size, max(LEAST_CURVATURE * min(value, 1.), 1e-100),
+                self.curvature + start,
             )
             tilt = total(slope, size)
             imbalance = fabs(tilt) / absolute_sum(slope, size)
@@ -133,20 +190,30 @@ cdef class Logistic(Fidelity):
         self, const double* prediction, const double* dual, double scale
     ) noexcept nogil:
         cdef Py_ssize_t task, i
-        cdef double result = 0, weight, chance
+        cdef double result = 0, weight, chance, margin
         for task in range(self.k):
             for i in range(self.starts[task], self.starts[task + 1]):
                 weight = self.weights[i]
                 if weight > 0:
                     chance = -scale * self.y[i] * dual[i] / weight
-                    # A projection takes the chances of separated samples to 0, give or take this.
-                    if not -1e-12 * self.value <= chance <= 1 + 1e-11:
+                    margin = self.y[i] * (prediction[i] + self.intercepts[task])
+                    if not -OVERSHOOT * self.value <= chance <= 1 + 1e-11:
                         return INFINITY
+                    if chance < 0:  # raising it to 0 costs its size times a margin without loss
+                        result -= weight * chance * (2 * fabs(margin) + 40)
                     result += weight * divergence(
-                        max(0., min(chance, 1.)), fabs(self.slope[i]) / weight,
-                        self.y[i] * (prediction[i] + self.intercepts[task]),
+                        max(0., min(chance, 1.)), fabs(self.slope[i]) / weight, margin
                     )
         return result
+
+    cdef bint is_unbounded(self, const double* prediction) noexcept nogil:
+        """Whether the prediction separates the classes completely."""
+        cdef Py_ssize_t task, i
+        for task in range(self.k):
+            for i in range(self.starts[task], self.starts[task + 1]):
+                if self.weights[i] and self.y[i] * (prediction[i] + self.intercepts[task]) <= 0:
+                    return False
+        return True
 
 
 cdef inline double divergence(double q, double p, double margin) noexcept nogil:

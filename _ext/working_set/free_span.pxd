@@ -1,21 +1,38 @@
+from slep._ext.features cimport Features
+from slep._ext.layout cimport Column, Layout
 from slep._ext.working_set.iterate cimport Iterate
 from slep._ext.workspace cimport Workspace
 
 
 cdef class FreeSpan(Workspace):
     cdef Iterate at
+    cdef object source, basis, member_array, vectors
     cdef const unsigned char* unpenalised
-    cdef bint nonnegative, everything, built
     cdef unsigned char* members
-    cdef double* basis
-    cdef double* column
-    cdef double* weighted
-    cdef double* unit
-    cdef Py_ssize_t* ranks
-    cdef Py_ssize_t capacity
+    cdef bint nonnegative, everything
+    cdef double rounding, due
 
-    cdef bint is_free(self, Py_ssize_t entry) noexcept nogil
-    cdef int project(self, double* dual) except -1 nogil
+    cdef Layout layout
+    cdef Column* dense
+    cdef Features sparse
+    cdef Py_ssize_t rank, size
+    cdef double condition
+    cdef const double* magnitudes
+
+    cdef double* lengths
+    cdef double* rates
+    cdef double* residual
+    cdef double* direction
+    cdef double* step
+    cdef double* change
+    cdef double* weighed
+
+    cdef bint project(self, double* dual) except -1 nogil
     cdef bint choose_members(self) noexcept nogil
-    cdef int build(self) except -1 nogil
-    cdef void append(self, Py_ssize_t task) noexcept nogil
+    cdef int load(self, basis) except -1
+    cdef int precondition(self) except -1 nogil
+    cdef bint orthogonalise_uncentred(self, double* dual, double length) except -1 nogil
+    cdef bint orthogonalise(self, double* dual, double length) except -1 nogil
+    cdef int predict(self, const double* step) except -1 nogil
+    cdef double correlate(self, const double* dual) except -1 nogil
+    cdef double cancelled(self) noexcept nogil

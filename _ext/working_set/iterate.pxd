@@ -25,7 +25,15 @@ cdef class Iterate(Workspace):
     cdef double* other
     cdef Py_ssize_t* newcomers
 
+    cdef double* kept_x
+    cdef double* kept_intercepts
+
+    cdef void keep(self) noexcept nogil
+    cdef void restore_intercepts(self) noexcept nogil
+    cdef int go_back(self) except -1 nogil
+    cdef bint is_unbounded(self) noexcept nogil
     cdef int evaluate(self) except -1 nogil
+    cdef int assess(self) except -1 nogil
     cdef void set_lam(self, double lam) noexcept nogil
     cdef int differentiate(self) except -1 nogil
     cdef int revive(self, const unsigned char* flags) except -1 nogil

@@ -34,11 +34,37 @@ cdef class Iterate(Workspace):
         self.other, self.prediction = self.doubles(self.n * self.k), self.doubles(design.length)
         self.index, self.other_index = self.integers(self.n + 8), self.integers(self.n + 8)
         self.live, self.newcomers = Features(self.index, 0), self.integers(self.n + 1)
+        self.kept_x, self.kept_intercepts = self.doubles(self.n * self.k), self.doubles(self.k)
+
+    cdef void keep(self) noexcept nogil:
+        """Remember the point, before a trial on the same live features."""
+        memcpy(self.kept_x, self.x, self.size * sizeof(double))
+        memcpy(self.kept_intercepts, self.fidelity.intercepts, self.k * sizeof(double))
+
+    cdef void restore_intercepts(self) noexcept nogil:
+        """The loss starts its search from them, and a wild trial may have left them anywhere."""
+        memcpy(self.fidelity.intercepts, self.kept_intercepts, self.k * sizeof(double))
+
+    cdef int go_back(self) except -1 nogil:
+        """To the point that was kept."""
+        memcpy(self.x, self.kept_x, self.size * sizeof(double))
+        self.restore_intercepts()
+        return self.evaluate()
+
+    cdef bint is_unbounded(self) noexcept nogil:
+        """Whether every multiple of x is better than the last, so that there is no minimiser."""
+        return not (self.ridge or self.lam * self.norm) and (
+            self.fidelity.is_unbounded(self.prediction)
+        )
 
     cdef int evaluate(self) except -1 nogil:
         """Bring the prediction, the fidelity and the objective up to date with x."""
-        self.has_gradient = False
         self.design.predict(self.x, self.live, self.prediction)
+        return self.assess()
+
+    cdef int assess(self) except -1 nogil:
+        """The same, where the prediction is up to date."""
+        self.has_gradient = False
         self.loss = self.fidelity.evaluate(self.prediction)
         if self.ridge:
             self.loss += self.ridge / 2 * dot(self.x, self.x, self.size)

@@ -8,6 +8,7 @@ from slep._ext.workspace cimport Workspace
 
 cdef class RoughColumns(Workspace):
     cdef Design design
+    cdef bint flattens
     cdef Py_ssize_t segments, length
     cdef Py_ssize_t* starts
     cdef Strip* strips

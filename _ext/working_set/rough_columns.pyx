@@ -28,7 +28,7 @@ cdef class RoughColumns(Workspace):
     def __init__(self, Design design not None, Fidelity fidelity not None):
         cdef Py_ssize_t task, i
         cdef Rows rows
-        self.design, self.arena = design, Arena()
+        self.design, self.arena, self.flattens = design, Arena(), not fidelity.quadratic
         self.segments = 1 if design.layout.shared else design.k
         self.starts = <Py_ssize_t*> self.zeros(design.k + 1)
         self.used_rows, self.scratch = self.zeros(design.matrix.m), self.doubles(design.matrix.m)
@@ -108,6 +108,8 @@ cdef class RoughColumns(Workspace):
         # Only a full column can have a mean that dwarfs its spread.
         if self.design.centre and size == block.count:
             centre = self.design.centre[entry]
+            if self.flattens:
+                centre = repeated_value(part, self.used_rows + block.first, centre)
         scale_and_shift(self.scratch, part.values, 1, -centre, size)
         if rows:
             for i in range(size):
@@ -122,3 +124,21 @@ cdef class RoughColumns(Workspace):
         i = j * self.segments + segment
         self.strips[i] = Strip(values, rows, size if rows else padded(size, PADDING))
         self.units[i] = largest * self.design.scale[entry] if self.design.scale else largest
+
+
+cdef double repeated_value(Column column, const double* used, double otherwise) noexcept nogil:
+    """A value that two of three used rows have. Less that, a rare indicator is mostly exact zeros.
+
+    If its carriers are separated they have next to no curvature, and any rounding on the other
+    rows would send its coefficient far off.
+    """
+    cdef Py_ssize_t i, row
+    cdef double[3] values
+    for i in range(3):
+        row = (2 * i + 1) * column.size // 6
+        while not used[row]:
+            row = (row + 1) % column.size
+        values[i] = column.values[row]
+    if values[0] == values[1] or values[0] == values[2]:
+        return values[0]
+    return values[1] if values[1] == values[2] else otherwise

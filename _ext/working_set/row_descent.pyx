@@ -6,10 +6,10 @@ A sweep then costs one matrix product whose size does not depend on the number o
 cimport cython
 from libc.math cimport sqrt
 from libc.string cimport memcpy, memset
-from scipy.linalg.cython_blas cimport dgemm
 
 from slep._ext.interrupts cimport poll_interrupt
 from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference, scale_and_shift
+from slep._ext.tiled cimport Operand, Product, add_columns
 from slep._ext.working_set.anderson cimport Anderson
 from slep._ext.working_set.arena cimport Arena
 from slep._ext.working_set.blocks cimport Blocks
@@ -125,14 +125,14 @@ cdef class RowDescent(Model):
             add_scaled(slope + i * k, slope + i * k, products[i], move, k)
         return 0
 
-    cdef void spread(self, Py_ssize_t first, int rows, double* moves) noexcept nogil:
+    cdef int spread(self, Py_ssize_t first, Py_ssize_t rows, double* moves) except -1 nogil:
         """Add H times the moves of these rows to the second half of the state."""
-        cdef int k = self.at.k, count = self.count
-        cdef double one = 1
-        dgemm(
-            b"N", b"T", &k, &count, &rows, &one, moves, &k, self.gram + first * count, &count,
-            &one, self.state + self.at.size, &k,
+        cdef Py_ssize_t k = self.at.k, count = self.count
+        cdef Product product = Product(
+            k, count, rows, 1, Operand(moves, 1, k), Operand(self.gram + first * count, 1, count),
+            self.state + self.at.size, k,
         )
+        return self.at.design.crew.divide(add_columns, &product, count, 64, k * count * rows / 16.0)
 
     cdef double rise(self) except? -1 nogil:
         """Of the model, from the point to Anderson's guess, less what rounding may hide."""

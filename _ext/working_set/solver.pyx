@@ -17,6 +17,8 @@ from slep._ext.workspace cimport Workspace
 
 from cpython.time cimport monotonic
 
+from collections import namedtuple
+
 import numpy as np
 
 cnp.import_array()
@@ -31,6 +33,12 @@ cdef double LEAP = 0.6
 cdef Py_ssize_t NULL_BUDGET = 100_000
 # A gap below this share of the objective at 0 is rounding, even if the objective is no larger.
 cdef double NEGLIGIBLE = 1e-26
+
+# One entry per fit, or one row of k intercepts. An `unbounded` problem has no minimiser. Fit i has
+# the non-zero rows rows[offsets[i]:offsets[i + 1]], with those rows of `values`.
+Solutions = namedtuple(
+    "Solutions", "objective gap converged unbounded passes intercepts offsets rows values"
+)
 
 
 @cython.final
@@ -58,8 +66,8 @@ cdef class Solver(Workspace):
     cdef Py_ssize_t stored, capacity
 
     def __init__(
-        self, Iterate at not None, models, unpenalised, bint nonnegative, bint screening,
-        Py_ssize_t budget,
+        self, Iterate at not None, models, last_resort, free_columns, unpenalised, bint nonnegative,
+        bint screening, Py_ssize_t budget,
     ):
         self.at, self.budget, self.gradual = at, budget, screening
         self.unpenalised = <const unsigned char*> self.hold(unpenalised)
@@ -67,8 +75,8 @@ cdef class Solver(Workspace):
         if unpenalised is not None:
             unpenalised.any(axis=1, out=self.free_rows[:at.n])
         screening = screening and at.penalty.screens and not at.design.matrix.opaque
-        self.certificate = Certificate(at, unpenalised, nonnegative)
-        self.newton = Newton(self.certificate, models)
+        self.certificate = Certificate(at, free_columns, unpenalised, nonnegative)
+        self.newton = Newton(self.certificate, models, last_resort)
         self.frontier = Frontier(at, self.free_rows[:at.n] | (not screening))
         self.earlier = self.zeros(at.n * at.k)
 
@@ -82,17 +90,17 @@ cdef class Solver(Workspace):
             self.at.revive(free_rows)
             self.at.evaluate()
             self.newton.floor = NEGLIGIBLE * self.at.objective
-            # Projecting the residual of squares makes it exact; any other fit goes on to rounding.
-            self.newton.converge(
-                1e-14 if self.at.fidelity.quadratic and not self.at.ridge else 1e-20, NULL_BUDGET,
-                False,
-            )
+            # The projected dual point errs by the gap alone. Under a ridge it errs by its root.
+            self.newton.converge(1e-20 if self.at.ridge else 1e-14, NULL_BUDGET, False)
+            self.newton.failures = 0
             self.frontier.take_whole(self.certificate.dual)
             scale_and_shift(pull, self.frontier.estimate, -1, 0, size)
             for i in range(size if self.unpenalised else 0):
                 pull[i] = 0 if self.unpenalised[i] else pull[i]
             self.at.penalty.restrict(every_feature(self.at.n))
             self.lambda_max = self.at.penalty.dual_norm(pull) if size else 0
+            if self.at.is_unbounded():
+                self.lambda_max = 0
             self.at.penalty.restrict(self.at.live)
             self.at.set_lam(self.lambda_max)
 
@@ -109,11 +117,9 @@ cdef class Solver(Workspace):
         """Solve at each of the descending lambdas, until fit i has over most[i] non-zero rows.
 
         `start` is None or n x k. `report` is None or is told now and then how many are done.
-        Returns one row a fit (objective, gap, converged, passes, the k intercepts), and the
-        offsets, indices and values of the non-zero rows.
         """
         cdef Py_ssize_t done = 0, k = self.at.k, count = len(lambdas)
-        cdef cnp.ndarray table = np.empty((count, 4 + k)), offsets = np.zeros(count + 1, np.intp)
+        cdef cnp.ndarray table = np.empty((count, 5 + k)), offsets = np.zeros(count + 1, np.intp)
         cdef const double* lam = <const double*> self.hold(lambdas)
         cdef const double* size = <const double*> self.hold(most)
         cdef const double* guess = <const double*> self.hold(start)
@@ -132,7 +138,7 @@ cdef class Solver(Workspace):
                     guess = NULL
                 else:
                     self.approach(lam[done], tol)
-                self.store(summary + done * (4 + k), tol)
+                self.store(summary + done * (5 + k), tol)
                 ends[done] = self.stored
                 done += 1
                 poll_interrupt(&due)
@@ -144,7 +150,11 @@ cdef class Solver(Workspace):
         if self.stored:
             memcpy(cnp.PyArray_DATA(rows), self.rows, rows.nbytes)
             memcpy(cnp.PyArray_DATA(values), self.values, values.nbytes)
-        return table[:done], offsets[:done + 1], rows, values
+        table = table[:done]
+        return Solutions(
+            table[:, 0], table[:, 1], table[:, 2] != 0, table[:, 3] != 0,
+            table[:, 4].astype(np.intp), table[:, 5:], offsets[:done + 1], rows, values,
+        )
 
     cdef double null_gap(self, double lam) except -1 nogil:
         """The gap of the fit that `find_lambda_max` left, which holds for every greater lam."""
@@ -152,14 +162,18 @@ cdef class Solver(Workspace):
         return self.newton.gap
 
     cdef int start_from(self, const double* x, double lam, double tol) except -1 nogil:
+        """From x, unless the fit at lambda_max is better."""
         cdef Py_ssize_t j
         for j in range(self.at.n):
             self.frontier.base[j] = 1
         self.at.has_gradient = False
         self.at.revive(self.frontier.base)
-        memcpy(self.at.x, x, self.at.size * sizeof(double))
-        self.at.lam = lam
+        self.at.set_lam(lam)
+        cdef bint is_better = self.try_point(x)
         self.frontier.keep_support()
+        if not is_better:
+            self.at.set_lam(self.lambda_max)
+            return self.approach(lam, tol)
         self.at.evaluate()
         self.earlier_lam = 0
         return self.settle(tol, False, True)
@@ -190,20 +204,34 @@ cdef class Solver(Workspace):
         # A quadratic model is right everywhere; any other is best made near the solution.
         self.newton.has_guess = self.at.fidelity.quadratic and self.at.size > 0
         if stride and not self.at.fidelity.quadratic:
-            memcpy(self.at.x, self.newton.target, self.at.size * sizeof(double))
-            self.at.evaluate()
+            self.try_point(self.newton.target)
         return self.settle(tol, lacking, certify)
+
+    cdef bint try_point(self, const double* x) except -1 nogil:
+        """Move to these live rows, unless they are worse."""
+        cdef double before = self.at.objective
+        self.at.keep()
+        memcpy(self.at.x, x, self.at.size * sizeof(double))
+        self.at.evaluate()
+        if self.at.objective <= before:
+            return True
+        self.at.go_back()
+        return False
 
     cdef void extrapolate(self, double stride) noexcept nogil:
         """Guess that each non-zero moves on as it has moved, stopping at 0."""
         cdef Py_ssize_t i, task, k = self.at.k
         cdef double now, guess
+        # Where the loss is flat, nothing would bring a free coefficient back.
+        cdef bint holds_free = self.unpenalised != NULL and not self.at.fidelity.quadratic
         cdef double* earlier
         for i in range(self.at.live.count):
             earlier = self.earlier + self.at.live.index[i] * k
             for task in range(k):
                 now = self.at.x[i * k + task]
                 guess = now + stride * (now - earlier[task])
+                if holds_free and self.unpenalised[self.at.live.index[i] * k + task]:
+                    guess = now
                 self.newton.target[i * k + task] = guess if now and (guess > 0) == (now > 0) else 0
                 earlier[task] = now
 
@@ -233,8 +261,9 @@ cdef class Solver(Workspace):
     cdef int store(self, double* summary, double tol) except -1 nogil:
         cdef Py_ssize_t i, k = self.at.k
         summary[0], summary[1] = self.at.objective, self.newton.gap
-        summary[2], summary[3] = self.newton.is_within(tol), self.newton.passes
-        memcpy(summary + 4, self.at.fidelity.intercepts, k * sizeof(double))
+        summary[3], summary[4] = self.at.is_unbounded(), self.newton.passes
+        summary[2] = self.newton.is_within(tol) and not summary[3]
+        memcpy(summary + 5, self.at.fidelity.intercepts, k * sizeof(double))
         if self.stored + self.at.live.count > self.capacity:
             with gil:
                 self.grow(2 * self.capacity + 8 * self.at.live.count)

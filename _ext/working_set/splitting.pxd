@@ -19,7 +19,7 @@ cdef class Splitting(WholeSteps):
     cdef double* vector
 
     cdef int measure(self) except -1 nogil
-    cdef bint factorise(self) noexcept nogil
+    cdef bint refactor(self) noexcept nogil
     cdef int iterate(self, double* z, Effort* effort, Py_ssize_t count) except -1 nogil
     cdef double reflect(self, double* z, double* move) except -1 nogil
     cdef void balance(self, const double* z) noexcept nogil

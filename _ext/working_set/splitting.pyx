@@ -8,10 +8,10 @@ cimport cython
 from libc.math cimport INFINITY, sqrt
 from libc.string cimport memcpy, memset
 from scipy.linalg.cython_blas cimport dtrsv
-from scipy.linalg.cython_lapack cimport dpotrf
 
 from slep._ext.interrupts cimport poll_interrupt
 from slep._ext.simd.vectors cimport add_scaled, dot, squared_distance
+from slep._ext.tiled cimport factorise
 from slep._ext.working_set.anderson cimport Anderson
 from slep._ext.working_set.arena cimport Arena
 from slep._ext.working_set.iterate cimport Iterate
@@ -53,7 +53,7 @@ cdef class Splitting(WholeSteps):
             # A small change of rho is not worth a new factor.
             if factored / 1.7 < self.rho < factored * 1.7:
                 self.rho = factored
-            while self.rho != factored and self.rho < INFINITY and not self.factorise():
+            while self.rho != factored and self.rho < INFINITY and not self.refactor():
                 self.rho *= 10
             factored = self.rho
             add_scaled(self.s, z, -1 / self.rho, self.earlier_dual, size)
@@ -83,9 +83,9 @@ cdef class Splitting(WholeSteps):
                     self.matrices[(task * count + i) * count + j] = self.vector[j * k + task]
         return 0
 
-    cdef bint factorise(self) noexcept nogil:
+    cdef bint refactor(self) noexcept nogil:
         cdef Py_ssize_t i, j, task, k = self.at.k
-        cdef int info, count = self.at.live.count
+        cdef Py_ssize_t count = self.at.live.count
         cdef double* matrix
         for task in range(k):
             matrix = self.matrices + task * count * count
@@ -93,8 +93,7 @@ cdef class Splitting(WholeSteps):
                 matrix[i * count + i] = self.diagonal[i * k + task] * (1 + 1e-13) + self.rho
                 for j in range(i):
                     matrix[j * count + i] = matrix[i * count + j]
-            dpotrf("L", &count, matrix, &count, &info)
-            if info:
+            if not factorise(matrix, count, count):
                 return False
         return True
 

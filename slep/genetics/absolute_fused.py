@@ -8,7 +8,6 @@ import scipy.sparse
 
 from slep._ext import arguments
 from slep._ext.absolute_fused import MonotoneDescent
-from slep._ext.designs.design import Design
 from slep._ext.working_set.fidelity import Squares
 from slep._types import Array, ArrayLike, MatrixLike
 from slep._warnings import warn_caller
@@ -107,12 +106,12 @@ def absolute_fused_path(
 
 class _Problem:
     def __init__(self, samples: Any, penalty: Fused, intercept: bool, standardize: bool) -> None:
-        design = Design(samples.matrix, samples.starts, samples.shared)
-        if design.matrix.opaque:
+        if samples.matrix.opaque:
             raise ValueError("A is an operator; the absolute fused lasso needs its entries")
+        self.units = Units(samples, intercept, standardize)
+        design = self.units.design
         self.n, self.k, self.is_vector = design.n, design.k, samples.is_vector
         self.features = samples.features
-        self.units = Units(samples, design, intercept, standardize)
         fidelity = Squares(self.units.y, self.units.weights, samples.starts, intercept)
         self.descent = MonotoneDescent(design, fidelity, penalty.kernel(self.n, self.k))
         self.lambda_max = self.descent.lambda_max() * self.units.lam

@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 from slep._ext.arguments import finite_array, nonnegative, real_array, vector
 from slep._ext.penalties.penalty import Penalty as Kernel
 from slep._labels import Keyed, Labels, as_labels, is_pandas, unzipped
-from slep._types import Array, ArrayLike
+from slep._types import Array, ArrayLike, Indices
+from slep.penalties.terms import Terms
 
 # A Series or a dict goes by its labels.
 Weights: TypeAlias = ArrayLike | Mapping[Any, float] | None
@@ -29,7 +30,8 @@ class Penalty(ABC):
 
     The kernel is a compiled ``slep._ext.penalties.penalty.Penalty``. It needs ``value`` and
     ``prox``; with ``screen`` it gets working sets, which is most of the speed. The
-    properties below are optional, and so is overriding ``unpenalised`` and ``excluded``.
+    properties below are optional, and so is overriding ``unpenalised``, ``terms`` and
+    ``excluded``.
     """
 
     @abstractmethod
@@ -64,6 +66,13 @@ class Penalty(ABC):
         """The n x k entries on which Ω does not depend, or None. Ω is a norm of the others."""
         free = kernel.proximal(np.ones((kernel.n, kernel.k)), 1e150) != 0
         return free if free.any() else None
+
+    def terms(self, live: Indices, n: int, k: int) -> Terms | None:
+        """Ω as a sum of norms, on the `live` rows when all others are 0; None if it is not given.
+
+        With these the solver has a last resort, for columns of very different scales.
+        """
+        return None
 
     def excluded(self, n: int) -> NDArray[np.bool_] | None:
         """The mask of the n features that an infinite weight keeps at 0, or None.

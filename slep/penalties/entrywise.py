@@ -11,6 +11,7 @@ from slep._ext.penalties import fused
 from slep._ext.penalties.columnwise import ColumnWise
 from slep._ext.penalties.fused_rows import FusedRows
 from slep._ext.penalties.weighted_l1 import WeightedL1
+from slep._types import Indices
 from slep.penalties.base import (
     Kernel,
     Penalty,
@@ -19,6 +20,7 @@ from slep.penalties.base import (
     feature_weights,
     row_weights,
 )
+from slep.penalties.terms import Norms
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +48,9 @@ class L1(Penalty):
 
     def unpenalised(self, kernel: Kernel) -> NDArray[np.bool_] | None:
         return None if self.weights is None else super().unpenalised(kernel)
+
+    def terms(self, live: Indices, n: int, k: int) -> Norms:
+        return Norms.of_entries(row_weights(self.weights, n)[live].repeat(k))
 
     def excluded(self, n: int) -> NDArray[np.bool_] | None:
         return excluded_rows(self.weights, n)
@@ -86,6 +91,15 @@ class Fused(Penalty):
             return FusedRows(n, k, 1, self.fusion)
         chain = fused.Fused(n, 1, self.fusion)
         return chain if k == 1 else ColumnWise(chain, k)
+
+    def terms(self, live: Indices, n: int, k: int) -> Norms:
+        size = k if self.by_rows else n
+        firsts = np.arange(size - 1, dtype=float)
+        edges = np.column_stack([firsts, firsts + 1, np.ones(size - 1)])
+        chain = Norms.of_entries(np.ones(size)) + Norms.of_edges(size, edges, self.fusion)
+        if self.by_rows:
+            return chain.restricted(np.arange(k)).in_each_row(len(live))
+        return chain.restricted(live).in_each_column(k)
 
     def unpenalised(self, kernel: Kernel) -> None:
         return None

@@ -15,7 +15,7 @@ from slep._ext.arguments import nonnegative
 from slep._ext.penalties import overlapping, tree
 from slep._ext.penalties.nesting import blocks
 from slep._labels import Labels
-from slep._types import Array
+from slep._types import Array, Indices
 from slep.penalties.base import (
     Kernel,
     Penalty,
@@ -27,6 +27,7 @@ from slep.penalties.base import (
     row_weights,
 )
 from slep.penalties.index_sets import IndexSets
+from slep.penalties.terms import Norms
 
 
 class _SumOfNorms(Penalty):
@@ -38,9 +39,6 @@ class _SumOfNorms(Penalty):
     def _set_groups(self) -> None:
         groups = IndexSets(self.groups)
         self._set(groups=groups, weights=group_weights(self.weights, groups.labels, len(groups)))
-
-    def _weights_or_root_sizes(self) -> Array:
-        return np.sqrt(self.groups.sizes) if self.weights is None else finite(self.weights)
 
     @property
     def has_labels(self) -> bool:
@@ -55,6 +53,19 @@ class _SumOfNorms(Penalty):
         if self.groups is not None and not getattr(self, "l1_ratio", 0):
             self.groups.check_cover(kernel.n)
         return super().unpenalised(kernel)
+
+    def _group_weights(self) -> Array:
+        return np.sqrt(self.groups.sizes) if self.weights is None else finite(self.weights)
+
+    def terms(self, live: Indices, n: int, k: int) -> Norms:
+        l1_ratio = getattr(self, "l1_ratio", 0)
+        if self.groups is None:
+            groups = Norms.of_entries((1 - l1_ratio) * row_weights(self.weights, n))
+        else:
+            weights = (1 - l1_ratio) * self._group_weights()
+            groups = Norms.of_sets(n, self.groups.members, self.groups.starts, weights)
+        entries = Norms.of_entries(np.full(len(live) * k, float(l1_ratio)))
+        return groups.restricted(live).of_whole_rows(k) + entries
 
     def excluded(self, n: int) -> NDArray[np.bool_] | None:
         if self.groups is None:
@@ -90,7 +101,7 @@ class _Partition(_SumOfNorms):
         if self.groups is None:
             forest = blocks(n, None, (1 - l1_ratio) * row_weights(self.weights, n))
         else:
-            forest = self.groups.nesting(n, (1 - l1_ratio) * self._weights_or_root_sizes())
+            forest = self.groups.nesting(n, (1 - l1_ratio) * self._group_weights())
         return tree.Tree(forest, k, l1_ratio)
 
 
@@ -166,9 +177,11 @@ class Tree(_SumOfNorms):
     def __post_init__(self) -> None:
         self._set_groups()
 
+    def _group_weights(self) -> Array:
+        return np.ones(len(self.groups)) if self.weights is None else finite(self.weights)
+
     def kernel(self, n: int, k: int) -> Kernel:
-        weights = np.ones(len(self.groups)) if self.weights is None else finite(self.weights)
-        return tree.Tree(self.groups.nesting(n, weights), k)
+        return tree.Tree(self.groups.nesting(n, self._group_weights()), k)
 
 
 @dataclass(frozen=True, eq=False)
@@ -194,7 +207,7 @@ class Overlapping(_SumOfNorms):
     def kernel(self, n: int, k: int) -> Kernel:
         self.groups.check_size(n)
         members, starts = self.groups.members, self.groups.starts
-        weights = (1 - self.l1_ratio) * self._weights_or_root_sizes()
+        weights = (1 - self.l1_ratio) * self._group_weights()
         return overlapping.Overlapping(
             n, members, starts[:-1], starts[1:], weights, self.l1_ratio, k
         )

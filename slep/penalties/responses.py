@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from slep._ext.arguments import finite_array, indices, nonnegative
 from slep._ext.penalties import signed_graphs, tree
 from slep._labels import is_numbering
-from slep._types import Array, ArrayLike
+from slep._types import Array, ArrayLike, Indices
 from slep.penalties.base import Kernel, Penalty, Weights, group_weights
 from slep.penalties.index_sets import LARGEST_INDEX, IndexSets
+from slep.penalties.terms import Norms
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,8 +50,14 @@ class ResponseTree(Penalty):
         self._set(groups=groups, weights=weights)
 
     def kernel(self, n: int, k: int) -> Kernel:
-        weights: Any = np.ones(len(self.groups)) if self.weights is None else self.weights
-        return tree.RowTrees(self.groups.nesting(k, weights, "response"), n)
+        return tree.RowTrees(self.groups.nesting(k, self._group_weights(), "response"), n)
+
+    def terms(self, live: Indices, n: int, k: int) -> Norms:
+        row = Norms.of_sets(k, self.groups.members, self.groups.starts, self._group_weights())
+        return row.restricted(np.arange(k)).in_each_row(len(live))
+
+    def _group_weights(self) -> Array:
+        return np.ones(len(self.groups)) if self.weights is None else np.asarray(self.weights)
 
     def unpenalised(self, kernel: Kernel) -> NDArray[np.bool_] | None:
         self.groups.check_cover(kernel.k, "response")
@@ -106,6 +113,11 @@ class GraphFused(Penalty):
         if self.by_rows:
             return signed_graphs.SignedRows(columns, n)
         return signed_graphs.SignedGrid(columns, rows)
+
+    def terms(self, live: Indices, n: int, k: int) -> Norms:
+        row = Norms.of_entries(np.ones(k)) + Norms.of_edges(k, self.responses, self.fusion)
+        column = Norms.of_edges(n, self.features, self.feature_fusion or 0).restricted(live)
+        return row.restricted(np.arange(k)).in_each_row(len(live)) + column.in_each_column(k)
 
     def unpenalised(self, kernel: Kernel) -> None:
         return None

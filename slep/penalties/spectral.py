@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 
 from slep._ext.penalties import trace
+from slep._types import Indices
 from slep.penalties.base import Kernel, Penalty
+from slep.penalties.terms import SingularValues
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,6 +17,9 @@ class TraceNorm(Penalty):
 
     def kernel(self, n: int, k: int) -> Kernel:
         return trace.TraceNorm(n, k)
+
+    def terms(self, live: Indices, n: int, k: int) -> SingularValues:
+        return SingularValues(len(live), k)
 
     def unpenalised(self, kernel: Kernel) -> None:
         return None

@@ -1,7 +1,6 @@
 """What the fits of a path leave unexplained, and which columns could explain it."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,18 +52,19 @@ class Residuals:
         return float(measure(self.samples.y, self._predictions(i), self.weights))
 
     def columns(self) -> "Columns":
-        """This standardises the design, so call it last."""
         means, curvatures = self._predictions(-1), self.weights
         if self.is_logistic:
             means = expit(means)
             curvatures = self.weights * np.maximum(means * (1 - means), 1e-6)
         pull = self.weights * (self.samples.y - means)
         if self.design.matrix.opaque:
+            design = self.design
             scales = remaining = self._probed_scales()
         else:
-            units: Any = Units(self.samples, self.design, self.intercept, True)
-            scales, remaining = units.column_scale.T, np.ones(1)
-        return Columns(self.design, remaining, 1 / scales, pull, curvatures, self.is_one_sided)
+            units = Units(self.samples, self.intercept, True)
+            assert units.column_scale is not None
+            design, scales, remaining = units.design, units.column_scale.T, np.ones(1)
+        return Columns(design, remaining, 1 / scales, pull, curvatures, self.is_one_sided)
 
     def _probed_scales(self) -> Array:
         """1 / spread for an operator: the variance of a column's product with noise is its own."""

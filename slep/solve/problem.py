@@ -1,26 +1,35 @@
 """Check a problem, put its compiled parts together, and solve it."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slep._ext import arguments
-from slep._ext.designs.design import Design
 from slep._ext.penalties.nonnegative import Nonnegative
-from slep._ext.working_set.fidelity import Fidelity, Logistic, Squares
+from slep._ext.working_set.fidelity import Logistic, Squares
 from slep._ext.working_set.iterate import Iterate
-from slep._ext.working_set.solver import Solver
-from slep._threads import thread_count
+from slep._ext.working_set.solver import Solutions, Solver
 from slep._types import Array, Indices
 from slep._warnings import warn_caller
 from slep.penalties import Penalty
+from slep.solve.advice import advice
+from slep.solve.barrier import LastResort
+from slep.solve.columns import Columns
+from slep.solve.free_columns import Basis, FreeColumns
 from slep.solve.models import is_narrow, models_for
 from slep.solve.progress import reporting
-from slep.solve.reduction import Reduction, break_even, looks_dense, turning_points
+from slep.solve.reduction import (
+    WELL_CONDITIONED,
+    Reduction,
+    break_even,
+    looks_dense,
+    turning_points,
+)
 from slep.solve.results import ConvergenceWarning, Fit, Nonzeros, Path
 from slep.solve.samples import Samples, read_samples
-from slep.solve.storage import packed_share
 from slep.solve.units import Units
 
 LOSSES = {"squares": Squares, "logistic": Logistic}
@@ -45,7 +54,9 @@ class Problem:
         screening: bool = True,
         max_iter: int = 100_000,
     ) -> None:
-        _check_switches(intercept=intercept, nonnegative=nonnegative, standardize=standardize)
+        intercept = arguments.switch(intercept, "intercept")
+        nonnegative = arguments.switch(nonnegative, "nonnegative")
+        standardize = arguments.switch(standardize, "standardize")
         _check_choices(penalty, loss, nonnegative)
         ridge = arguments.nonnegative(ridge, "ridge")
         self.max_iter = arguments.count(max_iter, "max_iter", 1)
@@ -53,32 +64,37 @@ class Problem:
         samples = self.samples = read_samples(A, y, sample_weight, rows, loss == "logistic")
         if loss == "logistic" and intercept:
             _check_both_classes(samples)
-        matrix, responses = samples.matrix, len(samples.starts) - 1 if samples.shared else 1
-        design = self.design = Design(
-            matrix,
-            samples.starts,
-            samples.shared,
-            packed_share(A, matrix),
-            threads=thread_count(matrix.entries * responses),
-        )
-        self.shape = (design.n,) if samples.is_vector else (design.n, design.k)
-        units = self.units = Units(samples, design, intercept, standardize)
-        self.fidelity = LOSSES[loss](units.y, units.weights, samples.starts, intercept)
-        self.ridge = ridge / units.ridge
-        self.solver = self._solver(design, self.fidelity)
+        n, k = samples.matrix.n, len(samples.starts) - 1
+        self.shape = (n,) if samples.is_vector else (n, k)
+        units = self.units = Units(samples, intercept, standardize, penalty.excluded(n))
+        fidelity = LOSSES[loss](units.y, units.weights, samples.starts, intercept)
+        self.columns = Columns(units.design, fidelity, units.normalisation)
+        self.ridge, self.free_condition = ridge / units.ridge, 1.0
+        self.solver = self._solver(self.columns)
         self.lambda_max: float = self.solver.lambda_max * units.lam
 
-    def _solver(self, design: Design, fidelity: Fidelity) -> Solver:
-        penalty, nonnegative = self.penalty, self.nonnegative
+    def _solver(self, columns: Columns) -> Solver:
+        penalty, nonnegative, design = self.penalty, self.nonnegative, columns.design
         kernel = penalty.kernel(design.n, design.k)
-        unpenalised = penalty.unpenalised(kernel)
+        unpenalised, free = penalty.unpenalised(kernel), FreeColumns(columns)
+        if unpenalised is not None and not (self.ridge or nonnegative) and columns is self.columns:
+            self._exclude_dependent(free.spanning(unpenalised), unpenalised)
         bounded = Nonnegative(kernel, penalty.clipping == "before") if nonnegative else kernel
-        at = Iterate(design, fidelity, bounded, self.ridge)
+        at = Iterate(design, columns.fidelity, bounded, self.ridge)
         models = models_for(at, kernel, penalty.by_rows, nonnegative)
         screening = self.screening and not is_narrow(at, models)
-        solver = Solver(at, models, unpenalised, nonnegative, screening, self.max_iter)
+        last_resort = LastResort(columns, penalty, self.ridge, nonnegative)
+        solver = Solver(
+            at, models, last_resort, free, unpenalised, nonnegative, screening, self.max_iter
+        )
         solver.find_lambda_max()
         return solver
+
+    def _exclude_dependent(self, basis: Basis, unpenalised: NDArray[np.bool_]) -> None:
+        """Or the fit would follow the rounding errors that tell such columns apart."""
+        self.free_condition = basis.condition
+        if len(dependent := basis.dependent[unpenalised[basis.dependent].all(axis=1)]):
+            self.units.exclude(dependent)
 
     def solve(
         self,
@@ -93,39 +109,47 @@ class Problem:
         most = arguments.count(most, "max_features")
         order = (-lambdas).argsort(kind="stable")
         with reporting(len(lambdas), progress) as report:
-            table, offsets, rows, values = self._follow(
+            found = self._follow(
                 lambdas[order] / self.units.lam, tol, self._start(start), most, report
             )
-        values, table[:, 4:] = self.units.restore(offsets, rows, values, table[:, 4:])
-        table[:, :2] *= self.units.objective
-        fits = self._in_given_order(lambdas, order[: len(table)], table, offsets, rows, values)
-        if np.count_nonzero(fits.converged) < len(table):
-            warn_caller(_advice(fits, tol, self.max_iter), ConvergenceWarning)
-        return fits
+        values, intercepts = self.units.restore(
+            found.offsets, found.rows, found.values, found.intercepts
+        )
+        objective, gap = found.objective * self.units.objective, found.gap * self.units.objective
+        found = found._replace(objective=objective, gap=gap, intercepts=intercepts, values=values)
+        if np.count_nonzero(found.converged) < len(found.converged):
+            warn_caller(advice(found, lambdas[order], tol, self.max_iter), ConvergenceWarning)
+        return self._in_given_order(lambdas, order[: len(found.gap)], found)
 
     def _follow(
-        self, lambdas: Array, tol: float, start: Array | None, most: int, report: Any
-    ) -> tuple[Array, Indices, Indices, Array]:
+        self,
+        lambdas: Array,
+        tol: float,
+        start: Array | None,
+        most: int,
+        report: Callable[[int], None] | None,
+    ) -> Solutions:
         """As `Solver.follow`, but on a reduction as soon as that promises to be faster."""
         limits = np.full(len(lambdas), float(most))
-        final = break_even(self.samples, len(lambdas), tol)
-        if final == math.inf:
+        final = break_even(self.units.samples, len(lambdas), tol)
+        if final == math.inf or self.free_condition > WELL_CONDITIONED:
             return self.solver.follow(lambdas, tol, start, limits, report)
-        if most < final or not looks_dense(self.solver, lambdas[-1], final, self.design.n):
+        if most < final or not looks_dense(self.solver, lambdas[-1], final, self.shape[0]):
             turns = np.minimum(turning_points(final, len(lambdas)), most)
             direct = self.solver.follow(lambdas, tol, start, turns, report)
-            if len(direct[0]) == len(lambdas) or direct[1][-1] - direct[1][-2] > most:
+            if len(direct.gap) == len(lambdas) or np.diff(direct.offsets)[-1] > most:
                 return direct
-        reduction = Reduction(self.samples.A, self.units, len(self.samples.starts) - 1)
-        solver = self._solver(reduction.design, reduction.fidelity)
-        # Rounding must not move the lambda at which the coefficients vanish.
-        shifted = np.where(lambdas < self.solver.lambda_max, lambdas, np.inf)
-        reduced = solver.follow(shifted, 0.8 * tol, start, limits, report)
-        reduction.amend(*reduced, tol)
-        if reduced[0][:, 2].all():
-            return reduced
-        solver = self._solver(self.design, self.fidelity)
-        return solver.follow(lambdas, tol, start, limits, report)
+        reduction = Reduction(self.units)
+        if reduction.resolves(lambdas[-1]):
+            solver = self._solver(reduction.columns)
+            # Rounding must not move the lambda at which the coefficients vanish.
+            shifted = np.where(lambdas < self.solver.lambda_max, lambdas, np.inf)
+            reduced = reduction.amended(
+                solver.follow(shifted, 0.8 * tol, start, limits, report), tol
+            )
+            if reduced.converged.all():
+                return reduced
+        return self._solver(self.columns).follow(lambdas, tol, start, limits, report)
 
     def _start(self, start: Any) -> Array | None:
         if start is None:
@@ -136,29 +160,22 @@ class Problem:
         x = self.units.scaled_start(coef.reshape(len(coef), -1))
         return np.ascontiguousarray(np.maximum(x, 0) if self.nonnegative else x)
 
-    def _in_given_order(
-        self,
-        lambdas: Array,
-        solved: Indices,
-        table: Array,
-        offsets: Indices,
-        rows: Indices,
-        values: Array,
-    ) -> Path:
-        coef = _nonzeros(offsets, rows, values)
+    def _in_given_order(self, lambdas: Array, solved: Indices, found: Solutions) -> Path:
+        coef = _nonzeros(found.offsets, found.rows, found.values)
+        back: Indices | slice = slice(None)
         if np.count_nonzero(solved[1:] < solved[:-1]):
             back = np.argsort(solved)
-            solved, table, coef = solved[back], table[back], _reordered(coef, back)
+            coef = _reordered(coef, back)
         return Path(
-            lambdas=lambdas[solved],
+            lambdas=lambdas[solved[back]],
             lambda_max=self.lambda_max,
             nonzeros=coef,
             coef_shape=self.shape,
-            intercept=table[:, 4] if self.samples.is_vector else table[:, 4:],
-            objective=table[:, 0],
-            gap=table[:, 1],
-            converged=table[:, 2] != 0,
-            iterations=table[:, 3].astype(np.intp),
+            intercept=found.intercepts[back, 0 if self.samples.is_vector else slice(None)],
+            objective=found.objective[back],
+            gap=found.gap[back],
+            converged=found.converged[back],
+            iterations=found.passes[back],
             classes=self.samples.classes,
         )
 
@@ -190,12 +207,6 @@ def _check_choices(penalty: Any, loss: Any, nonnegative: bool) -> None:
         raise ValueError(f"nonnegative is not available with {type(penalty).__name__}")
 
 
-def _check_switches(**switches: Any) -> None:
-    for name, value in switches.items():
-        if not isinstance(value, (int, np.bool_)) or value not in (0, 1):
-            raise ValueError(f"{name} is {value!r:.60}; it must be True or False")
-
-
 def _check_both_classes(samples: Samples) -> None:
     if len(samples.starts) == 2:
         return
@@ -206,17 +217,3 @@ def _check_both_classes(samples: Samples) -> None:
             f"y holds one class only in task or column {np.argmax(lopsided)}, so no intercept is "
             "best; leave it out, or set intercept=False"
         )
-
-
-def _advice(fits: Path, tol: float, max_iter: int) -> str:
-    missed = np.flatnonzero(~fits.converged)
-    shares = fits.gap[missed] / fits.objective[missed]
-    worst = missed[np.argmax(shares)]
-    who = "the fit" if len(fits) == 1 else f"{len(missed)} of {len(fits)} fits"
-    remedy = "Rounding may allow no less: try a larger tol or lam, standardize=True or a ridge"
-    if fits.iterations[worst] >= max_iter:
-        remedy = f"Try a max_iter above {max_iter}, a larger tol or lam, or standardize=True"
-    return (
-        f"{who} missed tol={tol:g}: at lam={fits.lambdas[worst]:.6g} the duality gap is "
-        f"{fits.gap[worst]:.3g}, or {shares.max():.3g} of the objective. {remedy}."
-    )

@@ -8,15 +8,18 @@ import numpy as np
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.design import Design
 from slep._ext.working_set.fidelity import Squares
-from slep._ext.working_set.solver import Solver
+from slep._ext.working_set.solver import Solutions, Solver
 from slep._gram import gram_matrix, gram_root
-from slep._types import Array, Indices
+from slep._types import Array
+from slep.solve.columns import Columns, Normalisation
 from slep.solve.samples import Samples
 from slep.solve.storage import SMALL
 from slep.solve.units import Units
 
 # The rounding of a Gram matrix leaves no room for a smaller tolerance.
 LEAST_TOL = 1e-8
+# It blurs this share of a column's length, and leaves a condition number up to this one unharmed.
+BLURRED, WELL_CONDITIONED = 1e-6, 1e4
 
 
 def break_even(samples: Samples, count: int, tol: float) -> float:
@@ -54,28 +57,39 @@ def turning_points(final: float, count: int) -> Array:
 
 
 class Reduction:
-    """The `design` and the `fidelity` of the small problem, which has no intercept."""
+    """The `columns` of the small problem, which has no intercept."""
 
-    def __init__(self, A: Any, units: Units, k: int) -> None:
+    def __init__(self, units: Units) -> None:
+        A, k = np.asarray(units.samples.A), units.design.k
         m, n = A.shape
         weights, y = units.weights[:m], units.y.reshape(k, m).T
         self.means = np.zeros(k) if units.centre is None else weights @ y / weights.sum()
-        gram, self.lengths = _gram(np.asarray(A), y - self.means, weights, units)
-        root = gram_root(gram, self.lengths)
+        gram, self.lengths = _gram(A, y - self.means, weights, units)
+        root, self.least_pivot = gram_root(gram, self.lengths)
         starts = np.arange(k + 1) * len(root)
-        self.design = Design(Dense(root[:, :n]), starts, True)
-        self.fidelity = Squares(root[:, n:].T.ravel(), np.ones(starts[-1]), starts, False)
+        self.columns = Columns(
+            Design(Dense(root[:, :n]), starts, True),
+            Squares(root[:, n:].T.ravel(), np.ones(starts[-1]), starts, False),
+            lambda features: Normalisation(*(np.full((k, len(features)), v) for v in (0, 0, 1))),
+        )
 
-    def amend(
-        self, table: Array, offsets: Indices, rows: Indices, values: Array, tol: float
-    ) -> None:
+    def resolves(self, lam: float) -> bool:
+        """Whether no direction that the Gram matrix has lost to rounding can matter at lam."""
+        n = self.columns.design.n
+        blur = BLURRED * self.lengths[:n].max() * self.lengths[n:].max()
+        return bool(lam > blur or self.least_pivot * WELL_CONDITIONED > 1)
+
+    def amended(self, found: Solutions, tol: float) -> Solutions:
         """Give the fits their intercepts, and widen their gaps by the Gram matrix's rounding."""
-        n = self.design.n
-        sums = np.concatenate([[0], np.cumsum(np.abs(values).sum(axis=1) * self.lengths[rows])])
-        sizes = np.diff(sums[offsets]) + self.lengths[n:].sum()
-        table[:, 1] += np.finfo(float).eps * len(self.lengths) * sizes**2
-        table[:, 2] = table[:, 1] <= tol * table[:, 0]
-        table[:, 4:] = self.means
+        terms = np.abs(found.values).sum(axis=1) * self.lengths[found.rows]
+        sizes = np.diff(np.append(0, np.cumsum(terms))[found.offsets])
+        sizes += self.lengths[self.columns.design.n :].sum()
+        gap = found.gap + np.finfo(float).eps * len(self.lengths) * sizes**2
+        return found._replace(
+            gap=gap,
+            converged=gap <= tol * found.objective,
+            intercepts=np.tile(self.means, (len(gap), 1)),
+        )
 
 
 def _gram(A: Any, y: Array, weights: Array, units: Units) -> tuple[Array, Array]:
@@ -83,10 +97,10 @@ def _gram(A: Any, y: Array, weights: Array, units: Units) -> tuple[Array, Array]
     roots = None if (weights == 1).all() else np.sqrt(weights)
     y = y if roots is None else y * roots[:, None]
     if not units.is_tame:
-        gram = gram_matrix(A, y, units.centre, units.scale, roots)
+        gram = gram_matrix(A, y, units.centre, units.scale, roots, crew=units.design.crew)
         return gram, np.sqrt(gram.diagonal())
     # Centring and scaling afterwards spares a copy of A, which is a fifth of the time.
-    gram, n = gram_matrix(A, y, None, None, roots), A.shape[1]
+    gram, n = gram_matrix(A, y, None, None, roots, crew=units.design.crew), A.shape[1]
     scale = np.append(np.ones(n) if units.scale is None else units.scale, np.ones(y.shape[1]))
     lengths = np.sqrt(gram.diagonal()) * scale
     if units.centre is not None:

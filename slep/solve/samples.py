@@ -32,6 +32,10 @@ class Samples(NamedTuple):
     features: TaskFeatures = ()
 
     @property
+    def blocks(self) -> list[Any]:
+        return [self.A] if self.shared else self.A
+
+    @property
     def sizes(self) -> Indices:
         return self.starts[1:] - self.starts[:-1]
 
@@ -48,7 +52,8 @@ def read_samples(A: Any, y: Any, sample_weight: Any, rows: Any, labels: bool) ->
     features: TaskFeatures = ()
     if is_task_list(A):
         tasks, features = _read_tasks(A, y, sample_weight, rows, labels)
-        matrix = stacked([task[0] for task in tasks])
+        A = [task[0] for task in tasks]
+        matrix = stacked(A)
         responses, weights = (np.concatenate([task[i] for task in tasks]) for i in (1, 2))
         starts = np.cumsum([0, *(len(task[1]) for task in tasks)], dtype=np.intp)
         shared, is_vector, responses = False, False, responses.ravel()

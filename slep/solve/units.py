@@ -1,18 +1,19 @@
-"""Centre and scale a problem without touching A, and take its solutions back."""
+"""Centre and scale a problem, and take its solutions back."""
 
 import math
-from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slep._ext.designs.design import Design
 from slep._ext.small import extent
-from slep._ext.working_set.spreads import exact_variances
+from slep._threads import thread_count
 from slep._types import Array, Indices
+from slep.solve.columns import Normalisation
+from slep.solve.moments import column_moments, recentred
 from slep.solve.samples import Samples
+from slep.solve.storage import packed_share
 
-# A variance below this share of the squared mean has lost half its digits to cancellation.
-DOUBTFUL = 1e-7
 # Sizes within this factor of 1 are left as they are.
 ORDINARY = 2.0**20
 
@@ -21,30 +22,40 @@ class Units:
     """The change of variables to the problem that is solved, whose numbers are of ordinary size.
 
     Its x, lam, ridge and objective, times `coef`·`column_scale`, `lam`, `ridge` and `objective`,
-    are the user's. Making a `Units` gives `y` and `weights`, and normalises the design by `centre`
-    and `scale`, which is 0 for a constant column.
+    are the user's. It has the responses `y`, the `weights` and the `design`, which is that of
+    `samples` normalised by `centre` and `scale`. The scale is 0 for a column that is constant or
+    `excluded`. `samples` are the given ones, less any `shifts` of their columns.
     """
 
-    def __init__(self, samples: Samples, design: Design, intercept: bool, standardize: bool):
+    def __init__(
+        self,
+        samples: Samples,
+        intercept: bool,
+        standardize: bool,
+        excluded: NDArray[np.bool_] | None = None,
+    ) -> None:
+        self.samples, self.design, self.excluded = samples, _design(samples), excluded
         lightest, heaviest = extent(samples.weights)
         weight, self.is_even = _power_of_two(heaviest), lightest == heaviest
         self.weights = samples.weights / weight
-        self.y, self.y_shift, self.y_scale = samples.y, np.zeros(design.k), 1.0
+        self.y, self.y_shift, self.y_scale = samples.y, np.zeros(self.design.k), 1.0
         if samples.classes is None:
-            self._scale_responses(samples, intercept)
+            self._scale_responses(intercept)
         else:
             self.weights, weight = self.weights / self.weights.sum(), 1.0
         self.centre: Array | None = None
+        self.shifts: Array | None = None
         self.scale: Array | None = None
         self.column_scale: Array | None = None
         self.variances: Array | None = None
-        size = self._scale_columns(samples, design, intercept, standardize)
+        size = self._scale_columns(intercept, standardize)
         self.coef = self.y_scale / size
         self.lam = weight * size * self.y_scale
         self.ridge = weight * size * size
         self.objective = weight * self.y_scale * self.y_scale
 
-    def _scale_responses(self, samples: Samples, intercept: bool) -> None:
+    def _scale_responses(self, intercept: bool) -> None:
+        samples = self.samples
         if intercept:
             # Less one of its own entries, a constant response is exactly 0.
             firsts = samples.starts[:-1]
@@ -59,37 +70,61 @@ class Units:
         self.y_scale = _power_of_two(max(-least, greatest))
         self.y = self.y / self.y_scale
 
-    def _scale_columns(
-        self, samples: Samples, design: Design, intercept: bool, standardize: bool
-    ) -> float:
+    def _scale_columns(self, intercept: bool, standardize: bool) -> float:
         """Normalise the design, and return the common factor by which that divides it."""
-        if design.matrix.opaque:
+        if self.design.matrix.opaque:
             if standardize:
                 raise ValueError("standardize needs the entries of A, which an operator hides")
+            if self.excluded is not None:
+                self.exclude(np.flatnonzero(self.excluded))
             return 1.0
-        self.centre, variances = _moments(samples, design, self.weights, self.is_even, intercept)
-        self.variances = variances
+        weights = None if self.is_even else self.weights
+        moments = column_moments(self.samples, self.design, weights, intercept)
+        if moments.far is not None:
+            self.samples, self.shifts = recentred(self.samples, moments.far)
+            self.design = _design(self.samples)
+            moments = column_moments(self.samples, self.design, weights, intercept)
+        self.centre, variances = moments.means, moments.variances
+        if self.excluded is not None:
+            variances[:, self.excluded] = 0
+        self.variances, size = variances, 1.0
         if standardize:
             varies = variances > 0
             self.column_scale = 1 / np.sqrt(np.where(varies, variances, 1))
             self.scale = self.column_scale * varies
-            design.normalise(self.centre, self.scale)
-            return 1.0
-        least, greatest = extent(variances)
-        size = _power_of_two(math.sqrt(greatest))
-        self.scale = None if size == 1 and least > 0 else (variances > 0) / size
-        design.normalise(self.centre, self.scale)
+        else:
+            least, greatest = extent(variances)
+            size = _power_of_two(math.sqrt(greatest))
+            self.scale = None if size == 1 and least > 0 else (variances > 0) / size
+        self.design.normalise(self.centre, self.scale)
         return size
+
+    def exclude(self, features: Indices) -> None:
+        """Keep these features at 0, by taking their columns out of the design."""
+        n = self.design.n
+        self.excluded = np.zeros(n, bool) if self.excluded is None else self.excluded.copy()
+        self.excluded[features] = True
+        self.scale = (np.ones((1, n)) if self.scale is None else self.scale) * ~self.excluded
+        self.design.normalise(self.centre, self.scale)
+
+    def normalisation(self, features: Indices) -> Normalisation:
+        parts = (self.centre, 0), (self.shifts, 0), (self.scale, 1)
+        zeros = np.zeros((self.design.k, len(features)))
+        return Normalisation(
+            *(zeros + (default if part is None else part[:, features]) for part, default in parts)
+        )
 
     @property
     def is_tame(self) -> bool:
         """Whether products of the raw columns lose at most a bit to cancellation or underflow."""
-        variances: Any = self.variances
+        assert self.variances is not None
         least = ORDINARY**-4 if self.centre is None else np.maximum(self.centre**2, ORDINARY**-4)
-        return bool(((variances >= least) | (variances == 0)).all())
+        return bool(((self.variances >= least) | (self.variances == 0)).all())
 
     def scaled_start(self, coef: Array) -> Array:
         x = coef / self.coef
+        if self.excluded is not None:
+            x[self.excluded] = 0
         return x if self.column_scale is None else x / self.column_scale.T
 
     def restore(
@@ -101,35 +136,21 @@ class Units:
             values *= self.column_scale.T[rows]
         intercepts = intercepts * self.y_scale + self.y_shift
         if self.centre is not None and len(rows):
+            centre = self.centre if self.shifts is None else self.centre + self.shifts
             filled = offsets[:-1] < offsets[1:]
-            shifts = np.add.reduceat(values * self.centre.T[rows], offsets[:-1][filled])
-            intercepts[filled] -= shifts
+            intercepts[filled] -= np.add.reduceat(values * centre.T[rows], offsets[:-1][filled])
         return values, intercepts
 
 
-def _moments(
-    samples: Samples, design: Design, weights: Array, is_even: bool, intercept: bool
-) -> tuple[Array | None, Array]:
-    """Each block's weighted column means, if there is an intercept, and variances about them."""
-    blocks = len(design.sums)
-    mass: Any
-    if is_even:
-        sums, squares, mass = design.sums, design.squares, samples.sizes[:blocks, None]
-    else:
-        if samples.shared:  # the responses share one centre and scale
-            weights = np.tile(weights.reshape(design.k, -1).sum(axis=0), design.k)
-        weights = weights / weights.max()
-        (sums, squares), mass = design.moments(weights), samples.by_task(weights)[:blocks, None]
-    if not intercept:
-        return None, squares / mass
-    means = sums / mass
-    mean_squares = means * means
-    variances = squares / mass - mean_squares
-    is_doubtful = variances < DOUBTFUL * mean_squares
-    if np.count_nonzero(is_doubtful):
-        doubtful = np.flatnonzero(is_doubtful.any(axis=0))
-        variances[:, doubtful] = exact_variances(design, doubtful, weights)[:blocks]
-    return means, variances
+def _design(samples: Samples) -> Design:
+    matrix, responses = samples.matrix, len(samples.starts) - 1 if samples.shared else 1
+    return Design(
+        matrix,
+        samples.starts,
+        samples.shared,
+        packed_share(samples.A, matrix),
+        threads=thread_count(matrix.entries * responses),
+    )
 
 
 def _power_of_two(size: float) -> float:

@@ -40,7 +40,7 @@ class Reduction:
             n, k = self.design.n, self.design.k
             residual = (self.y - self.design.forward(x)).reshape(k, -1).T
             gram = gram_matrix(self.design.matrix.array, residual, *self.normalisation)
-            root = gram_root(gram, np.sqrt(gram.diagonal()), SHORTEST)
+            root, _ = gram_root(gram, np.sqrt(gram.diagonal()), SHORTEST)
             starts = np.arange(k + 1) * len(root)
             small = Design(Dense(root[:, :n]), starts, True, threads=self.design.crew.threads)
             self._made = LiveSet(small), Squares(root[:, n:].T.ravel() + small.forward(x))

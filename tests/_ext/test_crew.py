@@ -28,8 +28,8 @@ STORAGES = {
 @pytest.fixture
 def use_threads(monkeypatch):
     def use(count):
-        for face in ("toolbox", "solve"):
-            monkeypatch.setattr(f"slep.{face}.problem.thread_count", lambda _: count)
+        for module in ("slep.toolbox.problem", "slep.solve.units"):
+            monkeypatch.setattr(f"{module}.thread_count", lambda _: count)
 
     return use
 

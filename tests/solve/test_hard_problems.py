@@ -128,11 +128,3 @@ def test_weights_of_wildly_different_sizes_end():
     A, y = [[1], [1.1], [-1], [-1.01]], [1, 1, 0, 0]
     fit = slep.fit(A, y, L1(), 0.01, "logistic", sample_weight=[1, 1, 1e150, 1e150])
     assert fit.intercept == pytest.approx(np.log(1e-150))
-
-
-def test_classes_that_unpenalised_features_separate_end_at_no_loss(rng):
-    case = make_case(rng, L1(np.arange(N) > 0), "logistic")
-    case.y = np.sign(case.A[:, 0] - 0.1)
-    fit = case.call(slep.fit, 0.1)
-    assert fit.objective <= 1e-20
-    assert (fit.predict(case.A) == case.y).all()

@@ -1,0 +1,223 @@
+"""The last resort on a working set: Newton's method with a logarithmic barrier.
+
+Its steps do not depend on the units of the columns, and its QR factorisations resolve columns that
+nearly coincide. The dual point comes from one more Newton step, which is applied to the loss's
+derivative alone, so the rounding of x does not limit it. A step costs the cube of the set's size.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from slep._threads import one_blas_thread
+from slep._types import Array, Indices
+from slep.penalties import Penalty
+from slep.penalties.terms import Norms, Terms
+from slep.solve.columns import DEPENDENT, Columns
+from slep.solve.long_products import LongProducts
+from slep.solve.newton_system import LossRoot, NewtonSystem
+
+# The steps from a point that may be the minimiser already, and from any point.
+FEW_STEPS, MOST_STEPS = 12, 250
+# The barrier's weight μ falls by this factor whenever Newton's method has caught up with it.
+FALL = 30
+# The final gap as a share of the objective. At the upper limit the zeros can still be told.
+LEAST_GAP, GREATEST_GAP = 1e-13, 1e-11
+# The entries of the penalty's part of a Newton system.
+LARGEST = 2e7
+# A step may move a prediction by this much more than the largest one, unless the loss is quadratic.
+REACH = 8
+# Each gains as many digits on the dual point as the condition number leaves of 16.
+REFINEMENTS = 4
+
+
+class Found(NamedTuple):
+    """A point and its prediction, a dual point θ, Âᵀθ, and what rounding can add to their gap.
+
+    `conjugate` is at least that of the penalty and the ridge at -Âᵀθ.
+    """
+
+    x: Array
+    prediction: Array
+    dual: Array
+    gradient: Array
+    conjugate: float
+    rounding: float
+    steps: int
+
+
+class LastResort:
+    """Called with the live features, the flat x on them, lam, the gap there and the tolerance."""
+
+    def __init__(self, columns: Columns, penalty: Penalty, ridge: float, nonnegative: bool) -> None:
+        self.columns, self.penalty = columns, penalty
+        self.ridge, self.nonnegative = ridge, nonnegative
+
+    def __call__(
+        self, features: Indices, x: Array, lam: float, gap: float, tol: float
+    ) -> Found | None:
+        n, k = self.columns.design.n, self.columns.design.k
+        terms = self.penalty.terms(features, n, k) if lam else Norms.of_entries(np.zeros(len(x)))
+        if terms is None or terms.height * len(x) > LARGEST:
+            return None
+        barrier = _Barrier(self, features, terms, lam)
+        with np.errstate(all="ignore"), one_blas_thread():
+            try:
+                return barrier.solve(x, gap, min(max(tol / 100, LEAST_GAP), GREATEST_GAP))
+            except (FloatingPointError, np.linalg.LinAlgError):
+                return None
+
+
+class _Barrier:
+    """F(Â·x) + ½·ridge·‖x‖² + the smoothed lam·Ω(x) - μ·Σ log x, the last only if `nonnegative`."""
+
+    def __init__(self, owner: LastResort, features: Indices, terms: Terms, lam: float) -> None:
+        self.fidelity, self.terms, self.lam = owner.columns.fidelity, terms, lam
+        self.ridge, self.nonnegative = owner.ridge, owner.nonnegative
+        self.tasks = list(owner.columns.by_task(features))
+        self.products = [LongProducts(task) for task in self.tasks]
+        self.sizes = np.column_stack([task.sizes for task in self.tasks]).ravel()
+        self.given_sizes = np.column_stack([task.given_sizes for task in self.tasks]).ravel()
+        self.loss_root: LossRoot | None = None
+
+    def solve(self, x: Array, gap: float, share: float) -> Found:
+        """From a point with this gap, until the gap is this share of the objective."""
+        count = 2 * self.terms.count + self.nonnegative * len(x)
+        self.share, self.steps = share / max(count, 1), 0
+        self.x, self.prediction = x.copy(), self._predict(x)
+        self._expand()
+        # Often the point is as good as it gets, and only its proof was lacking.
+        if not (count and self._follow(self.share * self._objective(), FEW_STEPS)):
+            self.x, self.prediction = x.copy(), self._predict(x)
+            self._follow(gap / count if count else 0.0, MOST_STEPS)
+        return self._finish()
+
+    def _follow(self, mu: float, steps: int) -> bool:
+        """Whether so many steps lead from this μ to the last."""
+        self.mu = mu
+        if self.nonnegative:
+            pull = np.abs(self._correlate(self._expand())) + self.lam
+            self.x += mu / (pull + math.sqrt(mu) * self.sizes + 1e-100)
+            self.prediction = self._predict(self.x)
+        return not all(self._step() for _ in range(steps))
+
+    def _objective(self) -> float:
+        ridge = self.ridge / 2 * float(self.x @ self.x)
+        return self.loss + self.lam * self.terms.value(self.x) + ridge
+
+    def _step(self) -> bool:
+        """False at the minimiser for μ = share·objective, or if rounding allows no more descent."""
+        gradient, system = self._gradient(), self._system()
+        least, self.steps = self.share * self._objective(), self.steps + 1
+        step = system.step(gradient).x
+        if not math.isfinite(decrement := -float(gradient @ step)):
+            raise FloatingPointError
+        if self.mu <= 2 * least:
+            return decrement > 0.01 * max(self.mu, least) and self._search(step)
+        if decrement > self.mu:
+            return self._search(step)
+        # Follow the tangent of the minimisers, on which the vanishing terms fall as μ does.
+        fall = self.mu - max(self.mu / FALL, least)
+        self.mu -= fall
+        self._search(system.step(gradient - fall * self.drift).x)
+        return True
+
+    def _predict(self, x: Array) -> Array:
+        parts = zip(self.products, x.reshape(-1, len(self.tasks)).T, strict=True)
+        return np.concatenate([products.predict(own) for products, own in parts])
+
+    def _correlate(self, dual: Array) -> Array:
+        parts = zip(self.products, self.tasks, strict=True)
+        return np.column_stack([own.correlate(dual[task.entries]) for own, task in parts]).ravel()
+
+    def _expand(self) -> Array:
+        self.loss, slope, self.curvature = self.fidelity.expand(self.prediction)
+        return slope
+
+    def _gradient(self) -> Array:
+        return self._correlate(self._expand()) + self._penalty_gradient(self.x)
+
+    def _penalty_gradient(self, x: Array) -> Array:
+        gradient = self.terms.gradient(x, self.lam, self.mu) + self.ridge * x
+        return gradient - self.mu / x if self.nonnegative else gradient
+
+    def _system(self) -> NewtonSystem:
+        """At the point last expanded."""
+        if self.loss_root is None or not self.fidelity.quadratic:
+            self.loss_root = LossRoot(
+                self.tasks, self.curvature, self.fidelity.has_intercept, self.ridge
+            )
+        self.drift, self.root = self.terms.expand(self.x, self.lam, self.mu)
+        if self.nonnegative:
+            self.root = np.vstack([self.root, np.diag(math.sqrt(self.mu) / self.x)])
+            self.drift = self.drift - 1 / self.x
+        sizes = np.hypot(self.given_sizes, math.sqrt(self.ridge))
+        return NewtonSystem(self.root, self.loss_root.rows, sizes)
+
+    def _search(self, step: Array) -> bool:
+        """Move to where the slope along the step is small. Values would drown in their rounding."""
+        change, high = self._predict(step), 1.0
+        if self.nonnegative:
+            high = min(high, 0.99 / max((-step / self.x).max(), 1e-300))
+        if not self.fidelity.quadratic:
+            high = min(high, (REACH + np.abs(self.prediction).max()) / np.abs(change).max())
+
+        def slope(share: float) -> float:
+            loss = self.fidelity.expand(self.prediction + share * change)[1] @ change
+            return float(loss + self._penalty_gradient(self.x + share * step) @ step)
+
+        enough, low, share = -0.2 * slope(0), 0.0, high
+        if not enough > 0:
+            return False
+        for attempt in range(60):
+            found = slope(share)
+            if found <= enough and (attempt == 0 or found >= -enough):
+                break
+            low, high = (share, high) if found < 0 else (low, share)
+            share = (low + high) / 2 if low or attempt < 3 else high / 8
+        self.x += share * step
+        self.prediction += share * change
+        return True
+
+    def _finish(self) -> Found:
+        """Take Newton's steps in the dual, until Âᵀθ balances the penalty's gradient."""
+        dual, balance = self._expand().copy(), self._penalty_gradient(self.x)
+        system, weights = self._system(), self.fidelity.sample_weights
+        assert self.loss_root is not None
+        length = math.sqrt(dual[weights > 0] ** 2 @ (1 / weights[weights > 0]))
+        x, moved = self.x.copy(), np.zeros(len(self.root))
+        for _ in range(REFINEMENTS):
+            step = system.step(self._correlate(dual) + balance)
+            dual += self.loss_root.dual_change(step.loss)
+            balance += step.penalty @ self.root + self.ridge * step.x
+            x, moved = x + step.x, moved + step.penalty
+        left, sizes = self._correlate(dual) + balance, self.given_sizes.copy()
+        sizes[system.independent] = self.sizes[system.independent]
+        sizes *= length * max(1, math.sqrt(len(dual)) / 30)
+        sizes += np.abs(balance).max() * self.root.any(axis=0) + self.ridge * np.abs(x)
+        # Within Dikin's ellipsoid, the gradient of a barrier stays a dual point.
+        is_feasible = (np.abs(left) <= DEPENDENT * sizes).all() and moved @ moved <= self.mu
+        conjugate = self.ridge / 2 * float(x @ x) if is_feasible else math.inf
+        rounding = max(own.rounding for own in self.products) * length
+        rounding = rounding * float(self.sizes @ np.abs(x)) + abs(float(left @ x))
+        point = self._rounded(system, (self.loss_root.rows**2).sum(axis=0))
+        return Found(
+            point,
+            self._predict(point),
+            dual,
+            -balance,
+            conjugate,
+            rounding,
+            self.steps,
+        )
+
+    def _rounded(self, system: NewtonSystem, curvatures: Array) -> Array:
+        """The prediction has followed the steps more closely than x could. Zeros become exact."""
+        ideal, self.prediction = self._expand().copy(), self._predict(self.x)
+        x = system.nearest_point(self.x, self._correlate(self._expand() - ideal))
+        x = self.terms.snapped(x, self.lam, self.mu, curvatures)
+        if self.nonnegative:
+            x = np.where(curvatures * self.x**2 <= self.mu, 0, np.maximum(x, 0))
+        # The factorisation leaves traces on columns of zeros.
+        return np.where((self.sizes == 0) & (np.abs(x) <= DEPENDENT * np.abs(x).max()), 0, x)

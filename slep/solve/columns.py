@@ -1,0 +1,75 @@
+"""Some columns of a design as dense matrices, and which of them rounding cannot tell apart."""
+
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import scipy.linalg
+
+from slep._ext.designs.column_sums import stored_columns
+from slep._ext.designs.design import Design
+from slep._ext.working_set.fidelity import Fidelity
+from slep._types import Array, Indices
+
+# A column that lies within this share of its size of the span of others lies in that span.
+DEPENDENT = 1e-14
+
+
+class Normalisation(NamedTuple):
+    """Of some features, with one row per task. `shift` was subtracted before A was stored."""
+
+    centre: Array
+    shift: Array
+    scale: Array
+
+
+class TaskColumns(NamedTuple):
+    """One task's `entries` of a prediction, and the columns there, each as a row.
+
+    The design's columns are (stored - centre)·scale. With an intercept, `values` are those centred
+    under this task's weights. `sizes` are their weighted lengths before any centring, and
+    `given_sizes` before the shift too.
+    """
+
+    entries: slice
+    stored: Array
+    centre: Array
+    scale: Array
+    values: Array
+    sizes: Array
+    given_sizes: Array
+
+
+class Columns(NamedTuple):
+    """A design, its loss, and a function that says how the design normalises some features."""
+
+    design: Design
+    fidelity: Fidelity
+    normalisation: Callable[[Indices], Normalisation]
+
+    def by_task(self, features: Indices) -> Iterator[TaskColumns]:
+        whole = stored_columns(self.design, features)
+        tasks = zip(pairwise(self.design.starts), *self.normalisation(features), strict=True)
+        for (start, stop), centre, shift, scale in tasks:
+            stored, weights = whole[:, start:stop], self.fidelity.sample_weights[start:stop]
+            stored[:, weights == 0] = centre[:, None]
+            values, mass = (stored - centre[:, None]) * scale[:, None], weights.sum()
+            squares = values**2 @ weights
+            if self.fidelity.has_intercept:
+                values -= (values @ weights / mass)[:, None]
+            sizes = (np.sqrt(squares + mass * (c * scale) ** 2) for c in (centre, centre + shift))
+            yield TaskColumns(slice(start, stop), stored, centre, scale, values, *sizes)
+
+
+def pivoted_qr(matrix: Array, sizes: Array) -> tuple[Array, Array, Indices]:
+    """Q, R and the order of the independent columns, with Q·R = (matrix / sizes)[:, order]."""
+    q, r, order = scipy.linalg.qr(
+        matrix / np.where(sizes > 0, sizes, 1), mode="economic", pivoting=True, check_finite=False
+    )
+    rank = np.count_nonzero(np.minimum.accumulate(np.abs(r.diagonal())) > DEPENDENT)
+    return (
+        np.asarray(q[:, :rank], float),
+        np.asarray(r[:rank, :rank], float),
+        order[:rank].astype(np.intp),
+    )

@@ -1,0 +1,90 @@
+"""Newton's equations on a working set, by QR factorisations, which do not square the condition."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+import scipy.linalg
+from scipy.linalg.blas import dtrsv
+
+from slep._types import Array
+from slep.solve.columns import TaskColumns, pivoted_qr
+
+
+class LossRoot:
+    """The Hessian of the loss and the ridge is `rows` squared, for flat coefficients."""
+
+    def __init__(
+        self, tasks: list[TaskColumns], curvature: Array, has_intercept: bool, ridge: float
+    ) -> None:
+        self.tasks, self.curvature, self.has_intercept = tasks, curvature.copy(), has_intercept
+        size, blocks, self.bases = len(tasks) * len(tasks[0].values), [], []
+        for place, task in enumerate(tasks):
+            own, values = curvature[task.entries], task.values
+            if has_intercept:
+                values = values - (values @ own / own.sum())[:, None]
+            basis, triangle = scipy.linalg.qr(
+                (values * np.sqrt(own)).T, mode="economic", overwrite_a=True, check_finite=False
+            )
+            self.bases.append(basis)
+            blocks.append(np.zeros((len(triangle), size)))
+            blocks[-1][:, place :: len(tasks)] = triangle
+        if ridge:
+            blocks.append(math.sqrt(ridge) * np.eye(size))
+        self.rows = np.vstack(blocks)
+
+    def dual_change(self, image: Array) -> Array:
+        """How the loss's derivative moves in a step with rows·step = image."""
+        changes = []
+        for task, basis in zip(self.tasks, self.bases, strict=True):
+            own = self.curvature[task.entries]
+            change, image = (
+                np.sqrt(own) * (basis @ image[: basis.shape[1]]),
+                image[basis.shape[1] :],
+            )
+            changes.append(
+                change - own * change.sum() / own.sum() if self.has_intercept else change
+            )
+        return np.concatenate(changes)
+
+
+class Step(NamedTuple):
+    """A step of x, and its images under the roots of the penalty and of the loss."""
+
+    x: Array
+    penalty: Array
+    loss: Array
+
+
+class NewtonSystem:
+    """For the Hessian that is the sum of the squares of two roots.
+
+    Only the `independent` coefficients move. That is judged against their columns' `sizes`.
+    """
+
+    def __init__(self, penalty_root: Array, loss_root: Array, sizes: Array) -> None:
+        self.split, self.lengths = len(penalty_root), np.sqrt(sizes**2 + (penalty_root**2).sum(0))
+        self.basis, triangle, self.independent = pivoted_qr(
+            np.vstack([penalty_root, loss_root]), self.lengths
+        )
+        self.triangle = np.asfortranarray(triangle * self.lengths[self.independent])
+
+    def step(self, gradient: Array) -> Step:
+        x, rotated = np.zeros(len(gradient)), self._rotated(gradient)
+        if len(rotated):
+            x[self.independent] = dtrsv(self.triangle, rotated)
+        image = self.basis @ rotated
+        return Step(x, image[: self.split], image[self.split :])
+
+    def nearest_point(self, x: Array, gradient: Array) -> Array:
+        """x after a step in which each entry makes up for the rounding of others (Babai, 1986)."""
+        x, rotated = x.copy(), self._rotated(gradient)
+        for place, entry in reversed(list(enumerate(self.independent))):
+            moved = x[entry] + rotated[place] / self.triangle[place, place]
+            rotated -= (moved - x[entry]) * self.triangle[:, place]
+            x[entry] = moved
+        return x
+
+    def _rotated(self, gradient: Array) -> Array:
+        pull = -gradient[self.independent]
+        return dtrsv(self.triangle, pull, trans=1) if len(pull) else pull
