@@ -53,5 +53,8 @@ def optimum(case, lam):
     z, c = cp.Variable((N, k)), cp.Variable(k)
     penalty = omega(case.penalty, cp.multiply(z, 1 / spreads))
     objective = plain.objective(z, c, 0) + lam / unit * penalty
-    cp.Problem(cp.Minimize(objective)).solve(cp.CLARABEL, max_step_fraction=0.8, max_iter=500)
-    return objective.value * unit**2
+    problem, values = cp.Problem(cp.Minimize(objective)), []
+    for damping in 1e-8, 1e-12:  # each stops short on a few of these tables
+        problem.solve(cp.CLARABEL, static_regularization_constant=damping)
+        values.append(objective.value)
+    return min(values) * unit**2

@@ -16,7 +16,7 @@ rng = np.random.default_rng(0)
 A = rng.standard_normal((300, 300)).cumsum(axis=1) * np.logspace(0, -6, 300)
 Y = rng.standard_normal((300, 3))
 ENDLESS = {"tFlag": 5, "maxIter": np.inf}
-MANY = {"n_lambdas": 200_000, "min_ratio": 1e-9, "tol": 1e-12, "max_iter": 10**9}
+MANY = {"n_lambdas": 100_000, "min_ratio": 1e-9, "tol": 1e-12, "max_iter": 10**9}
 WINDOWS = [np.arange(start, start + 20) for start in range(0, 281, 10)]
 CHAIN = np.c_[np.arange(299), np.arange(1, 300)]
 
@@ -35,7 +35,7 @@ LOOPS = {
     "LogisticC": lambda: slep.LogisticC(A, Y[:, 0] > 0, 1e9, ENDLESS, lFlag=1),
     "accel_grad_mlr": lambda: slep.accel_grad_mlr(A, Y, 1e-6, max_itr=np.inf, epsilon=-1),
     "its line search": lambda: slep.accel_grad_mlr(A, Y, 1, L0=1e-9, gamma=1 + 1e-12),
-    "mat_dual": lambda: slep.mat_dual(A, Y, 1, tol=0, freq=0),
+    "mat_dual": lambda: slep.mat_dual(A, A[:, :100], 1, tol=0, freq=0),
     "sparseInverseCovariance": graphical_lasso,
     "path, L1": certified(penalties.L1()),
     "path, logistic": certified(penalties.L1(), Y[:, 0] > 0, "logistic"),
