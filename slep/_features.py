@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from slep._ext.arguments import finite_array, real_array
+from slep._ext.core.arguments import finite_array, real_array
 from slep._labels import (
     ABSENT,
     REPEATED,

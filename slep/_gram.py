@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from scipy.linalg.lapack import dpstrf
 
-from slep._ext.crew import Crew
-from slep._ext.tiled import cholesky, upper_gram
+from slep._ext.core.thread_pool import Crew
+from slep._ext.core.tiled import cholesky, upper_gram
 from slep._types import Array
 
 # The entries of A that are taken at a time, or fewer if a copy of them would be large beside A.

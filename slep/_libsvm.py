@@ -4,7 +4,7 @@ from os import PathLike
 
 import scipy
 
-from slep._ext.arguments import finite_array
+from slep._ext.core.arguments import finite_array
 from slep._extras import require
 from slep._types import Array, MatrixLike
 

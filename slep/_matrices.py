@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from slep._ext.arguments import real_array
+from slep._ext.core.arguments import real_array
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.matrix import Matrix
 from slep._ext.designs.narrow import KINDS, Narrow

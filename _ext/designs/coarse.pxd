@@ -1,8 +1,8 @@
 from libc.stdint cimport int8_t, int16_t
 
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.design cimport Design
 from slep._ext.simd.bytes cimport Band
-from slep._ext.workspace cimport Workspace
 
 
 cdef class CoarseCopy(Workspace):

@@ -7,17 +7,17 @@ against 4 ms. It only ever bounds a gradient, so its rounding reaches no result.
 cimport cython
 from libc.stdint cimport int8_t, int16_t
 
-from slep._ext.crew cimport Part
+from slep._ext.core.features cimport Features
+from slep._ext.core.layout cimport Layout, Rows, rows_of
+from slep._ext.core.padding cimport padded
+from slep._ext.core.thread_pool cimport Part
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.design cimport Design
-from slep._ext.features cimport Features
-from slep._ext.layout cimport Layout, Rows, rows_of
-from slep._ext.padding cimport padded
 from slep._ext.simd.bytes cimport (
     BAND, LARGEST_WORD, PADDING, Band, correlate_bytes, raise_peaks, round_row, round_to_bytes,
     write_tile,
 )
 from slep._ext.simd.vectors cimport largest_magnitude, multiply, scale_and_shift
-from slep._ext.workspace cimport Workspace
 
 
 cdef struct Product:

@@ -1,5 +1,5 @@
+from slep._ext.core.features cimport Features
 from slep._ext.designs.design cimport Design
-from slep._ext.features cimport Features
 
 
 cdef int add_up_columns(

@@ -4,9 +4,9 @@ cimport numpy as cnp
 from libc.math cimport INFINITY
 from libc.string cimport memset
 
+from slep._ext.core.features cimport Features
+from slep._ext.core.layout cimport Column, Rows, rows_of
 from slep._ext.designs.design cimport Design
-from slep._ext.features cimport Features
-from slep._ext.layout cimport Column, Rows, rows_of
 
 import numpy as np
 

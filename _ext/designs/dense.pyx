@@ -4,13 +4,13 @@ cimport numpy as cnp
 from libc.string cimport memset
 from scipy.linalg.cython_blas cimport dgemm
 
+from slep._ext.core.features cimport Features, feature
+from slep._ext.core.layout cimport Column, Layout, Moments, Rows
+from slep._ext.core.tiled cimport MOST_TILED, Operand, Product, add_product
 from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
-from slep._ext.features cimport Features, feature
-from slep._ext.layout cimport Column, Layout, Moments, Rows
 from slep._ext.simd.lanes cimport prefetch
 from slep._ext.simd.lines cimport Lines, Table, combine_lines, correlate_lines
 from slep._ext.simd.moments cimport moments_by_column, moments_by_row
-from slep._ext.tiled cimport MOST_TILED, Operand, Product, add_product
 
 cnp.import_array()
 

@@ -1,9 +1,9 @@
-from slep._ext.crew cimport Crew
+from slep._ext.core.features cimport Features
+from slep._ext.core.layout cimport Layout
+from slep._ext.core.thread_pool cimport Crew
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.designs.packed cimport PackedColumns
-from slep._ext.features cimport Features
-from slep._ext.layout cimport Layout
-from slep._ext.workspace cimport Workspace
 
 
 cdef class Design(Workspace):

@@ -3,16 +3,16 @@
 cimport numpy as cnp
 from libc.string cimport memset
 
-from slep._ext.crew cimport Crew
+from slep._ext.core.features cimport Features, every_feature, feature
+from slep._ext.core.layout cimport Layout, Rows, rows_of
+from slep._ext.core.thread_pool cimport Crew
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
 from slep._ext.designs.packed cimport PackedColumns
 from slep._ext.designs.passes cimport (
     combine_listed, correlate_listed, correlate_whole, multiply_whole, take_moments
 )
-from slep._ext.features cimport Features, every_feature, feature
-from slep._ext.layout cimport Layout, Rows, rows_of
 from slep._ext.simd.vectors cimport all_finite, multiply, scale_and_shift, total
-from slep._ext.workspace cimport Workspace
 
 import numpy as np
 

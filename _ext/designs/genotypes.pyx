@@ -7,16 +7,16 @@ cimport numpy as cnp
 from libc.string cimport memcpy, memset
 from scipy.linalg.cython_blas cimport dgemm
 
+from slep._ext.core.features cimport Features, feature
+from slep._ext.core.interrupts cimport poll_interrupt
+from slep._ext.core.layout cimport Column, Layout, Moments, Rows
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
-from slep._ext.features cimport Features, feature
-from slep._ext.interrupts cimport poll_interrupt
-from slep._ext.layout cimport Column, Layout, Moments, Rows
 from slep._ext.simd.columns cimport correlate_columns
 from slep._ext.simd.genotypes cimport decode
 from slep._ext.simd.lines cimport Lines
 from slep._ext.simd.moments cimport moments_by_column
 from slep._ext.simd.vectors cimport add_scaled
-from slep._ext.workspace cimport Workspace
 
 import numpy as np
 

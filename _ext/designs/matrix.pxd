@@ -1,6 +1,6 @@
-from slep._ext.features cimport Features
-from slep._ext.layout cimport Column, Moments, Rows
-from slep._ext.workspace cimport Workspace
+from slep._ext.core.features cimport Features
+from slep._ext.core.layout cimport Column, Moments, Rows
+from slep._ext.core.workspace cimport Workspace
 
 
 cdef enum:

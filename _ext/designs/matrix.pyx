@@ -1,8 +1,8 @@
 """What every way of storing A provides."""
 
-from slep._ext.features cimport Features, feature
-from slep._ext.layout cimport Column, Moments, Rows
-from slep._ext.workspace cimport Workspace
+from slep._ext.core.features cimport Features, feature
+from slep._ext.core.layout cimport Column, Moments, Rows
+from slep._ext.core.workspace cimport Workspace
 
 
 cdef class Matrix(Workspace):

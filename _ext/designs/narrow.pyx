@@ -3,9 +3,9 @@
 cimport numpy as cnp
 from libc.string cimport memset
 
+from slep._ext.core.features cimport Features, feature
+from slep._ext.core.layout cimport Moments, Rows
 from slep._ext.designs.matrix cimport Matrix
-from slep._ext.features cimport Features, feature
-from slep._ext.layout cimport Moments, Rows
 from slep._ext.simd.vectors cimport add_scaled, dot, multiply as times
 from slep._ext.simd.widening cimport SIGNED_BYTE, SINGLE, UNSIGNED_BYTE, Kind, widen
 

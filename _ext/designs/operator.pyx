@@ -3,12 +3,12 @@
 cimport numpy as cnp
 from libc.string cimport memcpy
 
+from slep._ext.core.layout cimport Rows
 from slep._ext.designs.matrix cimport Matrix
-from slep._ext.layout cimport Rows
 
 import numpy as np
 
-from slep._ext.arguments import vector
+from slep._ext.core.arguments import vector
 
 cnp.import_array()
 

@@ -1,8 +1,8 @@
-from slep._ext.crew cimport Crew
+from slep._ext.core.features cimport Features
+from slep._ext.core.layout cimport Column
+from slep._ext.core.thread_pool cimport Crew
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
-from slep._ext.features cimport Features
-from slep._ext.layout cimport Column
-from slep._ext.workspace cimport Workspace
 
 
 cdef struct Price:

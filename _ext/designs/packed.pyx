@@ -4,13 +4,13 @@ cimport cython
 from libc.math cimport INFINITY
 from libc.string cimport memmove, memset
 
-from slep._ext.crew cimport Crew
+from slep._ext.core.features cimport Features, every_feature, feature
+from slep._ext.core.layout cimport Column
+from slep._ext.core.padding cimport padded
+from slep._ext.core.thread_pool cimport Crew
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.designs.passes cimport pack_columns
-from slep._ext.features cimport Features, every_feature, feature
-from slep._ext.layout cimport Column
-from slep._ext.padding cimport padded
-from slep._ext.workspace cimport Workspace
 
 # What a column costs beside its entries, in nanoseconds, and each further task's piece of it.
 cdef double COLUMN_COST = 8, PIECE_COST = 3

@@ -1,7 +1,7 @@
-from slep._ext.crew cimport Crew
+from slep._ext.core.features cimport Features
+from slep._ext.core.layout cimport Column, Layout
+from slep._ext.core.thread_pool cimport Crew
 from slep._ext.designs.matrix cimport Matrix
-from slep._ext.features cimport Features
-from slep._ext.layout cimport Column, Layout
 
 
 cdef int correlate_listed(

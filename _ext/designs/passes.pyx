@@ -4,10 +4,10 @@ A matrix is divided by tasks, or along the lines that it is stored in. A pass th
 those gives each part a result of its own to add up.
 """
 
-from slep._ext.crew cimport Crew, Part
+from slep._ext.core.features cimport Features
+from slep._ext.core.layout cimport Column, Layout, Moments, Rows, rows_of
+from slep._ext.core.thread_pool cimport Crew, Part
 from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
-from slep._ext.features cimport Features
-from slep._ext.layout cimport Column, Layout, Moments, Rows, rows_of
 from slep._ext.simd.columns cimport combine_columns, correlate_columns
 
 

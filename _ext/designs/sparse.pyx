@@ -2,11 +2,11 @@
 
 from libc.string cimport memset
 
+from slep._ext.core.features cimport Features, feature
+from slep._ext.core.layout cimport Column, Moments, Rows
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
-from slep._ext.features cimport Features, feature
-from slep._ext.layout cimport Column, Moments, Rows
 from slep._ext.simd.columns cimport gather, scatter
-from slep._ext.workspace cimport Workspace
 
 
 cdef class Compressed(Matrix):

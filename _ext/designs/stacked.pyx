@@ -2,9 +2,9 @@
 
 from libc.string cimport memcpy
 
+from slep._ext.core.features cimport Features, feature
+from slep._ext.core.layout cimport Column, Moments, Rows
 from slep._ext.designs.matrix cimport Matrix
-from slep._ext.features cimport Features, feature
-from slep._ext.layout cimport Column, Moments, Rows
 
 
 cdef class Stacked(Matrix):

@@ -2,7 +2,7 @@
 
 from libc.string cimport memcmp, memcpy
 
-from slep._ext.features cimport Features
+from slep._ext.core.features cimport Features
 from slep._ext.penalties.penalty cimport Box, Penalty
 
 

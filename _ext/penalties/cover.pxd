@@ -1,6 +1,6 @@
 from libc.math cimport INFINITY, sqrt
 
-from slep._ext.workspace cimport Workspace
+from slep._ext.core.workspace cimport Workspace
 
 
 cdef struct Group:

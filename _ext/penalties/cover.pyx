@@ -7,8 +7,8 @@ whole. So two groups that share a thousand features cost as little as two that s
 from libc.math cimport INFINITY
 from libc.string cimport memset
 
-from slep._ext.interrupts cimport poll_interrupt
-from slep._ext.workspace cimport Workspace
+from slep._ext.core.interrupts cimport poll_interrupt
+from slep._ext.core.workspace cimport Workspace
 
 # Groups may share positions in `members`, so a short table can ask for any amount of work.
 cdef double MOST_MEMBERS = 5e8

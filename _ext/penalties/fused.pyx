@@ -4,11 +4,11 @@ cimport numpy as cnp
 from libc.math cimport fabs
 from libc.string cimport memset
 
-from slep._ext.features cimport Features
+from slep._ext.core.features cimport Features
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.penalties.total_variation cimport denoise
 from slep._ext.simd.vectors cimport absolute_sum, add_scaled, soft_threshold, total
-from slep._ext.workspace cimport Workspace
 
 cnp.import_array()
 

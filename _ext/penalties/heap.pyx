@@ -3,7 +3,7 @@
 cimport numpy as cnp
 from libc.math cimport INFINITY
 
-from slep._ext.features cimport Features
+from slep._ext.core.features cimport Features
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.penalties.thresholds cimport sloped_threshold
 from slep._ext.simd.vectors cimport total

@@ -1,5 +1,5 @@
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.forests cimport Forest
-from slep._ext.workspace cimport Workspace
 
 
 cdef class Nesting(Workspace):

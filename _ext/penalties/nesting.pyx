@@ -3,8 +3,8 @@
 cimport numpy as cnp
 from libc.string cimport memset
 
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.forests cimport Forest
-from slep._ext.workspace cimport Workspace
 
 import numpy as np
 

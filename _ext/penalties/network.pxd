@@ -1,4 +1,4 @@
-from slep._ext.workspace cimport Workspace
+from slep._ext.core.workspace cimport Workspace
 
 
 cdef class Network(Workspace):

@@ -11,8 +11,8 @@ Any feasible flow is a valid start. From the flow of a nearby problem, little is
 cimport cython
 from libc.string cimport memcpy, memset
 
-from slep._ext.interrupts cimport poll_interrupt
-from slep._ext.workspace cimport Workspace
+from slep._ext.core.interrupts cimport poll_interrupt
+from slep._ext.core.workspace cimport Workspace
 
 cdef enum:  # The depths of nodes that the search has not reached.
     UNSEEN = -1

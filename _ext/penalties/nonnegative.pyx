@@ -1,6 +1,6 @@
 """A penalty with the constraint x ≥ 0."""
 
-from slep._ext.features cimport Features
+from slep._ext.core.features cimport Features
 from slep._ext.penalties.penalty cimport Box, Penalty
 
 

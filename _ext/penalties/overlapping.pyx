@@ -4,7 +4,7 @@ cimport numpy as cnp
 from libc.math cimport INFINITY, fabs, hypot, sqrt
 from libc.string cimport memcpy, memset
 
-from slep._ext.features cimport Features, every_feature, feature
+from slep._ext.core.features cimport Features, every_feature, feature
 from slep._ext.penalties.cover cimport Group, cover_of, fill_on, length_on
 from slep._ext.penalties.overlapping_descent cimport Step, descend
 from slep._ext.penalties.penalty cimport Box, Penalty

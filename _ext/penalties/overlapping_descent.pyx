@@ -13,7 +13,7 @@ Most norms settle in a few passes and a few take hundreds, so the settled ones a
 
 from libc.math cimport INFINITY, sqrt
 
-from slep._ext.interrupts cimport poll_interrupt
+from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.penalties.cover cimport fill_on
 
 cdef Py_ssize_t MOST_PASSES = 100000

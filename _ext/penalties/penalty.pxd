@@ -1,5 +1,5 @@
-from slep._ext.features cimport Features
-from slep._ext.workspace cimport Workspace
+from slep._ext.core.features cimport Features
+from slep._ext.core.workspace cimport Workspace
 
 
 cdef struct Box:

@@ -4,9 +4,9 @@ cimport numpy as cnp
 from libc.math cimport INFINITY
 from libc.string cimport memcpy
 
-from slep._ext.features cimport Features, every_feature
+from slep._ext.core.features cimport Features, every_feature
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.vectors cimport dot, largest_magnitude, scale_and_shift
-from slep._ext.workspace cimport Workspace
 
 cnp.import_array()
 

@@ -8,12 +8,12 @@ network works in units of tau, in which the flow at a solution does not depend o
 from libc.math cimport INFINITY, fabs
 from libc.string cimport memcpy, memset
 
-from slep._ext.features cimport Features, feature
+from slep._ext.core.features cimport Features, feature
+from slep._ext.core.workspace cimport Workspace
 from slep._ext.penalties.network cimport Network
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.simd.boxes cimport flag_nonzero_rows, write_excess
 from slep._ext.simd.vectors cimport absolute_sum, largest_magnitude
-from slep._ext.workspace cimport Workspace
 
 import numpy as np
 

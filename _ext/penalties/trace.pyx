@@ -1,7 +1,7 @@
 """The trace norm."""
 
 from slep._ext.penalties.penalty cimport Penalty
-from slep._ext.trace.spectrum cimport SHRINK, Spectrum
+from slep._ext.penalties.spectrum cimport SHRINK, Spectrum
 
 
 cdef class TraceNorm(Penalty):

@@ -1,4 +1,4 @@
-from slep._ext.features cimport Features
+from slep._ext.core.features cimport Features
 from slep._ext.penalties.nesting cimport Nesting
 from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.simd.forests cimport Forest

@@ -3,7 +3,7 @@
 from libc.math cimport INFINITY
 from libc.string cimport memset
 
-from slep._ext.features cimport Features
+from slep._ext.core.features cimport Features
 from slep._ext.penalties.nesting cimport Nesting, allocate
 from slep._ext.penalties.norms cimport euclidean_norm
 from slep._ext.penalties.penalty cimport Box, Penalty

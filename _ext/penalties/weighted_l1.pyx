@@ -2,7 +2,7 @@
 
 from libc.math cimport INFINITY, copysign, fabs
 
-from slep._ext.features cimport feature
+from slep._ext.core.features cimport feature
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.simd.boxes cimport flag_outside
 

@@ -1,6 +1,6 @@
 from libc.stdint cimport int8_t, int16_t
 
-from slep._ext.layout cimport Layout
+from slep._ext.core.layout cimport Layout
 
 
 cdef enum:

@@ -4,7 +4,7 @@ from libc.math cimport fabs
 from libc.stdint cimport int8_t, int16_t, int32_t
 from libc.string cimport memcpy
 
-from slep._ext.layout cimport Layout
+from slep._ext.core.layout cimport Layout
 from slep._ext.simd.lanes cimport prefetch
 
 cdef enum:

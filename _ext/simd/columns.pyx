@@ -2,7 +2,7 @@
 
 from libc.string cimport memset
 
-from slep._ext.layout cimport Column, Layout
+from slep._ext.core.layout cimport Column, Layout
 from slep._ext.simd.lanes cimport prefetch
 from slep._ext.simd.lines cimport Lines, Table, combine_lines, correlate_lines
 

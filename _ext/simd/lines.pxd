@@ -1,4 +1,4 @@
-from slep._ext.layout cimport Column, Layout
+from slep._ext.core.layout cimport Column, Layout
 
 
 cdef struct Lines:

@@ -6,7 +6,7 @@ any other layout cut the lines, and one vector, into pieces.
 
 from libc.string cimport memset
 
-from slep._ext.layout cimport Layout, Rows, rows_of
+from slep._ext.core.layout cimport Layout, Rows, rows_of
 from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load, prefetch, store
 
 # Read from an offset, this blanks the lanes of a last, overlapping load that were already used.

@@ -5,7 +5,7 @@ The C library's exp and log1p would cost more than the products with a small A.
 
 from libc.math cimport fabs, log1p
 
-from slep._ext.padding cimport padded
+from slep._ext.core.padding cimport padded
 from slep._ext.simd.elementary cimport exp_of_minus, log_of_one_plus
 from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, load
 from slep._ext.simd.vectors cimport dot

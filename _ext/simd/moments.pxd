@@ -1,4 +1,4 @@
-from slep._ext.layout cimport Moments
+from slep._ext.core.layout cimport Moments
 from slep._ext.simd.lines cimport Lines
 
 

@@ -2,7 +2,7 @@
 
 from libc.string cimport memset
 
-from slep._ext.layout cimport Moments
+from slep._ext.core.layout cimport Moments
 from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load, prefetch, store
 from slep._ext.simd.lines cimport Lines, Quartet, quartet, quartets
 

@@ -1,4 +1,4 @@
-from slep._ext.layout cimport Column
+from slep._ext.core.layout cimport Column
 
 
 cdef enum:

@@ -1,6 +1,6 @@
 """Products that make and use Gram matrices."""
 
-from slep._ext.layout cimport Column
+from slep._ext.core.layout cimport Column
 from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, load, store
 
 

@@ -5,7 +5,7 @@ from array import array
 
 import numpy as np
 
-from slep._ext.bridge import direct_arguments
+from slep._ext.toolbox.bridge import direct_arguments
 from slep.bridge import reply, request
 from slep.bridge.functions import Function, described
 

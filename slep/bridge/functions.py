@@ -9,7 +9,7 @@ from typing import Annotated, Any, get_args, get_origin
 import numpy as np
 
 import slep
-from slep._ext.bridge import as_matrix
+from slep._ext.toolbox.bridge import as_matrix
 from slep._names import ROLES, TOOLBOX, Role
 from slep.bridge.services import ADAPTERS, SERVICES
 from slep.toolbox.signatures import FurtherOutputs, NamedFields, Unread

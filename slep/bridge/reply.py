@@ -12,7 +12,7 @@ from warnings import WarningMessage
 
 import numpy as np
 
-from slep._ext.bridge import is_matrix, row
+from slep._ext.toolbox.bridge import is_matrix, row
 from slep._types import Array, ArrayLike
 from slep.bridge.request import CELL, DOUBLE, SINGLE, SPARSE, STRUCT, TEXT
 

@@ -9,7 +9,7 @@ import numpy as np
 import scipy
 
 import slep
-from slep._ext.arguments import real_array
+from slep._ext.core.arguments import real_array
 from slep._types import Array, MatrixLike, OptsLike
 from slep.toolbox.options import COMMON_FIELDS
 from slep.toolbox.structs import Struct

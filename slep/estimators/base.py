@@ -12,7 +12,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, Regre
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from slep._ext.arguments import nonnegative, switch
+from slep._ext.core.arguments import nonnegative, switch
 from slep._features import TaskFeatures, features_of, read_columns
 from slep._labels import label_array
 from slep._matrices import canonical

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext.arguments import nonnegative
+from slep._ext.core.arguments import nonnegative
 from slep.estimators.base import Classifier, Linear, Regressor
 from slep.selection.data import Data
 from slep.selection.model import Model

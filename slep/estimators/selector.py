@@ -8,7 +8,7 @@ import numpy as np
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from slep._ext.arguments import count
+from slep._ext.core.arguments import count
 from slep.estimators.base import Penalised
 from slep.selection import stability_selection
 from slep.selection.responses import ResponseKind, response_kind

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
-from slep._ext import arguments
-from slep._ext.absolute_fused import MonotoneDescent
-from slep._ext.working_set.fidelity import Squares
+from slep._ext.certified.absolute_fused import MonotoneDescent
+from slep._ext.certified.losses.loss import Squares
+from slep._ext.core import arguments
 from slep._types import Array, ArrayLike, MatrixLike
 from slep._warnings import warn_caller
 from slep.penalties import Fused

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext import arguments
+from slep._ext.core import arguments
 from slep._labels import check_order, is_numbering, is_pandas
 from slep._types import Array, ArrayLike
 from slep.genetics.columns import check_rows, lengths, read_traits

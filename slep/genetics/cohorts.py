@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from slep._ext.arguments import finite_array
+from slep._ext.core.arguments import finite_array
 from slep._types import Array, ArrayLike, Indices
 from slep.genetics.columns import lengths, project_out, reciprocal
 from slep.genetics.relatedness import Spectrum

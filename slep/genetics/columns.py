@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext.arguments import finite_array, real_array
+from slep._ext.core.arguments import finite_array, real_array
 from slep._features import features_of
 from slep._labels import check_order, is_pandas, row_labels
 from slep._types import Array, Indices

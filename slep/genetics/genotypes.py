@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.linalg import LinearOperator
 
-from slep._ext.arguments import nonnegative, real_array
+from slep._ext.core.arguments import nonnegative, real_array
 from slep._ext.designs import genotypes as compiled
 from slep._features import Features, find
 from slep._labels import check_order, is_numbering, is_pandas, row_labels

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext.arguments import real_array, vector
+from slep._ext.core.arguments import real_array, vector
 from slep._types import Array, ArrayLike, Indices
 from slep.genetics.columns import as_columns, check_markers, unit_columns
 from slep.genetics.genotypes import Genotypes, column_blocks

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext import arguments
+from slep._ext.core import arguments
 from slep._features import check_width, matched, names_in
 from slep._labels import row_labels
 from slep._types import Array, ArrayLike, MatrixLike

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slep._ext.arguments import finite_array
+from slep._ext.core.arguments import finite_array
 from slep._features import Features, features_of, read_columns
 from slep._labels import check_order, is_pandas
 from slep._types import Array, Indices

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext.arguments import finite_array, positive
+from slep._ext.core.arguments import finite_array, positive
 from slep._ext.designs.design import Design
 from slep._features import matched, names_in
 from slep._types import Array, ArrayLike, Indices, MatrixLike

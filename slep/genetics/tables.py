@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext.arguments import finite_array, vector
+from slep._ext.core.arguments import finite_array, vector
 from slep._extras import require
 from slep._types import Array, ArrayLike, Indices
 from slep.genetics.columns import check_markers

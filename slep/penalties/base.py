@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._ext.arguments import finite_array, nonnegative, real_array, vector
+from slep._ext.core.arguments import finite_array, nonnegative, real_array, vector
 from slep._ext.penalties.penalty import Penalty as Kernel
 from slep._labels import Keyed, Labels, as_labels, is_pandas, unzipped
 from slep._types import Array, ArrayLike, Indices

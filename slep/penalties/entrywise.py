@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._ext.arguments import nonnegative
+from slep._ext.core.arguments import nonnegative
 from slep._ext.penalties import fused
 from slep._ext.penalties.columnwise import ColumnWise
 from slep._ext.penalties.fused_rows import FusedRows

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._ext.arguments import nonnegative
+from slep._ext.core.arguments import nonnegative
 from slep._ext.penalties import overlapping, tree
 from slep._ext.penalties.nesting import blocks
 from slep._labels import Labels

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext.arguments import indices
+from slep._ext.core.arguments import indices
 from slep._ext.penalties.nesting import Nesting, OverlapError, nested
 from slep._labels import Keyed, Labels, label_array, quoted, unzipped
 from slep._types import Array, Indices

@@ -6,7 +6,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._ext.arguments import finite_array, indices, nonnegative
+from slep._ext.core.arguments import finite_array, indices, nonnegative
 from slep._ext.penalties import signed_graphs, tree
 from slep._labels import is_numbering
 from slep._types import Array, ArrayLike, Indices

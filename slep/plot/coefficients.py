@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext import arguments
+from slep._ext.core import arguments
 from slep._extras import require
 from slep._types import Array, ArrayLike
 from slep.plot.axes import COLOURS, axes_or_new, curves, lambda_axis, read_names, short_labels

@@ -11,7 +11,7 @@ Samworth (2013), which assumes that the share of pairs selecting a feature twice
 
 import math
 
-from slep._ext import arguments
+from slep._ext.core import arguments
 from slep.selection.limits import resample_count
 
 

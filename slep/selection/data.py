@@ -7,9 +7,9 @@ import numpy as np
 import scipy.sparse
 from scipy.sparse.linalg import aslinearoperator
 
-from slep._ext.arguments import finite_array, real_array
+from slep._ext.core.arguments import finite_array, real_array
+from slep._ext.core.small import gathered
 from slep._ext.designs.narrow import KINDS
-from slep._ext.small import gathered
 from slep._features import matched, names_in
 from slep._labels import check_order, label_array, row_labels
 from slep._matrices import as_matrix, canonical

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext import arguments
+from slep._ext.core import arguments
 from slep._types import Indices
 
 Split = tuple[Indices, Indices]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slep._ext import arguments
+from slep._ext.core import arguments
 from slep._types import Array, Indices
 from slep.selection import bounds
 from slep.selection.draws import Sampler

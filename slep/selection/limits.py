@@ -1,6 +1,6 @@
 """The greatest counts that are taken. Past them a call would run for days, or fill the memory."""
 
-from slep._ext import arguments
+from slep._ext.core import arguments
 
 MOST_RESAMPLES = 10_000_000
 MOST_SPLITS = 100_000

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import scipy.sparse
 
-from slep._ext.arguments import finite_array, number
+from slep._ext.core.arguments import finite_array, number
 from slep._names import TOOLBOX
 from slep._types import Array, ArrayLike, Indices, MatrixLike, OptsLike
 from slep.selection.data import check_strata, product, shareable, take_rows

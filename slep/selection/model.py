@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext.arguments import nonnegative, switch
+from slep._ext.core.arguments import nonnegative, switch
 from slep._features import TaskFeatures, names_in
 from slep._labels import is_pandas
 from slep._types import Array, Indices

@@ -6,7 +6,7 @@ from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 
-from slep._ext import arguments
+from slep._ext.core import arguments
 from slep._ext.designs.design import Design
 from slep._matrices import as_matrix
 from slep._types import Array, ArrayLike, MatrixLike, OptsLike

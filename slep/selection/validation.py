@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._ext import arguments
+from slep._ext.core import arguments
 from slep._types import Array, ArrayLike, MatrixLike
 from slep._warnings import held, warn_caller
 from slep.selection.data import Data

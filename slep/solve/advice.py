@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from slep._ext.working_set.solver import Solutions
+from slep._ext.certified.solver import Solutions
 from slep._types import Array
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import scipy.linalg
 
+from slep._ext.certified.losses.loss import Fidelity
 from slep._ext.designs.column_sums import stored_columns
 from slep._ext.designs.design import Design
-from slep._ext.working_set.fidelity import Fidelity
 from slep._types import Array, Indices
 
 # A column that lies within this share of its size of the span of others lies in that span.

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import numpy as np
 
-from slep._ext import arguments
-from slep._ext.small import extent
+from slep._ext.core import arguments
+from slep._ext.core.small import extent
 from slep._features import features_of, names_in
 from slep._labels import Keyed, Labels, as_labels, places, unzipped
 from slep._types import Array, ArrayLike, MatrixLike

@@ -1,16 +1,16 @@
 """Choose the inner solvers that a problem's structure allows."""
 
+from slep._ext.certified.inner.active_set import ActiveSet
+from slep._ext.certified.inner.block_descent import BlockDescent
+from slep._ext.certified.inner.blocks import Blocks, OneBlock, RowBlocks, TreeBlocks
+from slep._ext.certified.inner.coordinate_descent import CoordinateDescent
+from slep._ext.certified.inner.inner_solver import Model
+from slep._ext.certified.inner.momentum import WholeSteps
+from slep._ext.certified.inner.row_descent import RowDescent
+from slep._ext.certified.iterate import Iterate
 from slep._ext.penalties.penalty import Penalty as Kernel
 from slep._ext.penalties.tree import Tree
 from slep._ext.penalties.weighted_l1 import WeightedL1
-from slep._ext.working_set.active_set import ActiveSet
-from slep._ext.working_set.block_descent import BlockDescent
-from slep._ext.working_set.blocks import Blocks, OneBlock, RowBlocks, TreeBlocks
-from slep._ext.working_set.coordinate_descent import CoordinateDescent
-from slep._ext.working_set.iterate import Iterate
-from slep._ext.working_set.model import Model
-from slep._ext.working_set.momentum import WholeSteps
-from slep._ext.working_set.row_descent import RowDescent
 
 
 def models_for(

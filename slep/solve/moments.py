@@ -6,8 +6,8 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
+from slep._ext.certified.spreads import exact_variances
 from slep._ext.designs.design import Design
-from slep._ext.working_set.spreads import exact_variances
 from slep._types import Array, MatrixLike
 from slep.solve.columns import DEPENDENT
 from slep.solve.samples import Samples

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._ext import arguments
+from slep._ext.certified.iterate import Iterate
+from slep._ext.certified.losses.loss import Logistic, Squares
+from slep._ext.certified.solver import Solutions, Solver
+from slep._ext.core import arguments
 from slep._ext.penalties.nonnegative import Nonnegative
-from slep._ext.working_set.fidelity import Logistic, Squares
-from slep._ext.working_set.iterate import Iterate
-from slep._ext.working_set.solver import Solutions, Solver
 from slep._types import Array, Indices
 from slep._warnings import warn_caller
 from slep.penalties import Penalty

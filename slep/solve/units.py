@@ -5,8 +5,8 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._ext.core.small import extent
 from slep._ext.designs.design import Design
-from slep._ext.small import extent
 from slep._threads import thread_count
 from slep._types import Array, Indices
 from slep.solve.columns import Normalisation

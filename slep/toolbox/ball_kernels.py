@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from slep._ext.arguments import count, leading, nonnegative, shaped_like
+from slep._ext.core.arguments import count, leading, nonnegative, shaped_like
 from slep._ext.penalties.ball import Ball, simplex_projection
 from slep._types import Array, ArrayLike
 from slep.toolbox.signatures import Unread

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from slep._ext.arguments import nonnegative
-from slep._ext.dual_averaging import DualAveraging
+from slep._ext.core.arguments import nonnegative
 from slep._ext.penalties.fused import Fused
+from slep._ext.toolbox.dual_averaging import DualAveraging
 from slep._types import Array
 from slep.toolbox.problem import Problem
 from slep.toolbox.recipe import Flag, Recipe, Run, Terms, lasso_scale, share_of

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slep._ext.arguments import count, leading, leading_matrix, nonnegative, shaped_like
+from slep._ext.core.arguments import count, leading, leading_matrix, nonnegative, shaped_like
 from slep._ext.penalties.fused import fuse_rows
 from slep._types import Array, ArrayLike
 from slep.toolbox.signatures import Unread

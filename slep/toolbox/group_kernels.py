@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, NamedTuple
 
-from slep._ext.arguments import (
+from slep._ext.core.arguments import (
     boundaries,
     count,
     leading,

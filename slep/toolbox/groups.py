@@ -6,7 +6,7 @@ from typing import cast
 
 import numpy as np
 
-from slep._ext.arguments import boundaries, vector
+from slep._ext.core.arguments import boundaries, vector
 from slep._ext.penalties.ball import Ball
 from slep._ext.penalties.groups import Groups
 from slep._ext.penalties.nesting import blocks

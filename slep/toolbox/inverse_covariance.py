@@ -7,8 +7,8 @@ import scipy.linalg
 import scipy.sparse.csgraph
 from scipy.linalg import lapack
 
-from slep._ext.arguments import count, finite_array, nonnegative
-from slep._ext.covariance.sweeps import Sweeps
+from slep._ext.core.arguments import count, finite_array, nonnegative
+from slep._ext.toolbox.covariance.sweeps import Sweeps
 from slep._types import Array, Indices, MatrixLike, OptsLike
 from slep.toolbox.options import Options
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from slep._ext.arguments import number
+from slep._ext.core.arguments import number
 from slep._types import OptsLike
 from slep._warnings import warn_caller
 from slep.toolbox.signatures import NamedFields

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from os import PathLike
 from typing import Annotated
 
-from slep._ext.arguments import count, leading, shaped_like
+from slep._ext.core.arguments import count, leading, shaped_like
 from slep._ext.penalties.heap import Heap
 from slep._types import Array, ArrayLike, Indices
 from slep.toolbox.order_trees import binary_tree, chain, read_tree_file, star

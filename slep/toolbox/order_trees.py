@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from slep._ext.arguments import count
-from slep._ext.tree_records import parents_of_records
+from slep._ext.core.arguments import count
+from slep._ext.toolbox.tree_records import parents_of_records
 from slep._types import Indices
 from slep.toolbox.options import Options, as_text
 

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-from slep._ext.arguments import count, indices, leading, nonnegative, shaped_like
+from slep._ext.core.arguments import count, indices, leading, nonnegative, shaped_like
 from slep._ext.penalties.overlapping import Overlapping
-from slep._ext.ranges import read_ranges
+from slep._ext.toolbox.ranges import read_ranges
 from slep._types import Array, ArrayLike, Indices
 from slep.toolbox.signatures import Unread
 

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.fft
 from scipy.sparse.linalg import LinearOperator
 
-from slep._ext.arguments import count, indices, leading
+from slep._ext.core.arguments import count, indices, leading
 from slep._types import Array, ArrayLike, Indices
 
 __all__ = ["partialDCT"]

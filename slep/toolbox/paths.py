@@ -5,7 +5,7 @@ from typing import Annotated, NamedTuple
 
 import numpy as np
 
-from slep._ext.arguments import vector
+from slep._ext.core.arguments import vector
 from slep._names import ROLES, TOOLBOX, Role
 from slep._types import Array, ArrayLike, MatrixLike, OptsLike
 from slep.toolbox.options import Options, as_text, fields_of

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slep._ext.arguments import boundaries, finite_array, vector
+from slep._ext.core.arguments import boundaries, finite_array, vector
 from slep._ext.designs.design import Design
 from slep._ext.designs.matrix import Matrix
-from slep._ext.live_set import LiveSet
-from slep._ext.losses import Logistic, Loss, Squares
+from slep._ext.toolbox.live_set import LiveSet
+from slep._ext.toolbox.losses import Logistic, Loss, Squares
 from slep._matrices import as_matrix
 from slep._threads import thread_count
 from slep._types import Array, ArrayLike, Indices, MatrixLike

@@ -7,12 +7,12 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
 
-from slep._ext.accelerated import Accelerated
-from slep._ext.arguments import nonnegative, vector
+from slep._ext.core.arguments import nonnegative, vector
 from slep._ext.penalties.l1 import L1
 from slep._ext.penalties.penalty import Penalty
-from slep._ext.progress import Progress
 from slep._ext.simd.vectors import inner
+from slep._ext.toolbox.accelerated import Accelerated
+from slep._ext.toolbox.stopping import Progress
 from slep._types import Array, ArrayLike, MatrixLike, OptsLike
 from slep.toolbox import field_help
 from slep.toolbox.options import COMMON_FIELDS, Options

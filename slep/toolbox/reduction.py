@@ -6,9 +6,9 @@ import numpy as np
 
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.design import Design
-from slep._ext.live_set import LiveSet
-from slep._ext.losses import Squares
 from slep._ext.simd.vectors import inner
+from slep._ext.toolbox.live_set import LiveSet
+from slep._ext.toolbox.losses import Squares
 from slep._gram import gram_matrix, gram_root
 from slep._types import Array
 

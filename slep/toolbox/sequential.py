@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 import scipy.sparse
 
-from slep._ext.arguments import count
+from slep._ext.core.arguments import count
 from slep._libsvm import read_libsvm
 from slep._matrices import LONGEST_SIDE
 from slep._types import Array, MatrixLike, OptsLike

@@ -8,7 +8,7 @@ from slep._ext.penalties.groups import Groups
 from slep._ext.penalties.l1 import L1
 from slep._ext.penalties.nesting import blocks
 from slep._ext.penalties.tree import Tree
-from slep._ext.ranges import norm_summary, read_ranges
+from slep._ext.toolbox.ranges import norm_summary, read_ranges
 from slep._types import Array
 from slep.toolbox.group_kernels import sparse_group_exponent
 from slep.toolbox.problem import Layout, Problem

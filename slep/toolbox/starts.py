@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from slep._ext.arguments import finite_array, scalar
+from slep._ext.core.arguments import finite_array, scalar
 from slep._ext.simd.vectors import inner
 from slep._types import Array, ArrayLike
 from slep.toolbox.options import as_text

@@ -8,12 +8,12 @@ import numpy as np
 import scipy.sparse
 from scipy.sparse.linalg import aslinearoperator
 
-from slep._ext.arguments import boundaries, nonnegative, real_array, vector
+from slep._ext.core.arguments import boundaries, nonnegative, real_array, vector
 from slep._ext.designs.design import Design
-from slep._ext.live_set import LiveSet
-from slep._ext.losses import LogisticAndSquares
 from slep._ext.penalties.fused_rows import FusedRows
 from slep._ext.penalties.l1 import L1
+from slep._ext.toolbox.live_set import LiveSet
+from slep._ext.toolbox.losses import LogisticAndSquares
 from slep._matrices import as_matrix
 from slep._types import Array, ArrayLike, Indices, MatrixLike, OptsLike
 from slep.toolbox.options import Options

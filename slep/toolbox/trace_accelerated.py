@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from slep._ext.arguments import finite_array, nonnegative, positive, scalar, vector
-from slep._ext.trace.accelerated import TraceDescent
-from slep._ext.trace.losses import (
+from slep._ext.core.arguments import finite_array, nonnegative, positive, scalar, vector
+from slep._ext.toolbox.trace.accelerated import TraceDescent
+from slep._ext.toolbox.trace.losses import (
     DenseNormal,
     GramNormal,
     Logistic,

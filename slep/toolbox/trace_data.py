@@ -8,8 +8,8 @@ import numpy as np
 import scipy.sparse
 from scipy.linalg import blas
 
-from slep._ext.arguments import finite_array, real_array, vector
-from slep._ext.trace.losses import matmul
+from slep._ext.core.arguments import finite_array, real_array, vector
+from slep._ext.toolbox.trace.losses import matmul
 from slep._types import Array, ArrayLike, MatrixLike
 
 

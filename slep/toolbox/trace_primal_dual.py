@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 import scipy.linalg
 
-from slep._ext.arguments import positive, real_array
-from slep._ext.trace.spectrum import Spectrum
+from slep._ext.core.arguments import positive, real_array
+from slep._ext.penalties.spectrum import Spectrum
 from slep._types import Array, ArrayLike, MatrixLike, OptsLike
 from slep._warnings import warn_caller
 from slep.toolbox.options import Options

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from slep._ext.arguments import scalar
+from slep._ext.core.arguments import scalar
 from slep._ext.penalties.tree import NestedNorms, RowTrees, Tree
 from slep._types import ArrayLike
 from slep.toolbox.problem import Layout, Problem

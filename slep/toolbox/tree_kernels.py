@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from slep._ext.arguments import count, indices, leading, leading_matrix, shaped_like
+from slep._ext.core.arguments import count, indices, leading, leading_matrix, shaped_like
 from slep._ext.penalties.l1 import L1
 from slep._ext.penalties.tree import RowTrees, Tree
-from slep._ext.ranges import norm_summary, read_ranges
+from slep._ext.toolbox.ranges import norm_summary, read_ranges
 from slep._types import Array, ArrayLike
 from slep.toolbox.tree_tables import read_tree, threshold
 

@@ -2,10 +2,10 @@
 
 import math
 
-from slep._ext.arguments import indices
+from slep._ext.core.arguments import indices
 from slep._ext.penalties.nesting import Nesting, OverlapError, nested
 from slep._ext.penalties.penalty import Penalty
-from slep._ext.ranges import read_ranges
+from slep._ext.toolbox.ranges import read_ranges
 from slep._types import Array, Indices
 
 ALL_NODES = -1

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from slep._ext.small import are_rows, extent, gathered
+from slep._ext.core.small import are_rows, extent, gathered
 
 FORMS = [
     np.ascontiguousarray,

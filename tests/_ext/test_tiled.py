@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from slep._ext.crew import Crew
-from slep._ext.tiled import cholesky, upper_gram
+from slep._ext.core.thread_pool import Crew
+from slep._ext.core.tiled import cholesky, upper_gram
 
 
 @pytest.mark.parametrize("n", [1, 7, 48, 49, 300])

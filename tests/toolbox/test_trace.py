@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose
 from scipy.special import expit
 
 import slep
+from slep._ext.penalties.spectrum import Spectrum
 from slep._ext.penalties.trace import TraceNorm
-from slep._ext.trace.spectrum import Spectrum
 from slep.toolbox import trace_primal_dual
 
 SHAPES = [(9, 4), (4, 9), (6, 6), (7, 1), (1, 7), (60, 40)]

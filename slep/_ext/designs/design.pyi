@@ -1,4 +1,4 @@
-from slep._ext.crew import Crew
+from slep._ext.core.thread_pool import Crew
 from slep._ext.designs.matrix import Matrix
 from slep._types import Array, Indices
 

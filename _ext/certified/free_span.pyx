@@ -1,0 +1,192 @@
+"""Make a dual point orthogonal to the columns that no penalty holds back."""
+
+cimport cython
+cimport numpy as cnp
+from libc.math cimport INFINITY, fabs, sqrt
+from libc.string cimport memcpy, memset
+
+from slep._ext.certified.iterate cimport Iterate
+from slep._ext.core.features cimport Features
+from slep._ext.core.interrupts cimport poll_interrupt
+from slep._ext.core.layout cimport Column, Layout
+from slep._ext.core.workspace cimport Workspace
+from slep._ext.designs.column_sums cimport add_up_columns
+from slep._ext.simd.columns cimport combine_columns, correlate_columns
+from slep._ext.simd.vectors cimport add_scaled, dot, total
+
+import numpy as np
+
+cnp.import_array()
+
+# The cosine between the dual point and a column that is aimed at, and one that will do.
+cdef double AIM = 2e-15, ORTHOGONAL = 1e-14
+# The iterations that may go from the second to the first.
+cdef Py_ssize_t POLISH = 5
+cdef double EPSILON = 2.0 ** -52
+# Terms cancel if they are this much longer than their sum. Less is ordinary rounding.
+cdef double CANCELLING = 1e3
+
+
+@cython.final
+cdef class FreeSpan(Workspace):
+    """Newton's step on the free coefficients, applied to the loss's derivative θ alone.
+
+    It moves θ little near the optimum, and so stays in the domain of F*. `unpenalised` flags
+    n x k entries; at lam = 0 `everything` is free. `source` gives their span as `rank` orthonormal
+    vectors and some `sparse` columns, and conjugate gradients find the `step` along those.
+
+    Where large coefficients cancel, a cosine of EPSILON is not nothing: `rounding` is what it and
+    the rounding of the prediction can add to the gap.
+    """
+
+    def __init__(self, Iterate at not None, source, unpenalised, bint nonnegative):
+        self.at, self.source, self.nonnegative = at, source, nonnegative
+        self.unpenalised = <const unsigned char*> self.hold(unpenalised)
+        self.member_array = np.zeros((at.n, at.k), bool)
+        self.members = <unsigned char*> self.hold(self.member_array)
+        self.change, self.weighed = self.doubles(at.design.length), self.doubles(at.design.length)
+        self.layout = Layout(at.k, at.fidelity.starts, False)
+
+    cdef bint project(self, double* dual) except -1 nogil:
+        """Write the projection of the present derivative; False if rounding allows none."""
+        cdef double length = self.at.fidelity.dual_length(self.at.fidelity.slope)
+        if self.choose_members() or self.basis is None:
+            with gil:
+                self.load(self.source.spanning(self.member_array))
+        elif not self.at.fidelity.quadratic:
+            self.precondition()
+        while not self.orthogonalise_uncentred(dual, length):
+            with gil:
+                if not (self.sparse.count and self.source.stop_using_sparse_columns()):
+                    return False
+                self.load(self.source.spanning(self.member_array))
+        self.rounding = EPSILON * length * self.cancelled()
+        return True
+
+    cdef bint choose_members(self) noexcept nogil:
+        """Whether they changed. A coefficient that its bound holds at 0 needs no orthogonality."""
+        cdef Py_ssize_t i, entry, k = self.at.k
+        cdef bint member, changed = False
+        for i in range(self.at.size):
+            entry = self.at.live.index[i // k] * k + i % k
+            member = (self.everything or self.unpenalised[entry]) and (
+                not self.nonnegative or self.at.x[i] > 0 or self.at.gradient[i] < 0
+            )
+            changed |= member != self.members[entry]
+            self.members[entry] = member
+        return changed
+
+    cdef int load(self, basis) except -1:
+        cdef Workspace vectors = Workspace()
+        cdef const double* dense = <const double*> vectors.hold(basis.vectors)
+        cdef Py_ssize_t i, k = self.at.k, length = self.at.design.length
+        self.basis, self.vectors, self.condition = basis, vectors, basis.condition
+        self.rank, self.magnitudes = len(basis.vectors), <double*> vectors.hold(basis.magnitudes)
+        self.sparse = Features(<Py_ssize_t*> vectors.hold(basis.sparse), len(basis.sparse))
+        self.dense = <Column*> vectors.reserve(self.rank * sizeof(Column))
+        for i in range(self.rank):
+            self.dense[i] = Column(dense + i * length, NULL, length)
+        self.size = (self.rank + self.sparse.count) * k
+        self.lengths, self.rates = vectors.doubles(self.size), vectors.doubles(self.size)
+        self.residual, self.direction = vectors.doubles(self.size), vectors.doubles(self.size)
+        self.step = vectors.doubles(self.size)
+        for i in range(self.rank * k):
+            self.lengths[i] = 1
+        for i in range(self.sparse.count * k):
+            length = self.sparse.index[i // k] * k + i % k
+            self.lengths[self.rank * k + i] = self.magnitudes[length] if self.members[length] else 0
+        return self.precondition()
+
+    cdef int precondition(self) except -1 nogil:
+        """The inverse of the Hessian's diagonal, which for the dense vectors is its mean."""
+        cdef Py_ssize_t i, task, start, k = self.at.k
+        cdef double share
+        for task in range(k):
+            start = self.layout.starts[task]
+            share = self.at.fidelity.total_curvature[task] / total(
+                self.at.fidelity.weights + start, self.layout.starts[task + 1] - start
+            )
+            for i in range(self.rank):
+                self.rates[i * k + task] = share
+        add_up_columns(
+            self.at.design, self.sparse, self.at.fidelity.curvature, self.rates + self.rank * k
+        )
+        for i in range(self.size):
+            self.rates[i] = 1 / self.rates[i] if self.lengths[i] and self.rates[i] else 0
+        return 0
+
+    cdef bint orthogonalise_uncentred(self, double* dual, double length) except -1 nogil:
+        """The intercept makes centring idle, and its rounding would swamp separated samples."""
+        cdef const double* centre = self.at.design.centre
+        self.at.design.centre = NULL
+        try:
+            return self.orthogonalise(dual, length)
+        finally:
+            self.at.design.centre = centre
+
+    cdef bint orthogonalise(self, double* dual, double length) except -1 nogil:
+        """The residual is taken from the dual point each time, so the last one is a check."""
+        cdef Py_ssize_t i, size = self.size, entries = self.at.design.length, polished = 0
+        cdef double cosine, gain, bent, stride, earlier = INFINITY
+        # The rounding of a long inner product grows as the root of its length.
+        cdef double enough = ORTHOGONAL * max(1., sqrt(self.at.design.matrix.m) / 30)
+        memcpy(dual, self.at.fidelity.slope, entries * sizeof(double))
+        self.at.fidelity.balance(dual)
+        memset(self.step, 0, size * sizeof(double))
+        memset(self.direction, 0, size * sizeof(double))
+        for _ in range(200 + 10 * self.rank + 2 * self.sparse.count):
+            cosine = self.correlate(dual)
+            polished += cosine <= enough * length
+            if cosine <= (enough if polished > POLISH else AIM) * length:
+                return True
+            gain = 0
+            for i in range(size):
+                gain += self.rates[i] * self.residual[i] * self.residual[i]
+            for i in range(size):
+                self.direction[i] *= gain / earlier
+                self.direction[i] -= self.rates[i] * self.residual[i]
+            earlier = gain
+            self.predict(self.direction)
+            bent = dot(self.change, self.weighed, entries)
+            if not 0 < bent < INFINITY:
+                return cosine <= enough * length
+            stride = -dot(self.residual, self.direction, size) / bent
+            add_scaled(dual, dual, stride, self.weighed, entries)
+            add_scaled(self.step, self.step, stride, self.direction, size)
+            poll_interrupt(&self.due)
+        return False
+
+    cdef int predict(self, const double* step) except -1 nogil:
+        """The `change` of the prediction, and that times the loss's Hessian."""
+        cdef Py_ssize_t entries = self.at.design.length
+        combine_columns(self.dense, self.rank, self.layout, step, self.change)
+        if self.sparse.count:
+            self.at.design.predict(step + self.rank * self.at.k, self.sparse, self.weighed)
+            add_scaled(self.change, self.change, 1, self.weighed, entries)
+        memcpy(self.weighed, self.change, entries * sizeof(double))
+        self.at.fidelity.weigh(self.weighed)
+        return 0
+
+    cdef double correlate(self, const double* dual) except -1 nogil:
+        """Set the `residual`, and return its largest entry per unit length of its column."""
+        cdef Py_ssize_t i
+        cdef double largest = 0
+        correlate_columns(self.dense, self.rank, self.layout, dual, self.residual)
+        if self.sparse.count:
+            self.at.design.correlate(dual, self.sparse, self.residual + self.rank * self.at.k)
+        for i in range(self.size):
+            if self.lengths[i] and not fabs(self.residual[i]) <= largest * self.lengths[i]:
+                largest = fabs(self.residual[i]) / self.lengths[i]
+        return largest
+
+    cdef double cancelled(self) noexcept nogil:
+        """Σ‖a_j‖·|x_j| over the members, here or after the step; 0 unless those terms cancel."""
+        cdef Py_ssize_t i, k = self.at.k, dense = self.rank * self.at.k
+        cdef double terms = 0, moved = sqrt(dot(self.step, self.step, dense))
+        for i in range(self.at.size):
+            terms += self.magnitudes[self.at.live.index[i // k] * k + i % k] * fabs(self.at.x[i])
+        for i in range(dense, self.size):
+            terms += self.lengths[i] * fabs(self.step[i])
+        terms += self.condition * moved
+        cdef double whole = self.at.fidelity.primal_length(self.at.prediction) + moved
+        return terms if terms > CANCELLING * whole else 0

@@ -1,0 +1,15 @@
+from slep._ext.core.padding cimport padded
+from slep._ext.core.workspace cimport Workspace
+
+
+cdef class Arena(Workspace):
+    cdef char* memory
+    cdef Py_ssize_t capacity, used
+
+    cdef bint make_room(self, Py_ssize_t more, Py_ssize_t afresh) except -1 nogil
+    cdef void* take(self, Py_ssize_t size) noexcept nogil
+
+
+cdef inline Py_ssize_t in_lines(Py_ssize_t size) noexcept nogil:
+    """Bytes, rounded up to whole cache lines."""
+    return padded(size, 64)

@@ -1,0 +1,26 @@
+"""Memory for a cache whose entries are never freed one by one."""
+
+cimport cython
+
+from slep._ext.core.workspace cimport Workspace
+
+
+@cython.final
+cdef class Arena(Workspace):
+    """Pieces are taken one after the other. When it is full, it starts again empty."""
+
+    cdef bint make_room(self, Py_ssize_t more, Py_ssize_t afresh) except -1 nogil:
+        """Ensure room for `more` bytes, or else empty it, with room for `afresh`, and say so."""
+        if self.memory and self.used + more <= self.capacity:
+            return False
+        self.used = 0
+        if not self.memory or 1.2 * afresh > self.capacity:
+            with gil:
+                self.owned.clear()
+                self.capacity = afresh + min(3 * afresh, max(afresh // 2, 2 ** 22))
+                self.memory = <char*> self.reserve(self.capacity)
+        return True
+
+    cdef void* take(self, Py_ssize_t size) noexcept nogil:
+        self.used += in_lines(size)
+        return self.memory + self.used - in_lines(size)

@@ -1,0 +1,27 @@
+from slep._ext.certified.inner.anderson cimport Anderson
+from slep._ext.certified.inner.block_hessian cimport BlockHessian
+from slep._ext.certified.inner.blocks cimport Blocks
+from slep._ext.certified.inner.inner_solver cimport Effort
+from slep._ext.certified.inner.momentum cimport Momentum
+
+
+cdef class BlockDescent(Momentum):
+    cdef Blocks blocks
+    cdef BlockHessian hessian
+    cdef Anderson anderson
+    cdef Py_ssize_t revision, block
+    cdef double lipschitz
+    cdef double* gradient  # where the Hessian's step is 0
+    # The rows of the block in hand.
+    cdef double* origin
+    cdef double* slope
+    cdef double* rows
+    cdef double* totals
+
+    cdef int prepare(self) except -1
+    cdef bint minimise_whole(self, double* z, Effort* effort) except -1 nogil
+    cdef void start_at(self, const double* z) noexcept nogil
+    cdef void rebase(self) noexcept nogil
+    cdef double sweep(self, double* z, double* residual) except -1 nogil
+    cdef double visit(self, Py_ssize_t block) except? -2 nogil
+    cdef int try_extrapolation(self, double* z, double energy) except -1 nogil

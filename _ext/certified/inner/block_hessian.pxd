@@ -1,0 +1,58 @@
+from slep._ext.certified.inner.arena cimport Arena
+from slep._ext.certified.inner.blocks cimport Blocks
+from slep._ext.certified.inner.rough_columns cimport RoughColumns
+from slep._ext.certified.iterate cimport Iterate
+from slep._ext.core.workspace cimport Workspace
+from slep._ext.simd.strips cimport Strip
+
+
+cdef struct Record:
+    # What is known of one block. Its arrays have a part for each metric.
+    Py_ssize_t width
+    double lipschitz
+    double* means
+    double* gram
+
+
+cdef class BlockHessian(Workspace):
+    cdef Iterate at
+    cdef Blocks blocks
+    cdef RoughColumns columns
+    cdef Py_ssize_t metrics, length, revision
+    cdef bint uniform
+    cdef double scale
+    cdef float* weights
+    cdef double* masses
+    cdef double* frozen
+
+    cdef float* change
+    cdef double* totals
+
+    cdef Arena lists, arena
+    cdef Strip* strips
+    cdef double* units
+    cdef Record** records
+    cdef Record** record_of
+    cdef float* scratch
+    cdef double* products
+
+    cdef int update(self, bint afresh) except -1 nogil
+    cdef void clear(self) noexcept nogil
+    cdef void add_slope(self, Py_ssize_t block, double* gradient) noexcept nogil
+    cdef void move(self, Py_ssize_t block, const double* step) noexcept nogil
+    cdef void curve(self, Py_ssize_t block, const double* step, double* out) noexcept nogil
+    cdef double energy(self, const float* change, double* totals) noexcept nogil
+
+    cdef inline void read(
+        self, Py_ssize_t block, const float* change, const double* totals, double* gradient
+    ) noexcept nogil
+    cdef inline void write(
+        self, Py_ssize_t block, const double* step, float* change, double* totals
+    ) noexcept nogil
+    cdef inline const float* weights_of(self, Py_ssize_t task) noexcept nogil
+    cdef void freeze_weights(self) noexcept nogil
+    cdef int list_columns(self) except -1 nogil
+    cdef int find_records(self, bint afresh) except -1 nogil
+    cdef Record* known_record(self, Py_ssize_t block) noexcept nogil
+    cdef Record* make_record(self, Py_ssize_t block) noexcept nogil
+    cdef void measure(self, Py_ssize_t first, Record* record, Py_ssize_t metric) noexcept nogil

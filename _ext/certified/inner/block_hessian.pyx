@@ -1,0 +1,256 @@
+"""The Hessian on the working set, as rough columns and the Gram matrix of each block.
+
+In each task it is Âᵀ(D - d·dᵀ/Σd)Â, where D = diag(d) is the loss's curvature and the second term
+belongs to the intercept. A step δ is held as u = Â·δ, so that (Hδ)_j = ⟨Â_j, D·u⟩ - mean_j·Σd·u.
+"""
+
+cimport cython
+from libc.string cimport memcpy, memset
+
+from slep._ext.certified.inner.arena cimport Arena, in_lines
+from slep._ext.certified.inner.blocks cimport Blocks
+from slep._ext.certified.inner.rough_columns cimport RoughColumns
+from slep._ext.certified.iterate cimport Iterate
+from slep._ext.core.padding cimport padded
+from slep._ext.core.workspace cimport Workspace
+from slep._ext.simd.panels cimport PANEL, symmetric_product
+from slep._ext.simd.strips cimport Strip, add_strips, correlate_strips
+from slep._ext.simd.vectors cimport largest_magnitude, scale_and_shift
+
+# The curvature is taken again when it has moved by this share.
+cdef double STALE = 0.05
+# Single precision loses this share of an uncentred square, so the diagonal is raised by it.
+cdef double ROUNDING = 2e-7
+# The Gram matrix of a wider block costs more than it saves.
+cdef Py_ssize_t WIDEST = 200
+
+
+cdef inline Py_ssize_t stride_of(Py_ssize_t width) noexcept nogil:
+    """Of a block's Gram matrix; 0 if it has none."""
+    return 1 if width == 1 else padded(width, PANEL) if width <= WIDEST else 0
+
+
+cdef inline Py_ssize_t bytes_of(Py_ssize_t width, Py_ssize_t metrics) noexcept nogil:
+    return in_lines(sizeof(Record) + 8 * metrics * width * (1 + stride_of(width)))
+
+
+@cython.final
+cdef class BlockHessian(Workspace):
+    """`change` is u and `totals` is Σd·u by task. Tasks with the same Hessian share one metric."""
+
+    def __init__(self, Iterate at not None, Blocks blocks not None):
+        cdef Py_ssize_t i, first = at.fidelity.starts[1]
+        cdef const double* weights = at.fidelity.weights
+        cdef bint alike = at.fidelity.quadratic and at.design.layout.shared
+        self.at, self.blocks, self.revision = at, blocks, -1
+        self.columns = RoughColumns(at.design, at.fidelity)
+        self.lists, self.arena = Arena(), Arena()
+        self.uniform, self.length = at.fidelity.quadratic, self.columns.length
+        for i in range(at.fidelity.length):
+            alike &= i < first or weights[i] == weights[i - first]
+            self.uniform &= weights[i] == weights[0]
+        self.metrics = 1 if alike else at.k
+        self.weights = <float*> self.zeros(3 * self.length // 2)
+        self.change, self.scratch = self.weights + self.length, self.weights + 2 * self.length
+        self.masses, self.totals = self.doubles(at.k), self.doubles(2 * at.k)
+        self.frozen, self.products = self.zeros(at.fidelity.length), self.doubles(at.n)
+        self.record_of = <Record**> self.zeros(at.n)
+
+    cdef int update(self, bint afresh) except -1 nogil:
+        """Follow the iterate, whose live features have been cut into the blocks."""
+        cdef bint stale = afresh or not self.scale or self.at.fidelity.drift(self.frozen, 1) > STALE
+        if stale:
+            self.freeze_weights()
+        if self.revision != self.at.revision:
+            self.list_columns()
+        if stale or self.revision != self.at.revision:
+            self.find_records(stale)
+        self.revision = self.at.revision
+        return 0
+
+    cdef void freeze_weights(self) noexcept nogil:
+        """d = scale·weights, of which none is so small as to slow single precision down."""
+        cdef Py_ssize_t task, i, start
+        cdef const Py_ssize_t* starts = self.at.fidelity.starts
+        cdef double weight
+        memcpy(self.frozen, self.at.fidelity.curvature, starts[self.at.k] * sizeof(double))
+        self.scale = largest_magnitude(self.frozen, starts[self.at.k])
+        for task in range(self.at.k):
+            start, self.masses[task] = self.columns.starts[task] - starts[task], 0
+            for i in range(starts[task], starts[task + 1]):
+                weight = max(self.frozen[i] / self.scale, 1e-12) if self.frozen[i] > 0 else 0
+                self.weights[start + i] = <float> weight
+                self.masses[task] += weight
+
+    cdef int list_columns(self) except -1 nogil:
+        """Segment by segment, in the order of the blocks."""
+        cdef Py_ssize_t i, segment, source, count = self.at.live.count
+        cdef Py_ssize_t segments = self.columns.segments, size = count * segments
+        self.columns.load(self.at.live)
+        self.lists.used = 0
+        self.lists.make_room(size * (sizeof(Strip) + 16) + 192, size * (sizeof(Strip) + 16) + 192)
+        self.strips = <Strip*> self.lists.take(size * sizeof(Strip))
+        self.units = <double*> self.lists.take(size * sizeof(double))
+        self.records = <Record**> self.lists.take(count * sizeof(Record*))
+        for segment in range(segments):
+            for i in range(count):
+                source = self.at.live.index[self.blocks.order[i]] * segments + segment
+                self.strips[segment * count + i] = self.columns.strips[source]
+                self.units[segment * count + i] = self.columns.units[source]
+        return 0
+
+    cdef int find_records(self, bint afresh) except -1 nogil:
+        cdef Py_ssize_t block, size, more = 0, whole = 0
+        cdef const Py_ssize_t* starts = self.blocks.starts
+        for block in range(self.blocks.count):
+            size = bytes_of(starts[block + 1] - starts[block], self.metrics)
+            self.records[block] = self.known_record(block)
+            whole += size
+            more += 0 if self.records[block] else size
+        if self.arena.make_room(self.arena.capacity + 1 if afresh else more, whole):
+            memset(self.record_of, 0, self.at.n * sizeof(Record*))
+            memset(self.records, 0, self.blocks.count * sizeof(Record*))
+        for block in range(self.blocks.count):
+            if not self.records[block]:
+                self.records[block] = self.make_record(block)
+        return 0
+
+    cdef Record* known_record(self, Py_ssize_t block) noexcept nogil:
+        """The record of an earlier block of just these features, or NULL."""
+        cdef Py_ssize_t i, first = self.blocks.starts[block], stop = self.blocks.starts[block + 1]
+        cdef Record* record = self.record_of[self.at.live.index[self.blocks.order[first]]]
+        for i in range(first + 1, stop):
+            if self.record_of[self.at.live.index[self.blocks.order[i]]] != record:
+                return NULL
+        return record if record and record.width == stop - first else NULL
+
+    cdef Record* make_record(self, Py_ssize_t block) noexcept nogil:
+        cdef Py_ssize_t i, metric, first = self.blocks.starts[block]
+        cdef Py_ssize_t width = self.blocks.starts[block + 1] - first
+        cdef Record* record = <Record*> self.arena.take(bytes_of(width, self.metrics))
+        memset(record, 0, bytes_of(width, self.metrics))
+        record.width, record.means = width, <double*> (record + 1)
+        record.gram = record.means + self.metrics * width
+        for metric in range(self.metrics):
+            self.measure(first, record, metric)
+        for i in range(first, first + width):
+            self.record_of[self.at.live.index[self.blocks.order[i]]] = record
+        return record
+
+    cdef void measure(self, Py_ssize_t first, Record* record, Py_ssize_t metric) noexcept nogil:
+        """The weighted means of the block's strips, and its part of the Hessian."""
+        cdef Py_ssize_t i, j, width = record.width, stride = stride_of(width)
+        cdef Py_ssize_t place = first + metric % self.columns.segments * self.at.live.count
+        cdef const Strip* strips = self.strips + place
+        cdef const double* units = self.units + place
+        cdef const float* weights = self.weights + self.columns.starts[metric]
+        cdef double* means = record.means + metric * width
+        cdef double* gram = record.gram + metric * width * stride
+        cdef double mass = self.masses[metric], one = 1, minus_one = -1, entry
+        cdef const float* column
+        if self.at.fidelity.has_intercept:
+            correlate_strips(strips, width, weights, NULL, means)
+        for i in range(width):
+            means[i] /= mass
+        for i in range(width if stride else 0):
+            column = strips[i].values
+            if strips[i].rows:
+                add_strips(strips + i, 1, &one, self.scratch)
+                column = self.scratch
+            correlate_strips(strips, i + 1, column, self.weights_of(metric), self.products)
+            if strips[i].rows:
+                add_strips(strips + i, 1, &minus_one, self.scratch)
+            self.products[i] = max(self.products[i], mass * means[i] * means[i]) * (1 + ROUNDING)
+            for j in range(i + 1):
+                entry = (self.products[j] - mass * means[i] * means[j]) * units[i] * units[j]
+                gram[i * stride + j] = gram[j * stride + i] = self.scale * entry
+            gram[i * stride + i] += self.at.ridge
+            record.lipschitz = max(record.lipschitz, gram[i * stride + i])
+
+    cdef inline const float* weights_of(self, Py_ssize_t task) noexcept nogil:
+        return NULL if self.uniform else self.weights + self.columns.starts[task]
+
+    cdef void clear(self) noexcept nogil:
+        memset(self.change, 0, self.length * sizeof(float))
+        memset(self.totals, 0, self.at.k * sizeof(double))
+
+    cdef void add_slope(self, Py_ssize_t block, double* gradient) noexcept nogil:
+        """Add the block's rows of Hδ, less the ridge."""
+        self.read(block, self.change, self.totals, gradient)
+
+    cdef void move(self, Py_ssize_t block, const double* step) noexcept nogil:
+        """Add to the block's rows of δ."""
+        self.write(block, step, self.change, self.totals)
+
+    cdef inline void read(
+        self, Py_ssize_t block, const float* change, const double* totals, double* gradient
+    ) noexcept nogil:
+        cdef const Record* record = self.records[block]
+        cdef const double* means = record.means
+        cdef Py_ssize_t task, i, start, k = self.at.k, place = self.blocks.starts[block]
+        for task in range(k):
+            start = self.columns.starts[task]
+            correlate_strips(
+                self.strips + place, record.width, change + start, self.weights_of(task),
+                self.products,
+            )
+            for i in range(record.width):
+                gradient[i * k + task] += self.scale * self.units[place + i] * (
+                    self.products[i] - means[i] * totals[task]
+                )
+            place += self.at.live.count if self.columns.segments > 1 else 0
+            means += record.width if self.metrics > 1 else 0
+
+    cdef inline void write(
+        self, Py_ssize_t block, const double* step, float* change, double* totals
+    ) noexcept nogil:
+        cdef const Record* record = self.records[block]
+        cdef const double* means = record.means
+        cdef Py_ssize_t task, i, k = self.at.k, place = self.blocks.starts[block]
+        cdef double shift
+        for task in range(k):
+            shift = 0
+            for i in range(record.width):
+                self.products[i] = step[i * k + task] * self.units[place + i]
+                shift += self.products[i] * means[i]
+            totals[task] += shift * self.masses[task]
+            add_strips(
+                self.strips + place, record.width, self.products, change + self.columns.starts[task]
+            )
+            place += self.at.live.count if self.columns.segments > 1 else 0
+            means += record.width if self.metrics > 1 else 0
+
+    cdef void curve(self, Py_ssize_t block, const double* step, double* out) noexcept nogil:
+        """Multiply by the block's own part of H, ridge included."""
+        cdef const Record* record = self.records[block]
+        cdef const double* gram = record.gram
+        cdef Py_ssize_t task, width = record.width
+        cdef double* totals = self.totals + self.at.k
+        if width > WIDEST:
+            memset(totals, 0, self.at.k * sizeof(double))
+            self.write(block, step, self.scratch, totals)
+            scale_and_shift(out, step, self.at.ridge, 0, width * self.at.k)
+            self.read(block, self.scratch, totals, out)
+            memset(self.scratch, 0, self.length * sizeof(float))
+            return
+        for task in range(self.at.k):
+            if width == 1:
+                out[task] = gram[0] * step[task]
+            else:
+                symmetric_product(gram, width, step + task, self.at.k, out + task)
+            gram += width * stride_of(width) if self.metrics > 1 else 0
+
+    cdef double energy(self, const float* change, double* totals) noexcept nogil:
+        """δᵀHδ, less the ridge, for another u. Its totals are written too."""
+        cdef Py_ssize_t task, start
+        cdef Strip strip
+        cdef double result = 0, squares
+        for task in range(self.at.k):
+            start = self.columns.starts[task]
+            strip = Strip(change + start, NULL, self.columns.starts[task + 1] - start)
+            correlate_strips(&strip, 1, change + start, self.weights + start, &squares)
+            totals[task] = 0
+            if self.at.fidelity.has_intercept:
+                correlate_strips(&strip, 1, self.weights + start, NULL, totals + task)
+            result += squares - totals[task] * totals[task] / self.masses[task]
+        return self.scale * result

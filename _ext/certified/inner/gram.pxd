@@ -1,0 +1,29 @@
+from slep._ext.certified.iterate cimport Iterate
+from slep._ext.core.cholesky cimport SubsetCholesky
+from slep._ext.core.layout cimport Column
+from slep._ext.core.workspace cimport Workspace
+
+
+cdef class Gram(Workspace):
+    cdef Iterate at
+    cdef SubsetCholesky factor
+    cdef double* matrix
+    cdef Py_ssize_t count, capacity, revision
+    cdef Py_ssize_t* features
+    cdef Py_ssize_t* slots
+    cdef double scale, frozen_total
+    cdef double* frozen
+
+    cdef unsigned char* is_live
+    cdef double* panel
+    cdef double* column
+    cdef double* products
+
+    cdef int update(self, bint afresh) except -1 nogil
+    cdef void empty(self) noexcept nogil
+    cdef void evict(self) noexcept nogil
+    cdef void move(self, Py_ssize_t source, Py_ssize_t target) noexcept nogil
+    cdef int grow(self, Py_ssize_t capacity) except -1
+    cdef int extend(self, Py_ssize_t first) except -1 nogil
+    cdef void weigh(self, Py_ssize_t j, Column column) noexcept nogil
+    cdef void set_row(self, Py_ssize_t slot, double* products, Py_ssize_t step) noexcept nogil

@@ -1,0 +1,174 @@
+"""The Hessian of one task on the working set, as a matrix that grows and shrinks with it."""
+
+cimport cython
+from libc.string cimport memcpy, memset
+
+from slep._ext.certified.iterate cimport Iterate
+from slep._ext.core.cholesky cimport SubsetCholesky
+from slep._ext.core.features cimport Features
+from slep._ext.core.interrupts cimport poll_interrupt
+from slep._ext.core.layout cimport Column
+from slep._ext.core.workspace cimport Workspace
+from slep._ext.simd.columns cimport correlate_columns, scatter
+from slep._ext.simd.panels cimport PANEL, correlate_panel
+from slep._ext.simd.vectors cimport dot, multiply, scale_and_shift
+
+import numpy as np
+
+# The matrix is made again when the curvature has moved by this share, apart from its size.
+cdef double STALE = 0.1
+# Raising the diagonal by this share keeps dependent columns apart, and moves no fixed point.
+cdef double DAMPING = 1e-11
+
+
+@cython.final
+cdef class Gram(Workspace):
+    """H = scale·matrix on `count` slots, whose rows lie `capacity` apart.
+
+    Slot s holds features[s], and slots[j] is the inverse, or -1. Every live feature has a slot.
+    `factor` is that of some slots; it is kept valid, and its user chooses the members.
+    """
+
+    def __init__(self, Iterate at not None):
+        self.at, self.revision, self.scale = at, -1, 1
+        self.features, self.slots = self.integers(at.n), self.integers(at.n)
+        memset(self.slots, -1, at.n * sizeof(Py_ssize_t))
+        self.is_live = <unsigned char*> self.reserve(at.n)
+        self.frozen, self.column = self.doubles(at.design.length), self.doubles(at.design.length)
+        self.grow(min(at.n, 184))
+
+    cdef int update(self, bint afresh) except -1 nogil:
+        """Follow the iterate. The design's store must have room for 1.25 times its columns."""
+        cdef Py_ssize_t i, j, first, wanted = 0
+        cdef Features live = self.at.live
+        if self.count and not self.at.fidelity.quadratic:
+            # The ridge must not be scaled, and is in the matrix.
+            if not self.at.ridge:
+                self.scale = self.at.fidelity.total_curvature[0] / self.frozen_total
+            if afresh or self.at.fidelity.drift(self.frozen, self.scale) > STALE:
+                self.empty()
+        if self.count == 0:
+            memcpy(self.frozen, self.at.fidelity.curvature, self.at.design.length * sizeof(double))
+            self.frozen_total, self.scale = self.at.fidelity.total_curvature[0], 1
+        elif self.revision == self.at.revision:
+            return 0
+        self.revision = self.at.revision
+        for i in range(live.count):
+            wanted += self.slots[live.index[i]] < 0
+        if self.count + wanted > min(1.2 * live.count, self.capacity):
+            self.evict()
+        if self.count + wanted > self.capacity:
+            with gil:
+                self.grow(min(self.at.n, live.count * 3 // 2 // 16 * 16 + 24))
+        first = self.count
+        for i in range(live.count):
+            j = live.index[i]
+            if self.slots[j] < 0:
+                self.slots[j], self.features[self.count] = self.count, j
+                self.count += 1
+        return self.extend(first) if wanted else 0
+
+    cdef void empty(self) noexcept nogil:
+        cdef Py_ssize_t slot
+        for slot in range(self.count):
+            self.slots[self.features[slot]] = -1
+        self.count = self.factor.count = 0
+
+    cdef void evict(self) noexcept nogil:
+        """Free the slots of features that are no longer live, and close the gaps."""
+        cdef Py_ssize_t i, slot
+        memset(self.is_live, 0, self.count)
+        for i in range(self.at.live.count):
+            if self.slots[self.at.live.index[i]] >= 0:
+                self.is_live[self.slots[self.at.live.index[i]]] = True
+        for i in range(self.factor.count - 1, -1, -1):
+            if not self.is_live[self.factor.members[i]]:
+                self.factor.remove(i)
+        for i in range(self.factor.count):
+            self.factor.members[i] = self.features[self.factor.members[i]]
+        for slot in range(self.count - 1, -1, -1):
+            if not self.is_live[slot]:
+                self.slots[self.features[slot]] = -1
+                self.count -= 1
+                if slot < self.count:
+                    self.move(self.count, slot)
+        for i in range(self.factor.count):
+            self.factor.members[i] = self.slots[self.factor.members[i]]
+
+    cdef void move(self, Py_ssize_t source, Py_ssize_t target) noexcept nogil:
+        cdef double* row = self.matrix + target * self.capacity
+        cdef Py_ssize_t i
+        memcpy(row, self.matrix + source * self.capacity, (source + 1) * sizeof(double))
+        row[target] = row[source]
+        for i in range(source):
+            self.matrix[i * self.capacity + target] = row[i]
+        self.features[target] = self.features[source]
+        self.slots[self.features[target]] = target
+
+    cdef int grow(self, Py_ssize_t capacity) except -1:
+        """The factor holds the matrix; it starts again with no members."""
+        cdef Py_ssize_t i
+        cdef SubsetCholesky factor = SubsetCholesky(np.empty((capacity, capacity)))
+        cdef double* matrix = <double*> factor.matrix
+        for i in range(self.count):
+            memcpy(matrix + i * capacity, self.matrix + i * self.capacity, 8 * self.count)
+        self.factor, self.matrix, self.capacity = factor, matrix, capacity
+        self.products = self.doubles(capacity * PANEL)
+        return 0
+
+    cdef int extend(self, Py_ssize_t first) except -1 nogil:
+        """Compute the rows from `first` on.
+
+        A new column is centred and weighted. It then sums to 0, so the others need no centring.
+        """
+        cdef Features features = Features(self.features, self.count)
+        cdef const Column* columns = self.at.design.columns.fetch(features)
+        cdef Py_ssize_t i, slot, stop, lanes
+        cdef double due = 0
+        if self.panel == NULL:
+            with gil:
+                self.panel = self.zeros(self.at.design.length * PANEL)
+        while first < self.count:
+            # A panel costs as much as three single columns.
+            lanes = PANEL if self.count - first > 2 else 1
+            stop = min(first + lanes, self.count)
+            for slot in range(first, stop):
+                self.weigh(self.features[slot], columns[slot])
+                for i in range(self.at.design.length if lanes > 1 else 0):
+                    self.panel[i * PANEL + slot - first] = self.column[i]
+            if lanes > 1:
+                correlate_panel(columns, stop, self.panel, self.products)
+            else:
+                correlate_columns(columns, stop, self.at.design.layout, self.column, self.products)
+            for slot in range(first, stop):
+                self.set_row(slot, self.products + slot - first, lanes)
+            first = stop
+            poll_interrupt(&due)
+        return 0
+
+    cdef void weigh(self, Py_ssize_t j, Column column) noexcept nogil:
+        """Leave feature j, centred and times the curvature, in `column`."""
+        cdef Py_ssize_t m = self.at.design.length
+        cdef double scale = self.at.design.scale[j] if self.at.design.scale else 1, mean = 0
+        cdef const double* values = column.values
+        if column.rows:
+            memset(self.column, 0, m * sizeof(double))
+            scatter(column, 1, self.column)
+            values = self.column
+        if self.at.fidelity.has_intercept:
+            # In two steps, so that the weighted sum is 0 to the rounding of the centred entries.
+            scale_and_shift(self.column, values, 1, -self.at.design.centre[j], m)
+            values = self.column
+            mean = dot(values, self.frozen, m) / self.frozen_total
+        scale_and_shift(self.column, values, scale, -scale * mean, m)
+        multiply(self.column, self.column, self.frozen, m)
+
+    cdef void set_row(self, Py_ssize_t slot, double* products, Py_ssize_t step) noexcept nogil:
+        """Up to the diagonal, and its mirror image."""
+        cdef const double* scale = self.at.design.scale
+        cdef double* row = self.matrix + slot * self.capacity
+        cdef Py_ssize_t other
+        for other in range(slot + 1):
+            row[other] = products[other * step] * (scale[self.features[other]] if scale else 1)
+            self.matrix[other * self.capacity + slot] = row[other]
+        row[slot] = max(row[slot] * (1 + DAMPING) + self.at.ridge, 1e-290)

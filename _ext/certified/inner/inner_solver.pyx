@@ -1,0 +1,22 @@
+"""What every inner solver provides."""
+
+from slep._ext.certified.iterate cimport Iterate
+from slep._ext.core.workspace cimport Workspace
+
+
+cdef class Model(Workspace):
+    """The objective on the live features, with the loss replaced by a quadratic at the iterate.
+
+    The gradient of that quadratic is exact. Its Hessian H may be rough or out of date: this costs
+    steps but no accuracy, since the solver evaluates and certifies each step on the true problem.
+    """
+
+    def __init__(self, Iterate at not None):
+        self.at = at
+
+    cdef bint minimise(self, double* z, Effort* effort) except -1 nogil:
+        """Move z, which is the iterate or a better guess, towards the minimiser; leave exact zeros.
+
+        A model that does not suit this working set returns False, and the next one is asked.
+        """
+        raise NotImplementedError

@@ -1,0 +1,201 @@
+"""Descent row by row for many responses on one matrix, through the Gram matrix that they share.
+
+A sweep then costs one matrix product whose size does not depend on the number of samples.
+"""
+
+cimport cython
+from libc.math cimport sqrt
+from libc.string cimport memcpy, memset
+
+from slep._ext.certified.inner.anderson cimport Anderson
+from slep._ext.certified.inner.arena cimport Arena
+from slep._ext.certified.inner.blocks cimport Blocks
+from slep._ext.certified.inner.inner_solver cimport Effort, Model, finished
+from slep._ext.certified.iterate cimport Iterate
+from slep._ext.core.interrupts cimport poll_interrupt
+from slep._ext.core.tiled cimport Operand, Product, add_columns
+from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference, scale_and_shift
+
+# The rows whose moves reach the others in one product.
+cdef Py_ssize_t PANEL = 32
+# The Gram matrix of this many rows takes 72 MB.
+cdef Py_ssize_t MOST_ROWS = 3000
+# It is made k columns to a product with the design, so it pays up to this many rows a response.
+cdef Py_ssize_t ROWS_A_RESPONSE = 50
+
+
+@cython.final
+cdef class RowDescent(Model):
+    """For squares on a shared matrix, and `blocks` that are single rows.
+
+    `gram` is H on the `count` features listed in `features`. `state` holds the point and then
+    H times its step from the iterate, so that Anderson's extrapolation mixes both.
+    """
+
+    cdef Blocks blocks
+    cdef Anderson anderson
+    cdef Arena held, spare, scratch
+    cdef readonly bint alike
+    cdef readonly Py_ssize_t most
+    cdef Py_ssize_t revision, count
+    cdef Py_ssize_t* features
+    cdef Py_ssize_t* sources
+    cdef double* gram
+    cdef double* state
+    cdef double* gradient
+    cdef double* slopes
+    cdef double* change
+    cdef double due
+
+    def __init__(self, Iterate at not None, Blocks blocks not None):
+        cdef Py_ssize_t i, m = at.design.matrix.m
+        Model.__init__(self, at)
+        self.blocks, self.anderson, self.revision = blocks, Anderson(), -1
+        self.held, self.spare, self.scratch = Arena(), Arena(), Arena()
+        self.alike = at.fidelity.quadratic and at.design.layout.shared
+        for i in range(m, at.design.length):
+            self.alike &= at.fidelity.weights[i] == at.fidelity.weights[i - m]
+        self.most = min(MOST_ROWS, ROWS_A_RESPONSE * at.k, at.design.matrix.entries // at.n)
+        self.features, self.sources = self.integers(self.most), self.integers(self.most)
+        self.slopes, self.change = self.doubles(PANEL * at.k), self.doubles(at.design.length)
+
+    cdef bint minimise(self, double* z, Effort* effort) except -1 nogil:
+        cdef Py_ssize_t size = self.at.size
+        cdef double gain
+        cdef float no_image = 0
+        if not self.alike or self.at.live.count > self.most:
+            return False
+        if self.revision != self.at.revision:
+            self.follow()
+        add_scaled(self.gradient, self.at.gradient, self.at.ridge, self.at.x, size)
+        add_scaled(self.state, z, -1, self.at.x, size)
+        memset(self.state + size, 0, size * sizeof(double))
+        if dot(self.state, self.state, size) > 0:
+            self.spread(0, self.count, self.state)
+        memcpy(self.state, z, size * sizeof(double))
+        self.anderson.reset(2 * size, 0)
+        while True:
+            gain = self.sweep(self.anderson.next_residual())
+            if finished(effort, gain) or gain <= 1e-28 * self.at.objective:
+                break
+            if self.anderson.extrapolate(self.state, &no_image) and self.rise() <= 0:
+                memcpy(self.state, self.anderson.point, 2 * size * sizeof(double))
+            poll_interrupt(&self.due)
+        memcpy(z, self.state, size * sizeof(double))
+        return True
+
+    cdef double sweep(self, double* moves) except -1 nogil:
+        """Minimise over each row, and return the gain. The moves are noted in the rows' metric."""
+        cdef Py_ssize_t i, rows, first = 0, k = self.at.k, size = self.at.size
+        while first < self.count:
+            rows = min(PANEL, self.count - first)
+            add_scaled(
+                self.slopes, self.gradient + first * k, 1, self.state + size + first * k, rows * k
+            )
+            for i in range(rows):
+                self.visit(first + i, rows - 1 - i, self.slopes + i * k, moves + (first + i) * k)
+            self.spread(first, rows, moves + first * k)
+            first += rows
+        self.blocks.rest()
+        for i in range(self.count):
+            scale_and_shift(moves + i * k, moves + i * k, sqrt(self.curvature(i)), 0, k)
+        memset(moves + size, 0, size * sizeof(double))
+        return dot(moves, moves, size)
+
+    cdef inline double curvature(self, Py_ssize_t row) noexcept nogil:
+        """A zero column has none, and any step is right."""
+        cdef double entry = self.gram[row * self.count + row]
+        return entry if entry > 1e-290 else 1e-20
+
+    cdef int visit(
+        self, Py_ssize_t row, Py_ssize_t later, double* slope, double* move
+    ) except -1 nogil:
+        """Move one row, and tell the slopes of the `later` rows of its panel, which follow it."""
+        cdef Py_ssize_t i, t, k = self.at.k
+        cdef const double* products = self.gram + row * self.count + row
+        cdef double* z = self.state + row * k
+        cdef double rate = 1 / self.curvature(row)
+        cdef bint moved = False
+        add_scaled(slope, z, -rate, slope, k)
+        self.blocks.prox(row, slope, rate * self.at.lam)
+        for t in range(k):
+            move[t], z[t] = slope[t] - z[t], slope[t]
+            moved |= move[t] != 0
+        for i in range(1, later + 1 if moved else 0):
+            add_scaled(slope + i * k, slope + i * k, products[i], move, k)
+        return 0
+
+    cdef int spread(self, Py_ssize_t first, Py_ssize_t rows, double* moves) except -1 nogil:
+        """Add H times the moves of these rows to the second half of the state."""
+        cdef Py_ssize_t k = self.at.k, count = self.count
+        cdef Product product = Product(
+            k, count, rows, 1, Operand(moves, 1, k), Operand(self.gram + first * count, 1, count),
+            self.state + self.at.size, k,
+        )
+        return self.at.design.crew.divide(add_columns, &product, count, 64, k * count * rows / 16.0)
+
+    cdef double rise(self) except? -1 nogil:
+        """Of the model, from the point to Anderson's guess, less what rounding may hide."""
+        cdef Py_ssize_t size = self.at.size
+        cdef const double* guess = self.anderson.point
+        cdef double rise = dot_with_difference(self.gradient, guess, self.state, size)
+        rise += dot_with_difference(guess + size, guess, self.state, size) / 2
+        rise += dot_with_difference(self.state + size, guess, self.state, size) / 2
+        rise += self.at.lam * (self.at.penalty.value(guess) - self.at.penalty.value(self.state))
+        return rise - 1e-15 * self.at.objective
+
+    cdef int follow(self) except -1 nogil:
+        """Make `gram` that of the live features, keeping the entries that are known."""
+        cdef Py_ssize_t i, j, source = 0, count = self.at.live.count, size = self.at.size
+        cdef double* gram = take(self.spare, count * count)
+        cdef bint known
+        for i in range(count):
+            while source < self.count and self.features[source] < self.at.live.index[i]:
+                source += 1
+            known = source < self.count and self.features[source] == self.at.live.index[i]
+            self.sources[i] = source if known else -1
+        for i in range(count):
+            source = self.sources[i] * self.count
+            for j in range(count if source >= 0 and self.count else 0):
+                gram[i * count + j] = self.gram[source + max(self.sources[j], 0)]
+        with gil:
+            self.held, self.spare = self.spare, self.held
+        memcpy(self.features, self.at.live.index, count * sizeof(Py_ssize_t))
+        self.gram, self.count, self.revision = gram, count, self.at.revision
+        self.state = take(self.scratch, 3 * size)
+        self.gradient = self.state + 2 * size
+        self.blocks.cut(self.at.live)
+        i = 0
+        while i < count:
+            i = self.measure(i)
+            poll_interrupt(&self.due)
+        return 0
+
+    cdef Py_ssize_t measure(self, Py_ssize_t first) except -1 nogil:
+        """Compute up to k new rows of `gram`, one in each response; returns the row after them."""
+        cdef Py_ssize_t i, row, stop = first, task = 0, k = self.at.k, count = self.count
+        cdef double* out = self.gradient
+        memset(self.state, 0, self.at.size * sizeof(double))
+        while stop < count and task < k:
+            if self.sources[stop] < 0:
+                self.state[stop * k + task] = 1
+                task += 1
+            stop += 1
+        if task:
+            self.at.design.predict(self.state, self.at.live, self.change)
+            self.at.fidelity.weigh(self.change)
+            self.at.design.correlate(self.change, self.at.live, out)
+        for row in range(first, stop):
+            if self.sources[row] < 0:
+                out[row * k] += self.at.ridge
+                for i in range(count):
+                    self.gram[row * count + i] = self.gram[i * count + row] = out[i * k]
+                out += 1
+        return stop
+
+
+cdef double* take(Arena arena, Py_ssize_t count) except NULL nogil:
+    """The whole arena, made large enough."""
+    arena.used = 0
+    arena.make_room(8 * count + 64, 8 * count + 64)
+    return <double*> arena.take(8 * count)

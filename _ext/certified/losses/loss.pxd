@@ -1,0 +1,29 @@
+from slep._ext.core.workspace cimport Workspace
+
+
+cdef class Fidelity(Workspace):
+    cdef readonly Py_ssize_t k, length
+    cdef readonly bint has_intercept, quadratic
+    cdef const Py_ssize_t* starts
+    cdef const double* y
+    cdef const double* weights
+
+    cdef double value
+    cdef object arrays
+    cdef readonly object sample_weights
+    cdef double* intercepts
+    cdef double* slope
+    cdef double* curvature
+    cdef double* total_curvature
+
+    cdef double evaluate(self, const double* prediction) noexcept nogil
+    cdef double mismatch(
+        self, const double* prediction, const double* dual, double scale
+    ) noexcept nogil
+    cdef bint is_unbounded(self, const double* prediction) noexcept nogil
+    cdef double primal_length(self, const double* prediction) noexcept nogil
+    cdef double dual_length(self, const double* dual) noexcept nogil
+    cdef void balance(self, double* change) noexcept nogil
+    cdef void weigh(self, double* change) noexcept nogil
+    cdef double drift(self, const double* earlier, double factor) noexcept nogil
+    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil

@@ -1,0 +1,28 @@
+from slep._ext.certified.certificate cimport Certificate
+from slep._ext.certified.inner.inner_solver cimport Effort, Model
+from slep._ext.certified.iterate cimport Iterate
+from slep._ext.core.workspace cimport Workspace
+
+
+cdef class Newton(Workspace):
+    cdef Iterate at
+    cdef Certificate certificate
+    cdef Model first_choice, second_choice, last_choice, splitting
+    cdef readonly Py_ssize_t steps
+    cdef Py_ssize_t passes
+    cdef double gap, floor, caution, patience, due
+    cdef Py_ssize_t failures
+    cdef object last_resort
+    cdef double* earlier_prediction
+    cdef double* target
+    cdef bint has_guess
+
+    cdef bint is_within(self, double tol) noexcept nogil
+    cdef bint converge(self, double tol, Py_ssize_t budget, bint must_step) except -1 nogil
+    cdef bint take_steps(self, double tol, Py_ssize_t budget, bint must_step) except -1 nogil
+    cdef bint is_worth_a_last_resort(self, double tol, Py_ssize_t budget) noexcept nogil
+    cdef bint resort(self, double tol) except -1
+    cdef double trusted_share(self) noexcept nogil
+    cdef bint step(self, Effort* effort) except -1 nogil
+    cdef int minimise(self, Effort* effort) except -1 nogil
+    cdef int descend(self, Effort* effort, double budget) except -1 nogil

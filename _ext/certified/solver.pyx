@@ -1,0 +1,284 @@
+"""Follow a path: forecast a working set, solve on it, and check the features outside."""
+
+cimport cython
+cimport numpy as cnp
+from libc.math cimport INFINITY, log
+from libc.string cimport memcpy
+
+from slep._ext.certified.certificate cimport Certificate
+from slep._ext.certified.iterate cimport Iterate
+from slep._ext.certified.newton cimport Newton
+from slep._ext.certified.working_set cimport Frontier
+from slep._ext.core.features cimport every_feature
+from slep._ext.core.interrupts cimport poll_interrupt
+from slep._ext.core.workspace cimport Workspace
+from slep._ext.penalties.penalty cimport Box
+from slep._ext.simd.vectors cimport scale_and_shift
+
+from cpython.time cimport monotonic
+
+from collections import namedtuple
+
+import numpy as np
+
+cnp.import_array()
+
+# The tolerance of a working set that is known to lack features.
+cdef double ROUGH = 1e-2
+# The forecast screens below lam by this share of the step that led to it.
+cdef double MARGIN = 0.2
+# A distant lam is approached in rough steps of this ratio, 2 to 4 times faster than in one.
+cdef double LEAP = 0.6
+# The passes for the fit behind lambda_max, which must not depend on the user's limit.
+cdef Py_ssize_t NULL_BUDGET = 100_000
+# A gap below this share of the objective at 0 is rounding, even if the objective is no larger.
+cdef double NEGLIGIBLE = 1e-26
+
+# One entry per fit, or one row of k intercepts. An `unbounded` problem has no minimiser. Fit i has
+# the non-zero rows rows[offsets[i]:offsets[i + 1]], with those rows of `values`.
+Solutions = namedtuple(
+    "Solutions", "objective gap converged unbounded passes intercepts offsets rows values"
+)
+
+
+@cython.final
+cdef class Solver(Workspace):
+    """Call `find_lambda_max`, and then `follow` once.
+
+    `unpenalised` is None or flags n x k entries. Without `screening`, every feature is live,
+    and a distant lam is reached in one step, since there is no working set to keep small.
+    """
+
+    cdef Iterate at
+    cdef Certificate certificate
+    cdef readonly Newton newton
+    cdef readonly Frontier frontier
+    cdef const unsigned char* unpenalised
+    cdef object free_rows
+    cdef Py_ssize_t budget
+    cdef bint gradual
+    cdef readonly double lambda_max
+    cdef double earlier_lam
+    cdef double* earlier  # the n x k solution before the present one
+
+    cdef Py_ssize_t* rows
+    cdef double* values
+    cdef Py_ssize_t stored, capacity
+
+    def __init__(
+        self, Iterate at not None, models, last_resort, free_columns, unpenalised, bint nonnegative,
+        bint screening, Py_ssize_t budget,
+    ):
+        self.at, self.budget, self.gradual = at, budget, screening
+        self.unpenalised = <const unsigned char*> self.hold(unpenalised)
+        self.free_rows = np.zeros(at.n + 8, bool)
+        if unpenalised is not None:
+            unpenalised.any(axis=1, out=self.free_rows[:at.n])
+        screening = screening and at.penalty.screens and not at.design.matrix.opaque
+        self.certificate = Certificate(at, free_columns, unpenalised, nonnegative)
+        self.newton = Newton(self.certificate, models, last_resort)
+        self.frontier = Frontier(at, self.free_rows[:at.n] | (not screening))
+        self.earlier = self.zeros(at.n * at.k)
+
+    def find_lambda_max(self):
+        """Fit the unpenalised coefficients alone, and take the dual norm of the gradient there."""
+        cdef const unsigned char* free_rows = <const unsigned char*> self.hold(self.free_rows)
+        cdef double* pull = self.certificate.pull
+        cdef Py_ssize_t i, size = self.at.n * self.at.k
+        with nogil:
+            self.at.lam = 1e100
+            self.at.revive(free_rows)
+            self.at.evaluate()
+            self.newton.floor = NEGLIGIBLE * self.at.objective
+            # The projected dual point errs by the gap alone. Under a ridge it errs by its root.
+            self.newton.converge(1e-20 if self.at.ridge else 1e-14, NULL_BUDGET, False)
+            self.newton.failures = 0
+            self.frontier.take_whole(self.certificate.dual)
+            scale_and_shift(pull, self.frontier.estimate, -1, 0, size)
+            for i in range(size if self.unpenalised else 0):
+                pull[i] = 0 if self.unpenalised[i] else pull[i]
+            self.at.penalty.restrict(every_feature(self.at.n))
+            self.lambda_max = self.at.penalty.dual_norm(pull) if size else 0
+            if self.at.is_unbounded():
+                self.lambda_max = 0
+            self.at.penalty.restrict(self.at.live)
+            self.at.set_lam(self.lambda_max)
+
+    def count_above(self, double lam):
+        """How many features the gradient at lambda_max would let in at lam."""
+        self.frontier.flag_live(False)
+        return self.at.live.count + self.frontier.outsiders(
+            Box(self.frontier.estimate, self.frontier.zero), lam
+        )
+
+    def follow(
+        self, cnp.ndarray lambdas not None, double tol, cnp.ndarray start, most, report
+    ):
+        """Solve at each of the descending lambdas, until fit i has over most[i] non-zero rows.
+
+        `start` is None or n x k. `report` is None or is told now and then how many are done.
+        """
+        cdef Py_ssize_t done = 0, k = self.at.k, count = len(lambdas)
+        cdef cnp.ndarray table = np.empty((count, 5 + k)), offsets = np.zeros(count + 1, np.intp)
+        cdef const double* lam = <const double*> self.hold(lambdas)
+        cdef const double* size = <const double*> self.hold(most)
+        cdef const double* guess = <const double*> self.hold(start)
+        cdef Py_ssize_t* ends = <Py_ssize_t*> self.hold(offsets) + 1
+        cdef double* summary = <double*> self.hold(table)
+        cdef double due = 0, report_due = monotonic() + 0.1 if report is not None else INFINITY
+        self.grow(min(count * self.at.n, 4096 // k))
+        self.frontier.expected_passes += min(count / 3.0, 10.)
+        with nogil:
+            while done < count and (done == 0 or ends[done - 1] - ends[done - 2] <= size[done - 1]):
+                self.newton.passes = 0
+                if lam[done] >= self.lambda_max:
+                    self.newton.gap = self.null_gap(lam[done])
+                elif guess:
+                    self.start_from(guess, lam[done], tol)
+                    guess = NULL
+                else:
+                    self.approach(lam[done], tol)
+                self.store(summary + done * (5 + k), tol)
+                ends[done] = self.stored
+                done += 1
+                poll_interrupt(&due)
+                if monotonic() > report_due:
+                    with gil:
+                        report(done)
+                    report_due = monotonic() + 0.1
+        cdef cnp.ndarray rows = np.empty(self.stored, np.intp), values = np.empty((self.stored, k))
+        if self.stored:
+            memcpy(cnp.PyArray_DATA(rows), self.rows, rows.nbytes)
+            memcpy(cnp.PyArray_DATA(values), self.values, values.nbytes)
+        table = table[:done]
+        return Solutions(
+            table[:, 0], table[:, 1], table[:, 2] != 0, table[:, 3] != 0,
+            table[:, 4].astype(np.intp), table[:, 5:], offsets[:done + 1], rows, values,
+        )
+
+    cdef double null_gap(self, double lam) except -1 nogil:
+        """The gap of the fit that `find_lambda_max` left, which holds for every greater lam."""
+        self.at.set_lam(self.lambda_max)
+        return self.newton.gap
+
+    cdef int start_from(self, const double* x, double lam, double tol) except -1 nogil:
+        """From x, unless the fit at lambda_max is better."""
+        cdef Py_ssize_t j
+        for j in range(self.at.n):
+            self.frontier.base[j] = 1
+        self.at.has_gradient = False
+        self.at.revive(self.frontier.base)
+        self.at.set_lam(lam)
+        cdef bint is_better = self.try_point(x)
+        self.frontier.keep_support()
+        if not is_better:
+            self.at.set_lam(self.lambda_max)
+            return self.approach(lam, tol)
+        self.at.evaluate()
+        self.earlier_lam = 0
+        return self.settle(tol, False, True)
+
+    cdef int approach(self, double lam, double tol) except -1 nogil:
+        if lam < self.at.lam:  # each leap takes a pass, and the first two are soon counted anyway
+            self.frontier.expected_passes += max(log(lam / self.at.lam) / log(LEAP) - 2, 0.)
+        while self.gradual and 0 < lam < 0.8 * LEAP * self.at.lam and (
+            self.at.lam > 1e-8 * self.lambda_max and self.newton.passes < self.budget // 4
+        ):
+            self.advance(LEAP * self.at.lam, max(tol, ROUGH), False)
+        return self.advance(lam, tol, True)
+
+    cdef int advance(self, double lam, double tol, bint certify) except -1 nogil:
+        """Go on from the solution at a greater lam, in the direction that led there."""
+        cdef double fall = self.at.lam - lam, stride = 0
+        if fall == 0:
+            return 0
+        if self.earlier_lam > self.at.lam:
+            stride = fall / (self.earlier_lam - self.at.lam)
+            stride = stride if stride < 2.5 else 0
+        cdef bint lacking = self.frontier.forecast(
+            stride, max(lam - (MARGIN if stride else 1) * fall, 0.9 * lam)
+        )
+        self.earlier_lam = self.at.lam
+        self.extrapolate(stride)
+        self.at.set_lam(lam)
+        # A quadratic model is right everywhere; any other is best made near the solution.
+        self.newton.has_guess = self.at.fidelity.quadratic and self.at.size > 0
+        if stride and not self.at.fidelity.quadratic:
+            self.try_point(self.newton.target)
+        return self.settle(tol, lacking, certify)
+
+    cdef bint try_point(self, const double* x) except -1 nogil:
+        """Move to these live rows, unless they are worse."""
+        cdef double before = self.at.objective
+        self.at.keep()
+        memcpy(self.at.x, x, self.at.size * sizeof(double))
+        self.at.evaluate()
+        if self.at.objective <= before:
+            return True
+        self.at.go_back()
+        return False
+
+    cdef void extrapolate(self, double stride) noexcept nogil:
+        """Guess that each non-zero moves on as it has moved, stopping at 0."""
+        cdef Py_ssize_t i, task, k = self.at.k
+        cdef double now, guess
+        # Where the loss is flat, nothing would bring a free coefficient back.
+        cdef bint holds_free = self.unpenalised != NULL and not self.at.fidelity.quadratic
+        cdef double* earlier
+        for i in range(self.at.live.count):
+            earlier = self.earlier + self.at.live.index[i] * k
+            for task in range(k):
+                now = self.at.x[i * k + task]
+                guess = now + stride * (now - earlier[task])
+                if holds_free and self.unpenalised[self.at.live.index[i] * k + task]:
+                    guess = now
+                self.newton.target[i * k + task] = guess if now and (guess > 0) == (now > 0) else 0
+                earlier[task] = now
+
+    cdef int settle(self, double tol, bint lacking, bint certify) except -1 nogil:
+        """Solve and let violators in until there are none, so that the gap is a true one.
+
+        Unless it must `certify`, it leaves the last few of them to the next forecast.
+        """
+        cdef bint in_time, must_step = True
+        while True:
+            in_time = self.newton.converge(
+                max(tol, ROUGH) if lacking else tol, self.budget, must_step
+            )
+            must_step = False
+            if self.frontier.violators(self.certificate.dual, self.certificate.dual_gradient):
+                lacking = self.frontier.admit(
+                    self.frontier.estimate, self.at.lam,
+                    40 + self.at.live.count if in_time else INFINITY,
+                )
+                if not (lacking or certify):
+                    return 0
+            elif lacking and certify:
+                lacking = False
+            else:
+                return 0
+
+    cdef int store(self, double* summary, double tol) except -1 nogil:
+        cdef Py_ssize_t i, k = self.at.k
+        summary[0], summary[1] = self.at.objective, self.newton.gap
+        summary[3], summary[4] = self.at.is_unbounded(), self.newton.passes
+        summary[2] = self.newton.is_within(tol) and not summary[3]
+        memcpy(summary + 5, self.at.fidelity.intercepts, k * sizeof(double))
+        if self.stored + self.at.live.count > self.capacity:
+            with gil:
+                self.grow(2 * self.capacity + 8 * self.at.live.count)
+        for i in range(self.at.live.count):
+            if not self.at.is_zero(i):
+                self.rows[self.stored] = self.at.live.index[i]
+                memcpy(self.values + self.stored * k, self.at.x + i * k, k * sizeof(double))
+                self.stored += 1
+        return 0
+
+    cdef int grow(self, Py_ssize_t capacity) except -1:
+        cdef Py_ssize_t* rows = self.integers(capacity)
+        cdef double* values = self.doubles(capacity * self.at.k)
+        if self.stored:
+            memcpy(rows, self.rows, self.stored * sizeof(Py_ssize_t))
+            memcpy(values, self.values, self.stored * self.at.k * sizeof(double))
+        self.rows, self.values, self.capacity = rows, values, capacity
+        return 0

@@ -1,0 +1,243 @@
+"""SLEP's accelerated proximal gradient method, for every design, loss and penalty.
+
+It minimises loss(Âx, c) + ½ρ‖x‖² + λ·Ω(x). The momentum is that of Beck and Teboulle (2009), or
+adapts to a step constant L that may also fall (Liu, Chen and Ye, 2009).
+"""
+
+cimport cython
+cimport numpy as cnp
+from libc.math cimport INFINITY, isfinite, sqrt
+from libc.string cimport memcpy, memset
+
+from slep._ext.penalties.penalty cimport Penalty
+from slep._ext.simd.vectors cimport (
+    add_scaled, all_finite, dot, extrapolate, largest_magnitude, scale_and_shift, squared_distance
+)
+from slep._ext.toolbox.iterates cimport Iterates
+from slep._ext.toolbox.live_set cimport LiveSet
+from slep._ext.toolbox.losses cimport Loss
+from slep._ext.toolbox.stopping cimport Progress, overflow
+
+import numpy as np
+
+cnp.import_array()
+
+cdef double STALL = 1e-20  # a squared step this short ends the run
+cdef double TIE = 1 + 1e-10  # a tie in the line search is accepted, whatever the rounding
+cdef double BALL_SLACK = 0.95  # a ball's multiplier may fall this far before a new screening
+
+
+@cython.final
+cdef class Accelerated(Iterates):
+    """One run from (x, c) with the prediction Âx.
+
+    A restart sets L to `restart_constant`, or halves it if that is 0. The stopping rule watches x,
+    or the whole state if `watch_all`. A `reduction` gives the same problem on fewer samples, as a
+    live set and a loss. It is called with x once the design has read its `budget` of columns, and
+    serves while the objective is above its `floor`.
+    """
+
+    cdef Loss loss
+    cdef object reduction, unreduced
+    cdef double lam, ridge, L, restart_constant, level, budget, floor
+    cdef bint adaptive, watch_all
+    cdef double alpha, last_alpha, gamma
+
+    cdef double* search
+    cdef double* gradient
+    cdef double* search_prediction
+    cdef double* slope
+    cdef double search_loss, candidate_loss, step, curvature
+
+    def __init__(
+        self, LiveSet live_set not None, Loss loss not None, Penalty penalty not None, *,
+        double lam, double ridge, double L, bint lifted, bint adaptive, bint watch_all,
+        double restart_constant, reduction,
+    ):
+        Iterates.__init__(self, live_set, penalty, loss.intercepts, lifted)
+        self.lam, self.ridge, self.L, self.restart_constant = lam, ridge, L, restart_constant
+        self.loss, self.adaptive, self.watch_all = loss, adaptive, watch_all
+        self.reduction, self.budget = reduction, INFINITY
+        if reduction:
+            self.budget, self.floor = reduction.budget, reduction.floor
+        self.level = 0 if penalty.is_ball else lam
+        self.alpha = 1
+        self.search, self.gradient = self.doubles(self.size), self.doubles(self.size)
+        self.search_prediction, self.slope = self.doubles(loss.length), self.doubles(loss.length)
+
+    def run(self, cnp.ndarray x, cnp.ndarray c, cnp.ndarray prediction, Progress progress):
+        """Iterate until `progress` is over, and overwrite x and c, contiguous doubles."""
+        self.start_at(x, c, prediction)
+        with nogil:
+            self.iterate(progress)
+        memcpy(cnp.PyArray_DATA(c), self.state, self.intercepts * sizeof(double))
+        self.write_x(x)
+
+    cdef int iterate(self, Progress progress) except -1 nogil:
+        cdef Py_ssize_t first = 0 if self.watch_all else self.intercepts
+        cdef double objective = INFINITY
+        while True:
+            if self.should_change_problem(objective, progress):
+                with gil:
+                    self.change_problem()
+            self.line_search(progress.count == 0)
+            self.accept()
+            objective = self.objective()
+            progress.record(objective, self.L)
+            if self.step <= STALL or progress.is_over(
+                self.state + first, self.last_state + first,
+                self.size if self.watch_all else self.coefficients,
+            ):
+                return 0
+            if self.adaptive:
+                self.gamma, self.last_alpha = self.L * self.alpha * self.alpha, self.alpha
+                if self.L * self.step / self.curvature >= 5:
+                    self.L *= 0.8
+            elif progress.restart_is_due():
+                self.alpha, self.last_alpha = 1, 0
+                self.L = self.restart_constant or self.L / 2
+                self.forget_last_move(self.intercepts)  # SLEP remembers that of c
+            else:
+                self.last_alpha = self.alpha
+                self.alpha = (1 + sqrt(1 + 4 * self.alpha * self.alpha)) / 2
+
+    cdef int line_search(self, bint is_first) except -1 nogil:
+        cdef double rejected, beta = self.momentum(is_first)
+        self.move_search_point(beta)
+        self.make_candidate(beta)
+        while True:
+            self.measure_candidate()
+            if self.step <= STALL or self.curvature <= self.L * self.step * TIE:
+                return 0
+            rejected, self.L = self.L, max(2 * self.L, self.curvature / self.step)
+            if not (isfinite(self.L) and isfinite(self.curvature)):
+                overflow()
+            if is_first and self.is_homogeneous():
+                self.shorten_candidate(rejected / self.L)
+                continue
+            if self.adaptive:
+                beta = self.momentum(is_first)
+                self.move_search_point(beta)
+            self.make_candidate(beta)
+
+    cdef double momentum(self, bint is_first) noexcept nogil:
+        cdef double gamma = self.gamma
+        if not self.adaptive:
+            return (self.last_alpha - 1) / self.alpha
+        if is_first:
+            self.alpha = (sqrt(5) - 1) / 2
+            return 0
+        # The root of L·α² = γ·(1 - α), in a form that does not square γ.
+        self.alpha = 2 / (1 + sqrt(1 + 4 * self.L / gamma))
+        return gamma * (1 - self.last_alpha) / (self.last_alpha * (gamma + self.L * self.alpha))
+
+    cdef int move_search_point(self, double beta) except -1 nogil:
+        """Set the search point and the gradient there."""
+        extrapolate(
+            self.search_prediction, self.prediction, self.last_prediction, beta, self.loss.length
+        )
+        extrapolate(self.search, self.state, self.last_state, beta, self.intercepts)
+        self.search_loss = self.loss.slope(
+            self.search_prediction, self.search, self.slope, self.gradient
+        )
+        if not isfinite(self.search_loss):
+            overflow()
+        if self.penalty.screens and self.live_set.expires(self.slope, self.level):
+            self.renew_live_set(
+                self.slope, self.level * (BALL_SLACK if self.penalty.is_ball else 1), beta != 0
+            )
+        extrapolate(self.search, self.state, self.last_state, beta, self.size)
+        self.live_set.gradient(self.slope, self.x(self.gradient))
+        if self.ridge:
+            add_scaled(
+                self.x(self.gradient), self.x(self.gradient), self.ridge, self.x(self.search),
+                self.coefficients,
+            )
+        if self.lifted:
+            memset(self.t(self.gradient), 0, self.live_set.live.count * sizeof(double))
+        return 0
+
+    cdef int make_candidate(self, double beta) except -1 nogil:
+        while not self.take_proximal_step():
+            self.move_search_point(beta)
+        return self.design.predict(
+            self.x(self.candidate), self.live_set.live, self.candidate_prediction
+        )
+
+    cdef bint is_homogeneous(self) noexcept nogil:
+        """Whether x is in proportion to 1/L: it is from 0, unless a ball has cut it short."""
+        if self.penalty.is_ball and self.penalty.threshold > 0:
+            return False
+        return largest_magnitude(self.x(self.search), self.size - self.intercepts) == 0
+
+    cdef void shorten_candidate(self, double factor) noexcept nogil:
+        """Without a product. A logistic run often rejects a dozen candidates from its start."""
+        scale_and_shift(self.candidate, self.candidate, factor, 0, self.size)
+        add_scaled(self.candidate, self.search, -1 / self.L, self.gradient, self.intercepts)
+        scale_and_shift(
+            self.candidate_prediction, self.candidate_prediction, factor, 0, self.loss.length
+        )
+
+    cdef bint take_proximal_step(self) except -1 nogil:
+        """False if a ball's multiplier fell below the level screened for."""
+        add_scaled(self.candidate, self.search, -1 / self.L, self.gradient, self.size)
+        if not all_finite(self.candidate, self.size):
+            overflow()
+        if self.lifted:
+            self.penalty.lifted_prox(
+                self.x(self.candidate), self.t(self.candidate), self.lam / self.L
+            )
+        else:
+            self.penalty.prox(self.x(self.candidate), self.lam / self.L)
+        if self.penalty.is_ball:
+            self.level = self.penalty.threshold * self.L
+        return self.level >= self.live_set.level
+
+    cdef int measure_candidate(self) except -1 nogil:
+        """Set its loss, the squared `step` to it, and the `curvature` met on the way."""
+        cdef Py_ssize_t i
+        cdef double rise, x_step
+        self.candidate_loss = self.loss.value(self.candidate_prediction, self.candidate)
+        rise = self.candidate_loss - self.search_loss
+        for i in range(self.intercepts):
+            rise -= self.gradient[i] * (self.candidate[i] - self.search[i])
+        self.step = self.loss.factor * squared_distance(self.candidate, self.search, self.size)
+        self.curvature = self.loss.curvature(
+            self.search_prediction, self.candidate_prediction, self.slope, rise
+        )
+        if self.ridge:
+            x_step = squared_distance(
+                self.x(self.candidate), self.x(self.search), self.coefficients
+            )
+            self.curvature += self.loss.factor * self.ridge * x_step
+        return 0 if isfinite(self.step) else overflow()
+
+    cdef double objective(self) except? -1 nogil:
+        cdef double* x = self.x(self.state)
+        cdef double smooth = self.candidate_loss
+        if self.ridge:
+            smooth += 0.5 * self.ridge * dot(x, x, self.coefficients)
+        if self.lifted:
+            return smooth + self.lam * self.penalty.lifted_value(self.t(self.state))
+        return smooth + self.lam * self.penalty.value(x)
+
+    cdef bint should_change_problem(self, double objective, Progress progress) noexcept nogil:
+        if self.unreduced is not None:
+            return objective < self.floor
+        return (
+            self.design.columns_read > self.budget and objective >= self.floor
+            and 1.5 * progress.count < progress.limit
+        )
+
+    cdef int change_problem(self) except -1:
+        """To the reduced one, or back for good."""
+        cdef cnp.ndarray x
+        if self.unreduced is None:
+            x = np.empty((self.design.n, self.design.k))
+            self.write_x(x)
+            self.unreduced = self.live_set, self.loss
+            live_set, self.loss = self.reduction(x)
+        else:
+            (live_set, self.loss), self.unreduced = self.unreduced, None
+        self.budget = INFINITY
+        return self.move_to(live_set)

@@ -1,0 +1,226 @@
+"""The features whose gradient a proximal step needs; all others provably stay at 0.
+
+A screening gives a set that is valid while the residual stays within `reach` of its `anchor`.
+Validity never depends on the costs below. They decide three trade-offs, each by the rule that one
+pays for a cure once doing without has cost as much:
+
+- a longer reach saves screenings, but keeps more idle features alive;
+- a new gradient tightens the bound, but costs a pass over A, or over a coarse copy of it;
+- that copy makes passes cheap, but costs a few of them.
+"""
+
+cimport cython
+cimport numpy as cnp
+from libc.math cimport INFINITY
+from libc.string cimport memcpy, memset
+
+from slep._ext.core.features cimport Features, every_feature, feature, flagged
+from slep._ext.core.workspace cimport Workspace
+from slep._ext.designs.coarse cimport coarse_product_cost, coarse_size, copying_cost
+from slep._ext.designs.design cimport Design
+from slep._ext.designs.packed cimport Price
+from slep._ext.penalties.penalty cimport Penalty
+from slep._ext.screening.gradient_bound cimport GradientBound
+
+cnp.import_array()
+
+# Below this cost of a product, in nanoseconds, setting up a bound does not pay.
+cdef double WORTH_SCREENING = 10_000
+# The residual moves in as many directions as x has non-zeros, and each gradient learns some.
+cdef double FEATURES_PER_REFRESH = 24
+# A horizon is the number of moves like the last that a screening is to hold for.
+cdef double LONGEST_HORIZON = 256
+# The most iterations to let pass after a screening that saved nothing.
+cdef Py_ssize_t LONGEST_PAUSE = 16
+# A reach or a distance that once proved too long is tried again in time, as the limit on it grows:
+cdef double REACH_FORGIVEN = 1.03  # in each iteration
+cdef double DISTANCE_FORGIVEN = 1.1  # with each new gradient
+
+
+@cython.final
+cdef class LiveSet(Workspace):
+    """For each residual r: if it `expires`, flag the `nonzero` features and `renew`; then take
+    the `gradient` on `live`. What it learns about the design carries over from run to run.
+    """
+
+    def __init__(self, Design design not None):
+        cdef Py_ssize_t n = design.n, k = design.k
+        self.design = design
+        self.reset()
+        if design.matrix.opaque or design.product_cost < WORTH_SCREENING:
+            return
+        self.bound = GradientBound(design, peaks=True)
+        self.screening_cost = self.bound.cost + design.matrix.pack_overhead
+        if design.layout.shared:
+            self.screening_cost /= (1 + k) / 2.0  # as a product grows with k, and its cost does not
+        self.nonzero = <unsigned char*> self.zeros(n // 8 + 1)
+        self.flags = <unsigned char*> self.zeros(n // 8 + 1)
+        self.index, self.other_index = self.integers(n + 8), self.integers(n + 8)
+        self.anchor, self.previous = self.doubles(design.length), self.doubles(design.length)
+        self.reach, self.moves = self.doubles(2 * k), self.doubles(2 * k)
+        self.whole_gradient = self.doubles(n * k)
+
+    def remember(self, cnp.ndarray r not None, cnp.ndarray gradient not None):
+        """Let the bound learn Âᵀr, as n x k. Both are contiguous doubles."""
+        if self.bound is not None:
+            self.bound.remember(
+                <double*> cnp.PyArray_DATA(r), <double*> cnp.PyArray_DATA(gradient)
+            )
+
+    cdef void reset(self) noexcept nogil:
+        """Start a run, with every feature alive."""
+        self.live = every_feature(self.design.n)
+        self.level = 0
+        self.debt = Causes(0, 0, 0)
+        self.hopeless = self.longest_move = INFINITY
+        self.calls = self.resume = 0
+        self.pause = 1
+        self.horizon = 1
+        self.has_whole_gradient = self.is_promising = False
+
+    cdef bint expires(self, const double* r, double lam) noexcept nogil:
+        """Whether the set must, or had better, be renewed for this residual and this lam."""
+        cdef Py_ssize_t metric
+        cdef bint drifted = False
+        cdef double idle
+        if self.bound is None:
+            return False
+        self.has_whole_gradient = False
+        for metric in range(self.bound.metrics):
+            self.moves[metric] = self.bound.distance(r, self.previous, metric) if self.calls else 0
+        memcpy(self.previous, r, self.design.length * sizeof(double))
+        self.calls += 1
+        if self.live.index == NULL:
+            idle = self.design.product_cost - self.design.columns.price(self.design.support).use
+            self.is_promising = idle > self.screening_cost / 2
+            return self.is_promising and lam > 0 and self.calls >= self.resume
+        idle = self.live_cost * (1 - self.design.support.count / max(self.live.count, 1e-9))
+        self.waste += idle
+        self.debt.stale += idle * self.shares.stale
+        self.debt.coarse += idle * self.shares.coarse
+        for metric in range(self.bound.metrics):
+            drifted |= not self.bound.distance(r, self.anchor, metric) <= self.reach[metric]
+        if self.waste > 2 * self.screening_cost:
+            self.horizon = max(self.horizon / 2, 1.)
+            return True
+        self.longest_move *= REACH_FORGIVEN
+        if drifted and self.waste < self.screening_cost and (
+            2 * self.horizon * self.moves[0] <= self.longest_move
+        ):
+            self.horizon = min(self.horizon * 2, LONGEST_HORIZON)
+        return drifted or lam < self.level
+
+    cdef int renew(self, Penalty penalty, const double* r, double lam) except -1 nogil:
+        """Choose `live`, valid from this lam up. The set it replaces stays readable for now."""
+        cdef Py_ssize_t j, nonzero = 0, n = self.design.n
+        cdef double idle, product = self.design.product_cost
+        cdef double refresh = product
+        cdef Features chosen
+        cdef Price price
+        cdef bint is_fresh
+        for j in range(n):
+            nonzero += self.nonzero[j]
+        if self.has_coarse_copy():
+            refresh = coarse_product_cost(self.design)
+        self.level = lam
+        self.index, self.other_index = self.other_index, self.index
+        self.bound.fit(r)
+        self.share_out()
+        # A distance that was too far last time is not tried again, at least not at once.
+        is_fresh = (
+            self.bound.kept == 0 or self.debt.stale > refresh or self.debt.coarse > product
+            or self.bound.distances[0] > self.hopeless
+        )
+        if is_fresh:
+            self.hopeless *= DISTANCE_FORGIVEN
+            self.refresh(r)
+        while True:
+            chosen = Features(self.index, self.screen(penalty))
+            price = self.design.columns.price(chosen)
+            idle = price.use * (1 - nonzero / max(chosen.count, 1e-9)) + price.packing
+            if not is_fresh and not (price.use < product and idle * self.shares.stale < refresh):
+                is_fresh, self.hopeless = True, self.bound.distances[0]
+                self.refresh(r)
+            elif self.horizon > 1 and not (
+                price.use < product and idle * self.shares.reach < 2 * self.screening_cost
+            ):
+                self.longest_move = self.horizon * self.moves[0] / 2
+                self.horizon = max(self.horizon / 4, 1.)
+                self.share_out()
+            else:
+                break
+        memset(self.nonzero, 0, n)
+        memcpy(self.anchor, r, self.design.length * sizeof(double))
+        self.live, self.live_cost, self.waste = chosen, price.use, 0
+        if price.use + self.screening_cost / (2 * self.horizon) < product:
+            self.pause = 1
+        else:
+            self.live, self.level = every_feature(n), 0
+            self.resume, self.pause = self.calls + self.pause, min(2 * self.pause, LONGEST_PAUSE)
+        return 0
+
+    cdef void share_out(self) noexcept nogil:
+        """After a fit, set the reach and each cause's share of the box's width."""
+        cdef Py_ssize_t task, metric
+        cdef double width
+        self.shares = Causes(0, 0, 0)
+        for metric in range(self.bound.metrics):
+            self.reach[metric] = self.horizon * self.moves[metric] if self.horizon > 1 else 0
+        for task in range(self.design.k):
+            self.shares.stale += self.bound.distances[task]
+            self.shares.coarse += self.bound.coarse_distance(task)
+            self.shares.reach += self.reach[task]
+        width = self.shares.stale + self.shares.coarse + self.shares.reach
+        self.shares = Causes(
+            self.shares.stale / width, self.shares.coarse / width, self.shares.reach / width
+        )
+
+    cdef bint has_coarse_copy(self) noexcept nogil:
+        """Or should have, as the exact passes so far and those to come would cost as much."""
+        cdef double to_come = 1 + self.design.support.count / FEATURES_PER_REFRESH
+        return self.bound.coarse is not None or (
+            self.bound.kept > 0 and not self.design.matrix.sparse
+            and self.spent + to_come * self.design.product_cost >= copying_cost(self.design)
+            and self.design.columns.can_lend(coarse_size(self.design), self.design.support.count)
+            and coarse_product_cost(self.design) < self.design.product_cost / 2
+        )
+
+    cdef int refresh(self, const double* r) except -1 nogil:
+        if self.has_coarse_copy() and self.debt.coarse <= self.design.product_cost:
+            self.bound.remember_coarsely(r)
+            self.debt.stale = 0
+        else:
+            self.spent += self.design.product_cost
+            self.take_whole_gradient(r, self.whole_gradient)
+        self.bound.fit(r)
+        self.share_out()
+        return 0
+
+    cdef Py_ssize_t screen(self, Penalty penalty) except -1 nogil:
+        """List the features that may be non-zero in `index`, and return their number."""
+        memcpy(self.flags, self.nonzero, self.design.n)
+        self.bound.draw_box(self.reach)
+        penalty.screen(self.bound.box, self.level, self.flags)
+        return flagged(self.flags, self.design.n, self.index).count
+
+    cdef int take_whole_gradient(self, const double* r, double* out) except -1 nogil:
+        self.design.correlate(r, every_feature(self.design.n), out)
+        if self.is_promising:
+            self.bound.remember(r, out)
+        self.has_whole_gradient = out == self.whole_gradient
+        self.debt = Causes(0, 0, 0)
+        return 0
+
+    cdef int gradient(self, const double* r, double* out) except -1 nogil:
+        """The live rows of Âᵀr, for the r last given to `expires`."""
+        cdef Py_ssize_t i, task, k = self.design.k
+        if not self.has_whole_gradient:
+            if self.live.index == NULL:
+                return self.take_whole_gradient(r, out)
+            if self.design.by_columns(self.live):
+                return self.design.correlate(r, self.live, out)
+            self.take_whole_gradient(r, self.whole_gradient)
+        for i in range(self.live.count):
+            for task in range(k):
+                out[i * k + task] = self.whole_gradient[feature(self.live, i) * k + task]
+        return 0

@@ -1,0 +1,98 @@
+"""Losses: smooth functions of a prediction and of one intercept a task, if they have any."""
+
+from slep._ext.core.workspace cimport Workspace
+from slep._ext.simd.logistic cimport logistic_loss
+from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference, squared_distance, total
+
+
+cdef class Loss(Workspace):
+    """A loss on `length` predictions and `intercepts` intercepts c. It never changes.
+
+    The line search compares `curvature` with L times `factor` times the squared step.
+    """
+
+    cdef double value(self, const double* prediction, const double* c) noexcept nogil:
+        return 0
+
+    cdef double slope(
+        self, const double* prediction, const double* c, double* out, double* c_slope
+    ) noexcept nogil:
+        """Write the derivatives in the predictions and in c, and return the value."""
+        return 0
+
+    cdef double curvature(
+        self, const double* old, const double* new, const double* slope, double rise
+    ) noexcept nogil:
+        """How far the loss lies above its tangent at the `old` prediction, at the `new` one.
+
+        `slope` is the old one; `rise` is the change of value less its linear part in c.
+        """
+        return rise - dot_with_difference(slope, new, old, self.length)
+
+
+cdef class Squares(Loss):
+    """½‖prediction - y‖²."""
+
+    def __init__(self, y):
+        self.y = <const double*> self.hold(y)
+        self.length, self.factor = len(y), 1
+
+    cdef double value(self, const double* prediction, const double* c) noexcept nogil:
+        return 0.5 * squared_distance(prediction, self.y, self.length)
+
+    cdef double slope(
+        self, const double* prediction, const double* c, double* out, double* c_slope
+    ) noexcept nogil:
+        add_scaled(out, prediction, -1, self.y, self.length)
+        return 0.5 * dot(out, out, self.length)
+
+    cdef double curvature(
+        self, const double* old, const double* new, const double* slope, double rise
+    ) noexcept nogil:
+        # Twice the height above the tangent, free of cancellation; hence the factor of 1.
+        return squared_distance(new, old, self.length)
+
+
+cdef class Logistic(Loss):
+    """Σ weights·log(1 + exp(-y·(prediction + c))), with c_l on entries starts[l] to starts[l+1]."""
+
+    def __init__(self, y, weights, starts):
+        self.y = <const double*> self.hold(y)
+        self.weights = <const double*> self.hold(weights)
+        self.starts = <const Py_ssize_t*> self.hold(starts)
+        self.length, self.intercepts, self.factor = len(y), len(starts) - 1, 0.5
+
+    cdef double value(self, const double* prediction, const double* c) noexcept nogil:
+        return self.slope(prediction, c, NULL, NULL)
+
+    cdef double slope(
+        self, const double* prediction, const double* c, double* out, double* c_slope
+    ) noexcept nogil:
+        cdef Py_ssize_t task, start, size
+        cdef double result = 0
+        for task in range(self.intercepts):
+            start = self.starts[task]
+            size = self.starts[task + 1] - start
+            result += logistic_loss(
+                prediction + start, c[task], self.y + start, self.weights + start, size,
+                out + start if out else NULL,
+            )
+            if out:
+                c_slope[task] = total(out + start, size)
+        return result
+
+
+cdef class LogisticAndSquares(Logistic):
+    """As Logistic, but an entry of weight 0 counts ½(prediction - y)², without an intercept."""
+
+    cdef double slope(
+        self, const double* prediction, const double* c, double* out, double* c_slope
+    ) noexcept nogil:
+        cdef double residual, result = Logistic.slope(self, prediction, c, out, c_slope)
+        cdef Py_ssize_t i
+        for i in range(self.length):
+            residual = prediction[i] - self.y[i] if self.weights[i] == 0 else 0
+            result += 0.5 * residual * residual
+            if out:
+                out[i] += residual
+        return result

@@ -1,0 +1,11 @@
+from slep._ext.certified.losses.loss import Fidelity
+from slep._ext.designs.design import Design
+from slep._ext.penalties.penalty import Penalty
+from slep._types import Array
+
+class MonotoneDescent:
+    def __init__(self, design: Design, fidelity: Fidelity, fused: Penalty) -> None: ...
+    def lambda_max(self) -> float: ...
+    def solve(
+        self, lam: float, tol: float, budget: int, x: Array, c: Array
+    ) -> tuple[float, float, int]: ...

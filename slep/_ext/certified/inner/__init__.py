@@ -1,0 +1,1 @@
+"""The inner solvers, which minimise a quadratic model on the working set."""

@@ -1,0 +1,3 @@
+from slep._ext.certified.inner.inner_solver import Model
+
+class WholeSteps(Model): ...

@@ -1,0 +1,1 @@
+"""Memory, threads, factorisations and the checks of arguments, for every other part."""

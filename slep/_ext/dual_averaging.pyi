@@ -1,9 +1,0 @@
-from slep._ext.designs.design import Design
-from slep._ext.losses import Loss
-from slep._ext.penalties.penalty import Penalty
-from slep._ext.progress import Progress
-from slep._types import Array
-
-class DualAveraging:
-    def __init__(self, design: Design, loss: Loss, penalty: Penalty, lam: float) -> None: ...
-    def run(self, x: Array, progress: Progress) -> None: ...

@@ -1,0 +1,1 @@
+"""SLEP's iterations, with their losses and stopping rules."""

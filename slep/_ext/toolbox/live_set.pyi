@@ -1,0 +1,9 @@
+from slep._ext.designs.design import Design
+from slep._ext.screening.gradient_bound import GradientBound
+from slep._types import Array
+
+class LiveSet:
+    design: Design
+    bound: GradientBound | None
+    def __init__(self, design: Design) -> None: ...
+    def remember(self, r: Array, gradient: Array) -> None: ...

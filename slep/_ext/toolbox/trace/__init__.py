@@ -1,0 +1,1 @@
+"""The accelerated method for the trace norm."""

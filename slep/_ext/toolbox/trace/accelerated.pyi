@@ -1,0 +1,8 @@
+from slep._ext.toolbox.trace.losses import Loss
+from slep._types import Array
+
+class TraceDescent:
+    def __init__(
+        self, loss: Loss, start: Array | None, lam: float, L: float, gamma: float
+    ) -> None: ...
+    def run(self, limit: float, epsilon: float, target: float) -> tuple[Array, Array]: ...

@@ -1,1 +1,0 @@
-"""Functions of singular values, and the accelerated method for the trace norm."""

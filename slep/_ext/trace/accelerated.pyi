@@ -1,8 +1,0 @@
-from slep._ext.trace.losses import Loss
-from slep._types import Array
-
-class TraceDescent:
-    def __init__(
-        self, loss: Loss, start: Array | None, lam: float, L: float, gamma: float
-    ) -> None: ...
-    def run(self, limit: float, epsilon: float, target: float) -> tuple[Array, Array]: ...

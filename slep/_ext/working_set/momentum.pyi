@@ -1,3 +1,0 @@
-from slep._ext.working_set.model import Model
-
-class WholeSteps(Model): ...
