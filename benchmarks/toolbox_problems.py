@@ -11,7 +11,7 @@ from scipy.sparse.linalg import aslinearoperator
 import slep
 from benchmarks.data import correlated_design, with_noise
 from benchmarks.harness import Comparison, Settings, least_time
-from slep._names import TOOLBOX
+from slep._core.names import TOOLBOX
 
 TASKS = 4
 BLOCK = 5

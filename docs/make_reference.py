@@ -6,9 +6,9 @@ from itertools import groupby
 from pathlib import Path
 
 import slep
-from slep._names import TOOLBOX
+from slep._core.names import TOOLBOX
 from slep.bridge.functions import described
-from slep.toolbox.field_help import SHARED
+from slep.toolbox.engine.field_help import SHARED
 
 PAGE = Path(__file__).with_name("reference.md")
 HEAD = """\

@@ -3,9 +3,12 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from slep._names import PUBLIC, SUBPACKAGES
+from slep._core.moved import forward_moved_modules
+from slep._core.names import PUBLIC, SUBPACKAGES
 
 __version__ = "0.1.0"
+
+forward_moved_modules()
 
 # Type checkers see every name at once. At run time a module loads when one of its names is used.
 if TYPE_CHECKING:
@@ -19,31 +22,31 @@ if TYPE_CHECKING:
     from slep.bridge import matlab_call as matlab_call
     from slep.selection import cross_validate as cross_validate
     from slep.selection import stability_selection as stability_selection
-    from slep.selection.consensus import *
-    from slep.selection.routines import *
     from slep.solve import *
-    from slep.toolbox.ball_kernels import *
-    from slep.toolbox.fused import *
-    from slep.toolbox.fused_kernels import *
-    from slep.toolbox.group_kernels import *
-    from slep.toolbox.groups import *
-    from slep.toolbox.inverse_covariance import *
-    from slep.toolbox.l1 import *
-    from slep.toolbox.options import *
-    from slep.toolbox.order import *
-    from slep.toolbox.order_kernels import *
-    from slep.toolbox.overlapping import *
-    from slep.toolbox.overlapping_kernel import *
+    from slep.toolbox.engine.options import *
+    from slep.toolbox.engine.starts import *
+    from slep.toolbox.kernels.ball import *
+    from slep.toolbox.kernels.fused import *
+    from slep.toolbox.kernels.groups import *
+    from slep.toolbox.kernels.order import *
+    from slep.toolbox.kernels.overlapping import *
+    from slep.toolbox.kernels.tree import *
     from slep.toolbox.partial_dct import *
-    from slep.toolbox.paths import *
-    from slep.toolbox.sequential import *
-    from slep.toolbox.sparse_group import *
-    from slep.toolbox.starts import *
-    from slep.toolbox.tesla import *
-    from slep.toolbox.trace_accelerated import *
-    from slep.toolbox.trace_primal_dual import *
-    from slep.toolbox.tree import *
-    from slep.toolbox.tree_kernels import *
+    from slep.toolbox.selection.stability import *
+    from slep.toolbox.selection.validation import *
+    from slep.toolbox.solvers.fused import *
+    from slep.toolbox.solvers.groups import *
+    from slep.toolbox.solvers.inverse_covariance import *
+    from slep.toolbox.solvers.l1 import *
+    from slep.toolbox.solvers.order import *
+    from slep.toolbox.solvers.overlapping import *
+    from slep.toolbox.solvers.paths import *
+    from slep.toolbox.solvers.sequential import *
+    from slep.toolbox.solvers.sparse_group import *
+    from slep.toolbox.solvers.tesla import *
+    from slep.toolbox.solvers.trace_accelerated import *
+    from slep.toolbox.solvers.trace_primal_dual import *
+    from slep.toolbox.solvers.tree import *
 else:
     __all__ = list(PUBLIC)
 

@@ -10,12 +10,15 @@ ROOT = Path(__file__).parent.parent
 LAYERS = [
     "__init__ __main__",
     "cli",
-    "bridge estimators plot",
-    "files genetics selection",
-    "solve toolbox",
-    "_features datasets penalties",
-    "_gram _labels _libsvm _matrices _threads",
-    "_ext _extras _names _types _warnings __version__",
+    "bridge",
+    "jobs",
+    "estimators plot",
+    "files genetics toolbox",
+    "selection",
+    "solve",
+    "datasets losses penalties",
+    "_core",
+    "_ext __version__",
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer.split()}
 # These call a toolbox function by its name, which only the package itself resolves.

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import slep
-from slep._names import PUBLIC, SUBPACKAGES
+from slep._core.names import PUBLIC, SUBPACKAGES
 
 
 def run(script, folder):

@@ -9,11 +9,11 @@ from typing import Annotated, Any, get_args, get_origin
 import numpy as np
 
 import slep
+from slep._core.names import ROLES, TOOLBOX, Role
 from slep._ext.toolbox.bridge import as_matrix
-from slep._names import ROLES, TOOLBOX, Role
 from slep.bridge.services import ADAPTERS, SERVICES
-from slep.toolbox.signatures import FurtherOutputs, NamedFields, Unread
-from slep.toolbox.structs import Struct
+from slep.toolbox.engine.signatures import FurtherOutputs, NamedFields, Unread
+from slep.toolbox.engine.structs import Struct
 
 # The vector outputs that SLEP returns as rows. Any other is a column.
 ROWS = frozenset(

@@ -1,6 +1,6 @@
 """Write the .m file of every toolbox function: ``python -m slep.bridge.generate``."""
 
-from slep._names import TOOLBOX
+from slep._core.names import TOOLBOX
 from slep.bridge.folders import MATLAB_COMPAT
 from slep.bridge.functions import Function, described
 

@@ -12,8 +12,8 @@ from warnings import WarningMessage
 
 import numpy as np
 
+from slep._core.types import Array, ArrayLike
 from slep._ext.toolbox.bridge import is_matrix, row
-from slep._types import Array, ArrayLike
 from slep.bridge.request import CELL, DOUBLE, SINGLE, SPARSE, STRUCT, TEXT
 
 if TYPE_CHECKING:

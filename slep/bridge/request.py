@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 import slep
-from slep._types import Array, ArrayLike
+from slep._core.types import Array, ArrayLike
 
 if TYPE_CHECKING:
     from scipy.sparse import csc_array

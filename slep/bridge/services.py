@@ -9,10 +9,10 @@ import numpy as np
 import scipy
 
 import slep
+from slep._core.types import Array, MatrixLike, OptsLike
 from slep._ext.core.arguments import real_array
-from slep._types import Array, MatrixLike, OptsLike
-from slep.toolbox.options import COMMON_FIELDS
-from slep.toolbox.structs import Struct
+from slep.toolbox.engine.options import COMMON_FIELDS
+from slep.toolbox.engine.structs import Struct
 
 
 def _common_options(opts: OptsLike) -> Struct:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from slep._warnings import warn_caller
+from slep._core.warnings import warn_caller
 from slep.bridge.functions import Function
 from slep.cli import inputs, values
 from slep.cli.terminal import working
@@ -17,10 +17,10 @@ from slep.files.formats import format_of
 from slep.files.guards import check_fits
 from slep.files.matlab import UNREADABLE
 from slep.files.messages import listed
-from slep.toolbox.options import UnknownOption, fields_of
-from slep.toolbox.paths import recipe_of
-from slep.toolbox.problem import Layout
-from slep.toolbox.recipe import Recipe
+from slep.toolbox.engine.options import UnknownOption, fields_of
+from slep.toolbox.engine.problem import Layout
+from slep.toolbox.engine.recipe import Recipe
+from slep.toolbox.solvers.paths import recipe_of
 
 _LEVELS = ("z", "lambda", "lambda1", "lambda2")
 _OPTS = ("opts", "opt")

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from slep._types import Array
+from slep._core.types import Array
 from slep.cli import results
 from slep.cli.call import Call
 from slep.cli.results import Columns, Drawing, Result, drawing
 from slep.cli.terminal import count, shown
 from slep.files import Data
 from slep.files.messages import listed
-from slep.toolbox.options import sll_opts
+from slep.toolbox.engine.options import sll_opts
 
 _COEFFICIENTS = ("x", "X", "W", "Theta")
 _INTERCEPTS = ("c", "C", "b")

@@ -6,7 +6,7 @@ from argparse import Namespace
 
 def run(arguments: Namespace) -> None:
     from slep.datasets import breast_cancer
-    from slep.toolbox.l1 import LogisticR
+    from slep.toolbox.solvers.l1 import LogisticR
 
     A, y, names = breast_cancer()
     opts = {"rFlag": 1, "nFlag": 1, "nu": A.std(axis=0), "tFlag": 1, "tol": 1e-9}

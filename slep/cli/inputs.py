@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._types import Array, Indices
+from slep._core.types import Array, Indices
 from slep.cli import flags
 from slep.cli.terminal import count, working
 from slep.files import Data, load, load_response

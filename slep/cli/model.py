@@ -8,14 +8,14 @@ import numpy as np
 import scipy.sparse
 
 from slep import penalties
-from slep._types import Array, Indices
+from slep._core.limits import lambda_count
+from slep._core.types import Array, Indices
 from slep.cli import inputs, results
 from slep.cli.groups import read_groups
 from slep.cli.results import Columns, Drawing, Outputs, Result
 from slep.cli.terminal import count
 from slep.files.guards import check_fits
 from slep.penalties.index_sets import IndexSets
-from slep.selection.limits import lambda_count
 from slep.selection.standardizing import suits_standardizing
 from slep.solve import Fit, Path
 

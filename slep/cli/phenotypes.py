@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slep._types import Array
-from slep._warnings import warn_caller
+from slep._core.types import Array
+from slep._core.warnings import warn_caller
 from slep.cli import flags
 from slep.cli.terminal import count
 from slep.files import Table, cells, read_table

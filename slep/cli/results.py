@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from slep._extras import require
-from slep._types import Array
+from slep._core.extras import require
+from slep._core.types import Array
 from slep.cli import terminal
 from slep.files import Data, write_csv, write_mat
 from slep.files.drafts import check_writable, replacing

@@ -15,7 +15,7 @@ import textwrap
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
-from slep._names import ROLES, Role
+from slep._core.names import ROLES, Role
 from slep.cli import flags
 
 SOLVERS = [name for name, role in ROLES.items() if role is Role.SOLVER]

@@ -35,10 +35,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     import numpy as np
 
+    from slep._core.limits import resample_count
     from slep.cli.model import Model
     from slep.cli.results import drawing, name_variables
     from slep.selection import stability_selection
-    from slep.selection.limits import resample_count
 
     runs = resample_count(arguments.runs, "--runs")
     model = Model(arguments)

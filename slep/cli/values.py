@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._types import Array
+from slep._core.types import Array
 
 _MOST_ENTRIES = 10**7
 _WORDS = {"true": 1.0, "false": 0.0, "inf": np.inf, "-inf": -np.inf}

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slep._types import Array
+from slep._core.types import Array
 
 
 class Dataset(NamedTuple):

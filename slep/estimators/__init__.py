@@ -1,6 +1,6 @@
 """The certified solver and its selection routines as scikit-learn estimators."""
 
-from slep._extras import require
+from slep._core.extras import require
 
 require("sklearn", "estimators")
 

@@ -12,11 +12,11 @@ from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, Regre
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
+from slep._core.features import TaskFeatures, features_of, read_columns
+from slep._core.labels import label_array
+from slep._core.matrices import canonical
+from slep._core.types import Array
 from slep._ext.core.arguments import nonnegative, switch
-from slep._features import TaskFeatures, features_of, read_columns
-from slep._labels import label_array
-from slep._matrices import canonical
-from slep._types import Array
 from slep.penalties import L1
 from slep.selection.model import by_position, class_weights, is_by_class, named, rebuilt_path
 from slep.solve import Fit, Path

@@ -11,12 +11,12 @@ import numpy as np
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 
-from slep._types import Array, Indices
-from slep._warnings import warn_caller
+from slep._core.limits import lambda_count
+from slep._core.types import Array, Indices
+from slep._core.warnings import warn_caller
 from slep.estimators.base import Classifier, Linear, Regressor
 from slep.selection import cross_validate
 from slep.selection.data import Data
-from slep.selection.limits import lambda_count
 from slep.selection.scores import Score, is_known
 from slep.selection.validation import check_choice
 from slep.solve import Path

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from slep._types import MatrixLike
+from slep._core.types import MatrixLike
 from slep.files.messages import listed
 
 

@@ -9,7 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from slep._extras import require
+from slep._core.extras import require
 from slep.files.guards import check_fits
 from slep.files.layout import HEAD_ROWS, Layout, Row, find_layout
 from slep.files.messages import refusal

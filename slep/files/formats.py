@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from slep._libsvm import read_libsvm
+from slep._core.libsvm import read_libsvm
 from slep.files import arrays, matlab
 from slep.files.delimited import read_delimited
 from slep.files.guards import check_fits

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from slep._warnings import warn_caller
+from slep._core.warnings import warn_caller
 from slep.files import cells, formats
 from slep.files.data import Data
 from slep.files.formats import FilePath

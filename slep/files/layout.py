@@ -5,7 +5,7 @@ from itertools import compress, islice
 from statistics import median_high
 from typing import Any, NamedTuple
 
-from slep._warnings import warn_caller
+from slep._core.warnings import warn_caller
 from slep.files import cells
 from slep.files.messages import Advice, refusal
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from slep._extras import require
+from slep._core.extras import require
 from slep.files.guards import check_fits, reading
 from slep.files.variables import Variable, checked_sparse, declared
 

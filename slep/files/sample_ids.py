@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slep._types import ArrayLike
-from slep._warnings import warn_caller
+from slep._core.types import ArrayLike
+from slep._core.warnings import warn_caller
 from slep.files import cells
 from slep.files.layout import ROW_NAMES
 from slep.files.messages import listed

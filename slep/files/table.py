@@ -10,8 +10,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from slep._types import Array
-from slep._warnings import warn_caller
+from slep._core.types import Array
+from slep._core.warnings import warn_caller
 from slep.files import cells
 from slep.files.layout import AMBIGUITY, ID_NAME, Layout, Row
 from slep.files.messages import listed, refusal

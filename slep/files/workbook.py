@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from slep._extras import require
+from slep._core.extras import require
 from slep.files import cells, sheet_xml
 from slep.files.guards import reading
 from slep.files.layout import HEAD_ROWS, Row, find_layout

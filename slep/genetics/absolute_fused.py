@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
+from slep._core.types import Array, ArrayLike, MatrixLike
+from slep._core.warnings import warn_caller
 from slep._ext.certified.absolute_fused import MonotoneDescent
 from slep._ext.certified.losses.loss import Squares
 from slep._ext.core import arguments
-from slep._types import Array, ArrayLike, MatrixLike
-from slep._warnings import warn_caller
 from slep.penalties import Fused
 from slep.solve import ConvergenceWarning, Fit, Path
 from slep.solve.functions import read_grid

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.labels import check_order, is_numbering, is_pandas
+from slep._core.types import Array, ArrayLike
 from slep._ext.core import arguments
-from slep._labels import check_order, is_numbering, is_pandas
-from slep._types import Array, ArrayLike
 from slep.genetics.columns import check_rows, lengths, read_traits
 from slep.genetics.genotypes import Genotypes
 from slep.genetics.graphs import GraphGuided

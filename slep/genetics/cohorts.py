@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import finite_array
-from slep._types import Array, ArrayLike, Indices
 from slep.genetics.columns import lengths, project_out, reciprocal
 from slep.genetics.relatedness import Spectrum
 

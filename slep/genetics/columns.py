@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.features import features_of
+from slep._core.labels import check_order, is_pandas, row_labels
+from slep._core.types import Array, Indices
 from slep._ext.core.arguments import finite_array, real_array
-from slep._features import features_of
-from slep._labels import check_order, is_pandas, row_labels
-from slep._types import Array, Indices
 from slep.genetics.genotypes import Genotypes, column_blocks
 
 

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.linalg import LinearOperator
 
+from slep._core.features import Features, find
+from slep._core.labels import check_order, is_numbering, is_pandas, row_labels
+from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import nonnegative, real_array
 from slep._ext.designs import genotypes as compiled
-from slep._features import Features, find
-from slep._labels import check_order, is_numbering, is_pandas, row_labels
-from slep._types import Array, Indices, MatrixLike
 from slep.genetics.markers import Markers
 
 MISSING = 3

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
+from slep._core.types import Array, ArrayLike
 from slep._ext.core.arguments import count, nonnegative
-from slep._types import Array, ArrayLike
 from slep.genetics.columns import as_columns, read_traits, reciprocal, unit_columns
 from slep.genetics.genotypes import Genotypes
 from slep.penalties import GraphFused

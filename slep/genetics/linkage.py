@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import real_array, vector
-from slep._types import Array, ArrayLike, Indices
 from slep.genetics.columns import as_columns, check_markers, unit_columns
 from slep.genetics.genotypes import Genotypes, column_blocks
 from slep.penalties import Tree

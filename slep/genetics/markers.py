@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._labels import quoted
-from slep._types import Array, Indices
+from slep._core.labels import quoted
+from slep._core.types import Array, Indices
 
 # PLINK writes 0 for an allele that no sample has.
 UNKNOWN_ALLELES = ("", "0", ".")

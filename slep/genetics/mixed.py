@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.features import check_width, matched, names_in
+from slep._core.labels import row_labels
+from slep._core.types import Array, ArrayLike, MatrixLike
 from slep._ext.core import arguments
-from slep._features import check_width, matched, names_in
-from slep._labels import row_labels
-from slep._types import Array, ArrayLike, MatrixLike
 from slep.genetics.cohorts import Cohort
 from slep.genetics.columns import as_columns, check_rows, read_traits, reciprocal
 from slep.genetics.graphs import shared_responses

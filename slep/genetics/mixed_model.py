@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from slep._core.features import Features, features_of, read_columns
+from slep._core.labels import check_order, is_pandas
+from slep._core.types import Array, Indices
 from slep._ext.core.arguments import finite_array
-from slep._features import Features, features_of, read_columns
-from slep._labels import check_order, is_pandas
-from slep._types import Array, Indices
 from slep.genetics import relatedness
 from slep.genetics.cohorts import Cohort, cohorts, read_covariates
 from slep.genetics.columns import as_columns, dense, means_and_scales

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.optimize import minimize_scalar
 
+from slep._core.types import Array, ArrayLike
 from slep._ext.core.arguments import switch
-from slep._types import Array, ArrayLike
 from slep.genetics.cohorts import Cohort, cohorts, read_covariates
 from slep.genetics.columns import check_rows, read_traits
 from slep.genetics.relatedness import Spectrum, read_kinship

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from slep._extras import require
-from slep._types import Indices
-from slep._warnings import warn_caller
+from slep._core.extras import require
+from slep._core.types import Indices
+from slep._core.warnings import warn_caller
 from slep.genetics.genotypes import Genotypes, column_blocks, pack
 from slep.genetics.markers import Markers
 

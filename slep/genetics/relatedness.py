@@ -9,9 +9,9 @@ import scipy.linalg
 from scipy.linalg.blas import dsyrk
 from scipy.linalg.lapack import dormqr
 
+from slep._core.labels import check_order, is_pandas
+from slep._core.types import Array, Indices
 from slep._ext.core.arguments import finite_array
-from slep._labels import check_order, is_pandas
-from slep._types import Array, Indices
 from slep.genetics.columns import (
     as_columns,
     blocks,

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
+from slep._core.types import Array, ArrayLike
 from slep._ext.core.arguments import finite_array, nonnegative
-from slep._types import Array, ArrayLike
 from slep.genetics.columns import read_traits
 from slep.genetics.graphs import shared_responses, trait_correlations
 from slep.penalties import ResponseTree

@@ -9,10 +9,10 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.features import matched, names_in
+from slep._core.types import Array, ArrayLike, Indices, MatrixLike
 from slep._ext.core.arguments import finite_array, positive
 from slep._ext.designs.design import Design
-from slep._features import matched, names_in
-from slep._types import Array, ArrayLike, Indices, MatrixLike
 from slep.genetics.columns import as_columns, dense, means_and_scales, reciprocal
 from slep.genetics.genotypes import column_blocks
 from slep.penalties import Tree

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.extras import require
+from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import finite_array, vector
-from slep._extras import require
-from slep._types import Array, ArrayLike, Indices
 from slep.genetics.columns import check_markers
 from slep.genetics.genotypes import Genotypes
 from slep.genetics.markers import Markers

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import scipy.linalg
 
+from slep._core.types import Array
 from slep._ext.designs.genotypes import Transformed
-from slep._types import Array
 from slep.genetics.cohorts import Cohort
 from slep.genetics.columns import blocks, project_out
 from slep.genetics.genotypes import Genotypes

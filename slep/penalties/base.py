@@ -9,10 +9,10 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.labels import Keyed, Labels, as_labels, is_pandas, unzipped
+from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import finite_array, nonnegative, real_array, vector
 from slep._ext.penalties.penalty import Penalty as Kernel
-from slep._labels import Keyed, Labels, as_labels, is_pandas, unzipped
-from slep._types import Array, ArrayLike, Indices
 from slep.penalties.terms import Terms
 
 # A Series or a dict goes by its labels.

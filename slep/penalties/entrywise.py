@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.types import Indices
 from slep._ext.core.arguments import nonnegative
 from slep._ext.penalties import fused
 from slep._ext.penalties.columnwise import ColumnWise
 from slep._ext.penalties.fused_rows import FusedRows
 from slep._ext.penalties.weighted_l1 import WeightedL1
-from slep._types import Indices
 from slep.penalties.base import (
     Kernel,
     Penalty,

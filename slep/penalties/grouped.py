@@ -11,11 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.labels import Labels
+from slep._core.types import Array, Indices
 from slep._ext.core.arguments import nonnegative
 from slep._ext.penalties import overlapping, tree
 from slep._ext.penalties.nesting import blocks
-from slep._labels import Labels
-from slep._types import Array, Indices
 from slep.penalties.base import (
     Kernel,
     Penalty,

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.labels import Keyed, Labels, label_array, quoted, unzipped
+from slep._core.types import Array, Indices
 from slep._ext.core.arguments import indices
 from slep._ext.penalties.nesting import Nesting, OverlapError, nested
-from slep._labels import Keyed, Labels, label_array, quoted, unzipped
-from slep._types import Array, Indices
 
 LARGEST_INDEX = 2**31 - 2
 

@@ -6,10 +6,10 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.labels import is_numbering
+from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import finite_array, indices, nonnegative
 from slep._ext.penalties import signed_graphs, tree
-from slep._labels import is_numbering
-from slep._types import Array, ArrayLike, Indices
 from slep.penalties.base import Kernel, Penalty, Weights, group_weights
 from slep.penalties.index_sets import LARGEST_INDEX, IndexSets
 from slep.penalties.terms import Norms

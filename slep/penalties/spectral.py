@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from slep._core.types import Indices
 from slep._ext.penalties import trace
-from slep._types import Indices
 from slep.penalties.base import Kernel, Penalty
 from slep.penalties.terms import SingularValues
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy.sparse
 
-from slep._types import Array, Indices, MatrixLike
+from slep._core.types import Array, Indices, MatrixLike
 
 
 class Smoothed(NamedTuple):

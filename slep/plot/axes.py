@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from slep._extras import require
-from slep._types import Array, Indices
+from slep._core.extras import require
+from slep._core.types import Array, Indices
 
 GREY = "0.72"
 # Matplotlib's usual colours, without its grey.

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.extras import require
+from slep._core.types import Array, ArrayLike
 from slep._ext.core import arguments
-from slep._extras import require
-from slep._types import Array, ArrayLike
 from slep.plot.axes import COLOURS, axes_or_new, curves, lambda_axis, read_names, short_labels
 from slep.solve import Fit, Path
 

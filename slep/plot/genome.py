@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.types import Array
 from slep._ext.core.arguments import count
-from slep._types import Array
 from slep.genetics import MarkerTable
 from slep.plot.axes import axes_or_new, literal, short_labels
 

@@ -8,8 +8,8 @@ from contextvars import ContextVar
 from itertools import islice
 from typing import Generic, TypeAlias, TypeVar
 
-from slep._threads import blas_libraries
-from slep._warnings import held
+from slep._core.threads import blas_libraries
+from slep._core.warnings import held
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

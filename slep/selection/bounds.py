@@ -11,8 +11,8 @@ Samworth (2013), which assumes that the share of pairs selecting a feature twice
 
 import math
 
+from slep._core.limits import resample_count
 from slep._ext.core import arguments
-from slep.selection.limits import resample_count
 
 
 def error_bound(q: float, threshold: float, n: int, pairs: int | None = None) -> float:

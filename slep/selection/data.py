@@ -7,13 +7,13 @@ import numpy as np
 import scipy.sparse
 from scipy.sparse.linalg import aslinearoperator
 
+from slep._core.features import matched, names_in
+from slep._core.labels import check_order, label_array, row_labels
+from slep._core.matrices import as_matrix, canonical
+from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import finite_array, real_array
 from slep._ext.core.small import gathered
 from slep._ext.designs.narrow import KINDS
-from slep._features import matched, names_in
-from slep._labels import check_order, label_array, row_labels
-from slep._matrices import as_matrix, canonical
-from slep._types import Array, Indices, MatrixLike
 from slep.selection.draws import codes, strata_of
 from slep.solve import Path
 from slep.solve.samples import (

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.types import Indices
 from slep._ext.core import arguments
-from slep._types import Indices
 
 Split = tuple[Indices, Indices]
 

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from slep._core.types import Array, Indices
 from slep._ext.core import arguments
-from slep._types import Array, Indices
 from slep.selection import bounds
 from slep.selection.draws import Sampler
 from slep.selection.workers import Workers

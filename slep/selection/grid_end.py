@@ -9,7 +9,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._types import Array
+from slep._core.types import Array
 from slep.penalties import Penalty
 from slep.selection.model import Model
 from slep.selection.residuals import Residuals

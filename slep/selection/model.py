@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.features import TaskFeatures, names_in
+from slep._core.labels import is_pandas
+from slep._core.types import Array, Indices
 from slep._ext.core.arguments import nonnegative, switch
-from slep._features import TaskFeatures, names_in
-from slep._labels import is_pandas
-from slep._types import Array, Indices
 from slep.penalties import Penalty
 from slep.selection.data import Data, take_rows
 from slep.selection.workers import stop_if_abandoned

@@ -14,8 +14,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slep._extras import require
-from slep._types import Array, Indices
+from slep._core.extras import require
+from slep._core.types import Array, Indices
 from slep.selection.data import Data
 from slep.selection.draws import Sampler
 from slep.selection.model import Model

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from scipy.sparse.linalg import LinearOperator, lsqr
 from scipy.special import expit
 
+from slep._core.types import Array
 from slep._ext.designs.design import Design
-from slep._types import Array
 from slep.selection.model import Model
 from slep.selection.scores import LOGISTIC, SQUARES
 from slep.solve import Path

@@ -5,7 +5,7 @@ from numbers import Real
 
 import numpy as np
 
-from slep._types import ArrayLike
+from slep._core.types import ArrayLike
 
 # Up to this many distinct whole numbers may be the codes of classes.
 FEW = 20

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import expit
 
-from slep._types import Array, Indices
+from slep._core.types import Array, Indices
 from slep.selection.data import Data
 from slep.solve import Path
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from slep._types import ArrayLike, Indices, MatrixLike
+from slep._core.limits import lambda_count, resample_count
+from slep._core.types import ArrayLike, Indices, MatrixLike
 from slep.selection.data import Data
 from slep.selection.draws import Sampler
 from slep.selection.frequencies import Stability, Supports, Survey
-from slep.selection.limits import lambda_count, resample_count
 from slep.selection.model import Model, rebuilt_path
 from slep.selection.noise_level import lambdas_above_noise
 from slep.selection.standardizing import standardizing_as_suits, suits_standardizing

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from slep._matrices import as_matrix
-from slep._types import Array, MatrixLike
+from slep._core.matrices import as_matrix
+from slep._core.types import Array, MatrixLike
 from slep.selection.data import is_operator, take_rows
 from slep.solve import Path
 from slep.solve.samples import is_task_list

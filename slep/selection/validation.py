@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.limits import MOST_SPLITS, lambda_count
+from slep._core.types import Array, ArrayLike, MatrixLike
+from slep._core.warnings import held, warn_caller
 from slep._ext.core import arguments
-from slep._types import Array, ArrayLike, MatrixLike
-from slep._warnings import held, warn_caller
 from slep.selection.data import Data
 from slep.selection.draws import Sampler, Split
 from slep.selection.grid_end import FIRST_RATIO, decades_to_add
-from slep.selection.limits import MOST_SPLITS, lambda_count
 from slep.selection.model import Model
 from slep.selection.scores import Score, read_score
 from slep.selection.workers import Workers

@@ -9,8 +9,8 @@ from itertools import islice
 from numbers import Integral
 from typing import TYPE_CHECKING
 
-from slep._extras import require
-from slep._warnings import warn_caller
+from slep._core.extras import require
+from slep._core.warnings import warn_caller
 from slep.selection.batches import (
     Outcome,
     Queue,

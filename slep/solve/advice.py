@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from slep._core.types import Array
 from slep._ext.certified.solver import Solutions
-from slep._types import Array
 
 
 def advice(found: Solutions, lambdas: Array, tol: float, max_iter: int) -> str:

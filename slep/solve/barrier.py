@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slep._threads import one_blas_thread
-from slep._types import Array, Indices
+from slep._core.threads import one_blas_thread
+from slep._core.types import Array, Indices
 from slep.penalties import Penalty
 from slep.penalties.terms import Norms, Terms
 from slep.solve.columns import DEPENDENT, Columns

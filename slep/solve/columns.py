@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy.linalg
 
+from slep._core.types import Array, Indices
 from slep._ext.certified.losses.loss import Fidelity
 from slep._ext.designs.column_sums import stored_columns
 from slep._ext.designs.design import Design
-from slep._types import Array, Indices
 
 # A column that lies within this share of its size of the span of others lies in that span.
 DEPENDENT = 1e-14

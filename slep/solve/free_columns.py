@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.lapack import dtrcon
 
+from slep._core.types import Array, Indices
 from slep._ext.designs.column_sums import column_sums
-from slep._types import Array, Indices
 from slep.solve.columns import Columns, pivoted_qr
 
 # Past so many columns that are mostly 0, such as fixed effects, they stay out of the factorisation.

@@ -6,11 +6,11 @@ from typing import Any, Literal
 
 import numpy as np
 
+from slep._core.features import features_of, names_in
+from slep._core.labels import Keyed, Labels, as_labels, places, unzipped
+from slep._core.types import Array, ArrayLike, MatrixLike
 from slep._ext.core import arguments
 from slep._ext.core.small import extent
-from slep._features import features_of, names_in
-from slep._labels import Keyed, Labels, as_labels, places, unzipped
-from slep._types import Array, ArrayLike, MatrixLike
 from slep.penalties import Penalty
 from slep.solve.problem import Problem
 from slep.solve.results import Fit, Path

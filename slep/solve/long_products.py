@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from slep._types import Array
+from slep._core.types import Array
 from slep.solve.columns import TaskColumns
 
 

@@ -6,9 +6,9 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
+from slep._core.types import Array, MatrixLike
 from slep._ext.certified.spreads import exact_variances
 from slep._ext.designs.design import Design
-from slep._types import Array, MatrixLike
 from slep.solve.columns import DEPENDENT
 from slep.solve.samples import Samples
 from slep.solve.storage import matrix_of, stacked

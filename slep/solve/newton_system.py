@@ -7,7 +7,7 @@ import numpy as np
 import scipy.linalg
 from scipy.linalg.blas import dtrsv
 
-from slep._types import Array
+from slep._core.types import Array
 from slep.solve.columns import TaskColumns, pivoted_qr
 
 

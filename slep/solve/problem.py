@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.types import Array, Indices
+from slep._core.warnings import warn_caller
 from slep._ext.certified.iterate import Iterate
 from slep._ext.certified.losses.loss import Logistic, Squares
 from slep._ext.certified.solver import Solutions, Solver
 from slep._ext.core import arguments
 from slep._ext.penalties.nonnegative import Nonnegative
-from slep._types import Array, Indices
-from slep._warnings import warn_caller
 from slep.penalties import Penalty
 from slep.solve.advice import advice
 from slep.solve.barrier import LastResort

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from importlib.util import find_spec
 from typing import Any
 
-from slep._extras import require
+from slep._core.extras import require
 
 # Seconds before a bar appears unasked.
 DELAY = 1.0

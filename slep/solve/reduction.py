@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.gram import gram_matrix, gram_root
+from slep._core.types import Array
 from slep._ext.certified.losses.loss import Squares
 from slep._ext.certified.solver import Solutions, Solver
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.design import Design
-from slep._gram import gram_matrix, gram_root
-from slep._types import Array
 from slep.solve.columns import Columns, Normalisation
 from slep.solve.samples import Samples
 from slep.solve.storage import SMALL

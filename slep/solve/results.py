@@ -10,8 +10,8 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from slep._features import TaskFeatures, check_width, features_of, names_in, read_columns
-from slep._types import Array, Indices, MatrixLike
+from slep._core.features import TaskFeatures, check_width, features_of, names_in, read_columns
+from slep._core.types import Array, Indices, MatrixLike
 from slep.solve.samples import is_task_list
 
 

@@ -4,12 +4,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from slep._core.features import TaskFeatures, matched
+from slep._core.labels import check_order, is_numbering, is_pandas, label_array, row_labels
+from slep._core.types import Array, Indices
 from slep._ext.core.arguments import finite_array, indices, vector
 from slep._ext.core.small import are_rows, extent, gathered
 from slep._ext.designs.matrix import Matrix
-from slep._features import TaskFeatures, matched
-from slep._labels import check_order, is_numbering, is_pandas, label_array, row_labels
-from slep._types import Array, Indices
 from slep.solve.storage import GATHERED, SMALL, matrix_of, stacked
 
 

@@ -5,10 +5,10 @@ from typing import Any, cast
 import numpy as np
 import scipy.sparse
 
+from slep._core.matrices import as_matrix
 from slep._ext.designs.matrix import Matrix
 from slep._ext.designs.narrow import KINDS
 from slep._ext.designs.stacked import Stacked
-from slep._matrices import as_matrix
 
 # Up to this many entries, a dense matrix is copied where that makes it faster.
 SMALL = 2**18

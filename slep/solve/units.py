@@ -5,10 +5,10 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.threads import thread_count
+from slep._core.types import Array, Indices
 from slep._ext.core.small import extent
 from slep._ext.designs.design import Design
-from slep._threads import thread_count
-from slep._types import Array, Indices
 from slep.solve.columns import Normalisation
 from slep.solve.moments import column_moments, recentred
 from slep.solve.samples import Samples

@@ -4,8 +4,8 @@ import numpy as np
 import scipy.fft
 from scipy.sparse.linalg import LinearOperator
 
+from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import count, indices, leading
-from slep._types import Array, ArrayLike, Indices
 
 __all__ = ["partialDCT"]
 

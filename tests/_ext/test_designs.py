@@ -4,8 +4,8 @@ import scipy.sparse
 from scipy.sparse.linalg import LinearOperator, aslinearoperator
 
 import slep
+from slep._core.matrices import as_matrix
 from slep._ext.designs.design import Design
-from slep._matrices import as_matrix
 
 M, N = 197, 171  # too many entries to be copied into column order
 

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 import slep
 from benchmarks.harness import Settings
 from benchmarks.toolbox_problems import problem
-from slep._threads import LIMITS, blas_libraries, thread_count
+from slep._core.threads import LIMITS, blas_libraries, thread_count
 
 STORAGES = {
     "F": np.asfortranarray,
@@ -28,7 +28,7 @@ STORAGES = {
 @pytest.fixture
 def use_threads(monkeypatch):
     def use(count):
-        for module in ("slep.toolbox.problem", "slep.solve.units"):
+        for module in ("slep.toolbox.engine.problem", "slep.solve.units"):
             monkeypatch.setattr(f"{module}.thread_count", lambda _: count)
 
     return use

@@ -9,7 +9,7 @@ import scipy.sparse
 from recorded import FOLDER, assert_agrees, cases_of
 
 import slep
-from slep._names import TOOLBOX
+from slep._core.names import TOOLBOX
 from slep.bridge import matlab_call, reply, request
 from slep.bridge.call import PROTOCOL
 from slep.bridge.functions import described

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from slep._names import TOOLBOX
+from slep._core.names import TOOLBOX
 from slep.bridge import generate
 from slep.bridge.folders import MATLAB_COMPAT
 from slep.bridge.functions import described

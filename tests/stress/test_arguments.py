@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from spoilers import SPOILERS, numbers_in, places, spoil
 
 import slep
-from slep._names import TOOLBOX
+from slep._core.names import TOOLBOX
 
 LEFT_OUT = {"sll_opts"}  # it hands fields on unread
 # Outside the toolbox, ragged groups, labels and folds, and arrays for switches, get NumPy's words.

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 from slep._ext.penalties.ball import Ball
-from slep.toolbox.ball_kernels import eplb, epsp
+from slep.toolbox.kernels.ball import eplb, epsp
 
 
 def vectors(rng):

@@ -5,8 +5,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import slep
 from slep._ext.penalties.heap import Heap
-from slep.toolbox.options import Options
-from slep.toolbox.order_trees import parents_from
+from slep.toolbox.engine.options import Options
+from slep.toolbox.kernels.order_trees import parents_from
 
 PARENT_OF = {
     "sequence_bottomup": lambda j: j - 1,

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import slep
 from slep._ext.penalties.overlapping import Overlapping
-from slep.toolbox.overlapping_kernel import read_groups
+from slep.toolbox.kernels.overlapping import read_groups
 
 P = 40
 LAYOUTS = {

@@ -54,9 +54,11 @@ def test_a_path_makes_one_reduction_and_matches_an_operator(rng, monkeypatch):
     A, made = tall_design(rng), []
     y, z = A @ rng.standard_normal(N), np.geomspace(0.5, 1e-4, 12)
     opts = {"fName": "LeastR", "rFlag": 1, "tFlag": 5, "maxIter": 30}
-    gram_root = slep.toolbox.reduction.gram_root
+    gram_root = slep.toolbox.engine.reduction.gram_root
     monkeypatch.setattr(
-        slep.toolbox.reduction, "gram_root", lambda *parts: made.append(1) or gram_root(*parts)
+        slep.toolbox.engine.reduction,
+        "gram_root",
+        lambda *parts: made.append(1) or gram_root(*parts),
     )
     fast, plain = (slep.pathSolutionLeast(B, y, z, opts) for B in (A, aslinearoperator(A)))
     assert len(made) == 1

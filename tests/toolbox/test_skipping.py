@@ -8,7 +8,7 @@ from scipy.sparse.linalg import aslinearoperator
 import slep
 from benchmarks.harness import Settings
 from benchmarks.toolbox_problems import SOLVERS, problem
-from slep.toolbox.recipe import Flag
+from slep.toolbox.engine.recipe import Flag
 
 M, N = 150, 1200
 STORAGES = {

@@ -10,7 +10,7 @@ from scipy.special import expit
 import slep
 from slep._ext.penalties.spectrum import Spectrum
 from slep._ext.penalties.trace import TraceNorm
-from slep.toolbox import trace_primal_dual
+from slep.toolbox.solvers import trace_primal_dual
 
 SHAPES = [(9, 4), (4, 9), (6, 6), (7, 1), (1, 7), (60, 40)]
 REGRESSIONS = [slep.accel_grad_mlr, slep.mat_primal, slep.mat_dual]

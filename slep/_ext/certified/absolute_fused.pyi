@@ -1,7 +1,7 @@
+from slep._core.types import Array
 from slep._ext.certified.losses.loss import Fidelity
 from slep._ext.designs.design import Design
 from slep._ext.penalties.penalty import Penalty
-from slep._types import Array
 
 class MonotoneDescent:
     def __init__(self, design: Design, fidelity: Fidelity, fused: Penalty) -> None: ...

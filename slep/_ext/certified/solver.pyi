@@ -4,9 +4,9 @@ from typing import NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.types import Array, Indices
 from slep._ext.certified.inner.inner_solver import Model
 from slep._ext.certified.iterate import Iterate
-from slep._types import Array, Indices
 
 class Solutions(NamedTuple):
     objective: Array

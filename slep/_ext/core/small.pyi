@@ -2,7 +2,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from slep._types import ArrayLike, Indices
+from slep._core.types import ArrayLike, Indices
 
 def extent(values: ArrayLike) -> tuple[float, float]: ...
 def are_rows(value: object, m: int) -> bool: ...

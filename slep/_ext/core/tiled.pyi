@@ -1,5 +1,5 @@
+from slep._core.types import Array
 from slep._ext.core.thread_pool import Crew
-from slep._types import Array
 
 def cholesky(matrix: Array) -> bool: ...
 def upper_gram(crew: Crew, block: Array) -> Array: ...

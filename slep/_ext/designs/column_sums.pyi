@@ -1,5 +1,5 @@
+from slep._core.types import Array, Indices
 from slep._ext.designs.design import Design
-from slep._types import Array, Indices
 
 def column_sums(design: Design, features: Indices, weights: Array | None = None) -> Array: ...
 def stored_columns(design: Design, features: Indices) -> Array: ...

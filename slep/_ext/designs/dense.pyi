@@ -1,5 +1,5 @@
+from slep._core.types import Array
 from slep._ext.designs.matrix import Matrix
-from slep._types import Array
 
 class Dense(Matrix):
     def __init__(self, array: Array) -> None: ...

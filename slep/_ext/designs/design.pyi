@@ -1,6 +1,6 @@
+from slep._core.types import Array, Indices
 from slep._ext.core.thread_pool import Crew
 from slep._ext.designs.matrix import Matrix
-from slep._types import Array, Indices
 
 class Design:
     matrix: Matrix

@@ -1,8 +1,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.types import Array, Indices
 from slep._ext.designs.matrix import Matrix
-from slep._types import Array, Indices
 
 class Panelled(Matrix):
     def dense(self, index: Indices) -> Array: ...

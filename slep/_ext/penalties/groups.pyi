@@ -1,6 +1,6 @@
+from slep._core.types import Array, Indices
 from slep._ext.penalties.nesting import Nesting
 from slep._ext.penalties.tree import Tree
-from slep._types import Array, Indices
 
 class Groups(Tree):
     q: float

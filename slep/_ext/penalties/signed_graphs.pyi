@@ -1,5 +1,5 @@
+from slep._core.types import Array, Indices
 from slep._ext.penalties.penalty import Penalty
-from slep._types import Array, Indices
 
 class Graph:
     def __init__(self, size: int, first: Indices, second: Indices, weights: Array) -> None: ...

@@ -1,3 +1,3 @@
-from slep._types import Array
+from slep._core.types import Array
 
 def inner(a: Array, b: Array) -> float: ...

@@ -1,10 +1,10 @@
 from collections.abc import Callable
 
+from slep._core.types import Array
 from slep._ext.penalties.penalty import Penalty
 from slep._ext.toolbox.live_set import LiveSet
 from slep._ext.toolbox.losses import Loss
 from slep._ext.toolbox.stopping import Progress
-from slep._types import Array
 
 class Accelerated:
     def __init__(

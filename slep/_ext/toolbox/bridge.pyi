@@ -2,7 +2,7 @@ from array import array
 from collections.abc import Callable
 from typing import Any
 
-from slep._types import Array
+from slep._core.types import Array
 
 def as_matrix(value: object, as_row: bool) -> Array: ...
 def direct_arguments(parts: tuple[Any, ...]) -> list[Any]: ...

@@ -1,8 +1,8 @@
+from slep._core.types import Array
 from slep._ext.designs.design import Design
 from slep._ext.penalties.penalty import Penalty
 from slep._ext.toolbox.losses import Loss
 from slep._ext.toolbox.stopping import Progress
-from slep._types import Array
 
 class DualAveraging:
     def __init__(self, design: Design, loss: Loss, penalty: Penalty, lam: float) -> None: ...

@@ -1,6 +1,6 @@
+from slep._core.types import Array
 from slep._ext.designs.design import Design
 from slep._ext.screening.gradient_bound import GradientBound
-from slep._types import Array
 
 class LiveSet:
     design: Design

@@ -1,4 +1,4 @@
-from slep._types import Array, Indices
+from slep._core.types import Array, Indices
 
 def read_ranges(
     value: object, name: str, count: int, positions: int, base: int, leaves: bool = False

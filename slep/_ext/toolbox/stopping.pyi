@@ -1,4 +1,4 @@
-from slep._types import Array
+from slep._core.types import Array
 
 class Progress:
     def __init__(

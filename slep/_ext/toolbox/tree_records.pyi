@@ -1,3 +1,3 @@
-from slep._types import Indices
+from slep._core.types import Indices
 
 def parents_of_records(numbers: Indices, n: int, root: int) -> Indices: ...

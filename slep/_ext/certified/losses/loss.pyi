@@ -1,4 +1,4 @@
-from slep._types import Array, Indices
+from slep._core.types import Array, Indices
 
 class Fidelity:
     quadratic: bool

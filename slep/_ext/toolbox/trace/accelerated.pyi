@@ -1,5 +1,5 @@
+from slep._core.types import Array
 from slep._ext.toolbox.trace.losses import Loss
-from slep._types import Array
 
 class TraceDescent:
     def __init__(

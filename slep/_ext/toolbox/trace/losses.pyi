@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from slep._types import Array, MatrixLike
+from slep._core.types import Array, MatrixLike
 
 def matmul(a: Array, b: Array) -> Array: ...
 

@@ -1,0 +1,1 @@
+"""SLEP's proximal steps and projections, and the tables that they read."""

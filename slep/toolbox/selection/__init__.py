@@ -1,0 +1,1 @@
+"""SLEP's routines for choosing a model. They resample with slep.selection."""
