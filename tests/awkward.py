@@ -1,5 +1,7 @@
 """Raw tables as users have them, on which a careless solver stalls or goes wrong."""
 
+from contextlib import suppress
+
 import cvxpy as cp
 import numpy as np
 from convex import Case, N, omega
@@ -54,7 +56,9 @@ def optimum(case, lam):
     penalty = omega(case.penalty, cp.multiply(z, 1 / spreads))
     objective = plain.objective(z, c, 0) + lam / unit * penalty
     problem, values = cp.Problem(cp.Minimize(objective)), []
-    for damping in 1e-8, 1e-12:  # each stops short on a few of these tables
-        problem.solve(cp.CLARABEL, static_regularization_constant=damping)
-        values.append(objective.value)
+    # Each of these settings fails or stops short on a few of the tables.
+    for settings in {"max_step_fraction": 0.8}, {"static_regularization_constant": 1e-12}:
+        with suppress(cp.SolverError):
+            problem.solve(cp.CLARABEL, warm_start=False, **settings)
+            values.append(objective.value)
     return min(values) * unit**2

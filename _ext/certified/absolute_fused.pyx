@@ -8,7 +8,7 @@ cimport numpy as cnp
 from libc.math cimport fabs, sqrt
 from libc.string cimport memcpy
 
-from slep._ext.certified.losses.loss cimport Fidelity
+from slep._ext.certified.losses.loss cimport Loss
 from slep._ext.core.features cimport every_feature
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
@@ -20,13 +20,13 @@ cnp.import_array()
 
 
 cdef class MonotoneDescent(Workspace):
-    """Accelerated proximal gradient steps for a quadratic fidelity.
+    """Accelerated proximal gradient steps for a quadratic loss.
 
     A step that would raise the objective is dropped with its momentum, and a plain one is taken.
     """
 
     cdef Design design
-    cdef Fidelity fidelity
+    cdef Loss loss
     cdef Penalty fused
     cdef Py_ssize_t size
     cdef double L, objective
@@ -38,9 +38,9 @@ cdef class MonotoneDescent(Workspace):
     cdef double* magnitudes
     cdef double* change
 
-    def __init__(self, Design design not None, Fidelity fidelity not None, Penalty fused not None):
+    def __init__(self, Design design not None, Loss loss not None, Penalty fused not None):
         cdef Py_ssize_t size = design.n * design.k, whole = size + design.length
-        self.design, self.fidelity, self.fused, self.size = design, fidelity, fused, size
+        self.design, self.loss, self.fused, self.size = design, loss, fused, size
         self.point, self.search = self.zeros(whole), self.zeros(whole)
         self.trial = self.zeros(whole)
         self.gradient, self.magnitudes = self.doubles(size), self.doubles(size)
@@ -68,7 +68,7 @@ cdef class MonotoneDescent(Workspace):
             residual = self.step(lam)
             self.evaluate(self.point, lam)
         memcpy(cnp.PyArray_DATA(x), self.point, self.size * sizeof(double))
-        memcpy(cnp.PyArray_DATA(c), self.fidelity.intercepts, self.design.k * sizeof(double))
+        memcpy(cnp.PyArray_DATA(c), self.loss.intercepts, self.design.k * sizeof(double))
         return self.objective, residual, steps
 
     cdef Py_ssize_t descend(self, double lam, double tol, Py_ssize_t budget) except -1 nogil:
@@ -109,21 +109,21 @@ cdef class MonotoneDescent(Workspace):
             if not moved > 1e-26 * extent:
                 return 0
             add_scaled(self.change, self.trial + size, -1, self.search + size, length)
-            self.fidelity.weigh(self.change)
+            self.loss.weigh(self.change)
             if not dot(self.change, self.trial + size, length) - dot(
                 self.change, self.search + size, length
             ) > self.L * moved:
                 return sqrt(moved / extent)
             self.L *= 1.5
 
-    cdef int differentiate(self, const double* at) except -1 nogil:
-        self.fidelity.evaluate(at + self.size)
+    cdef int differentiate(self, const double* state) except -1 nogil:
+        self.loss.evaluate(state + self.size)
         return self.design.correlate(
-            self.fidelity.slope, every_feature(self.design.n), self.gradient
+            self.loss.slope, every_feature(self.design.n), self.gradient
         )
 
-    cdef double evaluate(self, const double* at, double lam) except -1 nogil:
+    cdef double evaluate(self, const double* state, double lam) except -1 nogil:
         cdef Py_ssize_t i
         for i in range(self.size):
-            self.magnitudes[i] = fabs(at[i])
-        return self.fidelity.evaluate(at + self.size) + lam * self.fused.value(self.magnitudes)
+            self.magnitudes[i] = fabs(state[i])
+        return self.loss.evaluate(state + self.size) + lam * self.fused.value(self.magnitudes)

@@ -4,7 +4,7 @@ from slep._ext.core.workspace cimport Workspace
 
 
 cdef class Certificate(Workspace):
-    cdef Iterate at
+    cdef Iterate state
     cdef FreeSpan span
     cdef object unpenalised, free_columns
     cdef bint nonnegative
@@ -13,7 +13,7 @@ cdef class Certificate(Workspace):
     cdef const double* dual_gradient
     cdef double* projected
     cdef double* projected_gradient
-    cdef double* pull
+    cdef double* negative_gradient
 
     cdef double gap(self) except -1 nogil
     cdef double gap_of(self, found) except -1

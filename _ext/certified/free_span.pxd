@@ -5,7 +5,7 @@ from slep._ext.core.workspace cimport Workspace
 
 
 cdef class FreeSpan(Workspace):
-    cdef Iterate at
+    cdef Iterate state
     cdef object source, basis, member_array, vectors
     cdef const unsigned char* unpenalised
     cdef unsigned char* members

@@ -39,21 +39,23 @@ cdef class FreeSpan(Workspace):
     the rounding of the prediction can add to the gap.
     """
 
-    def __init__(self, Iterate at not None, source, unpenalised, bint nonnegative):
-        self.at, self.source, self.nonnegative = at, source, nonnegative
+    def __init__(self, Iterate state not None, source, unpenalised, bint nonnegative):
+        self.state, self.source, self.nonnegative = state, source, nonnegative
         self.unpenalised = <const unsigned char*> self.hold(unpenalised)
-        self.member_array = np.zeros((at.n, at.k), bool)
+        self.member_array = np.zeros((state.n, state.k), bool)
         self.members = <unsigned char*> self.hold(self.member_array)
-        self.change, self.weighed = self.doubles(at.design.length), self.doubles(at.design.length)
-        self.layout = Layout(at.k, at.fidelity.starts, False)
+        self.change, self.weighed = self.doubles(state.design.length), self.doubles(
+            state.design.length
+        )
+        self.layout = Layout(state.k, state.loss.starts, False)
 
     cdef bint project(self, double* dual) except -1 nogil:
         """Write the projection of the present derivative; False if rounding allows none."""
-        cdef double length = self.at.fidelity.dual_length(self.at.fidelity.slope)
+        cdef double length = self.state.loss.dual_length(self.state.loss.slope)
         if self.choose_members() or self.basis is None:
             with gil:
                 self.load(self.source.spanning(self.member_array))
-        elif not self.at.fidelity.quadratic:
+        elif not self.state.loss.quadratic:
             self.precondition()
         while not self.orthogonalise_uncentred(dual, length):
             with gil:
@@ -65,12 +67,12 @@ cdef class FreeSpan(Workspace):
 
     cdef bint choose_members(self) noexcept nogil:
         """Whether they changed. A coefficient that its bound holds at 0 needs no orthogonality."""
-        cdef Py_ssize_t i, entry, k = self.at.k
+        cdef Py_ssize_t i, entry, k = self.state.k
         cdef bint member, changed = False
-        for i in range(self.at.size):
-            entry = self.at.live.index[i // k] * k + i % k
+        for i in range(self.state.size):
+            entry = self.state.live.index[i // k] * k + i % k
             member = (self.everything or self.unpenalised[entry]) and (
-                not self.nonnegative or self.at.x[i] > 0 or self.at.gradient[i] < 0
+                not self.nonnegative or self.state.x[i] > 0 or self.state.gradient[i] < 0
             )
             changed |= member != self.members[entry]
             self.members[entry] = member
@@ -79,7 +81,7 @@ cdef class FreeSpan(Workspace):
     cdef int load(self, basis) except -1:
         cdef Workspace vectors = Workspace()
         cdef const double* dense = <const double*> vectors.hold(basis.vectors)
-        cdef Py_ssize_t i, k = self.at.k, length = self.at.design.length
+        cdef Py_ssize_t i, k = self.state.k, length = self.state.design.length
         self.basis, self.vectors, self.condition = basis, vectors, basis.condition
         self.rank, self.magnitudes = len(basis.vectors), <double*> vectors.hold(basis.magnitudes)
         self.sparse = Features(<Py_ssize_t*> vectors.hold(basis.sparse), len(basis.sparse))
@@ -99,17 +101,17 @@ cdef class FreeSpan(Workspace):
 
     cdef int precondition(self) except -1 nogil:
         """The inverse of the Hessian's diagonal, which for the dense vectors is its mean."""
-        cdef Py_ssize_t i, task, start, k = self.at.k
+        cdef Py_ssize_t i, task, start, k = self.state.k
         cdef double share
         for task in range(k):
             start = self.layout.starts[task]
-            share = self.at.fidelity.total_curvature[task] / total(
-                self.at.fidelity.weights + start, self.layout.starts[task + 1] - start
+            share = self.state.loss.total_curvature[task] / total(
+                self.state.loss.weights + start, self.layout.starts[task + 1] - start
             )
             for i in range(self.rank):
                 self.rates[i * k + task] = share
         add_up_columns(
-            self.at.design, self.sparse, self.at.fidelity.curvature, self.rates + self.rank * k
+            self.state.design, self.sparse, self.state.loss.curvature, self.rates + self.rank * k
         )
         for i in range(self.size):
             self.rates[i] = 1 / self.rates[i] if self.lengths[i] and self.rates[i] else 0
@@ -117,21 +119,21 @@ cdef class FreeSpan(Workspace):
 
     cdef bint orthogonalise_uncentred(self, double* dual, double length) except -1 nogil:
         """The intercept makes centring idle, and its rounding would swamp separated samples."""
-        cdef const double* centre = self.at.design.centre
-        self.at.design.centre = NULL
+        cdef const double* centre = self.state.design.centre
+        self.state.design.centre = NULL
         try:
             return self.orthogonalise(dual, length)
         finally:
-            self.at.design.centre = centre
+            self.state.design.centre = centre
 
     cdef bint orthogonalise(self, double* dual, double length) except -1 nogil:
         """The residual is taken from the dual point each time, so the last one is a check."""
-        cdef Py_ssize_t i, size = self.size, entries = self.at.design.length, polished = 0
+        cdef Py_ssize_t i, size = self.size, entries = self.state.design.length, polished = 0
         cdef double cosine, gain, bent, stride, earlier = INFINITY
         # The rounding of a long inner product grows as the root of its length.
-        cdef double enough = ORTHOGONAL * max(1., sqrt(self.at.design.matrix.m) / 30)
-        memcpy(dual, self.at.fidelity.slope, entries * sizeof(double))
-        self.at.fidelity.balance(dual)
+        cdef double enough = ORTHOGONAL * max(1., sqrt(self.state.design.matrix.m) / 30)
+        memcpy(dual, self.state.loss.slope, entries * sizeof(double))
+        self.state.loss.balance(dual)
         memset(self.step, 0, size * sizeof(double))
         memset(self.direction, 0, size * sizeof(double))
         for _ in range(200 + 10 * self.rank + 2 * self.sparse.count):
@@ -158,13 +160,13 @@ cdef class FreeSpan(Workspace):
 
     cdef int predict(self, const double* step) except -1 nogil:
         """The `change` of the prediction, and that times the loss's Hessian."""
-        cdef Py_ssize_t entries = self.at.design.length
+        cdef Py_ssize_t entries = self.state.design.length
         combine_columns(self.dense, self.rank, self.layout, step, self.change)
         if self.sparse.count:
-            self.at.design.predict(step + self.rank * self.at.k, self.sparse, self.weighed)
+            self.state.design.predict(step + self.rank * self.state.k, self.sparse, self.weighed)
             add_scaled(self.change, self.change, 1, self.weighed, entries)
         memcpy(self.weighed, self.change, entries * sizeof(double))
-        self.at.fidelity.weigh(self.weighed)
+        self.state.loss.weigh(self.weighed)
         return 0
 
     cdef double correlate(self, const double* dual) except -1 nogil:
@@ -173,7 +175,7 @@ cdef class FreeSpan(Workspace):
         cdef double largest = 0
         correlate_columns(self.dense, self.rank, self.layout, dual, self.residual)
         if self.sparse.count:
-            self.at.design.correlate(dual, self.sparse, self.residual + self.rank * self.at.k)
+            self.state.design.correlate(dual, self.sparse, self.residual + self.rank * self.state.k)
         for i in range(self.size):
             if self.lengths[i] and not fabs(self.residual[i]) <= largest * self.lengths[i]:
                 largest = fabs(self.residual[i]) / self.lengths[i]
@@ -181,12 +183,14 @@ cdef class FreeSpan(Workspace):
 
     cdef double cancelled(self) noexcept nogil:
         """Σ‖a_j‖·|x_j| over the members, here or after the step; 0 unless those terms cancel."""
-        cdef Py_ssize_t i, k = self.at.k, dense = self.rank * self.at.k
+        cdef Py_ssize_t i, k = self.state.k, dense = self.rank * self.state.k
         cdef double terms = 0, moved = sqrt(dot(self.step, self.step, dense))
-        for i in range(self.at.size):
-            terms += self.magnitudes[self.at.live.index[i // k] * k + i % k] * fabs(self.at.x[i])
+        for i in range(self.state.size):
+            terms += self.magnitudes[self.state.live.index[i // k] * k + i % k] * fabs(
+                self.state.x[i]
+            )
         for i in range(dense, self.size):
             terms += self.lengths[i] * fabs(self.step[i])
         terms += self.condition * moved
-        cdef double whole = self.at.fidelity.primal_length(self.at.prediction) + moved
+        cdef double whole = self.state.loss.primal_length(self.state.prediction) + moved
         return terms if terms > CANCELLING * whole else 0

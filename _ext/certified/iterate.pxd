@@ -1,4 +1,4 @@
-from slep._ext.certified.losses.loss cimport Fidelity
+from slep._ext.certified.losses.loss cimport Loss
 from slep._ext.core.features cimport Features
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.design cimport Design
@@ -7,7 +7,7 @@ from slep._ext.penalties.penalty cimport Penalty
 
 cdef class Iterate(Workspace):
     cdef readonly Design design
-    cdef readonly Fidelity fidelity
+    cdef readonly Loss loss
     cdef readonly Penalty penalty
     cdef readonly double ridge, lam, objective
     cdef readonly Py_ssize_t n, k, revision
@@ -17,7 +17,7 @@ cdef class Iterate(Workspace):
     cdef double* x
     cdef double* gradient
     cdef double* prediction
-    cdef double loss, norm
+    cdef double smooth_part, norm
     cdef bint has_gradient
 
     cdef Py_ssize_t* index

@@ -3,7 +3,7 @@
 cimport cython
 from libc.string cimport memcpy
 
-from slep._ext.certified.losses.loss cimport Fidelity
+from slep._ext.certified.losses.loss cimport Loss
 from slep._ext.core.features cimport Features, carry_over, flagged
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.design cimport Design
@@ -20,10 +20,10 @@ cdef class Iterate(Workspace):
     """
 
     def __init__(
-        self, Design design not None, Fidelity fidelity not None, Penalty penalty not None,
+        self, Design design not None, Loss loss not None, Penalty penalty not None,
         double ridge,
     ):
-        self.design, self.fidelity, self.penalty, self.ridge = design, fidelity, penalty, ridge
+        self.design, self.loss, self.penalty, self.ridge = design, loss, penalty, ridge
         self.n, self.k = design.n, design.k
         if (penalty.n, penalty.k) != (self.n, self.k):
             raise ValueError(
@@ -39,11 +39,11 @@ cdef class Iterate(Workspace):
     cdef void keep(self) noexcept nogil:
         """Remember the point, before a trial on the same live features."""
         memcpy(self.kept_x, self.x, self.size * sizeof(double))
-        memcpy(self.kept_intercepts, self.fidelity.intercepts, self.k * sizeof(double))
+        memcpy(self.kept_intercepts, self.loss.intercepts, self.k * sizeof(double))
 
     cdef void restore_intercepts(self) noexcept nogil:
         """The loss starts its search from them, and a wild trial may have left them anywhere."""
-        memcpy(self.fidelity.intercepts, self.kept_intercepts, self.k * sizeof(double))
+        memcpy(self.loss.intercepts, self.kept_intercepts, self.k * sizeof(double))
 
     cdef int go_back(self) except -1 nogil:
         """To the point that was kept."""
@@ -54,30 +54,30 @@ cdef class Iterate(Workspace):
     cdef bint is_unbounded(self) noexcept nogil:
         """Whether every multiple of x is better than the last, so that there is no minimiser."""
         return not (self.ridge or self.lam * self.norm) and (
-            self.fidelity.is_unbounded(self.prediction)
+            self.loss.is_unbounded(self.prediction)
         )
 
     cdef int evaluate(self) except -1 nogil:
-        """Bring the prediction, the fidelity and the objective up to date with x."""
+        """Bring the prediction, the loss and the objective up to date with x."""
         self.design.predict(self.x, self.live, self.prediction)
         return self.assess()
 
     cdef int assess(self) except -1 nogil:
         """The same, where the prediction is up to date."""
         self.has_gradient = False
-        self.loss = self.fidelity.evaluate(self.prediction)
+        self.smooth_part = self.loss.evaluate(self.prediction)
         if self.ridge:
-            self.loss += self.ridge / 2 * dot(self.x, self.x, self.size)
+            self.smooth_part += self.ridge / 2 * dot(self.x, self.x, self.size)
         self.norm = self.penalty.value(self.x) if self.size else 0
         self.set_lam(self.lam)
         return 0
 
     cdef void set_lam(self, double lam) noexcept nogil:
-        self.lam, self.objective = lam, self.loss + lam * self.norm
+        self.lam, self.objective = lam, self.smooth_part + lam * self.norm
 
     cdef int differentiate(self) except -1 nogil:
         if not self.has_gradient:
-            self.design.correlate(self.fidelity.slope, self.live, self.gradient)
+            self.design.correlate(self.loss.slope, self.live, self.gradient)
         self.has_gradient = True
         return 0
 
@@ -104,7 +104,7 @@ cdef class Iterate(Workspace):
             self.newcomers[count] = live.index[i]
             count += position == self.live.count or self.live.index[position] != live.index[i]
         if count:
-            self.design.correlate(self.fidelity.slope, Features(self.newcomers, count), self.other)
+            self.design.correlate(self.loss.slope, Features(self.newcomers, count), self.other)
         position = 0
         for i in range(live.count):
             if position < count and live.index[i] == self.newcomers[position]:

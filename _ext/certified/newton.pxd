@@ -1,13 +1,13 @@
 from slep._ext.certified.certificate cimport Certificate
-from slep._ext.certified.inner.inner_solver cimport Effort, Model
+from slep._ext.certified.inner.inner_solver cimport StoppingRule, InnerSolver
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.workspace cimport Workspace
 
 
 cdef class Newton(Workspace):
-    cdef Iterate at
+    cdef Iterate state
     cdef Certificate certificate
-    cdef Model first_choice, second_choice, last_choice, splitting
+    cdef InnerSolver first_choice, second_choice, last_choice, splitting
     cdef readonly Py_ssize_t steps
     cdef Py_ssize_t passes
     cdef double gap, floor, caution, patience, due
@@ -23,6 +23,6 @@ cdef class Newton(Workspace):
     cdef bint is_worth_a_last_resort(self, double tol, Py_ssize_t budget) noexcept nogil
     cdef bint resort(self, double tol) except -1
     cdef double trusted_share(self) noexcept nogil
-    cdef bint step(self, Effort* effort) except -1 nogil
-    cdef int minimise(self, Effort* effort) except -1 nogil
-    cdef int descend(self, Effort* effort, double budget) except -1 nogil
+    cdef bint step(self, StoppingRule* rule) except -1 nogil
+    cdef int minimise(self, StoppingRule* rule) except -1 nogil
+    cdef int descend(self, StoppingRule* rule, double budget) except -1 nogil

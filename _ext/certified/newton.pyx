@@ -6,7 +6,7 @@ from libc.math cimport INFINITY
 from libc.string cimport memcpy
 
 from slep._ext.certified.certificate cimport Certificate
-from slep._ext.certified.inner.inner_solver cimport Effort
+from slep._ext.certified.inner.inner_solver cimport StoppingRule
 from slep._ext.certified.inner.splitting cimport Splitting, break_even
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
@@ -42,19 +42,19 @@ cdef class Newton(Workspace):
     live features. Each time that it must, the steps get less `patience`.
     """
 
-    def __init__(self, Certificate certificate not None, models, last_resort):
-        self.at, self.certificate, self.last_resort = certificate.at, certificate, last_resort
-        self.first_choice, self.second_choice, self.last_choice = models
-        self.target = self.doubles(self.at.n * self.at.k)
-        self.earlier_prediction = self.doubles(self.at.design.length)
+    def __init__(self, Certificate certificate not None, inner_solvers, last_resort):
+        self.state, self.certificate, self.last_resort = certificate.state, certificate, last_resort
+        self.first_choice, self.second_choice, self.last_choice = inner_solvers
+        self.target = self.doubles(self.state.n * self.state.k)
+        self.earlier_prediction = self.doubles(self.state.design.length)
         self.caution, self.patience = 0.01, 1
 
     cdef bint is_within(self, double tol) noexcept nogil:
-        return self.gap <= max(tol * self.at.objective, self.floor)
+        return self.gap <= max(tol * self.state.objective, self.floor)
 
     cdef bint converge(self, double tol, Py_ssize_t budget, bint must_step) except -1 nogil:
         """From an evaluated iterate; False if `passes` reach the budget, or progress ends."""
-        cdef double wait = self.patience * last_resort_cost(self.at)
+        cdef double wait = self.patience * last_resort_cost(self.state)
         cdef Py_ssize_t turn = budget
         if self.failures < FAILURES and wait < INFINITY and budget - self.passes > 2 * RESERVE:
             turn = self.passes + <Py_ssize_t> min(wait, (budget - self.passes) / 2.0)
@@ -73,134 +73,136 @@ cdef class Newton(Workspace):
 
     cdef bint is_worth_a_last_resort(self, double tol, Py_ssize_t budget) noexcept nogil:
         return (
-            self.failures < FAILURES and self.passes + RESERVE <= budget and self.at.size > 0
-            and self.gap > LEAST_GAP * self.at.objective and not self.at.is_unbounded()
+            self.failures < FAILURES and self.passes + RESERVE <= budget and self.state.size > 0
+            and self.gap > LEAST_GAP * self.state.objective and not self.state.is_unbounded()
         )
 
     cdef bint resort(self, double tol) except -1:
         """Take its point if that is better, and say whether its dual point proves much more."""
-        cdef cnp.ndarray features = np.empty(self.at.live.count, np.intp)
-        cdef cnp.ndarray x = np.empty(self.at.size)
-        cdef double objective = self.at.objective, gap = self.gap
-        memcpy(cnp.PyArray_DATA(features), self.at.live.index, features.nbytes)
-        memcpy(cnp.PyArray_DATA(x), self.at.x, x.nbytes)
-        self.at.keep()
-        found = self.last_resort(features, x, self.at.lam, gap, tol)
+        cdef cnp.ndarray features = np.empty(self.state.live.count, np.intp)
+        cdef cnp.ndarray x = np.empty(self.state.size)
+        cdef double objective = self.state.objective, gap = self.gap
+        memcpy(cnp.PyArray_DATA(features), self.state.live.index, features.nbytes)
+        memcpy(cnp.PyArray_DATA(x), self.state.x, x.nbytes)
+        self.state.keep()
+        found = self.last_resort(features, x, self.state.lam, gap, tol)
         if found is not None:
             self.passes += found.steps
-            memcpy(self.at.x, cnp.PyArray_DATA(found.x), x.nbytes)
-            memcpy(self.at.prediction, cnp.PyArray_DATA(found.prediction), found.prediction.nbytes)
-            self.at.assess()
-            self.at.differentiate()
+            memcpy(self.state.x, cnp.PyArray_DATA(found.x), x.nbytes)
+            memcpy(
+                self.state.prediction, cnp.PyArray_DATA(found.prediction), found.prediction.nbytes
+            )
+            self.state.assess()
+            self.state.differentiate()
             self.gap = self.certificate.gap_of(found)
             if self.gap < gap:
                 return self.gap < gap / 1000
-        if found is None or not self.at.objective < objective:
-            self.at.go_back()
-        self.at.differentiate()
+        if found is None or not self.state.objective < objective:
+            self.state.go_back()
+        self.state.differentiate()
         self.gap = self.certificate.gap()
         return False
 
     cdef bint take_steps(self, double tol, Py_ssize_t budget, bint must_step) except -1 nogil:
-        cdef Effort effort
+        cdef StoppingRule rule
         cdef Py_ssize_t idle = 0
         cdef double least = INFINITY, before, slack
-        cdef bint slow = False, whole = not (must_step and self.at.size)
-        self.at.differentiate()
+        cdef bint slow = False, whole = not (must_step and self.state.size)
+        self.state.differentiate()
         self.gap = self.certificate.gap() if whole else INFINITY
         while not (whole and self.is_within(tol)):
-            if idle >= PATIENCE or self.passes >= budget or self.at.size == 0:
+            if idle >= PATIENCE or self.passes >= budget or self.state.size == 0:
                 self.gap, self.has_guess = self.certificate.gap(), False
                 return self.is_within(tol)
-            before = self.at.objective
-            effort = Effort(
+            before = self.state.objective
+            rule = StoppingRule(
                 self.caution * tol * tol * before,
-                EXACT_FORCING if self.at.fidelity.quadratic else FORCING,
-                budget - self.passes, slow and not self.at.fidelity.quadratic, 0, 0, 0,
+                EXACT_FORCING if self.state.loss.quadratic else FORCING,
+                budget - self.passes, slow and not self.state.loss.quadratic, 0, 0, 0,
             )
-            whole = self.step(&effort)
+            whole = self.step(&rule)
             self.gap = self.certificate.gap()
             slow = not whole or self.gap > 0.6 * least
-            if 0 < effort.last <= effort.enough:
-                slack = (0.5 * tol * self.at.objective / self.gap) ** 2
+            if 0 < rule.last <= rule.enough:
+                slack = (0.5 * tol * self.state.objective / self.gap) ** 2
                 self.caution = max(min(self.caution * max(min(slack, 2.), 0.01), 10.), 1e-12)
             idle += 1
-            if self.gap < 0.9 * least or self.at.objective < (1 - 1e-14) * before:
+            if self.gap < 0.9 * least or self.state.objective < (1 - 1e-14) * before:
                 idle, least = 0, min(least, self.gap)
             poll_interrupt(&self.due)
         return True
 
-    cdef bint step(self, Effort* effort) except -1 nogil:
+    cdef bint step(self, StoppingRule* rule) except -1 nogil:
         """Go to the model's minimiser, or, returning False, as far towards it as descends."""
-        cdef Py_ssize_t halvings, size = self.at.size
-        cdef double ceiling = self.at.objective * (1 + 1e-13) + self.floor, share = 1
+        cdef Py_ssize_t halvings, size = self.state.size
+        cdef double ceiling = self.state.objective * (1 + 1e-13) + self.floor, share = 1
         cdef bint may_run_off = self.certificate.has_free_entries() and (
-            not self.at.fidelity.quadratic
+            not self.state.loss.quadratic
         )
         ceiling += self.certificate.rounding
-        self.at.keep()
+        self.state.keep()
         if may_run_off:
-            memcpy(self.earlier_prediction, self.at.prediction, 8 * self.at.design.length)
+            memcpy(self.earlier_prediction, self.state.prediction, 8 * self.state.design.length)
         if not self.has_guess:
-            memcpy(self.target, self.at.x, size * sizeof(double))
+            memcpy(self.target, self.state.x, size * sizeof(double))
         self.has_guess = False
-        self.minimise(effort)
-        self.passes += effort.passes
+        self.minimise(rule)
+        self.passes += rule.passes
         self.steps += 1
-        memcpy(self.at.x, self.target, size * sizeof(double))
+        memcpy(self.state.x, self.target, size * sizeof(double))
         for halvings in range(40):
-            self.at.evaluate()
+            self.state.evaluate()
             if may_run_off and self.trusted_share() < 0.9:
                 share *= self.trusted_share()
-            elif self.at.objective <= ceiling:
+            elif self.state.objective <= ceiling:
                 break
             else:
                 share /= 2 + halvings
-            self.at.restore_intercepts()
-            extrapolate(self.at.x, self.at.kept_x, self.target, -share, size)
+            self.state.restore_intercepts()
+            extrapolate(self.state.x, self.state.kept_x, self.target, -share, size)
         else:
-            self.at.go_back()
-        self.at.differentiate()
+            self.state.go_back()
+        self.state.differentiate()
         return share == 1
 
     cdef double trusted_share(self) noexcept nogil:
         """Of the trial step. Nothing pulls a free coefficient back from where the loss is flat."""
-        cdef Py_ssize_t length = self.at.design.length
+        cdef Py_ssize_t length = self.state.design.length
         return (REACH + largest_magnitude(self.earlier_prediction, length)) / largest_difference(
-            self.at.prediction, self.earlier_prediction, length
+            self.state.prediction, self.earlier_prediction, length
         )
 
-    cdef int minimise(self, Effort* effort) except -1 nogil:
+    cdef int minimise(self, StoppingRule* rule) except -1 nogil:
         """Turn to the splitting once descent has cost as much. Descent then polishes its result."""
-        cdef Effort split = effort[0]
-        cdef double patience = break_even(self.at)
-        self.descend(effort, patience)
-        if not patience - 1 < effort.passes < split.budget - 1:
+        cdef StoppingRule split = rule[0]
+        cdef double patience = break_even(self.state)
+        self.descend(rule, patience)
+        if not patience - 1 < rule.passes < split.budget - 1:
             return 0
         if self.splitting is None:
             with gil:
-                self.splitting = Splitting(self.at)
-        split.budget = min(split.budget - effort.passes - 1, <Py_ssize_t> (20 * patience))
+                self.splitting = Splitting(self.state)
+        split.budget = min(split.budget - rule.passes - 1, <Py_ssize_t> (20 * patience))
         split.enough, split.forcing = split.enough / 100, split.forcing / 100
         self.splitting.minimise(self.target, &split)
-        effort.passes += split.passes
-        return self.descend(effort, effort.passes + patience / 4)
+        rule.passes += split.passes
+        return self.descend(rule, rule.passes + patience / 4)
 
-    cdef int descend(self, Effort* effort, double budget) except -1 nogil:
-        cdef Py_ssize_t whole = effort.budget
-        effort.budget = <Py_ssize_t> min(budget, <double> whole)
-        if self.first_choice is None or not self.first_choice.minimise(self.target, effort):
-            if self.second_choice is None or not self.second_choice.minimise(self.target, effort):
-                self.last_choice.minimise(self.target, effort)
-        effort.budget = whole
+    cdef int descend(self, StoppingRule* rule, double budget) except -1 nogil:
+        cdef Py_ssize_t whole = rule.budget
+        rule.budget = <Py_ssize_t> min(budget, <double> whole)
+        if self.first_choice is None or not self.first_choice.minimise(self.target, rule):
+            if self.second_choice is None or not self.second_choice.minimise(self.target, rule):
+                self.last_choice.minimise(self.target, rule)
+        rule.budget = whole
         return 0
 
 
-cdef double last_resort_cost(Iterate at) noexcept nogil:
+cdef double last_resort_cost(Iterate state) noexcept nogil:
     """In passes, for 30 dense factorisations of the Hessian; Inf if that is too large."""
-    cdef double size = at.size, count = at.live.count, length = at.design.length
+    cdef double size = state.size, count = state.live.count, length = state.design.length
     if size > 1500 or count * length > 5e7:
         return INFINITY
     return 30 * (3e5 + 0.3 * length * count * count + size ** 3) / (
-        500 + count * (0.3 * length + 30 * at.k)
+        500 + count * (0.3 * length + 30 * state.k)
     )

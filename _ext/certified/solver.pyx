@@ -8,7 +8,7 @@ from libc.string cimport memcpy
 from slep._ext.certified.certificate cimport Certificate
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.certified.newton cimport Newton
-from slep._ext.certified.working_set cimport Frontier
+from slep._ext.certified.working_set cimport WorkingSet
 from slep._ext.core.features cimport every_feature
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
@@ -49,10 +49,10 @@ cdef class Solver(Workspace):
     and a distant lam is reached in one step, since there is no working set to keep small.
     """
 
-    cdef Iterate at
+    cdef Iterate state
     cdef Certificate certificate
     cdef readonly Newton newton
-    cdef readonly Frontier frontier
+    cdef readonly WorkingSet working_set
     cdef const unsigned char* unpenalised
     cdef object free_rows
     cdef Py_ssize_t budget
@@ -66,49 +66,50 @@ cdef class Solver(Workspace):
     cdef Py_ssize_t stored, capacity
 
     def __init__(
-        self, Iterate at not None, models, last_resort, free_columns, unpenalised, bint nonnegative,
+        self, Iterate state not None, inner_solvers, last_resort, free_columns, unpenalised,
+        bint nonnegative,
         bint screening, Py_ssize_t budget,
     ):
-        self.at, self.budget, self.gradual = at, budget, screening
+        self.state, self.budget, self.gradual = state, budget, screening
         self.unpenalised = <const unsigned char*> self.hold(unpenalised)
-        self.free_rows = np.zeros(at.n + 8, bool)
+        self.free_rows = np.zeros(state.n + 8, bool)
         if unpenalised is not None:
-            unpenalised.any(axis=1, out=self.free_rows[:at.n])
-        screening = screening and at.penalty.screens and not at.design.matrix.opaque
-        self.certificate = Certificate(at, free_columns, unpenalised, nonnegative)
-        self.newton = Newton(self.certificate, models, last_resort)
-        self.frontier = Frontier(at, self.free_rows[:at.n] | (not screening))
-        self.earlier = self.zeros(at.n * at.k)
+            unpenalised.any(axis=1, out=self.free_rows[:state.n])
+        screening = screening and state.penalty.screens and not state.design.matrix.opaque
+        self.certificate = Certificate(state, free_columns, unpenalised, nonnegative)
+        self.newton = Newton(self.certificate, inner_solvers, last_resort)
+        self.working_set = WorkingSet(state, self.free_rows[:state.n] | (not screening))
+        self.earlier = self.zeros(state.n * state.k)
 
     def find_lambda_max(self):
         """Fit the unpenalised coefficients alone, and take the dual norm of the gradient there."""
         cdef const unsigned char* free_rows = <const unsigned char*> self.hold(self.free_rows)
-        cdef double* pull = self.certificate.pull
-        cdef Py_ssize_t i, size = self.at.n * self.at.k
+        cdef double* negative_gradient = self.certificate.negative_gradient
+        cdef Py_ssize_t i, size = self.state.n * self.state.k
         with nogil:
-            self.at.lam = 1e100
-            self.at.revive(free_rows)
-            self.at.evaluate()
-            self.newton.floor = NEGLIGIBLE * self.at.objective
+            self.state.lam = 1e100
+            self.state.revive(free_rows)
+            self.state.evaluate()
+            self.newton.floor = NEGLIGIBLE * self.state.objective
             # The projected dual point errs by the gap alone. Under a ridge it errs by its root.
-            self.newton.converge(1e-20 if self.at.ridge else 1e-14, NULL_BUDGET, False)
+            self.newton.converge(1e-20 if self.state.ridge else 1e-14, NULL_BUDGET, False)
             self.newton.failures = 0
-            self.frontier.take_whole(self.certificate.dual)
-            scale_and_shift(pull, self.frontier.estimate, -1, 0, size)
+            self.working_set.take_whole(self.certificate.dual)
+            scale_and_shift(negative_gradient, self.working_set.estimate, -1, 0, size)
             for i in range(size if self.unpenalised else 0):
-                pull[i] = 0 if self.unpenalised[i] else pull[i]
-            self.at.penalty.restrict(every_feature(self.at.n))
-            self.lambda_max = self.at.penalty.dual_norm(pull) if size else 0
-            if self.at.is_unbounded():
+                negative_gradient[i] = 0 if self.unpenalised[i] else negative_gradient[i]
+            self.state.penalty.restrict(every_feature(self.state.n))
+            self.lambda_max = self.state.penalty.dual_norm(negative_gradient) if size else 0
+            if self.state.is_unbounded():
                 self.lambda_max = 0
-            self.at.penalty.restrict(self.at.live)
-            self.at.set_lam(self.lambda_max)
+            self.state.penalty.restrict(self.state.live)
+            self.state.set_lam(self.lambda_max)
 
     def count_above(self, double lam):
         """How many features the gradient at lambda_max would let in at lam."""
-        self.frontier.flag_live(False)
-        return self.at.live.count + self.frontier.outsiders(
-            Box(self.frontier.estimate, self.frontier.zero), lam
+        self.working_set.flag_live(False)
+        return self.state.live.count + self.working_set.outsiders(
+            Box(self.working_set.estimate, self.working_set.zero), lam
         )
 
     def follow(
@@ -118,7 +119,7 @@ cdef class Solver(Workspace):
 
         `start` is None or n x k. `report` is None or is told now and then how many are done.
         """
-        cdef Py_ssize_t done = 0, k = self.at.k, count = len(lambdas)
+        cdef Py_ssize_t done = 0, k = self.state.k, count = len(lambdas)
         cdef cnp.ndarray table = np.empty((count, 5 + k)), offsets = np.zeros(count + 1, np.intp)
         cdef const double* lam = <const double*> self.hold(lambdas)
         cdef const double* size = <const double*> self.hold(most)
@@ -126,8 +127,8 @@ cdef class Solver(Workspace):
         cdef Py_ssize_t* ends = <Py_ssize_t*> self.hold(offsets) + 1
         cdef double* summary = <double*> self.hold(table)
         cdef double due = 0, report_due = monotonic() + 0.1 if report is not None else INFINITY
-        self.grow(min(count * self.at.n, 4096 // k))
-        self.frontier.expected_passes += min(count / 3.0, 10.)
+        self.grow(min(count * self.state.n, 4096 // k))
+        self.working_set.expected_passes += min(count / 3.0, 10.)
         with nogil:
             while done < count and (done == 0 or ends[done - 1] - ends[done - 2] <= size[done - 1]):
                 self.newton.passes = 0
@@ -158,79 +159,80 @@ cdef class Solver(Workspace):
 
     cdef double null_gap(self, double lam) except -1 nogil:
         """The gap of the fit that `find_lambda_max` left, which holds for every greater lam."""
-        self.at.set_lam(self.lambda_max)
+        self.state.set_lam(self.lambda_max)
         return self.newton.gap
 
     cdef int start_from(self, const double* x, double lam, double tol) except -1 nogil:
         """From x, unless the fit at lambda_max is better."""
         cdef Py_ssize_t j
-        for j in range(self.at.n):
-            self.frontier.base[j] = 1
-        self.at.has_gradient = False
-        self.at.revive(self.frontier.base)
-        self.at.set_lam(lam)
+        for j in range(self.state.n):
+            self.working_set.base[j] = 1
+        self.state.has_gradient = False
+        self.state.revive(self.working_set.base)
+        self.state.set_lam(lam)
         cdef bint is_better = self.try_point(x)
-        self.frontier.keep_support()
+        self.working_set.keep_support()
         if not is_better:
-            self.at.set_lam(self.lambda_max)
+            self.state.set_lam(self.lambda_max)
             return self.approach(lam, tol)
-        self.at.evaluate()
+        self.state.evaluate()
         self.earlier_lam = 0
         return self.settle(tol, False, True)
 
     cdef int approach(self, double lam, double tol) except -1 nogil:
-        if lam < self.at.lam:  # each leap takes a pass, and the first two are soon counted anyway
-            self.frontier.expected_passes += max(log(lam / self.at.lam) / log(LEAP) - 2, 0.)
-        while self.gradual and 0 < lam < 0.8 * LEAP * self.at.lam and (
-            self.at.lam > 1e-8 * self.lambda_max and self.newton.passes < self.budget // 4
+        # Each leap takes a pass, and the first two are soon counted anyway.
+        if lam < self.state.lam:
+            self.working_set.expected_passes += max(log(lam / self.state.lam) / log(LEAP) - 2, 0.)
+        while self.gradual and 0 < lam < 0.8 * LEAP * self.state.lam and (
+            self.state.lam > 1e-8 * self.lambda_max and self.newton.passes < self.budget // 4
         ):
-            self.advance(LEAP * self.at.lam, max(tol, ROUGH), False)
+            self.advance(LEAP * self.state.lam, max(tol, ROUGH), False)
         return self.advance(lam, tol, True)
 
     cdef int advance(self, double lam, double tol, bint certify) except -1 nogil:
         """Go on from the solution at a greater lam, in the direction that led there."""
-        cdef double fall = self.at.lam - lam, stride = 0
+        cdef double fall = self.state.lam - lam, stride = 0
         if fall == 0:
             return 0
-        if self.earlier_lam > self.at.lam:
-            stride = fall / (self.earlier_lam - self.at.lam)
+        if self.earlier_lam > self.state.lam:
+            stride = fall / (self.earlier_lam - self.state.lam)
             stride = stride if stride < 2.5 else 0
-        cdef bint lacking = self.frontier.forecast(
+        cdef bint lacking = self.working_set.forecast(
             stride, max(lam - (MARGIN if stride else 1) * fall, 0.9 * lam)
         )
-        self.earlier_lam = self.at.lam
+        self.earlier_lam = self.state.lam
         self.extrapolate(stride)
-        self.at.set_lam(lam)
+        self.state.set_lam(lam)
         # A quadratic model is right everywhere; any other is best made near the solution.
-        self.newton.has_guess = self.at.fidelity.quadratic and self.at.size > 0
-        if stride and not self.at.fidelity.quadratic:
+        self.newton.has_guess = self.state.loss.quadratic and self.state.size > 0
+        if stride and not self.state.loss.quadratic:
             self.try_point(self.newton.target)
         return self.settle(tol, lacking, certify)
 
     cdef bint try_point(self, const double* x) except -1 nogil:
         """Move to these live rows, unless they are worse."""
-        cdef double before = self.at.objective
-        self.at.keep()
-        memcpy(self.at.x, x, self.at.size * sizeof(double))
-        self.at.evaluate()
-        if self.at.objective <= before:
+        cdef double before = self.state.objective
+        self.state.keep()
+        memcpy(self.state.x, x, self.state.size * sizeof(double))
+        self.state.evaluate()
+        if self.state.objective <= before:
             return True
-        self.at.go_back()
+        self.state.go_back()
         return False
 
     cdef void extrapolate(self, double stride) noexcept nogil:
         """Guess that each non-zero moves on as it has moved, stopping at 0."""
-        cdef Py_ssize_t i, task, k = self.at.k
+        cdef Py_ssize_t i, task, k = self.state.k
         cdef double now, guess
         # Where the loss is flat, nothing would bring a free coefficient back.
-        cdef bint holds_free = self.unpenalised != NULL and not self.at.fidelity.quadratic
+        cdef bint holds_free = self.unpenalised != NULL and not self.state.loss.quadratic
         cdef double* earlier
-        for i in range(self.at.live.count):
-            earlier = self.earlier + self.at.live.index[i] * k
+        for i in range(self.state.live.count):
+            earlier = self.earlier + self.state.live.index[i] * k
             for task in range(k):
-                now = self.at.x[i * k + task]
+                now = self.state.x[i * k + task]
                 guess = now + stride * (now - earlier[task])
-                if holds_free and self.unpenalised[self.at.live.index[i] * k + task]:
+                if holds_free and self.unpenalised[self.state.live.index[i] * k + task]:
                     guess = now
                 self.newton.target[i * k + task] = guess if now and (guess > 0) == (now > 0) else 0
                 earlier[task] = now
@@ -246,10 +248,10 @@ cdef class Solver(Workspace):
                 max(tol, ROUGH) if lacking else tol, self.budget, must_step
             )
             must_step = False
-            if self.frontier.violators(self.certificate.dual, self.certificate.dual_gradient):
-                lacking = self.frontier.admit(
-                    self.frontier.estimate, self.at.lam,
-                    40 + self.at.live.count if in_time else INFINITY,
+            if self.working_set.violators(self.certificate.dual, self.certificate.dual_gradient):
+                lacking = self.working_set.admit(
+                    self.working_set.estimate, self.state.lam,
+                    40 + self.state.live.count if in_time else INFINITY,
                 )
                 if not (lacking or certify):
                     return 0
@@ -259,26 +261,26 @@ cdef class Solver(Workspace):
                 return 0
 
     cdef int store(self, double* summary, double tol) except -1 nogil:
-        cdef Py_ssize_t i, k = self.at.k
-        summary[0], summary[1] = self.at.objective, self.newton.gap
-        summary[3], summary[4] = self.at.is_unbounded(), self.newton.passes
+        cdef Py_ssize_t i, k = self.state.k
+        summary[0], summary[1] = self.state.objective, self.newton.gap
+        summary[3], summary[4] = self.state.is_unbounded(), self.newton.passes
         summary[2] = self.newton.is_within(tol) and not summary[3]
-        memcpy(summary + 5, self.at.fidelity.intercepts, k * sizeof(double))
-        if self.stored + self.at.live.count > self.capacity:
+        memcpy(summary + 5, self.state.loss.intercepts, k * sizeof(double))
+        if self.stored + self.state.live.count > self.capacity:
             with gil:
-                self.grow(2 * self.capacity + 8 * self.at.live.count)
-        for i in range(self.at.live.count):
-            if not self.at.is_zero(i):
-                self.rows[self.stored] = self.at.live.index[i]
-                memcpy(self.values + self.stored * k, self.at.x + i * k, k * sizeof(double))
+                self.grow(2 * self.capacity + 8 * self.state.live.count)
+        for i in range(self.state.live.count):
+            if not self.state.is_zero(i):
+                self.rows[self.stored] = self.state.live.index[i]
+                memcpy(self.values + self.stored * k, self.state.x + i * k, k * sizeof(double))
                 self.stored += 1
         return 0
 
     cdef int grow(self, Py_ssize_t capacity) except -1:
         cdef Py_ssize_t* rows = self.integers(capacity)
-        cdef double* values = self.doubles(capacity * self.at.k)
+        cdef double* values = self.doubles(capacity * self.state.k)
         if self.stored:
             memcpy(rows, self.rows, self.stored * sizeof(Py_ssize_t))
-            memcpy(values, self.values, self.stored * self.at.k * sizeof(double))
+            memcpy(values, self.values, self.stored * self.state.k * sizeof(double))
         self.rows, self.values, self.capacity = rows, values, capacity
         return 0

@@ -6,8 +6,8 @@ from slep._ext.penalties.penalty cimport Box
 from slep._ext.screening.gradient_bound cimport GradientBound
 
 
-cdef class Frontier(Workspace):
-    cdef Iterate at
+cdef class WorkingSet(Workspace):
+    cdef Iterate state
     cdef Design design
     cdef readonly GradientBound bound
     cdef readonly Py_ssize_t passes, checks, columns_read

@@ -20,7 +20,7 @@ cdef double FEW = 40
 
 
 @cython.final
-cdef class Frontier(Workspace):
+cdef class WorkingSet(Workspace):
     """The n flags `kept` name the features that are always live.
 
     `estimate` is the whole gradient at the last check: exact on the features that were in doubt,
@@ -28,20 +28,20 @@ cdef class Frontier(Workspace):
     so it serves to forecast who enters next. `passes` and `columns_read` count the work.
     """
 
-    def __init__(self, Iterate at not None, kept):
-        cdef Py_ssize_t n = at.n, size = at.n * at.k
-        self.at, self.design = at, at.design
+    def __init__(self, Iterate state not None, kept):
+        cdef Py_ssize_t n = state.n, size = state.n * state.k
+        self.state, self.design = state, state.design
         self.kept = <const unsigned char*> self.hold(kept)
         self.base = <unsigned char*> self.zeros(n // 8 + 2)
         self.flags = <unsigned char*> self.zeros(n // 8 + 2)
         self.index = self.integers(n + 8)
         self.estimate, self.earlier = self.zeros(size), self.zeros(size)
         self.gathered, self.zero = self.doubles(size), self.zeros(2 * size)
-        if not kept.all() and at.design.matrix.product_cost > max(WORTH_BOUNDING, 8.0 * n):
-            self.bound, self.radius = GradientBound(at.design, True), self.doubles(size)
+        if not kept.all() and state.design.matrix.product_cost > max(WORTH_BOUNDING, 8.0 * n):
+            self.bound, self.radius = GradientBound(state.design, True), self.doubles(size)
 
     cdef int take_whole(self, const double* dual) except -1 nogil:
-        self.design.correlate(dual, every_feature(self.at.n), self.estimate)
+        self.design.correlate(dual, every_feature(self.state.n), self.estimate)
         if self.bound is not None:
             self.bound.remember(dual, self.estimate)
         self.passes += 1
@@ -51,17 +51,17 @@ cdef class Frontier(Workspace):
 
     cdef Py_ssize_t violators(self, const double* dual, const double* gradient) except -1 nogil:
         """How many outside features the penalty cannot screen at Âᵀ·dual, given its live rows."""
-        cdef Py_ssize_t k = self.at.k
+        cdef Py_ssize_t k = self.state.k
         self.checks += 1
         self.flag_live(False)
-        if self.at.live.count == self.at.n:
-            memcpy(self.estimate, gradient, self.at.size * sizeof(double))
+        if self.state.live.count == self.state.n:
+            memcpy(self.estimate, gradient, self.state.size * sizeof(double))
             return 0
         if self.bound is not None and self.bound.kept and self.clear_suspects(dual):
-            scatter_rows(self.estimate, gradient, self.at.live, k)
-            return self.outsiders(Box(self.estimate, self.radius), self.at.lam)
+            scatter_rows(self.estimate, gradient, self.state.live, k)
+            return self.outsiders(Box(self.estimate, self.radius), self.state.lam)
         self.take_whole(dual)
-        return self.outsiders(Box(self.estimate, self.zero), self.at.lam)
+        return self.outsiders(Box(self.estimate, self.zero), self.state.lam)
 
     cdef bint clear_suspects(self, const double* dual) except -1 nogil:
         """Compute the gradient where the bound leaves doubt; False if a whole pass is due instead.
@@ -83,7 +83,7 @@ cdef class Frontier(Workspace):
             self.bound.fit(dual)
             self.bound.draw_box(self.zero)
             box = self.bound.box
-            suspects = Features(self.index, self.outsiders(box, self.at.lam))
+            suspects = Features(self.index, self.outsiders(box, self.state.lam))
             price = self.design.columns.price(suspects)
             cost, stale = min(price.use + price.packing / 2, 1e100), self.stale_share()
             if is_fresh or cost * stale <= refresh:
@@ -102,24 +102,24 @@ cdef class Frontier(Workspace):
         if self.bound.coarse is not None or (
             not self.design.matrix.sparse and coarse < whole / 2
             and self.expected_passes * whole >= copying_cost(self.design)
-            and self.design.columns.can_lend(coarse_size(self.design), 2 * self.at.live.count)
+            and self.design.columns.can_lend(coarse_size(self.design), 2 * self.state.live.count)
         ):
-            return coarse * (1 + self.at.k) / 2 if self.design.layout.shared else coarse
+            return coarse * (1 + self.state.k) / 2 if self.design.layout.shared else coarse
         return whole
 
     cdef double stale_share(self) noexcept nogil:
         cdef Py_ssize_t task
         cdef double stale = 0, coarse = 0
-        for task in range(self.at.k):
+        for task in range(self.state.k):
             stale += self.bound.distances[task]
             coarse += self.bound.coarse_distance(task)
         return stale / (stale + coarse)
 
     cdef int settle_suspects(self, const double* dual, Box box, Features suspects) except -1 nogil:
         """Take the box, with the exact gradient in place of its rows for the suspects."""
-        cdef Py_ssize_t k = self.at.k
-        memcpy(self.estimate, box.centre, self.at.n * k * sizeof(double))
-        memcpy(self.radius, box.radius, self.at.n * k * sizeof(double))
+        cdef Py_ssize_t k = self.state.k
+        memcpy(self.estimate, box.centre, self.state.n * k * sizeof(double))
+        memcpy(self.radius, box.radius, self.state.n * k * sizeof(double))
         if suspects.count:
             self.design.correlate(dual, suspects, self.gathered)
         scatter_rows(self.estimate, self.gathered, suspects, k)
@@ -144,37 +144,37 @@ cdef class Frontier(Workspace):
             low, high = (middle, high) if count > most else (low, middle)
         if crowded and count == 0:
             self.outsiders(box, low)
-        for count in range(self.at.n):
+        for count in range(self.state.n):
             self.flags[count] |= self.base[count]
-        self.at.revive(self.flags)
+        self.state.revive(self.flags)
         return crowded
 
     cdef int forecast(self, double stride, double level) except -1 nogil:
         """Keep the support, and add those who would enter if the gradient went on as it has."""
-        extrapolate(self.gathered, self.estimate, self.earlier, stride, self.at.n * self.at.k)
-        memcpy(self.earlier, self.estimate, self.at.n * self.at.k * sizeof(double))
+        extrapolate(self.gathered, self.estimate, self.earlier, stride, self.state.n * self.state.k)
+        memcpy(self.earlier, self.estimate, self.state.n * self.state.k * sizeof(double))
         self.flag_live(True)
-        return self.admit(self.gathered, level, FEW + self.at.live.count)
+        return self.admit(self.gathered, level, FEW + self.state.live.count)
 
     cdef int keep_support(self) except -1 nogil:
         """With whoever it may pull along, as a penalty is restricted only to screened sets."""
         self.flag_live(True)
-        return self.admit(self.zero, self.at.lam, self.at.n)
+        return self.admit(self.zero, self.state.lam, self.state.n)
 
     cdef void flag_live(self, bint nonzero_only) noexcept nogil:
         cdef Py_ssize_t i
-        memcpy(self.base, self.kept, self.at.n)
-        for i in range(self.at.live.count):
-            self.base[self.at.live.index[i]] |= not (nonzero_only and self.at.is_zero(i))
+        memcpy(self.base, self.kept, self.state.n)
+        for i in range(self.state.live.count):
+            self.base[self.state.live.index[i]] |= not (nonzero_only and self.state.is_zero(i))
 
     cdef Py_ssize_t outsiders(self, Box gradient, double level) except -1 nogil:
         """Count those beyond `base` that cannot be screened; leave them in `flags` and `index`."""
-        cdef Py_ssize_t j, n = self.at.n
+        cdef Py_ssize_t j, n = self.state.n
         cdef unsigned char* flags = self.flags
         cdef const unsigned char* base = self.base
-        if level > 0 and self.at.penalty.screens:
+        if level > 0 and self.state.penalty.screens:
             memcpy(flags, base, n)
-            self.at.penalty.screen(gradient, level, flags)
+            self.state.penalty.screen(gradient, level, flags)
         else:
             memset(flags, 1, n)
         for j in range(n):

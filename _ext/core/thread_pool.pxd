@@ -30,8 +30,8 @@ cdef struct Helper:
     PyThread_type_lock start, done
 
 
-cdef class Crew(Workspace):
-    cdef readonly Py_ssize_t threads, hired
+cdef class ThreadPool(Workspace):
+    cdef readonly Py_ssize_t threads, started
     cdef Round round
     cdef Helper* helpers[MOST_PARTS]
     cdef double* memory
@@ -49,4 +49,4 @@ cdef class Crew(Workspace):
     cdef int reserve_own(self, Py_ssize_t size) except -1 nogil
     cdef void cut(self, Py_ssize_t count, Py_ssize_t items, Py_ssize_t grain) noexcept nogil
     cdef int run(self, Job job, void* context) except -1 nogil
-    cdef int hire(self) except -1
+    cdef int start_helper(self) except -1

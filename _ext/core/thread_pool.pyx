@@ -30,11 +30,11 @@ cdef double PATIENCE = 20e-6
 
 
 @cython.final
-cdef class Crew(Workspace):
+cdef class ThreadPool(Workspace):
     """Up to this many threads, the caller's included. With 0, a job is not even cut into parts.
 
     A job that may raise an error must have a cost of 0, which keeps it in the calling thread.
-    Helpers are `hired` when first needed, and leave with the crew.
+    Helpers are `started` when first needed, and leave with the pool.
     """
 
     def __init__(self, Py_ssize_t threads=0):
@@ -42,7 +42,7 @@ cdef class Crew(Workspace):
 
     def __dealloc__(self):
         cdef Py_ssize_t i
-        for i in range(self.hired):
+        for i in range(self.started):
             self.helpers[i].round = NULL
             PyThread_release_lock(self.helpers[i].start)
         for i in range(MOST_PARTS):
@@ -103,10 +103,10 @@ cdef class Crew(Workspace):
             for i in range(self.round.count):
                 job(context, self.round.parts[i])
             return 0
-        while self.hired < min(helpers, self.threads - 1):
+        while self.started < min(helpers, self.threads - 1):
             with gil:
-                self.hire()
-        helpers = min(helpers, self.hired)
+                self.start_helper()
+        helpers = min(helpers, self.started)
         self.round.job, self.round.context = job, context
         for i in range(helpers):
             self.helpers[i].first_part = (i + 1) * self.round.count // (helpers + 1)
@@ -119,7 +119,7 @@ cdef class Crew(Workspace):
             PyThread_release_lock(self.round.claims[i])
         return 0
 
-    cdef int hire(self) except -1:
+    cdef int start_helper(self) except -1:
         """One more helper or, if the system has no thread to give, one thread less from now on."""
         cdef Py_ssize_t i
         for i in range(MOST_PARTS):
@@ -130,11 +130,11 @@ cdef class Crew(Workspace):
             raise MemoryError
         helper[0] = Helper(&self.round, 0, new_lock(True), new_lock(True))
         if <long> PyThread_start_new_thread(serve, helper) == -1:
-            retire(helper)
-            self.threads = self.hired + 1
+            stop_helper(helper)
+            self.threads = self.started + 1
         else:
-            self.helpers[self.hired] = helper
-            self.hired += 1
+            self.helpers[self.started] = helper
+            self.started += 1
         return 0
 
 
@@ -154,7 +154,7 @@ cdef void serve(void* helper) noexcept nogil:
         work(self.round, self.first_part)
         PyThread_release_lock(self.done)
         wait_for(self.start)
-    retire(self)
+    stop_helper(self)
 
 
 cdef void wait_for(PyThread_type_lock lock) noexcept nogil:
@@ -174,7 +174,7 @@ cdef PyThread_type_lock new_lock(bint held) except NULL:
     return lock
 
 
-cdef void retire(Helper* helper) noexcept nogil:
+cdef void stop_helper(Helper* helper) noexcept nogil:
     PyThread_free_lock(helper.start)
     PyThread_free_lock(helper.done)
     free(helper)

@@ -9,7 +9,7 @@ from libc.math cimport sqrt
 from libc.string cimport memcpy, memset
 from scipy.linalg.cython_blas cimport dgemm
 
-from slep._ext.core.thread_pool cimport Crew, Part
+from slep._ext.core.thread_pool cimport ThreadPool, Part
 from slep._ext.simd.vectors cimport add_scaled, scale_and_shift
 
 import numpy as np
@@ -59,7 +59,7 @@ cdef inline double* entry(Operand operand, Py_ssize_t i, Py_ssize_t layer) noexc
 
 
 cdef int add_columns(void* product, Part part) except -1 nogil:
-    """A job for a crew: some columns of a product."""
+    """A job for a pool: some columns of a product."""
     cdef Product own = (<Product*> product)[0]
     own.right.values, own.columns = entry(own.right, part.first, 0), part.count
     own.out += part.first * own.stride
@@ -68,7 +68,7 @@ cdef int add_columns(void* product, Part part) except -1 nogil:
 
 
 cdef int gram_of_rows(void* product, Part part) except -1 nogil:
-    """A job for a crew: the upper tiles of a symmetric product, over some of its depth."""
+    """A job for a pool: the upper tiles of a symmetric product, over some of its depth."""
     cdef Product* whole = <Product*> product
     cdef Py_ssize_t layer = part.first, stop = part.first + part.count, column
     cdef Product own = whole[0]
@@ -85,7 +85,7 @@ cdef int gram_of_rows(void* product, Part part) except -1 nogil:
     return 0
 
 
-def upper_gram(Crew crew not None, cnp.ndarray block not None):
+def upper_gram(ThreadPool pool not None, cnp.ndarray block not None):
     """blockᵀ·block, of which only the upper triangle counts. The rows or columns are contiguous."""
     cdef Py_ssize_t m = block.shape[0], n = block.shape[1]
     cdef cnp.ndarray out = np.empty((n, n), order="F")
@@ -94,7 +94,7 @@ def upper_gram(Crew crew not None, cnp.ndarray block not None):
     )
     cdef Product product = Product(n, n, m, 1, columns, columns, NULL, n)
     with nogil:
-        crew.add_up(
+        pool.add_up(
             gram_of_rows, &product, m, m * n * n / 32.0, <double*> cnp.PyArray_DATA(out), n * n
         )
     return out

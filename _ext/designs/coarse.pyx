@@ -75,12 +75,12 @@ cdef class CoarseCopy(Workspace):
         self.words = <int16_t*> self.zeros(self.starts[k] // 4)
         with nogil:
             if design.matrix.by_rows:
-                design.crew.divide(
+                design.pool.divide(
                     fill_by_rows, <void*> self, n, BAND // 2, copying_cost(design),
                     sizeof(Band) // 8 + 1,
                 )
             elif design.matrix.in_place:
-                design.crew.divide(
+                design.pool.divide(
                     fill_in_place, <void*> self, n, 1, copying_cost(design),
                     design.matrix.m if design.centre or design.row_scale else 0,
                 )
@@ -182,7 +182,7 @@ cdef class CoarseCopy(Workspace):
             self.entries, self.stride, layout, self.words, self.steps, self.norms, out
         )
         self.round_residual(r)
-        return self.design.crew.divide(
+        return self.design.pool.divide(
             correlate_some, &job, self.design.n, 4, coarse_product_cost(self.design)
         )
 

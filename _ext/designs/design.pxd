@@ -1,6 +1,6 @@
 from slep._ext.core.features cimport Features
 from slep._ext.core.layout cimport Layout
-from slep._ext.core.thread_pool cimport Crew
+from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.designs.packed cimport PackedColumns
@@ -8,7 +8,7 @@ from slep._ext.designs.packed cimport PackedColumns
 
 cdef class Design(Workspace):
     cdef readonly Matrix matrix
-    cdef readonly Crew crew
+    cdef readonly ThreadPool pool
     cdef readonly Py_ssize_t n, k, length, columns_read
     cdef readonly object starts, sums, squares
     cdef Layout layout

@@ -5,7 +5,7 @@ from libc.string cimport memset
 
 from slep._ext.core.features cimport Features, every_feature, feature
 from slep._ext.core.layout cimport Layout, Rows, rows_of
-from slep._ext.core.thread_pool cimport Crew
+from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
 from slep._ext.designs.packed cimport PackedColumns
@@ -37,7 +37,7 @@ cdef class Design(Workspace):
         self, Matrix matrix not None, starts, bint shared=False, double share=0.35, name="A",
         probe=None, Py_ssize_t threads=0,
     ):
-        self.matrix, self.starts, self.crew = matrix, starts, Crew(threads)
+        self.matrix, self.starts, self.pool = matrix, starts, ThreadPool(threads)
         self.n, self.k = matrix.n, len(starts) - 1
         self.layout = Layout(self.k, <const Py_ssize_t*> self.hold(starts), shared)
         self.length = self.layout.starts[self.k]
@@ -48,7 +48,7 @@ cdef class Design(Workspace):
         self.totals = self.doubles(self.k)
         if matrix.opaque:
             return
-        self.columns = PackedColumns(matrix, share, self.crew, 1 if shared else self.k)
+        self.columns = PackedColumns(matrix, share, self.pool, 1 if shared else self.k)
         self.product_cost = matrix.product_cost
         self.sums, self.squares = self.moments(np.ones(matrix.m), probe)
         cdef const double* squares = <double*> self.hold(self.squares)
@@ -69,7 +69,7 @@ cdef class Design(Workspace):
         cdef const double* by = <double*> cnp.PyArray_DATA(weights if factors is None else factors)
         with nogil:
             take_moments(
-                self.crew, self.matrix, self.layout, by, <double*> cnp.PyArray_DATA(weights),
+                self.pool, self.matrix, self.layout, by, <double*> cnp.PyArray_DATA(weights),
                 <double*> cnp.PyArray_DATA(both),
             )
         return both[:, 0], both[:, 1]
@@ -105,7 +105,7 @@ cdef class Design(Workspace):
         if self.by_columns(self.support):
             self.columns_read += self.support.count
             combine_listed(
-                self.crew, self.matrix, self.columns.fetch(self.support), self.support.count,
+                self.pool, self.matrix, self.columns.fetch(self.support), self.support.count,
                 self.layout, self.coefficients, out,
             )
         else:
@@ -131,7 +131,7 @@ cdef class Design(Workspace):
         if self.by_columns(features):
             self.columns_read += features.count
             correlate_listed(
-                self.crew, self.matrix, self.columns.fetch(features), features.count, self.layout,
+                self.pool, self.matrix, self.columns.fetch(features), features.count, self.layout,
                 r, out,
             )
         else:
@@ -197,13 +197,13 @@ cdef class Design(Workspace):
         for task in range(k):
             for i in range(self.support.count):
                 self.by_task[task * n + self.support.index[i]] = self.coefficients[i * k + task]
-        return multiply_whole(self.crew, self.matrix, self.layout, self.by_task, out)
+        return multiply_whole(self.pool, self.matrix, self.layout, self.by_task, out)
 
     cdef int correlate_all(self, const double* r, Features features, double* out) except -1 nogil:
         cdef Py_ssize_t i, task, n = self.n, k = self.k
         if k == 1 and features.count == n:
-            return correlate_whole(self.crew, self.matrix, self.layout, r, out)
-        correlate_whole(self.crew, self.matrix, self.layout, r, self.by_task)
+            return correlate_whole(self.pool, self.matrix, self.layout, r, out)
+        correlate_whole(self.pool, self.matrix, self.layout, r, self.by_task)
         for i in range(features.count):
             for task in range(k):
                 out[i * k + task] = self.by_task[task * n + feature(features, i)]

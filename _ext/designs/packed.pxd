@@ -1,6 +1,6 @@
 from slep._ext.core.features cimport Features
 from slep._ext.core.layout cimport Column
-from slep._ext.core.thread_pool cimport Crew
+from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
 
@@ -13,7 +13,7 @@ cdef struct Price:
 
 cdef class PackedColumns(Workspace):
     cdef Matrix matrix
-    cdef Crew crew
+    cdef ThreadPool pool
     cdef Column* fetched
     cdef Column* every
     cdef Py_ssize_t* offsets

@@ -7,7 +7,7 @@ from libc.string cimport memmove, memset
 from slep._ext.core.features cimport Features, every_feature, feature
 from slep._ext.core.layout cimport Column
 from slep._ext.core.padding cimport padded
-from slep._ext.core.thread_pool cimport Crew
+from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.designs.passes cimport pack_columns
@@ -27,9 +27,11 @@ cdef class PackedColumns(Workspace):
     Tasks cut each column into `pieces`.
     """
 
-    def __init__(self, Matrix matrix not None, double share, Crew crew not None, Py_ssize_t pieces):
+    def __init__(
+        self, Matrix matrix not None, double share, ThreadPool pool not None, Py_ssize_t pieces
+    ):
         cdef Py_ssize_t whole = matrix.entries + 8 * matrix.n
-        self.matrix, self.crew = matrix, crew
+        self.matrix, self.pool = matrix, pool
         self.fetched = <Column*> self.reserve(matrix.n * sizeof(Column))
         self.column_cost = COLUMN_COST + (pieces - 1) * PIECE_COST
         if matrix.in_place:
@@ -135,7 +137,7 @@ cdef class PackedColumns(Workspace):
         if needed:
             self.forgone = 0
             pack_columns(
-                self.crew, self.matrix, Features(self.packed + first, self.count - first),
+                self.pool, self.matrix, Features(self.packed + first, self.count - first),
                 self.offsets, self.values, self.rows,
             )
         return 0

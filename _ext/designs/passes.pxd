@@ -1,27 +1,28 @@
 from slep._ext.core.features cimport Features
 from slep._ext.core.layout cimport Column, Layout
-from slep._ext.core.thread_pool cimport Crew
+from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.designs.matrix cimport Matrix
 
 
 cdef int correlate_listed(
-    Crew crew, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
+    ThreadPool pool, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
     const double* r, double* out,
 ) except -1 nogil
 cdef int combine_listed(
-    Crew crew, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
+    ThreadPool pool, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
     const double* x, double* out,
 ) except -1 nogil
 cdef int multiply_whole(
-    Crew crew, Matrix matrix, Layout layout, const double* x, double* out
+    ThreadPool pool, Matrix matrix, Layout layout, const double* x, double* out
 ) except -1 nogil
 cdef int correlate_whole(
-    Crew crew, Matrix matrix, Layout layout, const double* r, double* out
+    ThreadPool pool, Matrix matrix, Layout layout, const double* r, double* out
 ) except -1 nogil
 cdef int take_moments(
-    Crew crew, Matrix matrix, Layout layout, const double* factors, const double* weights,
+    ThreadPool pool, Matrix matrix, Layout layout, const double* factors, const double* weights,
     double* out,
 ) except -1 nogil
 cdef int pack_columns(
-    Crew crew, Matrix matrix, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
+    ThreadPool pool, Matrix matrix, Features wanted, const Py_ssize_t* offsets, double* values,
+    int* rows
 ) except -1 nogil

@@ -1,4 +1,4 @@
-"""Passes over a matrix, or over some of its columns, divided among a crew.
+"""Passes over a matrix, or over some of its columns, divided among a pool.
 
 A matrix is divided by tasks, or along the lines that it is stored in. A pass that goes across
 those gives each part a result of its own to add up.
@@ -6,7 +6,7 @@ those gives each part a result of its own to add up.
 
 from slep._ext.core.features cimport Features
 from slep._ext.core.layout cimport Column, Layout, Moments, Rows, rows_of
-from slep._ext.core.thread_pool cimport Crew, Part
+from slep._ext.core.thread_pool cimport ThreadPool, Part
 from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
 from slep._ext.simd.columns cimport combine_columns, correlate_columns
 
@@ -43,12 +43,12 @@ cdef double listed_cost(Matrix matrix, Py_ssize_t count, Layout layout) noexcept
 
 
 cdef int correlate_listed(
-    Crew crew, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
+    ThreadPool pool, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
     const double* r, double* out,
 ) except -1 nogil:
     """As `correlate_columns`."""
     cdef Listed job = Listed(columns, layout, r, out)
-    return crew.divide(correlate_some, &job, count, 4, listed_cost(matrix, count, layout))
+    return pool.divide(correlate_some, &job, count, 4, listed_cost(matrix, count, layout))
 
 
 cdef int correlate_some(void* context, Part part) except -1 nogil:
@@ -61,12 +61,12 @@ cdef int correlate_some(void* context, Part part) except -1 nogil:
 
 
 cdef int combine_listed(
-    Crew crew, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
+    ThreadPool pool, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
     const double* x, double* out,
 ) except -1 nogil:
     """As `combine_columns`."""
     cdef Listed job = Listed(columns, layout, x, NULL)
-    return crew.add_up(
+    return pool.add_up(
         combine_some, &job, count, listed_cost(matrix, count, layout), out, layout.starts[layout.k]
     )
 
@@ -95,13 +95,13 @@ cdef double whole_cost(Matrix matrix, Layout layout) noexcept nogil:
 
 
 cdef int multiply_whole(
-    Crew crew, Matrix matrix, Layout layout, const double* x, double* out
+    ThreadPool pool, Matrix matrix, Layout layout, const double* x, double* out
 ) except -1 nogil:
     """The predictions of k x n coefficients."""
     cdef Whole job = Whole(<void*> matrix, layout, x, NULL, out)
     if has_blocks(layout):
-        return crew.divide(multiply_tasks, &job, layout.k, 1, whole_cost(matrix, layout))
-    return crew.divide(multiply_rows, &job, matrix.m, 4, whole_cost(matrix, layout))
+        return pool.divide(multiply_tasks, &job, layout.k, 1, whole_cost(matrix, layout))
+    return pool.divide(multiply_rows, &job, matrix.m, 4, whole_cost(matrix, layout))
 
 
 cdef int multiply_rows(void* context, Part part) except -1 nogil:
@@ -122,14 +122,14 @@ cdef int multiply_tasks(void* context, Part part) except -1 nogil:
 
 
 cdef int correlate_whole(
-    Crew crew, Matrix matrix, Layout layout, const double* r, double* out
+    ThreadPool pool, Matrix matrix, Layout layout, const double* r, double* out
 ) except -1 nogil:
     """out = Aᵀr, as k x n."""
     cdef Whole job = Whole(<void*> matrix, layout, r, NULL, out)
     cdef double cost = whole_cost(matrix, layout)
     if has_blocks(layout):
-        return crew.divide(correlate_tasks, &job, layout.k, 1, cost)
-    return crew.add_up(correlate_rows, &job, matrix.m, cost, out, layout.k * matrix.n)
+        return pool.divide(correlate_tasks, &job, layout.k, 1, cost)
+    return pool.add_up(correlate_rows, &job, matrix.m, cost, out, layout.k * matrix.n)
 
 
 cdef int correlate_rows(void* context, Part part) except -1 nogil:
@@ -150,17 +150,17 @@ cdef int correlate_tasks(void* context, Part part) except -1 nogil:
 
 
 cdef int take_moments(
-    Crew crew, Matrix matrix, Layout layout, const double* factors, const double* weights,
+    ThreadPool pool, Matrix matrix, Layout layout, const double* factors, const double* weights,
     double* out,
 ) except -1 nogil:
     """For each block of rows, write the n sums and then the n squares."""
     cdef Whole job = Whole(<void*> matrix, layout, factors, weights, out)
     cdef double cost = cost_of(matrix, 1, 2) if matrix.by_rows or matrix.in_place else 0
     if has_blocks(layout):
-        return crew.divide(moments_of_tasks, &job, layout.k, 1, cost)
+        return pool.divide(moments_of_tasks, &job, layout.k, 1, cost)
     if matrix.by_rows:
-        return crew.add_up(moments_of_rows, &job, matrix.m, cost, out, 2 * matrix.n)
-    return crew.divide(moments_of_columns, &job, matrix.n, 4, cost)
+        return pool.add_up(moments_of_rows, &job, matrix.m, cost, out, 2 * matrix.n)
+    return pool.divide(moments_of_columns, &job, matrix.n, 4, cost)
 
 
 cdef int moments_of(
@@ -191,12 +191,13 @@ cdef int moments_of_tasks(void* context, Part part) except -1 nogil:
 
 
 cdef int pack_columns(
-    Crew crew, Matrix matrix, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
+    ThreadPool pool, Matrix matrix, Features wanted, const Py_ssize_t* offsets, double* values,
+    int* rows
 ) except -1 nogil:
     """As `Matrix.pack`, for a list of features."""
     cdef Packing job = Packing(<void*> matrix, wanted.index, offsets, values, rows)
     cdef double cost = wanted.count * matrix.m * matrix.pack_cost
-    return crew.divide(
+    return pool.divide(
         pack_some, &job, wanted.count, 1, cost if matrix.by_rows and not matrix.sparse else 0
     )
 

@@ -196,7 +196,7 @@ cdef class GradientBound(Workspace):
             coarse_errors[i] = self.coarse_error(i) if i < k else coarse_errors[i - k]
             lengths[i] = self.lengths[i] if i < k else lengths[i - k]
             distances[i] = self.distances[i] + reach[i] if i < k else distances[i - k]
-        return self.design.crew.divide(
+        return self.design.pool.divide(
             write_some, <void*> self, size, self.period, self.cost / 2, self.period // 2
         )
 

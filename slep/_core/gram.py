@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg.lapack import dpstrf
 
 from slep._core.types import Array
-from slep._ext.core.thread_pool import Crew
+from slep._ext.core.thread_pool import ThreadPool
 from slep._ext.core.tiled import cholesky, upper_gram
 
 # The entries of A that are taken at a time, or fewer if a copy of them would be large beside A.
@@ -21,11 +21,11 @@ NO_PIVOTING = 1e-3
 
 
 def gram_matrix(
-    A: Any, y: Array, centre: Any, scale: Any, row_scale: Any, *, crew: Crew | None = None
+    A: Any, y: Array, centre: Any, scale: Any, row_scale: Any, *, pool: ThreadPool | None = None
 ) -> Array:
     """The upper triangle, for Â = (A - centre)·scale·row_scale, where None leaves a step out.
 
-    y must be 0 in the rows where `row_scale` is, which are passed over. A `crew` of several
+    y must be 0 in the rows where `row_scale` is, which are passed over. A `pool` of several
     threads takes the place of BLAS's own, where those would wait for each other too often.
     """
     (m, n), k = A.shape, y.shape[1]
@@ -43,9 +43,9 @@ def gram_matrix(
             block *= scale
         if row_scale is not None:
             block *= row_scale[rows, None]
-        if crew is not None and crew.threads > 1 and n <= WIDEST_TILED and min(block.shape) > 1:
+        if pool is not None and pool.threads > 1 and n <= WIDEST_TILED and min(block.shape) > 1:
             gram[:n, :n] += upper_gram(
-                crew, block if A.flags.forc and block.flags.aligned else block.copy()
+                pool, block if A.flags.forc and block.flags.aligned else block.copy()
             )
         else:
             gram[:n, :n] += (block.T @ block).T

@@ -18,7 +18,7 @@ SMALL = 2**16
 
 
 def thread_count(multiplications: int) -> int:
-    """For a `Crew` that makes passes of this size: one a core, within the limits on BLAS."""
+    """For a `ThreadPool` that makes passes of this size: one a core, within the limits on BLAS."""
     if multiplications <= SMALL:
         return 0
     if threading.current_thread() is not threading.main_thread():  # one of several already

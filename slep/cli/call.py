@@ -17,8 +17,8 @@ from slep.files.formats import format_of
 from slep.files.guards import check_fits
 from slep.files.matlab import UNREADABLE
 from slep.files.messages import listed
+from slep.toolbox.engine.inputs import Layout
 from slep.toolbox.engine.options import UnknownOption, fields_of
-from slep.toolbox.engine.problem import Layout
 from slep.toolbox.engine.recipe import Recipe
 from slep.toolbox.solvers.paths import recipe_of
 

@@ -9,7 +9,7 @@ import scipy.sparse
 from slep._core.types import Array, ArrayLike, MatrixLike
 from slep._core.warnings import warn_caller
 from slep._ext.certified.absolute_fused import MonotoneDescent
-from slep._ext.certified.losses.loss import Squares
+from slep._ext.certified.losses.squares import Squares
 from slep._ext.core import arguments
 from slep.penalties import Fused
 from slep.solve import ConvergenceWarning, Fit, Path
@@ -82,19 +82,19 @@ def absolute_fused_path(
         )
     tol = arguments.positive(tol, "tol")
     grid, relative = read_grid(lambdas, relative, n_lambdas, min_ratio)
-    problem = _Problem(
+    descent = _Descent(
         read_samples(A, y, sample_weight, rows, False), penalty, intercept, standardize
     )
-    most = problem.n if max_features is None else arguments.count(max_features, "max_features")
+    most = descent.n if max_features is None else arguments.count(max_features, "max_features")
     budget, fits = arguments.count(max_iter, "max_iter", 1), {}
     with reporting(len(grid), progress) as report:
         for i in np.argsort(-grid, kind="stable"):
-            fits[i] = problem.solve(grid[i] * (problem.lambda_max if relative else 1), tol, budget)
+            fits[i] = descent.solve(grid[i] * (descent.lambda_max if relative else 1), tol, budget)
             if report:
                 report(len(fits))
             if len(fits[i].support) > most:
                 break
-    result = _as_path([fits[i] for i in sorted(fits)], problem.lambda_max)
+    result = _as_path([fits[i] for i in sorted(fits)], descent.lambda_max)
     if not result.converged.all():
         warn_caller(
             f"the fixed-point residual is still {result.residual.max():.3g}, above tol={tol:g}; "
@@ -104,7 +104,7 @@ def absolute_fused_path(
     return result
 
 
-class _Problem:
+class _Descent:
     def __init__(self, samples: Any, penalty: Fused, intercept: bool, standardize: bool) -> None:
         if samples.matrix.opaque:
             raise ValueError("A is an operator; the absolute fused lasso needs its entries")
@@ -112,8 +112,8 @@ class _Problem:
         design = self.units.design
         self.n, self.k, self.is_vector = design.n, design.k, samples.is_vector
         self.features = samples.features
-        fidelity = Squares(self.units.y, self.units.weights, samples.starts, intercept)
-        self.descent = MonotoneDescent(design, fidelity, penalty.kernel(self.n, self.k))
+        loss = Squares(self.units.y, self.units.weights, samples.starts, intercept)
+        self.descent = MonotoneDescent(design, loss, penalty.kernel(self.n, self.k))
         self.lambda_max = self.descent.lambda_max() * self.units.lam
 
     def solve(self, lam: float, tol: float, budget: int) -> StationaryFit:

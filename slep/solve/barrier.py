@@ -73,7 +73,7 @@ class _Barrier:
     """F(Â·x) + ½·ridge·‖x‖² + the smoothed lam·Ω(x) - μ·Σ log x, the last only if `nonnegative`."""
 
     def __init__(self, owner: LastResort, features: Indices, terms: Terms, lam: float) -> None:
-        self.fidelity, self.terms, self.lam = owner.columns.fidelity, terms, lam
+        self.loss, self.terms, self.lam = owner.columns.loss, terms, lam
         self.ridge, self.nonnegative = owner.ridge, owner.nonnegative
         self.tasks = list(owner.columns.by_task(features))
         self.products = [LongProducts(task) for task in self.tasks]
@@ -97,14 +97,14 @@ class _Barrier:
         """Whether so many steps lead from this μ to the last."""
         self.mu = mu
         if self.nonnegative:
-            pull = np.abs(self._correlate(self._expand())) + self.lam
-            self.x += mu / (pull + math.sqrt(mu) * self.sizes + 1e-100)
+            negative_gradient = np.abs(self._correlate(self._expand())) + self.lam
+            self.x += mu / (negative_gradient + math.sqrt(mu) * self.sizes + 1e-100)
             self.prediction = self._predict(self.x)
         return not all(self._step() for _ in range(steps))
 
     def _objective(self) -> float:
         ridge = self.ridge / 2 * float(self.x @ self.x)
-        return self.loss + self.lam * self.terms.value(self.x) + ridge
+        return self.loss_value + self.lam * self.terms.value(self.x) + ridge
 
     def _step(self) -> bool:
         """False at the minimiser for μ = share·objective, or if rounding allows no more descent."""
@@ -132,7 +132,7 @@ class _Barrier:
         return np.column_stack([own.correlate(dual[task.entries]) for own, task in parts]).ravel()
 
     def _expand(self) -> Array:
-        self.loss, slope, self.curvature = self.fidelity.expand(self.prediction)
+        self.loss_value, slope, self.curvature = self.loss.expand(self.prediction)
         return slope
 
     def _gradient(self) -> Array:
@@ -144,9 +144,9 @@ class _Barrier:
 
     def _system(self) -> NewtonSystem:
         """At the point last expanded."""
-        if self.loss_root is None or not self.fidelity.quadratic:
+        if self.loss_root is None or not self.loss.quadratic:
             self.loss_root = LossRoot(
-                self.tasks, self.curvature, self.fidelity.has_intercept, self.ridge
+                self.tasks, self.curvature, self.loss.has_intercept, self.ridge
             )
         self.drift, self.root = self.terms.expand(self.x, self.lam, self.mu)
         if self.nonnegative:
@@ -160,11 +160,11 @@ class _Barrier:
         change, high = self._predict(step), 1.0
         if self.nonnegative:
             high = min(high, 0.99 / max((-step / self.x).max(), 1e-300))
-        if not self.fidelity.quadratic:
+        if not self.loss.quadratic:
             high = min(high, (REACH + np.abs(self.prediction).max()) / np.abs(change).max())
 
         def slope(share: float) -> float:
-            loss = self.fidelity.expand(self.prediction + share * change)[1] @ change
+            loss = self.loss.expand(self.prediction + share * change)[1] @ change
             return float(loss + self._penalty_gradient(self.x + share * step) @ step)
 
         enough, low, share = -0.2 * slope(0), 0.0, high
@@ -183,7 +183,7 @@ class _Barrier:
     def _finish(self) -> Found:
         """Take Newton's steps in the dual, until Âᵀθ balances the penalty's gradient."""
         dual, balance = self._expand().copy(), self._penalty_gradient(self.x)
-        system, weights = self._system(), self.fidelity.sample_weights
+        system, weights = self._system(), self.loss.sample_weights
         assert self.loss_root is not None
         length = math.sqrt(dual[weights > 0] ** 2 @ (1 / weights[weights > 0]))
         x, moved = self.x.copy(), np.zeros(len(self.root))

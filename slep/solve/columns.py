@@ -8,7 +8,7 @@ import numpy as np
 import scipy.linalg
 
 from slep._core.types import Array, Indices
-from slep._ext.certified.losses.loss import Fidelity
+from slep._ext.certified.losses.loss import Loss
 from slep._ext.designs.column_sums import stored_columns
 from slep._ext.designs.design import Design
 
@@ -45,18 +45,18 @@ class Columns(NamedTuple):
     """A design, its loss, and a function that says how the design normalises some features."""
 
     design: Design
-    fidelity: Fidelity
+    loss: Loss
     normalisation: Callable[[Indices], Normalisation]
 
     def by_task(self, features: Indices) -> Iterator[TaskColumns]:
         whole = stored_columns(self.design, features)
         tasks = zip(pairwise(self.design.starts), *self.normalisation(features), strict=True)
         for (start, stop), centre, shift, scale in tasks:
-            stored, weights = whole[:, start:stop], self.fidelity.sample_weights[start:stop]
+            stored, weights = whole[:, start:stop], self.loss.sample_weights[start:stop]
             stored[:, weights == 0] = centre[:, None]
             values, mass = (stored - centre[:, None]) * scale[:, None], weights.sum()
             squares = values**2 @ weights
-            if self.fidelity.has_intercept:
+            if self.loss.has_intercept:
                 values -= (values @ weights / mass)[:, None]
             sizes = (np.sqrt(squares + mass * (c * scale) ** 2) for c in (centre, centre + shift))
             yield TaskColumns(slice(start, stop), stored, centre, scale, values, *sizes)

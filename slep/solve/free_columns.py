@@ -54,7 +54,7 @@ class FreeColumns:
         return True
 
     def _basis(self, members: NDArray[np.bool_]) -> Basis:
-        design, weights = self.columns.design, self.columns.fidelity.sample_weights
+        design, weights = self.columns.design, self.columns.loss.sample_weights
         features = np.flatnonzero(members.any(axis=1))
         is_sparse = self._are_sparse(features)
         sparse, dense = features[is_sparse], features[~is_sparse]

@@ -86,5 +86,9 @@ class NewtonSystem:
         return x
 
     def _rotated(self, gradient: Array) -> Array:
-        pull = -gradient[self.independent]
-        return dtrsv(self.triangle, pull, trans=1) if len(pull) else pull
+        negative_gradient = -gradient[self.independent]
+        return (
+            dtrsv(self.triangle, negative_gradient, trans=1)
+            if len(negative_gradient)
+            else negative_gradient
+        )

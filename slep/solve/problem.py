@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from slep._core.types import Array, Indices
 from slep._core.warnings import warn_caller
 from slep._ext.certified.iterate import Iterate
-from slep._ext.certified.losses.loss import Logistic, Squares
+from slep._ext.certified.losses.logistic import Logistic
+from slep._ext.certified.losses.squares import Squares
 from slep._ext.certified.solver import Solutions, Solver
 from slep._ext.core import arguments
 from slep._ext.penalties.nonnegative import Nonnegative
@@ -19,7 +20,7 @@ from slep.solve.advice import advice
 from slep.solve.barrier import LastResort
 from slep.solve.columns import Columns
 from slep.solve.free_columns import Basis, FreeColumns
-from slep.solve.models import is_narrow, models_for
+from slep.solve.inner_solvers import inner_solvers_for, is_narrow
 from slep.solve.progress import reporting
 from slep.solve.reduction import (
     WELL_CONDITIONED,
@@ -67,8 +68,8 @@ class Problem:
         n, k = samples.matrix.n, len(samples.starts) - 1
         self.shape = (n,) if samples.is_vector else (n, k)
         units = self.units = Units(samples, intercept, standardize, penalty.excluded(n))
-        fidelity = LOSSES[loss](units.y, units.weights, samples.starts, intercept)
-        self.columns = Columns(units.design, fidelity, units.normalisation)
+        kernel = LOSSES[loss](units.y, units.weights, samples.starts, intercept)
+        self.columns = Columns(units.design, kernel, units.normalisation)
         self.ridge, self.free_condition = ridge / units.ridge, 1.0
         self.solver = self._solver(self.columns)
         self.lambda_max: float = self.solver.lambda_max * units.lam
@@ -80,12 +81,19 @@ class Problem:
         if unpenalised is not None and not (self.ridge or nonnegative) and columns is self.columns:
             self._exclude_dependent(free.spanning(unpenalised), unpenalised)
         bounded = Nonnegative(kernel, penalty.clipping == "before") if nonnegative else kernel
-        at = Iterate(design, columns.fidelity, bounded, self.ridge)
-        models = models_for(at, kernel, penalty.by_rows, nonnegative)
-        screening = self.screening and not is_narrow(at, models)
+        state = Iterate(design, columns.loss, bounded, self.ridge)
+        inner_solvers = inner_solvers_for(state, kernel, penalty.by_rows, nonnegative)
+        screening = self.screening and not is_narrow(state, inner_solvers)
         last_resort = LastResort(columns, penalty, self.ridge, nonnegative)
         solver = Solver(
-            at, models, last_resort, free, unpenalised, nonnegative, screening, self.max_iter
+            state,
+            inner_solvers,
+            last_resort,
+            free,
+            unpenalised,
+            nonnegative,
+            screening,
+            self.max_iter,
         )
         solver.find_lambda_max()
         return solver

@@ -7,7 +7,7 @@ import numpy as np
 
 from slep._core.gram import gram_matrix, gram_root
 from slep._core.types import Array
-from slep._ext.certified.losses.loss import Squares
+from slep._ext.certified.losses.squares import Squares
 from slep._ext.certified.solver import Solutions, Solver
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.design import Design
@@ -97,10 +97,10 @@ def _gram(A: Any, y: Array, weights: Array, units: Units) -> tuple[Array, Array]
     roots = None if (weights == 1).all() else np.sqrt(weights)
     y = y if roots is None else y * roots[:, None]
     if not units.is_tame:
-        gram = gram_matrix(A, y, units.centre, units.scale, roots, crew=units.design.crew)
+        gram = gram_matrix(A, y, units.centre, units.scale, roots, pool=units.design.pool)
         return gram, np.sqrt(gram.diagonal())
     # Centring and scaling afterwards spares a copy of A, which is a fifth of the time.
-    gram, n = gram_matrix(A, y, None, None, roots, crew=units.design.crew), A.shape[1]
+    gram, n = gram_matrix(A, y, None, None, roots, pool=units.design.pool), A.shape[1]
     scale = np.append(np.ones(n) if units.scale is None else units.scale, np.ones(y.shape[1]))
     lengths = np.sqrt(gram.diagonal()) * scale
     if units.centre is not None:

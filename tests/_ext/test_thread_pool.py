@@ -28,7 +28,7 @@ STORAGES = {
 @pytest.fixture
 def use_threads(monkeypatch):
     def use(count):
-        for module in ("slep.toolbox.engine.problem", "slep.solve.units"):
+        for module in ("slep.toolbox.engine.inputs", "slep.solve.units"):
             monkeypatch.setattr(f"{module}.thread_count", lambda _: count)
 
     return use
@@ -50,7 +50,7 @@ def test_every_number_of_threads_gives_the_same_bits(name, storage, use_threads,
         use_threads(count)
         data = recipe.read(call.A, call.y, call.opts, {})
         results.append(recipe.outputs(data, call.z))
-        assert data.design.crew.hired == count - 1
+        assert data.design.pool.started == count - 1
         np.testing.assert_equal(results[-1], results[0])
     plain = call.on(aslinearoperator(A))()
     np.testing.assert_allclose(results[0]["funVal"], plain.funVal, rtol=1e-10)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from slep._ext.core.thread_pool import Crew
+from slep._ext.core.thread_pool import ThreadPool
 from slep._ext.core.tiled import cholesky, upper_gram
 
 
@@ -20,5 +20,5 @@ def test_the_factor_is_lapacks_and_spares_the_upper_triangle(n, rng):
 @pytest.mark.parametrize("shape", [(2, 2), (900, 5), (700, 130)])
 def test_a_gram_matrix_in_tiles_is_numpys(shape, order, rng):
     block = np.asarray(rng.standard_normal((shape[0] + 3, shape[1])), order=order)[3:]
-    found = upper_gram(Crew(2), block)
+    found = upper_gram(ThreadPool(2), block)
     np.testing.assert_allclose(np.triu(found), np.triu(block.T @ block), atol=1e-10)

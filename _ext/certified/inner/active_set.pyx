@@ -5,7 +5,7 @@ from libc.math cimport INFINITY, copysign, fabs, log
 from libc.string cimport memset
 
 from slep._ext.certified.inner.gram cimport Gram
-from slep._ext.certified.inner.inner_solver cimport Effort, Model, finished
+from slep._ext.certified.inner.inner_solver cimport StoppingRule, InnerSolver, finished
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.penalties.weighted_l1 cimport WeightedL1
@@ -16,7 +16,7 @@ cdef double SMALL = 600
 
 
 @cython.final
-cdef class ActiveSet(Model):
+cdef class ActiveSet(InnerSolver):
     """It suits one task under an L1 norm, while the matrix is no larger than the columns are.
 
     Its vectors have one entry a slot of the Gram matrix, and are in that matrix's units.
@@ -29,45 +29,45 @@ cdef class ActiveSet(Model):
     cdef double* gradient
     cdef double* cuts  # Inf for a feature that is not live
     cdef double* direction
-    cdef double* pull
+    cdef double* negative_gradient
     cdef double* moved
     cdef unsigned char* is_member
     cdef double due
 
-    def __init__(self, Iterate at not None, WeightedL1 penalty not None, bint nonnegative):
-        cdef Py_ssize_t n = at.n
-        Model.__init__(self, at)
-        self.penalty, self.nonnegative, self.gram = penalty, nonnegative, Gram(at)
+    def __init__(self, Iterate state not None, WeightedL1 penalty not None, bint nonnegative):
+        cdef Py_ssize_t n = state.n
+        InnerSolver.__init__(self, state)
+        self.penalty, self.nonnegative, self.gram = penalty, nonnegative, Gram(state)
         self.x, self.is_member = self.doubles(6 * n), <unsigned char*> self.reserve(n)
         self.gradient, self.cuts, self.direction = self.x + n, self.x + 2 * n, self.x + 3 * n
-        self.pull, self.moved = self.x + 4 * n, self.x + 5 * n
+        self.negative_gradient, self.moved = self.x + 4 * n, self.x + 5 * n
 
     cdef bint suits(self) noexcept nogil:
-        cdef double small, count = self.at.live.count
-        cdef double entries = self.at.design.columns.price(self.at.live).use
-        if not self.at.design.matrix.in_place:
-            if 1.25 * count * (self.at.design.length + 8) > self.at.design.columns.capacity:
+        cdef double small, count = self.state.live.count
+        cdef double entries = self.state.design.columns.price(self.state.live).use
+        if not self.state.design.matrix.in_place:
+            if 1.25 * count * (self.state.design.length + 8) > self.state.design.columns.capacity:
                 return False
-        entries /= self.at.design.matrix.entry_cost
+        entries /= self.state.design.matrix.entry_cost
         # Descent crawls as the features approach the samples in number: 3 times the time.
-        small = 2 * SMALL if count > 0.6 * self.at.design.length else SMALL
+        small = 2 * SMALL if count > 0.6 * self.state.design.length else SMALL
         return count * count < 2.5 * entries and count < max(
-            small, 0.3 * self.at.design.matrix.entries ** 0.5
+            small, 0.3 * self.state.design.matrix.entries ** 0.5
         )
 
-    cdef bint minimise(self, double* z, Effort* effort) except -1 nogil:
+    cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil:
         cdef Py_ssize_t i
         cdef double gain, before = INFINITY, spent = 0, sweeps
         if not self.suits():
             return False
-        self.gram.update(effort.afresh)
+        self.gram.update(rule.afresh)
         self.load(z)
         while True:
             gain = self.gram.scale * self.sweep()
-            if finished(effort, gain):
+            if finished(rule, gain):
                 break
             # Sweeps are kept up while they, and those that seem still needed, cost less.
-            sweeps = log(max(effort.enough, effort.forcing * effort.first) / gain)
+            sweeps = log(max(rule.enough, rule.forcing * rule.first) / gain)
             sweeps = sweeps / log(gain / before) if gain < before else 1
             before, spent = gain, spent + 1
             if (spent + sweeps) * self.gram.count > self.factoring_cost():
@@ -75,8 +75,8 @@ cdef class ActiveSet(Model):
                 if self.refactor():
                     self.solve_on_support()
             poll_interrupt(&self.due)
-        for i in range(self.at.live.count):
-            z[i] = self.x[self.gram.slots[self.at.live.index[i]]]
+        for i in range(self.state.live.count):
+            z[i] = self.x[self.gram.slots[self.state.live.index[i]]]
         return True
 
     cdef void load(self, const double* z) noexcept nogil:
@@ -84,14 +84,16 @@ cdef class ActiveSet(Model):
         cdef double scale
         for slot in range(self.gram.count):
             self.x[slot], self.gradient[slot], self.cuts[slot] = 0, 0, INFINITY
-        for i in range(self.at.live.count):
-            j = self.at.live.index[i]
+        for i in range(self.state.live.count):
+            j = self.state.live.index[i]
             slot = self.gram.slots[j]
             self.x[slot], scale = z[i], self.gram.scale
-            self.gradient[slot] += (self.at.gradient[i] + self.at.ridge * self.at.x[i]) / scale
-            self.cuts[slot] = self.at.lam * self.penalty.weights[j] / scale
-            if z[i] != self.at.x[i]:
-                self.shift(slot, z[i] - self.at.x[i])
+            self.gradient[slot] += (
+                self.state.gradient[i] + self.state.ridge * self.state.x[i]
+            ) / scale
+            self.cuts[slot] = self.state.lam * self.penalty.weights[j] / scale
+            if z[i] != self.state.x[i]:
+                self.shift(slot, z[i] - self.state.x[i])
 
     cdef inline void shift(self, Py_ssize_t slot, double step) noexcept nogil:
         cdef const double* row = self.gram.matrix + slot * self.gram.capacity
@@ -140,8 +142,8 @@ cdef class ActiveSet(Model):
         cdef bint sound = True
         if 0.7 * self.changes(&support) > 3 + support / 25.0:
             for i in range(self.gram.capacity):
-                self.pull[i] = self.x[i] if i < self.gram.count else 0
-            sound = self.gram.factor.reset(self.pull)
+                self.negative_gradient[i] = self.x[i] if i < self.gram.count else 0
+            sound = self.gram.factor.reset(self.negative_gradient)
         else:
             for i in range(self.gram.factor.count - 1, -1, -1):
                 if self.x[self.gram.factor.members[i]] == 0:
@@ -161,10 +163,12 @@ cdef class ActiveSet(Model):
         memset(self.moved, 0, self.gram.count * sizeof(double))
         for i in range(self.gram.factor.count):
             slot = members[i]
-            self.pull[slot] = -self.gradient[slot] - copysign(self.cuts[slot], self.x[slot])
+            self.negative_gradient[slot] = -self.gradient[slot] - copysign(
+                self.cuts[slot], self.x[slot]
+            )
         while blocker >= 0 and self.gram.factor.count:
             for i in range(self.gram.factor.count):
-                self.direction[i] = self.pull[members[i]]
+                self.direction[i] = self.negative_gradient[members[i]]
             self.gram.factor.solve(self.direction)
             share, blocker = 1, -1
             for i in range(self.gram.factor.count):
@@ -178,7 +182,7 @@ cdef class ActiveSet(Model):
                 self.direction[i] = -self.x[slot] if i == blocker else share * self.direction[i]
                 self.x[slot] += self.direction[i]
                 self.moved[slot] += self.direction[i]
-                self.pull[slot] *= 1 - share
+                self.negative_gradient[slot] *= 1 - share
             if blocker >= 0:
                 self.gram.factor.remove(blocker)
         for slot in range(self.gram.count):

@@ -1,7 +1,7 @@
 from slep._ext.certified.inner.anderson cimport Anderson
 from slep._ext.certified.inner.block_hessian cimport BlockHessian
 from slep._ext.certified.inner.blocks cimport Blocks
-from slep._ext.certified.inner.inner_solver cimport Effort
+from slep._ext.certified.inner.inner_solver cimport StoppingRule
 from slep._ext.certified.inner.momentum cimport Momentum
 
 
@@ -19,7 +19,7 @@ cdef class BlockDescent(Momentum):
     cdef double* totals
 
     cdef int prepare(self) except -1
-    cdef bint minimise_whole(self, double* z, Effort* effort) except -1 nogil
+    cdef bint minimise_whole(self, double* z, StoppingRule* rule) except -1 nogil
     cdef void start_at(self, const double* z) noexcept nogil
     cdef void rebase(self) noexcept nogil
     cdef double sweep(self, double* z, double* residual) except -1 nogil

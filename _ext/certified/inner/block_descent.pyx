@@ -6,7 +6,7 @@ from libc.string cimport memcpy, memset
 from slep._ext.certified.inner.anderson cimport Anderson
 from slep._ext.certified.inner.block_hessian cimport BlockHessian, Record
 from slep._ext.certified.inner.blocks cimport Blocks
-from slep._ext.certified.inner.inner_solver cimport Effort, Model, finished
+from slep._ext.certified.inner.inner_solver cimport StoppingRule, InnerSolver, finished
 from slep._ext.certified.inner.momentum cimport Momentum, Quadratic
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
@@ -24,59 +24,63 @@ cdef double RESOLUTION = 3e-6
 cdef class BlockDescent(Momentum):
     """It suits any penalty that falls into blocks, or is one. Its parts are made on first use."""
 
-    def __init__(self, Iterate at not None, Blocks blocks not None):
-        Model.__init__(self, at)
+    def __init__(self, Iterate state not None, Blocks blocks not None):
+        InnerSolver.__init__(self, state)
         self.blocks, self.revision = blocks, -1
 
     cdef int prepare(self) except -1:
-        cdef Py_ssize_t size = self.at.n * self.at.k
-        self.hessian, self.anderson = BlockHessian(self.at, self.blocks), Anderson()
+        cdef Py_ssize_t size = self.state.n * self.state.k
+        self.hessian, self.anderson = BlockHessian(self.state, self.blocks), Anderson()
         self.origin = self.doubles(3 * size)
         self.slope, self.rows = self.origin + size, self.origin + 2 * size
-        self.totals, self.gradient = self.doubles(self.at.k), self.doubles(self.at.n * self.at.k)
+        self.totals, self.gradient = self.doubles(self.state.k), self.doubles(
+            self.state.n * self.state.k
+        )
         return 0
 
-    cdef bint minimise(self, double* z, Effort* effort) except -1 nogil:
+    cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil:
         cdef double energy, sweeps = 0
-        if self.revision != self.at.revision:
-            self.blocks.cut(self.at.live)
-            self.revision = self.at.revision
+        if self.revision != self.state.revision:
+            self.blocks.cut(self.state.live)
+            self.revision = self.state.revision
         if self.hessian is None:
             with gil:
                 self.prepare()
-        self.hessian.update(effort.afresh)
+        self.hessian.update(rule.afresh)
         if self.blocks.count == 1:
-            return self.minimise_whole(z, effort)
+            return self.minimise_whole(z, rule)
         self.start_at(z)
-        memcpy(self.gradient, self.at.gradient, self.at.size * sizeof(double))
-        if effort.enough < BLUR * self.hessian.energy(self.hessian.change, self.totals):
+        memcpy(self.gradient, self.state.gradient, self.state.size * sizeof(double))
+        if rule.enough < BLUR * self.hessian.energy(self.hessian.change, self.totals):
             self.rebase()
-        self.anderson.reset(self.at.size, self.hessian.length)
-        while not finished(effort, self.sweep(z, self.anderson.next_residual())):
+        self.anderson.reset(self.state.size, self.hessian.length)
+        while not finished(rule, self.sweep(z, self.anderson.next_residual())):
             sweeps += 1
             energy = self.hessian.energy(self.hessian.change, self.totals)
             # Gains level off near 3e-13 of the energy; a new step then starts from exact values.
-            if effort.last <= min(1e-13 * sweeps, 1e-8) * max(energy, effort.first):
+            if rule.last <= min(1e-13 * sweeps, 1e-8) * max(energy, rule.first):
                 break
             if self.anderson.extrapolate(z, self.hessian.change):
                 self.try_extrapolation(z, energy)
             poll_interrupt(&self.due)
         return True
 
-    cdef bint minimise_whole(self, double* z, Effort* effort) except -1 nogil:
+    cdef bint minimise_whole(self, double* z, StoppingRule* rule) except -1 nogil:
         """One block is best left to its own steps, as far as single precision can take them."""
         cdef Quadratic problem = Quadratic(
-            self.at.size, self.at.x, self.gradient, self.lipschitz, RESOLUTION
+            self.state.size, self.state.x, self.gradient, self.lipschitz, RESOLUTION
         )
-        add_scaled(self.gradient, self.at.gradient, self.at.ridge, self.at.x, self.at.size)
+        add_scaled(
+            self.gradient, self.state.gradient, self.state.ridge, self.state.x, self.state.size
+        )
         self.block = 0
-        self.accelerate(&problem, z, effort)
+        self.accelerate(&problem, z, rule)
         self.lipschitz = problem.lipschitz
         return True
 
     cdef void start_at(self, const double* z) noexcept nogil:
         """Backwards, so that the first sweep begins on the columns that are in cache."""
-        cdef Py_ssize_t block, i, task, place, k = self.at.k
+        cdef Py_ssize_t block, i, task, place, k = self.state.k
         cdef const Py_ssize_t* order
         self.hessian.clear()
         for block in range(self.blocks.count - 1, -1, -1):
@@ -84,12 +88,12 @@ cdef class BlockDescent(Momentum):
             for i in range(self.hessian.records[block].width):
                 for task in range(k):
                     place = order[i] * k + task
-                    self.rows[i * k + task] = z[place] - self.at.x[place]
+                    self.rows[i * k + task] = z[place] - self.state.x[place]
             self.hessian.move(block, self.rows)
 
     cdef void rebase(self) noexcept nogil:
         """Fold the step so far into the gradient, so that its rounding blurs no smaller ones."""
-        cdef Py_ssize_t block, i, task, k = self.at.k
+        cdef Py_ssize_t block, i, task, k = self.state.k
         cdef const Py_ssize_t* order = self.blocks.order
         for block in range(self.blocks.count):
             memset(self.slope, 0, self.hessian.records[block].width * k * sizeof(double))
@@ -102,7 +106,7 @@ cdef class BlockDescent(Momentum):
 
     cdef double sweep(self, double* z, double* residual) except -1 nogil:
         """Visit every block, and return the gain. Each move is noted in the block's own metric."""
-        cdef Py_ssize_t block, i, task, place, width, k = self.at.k
+        cdef Py_ssize_t block, i, task, place, width, k = self.state.k
         cdef const Py_ssize_t* order = self.blocks.order
         cdef double gain = 0, gained, root
         for block in range(self.blocks.count):
@@ -111,7 +115,7 @@ cdef class BlockDescent(Momentum):
                 for task in range(k):
                     place = order[i] * k + task
                     self.origin[i * k + task] = z[place]
-                    self.slope[i * k + task] = self.gradient[place] + self.at.ridge * z[place]
+                    self.slope[i * k + task] = self.gradient[place] + self.state.ridge * z[place]
             self.hessian.add_slope(block, self.slope)
             gained = self.visit(block)
             root = sqrt(self.hessian.records[block].lipschitz)
@@ -132,26 +136,26 @@ cdef class BlockDescent(Momentum):
     cdef double visit(self, Py_ssize_t block) except? -2 nogil:
         """Leave the block's new `rows`, and return the gain, or -1 if they have not changed."""
         cdef Record* record = self.hessian.records[block]
-        cdef Py_ssize_t i, size = record.width * self.at.k
+        cdef Py_ssize_t i, size = record.width * self.state.k
         # A block of zero columns has no curvature, and any step is right.
         cdef double L = record.lipschitz if record.lipschitz > 1e-290 else 1e-20
         cdef double rate = 1 / L, moved = 0
         if record.width == 1 and self.hessian.metrics == 1:
             for i in range(size):
                 self.rows[i] = self.origin[i] - rate * self.slope[i]
-            self.blocks.prox(block, self.rows, rate * self.at.lam)
+            self.blocks.prox(block, self.rows, rate * self.state.lam)
             for i in range(size):
                 moved += (self.rows[i] - self.origin[i]) ** 2
             return L * moved if moved else -1
         cdef Quadratic problem = Quadratic(
             size, self.origin, self.slope, record.lipschitz, RESOLUTION
         )
-        cdef Effort effort = Effort(0, FORCING, STEPS, False, 0, 0, 0)
+        cdef StoppingRule rule = StoppingRule(0, FORCING, STEPS, False, 0, 0, 0)
         self.block = block
         memcpy(self.rows, self.origin, size * sizeof(double))
-        self.accelerate(&problem, self.rows, &effort)
+        self.accelerate(&problem, self.rows, &rule)
         record.lipschitz = problem.lipschitz
-        return effort.first if effort.first else -1
+        return rule.first if rule.first else -1
 
     cdef int curve(self, const double* step, double* out) except -1 nogil:
         self.hessian.curve(self.block, step, out)
@@ -162,15 +166,15 @@ cdef class BlockDescent(Momentum):
 
     cdef int try_extrapolation(self, double* z, double energy) except -1 nogil:
         """Take it if it lowers the model."""
-        cdef Py_ssize_t size = self.at.size
+        cdef Py_ssize_t size = self.state.size
         cdef const double* guess = self.anderson.point
         cdef double rise = (self.hessian.energy(self.anderson.image, self.totals) - energy) / 2
         rise += dot_with_difference(self.gradient, guess, z, size)
-        rise += self.at.lam * (self.at.penalty.value(guess) - self.at.penalty.value(z))
-        if self.at.ridge:
-            rise += self.at.ridge / 2 * (dot(guess, guess, size) - dot(z, z, size))
-        if rise <= BLUR * energy + 1e-15 * self.at.objective:
+        rise += self.state.lam * (self.state.penalty.value(guess) - self.state.penalty.value(z))
+        if self.state.ridge:
+            rise += self.state.ridge / 2 * (dot(guess, guess, size) - dot(z, z, size))
+        if rise <= BLUR * energy + 1e-15 * self.state.objective:
             memcpy(z, guess, size * sizeof(double))
             memcpy(self.hessian.change, self.anderson.image, self.hessian.length * sizeof(float))
-            memcpy(self.hessian.totals, self.totals, self.at.k * sizeof(double))
+            memcpy(self.hessian.totals, self.totals, self.state.k * sizeof(double))
         return 0

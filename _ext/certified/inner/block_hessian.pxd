@@ -15,7 +15,7 @@ cdef struct Record:
 
 
 cdef class BlockHessian(Workspace):
-    cdef Iterate at
+    cdef Iterate state
     cdef Blocks blocks
     cdef RoughColumns columns
     cdef Py_ssize_t metrics, length, revision

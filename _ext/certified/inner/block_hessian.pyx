@@ -38,44 +38,44 @@ cdef inline Py_ssize_t bytes_of(Py_ssize_t width, Py_ssize_t metrics) noexcept n
 cdef class BlockHessian(Workspace):
     """`change` is u and `totals` is Σd·u by task. Tasks with the same Hessian share one metric."""
 
-    def __init__(self, Iterate at not None, Blocks blocks not None):
-        cdef Py_ssize_t i, first = at.fidelity.starts[1]
-        cdef const double* weights = at.fidelity.weights
-        cdef bint alike = at.fidelity.quadratic and at.design.layout.shared
-        self.at, self.blocks, self.revision = at, blocks, -1
-        self.columns = RoughColumns(at.design, at.fidelity)
+    def __init__(self, Iterate state not None, Blocks blocks not None):
+        cdef Py_ssize_t i, first = state.loss.starts[1]
+        cdef const double* weights = state.loss.weights
+        cdef bint alike = state.loss.quadratic and state.design.layout.shared
+        self.state, self.blocks, self.revision = state, blocks, -1
+        self.columns = RoughColumns(state.design, state.loss)
         self.lists, self.arena = Arena(), Arena()
-        self.uniform, self.length = at.fidelity.quadratic, self.columns.length
-        for i in range(at.fidelity.length):
+        self.uniform, self.length = state.loss.quadratic, self.columns.length
+        for i in range(state.loss.length):
             alike &= i < first or weights[i] == weights[i - first]
             self.uniform &= weights[i] == weights[0]
-        self.metrics = 1 if alike else at.k
+        self.metrics = 1 if alike else state.k
         self.weights = <float*> self.zeros(3 * self.length // 2)
         self.change, self.scratch = self.weights + self.length, self.weights + 2 * self.length
-        self.masses, self.totals = self.doubles(at.k), self.doubles(2 * at.k)
-        self.frozen, self.products = self.zeros(at.fidelity.length), self.doubles(at.n)
-        self.record_of = <Record**> self.zeros(at.n)
+        self.masses, self.totals = self.doubles(state.k), self.doubles(2 * state.k)
+        self.frozen, self.products = self.zeros(state.loss.length), self.doubles(state.n)
+        self.record_of = <Record**> self.zeros(state.n)
 
     cdef int update(self, bint afresh) except -1 nogil:
         """Follow the iterate, whose live features have been cut into the blocks."""
-        cdef bint stale = afresh or not self.scale or self.at.fidelity.drift(self.frozen, 1) > STALE
+        cdef bint stale = afresh or not self.scale or self.state.loss.drift(self.frozen, 1) > STALE
         if stale:
             self.freeze_weights()
-        if self.revision != self.at.revision:
+        if self.revision != self.state.revision:
             self.list_columns()
-        if stale or self.revision != self.at.revision:
+        if stale or self.revision != self.state.revision:
             self.find_records(stale)
-        self.revision = self.at.revision
+        self.revision = self.state.revision
         return 0
 
     cdef void freeze_weights(self) noexcept nogil:
         """d = scale·weights, of which none is so small as to slow single precision down."""
         cdef Py_ssize_t task, i, start
-        cdef const Py_ssize_t* starts = self.at.fidelity.starts
+        cdef const Py_ssize_t* starts = self.state.loss.starts
         cdef double weight
-        memcpy(self.frozen, self.at.fidelity.curvature, starts[self.at.k] * sizeof(double))
-        self.scale = largest_magnitude(self.frozen, starts[self.at.k])
-        for task in range(self.at.k):
+        memcpy(self.frozen, self.state.loss.curvature, starts[self.state.k] * sizeof(double))
+        self.scale = largest_magnitude(self.frozen, starts[self.state.k])
+        for task in range(self.state.k):
             start, self.masses[task] = self.columns.starts[task] - starts[task], 0
             for i in range(starts[task], starts[task + 1]):
                 weight = max(self.frozen[i] / self.scale, 1e-12) if self.frozen[i] > 0 else 0
@@ -84,9 +84,9 @@ cdef class BlockHessian(Workspace):
 
     cdef int list_columns(self) except -1 nogil:
         """Segment by segment, in the order of the blocks."""
-        cdef Py_ssize_t i, segment, source, count = self.at.live.count
+        cdef Py_ssize_t i, segment, source, count = self.state.live.count
         cdef Py_ssize_t segments = self.columns.segments, size = count * segments
-        self.columns.load(self.at.live)
+        self.columns.load(self.state.live)
         self.lists.used = 0
         self.lists.make_room(size * (sizeof(Strip) + 16) + 192, size * (sizeof(Strip) + 16) + 192)
         self.strips = <Strip*> self.lists.take(size * sizeof(Strip))
@@ -94,7 +94,7 @@ cdef class BlockHessian(Workspace):
         self.records = <Record**> self.lists.take(count * sizeof(Record*))
         for segment in range(segments):
             for i in range(count):
-                source = self.at.live.index[self.blocks.order[i]] * segments + segment
+                source = self.state.live.index[self.blocks.order[i]] * segments + segment
                 self.strips[segment * count + i] = self.columns.strips[source]
                 self.units[segment * count + i] = self.columns.units[source]
         return 0
@@ -108,7 +108,7 @@ cdef class BlockHessian(Workspace):
             whole += size
             more += 0 if self.records[block] else size
         if self.arena.make_room(self.arena.capacity + 1 if afresh else more, whole):
-            memset(self.record_of, 0, self.at.n * sizeof(Record*))
+            memset(self.record_of, 0, self.state.n * sizeof(Record*))
             memset(self.records, 0, self.blocks.count * sizeof(Record*))
         for block in range(self.blocks.count):
             if not self.records[block]:
@@ -118,9 +118,9 @@ cdef class BlockHessian(Workspace):
     cdef Record* known_record(self, Py_ssize_t block) noexcept nogil:
         """The record of an earlier block of just these features, or NULL."""
         cdef Py_ssize_t i, first = self.blocks.starts[block], stop = self.blocks.starts[block + 1]
-        cdef Record* record = self.record_of[self.at.live.index[self.blocks.order[first]]]
+        cdef Record* record = self.record_of[self.state.live.index[self.blocks.order[first]]]
         for i in range(first + 1, stop):
-            if self.record_of[self.at.live.index[self.blocks.order[i]]] != record:
+            if self.record_of[self.state.live.index[self.blocks.order[i]]] != record:
                 return NULL
         return record if record and record.width == stop - first else NULL
 
@@ -134,13 +134,13 @@ cdef class BlockHessian(Workspace):
         for metric in range(self.metrics):
             self.measure(first, record, metric)
         for i in range(first, first + width):
-            self.record_of[self.at.live.index[self.blocks.order[i]]] = record
+            self.record_of[self.state.live.index[self.blocks.order[i]]] = record
         return record
 
     cdef void measure(self, Py_ssize_t first, Record* record, Py_ssize_t metric) noexcept nogil:
         """The weighted means of the block's strips, and its part of the Hessian."""
         cdef Py_ssize_t i, j, width = record.width, stride = stride_of(width)
-        cdef Py_ssize_t place = first + metric % self.columns.segments * self.at.live.count
+        cdef Py_ssize_t place = first + metric % self.columns.segments * self.state.live.count
         cdef const Strip* strips = self.strips + place
         cdef const double* units = self.units + place
         cdef const float* weights = self.weights + self.columns.starts[metric]
@@ -148,7 +148,7 @@ cdef class BlockHessian(Workspace):
         cdef double* gram = record.gram + metric * width * stride
         cdef double mass = self.masses[metric], one = 1, minus_one = -1, entry
         cdef const float* column
-        if self.at.fidelity.has_intercept:
+        if self.state.loss.has_intercept:
             correlate_strips(strips, width, weights, NULL, means)
         for i in range(width):
             means[i] /= mass
@@ -164,7 +164,7 @@ cdef class BlockHessian(Workspace):
             for j in range(i + 1):
                 entry = (self.products[j] - mass * means[i] * means[j]) * units[i] * units[j]
                 gram[i * stride + j] = gram[j * stride + i] = self.scale * entry
-            gram[i * stride + i] += self.at.ridge
+            gram[i * stride + i] += self.state.ridge
             record.lipschitz = max(record.lipschitz, gram[i * stride + i])
 
     cdef inline const float* weights_of(self, Py_ssize_t task) noexcept nogil:
@@ -172,7 +172,7 @@ cdef class BlockHessian(Workspace):
 
     cdef void clear(self) noexcept nogil:
         memset(self.change, 0, self.length * sizeof(float))
-        memset(self.totals, 0, self.at.k * sizeof(double))
+        memset(self.totals, 0, self.state.k * sizeof(double))
 
     cdef void add_slope(self, Py_ssize_t block, double* gradient) noexcept nogil:
         """Add the block's rows of Hδ, less the ridge."""
@@ -187,7 +187,7 @@ cdef class BlockHessian(Workspace):
     ) noexcept nogil:
         cdef const Record* record = self.records[block]
         cdef const double* means = record.means
-        cdef Py_ssize_t task, i, start, k = self.at.k, place = self.blocks.starts[block]
+        cdef Py_ssize_t task, i, start, k = self.state.k, place = self.blocks.starts[block]
         for task in range(k):
             start = self.columns.starts[task]
             correlate_strips(
@@ -198,7 +198,7 @@ cdef class BlockHessian(Workspace):
                 gradient[i * k + task] += self.scale * self.units[place + i] * (
                     self.products[i] - means[i] * totals[task]
                 )
-            place += self.at.live.count if self.columns.segments > 1 else 0
+            place += self.state.live.count if self.columns.segments > 1 else 0
             means += record.width if self.metrics > 1 else 0
 
     cdef inline void write(
@@ -206,7 +206,7 @@ cdef class BlockHessian(Workspace):
     ) noexcept nogil:
         cdef const Record* record = self.records[block]
         cdef const double* means = record.means
-        cdef Py_ssize_t task, i, k = self.at.k, place = self.blocks.starts[block]
+        cdef Py_ssize_t task, i, k = self.state.k, place = self.blocks.starts[block]
         cdef double shift
         for task in range(k):
             shift = 0
@@ -217,7 +217,7 @@ cdef class BlockHessian(Workspace):
             add_strips(
                 self.strips + place, record.width, self.products, change + self.columns.starts[task]
             )
-            place += self.at.live.count if self.columns.segments > 1 else 0
+            place += self.state.live.count if self.columns.segments > 1 else 0
             means += record.width if self.metrics > 1 else 0
 
     cdef void curve(self, Py_ssize_t block, const double* step, double* out) noexcept nogil:
@@ -225,19 +225,19 @@ cdef class BlockHessian(Workspace):
         cdef const Record* record = self.records[block]
         cdef const double* gram = record.gram
         cdef Py_ssize_t task, width = record.width
-        cdef double* totals = self.totals + self.at.k
+        cdef double* totals = self.totals + self.state.k
         if width > WIDEST:
-            memset(totals, 0, self.at.k * sizeof(double))
+            memset(totals, 0, self.state.k * sizeof(double))
             self.write(block, step, self.scratch, totals)
-            scale_and_shift(out, step, self.at.ridge, 0, width * self.at.k)
+            scale_and_shift(out, step, self.state.ridge, 0, width * self.state.k)
             self.read(block, self.scratch, totals, out)
             memset(self.scratch, 0, self.length * sizeof(float))
             return
-        for task in range(self.at.k):
+        for task in range(self.state.k):
             if width == 1:
                 out[task] = gram[0] * step[task]
             else:
-                symmetric_product(gram, width, step + task, self.at.k, out + task)
+                symmetric_product(gram, width, step + task, self.state.k, out + task)
             gram += width * stride_of(width) if self.metrics > 1 else 0
 
     cdef double energy(self, const float* change, double* totals) noexcept nogil:
@@ -245,12 +245,12 @@ cdef class BlockHessian(Workspace):
         cdef Py_ssize_t task, start
         cdef Strip strip
         cdef double result = 0, squares
-        for task in range(self.at.k):
+        for task in range(self.state.k):
             start = self.columns.starts[task]
             strip = Strip(change + start, NULL, self.columns.starts[task + 1] - start)
             correlate_strips(&strip, 1, change + start, self.weights + start, &squares)
             totals[task] = 0
-            if self.at.fidelity.has_intercept:
+            if self.state.loss.has_intercept:
                 correlate_strips(&strip, 1, self.weights + start, NULL, totals + task)
             result += squares - totals[task] * totals[task] / self.masses[task]
         return self.scale * result

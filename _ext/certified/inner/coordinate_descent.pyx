@@ -19,8 +19,8 @@ cdef class CoordinateDescent(BlockDescent):
     cdef WeightedL1 penalty
     cdef bint nonnegative
 
-    def __init__(self, Iterate at not None, WeightedL1 penalty not None, bint nonnegative):
-        BlockDescent.__init__(self, at, RowBlocks(at.penalty))
+    def __init__(self, Iterate state not None, WeightedL1 penalty not None, bint nonnegative):
+        BlockDescent.__init__(self, state, RowBlocks(state.penalty))
         self.penalty, self.nonnegative = penalty, nonnegative
 
     cdef double sweep(self, double* z, double* residual) except -1 nogil:
@@ -30,15 +30,15 @@ cdef class CoordinateDescent(BlockDescent):
         cdef float* change = self.hessian.change
         cdef double total = self.hessian.totals[0], gain = 0, product, curvature, cut, new, step
         cdef Py_ssize_t i
-        for i in range(self.at.live.count):
+        for i in range(self.state.live.count):
             record = self.hessian.records[i]
             # A zero column has no curvature, and any step is right.
             curvature = record.lipschitz if record.lipschitz > 1e-290 else 1e-20
-            cut = self.at.lam * self.penalty.weights[self.at.live.index[i]]
+            cut = self.state.lam * self.penalty.weights[self.state.live.index[i]]
             correlate_strips(strips + i, 1, change, weights, &product)
             product -= record.means[0] * total
             product *= self.hessian.scale * self.hessian.units[i]
-            new = (curvature - self.at.ridge) * z[i] - self.gradient[i] - product
+            new = (curvature - self.state.ridge) * z[i] - self.gradient[i] - product
             if fabs(new) <= cut or (self.nonnegative and new < 0):
                 new = 0
             else:

@@ -5,7 +5,7 @@ from slep._ext.core.workspace cimport Workspace
 
 
 cdef class Gram(Workspace):
-    cdef Iterate at
+    cdef Iterate state
     cdef SubsetCholesky factor
     cdef double* matrix
     cdef Py_ssize_t count, capacity, revision

@@ -29,37 +29,41 @@ cdef class Gram(Workspace):
     `factor` is that of some slots; it is kept valid, and its user chooses the members.
     """
 
-    def __init__(self, Iterate at not None):
-        self.at, self.revision, self.scale = at, -1, 1
-        self.features, self.slots = self.integers(at.n), self.integers(at.n)
-        memset(self.slots, -1, at.n * sizeof(Py_ssize_t))
-        self.is_live = <unsigned char*> self.reserve(at.n)
-        self.frozen, self.column = self.doubles(at.design.length), self.doubles(at.design.length)
-        self.grow(min(at.n, 184))
+    def __init__(self, Iterate state not None):
+        self.state, self.revision, self.scale = state, -1, 1
+        self.features, self.slots = self.integers(state.n), self.integers(state.n)
+        memset(self.slots, -1, state.n * sizeof(Py_ssize_t))
+        self.is_live = <unsigned char*> self.reserve(state.n)
+        self.frozen, self.column = self.doubles(state.design.length), self.doubles(
+            state.design.length
+        )
+        self.grow(min(state.n, 184))
 
     cdef int update(self, bint afresh) except -1 nogil:
         """Follow the iterate. The design's store must have room for 1.25 times its columns."""
         cdef Py_ssize_t i, j, first, wanted = 0
-        cdef Features live = self.at.live
-        if self.count and not self.at.fidelity.quadratic:
+        cdef Features live = self.state.live
+        if self.count and not self.state.loss.quadratic:
             # The ridge must not be scaled, and is in the matrix.
-            if not self.at.ridge:
-                self.scale = self.at.fidelity.total_curvature[0] / self.frozen_total
-            if afresh or self.at.fidelity.drift(self.frozen, self.scale) > STALE:
+            if not self.state.ridge:
+                self.scale = self.state.loss.total_curvature[0] / self.frozen_total
+            if afresh or self.state.loss.drift(self.frozen, self.scale) > STALE:
                 self.empty()
         if self.count == 0:
-            memcpy(self.frozen, self.at.fidelity.curvature, self.at.design.length * sizeof(double))
-            self.frozen_total, self.scale = self.at.fidelity.total_curvature[0], 1
-        elif self.revision == self.at.revision:
+            memcpy(
+                self.frozen, self.state.loss.curvature, self.state.design.length * sizeof(double)
+            )
+            self.frozen_total, self.scale = self.state.loss.total_curvature[0], 1
+        elif self.revision == self.state.revision:
             return 0
-        self.revision = self.at.revision
+        self.revision = self.state.revision
         for i in range(live.count):
             wanted += self.slots[live.index[i]] < 0
         if self.count + wanted > min(1.2 * live.count, self.capacity):
             self.evict()
         if self.count + wanted > self.capacity:
             with gil:
-                self.grow(min(self.at.n, live.count * 3 // 2 // 16 * 16 + 24))
+                self.grow(min(self.state.n, live.count * 3 // 2 // 16 * 16 + 24))
         first = self.count
         for i in range(live.count):
             j = live.index[i]
@@ -78,9 +82,9 @@ cdef class Gram(Workspace):
         """Free the slots of features that are no longer live, and close the gaps."""
         cdef Py_ssize_t i, slot
         memset(self.is_live, 0, self.count)
-        for i in range(self.at.live.count):
-            if self.slots[self.at.live.index[i]] >= 0:
-                self.is_live[self.slots[self.at.live.index[i]]] = True
+        for i in range(self.state.live.count):
+            if self.slots[self.state.live.index[i]] >= 0:
+                self.is_live[self.slots[self.state.live.index[i]]] = True
         for i in range(self.factor.count - 1, -1, -1):
             if not self.is_live[self.factor.members[i]]:
                 self.factor.remove(i)
@@ -122,24 +126,26 @@ cdef class Gram(Workspace):
         A new column is centred and weighted. It then sums to 0, so the others need no centring.
         """
         cdef Features features = Features(self.features, self.count)
-        cdef const Column* columns = self.at.design.columns.fetch(features)
+        cdef const Column* columns = self.state.design.columns.fetch(features)
         cdef Py_ssize_t i, slot, stop, lanes
         cdef double due = 0
         if self.panel == NULL:
             with gil:
-                self.panel = self.zeros(self.at.design.length * PANEL)
+                self.panel = self.zeros(self.state.design.length * PANEL)
         while first < self.count:
             # A panel costs as much as three single columns.
             lanes = PANEL if self.count - first > 2 else 1
             stop = min(first + lanes, self.count)
             for slot in range(first, stop):
                 self.weigh(self.features[slot], columns[slot])
-                for i in range(self.at.design.length if lanes > 1 else 0):
+                for i in range(self.state.design.length if lanes > 1 else 0):
                     self.panel[i * PANEL + slot - first] = self.column[i]
             if lanes > 1:
                 correlate_panel(columns, stop, self.panel, self.products)
             else:
-                correlate_columns(columns, stop, self.at.design.layout, self.column, self.products)
+                correlate_columns(
+                    columns, stop, self.state.design.layout, self.column, self.products
+                )
             for slot in range(first, stop):
                 self.set_row(slot, self.products + slot - first, lanes)
             first = stop
@@ -148,16 +154,16 @@ cdef class Gram(Workspace):
 
     cdef void weigh(self, Py_ssize_t j, Column column) noexcept nogil:
         """Leave feature j, centred and times the curvature, in `column`."""
-        cdef Py_ssize_t m = self.at.design.length
-        cdef double scale = self.at.design.scale[j] if self.at.design.scale else 1, mean = 0
+        cdef Py_ssize_t m = self.state.design.length
+        cdef double scale = self.state.design.scale[j] if self.state.design.scale else 1, mean = 0
         cdef const double* values = column.values
         if column.rows:
             memset(self.column, 0, m * sizeof(double))
             scatter(column, 1, self.column)
             values = self.column
-        if self.at.fidelity.has_intercept:
+        if self.state.loss.has_intercept:
             # In two steps, so that the weighted sum is 0 to the rounding of the centred entries.
-            scale_and_shift(self.column, values, 1, -self.at.design.centre[j], m)
+            scale_and_shift(self.column, values, 1, -self.state.design.centre[j], m)
             values = self.column
             mean = dot(values, self.frozen, m) / self.frozen_total
         scale_and_shift(self.column, values, scale, -scale * mean, m)
@@ -165,10 +171,10 @@ cdef class Gram(Workspace):
 
     cdef void set_row(self, Py_ssize_t slot, double* products, Py_ssize_t step) noexcept nogil:
         """Up to the diagonal, and its mirror image."""
-        cdef const double* scale = self.at.design.scale
+        cdef const double* scale = self.state.design.scale
         cdef double* row = self.matrix + slot * self.capacity
         cdef Py_ssize_t other
         for other in range(slot + 1):
             row[other] = products[other * step] * (scale[self.features[other]] if scale else 1)
             self.matrix[other * self.capacity + slot] = row[other]
-        row[slot] = max(row[slot] * (1 + DAMPING) + self.at.ridge, 1e-290)
+        row[slot] = max(row[slot] * (1 + DAMPING) + self.state.ridge, 1e-290)

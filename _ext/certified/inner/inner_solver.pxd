@@ -2,7 +2,7 @@ from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.workspace cimport Workspace
 
 
-cdef struct Effort:
+cdef struct StoppingRule:
     # A pass gains δᵀHδ by its move δ. The passes stop when one gains no more than `enough`, or than
     # `forcing` times the first, or when `budget` is spent.
     double enough, forcing
@@ -12,18 +12,18 @@ cdef struct Effort:
     double first, last
 
 
-cdef class Model(Workspace):
-    cdef Iterate at
+cdef class InnerSolver(Workspace):
+    cdef Iterate state
 
-    cdef bint minimise(self, double* z, Effort* effort) except -1 nogil
+    cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil
 
 
-cdef inline bint finished(Effort* effort, double gain) noexcept nogil:
+cdef inline bint finished(StoppingRule* rule, double gain) noexcept nogil:
     """Count a pass."""
-    if effort.passes == 0:
-        effort.first = gain
-    effort.passes += 1
-    effort.last = gain
-    return effort.passes >= effort.budget or not (
-        gain > effort.enough and gain > effort.forcing * effort.first
+    if rule.passes == 0:
+        rule.first = gain
+    rule.passes += 1
+    rule.last = gain
+    return rule.passes >= rule.budget or not (
+        gain > rule.enough and gain > rule.forcing * rule.first
     )

@@ -4,17 +4,17 @@ from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.workspace cimport Workspace
 
 
-cdef class Model(Workspace):
+cdef class InnerSolver(Workspace):
     """The objective on the live features, with the loss replaced by a quadratic at the iterate.
 
     The gradient of that quadratic is exact. Its Hessian H may be rough or out of date: this costs
     steps but no accuracy, since the solver evaluates and certifies each step on the true problem.
     """
 
-    def __init__(self, Iterate at not None):
-        self.at = at
+    def __init__(self, Iterate state not None):
+        self.state = state
 
-    cdef bint minimise(self, double* z, Effort* effort) except -1 nogil:
+    cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil:
         """Move z, which is the iterate or a better guess, towards the minimiser; leave exact zeros.
 
         A model that does not suit this working set returns False, and the next one is asked.

@@ -1,4 +1,4 @@
-from slep._ext.certified.inner.inner_solver cimport Effort, Model
+from slep._ext.certified.inner.inner_solver cimport StoppingRule, InnerSolver
 
 
 cdef struct Quadratic:
@@ -10,14 +10,14 @@ cdef struct Quadratic:
     double resolution  # a shorter move, as a share of δ, is lost in the rounding of H·δ
 
 
-cdef class Momentum(Model):
+cdef class Momentum(InnerSolver):
     cdef double* scratch
     cdef Py_ssize_t capacity
     cdef double due
 
     cdef int curve(self, const double* step, double* out) except -1 nogil
     cdef int shrink(self, double* z, double tau) except -1 nogil
-    cdef int accelerate(self, Quadratic* problem, double* z, Effort* effort) except -1 nogil
+    cdef int accelerate(self, Quadratic* problem, double* z, StoppingRule* rule) except -1 nogil
 
 
 cdef class WholeSteps(Momentum):

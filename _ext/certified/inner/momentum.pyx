@@ -3,7 +3,7 @@
 from libc.math cimport sqrt
 from libc.string cimport memcmp, memcpy, memset
 
-from slep._ext.certified.inner.inner_solver cimport Effort, Model, finished
+from slep._ext.certified.inner.inner_solver cimport StoppingRule, InnerSolver, finished
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.simd.vectors cimport add_scaled, dot
@@ -13,7 +13,7 @@ from slep._ext.simd.vectors cimport add_scaled, dot
 cdef double OPTIMISM = 0.93
 
 
-cdef class Momentum(Model):
+cdef class Momentum(InnerSolver):
     """FISTA (Beck and Teboulle, 2009), restarted when the momentum turns uphill."""
 
     cdef int curve(self, const double* step, double* out) except -1 nogil:
@@ -24,11 +24,11 @@ cdef class Momentum(Model):
         """The proximal point of tau·Ω."""
         raise NotImplementedError
 
-    cdef int accelerate(self, Quadratic* problem, double* z, Effort* effort) except -1 nogil:
+    cdef int accelerate(self, Quadratic* problem, double* z, StoppingRule* rule) except -1 nogil:
         cdef Py_ssize_t i, size = problem.size
         if size > self.capacity:
             with gil:
-                self.capacity = min(2 * size, self.at.n * self.at.k)
+                self.capacity = min(2 * size, self.state.n * self.state.k)
                 self.scratch = self.doubles(6 * self.capacity)
         # The last point and the search point, as steps from the origin, and H times each.
         cdef double* step = self.scratch
@@ -54,7 +54,7 @@ cdef class Momentum(Model):
             rate = 1 / L
             for i in range(size):
                 z[i] = origin[i] + (search[i] - rate * (gradient[i] + search_curved[i]))
-            self.shrink(z, rate * self.at.lam)
+            self.shrink(z, rate * self.state.lam)
             for i in range(size):
                 new[i] = z[i] - origin[i]
             self.curve(new, new_curved)
@@ -67,12 +67,12 @@ cdef class Momentum(Model):
                 extent += 1e-30 * z[i] * z[i] + blur * new[i] * new[i]
             # Rounding would pass for curvature, and a greater L would shorten the moves further.
             if not moved > extent:
-                finished(effort, 0)
+                finished(rule, 0)
                 break
             if bent > 1.2 * L * moved:
                 L = max(bent / moved, 1.5 * L)
                 continue
-            if finished(effort, L * moved):
+            if finished(rule, L * moved):
                 break
             L = max(OPTIMISM * L, bent / moved)
             t = 1 if uphill > 0 else t
@@ -90,26 +90,30 @@ cdef class Momentum(Model):
 cdef class WholeSteps(Momentum):
     """Steps on all live features at once, through the design. It suits every problem."""
 
-    def __init__(self, Iterate at not None):
-        Model.__init__(self, at)
-        self.change, self.gradient = self.doubles(at.design.length), self.doubles(at.n * at.k)
+    def __init__(self, Iterate state not None):
+        InnerSolver.__init__(self, state)
+        self.change, self.gradient = self.doubles(
+            state.design.length
+        ), self.doubles(state.n * state.k)
 
     cdef int curve(self, const double* step, double* out) except -1 nogil:
-        self.at.design.predict(step, self.at.live, self.change)
-        self.at.fidelity.weigh(self.change)
-        self.at.design.correlate(self.change, self.at.live, out)
-        if self.at.ridge:
-            add_scaled(out, out, self.at.ridge, step, self.at.size)
+        self.state.design.predict(step, self.state.live, self.change)
+        self.state.loss.weigh(self.change)
+        self.state.design.correlate(self.change, self.state.live, out)
+        if self.state.ridge:
+            add_scaled(out, out, self.state.ridge, step, self.state.size)
         return poll_interrupt(&self.due)
 
     cdef int shrink(self, double* z, double tau) except -1 nogil:
-        return self.at.penalty.prox(z, tau)
+        return self.state.penalty.prox(z, tau)
 
-    cdef bint minimise(self, double* z, Effort* effort) except -1 nogil:
-        add_scaled(self.gradient, self.at.gradient, self.at.ridge, self.at.x, self.at.size)
-        cdef Quadratic problem = Quadratic(
-            self.at.size, self.at.x, self.gradient, self.lipschitz, 1e-14
+    cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil:
+        add_scaled(
+            self.gradient, self.state.gradient, self.state.ridge, self.state.x, self.state.size
         )
-        self.accelerate(&problem, z, effort)
+        cdef Quadratic problem = Quadratic(
+            self.state.size, self.state.x, self.gradient, self.lipschitz, 1e-14
+        )
+        self.accelerate(&problem, z, rule)
         self.lipschitz = problem.lipschitz
         return True

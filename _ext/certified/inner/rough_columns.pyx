@@ -5,7 +5,7 @@ from libc.math cimport INFINITY
 from libc.string cimport memset
 
 from slep._ext.certified.inner.arena cimport Arena, in_lines
-from slep._ext.certified.losses.loss cimport Fidelity
+from slep._ext.certified.losses.loss cimport Loss
 from slep._ext.core.features cimport Features
 from slep._ext.core.layout cimport Column, Rows, rows_of
 from slep._ext.core.padding cimport padded
@@ -25,10 +25,10 @@ cdef class RoughColumns(Workspace):
     of a task beginning at its `starts`, which are padded.
     """
 
-    def __init__(self, Design design not None, Fidelity fidelity not None):
+    def __init__(self, Design design not None, Loss loss not None):
         cdef Py_ssize_t task, i
         cdef Rows rows
-        self.design, self.arena, self.flattens = design, Arena(), not fidelity.quadratic
+        self.design, self.arena, self.flattens = design, Arena(), not loss.quadratic
         self.segments = 1 if design.layout.shared else design.k
         self.starts = <Py_ssize_t*> self.zeros(design.k + 1)
         self.used_rows, self.scratch = self.zeros(design.matrix.m), self.doubles(design.matrix.m)
@@ -36,7 +36,7 @@ cdef class RoughColumns(Workspace):
             rows = rows_of(design.layout, task)
             self.starts[task + 1] = self.starts[task] + padded(rows.count, PADDING)
             for i in range(rows.count):
-                if fidelity.weights[design.layout.starts[task] + i] > 0:
+                if loss.weights[design.layout.starts[task] + i] > 0:
                     self.used_rows[rows.first + i] = 1
         self.length = self.starts[design.k]
         self.strips = <Strip*> self.reserve(design.n * self.segments * sizeof(Strip))

@@ -1,6 +1,6 @@
 from slep._ext.certified.inner.anderson cimport Anderson
 from slep._ext.certified.inner.arena cimport Arena
-from slep._ext.certified.inner.inner_solver cimport Effort
+from slep._ext.certified.inner.inner_solver cimport StoppingRule
 from slep._ext.certified.inner.momentum cimport WholeSteps
 from slep._ext.certified.iterate cimport Iterate
 
@@ -20,9 +20,9 @@ cdef class Splitting(WholeSteps):
 
     cdef int measure(self) except -1 nogil
     cdef bint refactor(self) noexcept nogil
-    cdef int iterate(self, double* z, Effort* effort, Py_ssize_t count) except -1 nogil
+    cdef int iterate(self, double* z, StoppingRule* rule, Py_ssize_t count) except -1 nogil
     cdef double reflect(self, double* z, double* move) except -1 nogil
     cdef void balance(self, const double* z) noexcept nogil
 
 
-cdef double break_even(Iterate at) noexcept nogil
+cdef double break_even(Iterate state) noexcept nogil

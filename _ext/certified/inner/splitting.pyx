@@ -11,7 +11,7 @@ from scipy.linalg.cython_blas cimport dtrsv
 
 from slep._ext.certified.inner.anderson cimport Anderson
 from slep._ext.certified.inner.arena cimport Arena
-from slep._ext.certified.inner.inner_solver cimport Effort, finished
+from slep._ext.certified.inner.inner_solver cimport StoppingRule, finished
 from slep._ext.certified.inner.momentum cimport WholeSteps
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
@@ -31,19 +31,19 @@ cdef class Splitting(WholeSteps):
     Each task's matrix holds H above its diagonal and a Cholesky factor in the rest.
     """
 
-    def __init__(self, Iterate at not None):
-        WholeSteps.__init__(self, at)
+    def __init__(self, Iterate state not None):
+        WholeSteps.__init__(self, state)
         self.anderson, self.arena, self.revision = Anderson(), Arena(), -1
 
-    cdef bint minimise(self, double* z, Effort* effort) except -1 nogil:
-        cdef Py_ssize_t size = self.at.size
+    cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil:
+        cdef Py_ssize_t size = self.state.size
         cdef double count = FIRST_ROUND, factored = 0
-        if self.revision != self.at.revision or not self.at.fidelity.quadratic:
+        if self.revision != self.state.revision or not self.state.loss.quadratic:
             self.measure()
         # The subgradient that z would have if it were the minimiser.
-        add_scaled(self.s, z, -1, self.at.x, size)
+        add_scaled(self.s, z, -1, self.state.x, size)
         self.curve(self.s, self.earlier_dual)
-        add_scaled(self.gradient, self.at.gradient, self.at.ridge, self.at.x, size)
+        add_scaled(self.gradient, self.state.gradient, self.state.ridge, self.state.x, size)
         add_scaled(self.earlier_dual, self.earlier_dual, 1, self.gradient, size)
         if not self.rho:
             self.rho = sqrt(dot(self.earlier_dual, self.earlier_dual, size) / dot(z, z, size))
@@ -57,16 +57,16 @@ cdef class Splitting(WholeSteps):
                 self.rho *= 10
             factored = self.rho
             add_scaled(self.s, z, -1 / self.rho, self.earlier_dual, size)
-            if self.iterate(z, effort, <Py_ssize_t> count):
+            if self.iterate(z, rule, <Py_ssize_t> count):
                 return True
             self.balance(z)
             count *= GROWTH
 
     cdef int measure(self) except -1 nogil:
         """Make room, and take the Hessian a row at a time."""
-        cdef Py_ssize_t i, j, task, count = self.at.live.count, k = self.at.k, size = self.at.size
-        cdef Py_ssize_t room = 8 * size * (count + 6)
-        self.revision, self.arena.used = self.at.revision, 0
+        cdef Py_ssize_t i, j, task, count = self.state.live.count, k = self.state.k
+        cdef Py_ssize_t size = self.state.size, room = 8 * size * (count + 6)
+        self.revision, self.arena.used = self.state.revision, 0
         self.arena.make_room(room, room)
         self.diagonal = <double*> self.arena.take(room)
         self.s, self.fallback = self.diagonal + size, self.diagonal + 2 * size
@@ -84,8 +84,8 @@ cdef class Splitting(WholeSteps):
         return 0
 
     cdef bint refactor(self) noexcept nogil:
-        cdef Py_ssize_t i, j, task, k = self.at.k
-        cdef Py_ssize_t count = self.at.live.count
+        cdef Py_ssize_t i, j, task, k = self.state.k
+        cdef Py_ssize_t count = self.state.live.count
         cdef double* matrix
         for task in range(k):
             matrix = self.matrices + task * count * count
@@ -97,9 +97,9 @@ cdef class Splitting(WholeSteps):
                 return False
         return True
 
-    cdef int iterate(self, double* z, Effort* effort, Py_ssize_t count) except -1 nogil:
+    cdef int iterate(self, double* z, StoppingRule* rule, Py_ssize_t count) except -1 nogil:
         """Make about so many passes; 1 if the effort is then finished."""
-        cdef Py_ssize_t size = self.at.size
+        cdef Py_ssize_t size = self.state.size
         cdef double* move
         cdef double gain, least = INFINITY
         cdef bint extrapolated = False
@@ -112,7 +112,7 @@ cdef class Splitting(WholeSteps):
                 memcpy(self.s, self.fallback, size * sizeof(double))
                 extrapolated = self.anderson.count = self.anderson.slot = 0
                 continue
-            if finished(effort, gain):
+            if finished(rule, gain):
                 return 1
             if count <= 0:
                 return 0
@@ -124,12 +124,12 @@ cdef class Splitting(WholeSteps):
 
     cdef double reflect(self, double* z, double* move) except -1 nogil:
         """Set z from s, and the move of s. Returns its gain."""
-        cdef Py_ssize_t i, task, k = self.at.k, size = self.at.size
-        cdef int step = k, count = self.at.live.count
-        cdef const double* x = self.at.x
+        cdef Py_ssize_t i, task, k = self.state.k, size = self.state.size
+        cdef int step = k, count = self.state.live.count
+        cdef const double* x = self.state.x
         cdef double* matrix
         memcpy(z, self.s, size * sizeof(double))
-        self.shrink(z, self.at.lam / self.rho)
+        self.shrink(z, self.state.lam / self.rho)
         for i in range(size):
             move[i] = self.rho * ((z[i] - x[i]) + (z[i] - self.s[i])) - self.gradient[i]
         for task in range(k):
@@ -142,7 +142,7 @@ cdef class Splitting(WholeSteps):
 
     cdef void balance(self, const double* z) noexcept nogil:
         """Move rho towards the ratio of how far v and z have travelled (Applegate et al., 2021)."""
-        cdef Py_ssize_t i, size = self.at.size
+        cdef Py_ssize_t i, size = self.state.size
         for i in range(size):
             self.vector[i] = self.rho * (z[i] - self.s[i])
         cdef double dual = squared_distance(self.vector, self.earlier_dual, size)
@@ -154,12 +154,12 @@ cdef class Splitting(WholeSteps):
         memcpy(self.earlier_z, z, size * sizeof(double))
 
 
-cdef double break_even(Iterate at) noexcept nogil:
+cdef double break_even(Iterate state) noexcept nogil:
     """The gradient passes that cost about as much as a splitting; Inf if that is too large."""
-    cdef double count = at.live.count
-    cdef double height = at.design.matrix.m if at.design.matrix.opaque else (
-        at.design.matrix.entries / <double> at.n
+    cdef double count = state.live.count
+    cdef double height = state.design.matrix.m if state.design.matrix.opaque else (
+        state.design.matrix.entries / <double> state.n
     )
-    if at.k * count * count > LARGEST:
+    if state.k * count * count > LARGEST:
         return INFINITY
     return 100 + count + count / (height + 50) * (100 + count / 4)

@@ -1,7 +1,7 @@
 from slep._ext.core.workspace cimport Workspace
 
 
-cdef class Fidelity(Workspace):
+cdef class Loss(Workspace):
     cdef readonly Py_ssize_t k, length
     cdef readonly bint has_intercept, quadratic
     cdef const Py_ssize_t* starts
@@ -17,7 +17,7 @@ cdef class Fidelity(Workspace):
     cdef double* total_curvature
 
     cdef double evaluate(self, const double* prediction) noexcept nogil
-    cdef double mismatch(
+    cdef double fenchel_young_gap(
         self, const double* prediction, const double* dual, double scale
     ) noexcept nogil
     cdef bint is_unbounded(self, const double* prediction) noexcept nogil

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.types import Array, Indices
-from slep._ext.certified.inner.inner_solver import Model
+from slep._ext.certified.inner.inner_solver import InnerSolver
 from slep._ext.certified.iterate import Iterate
 
 class Solutions(NamedTuple):
@@ -27,8 +27,8 @@ class Solver:
     lambda_max: float
     def __init__(
         self,
-        at: Iterate,
-        models: tuple[Model | None, Model | None, Model],
+        state: Iterate,
+        inner_solvers: tuple[InnerSolver | None, InnerSolver | None, InnerSolver],
         last_resort: Callable[[Indices, Array, float, float, float], object],
         free_columns: _FreeColumns,
         unpenalised: NDArray[np.bool_] | None,

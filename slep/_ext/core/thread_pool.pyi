@@ -1,4 +1,4 @@
-class Crew:
+class ThreadPool:
     threads: int
-    hired: int
+    started: int
     def __init__(self, threads: int = 0) -> None: ...

@@ -1,10 +1,10 @@
 from slep._core.types import Array, Indices
-from slep._ext.core.thread_pool import Crew
+from slep._ext.core.thread_pool import ThreadPool
 from slep._ext.designs.matrix import Matrix
 
 class Design:
     matrix: Matrix
-    crew: Crew
+    pool: ThreadPool
     n: int
     k: int
     length: int

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple, Protocol, TypeVar, cast, runtime_checkable
 
 from slep._core.types import Array, ArrayLike, MatrixLike, OptsLike
-from slep.toolbox.engine.problem import Layout
+from slep.toolbox.engine.inputs import Layout
 from slep.toolbox.engine.recipe import Recipe
 from slep.toolbox.engine.signatures import NamedFields
 

@@ -15,8 +15,8 @@ from slep._ext.simd.vectors import inner
 from slep._ext.toolbox.accelerated import Accelerated
 from slep._ext.toolbox.stopping import Progress
 from slep.toolbox.engine import field_help
+from slep.toolbox.engine.inputs import Inputs, Layout
 from slep.toolbox.engine.options import COMMON_FIELDS, Options
-from slep.toolbox.engine.problem import Layout, Problem
 from slep.toolbox.engine.starts import Scaling, start_factor
 from slep.toolbox.engine.structs import Struct
 
@@ -115,9 +115,9 @@ class Recipe:
 
     def read(
         self, A: MatrixLike, y: ArrayLike, opts: OptsLike, keywords: dict[str, object]
-    ) -> Problem:
+    ) -> Inputs:
         options = Options(self.name, opts, keywords, self.known)
-        return Problem(A, y, options, self.layout, self.logistic)
+        return Inputs(A, y, options, self.layout, self.logistic)
 
     def level(self, z: object, options: Options, name: str = "z") -> Level:
         """z, checked."""
@@ -131,7 +131,7 @@ class Recipe:
             )
         return level
 
-    def terms(self, problem: Problem, z: Level) -> Terms:
+    def terms(self, inputs: Inputs, z: Level) -> Terms:
         raise NotImplementedError
 
     def ridge(self, options: Options) -> float:
@@ -155,79 +155,79 @@ class Recipe:
         """Whether tFlag 3 and 4 measure c and the lifted bounds as well as x."""
         return False
 
-    def start(self, problem: Problem, terms: Terms) -> Start:
-        options, init = problem.options, problem.options.init
+    def start(self, inputs: Inputs, terms: Terms) -> Start:
+        options, init = inputs.options, inputs.options.init
         if init != 2 and "x0" in options:
-            x = problem.given_coefficients()
+            x = inputs.given_coefficients()
         elif init != 2 and not self.logistic:
-            x = self.direction(problem)
+            x = self.direction(inputs)
         else:
-            x = np.zeros((problem.n, problem.k))
-        prediction = problem.design.forward(x)
+            x = np.zeros((inputs.n, inputs.k))
+        prediction = inputs.design.forward(x)
         if self.logistic:
-            return Start(x, self.intercepts(problem), prediction)
+            return Start(x, self.intercepts(inputs), prediction)
         if init == 0:
-            factor = self.factor(problem, terms, x, prediction)
+            factor = self.factor(inputs, terms, x, prediction)
             x *= factor
             prediction *= factor
         return Start(x, np.empty(0), prediction)
 
-    def direction(self, problem: Problem) -> Array:
+    def direction(self, inputs: Inputs) -> Array:
         """Where a least-squares run starts without x0, before it is scaled."""
-        return problem.correlation().copy()
+        return inputs.correlation().copy()
 
-    def start_norm(self, problem: Problem, terms: Terms, direction: Array) -> float | None:
+    def start_norm(self, inputs: Inputs, terms: Terms, direction: Array) -> float | None:
         """The norm of the direction, or None if it is not to be scaled."""
         norm = L1(direction.size).evaluate(direction)
         return norm if norm >= LEAST_START_NORM else None
 
-    def factor(self, problem: Problem, terms: Terms, direction: Array, prediction: Array) -> float:
-        norm = self.start_norm(problem, terms, direction)
+    def factor(self, inputs: Inputs, terms: Terms, direction: Array, prediction: Array) -> float:
+        norm = self.start_norm(inputs, terms, direction)
         if norm is None:
             return 1
         if self.layout is Layout.CLASSES:
-            prediction = prediction.reshape(problem.k, -1)
+            prediction = prediction.reshape(inputs.k, -1)
         ridge_term = terms.ridge * inner(direction, direction)
-        return start_factor(self.scaling, norm, prediction, problem.y, terms.lam, ridge_term)
+        return start_factor(self.scaling, norm, prediction, inputs.y, terms.lam, ridge_term)
 
-    def intercepts(self, problem: Problem) -> Array:
-        if problem.options.init == 2:
-            return np.zeros(problem.k) if self.zero_intercept else problem.log_odds()
-        if "c0" in problem.options:
-            return problem.given_intercepts()
-        return self.default_intercepts(problem)
+    def intercepts(self, inputs: Inputs) -> Array:
+        if inputs.options.init == 2:
+            return np.zeros(inputs.k) if self.zero_intercept else inputs.log_odds()
+        if "c0" in inputs.options:
+            return inputs.given_intercepts()
+        return self.default_intercepts(inputs)
 
-    def default_intercepts(self, problem: Problem) -> Array:
-        return problem.log_odds()
+    def default_intercepts(self, inputs: Inputs) -> Array:
+        return inputs.log_odds()
 
     def progress(self, options: Options, scheme: Scheme) -> Progress:
         restarts = self.restart_constant is not None and not scheme.lifted
         period = options.number("rStartNum", 0) if restarts else 0
         return Progress(options.tFlag, options.tol, options.maxIter, period)
 
-    def run(self, problem: Problem, terms: Terms) -> Run:
-        scheme = self.scheme(problem.options)
-        progress = self.progress(problem.options, scheme)
-        x, c, prediction = self.start(problem, terms)
+    def run(self, inputs: Inputs, terms: Terms) -> Run:
+        scheme = self.scheme(inputs.options)
+        progress = self.progress(inputs.options, scheme)
+        x, c, prediction = self.start(inputs, terms)
         Accelerated(
-            problem.live_set,
-            problem.loss,
+            inputs.live_set,
+            inputs.loss,
             terms.penalty,
             lam=terms.lam,
             ridge=terms.ridge,
-            L=(1 / problem.y.size if self.logistic else 1) + terms.ridge,
+            L=(1 / inputs.y.size if self.logistic else 1) + terms.ridge,
             lifted=scheme.lifted,
             adaptive=scheme.adaptive,
             watch_all=self.watches_all(scheme),
             restart_constant=self.restart_constant or HALVE,
-            reduction=problem.reduction,
+            reduction=inputs.reduction,
         ).run(x, c, prediction, progress)
         return Run(x, c, *progress.history())
 
-    def outputs(self, problem: Problem, z: ArrayLike) -> Outputs:
+    def outputs(self, inputs: Inputs, z: ArrayLike) -> Outputs:
         """The results of one call, by SLEP's names."""
-        terms = self.terms(problem, self.level(z, problem.options))
-        return shaped(problem, self.run(problem, terms))
+        terms = self.terms(inputs, self.level(z, inputs.options))
+        return shaped(inputs, self.run(inputs, terms))
 
 
 @dataclass(frozen=True)
@@ -244,17 +244,17 @@ class PairRecipe(Recipe):
         return first, second
 
 
-def start_at_zero(recipe: Recipe, problem: Problem, terms: Terms) -> Start:
+def start_at_zero(recipe: Recipe, inputs: Inputs, terms: Terms) -> Start:
     """The usual start, except that least squares starts at 0 under init = 0 too."""
-    if recipe.logistic or problem.options.init != 0:
-        return Recipe.start(recipe, problem, terms)
-    x: Array = np.zeros((problem.n, problem.k))
-    return Start(x, np.empty(0), problem.design.forward(x))
+    if recipe.logistic or inputs.options.init != 0:
+        return Recipe.start(recipe, inputs, terms)
+    x: Array = np.zeros((inputs.n, inputs.k))
+    return Start(x, np.empty(0), inputs.design.forward(x))
 
 
-def shaped(problem: Problem, run: Run) -> Outputs:
+def shaped(inputs: Inputs, run: Run) -> Outputs:
     return {
-        "x": run.x[:, 0] if problem.gives_vector else run.x,
+        "x": run.x[:, 0] if inputs.gives_vector else run.x,
         "c": float(run.c[0]) if run.c.size == 1 else run.c,
         "funVal": run.funVal,
         "ValueL": run.ValueL,
@@ -266,8 +266,8 @@ def share_of(ratio: float, lambda_max: float) -> float:
     return lambda_max * (1 + 1e-12 if ratio == 1 else ratio)
 
 
-def lasso_scale(problem: Problem) -> float:
+def lasso_scale(inputs: Inputs) -> float:
     """The lasso's lambda_max under rFlag = 1, and else 1."""
-    if not problem.options.flag("rFlag"):
+    if not inputs.options.flag("rFlag"):
         return 1
-    return L1(problem.n * problem.k).dual(problem.correlation())
+    return L1(inputs.n * inputs.k).dual(inputs.correlation())

@@ -42,6 +42,6 @@ class Reduction:
             gram = gram_matrix(self.design.matrix.array, residual, *self.normalisation)
             root, _ = gram_root(gram, np.sqrt(gram.diagonal()), SHORTEST)
             starts = np.arange(k + 1) * len(root)
-            small = Design(Dense(root[:, :n]), starts, True, threads=self.design.crew.threads)
+            small = Design(Dense(root[:, :n]), starts, True, threads=self.design.pool.threads)
             self._made = LiveSet(small), Squares(root[:, n:].T.ravel() + small.forward(x))
         return self._made

@@ -13,8 +13,8 @@ from slep.selection.data import check_strata, product, shareable, take_rows
 from slep.selection.draws import Sampler, strata_of
 from slep.selection.workers import Workers
 from slep.toolbox.engine.functions import Solver
+from slep.toolbox.engine.inputs import Inputs, Layout
 from slep.toolbox.engine.options import Options, as_text
-from slep.toolbox.engine.problem import Layout, Problem
 from slep.toolbox.engine.recipe import Recipe
 from slep.toolbox.solvers.paths import recipe_of
 
@@ -43,7 +43,7 @@ class Method:
         self.extras = {key: given.fields[key] for key in extras if key in given}
         self.routine, self.A = routine, shareable(A)
         self.m, self.n = self.A.shape
-        whole = self._problem(self.A, y, {})
+        whole = self._inputs(self.A, y, {})
         recipe.scheme(whole.options)
         if whole.options.number("lambdaMax", 0) < 0:
             raise ValueError(f"opts.lambdaMax is below 0, which asks for it; {routine} cannot")
@@ -90,22 +90,22 @@ class Method:
     def on(self, rows: Indices | None, **changes: Any) -> "Subproblem":
         """The problem of these ascending rows alone, or of all."""
         if rows is None:
-            return Subproblem(self.A, self._problem(self.A, self.y, changes))
+            return Subproblem(self.A, self._inputs(self.A, self.y, changes))
         check_strata(self.strata, rows)
         if self.has_tasks:
             changes["ind"] = np.searchsorted(rows, self.starts)
         if self.nFlag == 2 and "nu" in self.fields:
             changes["nu"] = np.ravel(self.fields["nu"])[rows]
         A = take_rows(self.A, rows)
-        return Subproblem(A, self._problem(A, self.y[rows], changes))
+        return Subproblem(A, self._inputs(A, self.y[rows], changes))
 
-    def _problem(self, A: MatrixLike, y: ArrayLike, changes: dict[str, Any]) -> Problem:
+    def _inputs(self, A: MatrixLike, y: ArrayLike, changes: dict[str, Any]) -> Inputs:
         options = Options(self.recipe.name, self.fields | changes, {}, self.recipe.known)
-        return Problem(A, y, options, self.recipe.layout, self.recipe.logistic)
+        return Inputs(A, y, options, self.recipe.layout, self.recipe.logistic)
 
     def predictions(self, trained: "Subproblem", rows: Indices, X: Array, C: Array) -> Array:
         """Â·x + c on held-out rows as rows x columns of y x fits, for X of n x k x fits."""
-        used, (mu, scale, _) = np.flatnonzero(X.any(axis=(1, 2))), trained.problem.normalisation
+        used, (mu, scale, _) = np.flatnonzero(X.any(axis=(1, 2))), trained.inputs.normalisation
         x = X[used].reshape(len(used), C.size) * (1 if scale is None else scale[used, None])
         products = product(self.A, rows, used, x) - (0 if mu is None else mu[used] @ x)
         if self.nFlag == 2:
@@ -122,21 +122,21 @@ class Method:
         if "nu" in self.fields:
             fields["nu"] = np.ravel(self.fields["nu"])[rows]
         options = Options(self.routine, fields, {}, fields)
-        problem = Problem(A, np.zeros(len(rows)), options, Layout.SINGLE, False)
-        return np.asarray(problem.normalisation.row_scale)
+        inputs = Inputs(A, np.zeros(len(rows)), options, Layout.SINGLE, False)
+        return np.asarray(inputs.normalisation.row_scale)
 
 
 class Subproblem(NamedTuple):
     """Some rows of A, and the toolbox's problem on them."""
 
     A: MatrixLike
-    problem: Problem
+    inputs: Inputs
 
     def explicit(self) -> MatrixLike:
         """Â as a matrix, or None if that would fill a sparse one, or A is an operator."""
-        if self.problem.n == 0:
+        if self.inputs.n == 0:
             return None
-        mu, scale, row_scale = self.problem.normalisation
+        mu, scale, row_scale = self.inputs.normalisation
         if isinstance(self.A, np.ndarray) and mu is not None:
             centred = self.A - mu
             centred *= np.asarray(row_scale)[:, None] if scale is None else scale

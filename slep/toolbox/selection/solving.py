@@ -14,7 +14,7 @@ from slep.penalties import L1, Penalty
 from slep.penalties.base import Kernel
 from slep.selection.workers import stop_if_abandoned
 from slep.solve import ConvergenceWarning, path
-from slep.toolbox.engine.problem import Layout, Problem
+from slep.toolbox.engine.inputs import Inputs, Layout
 from slep.toolbox.engine.recipe import Recipe, Run, Terms, share_of
 from slep.toolbox.selection.named_solver import Subproblem
 
@@ -31,36 +31,36 @@ class Solutions(NamedTuple):
     objective: Array
 
 
-def has_stopping_rule(problem: Problem) -> bool:
-    return any(name in problem.options for name in ("tFlag", "tol", "maxIter"))
+def has_stopping_rule(inputs: Inputs) -> bool:
+    return any(name in inputs.options for name in ("tFlag", "tol", "maxIter"))
 
 
 def solve(recipe: Recipe, on: Subproblem, levels: Array, warm: bool = True) -> Solutions:
     """Levels come sparsest first. Only under a stopping rule can a `warm` start alter a result."""
-    problem = on.problem
-    A = None if has_stopping_rule(problem) or not recipe.is_norm(levels) else on.explicit()
+    inputs = on.inputs
+    A = None if has_stopping_rule(inputs) or not recipe.is_norm(levels) else on.explicit()
     if A is None:
-        found = list(runs(recipe, problem, levels, warm))
-        C = [run.c if recipe.logistic else np.zeros(problem.k) for run in found]
+        found = list(runs(recipe, inputs, levels, warm))
+        C = [run.c if recipe.logistic else np.zeros(inputs.k) for run in found]
         objective = np.array([run.funVal[-1] for run in found])
         return Solutions(np.stack([run.x for run in found], -1), np.stack(C, -1), objective)
     if not recipe.holds_weights:
-        return _certified(recipe, problem, A, *_common_terms(recipe, problem, levels[:, 0]))
+        return _certified(recipe, inputs, A, *_common_terms(recipe, inputs, levels[:, 0]))
     # These keep their two weights inside the penalty, so each level has a penalty of its own.
     parts: list[Solutions] = []
     for level in levels:
-        terms, start = terms_at(recipe, problem, level), parts[-1].X[:, :, 0] if parts else None
-        parts.append(_certified(recipe, problem, A, terms, np.array([terms.lam]), start))
+        terms, start = terms_at(recipe, inputs, level), parts[-1].X[:, :, 0] if parts else None
+        parts.append(_certified(recipe, inputs, A, terms, np.array([terms.lam]), start))
     return Solutions(*(np.concatenate(pieces, axis=-1) for pieces in zip(*parts, strict=True)))
 
 
-def terms_at(recipe: Recipe, problem: Problem, level: Array) -> Terms:
-    return recipe.terms(problem, recipe.level(level, problem.options))
+def terms_at(recipe: Recipe, inputs: Inputs, level: Array) -> Terms:
+    return recipe.terms(inputs, recipe.level(level, inputs.options))
 
 
-def _common_terms(recipe: Recipe, problem: Problem, z: Array) -> tuple[Terms, Array]:
-    terms = recipe.terms(problem, 0.5)
-    if not problem.options.flag("rFlag"):
+def _common_terms(recipe: Recipe, inputs: Inputs, z: Array) -> tuple[Terms, Array]:
+    terms = recipe.terms(inputs, 0.5)
+    if not inputs.options.flag("rFlag"):
         return terms, z
     return terms, np.array([share_of(ratio, 2 * terms.lam) for ratio in z.tolist()])
 
@@ -76,12 +76,12 @@ class _Compiled(Penalty):
 
 
 def _certified(
-    recipe: Recipe, problem: Problem, A: Any, terms: Terms, lambdas: Array, start: Any = None
+    recipe: Recipe, inputs: Inputs, A: Any, terms: Terms, lambdas: Array, start: Any = None
 ) -> Solutions:
-    y: Any = problem.y.reshape(-1, A.shape[0]).T
+    y: Any = inputs.y.reshape(-1, A.shape[0]).T
     if recipe.layout is Layout.TASKS:
-        tasks = [slice(*ends) for ends in pairwise(problem.design.starts)]
-        A, y = [A[task] for task in tasks], [problem.y[task] for task in tasks]
+        tasks = [slice(*ends) for ends in pairwise(inputs.design.starts)]
+        A, y = [A[task] for task in tasks], [inputs.y[task] for task in tasks]
     fits = path(
         A,
         y,
@@ -92,33 +92,33 @@ def _certified(
         tol=TOL,
         ridge=terms.ridge,
         nonnegative=recipe.is_nonnegative,
-        sample_weight=problem.weights if problem.options.reads("sWeight") else None,
+        sample_weight=inputs.weights if inputs.options.reads("sWeight") else None,
         start=start,
         progress=stop_if_abandoned,
     )
     return Solutions(fits.coef.transpose(1, 2, 0), fits.intercept.T, fits.objective)
 
 
-def runs(recipe: Recipe, problem: Problem, levels: Array, warm: bool = True) -> Iterator[Run]:
+def runs(recipe: Recipe, inputs: Inputs, levels: Array, warm: bool = True) -> Iterator[Run]:
     """The toolbox's own iteration at each level."""
-    follows_rule = has_stopping_rule(problem)
+    follows_rule = has_stopping_rule(inputs)
     for level in levels:
         stop_if_abandoned()
-        terms = terms_at(recipe, problem, level)
-        run = recipe.run(problem, terms) if follows_rule else _run_to_gap(recipe, problem, terms)
+        terms = terms_at(recipe, inputs, level)
+        run = recipe.run(inputs, terms) if follows_rule else _run_to_gap(recipe, inputs, terms)
         if warm or not follows_rule:
-            problem = problem.under(x0=run.x, c0=run.c, init=1)
+            inputs = inputs.under(x0=run.x, c0=run.c, init=1)
         yield run
 
 
-def _run_to_gap(recipe: Recipe, problem: Problem, terms: Terms) -> Run:
+def _run_to_gap(recipe: Recipe, inputs: Inputs, terms: Terms) -> Run:
     """Iterate until the gap is small or, as some problems have no finite gap, until x rests."""
     last: Any = np.inf
     for iterations in ROUNDS:
         stop_if_abandoned()
-        run = recipe.run(problem.under(tFlag=5, maxIter=iterations, mFlag=0, lFlag=0), terms)
-        problem = problem.under(x0=run.x, c0=run.c, init=1)
-        gap = _gap(recipe, problem, terms, run)
+        run = recipe.run(inputs.under(tFlag=5, maxIter=iterations, mFlag=0, lFlag=0), terms)
+        inputs = inputs.under(x0=run.x, c0=run.c, init=1)
+        gap = _gap(recipe, inputs, terms, run)
         if gap <= 100 * TOL * run.funVal[-1]:
             return run
         # At x = 0 a finite gap has no rounding, so there it alone decides.
@@ -137,9 +137,9 @@ def _size(x: Array) -> float:
     return np.abs(x).max(initial=0)
 
 
-def _gap(recipe: Recipe, problem: Problem, terms: Terms, run: Run) -> float:
+def _gap(recipe: Recipe, inputs: Inputs, terms: Terms, run: Run) -> float:
     """How far the objective can fall, by its linear model over a ball that holds the minimiser."""
-    pull = -problem.design.adjoint(_slope(problem, run)) - terms.ridge * run.x
+    pull = -inputs.design.adjoint(_slope(inputs, run)) - terms.ridge * run.x
     gained = float(np.vdot(pull, run.x))
     if recipe.is_constrained:
         sizes = pull if recipe.is_nonnegative else np.hypot.reduce(pull, 1, initial=0)
@@ -151,14 +151,14 @@ def _gap(recipe: Recipe, problem: Problem, terms: Terms, run: Run) -> float:
     return terms.lam * terms.penalty.evaluate(run.x) - gained + excess * run.funVal[-1]
 
 
-def _slope(problem: Problem, run: Run) -> Array:
+def _slope(inputs: Inputs, run: Run) -> Array:
     """The loss's derivative in each prediction. Newton's method first makes run.c the best."""
-    prediction, starts = problem.design.forward(run.x), problem.design.starts
-    if not problem.loss.intercepts:
-        return prediction - problem.y
+    prediction, starts = inputs.design.forward(run.x), inputs.design.starts
+    if not inputs.loss.intercepts:
+        return prediction - inputs.y
     for _ in range(4):
         chance = expit(prediction + run.c.repeat(np.diff(starts)))
-        slope = problem.weights * (chance - (problem.y > 0))
-        curvature = np.add.reduceat(problem.weights * chance * (1 - chance), starts[:-1])
+        slope = inputs.weights * (chance - (inputs.y > 0))
+        curvature = np.add.reduceat(inputs.weights * chance * (1 - chance), starts[:-1])
         run.c[:] -= np.clip(np.add.reduceat(slope, starts[:-1]) / (curvature + 1e-300), -1, 1)
     return slope

@@ -177,11 +177,11 @@ def bolasso(
 def _bootstrap_fit(method: Method, level: Array, rows: Indices) -> tuple[Indices, float, float]:
     """The support, the objective and the step constant."""
     recipe, sample = method.recipe, method.on(rows)
-    problem, solution = sample.problem, None
-    if not has_stopping_rule(problem):
+    inputs, solution = sample.inputs, None
+    if not has_stopping_rule(inputs):
         solution = solve(recipe, sample, level)
-        problem = problem.under(x0=solution.X[:, :, 0], init=1, maxIter=1)
-    (run,) = runs(recipe, problem, level)
+        inputs = inputs.under(x0=solution.X[:, :, 0], init=1, maxIter=1)
+    (run,) = runs(recipe, inputs, level)
     x, objective = (run.x, run.funVal) if solution is None else (solution.X, solution.objective)
     return np.flatnonzero(x.reshape(method.n, method.k).any(axis=1)), objective[-1], run.ValueL[-1]
 
@@ -191,7 +191,7 @@ def _refit(method: Method, level: Array, kept: Indices) -> Array:
     if not len(kept):
         return x
     whole = method.on(None)
-    ridge = terms_at(method.recipe, whole.problem, level).ridge
+    ridge = terms_at(method.recipe, whole.inputs, level).ridge
     columns = _columns(method.A, kept)
     nonnegative = method.recipe.is_nonnegative
     for task in range(method.k):
@@ -204,7 +204,7 @@ def _refit(method: Method, level: Array, kept: Indices) -> Array:
 
 def _normalised(whole: Subproblem, block: MatrixLike, rows: slice, kept: Indices) -> MatrixLike:
     """A block of Â: an array, or an operator if the block of A is sparse."""
-    mu, scale, row_scale = whole.problem.normalisation
+    mu, scale, row_scale = whole.inputs.normalisation
     if mu is None:
         return block
     left = np.ones(block.shape[0]) if row_scale is None else row_scale[rows]

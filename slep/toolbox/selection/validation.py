@@ -11,8 +11,8 @@ from slep._core.types import Array, ArrayLike, MatrixLike, OptsLike
 from slep._ext.core import arguments
 from slep._ext.designs.design import Design
 from slep.selection.draws import Folds, Split
+from slep.toolbox.engine.inputs import Layout
 from slep.toolbox.engine.labels import signs
-from slep.toolbox.engine.problem import Layout
 from slep.toolbox.selection.named_solver import Method
 from slep.toolbox.selection.solving import solve
 
@@ -163,7 +163,7 @@ def _fold(method: Method, columns: list[tuple[Array, dict[str, float]]], split: 
     trained, y = method.on(train), method.y[test, :, None]
     results = np.empty((len(columns[0][0]), len(columns)))
     for j, (levels, changes) in enumerate(columns):
-        changed = trained._replace(problem=trained.problem.under(**changes))
+        changed = trained._replace(inputs=trained.inputs.under(**changes))
         order = method.sparsest_first(levels)
         X, C, _ = solve(method.recipe, changed, levels[order], warm=False)
         predictions = method.predictions(trained, test, X, C)

@@ -7,7 +7,7 @@ from slep._ext.core.arguments import nonnegative
 from slep._ext.penalties.fused import Fused
 from slep._ext.toolbox.dual_averaging import DualAveraging
 from slep.toolbox.engine.functions import LeastResult, LogisticResult, solver
-from slep.toolbox.engine.problem import Problem
+from slep.toolbox.engine.inputs import Inputs
 from slep.toolbox.engine.recipe import Flag, Recipe, Run, Terms, lasso_scale, share_of
 
 __all__ = ["fusedLeastR", "fusedLogisticR"]
@@ -29,24 +29,24 @@ class FusedLasso(Recipe):
             fields["lFlag"] = "(0): 1 selects the method of Nesterov (2007), which is slower."
         return fields
 
-    def terms(self, problem: Problem, z: float) -> Terms:
-        options, scale = problem.options, lasso_scale(problem)
+    def terms(self, inputs: Inputs, z: float) -> Terms:
+        options, scale = inputs.options, lasso_scale(inputs)
         fusion = nonnegative(options.fields.get("fusedPenalty", 0), "opts.fusedPenalty")
         l1 = share_of(z, scale) if options.flag("rFlag") else z
-        return Terms(Fused(problem.n, l1, fusion * scale), 1, self.ridge(options) * scale)
+        return Terms(Fused(inputs.n, l1, fusion * scale), 1, self.ridge(options) * scale)
 
-    def factor(self, problem: Problem, terms: Terms, direction: Array, prediction: Array) -> float:
+    def factor(self, inputs: Inputs, terms: Terms, direction: Array, prediction: Array) -> float:
         # The start is scaled as the lasso's is: the jumps play no part.
         assert isinstance(terms.penalty, Fused)
-        return super().factor(problem, terms._replace(lam=terms.penalty.l1), direction, prediction)
+        return super().factor(inputs, terms._replace(lam=terms.penalty.l1), direction, prediction)
 
-    def run(self, problem: Problem, terms: Terms) -> Run:
-        scheme = self.scheme(problem.options)
+    def run(self, inputs: Inputs, terms: Terms) -> Run:
+        scheme = self.scheme(inputs.options)
         if not scheme.adaptive:
-            return super().run(problem, terms)
-        progress = self.progress(problem.options, scheme)
-        x, c, _ = self.start(problem, terms)
-        DualAveraging(problem.design, problem.loss, terms.penalty, terms.lam).run(x, progress)
+            return super().run(inputs, terms)
+        progress = self.progress(inputs.options, scheme)
+        x, c, _ = self.start(inputs, terms)
+        DualAveraging(inputs.design, inputs.loss, terms.penalty, terms.lam).run(x, progress)
         return Run(x, c, *progress.history())
 
 

@@ -12,8 +12,8 @@ from slep._ext.penalties.ball import Ball
 from slep._ext.penalties.groups import Groups
 from slep._ext.penalties.nesting import blocks
 from slep.toolbox.engine.functions import LeastResult, LogisticResult, solver
+from slep.toolbox.engine.inputs import Inputs, Layout
 from slep.toolbox.engine.options import Options
-from slep.toolbox.engine.problem import Layout, Problem
 from slep.toolbox.engine.recipe import LEAST_START_NORM, Flag, Recipe, Scheme, Terms, share_of
 from slep.toolbox.engine.starts import Scaling
 from slep.toolbox.kernels.groups import exponent
@@ -46,21 +46,21 @@ class RowLasso(Recipe):
     def own_fields(self) -> dict[str, str]:
         return {"q": "(2): the norm within a group, from 1 to Inf. mFlag has effect only for 2."}
 
-    def groups(self, problem: Problem) -> Groups:
-        return Groups(blocks(problem.n), problem.k, _q(problem.options))
+    def groups(self, inputs: Inputs) -> Groups:
+        return Groups(blocks(inputs.n), inputs.k, _q(inputs.options))
 
-    def terms(self, problem: Problem, z: float) -> Terms:
-        penalty = self.groups(problem)
-        if problem.options.flag("rFlag"):
-            z = share_of(z, penalty.dual(problem.correlation()))
+    def terms(self, inputs: Inputs, z: float) -> Terms:
+        penalty = self.groups(inputs)
+        if inputs.options.flag("rFlag"):
+            z = share_of(z, penalty.dual(inputs.correlation()))
         return Terms(penalty, z)
 
     def scheme(self, options: Options) -> Scheme:
         scheme = super().scheme(options)
         return scheme if _q(options) == 2 else Scheme(lifted=False, adaptive=False)
 
-    def start_norm(self, problem: Problem, terms: Terms, direction: Array) -> float | None:
-        norm = self.groups(problem).evaluate(direction)
+    def start_norm(self, inputs: Inputs, terms: Terms, direction: Array) -> float | None:
+        norm = self.groups(inputs).evaluate(direction)
         return norm if norm >= LEAST_START_NORM else None
 
 
@@ -75,25 +75,25 @@ class GroupLasso(RowLasso):
             **super().own_fields(),
         }
 
-    def cuts(self, problem: Problem) -> Indices:
-        given = problem.options.required("ind", f"the groups' boundaries, from 0 to {problem.n}")
-        return boundaries(given, "opts.ind", problem.n)
+    def cuts(self, inputs: Inputs) -> Indices:
+        given = inputs.options.required("ind", f"the groups' boundaries, from 0 to {inputs.n}")
+        return boundaries(given, "opts.ind", inputs.n)
 
-    def groups(self, problem: Problem) -> Groups:
-        options, cuts, weights = problem.options, self.cuts(problem), None
+    def groups(self, inputs: Inputs) -> Groups:
+        options, cuts, weights = inputs.options, self.cuts(inputs), None
         if "gWeight" in options:
             weights = vector(options.fields["gWeight"], "opts.gWeight", cuts.size - 1, "group")
             if weights.min() <= 0:
                 raise ValueError(f"opts.gWeight holds {weights.min():g}; each must be above 0")
-        return Groups(blocks(problem.n, cuts, weights), 1, _q(options))
+        return Groups(blocks(inputs.n, cuts, weights), 1, _q(options))
 
     def watches_all(self, scheme: Scheme) -> bool:
         return scheme.lifted if self.logistic else scheme.adaptive
 
-    def start_norm(self, problem: Problem, terms: Terms, direction: Array) -> float | None:
+    def start_norm(self, inputs: Inputs, terms: Terms, direction: Array) -> float | None:
         # One group that is 0, or empty, is enough for SLEP to leave the start unscaled.
         norms = cast(Groups, terms.penalty).norms(direction)
-        if np.count_nonzero(norms >= 1e-10) < self.cuts(problem).size - 1:
+        if np.count_nonzero(norms >= 1e-10) < self.cuts(inputs).size - 1:
             return None
         return terms.penalty.evaluate(direction)
 
@@ -110,10 +110,10 @@ class ConstrainedRowLasso(RowLasso):
     def own_fields(self) -> dict[str, str]:
         return {"q": "(2): no other value is supported."}
 
-    def terms(self, problem: Problem, z: float) -> Terms:
-        if (q := _q(problem.options)) != 2:
+    def terms(self, inputs: Inputs, z: float) -> Terms:
+        if (q := _q(inputs.options)) != 2:
             raise ValueError(f"opts.q is {q:g}; {self.name} supports only 2")
-        return Terms(Ball(problem.n, problem.k, z), z)
+        return Terms(Ball(inputs.n, inputs.k, z), z)
 
 
 glLeastR = solver(

@@ -11,7 +11,7 @@ from slep._ext.penalties.groups import Groups
 from slep._ext.penalties.l1 import L1, NonnegativeL1
 from slep._ext.penalties.nesting import blocks
 from slep.toolbox.engine.functions import LeastResult, LogisticResult, solver
-from slep.toolbox.engine.problem import Problem
+from slep.toolbox.engine.inputs import Inputs
 from slep.toolbox.engine.recipe import Flag, Recipe, Scheme, Terms, share_of
 from slep.toolbox.engine.starts import Scaling
 
@@ -49,13 +49,13 @@ class Lasso(Recipe):
     def norm(self, n: int) -> L1:
         return L1(n)
 
-    def terms(self, problem: Problem, z: float) -> Terms:
-        options, norm = problem.options, self.norm(problem.n)
+    def terms(self, inputs: Inputs, z: float) -> Terms:
+        options, norm = inputs.options, self.norm(inputs.n)
         # Lifted, the L1 norm is a sum over groups of one feature.
-        penalty = Groups(blocks(problem.n)) if self.scheme(options).lifted else norm
+        penalty = Groups(blocks(inputs.n)) if self.scheme(options).lifted else norm
         if not options.flag("rFlag"):
             return Terms(penalty, z, self.ridge(options))
-        lambda_max = norm.dual(problem.correlation())
+        lambda_max = norm.dual(inputs.correlation())
         return Terms(penalty, share_of(z, lambda_max), self.ridge(options) * lambda_max)
 
     def watches_all(self, scheme: Scheme) -> bool:
@@ -69,7 +69,7 @@ class Variant(Lasso):
     lifting: Flag = Flag.IGNORED
     zero_intercept: bool = True
 
-    def default_intercepts(self, problem: Problem) -> Array:
+    def default_intercepts(self, inputs: Inputs) -> Array:
         return np.zeros(1)
 
 
@@ -83,8 +83,8 @@ class NonnegativeLasso(Variant):
     def norm(self, n: int) -> L1:
         return NonnegativeL1(n)
 
-    def direction(self, problem: Problem) -> Array:
-        return np.abs(problem.correlation())
+    def direction(self, inputs: Inputs) -> Array:
+        return np.abs(inputs.correlation())
 
 
 @dataclass(frozen=True)
@@ -94,9 +94,9 @@ class ConstrainedLasso(Variant):
     is_constrained = True
     z_help = "the radius, above 0."
 
-    def terms(self, problem: Problem, z: float) -> Terms:
-        ball = Ball(problem.n, 1, z, self.is_nonnegative)
-        return Terms(ball, z, self.ridge(problem.options))
+    def terms(self, inputs: Inputs, z: float) -> Terms:
+        ball = Ball(inputs.n, 1, z, self.is_nonnegative)
+        return Terms(ball, z, self.ridge(inputs.options))
 
 
 @dataclass(frozen=True)

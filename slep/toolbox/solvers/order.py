@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from slep._core.types import Array
 from slep._ext.penalties.heap import Heap
 from slep.toolbox.engine.functions import LeastResult, solver
-from slep.toolbox.engine.problem import Problem
+from slep.toolbox.engine.inputs import Inputs
 from slep.toolbox.engine.recipe import Flag, Recipe, Terms, lasso_scale, share_of
 from slep.toolbox.kernels.order_trees import parents_from
 
@@ -25,11 +25,9 @@ class OrderedLasso(Recipe):
             "rootNum": ": the root of that tree, counted from 1.",
         }
 
-    def terms(self, problem: Problem, z: float) -> Terms:
-        heap = Heap(parents_from(problem.options, problem.n))
-        return Terms(
-            heap, share_of(z, lasso_scale(problem)) if problem.options.flag("rFlag") else z
-        )
+    def terms(self, inputs: Inputs, z: float) -> Terms:
+        heap = Heap(parents_from(inputs.options, inputs.n))
+        return Terms(heap, share_of(z, lasso_scale(inputs)) if inputs.options.flag("rFlag") else z)
 
 
 orderLeast = solver(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from slep._core.types import Array, ArrayLike
 from slep._ext.penalties.overlapping import Overlapping
 from slep.toolbox.engine.functions import LogisticResult, solver
-from slep.toolbox.engine.problem import Problem
+from slep.toolbox.engine.inputs import Inputs
 from slep.toolbox.engine.recipe import (
     HALVE,
     Outputs,
@@ -46,29 +46,27 @@ class OverlappingLasso(PairRecipe):
             **dict.fromkeys(("maxIter2", "tol2", "flag2"), ": accepted, with no effect."),
         }
 
-    def terms(self, problem: Problem, z: tuple[float, float]) -> Terms:
-        options, (l1, l2) = problem.options, z
+    def terms(self, inputs: Inputs, z: tuple[float, float]) -> Terms:
+        options, (l1, l2) = inputs.options, z
         members, firsts, stops, weights = read_groups(
             options.required("G", "the features of all groups"),
             options.required("ind", "one column (first, last, weight) a group"),
-            problem.n,
+            inputs.n,
             1,
             ("opts.G", "opts.ind"),
         )
         if options.flag("rFlag"):
-            l1 = share_of(l1, lasso_scale(problem))
-        penalty = Overlapping(problem.n, members, firsts, stops, l2 * weights, l1)
+            l1 = share_of(l1, lasso_scale(inputs))
+        penalty = Overlapping(inputs.n, members, firsts, stops, l2 * weights, l1)
         return Terms(penalty, 1, self.ridge(options))
 
-    def start_norm(self, problem: Problem, terms: Terms, direction: Array) -> None:
+    def start_norm(self, inputs: Inputs, terms: Terms, direction: Array) -> None:
         return None
 
-    def outputs(self, problem: Problem, z: ArrayLike) -> Outputs:
-        terms = self.terms(problem, self.level(z, problem.options))
+    def outputs(self, inputs: Inputs, z: ArrayLike) -> Outputs:
+        terms = self.terms(inputs, self.level(z, inputs.options))
         assert isinstance(terms.penalty, Overlapping)
-        return shaped(problem, self.run(problem, terms)) | {
-            "res": Struct(**terms.penalty.history())
-        }
+        return shaped(inputs, self.run(inputs, terms)) | {"res": Struct(**terms.penalty.history())}
 
 
 overlapping_LeastR = solver(

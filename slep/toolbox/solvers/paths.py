@@ -9,8 +9,8 @@ from slep._core.names import ROLES, TOOLBOX, Role
 from slep._core.types import Array, ArrayLike, MatrixLike, OptsLike
 from slep._ext.core.arguments import vector
 from slep.toolbox.engine.functions import Solver
+from slep.toolbox.engine.inputs import Inputs, Layout
 from slep.toolbox.engine.options import Options, as_text, fields_of
-from slep.toolbox.engine.problem import Layout, Problem
 from slep.toolbox.engine.recipe import Recipe
 
 __all__ = ["pathSolutionLeast", "pathSolutionLogistic"]
@@ -97,15 +97,15 @@ def _path(
     levels = np.array([recipe.level(value, options) for value in vector(z, "z")])
     if not levels.size:
         raise ValueError("z is empty; it needs at least one value")
-    problem = Problem(A, y, options, recipe.layout, recipe.logistic)
-    X = np.empty((problem.n, problem.k, levels.size), order="F")
-    C = np.empty((levels.size, problem.loss.intercepts))
+    inputs = Inputs(A, y, options, recipe.layout, recipe.logistic)
+    X = np.empty((inputs.n, inputs.k, levels.size), order="F")
+    C = np.empty((levels.size, inputs.loss.intercepts))
     # SLEP scales each warm start anew, except for the mc solvers and the logistic loss.
     warm_init = 1 if recipe.logistic or recipe.layout is Layout.CLASSES else 0
     for i in np.argsort(levels if recipe.is_constrained else -levels, kind="stable"):
-        run = recipe.run(problem, recipe.terms(problem, float(levels[i])))
+        run = recipe.run(inputs, recipe.terms(inputs, float(levels[i])))
         X[:, :, i], C[i] = run.x, run.c
-        problem = problem.under(x0=run.x, c0=run.c, init=warm_init)
+        inputs = inputs.under(x0=run.x, c0=run.c, init=warm_init)
     if recipe.layout is Layout.SINGLE:
         return LogisticPath(X[:, 0], C.ravel())
     return LogisticPath(X, C)

@@ -11,7 +11,7 @@ from slep._ext.penalties.nesting import blocks
 from slep._ext.penalties.tree import Tree
 from slep._ext.toolbox.ranges import norm_summary, read_ranges
 from slep.toolbox.engine.functions import LeastResult, LogisticResult, solver
-from slep.toolbox.engine.problem import Layout, Problem
+from slep.toolbox.engine.inputs import Inputs, Layout
 from slep.toolbox.engine.recipe import (
     HALVE,
     LEAST_START_NORM,
@@ -31,10 +31,10 @@ _Z_HELP = """lambda1 and lambda2, each at least 0. Under rFlag = 1 they are frac
 the lasso's lambda_max, and lambda2 of the least lambda2 that gives x = 0 at that lambda1."""
 
 
-def _first_weight(problem: Problem, ratio: float) -> tuple[float, Array]:
+def _first_weight(inputs: Inputs, ratio: float) -> tuple[float, Array]:
     """λ₁ under rFlag = 1, and what it leaves of the correlation for the groups to take."""
-    l1 = share_of(ratio, lasso_scale(problem))
-    return l1, L1(problem.n * problem.k).proximal(problem.correlation(), l1)
+    l1 = share_of(ratio, lasso_scale(inputs))
+    return l1, L1(inputs.n * inputs.k).proximal(inputs.correlation(), l1)
 
 
 @dataclass(frozen=True)
@@ -50,16 +50,16 @@ class SparseGroupLasso(PairRecipe):
             "to b, counted from 1, with weight w. Groups must nest or be apart."
         }
 
-    def terms(self, problem: Problem, z: tuple[float, float]) -> Terms:
-        table = problem.options.required("ind", "one column (first, last, weight) a group")
-        _, firsts, stops, weights = read_ranges(table, "opts.ind", ALL_NODES, problem.n, 1)
+    def terms(self, inputs: Inputs, z: tuple[float, float]) -> Terms:
+        table = inputs.options.required("ind", "one column (first, last, weight) a group")
+        _, firsts, stops, weights = read_ranges(table, "opts.ind", ALL_NODES, inputs.n, 1)
         l1, l2 = z
-        if problem.options.flag("rFlag"):
+        if inputs.options.flag("rFlag"):
             if np.count_nonzero(weights) < weights.size:
                 raise ValueError("opts.ind has a weight of 0; under rFlag = 1 each must be above 0")
-            l1, rest = _first_weight(problem, l1)
+            l1, rest = _first_weight(inputs, l1)
             l2 = share_of(l2, norm_summary(rest, firsts, stops, weights)[1])
-        return Terms(Tree(nest(problem.n, firsts, stops, l2 * weights, None, "opts.ind"), 1, l1), 1)
+        return Terms(Tree(nest(inputs.n, firsts, stops, l2 * weights, None, "opts.ind"), 1, l1), 1)
 
 
 @dataclass(frozen=True)
@@ -69,19 +69,19 @@ class SparseRowLasso(PairRecipe):
     def own_fields(self) -> dict[str, str]:
         return {"q": "(2): the norm of a row. It is 2, or 0 or Inf for the maximum norm."}
 
-    def row_norms(self, problem: Problem, weight: float = 1, l1: float = 0) -> Groups:
-        q = sparse_group_exponent(problem.options.fields.get("q", 2), "opts.q")
-        return Groups(blocks(problem.n, None, np.full(problem.n, float(weight))), problem.k, q, l1)
+    def row_norms(self, inputs: Inputs, weight: float = 1, l1: float = 0) -> Groups:
+        q = sparse_group_exponent(inputs.options.fields.get("q", 2), "opts.q")
+        return Groups(blocks(inputs.n, None, np.full(inputs.n, float(weight))), inputs.k, q, l1)
 
-    def terms(self, problem: Problem, z: tuple[float, float]) -> Terms:
+    def terms(self, inputs: Inputs, z: tuple[float, float]) -> Terms:
         l1, l2 = z
-        if problem.options.flag("rFlag"):
-            l1, rest = _first_weight(problem, l1)
-            l2 = share_of(l2, self.row_norms(problem).dual(rest))
-        return Terms(self.row_norms(problem, l2, l1), 1)
+        if inputs.options.flag("rFlag"):
+            l1, rest = _first_weight(inputs, l1)
+            l2 = share_of(l2, self.row_norms(inputs).dual(rest))
+        return Terms(self.row_norms(inputs, l2, l1), 1)
 
-    def start_norm(self, problem: Problem, terms: Terms, direction: Array) -> float | None:
-        if self.row_norms(problem).evaluate(direction) < LEAST_START_NORM:
+    def start_norm(self, inputs: Inputs, terms: Terms, direction: Array) -> float | None:
+        if self.row_norms(inputs).evaluate(direction) < LEAST_START_NORM:
             return None
         return terms.penalty.evaluate(direction)
 

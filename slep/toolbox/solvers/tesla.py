@@ -17,8 +17,8 @@ from slep._ext.penalties.l1 import L1
 from slep._ext.toolbox.live_set import LiveSet
 from slep._ext.toolbox.losses import LogisticAndSquares
 from slep.toolbox.engine.functions import options_help
+from slep.toolbox.engine.inputs import Inputs, Layout
 from slep.toolbox.engine.options import Options
-from slep.toolbox.engine.problem import Layout, Problem
 from slep.toolbox.engine.recipe import Flag, Recipe, Terms, shaped, share_of
 from slep.toolbox.engine.structs import Struct
 
@@ -38,12 +38,12 @@ class Tesla(Recipe):
             "rFlag2": "(0): 1, under rFlag = 1, makes lambda2 a multiple of lambda_max.",
         }
 
-    def terms(self, problem: Problem, z: tuple[float, float]) -> Terms:
-        return Terms(FusedRows(problem.n, problem.k, *z), 1)
+    def terms(self, inputs: Inputs, z: tuple[float, float]) -> Terms:
+        return Terms(FusedRows(inputs.n, inputs.k, *z), 1)
 
-    def result(self, problem: Problem, l1: float, fusion: float) -> Struct:
-        run = self.run(problem, self.terms(problem, (l1, fusion)))
-        return Struct(**shaped(problem, run), gap=np.zeros((problem.n, run.funVal.size)))
+    def result(self, inputs: Inputs, l1: float, fusion: float) -> Struct:
+        run = self.run(inputs, self.terms(inputs, (l1, fusion)))
+        return Struct(**shaped(inputs, run), gap=np.zeros((inputs.n, run.funVal.size)))
 
 
 @dataclass(frozen=True)
@@ -57,8 +57,8 @@ class MixedTesla(Tesla):
             **{name: _TESLA.fields[name] for name in kept},
         }
 
-    def default_intercepts(self, problem: Problem) -> Array:
-        return np.zeros(problem.k)
+    def default_intercepts(self, inputs: Inputs) -> Array:
+        return np.zeros(inputs.k)
 
 
 _TESLA, _MIXED = Tesla("tesla"), MixedTesla("teslaLeastLogistic")
@@ -88,13 +88,13 @@ def tesla(
         res: a struct of x (n x k), c, funVal and ValueL as in mtLogisticR; lambda_max; and gap,
             which is n x iterations and 0, as every proximal step is exact.
     """
-    problem = _TESLA.read(A, y, opts, options)
-    l1, fusion = _TESLA.level(lambda1, problem.options, "lambda1"), nonnegative(lambda2, "lambda2")
-    lambda_max = L1(problem.n * problem.k).dual(problem.correlation())
-    if problem.options.flag("rFlag"):
+    inputs = _TESLA.read(A, y, opts, options)
+    l1, fusion = _TESLA.level(lambda1, inputs.options, "lambda1"), nonnegative(lambda2, "lambda2")
+    lambda_max = L1(inputs.n * inputs.k).dual(inputs.correlation())
+    if inputs.options.flag("rFlag"):
         l1 = share_of(l1, lambda_max)
-        fusion *= lambda_max if problem.options.flag("rFlag2") else 1
-    return Struct(**_TESLA.result(problem, l1, fusion), lambda_max=lambda_max)
+        fusion *= lambda_max if inputs.options.flag("rFlag2") else 1
+    return Struct(**_TESLA.result(inputs, l1, fusion), lambda_max=lambda_max)
 
 
 def teslaLeastLogistic(
@@ -124,29 +124,29 @@ def teslaLeastLogistic(
     given = Options(_MIXED.name, opts, options, _MIXED.known)
     if given.flag("rFlag") or given.nFlag:
         raise ValueError("teslaLeastLogistic supports only opts.rFlag = 0 and opts.nFlag = 0")
-    problem = Problem(A, y, given, Layout.TASKS, logistic=True, tasks_field="ind1")
-    _add_squares(problem, A, B, b)
-    return _MIXED.result(problem, nonnegative(lambda1, "lambda1"), nonnegative(lambda2, "lambda2"))
+    inputs = Inputs(A, y, given, Layout.TASKS, logistic=True, tasks_field="ind1")
+    _add_squares(inputs, A, B, b)
+    return _MIXED.result(inputs, nonnegative(lambda1, "lambda1"), nonnegative(lambda2, "lambda2"))
 
 
-def _add_squares(problem: Problem, A: MatrixLike, B: MatrixLike, b: ArrayLike) -> None:
+def _add_squares(inputs: Inputs, A: MatrixLike, B: MatrixLike, b: ArrayLike) -> None:
     """Put each task's rows of B under its rows of A, with the weight 0 that marks them."""
     if not (hasattr(B, "matvec") or scipy.sparse.issparse(B)):
         B = real_array(B, "B")
-    if len(B.shape) != 2 or B.shape[1] != problem.n:
-        raise ValueError(f"B has shape {B.shape}; it needs {problem.n} columns, as A has")
-    rows, cuts = B.shape[0], problem.design.starts
-    given = problem.options.required("ind2", f"the boundaries of B's tasks, from 0 to {rows}")
+    if len(B.shape) != 2 or B.shape[1] != inputs.n:
+        raise ValueError(f"B has shape {B.shape}; it needs {inputs.n} columns, as A has")
+    rows, cuts = B.shape[0], inputs.design.starts
+    given = inputs.options.required("ind2", f"the boundaries of B's tasks, from 0 to {rows}")
     more = boundaries(given, "opts.ind2", rows)
     if more.size != cuts.size:
         raise ValueError(f"opts.ind2 has {more.size} entries; it needs {cuts.size}, as ind1 has")
-    tasks = [np.arange(problem.k).repeat(np.diff(starts)) for starts in (cuts, more)]
+    tasks = [np.arange(inputs.k).repeat(np.diff(starts)) for starts in (cuts, more)]
     order = np.argsort(np.concatenate(tasks), kind="stable")
-    y = np.concatenate([problem.y, vector(b, "b", rows, "row of B")])[order]
-    weights = np.concatenate([problem.weights, np.zeros(rows)])[order]
-    problem.design = Design(as_matrix(_stacked(A, B, order), "B"), cuts + more, name="B")
-    problem.live_set = LiveSet(problem.design)
-    problem.loss = LogisticAndSquares(y, weights, cuts + more)
+    y = np.concatenate([inputs.y, vector(b, "b", rows, "row of B")])[order]
+    weights = np.concatenate([inputs.weights, np.zeros(rows)])[order]
+    inputs.design = Design(as_matrix(_stacked(A, B, order), "B"), cuts + more, name="B")
+    inputs.live_set = LiveSet(inputs.design)
+    inputs.loss = LogisticAndSquares(y, weights, cuts + more)
 
 
 def _stacked(A: MatrixLike, B: MatrixLike, order: Indices) -> MatrixLike:

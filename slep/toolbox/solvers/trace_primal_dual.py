@@ -90,7 +90,7 @@ def _thetas() -> Iterator[tuple[float, float]]:
         before, theta = theta, (math.sqrt(theta**4 + 4 * theta**2) - theta**2) / 2
 
 
-class _Problem:
+class _TraceRegression:
     """The problem in the row space of A, divided by λ, with M = diag(σ²)/λ and E = PᵀY/σ:
 
     primal   p(X) = ½⟨X - E, M(X - E)⟩ + e + ‖X‖_*
@@ -253,12 +253,12 @@ def _solve(
     Y, is_flat = read_responses(Y, len(A))
     with np.errstate(all="ignore"):
         space = (_by_gram(A, Y) if A.size else None) or _by_svd(A, Y)
-        problem = _Problem(space, lam)
-        has_failed = problem.E.size > 0
-        point = _Point(np.zeros_like(problem.E), math.inf if has_failed else 0)
-        if problem.E.size and space.sigma.min() >= 1e-8 * space.sigma.max():
-            point, has_failed = problem.slep_run(alg, tol, freq)
-        X, gap = problem.fallback(point, max(tol, _LEAST_GAP)) if has_failed else point
+        regression = _TraceRegression(space, lam)
+        has_failed = regression.E.size > 0
+        point = _Point(np.zeros_like(regression.E), math.inf if has_failed else 0)
+        if regression.E.size and space.sigma.min() >= 1e-8 * space.sigma.max():
+            point, has_failed = regression.slep_run(alg, tol, freq)
+        X, gap = regression.fallback(point, max(tol, _LEAST_GAP)) if has_failed else point
         if not gap <= max(tol, _FAILED_GAP):
             warn_caller(
                 f"{given.function} ran out of iterations with a relative duality gap of {gap:.3g}, "
@@ -266,7 +266,7 @@ def _solve(
                 "similar scales, or raise lambda"
             )
         W = space.expand(X)
-        return TraceSolution(W.ravel() if is_flat else W, problem.primal(X))
+        return TraceSolution(W.ravel() if is_flat else W, regression.primal(X))
 
 
 def mat_primal(

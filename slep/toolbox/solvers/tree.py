@@ -7,7 +7,7 @@ from slep._core.types import ArrayLike
 from slep._ext.core.arguments import scalar
 from slep._ext.penalties.tree import NestedNorms, RowTrees, Tree
 from slep.toolbox.engine.functions import LeastResult, LogisticResult, solver
-from slep.toolbox.engine.problem import Layout, Problem
+from slep.toolbox.engine.inputs import Inputs, Layout
 from slep.toolbox.engine.recipe import HALVE, Outputs, Recipe, Run, Terms, share_of, start_at_zero
 from slep.toolbox.kernels.tree_tables import ALL_NODES, read_tree, threshold
 
@@ -44,42 +44,42 @@ class TreeLasso(Recipe):
             "every output is lambda_max.",
         }
 
-    def tree(self, problem: Problem) -> NestedNorms:
-        options, is_single = problem.options, self.layout is Layout.SINGLE
+    def tree(self, inputs: Inputs) -> NestedNorms:
+        options, is_single = inputs.options, self.layout is Layout.SINGLE
         nesting, leaf_weight = read_tree(
             options.required(self.tree_field, "the tree, one column (first, last, weight) a node"),
             options.fields.get("G"),
-            problem.n if is_single else problem.k,
+            inputs.n if is_single else inputs.k,
             ALL_NODES,
             f"opts.{self.tree_field}",
         )
         if is_single:
             return Tree(nesting, 1, leaf_weight)
-        return RowTrees(nesting, problem.n, leaf_weight)
+        return RowTrees(nesting, inputs.n, leaf_weight)
 
-    def lambda_max(self, problem: Problem, tree: NestedNorms) -> float:
-        least = threshold(tree, problem.correlation(), f"opts.{self.tree_field}")
-        return least / problem.k if self.logistic and self.layout is Layout.TASKS else least
+    def lambda_max(self, inputs: Inputs, tree: NestedNorms) -> float:
+        least = threshold(tree, inputs.correlation(), f"opts.{self.tree_field}")
+        return least / inputs.k if self.logistic and self.layout is Layout.TASKS else least
 
-    def given_lambda_max(self, problem: Problem) -> float | None:
-        if "lambdaMax" not in problem.options:
+    def given_lambda_max(self, inputs: Inputs) -> float | None:
+        if "lambdaMax" not in inputs.options:
             return None
-        given = scalar(problem.options.fields["lambdaMax"], "opts.lambdaMax")
+        given = scalar(inputs.options.fields["lambdaMax"], "opts.lambdaMax")
         if given < 0 and given != _QUERY:
             raise ValueError(f"opts.lambdaMax is {given:g}; it must be at least 0, or -1 to ask")
         return given
 
-    def terms(self, problem: Problem, z: float) -> Terms:
-        tree, given = self.tree(problem), self.given_lambda_max(problem)
-        if problem.options.flag("rFlag"):
-            z = share_of(z, self.lambda_max(problem, tree) if given is None else given)
+    def terms(self, inputs: Inputs, z: float) -> Terms:
+        tree, given = self.tree(inputs), self.given_lambda_max(inputs)
+        if inputs.options.flag("rFlag"):
+            z = share_of(z, self.lambda_max(inputs, tree) if given is None else given)
         return Terms(tree, z)
 
-    def outputs(self, problem: Problem, z: ArrayLike) -> Outputs:
-        if self.given_lambda_max(problem) != _QUERY:
-            return super().outputs(problem, z)
-        self.level(z, problem.options)
-        return dict.fromkeys(Run._fields, self.lambda_max(problem, self.tree(problem)))
+    def outputs(self, inputs: Inputs, z: ArrayLike) -> Outputs:
+        if self.given_lambda_max(inputs) != _QUERY:
+            return super().outputs(inputs, z)
+        self.level(z, inputs.options)
+        return dict.fromkeys(Run._fields, self.lambda_max(inputs, self.tree(inputs)))
 
 
 tree_LeastR = solver(

@@ -1,4 +1,4 @@
 from slep._ext.certified.iterate import Iterate
 
-class Model:
-    def __init__(self, at: Iterate) -> None: ...
+class InnerSolver:
+    def __init__(self, state: Iterate) -> None: ...

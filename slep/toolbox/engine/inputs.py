@@ -33,7 +33,7 @@ class Normalisation(NamedTuple):
     row_scale: Array | None = None
 
 
-class Problem:
+class Inputs:
     """The smooth part of a problem, and all about it that does not depend on z.
 
     Coefficients are n x k. ``y`` is one vector, task after task or column after column.
@@ -82,7 +82,7 @@ class Problem:
         if probe is not None:
             self._remember(np.ascontiguousarray(self.design.sums.T))
 
-    def under(self, **fields: object) -> "Problem":
+    def under(self, **fields: object) -> "Inputs":
         """The same problem, and the same design, under other options of a run or its terms."""
         twin = copy(self)
         twin.options = copy(self.options)
