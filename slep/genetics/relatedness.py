@@ -88,12 +88,7 @@ class Spectrum:
         half = coupling - B @ (B.T @ coupling) / 2
         part -= np.hstack([B, half]) @ np.hstack([half, B]).T
         values, vectors = scipy.linalg.eigh(part.T, overwrite_a=True, driver="evd")
-        largest = max(values[-1], np.abs(B.T @ coupling).max(initial=0))
-        if values[0] < -SLACK * largest:
-            raise ValueError(
-                f"kinship has the eigenvalue {values[0]:.3g} beside {largest:.3g}; it must be "
-                "positive semi-definite, as the result of slep.genetics.kinship is"
-            )
+        _check_semidefinite(values, B.T @ coupling, vectors.T @ project_out(B, coupling))
         return cls(np.maximum(values, 0), vectors, coupling)
 
     @classmethod
@@ -130,6 +125,20 @@ class Spectrum:
         rest = delta**-0.5 if len(self.values) < self.size else 0
         factors = (self.values[:, None] + delta) ** -0.5 - rest
         return self.vectors @ (factors * (self.vectors.T @ Z)) + rest * Z
+
+
+def _check_semidefinite(values: Array, within: Array, across: Array) -> None:
+    """Of [[diag(values), across], [acrossᵀ, within]], by a Schur complement."""
+    largest = max(np.abs(block).max(initial=0) for block in (values, within, across)) or 1
+    shifted, within, across = values / largest + SLACK, within / largest, across / largest
+    if shifted.min() > 0:
+        complement = within - (across.T / shifted) @ across
+        if np.linalg.eigvalsh(complement).min(initial=0) >= -SLACK:
+            return
+    raise ValueError(
+        "kinship has a negative eigenvalue; it must be positive semi-definite, as the result of "
+        "slep.genetics.kinship is"
+    )
 
 
 def kinship_factor(X: Any, standardize: bool) -> Array:

@@ -236,6 +236,8 @@ def test_a_constant_trait_and_a_repeated_covariate_do_no_harm(imputed, traits, r
         ({"kinship": np.eye(60)}, "one row and column a sample"),
         ({"kinship": np.tri(61)}, "not symmetric"),
         ({"kinship": 1 - np.eye(61)}, "semi-definite"),
+        ({"kinship": -np.ones((61, 61))}, "kinship has a negative eigenvalue"),
+        ({"kinship": np.add.outer(*[np.arange(-30, 31)] * 2)}, "kinship has a negative eigenvalue"),
         ({"covariates": np.eye(61)}, "needs more than"),
         ({"covariates": np.ones(3)}, "61 rows"),
         ({"rows": [0, 1, 2, 2]}, "repeats"),
