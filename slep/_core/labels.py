@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._core.types import Indices
+from slep._core.types import Indices, LabelArray
 
 Labels = Sequence[Hashable]
 
@@ -31,9 +31,14 @@ def as_labels(labels: Any) -> list[Hashable]:
     return [None if isinstance(label, float) and label != label else label for label in plain]
 
 
-def label_array(values: Any) -> NDArray[Any]:
+def label_array(values: Any, name: str = "labels") -> LabelArray:
     """An array of the type that its entries share, or of objects if they share none."""
-    array = np.asarray(values)
+    if np.ma.is_masked(values):
+        raise ValueError(f"{name} has masked entries; leave those samples out")
+    try:
+        array = np.asarray(values.toarray() if hasattr(values, "toarray") else values)
+    except ValueError:
+        raise ValueError(f"{name} has rows of different lengths; it must be an array") from None
     if array.dtype.kind == "O":
         if all(isinstance(entry, int | float | np.number | np.bool_) for entry in array.flat):
             return np.array(array.tolist())

@@ -73,4 +73,13 @@ PUBLIC = TOOLBOX | _by_name(
     }
 )
 
-SUBPACKAGES = ("datasets", "estimators", "files", "genetics", "penalties", "plot", "selection")
+SUBPACKAGES = (
+    "datasets",
+    "estimators",
+    "files",
+    "genetics",
+    "losses",
+    "penalties",
+    "plot",
+    "selection",
+)

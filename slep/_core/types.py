@@ -5,10 +5,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-__all__ = ["Array", "ArrayLike", "Indices", "MatrixLike", "OptsLike"]
+__all__ = ["Array", "ArrayLike", "Indices", "LabelArray", "MatrixLike", "OptsLike"]
 
 Array: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
+# Numbers, words or objects.
+LabelArray: TypeAlias = NDArray[Any]
 
 # An array, a SciPy sparse matrix or a LinearOperator, which share no base class.
 MatrixLike: TypeAlias = Any

@@ -1,0 +1,16 @@
+"""The losses of the certified solver. Each is an immutable value, and most have a short name."""
+
+from slep.losses.base import BY_NAME, Loss, LossLike, as_loss
+from slep.losses.logistic import Logistic
+from slep.losses.residual import ResidualLoss
+from slep.losses.squares import Squares
+
+__all__ = [
+    "BY_NAME",
+    "Logistic",
+    "Loss",
+    "LossLike",
+    "ResidualLoss",
+    "Squares",
+    "as_loss",
+]

@@ -1,0 +1,125 @@
+"""What a loss provides, and the short names of the losses."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass
+from types import MappingProxyType
+from typing import ClassVar, TypeAlias
+
+from slep._core.types import Array, ArrayLike, Indices, LabelArray
+from slep._ext.certified.losses.loss import Loss as Kernel
+from slep._ext.core.arguments import finite_array
+from slep.losses.measures import Measure
+
+_by_name: dict[str, type["Loss"]] = {}
+# Every loss that has a short name. The front ends take their choices from here.
+BY_NAME: Mapping[str, type["Loss"]] = MappingProxyType(_by_name)
+
+
+@dataclass(frozen=True)
+class Loss(ABC):
+    """Σ w_i·loss(p_i, y_i), a convex function of the linear predictors p = A·x + c.
+
+    Each term is half a deviance, so it is at least 0. To add a loss, subclass this or
+    `ResidualLoss` as a ``@dataclass(frozen=True)``. Its parameters are fields with a default and
+    ``metadata={"help": ...}``, from which the front ends make their options.
+
+    The methods take `targets`: y as the numbers that `encode` makes of it.
+
+    Attributes:
+        name: The short form. A class that sets one enters `BY_NAME`.
+        summary: When to use the loss, in one line.
+        has_classes: Whether y holds labels.
+        is_mean: Whether the sum is divided by Σ w_i.
+        is_of_residuals: Whether each term depends on y_i - p_i alone. Then y may be shifted, and
+            residuals may be permuted.
+        is_least_squares: Whether each term is ½(y_i - p_i)², which the Gram reduction and the
+            models that whiten their data need. A class with its own `kernel` does not inherit it.
+        why_unbounded: What to tell the user if the kernel finds that there is no minimiser.
+    """
+
+    name: ClassVar[str]
+    summary: ClassVar[str] = ""
+    has_classes: ClassVar[bool] = False
+    is_mean: ClassVar[bool] = False
+    is_of_residuals: ClassVar[bool] = False
+    is_least_squares: ClassVar[bool] = False
+    why_unbounded: ClassVar[str] = "features without a penalty can lower the loss without end"
+
+    def __init_subclass__(cls) -> None:
+        own = vars(cls)
+        if "kernel" in own and "is_least_squares" not in own:
+            cls.is_least_squares = False
+        if "name" not in own:
+            return
+        if cls.name in _by_name and _by_name[cls.name].__module__.startswith(f"{__package__}."):
+            raise ValueError(f"name is {cls.name!r}, which a loss of slep has; choose another")
+        _by_name[cls.name] = cls
+
+    @abstractmethod
+    def kernel(self, targets: Array, weights: Array, starts: Indices, intercept: bool) -> Kernel:
+        """A new kernel. Task l has the entries starts[l] to starts[l + 1]."""
+
+    @abstractmethod
+    def inverse_link(self, predictors: Array) -> Array:
+        """The targets that these linear predictors expect."""
+
+    @abstractmethod
+    def deviance(self, targets: Array, predictors: Array) -> Array:
+        """Twice the loss of each entry, without its weight."""
+
+    @abstractmethod
+    def derivatives(self, targets: Array, predictors: Array) -> tuple[Array, Array]:
+        """Each entry's slope, and its expected curvature, which is above 0, up to a factor."""
+
+    @property
+    @abstractmethod
+    def scores(self) -> Mapping[str, Measure]:
+        """The measures of held-out predictions, by name. The first is the default."""
+
+    @property
+    def default_score(self) -> str:
+        return next(iter(self.scores))
+
+    def read(self, y: ArrayLike, name: str) -> LabelArray:
+        """One task's response as a checked array. `name` is that of the argument."""
+        return finite_array(y, name)
+
+    def encode(self, y: LabelArray, weights: Array | None) -> tuple[Array, LabelArray | None]:
+        """The targets of all tasks, and the labels that they stand for, if any."""
+        return y, None
+
+    def strata(self, targets: Array) -> Indices | None:
+        """A number per row that resamples keep in proportion, or None. For labels, its class."""
+        return None
+
+    def predict(self, predictors: Array, classes: LabelArray | None) -> LabelArray:
+        """The predictions, in the form of y."""
+        return self.inverse_link(predictors)
+
+    def origins(self, targets: Array, weights: Array, starts: Indices) -> Array | None:
+        """What each task's targets may lose to its intercept, or None if they must stay."""
+        return None
+
+    def in_units_of(self, unit: float) -> "Loss | None":
+        """The loss that is this one over unit² when y and p are over unit; None if none is."""
+        return None
+
+    def telling_share(self, targets: Array, weights: Array, starts: Indices) -> float:
+        """The share of the loss that says how good a fit is. The solver narrows tol by it."""
+        return 1.0
+
+
+LossLike: TypeAlias = Loss | str
+
+
+def as_loss(loss: LossLike) -> Loss:
+    """The loss itself, or the one with this short name and its default parameters."""
+    if isinstance(loss, Loss):
+        return loss
+    if not isinstance(loss, str) or loss not in BY_NAME:
+        names = ", ".join(f'"{name}"' for name in sorted(BY_NAME))
+        raise ValueError(
+            f"loss is {loss!r:.60}; it must be one of {names}, or an instance from slep.losses"
+        )
+    return BY_NAME[loss]()

@@ -1,0 +1,38 @@
+"""From labels to numbers and back. The classes are the distinct labels, in ascending order."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slep._core.types import Array, Indices, LabelArray
+
+
+def distinct_classes(labels: LabelArray) -> LabelArray:
+    try:
+        classes = np.unique(labels)
+    except TypeError:
+        classes = np.array([np.nan])
+    if (classes != classes).any():
+        raise ValueError("y holds missing labels, or labels of several types")
+    return classes
+
+
+def indicators(labels: LabelArray, classes: LabelArray) -> NDArray[np.bool_]:
+    """Whether each label is the second of two classes. More classes get one column each."""
+    return labels == classes[1] if len(classes) == 2 else labels[:, None] == classes
+
+
+def class_numbers(marks: Array | NDArray[np.bool_]) -> Indices | None:
+    """The class of each row of `indicators`; None if a row has several classes, or none."""
+    if marks.size == len(marks):
+        return marks.ravel().astype(np.intp)
+    return marks.argmax(axis=1) if (marks.sum(axis=1) == 1).all() else None
+
+
+def likelier(odds: Array) -> Indices:
+    """Of two classes, from the log odds of the second. A tie goes to the first, as in argmax."""
+    return (odds > 0).astype(np.intp)
+
+
+def likeliest(odds: Array) -> Indices:
+    """The class of each row, from log odds in the shape of `indicators`."""
+    return likelier(odds) if odds.ndim == 1 else odds.argmax(axis=-1)

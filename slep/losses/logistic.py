@@ -1,0 +1,82 @@
+"""The logistic loss."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from slep._core.labels import label_array
+from slep._core.types import Array, ArrayLike, Indices, LabelArray
+from slep._ext.certified.losses import logistic
+from slep._ext.core.arguments import finite_array
+from slep.losses.base import Kernel, Loss
+from slep.losses.classes import class_numbers, distinct_classes, indicators, likelier
+from slep.losses.measures import OF_CLASSES, Measure, log_losses
+
+
+@dataclass(frozen=True)
+class Logistic(Loss):
+    """Σ w_i·log(1 + exp(-y_i·p_i)) / Σ w_i, where the greater of two labels counts as +1.
+
+    The linear predictors are log odds, and the targets are 0 and 1.
+    """
+
+    name = "logistic"
+    summary = "logistic regression, for classes"
+    has_classes = True
+    is_mean = True
+    why_unbounded = "features without a penalty separate the classes completely"
+
+    def kernel(self, targets: Array, weights: Array, starts: Indices, intercept: bool) -> Kernel:
+        signs = 2 * targets - 1
+        if intercept and len(starts) > 2:
+            _check_both_classes(signs, weights, starts)
+        return logistic.Logistic(signs, weights, starts, intercept)
+
+    def inverse_link(self, predictors: Array) -> Array:
+        return scipy.special.expit(predictors)
+
+    def deviance(self, targets: Array, predictors: Array) -> Array:
+        return 2 * log_losses(targets, predictors)
+
+    def derivatives(self, targets: Array, predictors: Array) -> tuple[Array, Array]:
+        chances = self.inverse_link(predictors)
+        return chances - targets, np.maximum(chances * (1 - chances), 1e-6)
+
+    @property
+    def scores(self) -> Mapping[str, Measure]:
+        return OF_CLASSES
+
+    def read(self, y: ArrayLike, name: str) -> LabelArray:
+        labels = label_array(y, name)
+        if labels.dtype.kind in "fc":
+            finite_array(labels, name)
+        return labels
+
+    def encode(self, y: LabelArray, weights: Array | None) -> tuple[Array, LabelArray]:
+        classes = distinct_classes(y if weights is None else y[weights > 0])
+        if len(classes) != 2:
+            advice = "; for more classes give one column a class, as in y[:, None] == np.unique(y)"
+            raise ValueError(
+                f"y holds the labels {np.array2string(classes, threshold=8)} but the {self.name} "
+                f"loss needs two{advice if len(classes) > 2 else ''}"
+            )
+        return indicators(y, classes).astype(float), classes
+
+    def strata(self, targets: Array) -> Indices | None:
+        return class_numbers(targets)
+
+    def predict(self, predictors: Array, classes: LabelArray | None) -> LabelArray:
+        assert classes is not None
+        return classes[likelier(predictors)]
+
+
+def _check_both_classes(signs: Array, weights: Array, starts: Indices) -> None:
+    used = np.sign(weights)
+    balances, sizes = (np.add.reduceat(terms, starts[:-1]) for terms in (signs * used, used))
+    if (lopsided := np.abs(balances) == sizes).any():
+        raise ValueError(
+            f"y holds one class only in task or column {np.argmax(lopsided)}, so no intercept is "
+            "best; leave it out, or set intercept=False"
+        )

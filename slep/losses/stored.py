@@ -1,0 +1,11 @@
+"""The loss of a fit that was stored before fits kept theirs."""
+
+from slep._core.types import LabelArray
+from slep.losses.base import Loss
+from slep.losses.logistic import Logistic
+from slep.losses.squares import Squares
+
+
+def loss_of_stored_fit(classes: LabelArray | None) -> Loss:
+    """There were two losses then, and only one had classes."""
+    return Squares() if classes is None else Logistic()
