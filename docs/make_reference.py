@@ -2,12 +2,11 @@
 
 import inspect
 import re
-from itertools import groupby
 from pathlib import Path
 
 import slep
 from slep._core.names import TOOLBOX
-from slep.bridge.functions import described
+from slep.toolbox.description import toolbox_function
 from slep.toolbox.engine.field_help import SHARED
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -18,6 +17,31 @@ Every SLEP function, as `help(slep.<name>)` in Python and `help <name>` in MATLA
 A has m rows and n columns, and there are k tasks or classes. [The toolbox](toolbox.md) gives the
 forms of `opts` and the shapes in Python. `python docs/make_reference.py` writes this page.
 """
+# Each family is named with its modules of slep.toolbox, in the order of the page.
+FAMILIES = {
+    "Options and starting points": "engine.options engine.starts",
+    "Lasso and L1 ball": "solvers.l1",
+    "Lasso on data in files": "solvers.sequential",
+    "Group lasso, multi-task and multi-class": "solvers.groups",
+    "Sparse group lasso": "solvers.sparse_group",
+    "Tree-structured groups": "solvers.tree",
+    "Overlapping groups": "solvers.overlapping",
+    "Fused lasso": "solvers.fused",
+    "Tasks in order": "solvers.tesla",
+    "Ordered coefficients": "solvers.order",
+    "Trace norm": "solvers.trace_accelerated solvers.trace_primal_dual",
+    "Sparse inverse covariance": "solvers.inverse_covariance",
+    "Paths of solutions": "solvers.paths",
+    "Testing and cross-validation": "selection.validation",
+    "Stability selection and Bolasso": "selection.stability",
+    "Partial discrete cosine transform": "partial_dct",
+    "Kernels for the L1 ball": "kernels.ball",
+    "Kernels for groups": "kernels.groups",
+    "Kernels for trees": "kernels.tree",
+    "Kernel for overlapping groups": "kernels.overlapping",
+    "Kernels for the fused lasso": "kernels.fused",
+    "Kernels for ordered coefficients": "kernels.order",
+}
 OPTION = re.compile(r"^    (\w+)( ?[(:].*(?:\n        .*)*)\n?", re.MULTILINE)
 
 
@@ -39,18 +63,24 @@ def entry(name: str) -> str:
     if name == "partialDCT":
         call = "A = partialDCT(n, m, J)"
     else:
-        function = described(name)
+        function = toolbox_function(name)
         call = f"{', '.join(function.outputs)} = {name}({', '.join(function.inputs)})"
     text = without_shared_options(inspect.getdoc(getattr(slep, name)) or "")
     return f"### {name}\n\n```text\n{call}\n\n{text}\n```\n"
 
 
+def families() -> dict[str, list[str]]:
+    titles = {f"toolbox.{part}": title for title in FAMILIES for part in FAMILIES[title].split()}
+    members: dict[str, list[str]] = {title: [] for title in FAMILIES}
+    for name, module in TOOLBOX.items():
+        members[titles[module]].append(name)  # a KeyError here means that FAMILIES lacks a module
+    return members
+
+
 def page() -> str:
-    families = [(module, list(names)) for module, names in groupby(TOOLBOX, TOOLBOX.get)]
     index = ["| Family | Functions |", "|---|---|"]
     entries = []
-    for module, names in families:
-        title = str(module).rpartition(".")[2].replace("_", " ").capitalize()
+    for title, names in families().items():
         index.append(f"| {title} | {', '.join(f'[{n}](#{n.lower()})' for n in names)} |")
         entries += [f"## {title}\n", *map(entry, names)]
     shared = ["## Shared options\n", "| Field | (Default) and meaning |", "|---|---|"]

@@ -7,7 +7,8 @@ import numpy as np
 
 from slep._ext.toolbox.bridge import direct_arguments
 from slep.bridge import reply, request
-from slep.bridge.functions import Function, described
+from slep.bridge.functions import described
+from slep.toolbox.description import Function
 
 PROTOCOL = 1
 

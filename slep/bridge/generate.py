@@ -2,7 +2,8 @@
 
 from slep._core.names import TOOLBOX
 from slep.bridge.folders import MATLAB_COMPAT
-from slep.bridge.functions import Function, described
+from slep.bridge.functions import described
+from slep.toolbox.description import Function
 
 MARK = "% Generated from the Python function by: python -m slep.bridge.generate"
 

@@ -9,7 +9,6 @@ import numpy as np
 import scipy
 
 from slep._core.warnings import warn_caller
-from slep.bridge.functions import Function
 from slep.cli import inputs, values
 from slep.cli.terminal import working
 from slep.files import Data, list_variables, read_variables
@@ -17,6 +16,7 @@ from slep.files.formats import format_of
 from slep.files.guards import check_fits
 from slep.files.matlab import UNREADABLE
 from slep.files.messages import listed
+from slep.toolbox.description import Function
 from slep.toolbox.engine.inputs import Layout
 from slep.toolbox.engine.options import UnknownOption, fields_of
 from slep.toolbox.engine.recipe import Recipe

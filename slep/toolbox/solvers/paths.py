@@ -12,6 +12,7 @@ from slep.toolbox.engine.functions import Solver
 from slep.toolbox.engine.inputs import Inputs, Layout
 from slep.toolbox.engine.options import Options, as_text, fields_of
 from slep.toolbox.engine.recipe import Recipe
+from slep.toolbox.engine.traits import Traits
 
 __all__ = ["pathSolutionLeast", "pathSolutionLogistic"]
 
@@ -23,6 +24,7 @@ class LogisticPath(NamedTuple):
     C: Array
 
 
+@Traits(delegate="fName")
 def pathSolutionLeast(
     A: MatrixLike, y: ArrayLike, z: ArrayLike, opts: OptsLike = None, **options: object
 ) -> Annotated[Array, "X"]:
@@ -45,6 +47,7 @@ def pathSolutionLeast(
     return _path("Least", A, y, z, opts, options).X
 
 
+@Traits(logistic=True, delegate="fName")
 def pathSolutionLogistic(
     A: MatrixLike, y: ArrayLike, z: ArrayLike, opts: OptsLike = None, **options: object
 ) -> LogisticPath:

@@ -16,6 +16,7 @@ from slep._core.types import Array, MatrixLike, OptsLike
 from slep._ext.core.arguments import count
 from slep.toolbox.engine.functions import LeastResult, LogisticResult, Solver
 from slep.toolbox.engine.options import Options
+from slep.toolbox.engine.traits import Traits
 from slep.toolbox.solvers.l1 import LeastR, LogisticR
 
 __all__ = ["LeastR_seq", "LogisticR_seq"]
@@ -139,6 +140,7 @@ def _all_responses(parts: list[Array], m: int) -> Array:
     return y
 
 
+@Traits.following(LeastR.recipe)
 def LeastR_seq(z: float, opts: OptsLike = None, **options: object) -> LeastResult:
     """LeastR on data that is read from files, so that it need not fit in memory.
 
@@ -164,6 +166,7 @@ def LeastR_seq(z: float, opts: OptsLike = None, **options: object) -> LeastResul
     return _solve(LeastR, z, opts, options)
 
 
+@Traits.following(LogisticR.recipe)
 def LogisticR_seq(z: float, opts: OptsLike = None, **options: object) -> LogisticResult:
     """LogisticR on data that is read from files, so that it need not fit in memory.
 

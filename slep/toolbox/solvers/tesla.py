@@ -21,6 +21,7 @@ from slep.toolbox.engine.inputs import Inputs, Layout
 from slep.toolbox.engine.options import Options
 from slep.toolbox.engine.recipe import Flag, Recipe, Terms, shaped, share_of
 from slep.toolbox.engine.structs import Struct
+from slep.toolbox.engine.traits import Traits
 
 __all__ = ["tesla", "teslaLeastLogistic"]
 
@@ -64,6 +65,7 @@ class MixedTesla(Tesla):
 _TESLA, _MIXED = Tesla("tesla"), MixedTesla("teslaLeastLogistic")
 
 
+@Traits(logistic=True, layout=Layout.TASKS)
 def tesla(
     A: MatrixLike,
     y: ArrayLike,
@@ -97,6 +99,7 @@ def tesla(
     return Struct(**_TESLA.result(inputs, l1, fusion), lambda_max=lambda_max)
 
 
+@Traits(logistic=True)
 def teslaLeastLogistic(
     A: MatrixLike,
     B: MatrixLike,

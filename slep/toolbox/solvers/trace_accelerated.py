@@ -19,8 +19,10 @@ from slep._ext.toolbox.trace.losses import (
     SparseNormal,
     Squares,
 )
+from slep.toolbox.engine.inputs import Layout
 from slep.toolbox.engine.labels import signs
 from slep.toolbox.engine.options import Options
+from slep.toolbox.engine.traits import Traits
 from slep.toolbox.solvers.trace_data import (
     either_order,
     gram,
@@ -187,6 +189,7 @@ def _tasks(A: Sequence[MatrixLike], Y: Sequence[ArrayLike]) -> list[tuple[Matrix
     ]
 
 
+@Traits(layout=Layout.TASKS, takes_cells=True)
 def accel_grad_mtl(
     A: Sequence[MatrixLike],
     Y: Sequence[ArrayLike],
@@ -233,6 +236,7 @@ def accel_grad_mtl(
     return TraceFit(W.reshape(k, n).T, values, len(values))
 
 
+@Traits(logistic=True)
 def accel_grad_mc(
     A: ArrayLike, Y: ArrayLike, lambda_: float, opt: OptsLike = None, **options: object
 ) -> TraceClassifier:
