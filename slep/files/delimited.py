@@ -71,9 +71,13 @@ def _body(path: Path, encoding: str, separator: str, layout: Layout, width: int)
 
 def _first_lines(path: Path, encoding: str, skipped: int) -> list[str]:
     lines, size = [], 0
-    with path.open(encoding=encoding) as file:
+    try:
+        file = path.open(encoding=encoding)
+    except LookupError:
+        raise ValueError(f"encoding is {encoding!r}; it must be one such as cp1252") from None
+    with file:
         for count, line in enumerate(file, 1 - skipped):
-            if "\0" in line:
+            if "\0" in line:  # no text holds this
                 raise UnicodeError
             lines.append(line)
             size += len(line)
@@ -96,7 +100,8 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
 
 def _separator(lines: list[str], may_be_spaces: bool) -> str:
     """The one that cuts most rows alike. Commas come last, as they also stand in numbers."""
-    counts = {mark: _rows_cut_alike(lines, mark) for mark in "\t;|," + " " * may_be_spaces}
+    marks = "\t;|, " if may_be_spaces else "\t;|,"
+    counts = {mark: _rows_cut_alike(lines, mark) for mark in marks}
     most = max(counts.values())
     return next((mark for mark in counts if most and counts[mark] >= 0.6 * most), ",")
 

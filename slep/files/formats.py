@@ -81,12 +81,7 @@ def read_table(
         raise ValueError(f"{path} is not a table; it must be a CSV, TSV or Excel file")
     if format_of(path) == "workbook":
         return read_sheet(Path(path), sheet, header, decimal)
-    encoding = encoding or "utf-8"
-    try:
-        Path(path).open(encoding=encoding).close()
-    except LookupError:
-        raise ValueError(f"encoding is {encoding!r}; it must be one such as cp1252") from None
-    return read_delimited(Path(path), header, separator, decimal, encoding)
+    return read_delimited(Path(path), header, separator, decimal, encoding or "utf-8")
 
 
 def list_variables(path: FilePath) -> dict[str, Variable]:

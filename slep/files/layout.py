@@ -33,13 +33,20 @@ def find_layout(
     head: list[Row], source: str, header: int | None, decimal: str | None, semicolons: bool = False
 ) -> Layout:
     """`header` counts rows from 1, and is 0 if there is none. What is None is found out."""
-    cornered = _with_corner(head)
-    ends = _ends(cornered or head)
+    cornered, is_doubtful = _with_corner(head)
+    aligned = cornered if cornered and not is_doubtful else head
+    ends = _ends(aligned)
     filled = {i: row for i, row in enumerate(ends) if any(map(cells.text_of, row))}
     if not filled:
         raise ValueError(f"{source} is empty")
     if header is None:
         header = _header(filled, head, bool(cornered), source)
+        if header and is_doubtful and cornered[header - 1] != head[header - 1]:
+            raise refusal(
+                f"the rows of {source} end in an empty cell that the header lacks, so it is not "
+                "clear whether their first cell is a row name",
+                f"if it is, start the header with a separator; if not, set $header to {header}",
+            )
     elif header and header - 1 not in filled:
         raise ValueError(f"header is {header}, but that row of {source} holds no names")
     # Without a header only titles are skipped: a row with any number is data.
@@ -51,21 +58,25 @@ def find_layout(
     mark = decimal or cells.shown_mark(body)
     if not mark and semicolons and (doubtful := next(filter(cells.is_ambiguous, body), None)):
         raise refusal(f"{source} holds {doubtful!r}", AMBIGUITY)
-    names = [" ".join(cells.text_of(c).split()) for c in (cornered or head)[first - 1] if header]
+    names = [" ".join(cells.text_of(c).split()) for c in aligned[first - 1] if header]
     names[:1] = [name.removeprefix("# ") for name in names[:1]]  # as numpy.savetxt writes it
     return Layout(names, first, mark or ".")
 
 
-def _with_corner(head: list[Row]) -> list[Row]:
-    """The head with the empty cell above the row names, which R leaves out; [] if rows lack any."""
+def _with_corner(head: list[Row]) -> tuple[list[Row], bool]:
+    """The head with the empty cell above the row names, which R leaves out; [] if rows lack any.
+
+    With it comes whether the rows end in an empty cell, which would explain their length as well.
+    """
     rows = [row for row in head if any(map(cells.text_of, row))]
     lower = rows[len(rows) // 2 :]
     labels, widths = [cells.text_of(row[0]) for row in lower], set(map(len, lower))
     if len(widths) != 1 or not all(labels):
-        return []
-    is_named = len(set(labels)) == len(labels) and any(row[-1] != "" for row in lower)
-    is_named &= not all(re.fullmatch(r"-?\d*[.,]\d+", label) for label in labels)  # measurements
-    return [["", *row] if is_named and {len(row) + 1} == widths else row for row in head]
+        return [], False
+    are_measured = all(re.fullmatch(r"-?\d*[.,]\d+", label) for label in labels)
+    is_named = len(set(labels)) == len(labels) and not are_measured
+    cornered = [["", *row] if is_named and {len(row) + 1} == widths else row for row in head]
+    return cornered, all(row[-1] == "" for row in lower)
 
 
 def _ends(head: list[Row]) -> list[Row]:
@@ -105,6 +116,9 @@ def _header(rows: dict[int, Row], head: list[Row], has_corner: bool, source: str
         elif sizes[i] >= usual:
             break
     if not words:
+        if usual == 2 and i and len(above := head[i - 1]) == 2 and cells.is_word(above[0]):
+            fault = f"row {i} of {source} is a title, or a header that lacks its second name"
+            raise refusal(fault, "name both columns, or set $header to 0 to skip that row")
         return 0
     best = max(words, key=lambda i: (words[i], len(head[i])))
     if 2 * sum(map(cells.is_number, rows[best])) >= sizes[best]:

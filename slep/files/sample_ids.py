@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slep._core.types import ArrayLike
-from slep._core.warnings import warn_caller
 from slep.files import cells
 from slep.files.layout import ROW_NAMES
 from slep.files.messages import listed
@@ -96,21 +95,24 @@ def _trust(wanted: _Column, own: _Column) -> tuple[int, ...]:
 
 def _rows(wanted: _Column, own: _Column, source: str) -> list[int]:
     m, remedy = len(wanted.keys), "give both files a column of IDs"
-    if wanted.keys == own.keys or (wanted.counts_rows and own.counts_rows and m == len(own.keys)):
+    if wanted.keys == own.keys:
         return list(range(m))
-    if wanted.counts_rows and m != len(own.keys):
+    if m == len(own.keys) and (wanted.counts_rows or own.counts_rows):
+        # Dropping rows leaves their numbers rising. Any other order shows that they were moved.
+        numbers = [[cells.number(key, ".") for key in column.keys] for column in (wanted, own)]
+        if (np.diff(numbers) <= 0).any():
+            raise ValueError(
+                f"one of {source} and the features only counts its rows, and the other has numbers "
+                f"out of order, so it is not clear what belongs together; {remedy}, or to pair "
+                "them by order, save the response alone"
+            )
+        return list(range(m))
+    if wanted.counts_rows or (own.counts_rows and wanted.name):
         raise ValueError(
-            f"{source} has {len(own.keys):,} rows but the features have {m:,}, whose row names "
-            f"only count them; {remedy}"
+            f"{source} has {len(own.keys):,} rows but the features have {m:,}, and the row names "
+            f"of one file only count its rows; {remedy}"
         )
-    is_doubtful = wanted.counts_rows or (own.counts_rows and (wanted.name or m == len(own.keys)))
-    doubt = f"which is a guess, as one file merely numbers its rows; to be sure, {remedy}"
-    if is_doubtful and m == len(own.keys) and wanted.distinct != own.distinct:
-        warn_caller(f"{source} is paired with the features by order, {doubt}")
-        return list(range(m))
     if absent := [key for key in wanted.keys if key not in own.distinct]:
         raise ValueError(f"{source} has no row for the samples {listed(absent, 3)}")
-    if is_doubtful:
-        warn_caller(f"{source} is paired with the features by row name, {doubt}")
     rows = {key: i for i, key in enumerate(own.keys)}
     return [rows[key] for key in wanted.keys]

@@ -11,6 +11,7 @@ import scipy
 
 from slep.files.drafts import replacing
 from slep.files.formats import FilePath
+from slep.files.messages import listed
 
 # A spreadsheet would run a cell that starts with one of these.
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -24,7 +25,9 @@ def write_mat(path: FilePath, variables: Mapping[str, Any]) -> None:
     """Write a .mat file, which MATLAB and Octave load.
 
     A vector becomes a column, a dict a struct, and a list of strings a cell array. Integers become
-    doubles, since MATLAB would round whatever is computed from them.
+    doubles, since MATLAB would round whatever is computed from them. In a list of strings, a
+    character beyond U+FFFF, such as an emoji, becomes U+FFFD: no form of it opens in both SciPy and
+    Octave.
     """
     values = _for_matlab(variables)
     texts = {name: values.pop(name) for name in list(values) if _is_text_list(values[name])}
@@ -57,7 +60,6 @@ def _cell_array(name: str, strings: list[str]) -> bytes:
     """A column of strings in UTF-16, as MATLAB has it. Octave cuts SciPy's UTF-8 ones short."""
     entries = []
     for string in strings:
-        # Readers disagree on the length of a character that takes two units, such as an emoji.
         units = _BEYOND_ONE_UNIT.sub("\ufffd", string).encode("utf-16")[2:]
         entries.append(_matrix(_CHAR, (1, len(string)), "", _element(_UTF16, units)))
     return _matrix(_CELL, (len(strings), 1), name, b"".join(entries))
@@ -80,6 +82,8 @@ def write_csv(path: FilePath, columns: Mapping[str, Any]) -> None:
     """
     header = list(map(_inert, columns))
     arrays = [np.asarray(column) for column in columns.values()]
+    if len(lengths := sorted(set(map(len, arrays)))) > 1:
+        raise ValueError(f"columns has the lengths {listed(lengths)}; all must have the same")
     with replacing(path) as draft, draft.open("w", encoding="utf-8", newline="") as file:
         separator = "\t" if draft.suffix.lower() == ".tsv" else ","
         writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC)

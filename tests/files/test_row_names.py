@@ -66,9 +66,16 @@ def test_a_series_indexed_by_measurements_has_a_header(study):
     assert paired(study[["a", "b"]], study["score"][::-1]) == study["score"].tolist()
 
 
-def test_a_shuffled_file_is_matched_to_fresh_row_numbers_with_a_warning(study):
-    with pytest.warns(UserWarning, match="by row name"):
-        assert paired(study[["a", "b"]], study["score"][::-1]) == study["score"].tolist()
+@pytest.mark.parametrize("rows", [slice(None, None, -1), KEPT], ids=["shuffled", "with gaps"])
+def test_moved_rows_beside_fresh_row_numbers_are_refused(study, rows):
+    moved = study.iloc[rows]
+    fresh = moved.reset_index(drop=True)
+    for features, response in (moved, fresh), (fresh, moved):
+        with pytest.raises(ValueError, match=r"out of order.*save the response alone"):
+            paired(features[["a", "b"]], response["score"])
+        response["score"].to_csv("y.txt", index=False)
+        y, _ = load_response("y.txt", sample_ids=load("x.txt", ()).sample_ids)
+        assert y.tolist() == moved["score"].tolist()
 
 
 @pytest.mark.parametrize(
@@ -95,10 +102,10 @@ def test_row_names_serve_if_only_one_file_has_ids(study):
 
 
 def test_rows_that_one_file_numbered_afresh_go_by_order(study):
-    kept, fresh = study.iloc[KEPT], study.iloc[KEPT].reset_index(drop=True)
+    kept = study.iloc[sorted(KEPT)]
+    fresh = kept.reset_index(drop=True)
     for features, response in (kept, fresh), (fresh, kept):
-        with pytest.warns(UserWarning, match="by order"):
-            assert paired(features[["a", "b"]], response["score"]) == kept["score"].tolist()
+        assert paired(features[["a", "b"]], response["score"]) == kept["score"].tolist()
     from_one = fresh["score"].set_axis(range(1, 8))
     assert paired(fresh[["a", "b"]], from_one) == kept["score"].tolist()
 
@@ -106,6 +113,32 @@ def test_rows_that_one_file_numbered_afresh_go_by_order(study):
 def test_fresh_row_numbers_choose_no_rows_of_a_longer_file(study):
     with pytest.raises(ValueError, match="12 rows but the features have 7"):
         paired(study.iloc[KEPT].reset_index(drop=True)[["a", "b"]], study["score"])
+
+
+def test_ids_are_not_taken_for_the_row_numbers_of_a_longer_file(study):
+    study.rename_axis("id").iloc[KEPT].to_csv("x.csv")
+    study["score"].to_csv("y.csv")
+    with pytest.raises(ValueError, match="give both files a column of IDs"):
+        load_response("y.csv", sample_ids=load("x.csv", ()).sample_ids)
+
+
+def test_a_short_header_above_an_empty_last_column_is_refused_with_both_ways_out(tmp_path):
+    path, text = tmp_path / "d.csv", "a,b,c\n1,5,6,\n2,7,9,\n3,4,1,\n"
+    path.write_text(text)
+    with pytest.raises(ValueError, match=r"row name.*separator.*set `header` to 1"):
+        load(path, ())
+    assert load(path, (), features="a", header=1).A.ravel().tolist() == [1, 2, 3]
+    path.write_text("," + text)
+    assert load(path, (), features="a").A.ravel().tolist() == [5, 7, 4]
+
+
+@pytest.mark.parametrize("above", ["", "\n\n"])
+def test_two_columns_under_one_name_are_refused(tmp_path, above):
+    path = tmp_path / "d.csv"
+    path.write_text(above + "dose,\n1,5\n2,7\n3,4\n")
+    with pytest.raises(ValueError, match=r"lacks its second name.*`header` to 0"):
+        load(path, ())
+    assert load(path, (), header=0).A.tolist() == [[1, 5], [2, 7], [3, 4]]
 
 
 def test_repeated_ids_in_another_order_are_refused(study):

@@ -238,9 +238,11 @@ def test_any_dialect_gives_back_what_was_written(
     tmp_path_factory, shape, separator, decimal, ending, quoting, above, has_index
 ):
     table = np.random.default_rng(shape).normal(0, 100, shape).round(5)
-    rows = [[""] * has_index + [f"x{j}" for j in range(shape[1])]]
+    corner = [""] if has_index else []
+    rows = [corner + [f"x{j}" for j in range(shape[1])]]
     for i, row in enumerate(table.tolist()):
-        rows.append([i] * has_index + [f"{value:.5f}".replace(".", decimal) for value in row])
+        name = [i] if has_index else []
+        rows.append(name + [f"{value:.5f}".replace(".", decimal) for value in row])
     path = tmp_path_factory.mktemp("dialect") / "data.csv"
     with path.open("w", newline="") as file:
         writer = csv.writer(file, delimiter=separator, lineterminator=ending, quoting=quoting)

@@ -39,8 +39,10 @@ def test_a_mat_file_has_columns_doubles_structs_and_cells(tmp_path):
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):
     (tmp_path / "out.csv").write_text("old")
-    with pytest.raises(ValueError, match="shorter"):
+    with pytest.raises(ValueError, match="columns has the lengths 1, 2"):
         write_csv(tmp_path / "out.csv", {"a": [1, 2], "b": [1]})
+    with pytest.raises(UnicodeEncodeError, match="surrogates"):
+        write_csv(tmp_path / "out.csv", {"a": ["fine", "\ud800"]})
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
