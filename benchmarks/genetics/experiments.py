@@ -46,6 +46,7 @@ def recovery(seed=0):
     def study(rng):
         X, y, B = recipes.stm(rng, 20, 100)
         common = {"intercept": False, "tol": 1e-5, "n_runs": 10, "min_ratio": 0.05, "n_jobs": 1}
+        common["standardize"] = False
 
         def together(penalty, A=X, y=y, **options):
             result = slep.stability_selection(A, y, penalty, random_state=rng, **common, **options)

@@ -81,6 +81,8 @@ def absolute_fused_path(
             'slep.penalties.Fused(fusion) and "squares"'
         )
     tol = arguments.positive(tol, "tol")
+    intercept = arguments.switch(intercept, "intercept")
+    standardize = arguments.switch(standardize, "standardize")
     grid, relative = read_grid(lambdas, relative, n_lambdas, min_ratio)
     descent = _Descent(
         read_samples(A, y, sample_weight, rows, False), penalty, intercept, standardize

@@ -10,7 +10,7 @@ import numpy as np
 from slep._core.labels import check_order, is_numbering, is_pandas
 from slep._core.types import Array, ArrayLike
 from slep._ext.core import arguments
-from slep.genetics.columns import check_rows, lengths, read_traits
+from slep.genetics.columns import check_rows, check_size, lengths, read_traits
 from slep.genetics.genotypes import Genotypes
 from slep.genetics.graphs import GraphGuided
 from slep.genetics.linkage import ld_tree
@@ -108,10 +108,14 @@ def associate(
         shared_delta, reml: For the mixed models, as in null_fit.
         tol, progress: As in slep.path.
     """
-    if model not in MODELS:
+    if not isinstance(model, str) or model not in MODELS:
         raise ValueError(f"model is {model!r:.60}; it must be one of {', '.join(MODELS)}")
+    if standardize is None:
+        standardize = model != _UNSTANDARDISED
+    shared_delta = arguments.switch(shared_delta, "shared_delta")
+    reml = arguments.switch(reml, "reml")
     options = _grid(ratio, n_markers) | {
-        "standardize": model != _UNSTANDARDISED if standardize is None else standardize,
+        "standardize": arguments.switch(standardize, "standardize"),
         "tol": arguments.positive(tol, "tol"),
         "progress": progress,
     }
@@ -120,7 +124,7 @@ def associate(
     elif shared_delta or not reml:
         raise ValueError(f"model is {model!r}; only lmm-lasso and tgslmm estimate a δ")
     _check_pairing(ids, values, covariates)
-    files, Y = Fileset(plink), read_traits(values, "values")
+    files, Y = Fileset(plink), check_size(read_traits(values, "values"), "values")
     names, rows = trait_names(traits, Y.shape[1]), files.find(ids)
     if sorted(heads := list(map(str, getattr(values, "columns", ())))) == sorted(names):
         Y = Y[:, [heads.index(name) for name in names]]

@@ -7,7 +7,7 @@ import numpy as np
 
 from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import finite_array
-from slep.genetics.columns import lengths, project_out, reciprocal
+from slep.genetics.columns import check_size, lengths, project_out, reciprocal
 from slep.genetics.relatedness import Spectrum
 
 
@@ -69,4 +69,4 @@ def read_covariates(covariates: ArrayLike | None, m: int, intercept: bool) -> Ar
     given = np.empty((m, 0)) if covariates is None else finite_array(covariates, "covariates")
     if given.ndim not in (1, 2) or len(given) != m:
         raise ValueError(f"covariates has shape {given.shape}; it needs {m} rows, one per sample")
-    return np.column_stack([np.ones((m, int(intercept))), given])
+    return np.column_stack([np.ones((m, int(intercept))), check_size(given, "covariates")])

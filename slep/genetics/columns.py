@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import scipy.sparse
 
 from slep._core.features import features_of
 from slep._core.labels import check_order, is_pandas, row_labels
@@ -11,10 +12,13 @@ from slep._core.types import Array, Indices
 from slep._ext.core.arguments import finite_array, real_array
 from slep.genetics.genotypes import Genotypes, column_blocks
 
+# Sums of the squares of larger entries overflow.
+LARGEST = 1e150
+
 
 def as_columns(X: Any, name: str) -> Any:
     """X in a form that `dense` reads. It keeps its type of entry, so that bytes stay bytes."""
-    if hasattr(X, "tocsc"):
+    if scipy.sparse.issparse(X):
         X = X.tocsc()
     elif not isinstance(X, Genotypes | np.ndarray) or isinstance(X, np.matrix | np.ma.MaskedArray):
         X = real_array(X, name)
@@ -28,7 +32,18 @@ def dense(X: Any, index: Indices, name: str = "X") -> Array:
     if isinstance(X, Genotypes):
         return X.compiled_matrix().dense(np.ascontiguousarray(index, np.intp))
     block = X[:, index]
-    return finite_array(block.toarray() if hasattr(block, "toarray") else block, name)
+    values = finite_array(block.toarray() if scipy.sparse.issparse(block) else block, name)
+    return check_size(values, name)
+
+
+def check_size(values: Array, name: str) -> Array:
+    """The values, if their squares can be summed. NaN is passed over."""
+    ends = (extreme.reduce(values, None, initial=0) for extreme in (np.fmin, np.fmax))
+    if (largest := max(map(abs, ends))) > LARGEST:
+        raise ValueError(
+            f"{name} has an entry of size {largest:.3g}, and the limit is {LARGEST:g}; rescale it"
+        )
+    return values
 
 
 def blocks(X: Any, name: str = "X") -> Iterator[tuple[Indices, Array]]:

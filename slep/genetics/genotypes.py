@@ -13,7 +13,7 @@ from slep._core.labels import check_order, is_numbering, is_pandas, row_labels
 from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import nonnegative, real_array
 from slep._ext.designs import genotypes as compiled
-from slep.genetics.markers import Markers
+from slep.genetics.markers import Markers, as_text
 
 MISSING = 3
 # The entries that are unpacked at a time.
@@ -56,8 +56,12 @@ class Genotypes(LinearOperator):
             name = list(map(str, counts.columns)) if name is None else name
             samples = list(map(str, counts.index)) if samples is None else samples
         placed = {"chromosome": row_labels(chromosome), "position": row_labels(position)}
+        name = None if name is None else as_text(name, "name")
         check_order({"name": name if np.ndim(name) == 1 else None} | placed)
-        counts = np.asanyarray(counts)
+        try:
+            counts = np.asanyarray(counts)
+        except ValueError:
+            raise ValueError("counts is ragged; each sample needs one entry per marker") from None
         if counts.ndim != 2 or counts.size == 0 or counts.dtype.kind not in "biuf":
             raise ValueError(
                 f"counts has shape {counts.shape} and type {counts.dtype}; it must be numbers, "
@@ -180,6 +184,14 @@ class Genotypes(LinearOperator):
     def compiled_matrix(self) -> compiled.Genotypes:
         return compiled.Genotypes(self._codes, self._coding, self.shape[0])
 
+    def dot(self, x: MatrixLike) -> MatrixLike:
+        if isinstance(x, np.ndarray) and x.ndim and len(x) != self.shape[1]:
+            raise ValueError(
+                f"the genotypes hold counts of {self.shape[1]} markers, but the factor after them "
+                f"has shape {x.shape}; it needs one row per marker"
+            )
+        return super().dot(x)
+
     def _matmat(self, X: Array) -> Array:
         used, matrix = np.flatnonzero(X.any(axis=1)), self.compiled_matrix()
         products = (matrix.dense(used[i]) @ X[used[i]] for i in column_blocks(len(self), len(used)))
@@ -259,7 +271,7 @@ def _unpack(packed: NDArray[np.uint8]) -> NDArray[np.uint8]:
 
 def _labels(given: Any, default: Any, name: str, kind: type) -> Any:
     values = default if given is None else given
-    labels: Any = np.array(real_array(values, name) if kind is float else values).astype(kind)
+    labels = np.array(real_array(values, name)) if kind is float else as_text(values, name)
     if labels.shape != default.shape:
         raise ValueError(f"{name} has shape {labels.shape}; it needs {len(default)} entries")
     return labels

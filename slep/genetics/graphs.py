@@ -56,7 +56,7 @@ def correlation_graph(
     Returns:
         One row (a, b, weight) an edge, with a < b.
     """
-    if weights not in POWERS:
+    if not isinstance(weights, str) or weights not in POWERS:
         raise ValueError(f"weights is {weights!r:.60}; it must be one of {', '.join(POWERS)}")
     least = nonnegative(threshold, "threshold")
     if least > 1:
@@ -132,10 +132,15 @@ class GraphGuided:
     weights: str = "absolute"
     window: int | None = None
 
+    @property
+    def ties_features(self) -> bool:
+        """As for a Penalty: whether the features must keep one scale."""
+        return nonnegative(self.feature_fusion, "feature_fusion") > 0
+
     def __call__(self, A: Any, y: ArrayLike) -> GraphFused:
         y = shared_responses(A, y, "GraphGuided")
         responses, features = correlation_graph(y, self.threshold, weights=self.weights), None
-        if self.feature_fusion:
+        if self.ties_features:
             features = correlation_graph(
                 A, self.feature_threshold, weights=self.weights, window=self.window
             )

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from slep._core.types import Array, ArrayLike, Indices
-from slep._ext.core.arguments import real_array, vector
+from slep._ext.core.arguments import real_array, switch, vector
 from slep.genetics.columns import as_columns, check_markers, unit_columns
 from slep.genetics.genotypes import Genotypes, column_blocks
+from slep.genetics.markers import as_text
 from slep.penalties import Tree
 
 THRESHOLDS = (0.01, 0.1, 0.5)
@@ -22,7 +23,7 @@ class _Map:
             chromosome = X.markers.chromosome if isinstance(X, Genotypes) else np.ones(n, int)
         if position is None:
             position = X.markers.position if isinstance(X, Genotypes) else np.arange(n)
-        chromosome, position = np.asarray(chromosome).astype(str), real_array(position, "position")
+        chromosome, position = as_text(chromosome, "chromosome"), real_array(position, "position")
         if chromosome.shape != (n,) or position.shape != (n,):
             raise ValueError(
                 f"chromosome has shape {chromosome.shape} and position {position.shape}; each "
@@ -113,7 +114,7 @@ def ld_tree(
         merge: Whether equal groups of several layers become one, with their weights added. The
             penalty is the same, and quicker to apply.
     """
-    if weights not in ("unit", "sqrt"):
+    if not isinstance(weights, str) or weights not in ("unit", "sqrt"):
         raise ValueError(f'weights is {weights!r:.60}; it must be "unit" or "sqrt"')
     layers = ld_layers(X, thresholds, chromosome=chromosome, position=position, reference=reference)
     order, n = _Map(as_columns(X, "X"), chromosome, position).order, layers.shape[1]
@@ -122,7 +123,7 @@ def ld_tree(
         firsts = np.flatnonzero(np.diff(labels, prepend=-2))
         spans.append((np.diff(firsts, append=n) * n + firsts)[labels[firsts] >= 0])
     keys, counts = np.unique(np.concatenate(spans), return_counts=True)
-    if not merge:
+    if not switch(merge, "merge"):
         keys, counts = np.repeat(keys, counts), np.ones(counts.sum(), np.intp)
     sizes, firsts = np.divmod(keys, n)
     groups = [order[first : first + size] for first, size in zip(firsts, sizes, strict=True)]

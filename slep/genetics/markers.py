@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.labels import quoted
-from slep._core.types import Array, Indices
+from slep._core.types import Array, ArrayLike, Indices
 
 # PLINK writes 0 for an allele that no sample has.
 UNKNOWN_ALLELES = ("", "0", ".")
@@ -84,6 +84,14 @@ class Markers:
         other = np.full(len(self), "") if self.other_allele is None else self.other_allele
         alleles = np.char.upper(np.array([self.allele, other], str))
         return np.where(np.isin(alleles, UNKNOWN_ALLELES), "", alleles)
+
+
+def as_text(labels: ArrayLike, name: str) -> NDArray[np.str_]:
+    """A new array of the labels as strings."""
+    try:
+        return np.array(labels).astype(str)
+    except ValueError:
+        raise ValueError(f"{name} is {labels!r:.60}; it must be a list of labels") from None
 
 
 def _may_be(ours: NDArray[np.str_], theirs: NDArray[np.str_]) -> NDArray[np.bool_]:

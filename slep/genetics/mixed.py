@@ -10,7 +10,7 @@ from slep._core.labels import row_labels
 from slep._core.types import Array, ArrayLike, MatrixLike
 from slep._ext.core import arguments
 from slep.genetics.cohorts import Cohort
-from slep.genetics.columns import as_columns, check_rows, read_traits, reciprocal
+from slep.genetics.columns import as_columns, check_rows, check_size, read_traits, reciprocal
 from slep.genetics.graphs import shared_responses
 from slep.genetics.mixed_model import MixedModel, NewSamples
 from slep.genetics.null_model import Likelihood, NullFit, Sharing
@@ -136,7 +136,7 @@ def mixed_path(
     """
     if loss != "squares" or options.get("start") is not None:
         raise ValueError('a mixed model takes only loss="squares", and no start')
-    Y = read_traits(shared_responses(A, y, "a mixed model"), "y")
+    Y = check_size(read_traits(shared_responses(A, y, "a mixed model"), "y"), "y")
     check_pairing(A, y, sample_weight, rows)
     check_rows(A=A, y=y, kinship=kinship, covariates=covariates)
     ids = next((ids for ids in map(row_labels, (kinship, A, y)) if ids is not None), None)
@@ -155,12 +155,13 @@ def mixed_path(
     model = MixedModel(A, Y, chosen, kinship, covariates, intercept, standardize, ids)
     known = None if delta is None else _known_delta(delta, Y.shape[1])
     is_single = kinship is False if known is None else isinstance(known, float)
+    shared_delta = arguments.switch(shared_delta, "shared_delta")
     shared = Sharing.of(is_single or shared_delta, separate_variances)
     if shared.delta and isinstance(known, np.ndarray):
         raise ValueError("delta has one entry per trait, but they are to share it; give one number")
     parts = model.cohorts()
     likelihood = Likelihood(parts, arguments.switch(reml, "reml"), shared)
-    null = likelihood.best() if known is None else likelihood.at(known)
+    null = likelihood.best() if known is None else likelihood.estimates(known)
     model.whiteners = _whiteners(parts, null, shared, Y.shape[1])
 
     if callable(penalty) and not isinstance(penalty, type):
@@ -168,8 +169,9 @@ def mixed_path(
     if isinstance(penalty, Penalty):
         penalty = penalty.for_features(names_in(features))
     # Without an intercept a constant column is a feature like any other.
-    means, scales = model.means * intercept, model.scales
+    means, scales = model.means, model.scales
     if not intercept:
+        means = np.zeros_like(means)
         scales = np.where(scales > 0, scales, np.abs(reciprocal(model.means)) if standardize else 1)
     X, white, weights = whitened_problem(model.whiteners, model.X, means, scales)
     fits = path(X, white, penalty, lambdas, "squares", False, tol, sample_weight=weights, **options)
@@ -183,7 +185,7 @@ def mixed_fit(A: MatrixLike, y: ArrayLike, penalty: Any, lam: float, **options: 
 
 
 def _known_delta(delta: ArrayLike, count: int) -> float | Array:
-    if np.ndim(delta) == 0:
+    if arguments.real_array(delta, "delta").ndim == 0:
         return arguments.positive(delta, "delta")
     deltas = arguments.vector(delta, "delta", count, "trait")
     arguments.positive(deltas.min(), "delta")

@@ -11,7 +11,7 @@ from scipy.linalg.lapack import dormqr
 
 from slep._core.labels import check_order, is_pandas
 from slep._core.types import Array, Indices
-from slep._ext.core.arguments import finite_array
+from slep._ext.core.arguments import finite_array, switch
 from slep.genetics.columns import (
     as_columns,
     blocks,
@@ -35,7 +35,7 @@ def kinship(X: Any, standardize: bool = False) -> Array:
         X: Genotypes, or a matrix of samples x markers.
         standardize: Whether to scale each column to unit variance too.
     """
-    X = as_columns(X, "X")
+    X, standardize = as_columns(X, "X"), switch(standardize, "standardize")
     if X.shape[0] > MOST_SAMPLES:
         raise ValueError(
             f"there are {X.shape[0]} samples, and a kinship may have {MOST_SAMPLES}; use fewer, or "

@@ -24,7 +24,7 @@ def response_tree(Y: ArrayLike, method: Any = "average", cut: float = 1.0) -> Re
         method: The linkage: "average", "single" or "complete".
         cut: As in linkage_tree.
     """
-    if method not in METHODS:
+    if not isinstance(method, str) or method not in METHODS:
         raise ValueError(f"method is {method!r:.60}; it must be one of {', '.join(METHODS)}")
     distances = squareform(1 - trait_correlations(read_traits(Y, "Y")), checks=False)
     if len(distances) == 0:

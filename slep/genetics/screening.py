@@ -11,7 +11,7 @@ import numpy as np
 
 from slep._core.features import matched, names_in
 from slep._core.types import Array, ArrayLike, Indices, MatrixLike
-from slep._ext.core.arguments import finite_array, positive
+from slep._ext.core.arguments import finite_array, positive, switch
 from slep._ext.designs.design import Design
 from slep.genetics.columns import as_columns, dense, means_and_scales, reciprocal
 from slep.genetics.genotypes import column_blocks
@@ -122,6 +122,7 @@ class HFS:
     ) -> None:
         if not isinstance(penalty, Tree):
             raise ValueError(f"penalty is {penalty!r:.60}; it must be a slep.penalties.Tree")
+        intercept, standardize = switch(intercept, "intercept"), switch(standardize, "standardize")
         samples = read_samples(A, y, None, None, False)
         design = self._design = Design(samples.matrix, samples.starts, samples.shared)
         blocks = list(A) if is_task_list(A) else [A]
@@ -136,8 +137,9 @@ class HFS:
         moments = [means_and_scales(X, standardize, "A", centred=intercept) for X in tasks]
         centres, self._scales = np.stack(moments, axis=1)
         design.normalise(centres, self._scales)
-        sizes = np.diff(samples.starts)
-        self._y = samples.y - intercept * np.repeat(samples.by_task(samples.y) / sizes, sizes)
+        self._y, sizes = samples.y, np.diff(samples.starts)
+        if intercept:
+            self._y = self._y - np.repeat(samples.by_task(self._y) / sizes, sizes)
         self._tree = Hierarchy(penalty, design.n)
         self._norms = np.max(
             [*map(self._tree.spectral_norms, tasks, centres, self._scales)], axis=0

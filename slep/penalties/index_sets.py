@@ -1,12 +1,13 @@
 """Groups of indices, as users give them and as kernels take them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slep._core.labels import Keyed, Labels, label_array, quoted, unzipped
-from slep._core.types import Array, Indices
+from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import indices
 from slep._ext.penalties.nesting import Nesting, OverlapError, nested
 
@@ -146,13 +147,20 @@ def _from_labels(groups: Any) -> tuple[Labels, Indices]:
     return distinct.tolist(), codes
 
 
+def _as_indices(group: ArrayLike | Set[int], i: int) -> NDArray[np.number]:
+    try:
+        part = np.asarray(sorted(group) if isinstance(group, Set) else group)
+    except ValueError:  # ragged
+        part = None
+    if part is None or part.ndim != 1 or part.dtype.kind not in "iuf":
+        raise ValueError(
+            f"groups[{i}] is {group!r:.60}; it must be a list of indices. For a mask use "
+            "np.flatnonzero(mask)"
+        )
+    return part
+
+
 def _from_lists(groups: Any) -> tuple[Indices, Indices]:
-    parts = [np.asarray(sorted(g) if isinstance(g, set | frozenset) else g) for g in groups]
-    for i, part in enumerate(parts):
-        if part.ndim != 1 or part.dtype.kind not in "iuf":
-            raise ValueError(
-                f"groups[{i}] is {part!r:.60}; it must be a list of indices. For a mask use "
-                "np.flatnonzero(mask)"
-            )
+    parts = [_as_indices(group, i) for i, group in enumerate(groups)]
     members = indices(np.concatenate(parts or [np.empty(0)]), "groups", 0, LARGEST_INDEX)
     return members, np.array([len(part) for part in parts], np.intp)

@@ -59,5 +59,5 @@ def test_the_objective_never_rises_and_an_early_stop_warns(imputed, traits):
 def test_it_serves_as_the_solver_of_a_resampling(imputed, traits):
     options = {"solver": absolute_fused_path, "n_runs": 6, "score": "mean", "random_state": 0}
     assert slep.stability_selection(imputed, traits, Fused(0.1), **options).ranking[0] == 10
-    with pytest.raises(ValueError, match="Fused"):
+    with pytest.raises(ValueError, match=r"penalty is .*Fused"):
         absolute_fused_path(imputed, traits, L1())

@@ -75,10 +75,10 @@ def test_genotypes_take_a_quarter_of_a_byte_an_entry(rng):
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: Genotypes([[0, 3]]), "holds 3"),
-        (lambda: Genotypes([[0, 257]]), "holds 257"),
-        (lambda: Genotypes([[0.5, 1]]), "fractional"),
-        (lambda: Genotypes([0, 1]), "samples x markers"),
+        (lambda: Genotypes([[0, 3]]), "counts holds 3"),
+        (lambda: Genotypes([[0, 257]]), "counts holds 257"),
+        (lambda: Genotypes([[0.5, 1]]), "counts .*fractional"),
+        (lambda: Genotypes([0, 1]), "counts .*samples x markers"),
         (lambda: Genotypes([[0, 1]], chromosome=[1]), "chromosome"),
         (lambda: Genotypes([[0, 2], [0, 2]]).filter(), "none of the 2 markers"),
         (lambda: Genotypes([[0, 1]]).filter(min_maf=5), "min_maf"),
@@ -120,7 +120,7 @@ def test_samples_come_in_the_order_asked_for(prefix, counts):
     for samples in ["s#9", "s#2"], [("f2", "s#9"), ("f2", "s#2")]:
         G = genetics.read_plink(prefix, samples)
         np.testing.assert_array_equal(G.toarray(), Genotypes(counts[[9, 2]]).toarray())
-    with pytest.raises(ValueError, match="1 are not in"):
+    with pytest.raises(ValueError, match=r"samples holds .*1 are not in"):
         genetics.read_plink(prefix, ["s#9", "nobody"])
 
 
@@ -197,10 +197,10 @@ def test_a_covariate_takes_over_the_locus_that_it_carries(prefix, imputed, trait
     [
         ({"ids": [f"x{i}" for i in range(61)]}, "none of the IDs"),
         ({"ids": ["s#0"] * 61}, "given 61 times"),
-        ({"ids": IDS[1:]}, "need as many"),
-        ({"traits": ["a", "a", "b"]}, "3 different names"),
+        ({"ids": IDS[1:]}, "ids and covariates need"),
+        ({"traits": ["a", "a", "b"]}, "traits .*3 different names"),
         ({"values": np.ones((61, 3))}, "'a' does not vary"),
-        ({"model": "ridge"}, "must be one of"),
+        ({"model": "ridge"}, "model .*must be one of"),
         ({"ratio": 0}, "ratio"),
     ],
 )

@@ -233,21 +233,21 @@ def test_a_constant_trait_and_a_repeated_covariate_do_no_harm(imputed, traits, r
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"kinship": np.eye(60)}, "one row and column a sample"),
-        ({"kinship": np.tri(61)}, "not symmetric"),
-        ({"kinship": 1 - np.eye(61)}, "semi-definite"),
+        ({"kinship": np.eye(60)}, "kinship has shape"),
+        ({"kinship": np.tri(61)}, "kinship is not symmetric"),
+        ({"kinship": 1 - np.eye(61)}, "kinship has a negative"),
         ({"kinship": -np.ones((61, 61))}, "kinship has a negative eigenvalue"),
         ({"kinship": np.add.outer(*[np.arange(-30, 31)] * 2)}, "kinship has a negative eigenvalue"),
-        ({"covariates": np.eye(61)}, "needs more than"),
-        ({"covariates": np.ones(3)}, "61 rows"),
-        ({"rows": [0, 1, 2, 2]}, "repeats"),
-        ({"delta": 0}, "above 0"),
-        ({"delta": [1, 0, 1]}, "above 0"),
+        ({"covariates": np.eye(61)}, "needs more than .* covariates"),
+        ({"covariates": np.ones(3)}, "covariates .*61 rows"),
+        ({"rows": [0, 1, 2, 2]}, "rows repeats"),
+        ({"delta": 0}, "delta .*above 0"),
+        ({"delta": [1, 0, 1]}, "delta .*above 0"),
         ({"delta": [1, 2]}, "delta"),
-        ({"delta": [1, 2, 3], "shared_delta": True}, "give one number"),
-        ({"sample_weight": np.arange(61)}, "0 or 1"),
+        ({"delta": [1, 2, 3], "shared_delta": True}, "delta .*give one number"),
+        ({"sample_weight": np.arange(61)}, "sample_weight of 0 or 1"),
         ({"sample_weight": np.zeros(61)}, "missing in every sample"),
-        ({"loss": "logistic"}, "squares"),
+        ({"loss": "logistic"}, "loss.*squares"),
     ],
 )
 def test_a_bad_model_is_refused(options, message, imputed, traits):
@@ -259,5 +259,5 @@ def test_a_prediction_needs_what_the_fit_was_given(imputed, traits):
     fit = genetics.mixed_fit(imputed, traits, L1(), 9, kinship=np.eye(61), covariates=traits[:, 0])
     with pytest.raises(ValueError, match="covariates has 0 columns"):
         fit.predict(imputed)
-    with pytest.raises(ValueError, match="new samples x training samples"):
+    with pytest.raises(ValueError, match=r"kinship must .*new samples x training samples"):
         fit.predict(imputed, covariates=traits[:, 0])

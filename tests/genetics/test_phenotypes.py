@@ -162,8 +162,8 @@ def test_markers_are_standardised_unless_a_graph_ties_them(model, flags, standar
 @pytest.mark.parametrize(
     ("flags", "message"),
     [
-        (["--markers", "1000000000000"], "from 1 to 10,000,000"),
-        (["--ratio", "1e-300"], "from 1e-06 to 1"),
+        (["--markers", "1000000000000"], "n_markers is 1e+12; it must be from 1 to 10,000,000"),
+        (["--ratio", "1e-300"], "ratio is 1e-300; it must be from 1e-06 to 1"),
         (["--model", "lasso", "--shared-delta"], "only lmm-lasso and tgslmm"),
     ],
 )

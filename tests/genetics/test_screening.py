@@ -112,11 +112,11 @@ def test_three_quarters_of_the_zero_rows_are_rejected_mostly_in_the_first_layer(
 
 
 def test_screening_needs_a_tree_over_every_feature(imputed, traits):
-    with pytest.raises(ValueError, match="must be a slep"):
+    with pytest.raises(ValueError, match=r"penalty is .*must be a slep"):
         genetics.HFS(imputed, traits, L1())
-    with pytest.raises(ValueError, match="unpenalised"):
+    with pytest.raises(ValueError, match=r"feature 2, .*is in no group"):
         genetics.HFS(imputed, traits, Tree([[0, 1]]))
     whole = Tree([range(90)])
     fits = slep.path(imputed, traits, whole, n_lambdas=2, standardize=True)
-    with pytest.raises(ValueError, match="make both with the same"):
+    with pytest.raises(ValueError, match=r"fits has .*make both with the same"):
         genetics.HFS(imputed, traits, whole).rejection_ratios(fits)

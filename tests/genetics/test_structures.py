@@ -118,16 +118,19 @@ def test_each_fold_builds_its_structure_from_its_own_rows(builder, counts, imput
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda X: genetics.ld_tree(X, [0.5, 0.1]), "increasing"),
-        (lambda X: genetics.ld_tree(X, chromosome=[1]), "90 entries"),
+        (lambda X: genetics.ld_tree(X, [0.5, 0.1]), "thresholds .*increasing"),
+        (lambda X: genetics.ld_tree(X, chromosome=[1]), "chromosome .*90 entries"),
         (lambda X: genetics.ld_tree(X * np.nan), "NaN"),
-        (lambda X: genetics.ld_tree(X, reference=X), "must be Genotypes"),
-        (lambda X: genetics.ld_tree(X, reference=Genotypes([[1]], ["chr1"])), "name them alike"),
+        (lambda X: genetics.ld_tree(X, reference=X), "reference .*must be Genotypes"),
+        (
+            lambda X: genetics.ld_tree(X, reference=Genotypes([[1]], ["chr1"])),
+            "reference .*name them alike",
+        ),
         (lambda X: genetics.correlation_graph(X, 2), "threshold"),
         (lambda X: genetics.correlation_graph(X, weights="r"), "weights"),
         (lambda X: genetics.response_tree(X, "ward"), "method"),
         (lambda X: genetics.linkage_tree([[0, 0, 1, 2]]), "linkage"),
-        (lambda X: genetics.TreeGuided()([X, X], X.T[:2]), "list of tasks"),
+        (lambda X: genetics.TreeGuided()([X, X], X.T[:2]), "A is a list of tasks"),
     ],
 )
 def test_bad_input_is_refused(call, message, imputed):

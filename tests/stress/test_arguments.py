@@ -15,7 +15,7 @@ import slep
 from slep._core.names import TOOLBOX
 
 LEFT_OUT = {"sll_opts"}  # it hands fields on unread
-# Outside the toolbox, ragged groups, labels and folds, and arrays for switches, get NumPy's words.
+# Ragged labels and folds get NumPy's words.
 FROM_NUMPY = re.compile("^setting an array element|too small depth|is ambiguous|not aligned")
 choices = st.integers(0, 10_000)
 
@@ -30,7 +30,7 @@ def check_message(error, name, function, arguments):
     if isinstance(error, OSError):
         assert error.filename
         return
-    if name not in TOOLBOX and FROM_NUMPY.search(str(error)):
+    if name not in TOOLBOX and "." not in name and FROM_NUMPY.search(str(error)):
         return
     names = {"opts"} | {key for _, key in places(arguments) if isinstance(key, str)}
     public = attrgetter(name)(slep)
