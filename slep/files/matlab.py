@@ -4,11 +4,7 @@ Either way an array keeps MATLAB's shape and class, a struct is a dict, a cell a
 text is a string or, if it has several rows, a list of them. Objects such as tables are None.
 """
 
-import io
-import struct
 import warnings
-import zlib
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +13,8 @@ import scipy
 
 from slep._core.extras import require
 from slep.files.guards import check_fits, reading
+from slep.files.mat_headers import headers, whos
 from slep.files.variables import Variable, checked_sparse, declared
-
-Header = tuple[str, tuple[int, ...], str]  # a variable's name, shape and class
 
 # SciPy warns from 1.18 on unless it is told which sparse type to give, and cannot be before 1.15.
 _SPARSE_ARRAYS: dict[str, Any] = (
@@ -30,9 +25,6 @@ UNREADABLE = (
     "is a MATLAB object, such as a string, a table or a date, which only MATLAB can read; convert "
     "it there with char, cellstr, table2array or double"
 )
-# The format's codes of a compressed element, and of the class that all newer objects have.
-_COMPRESSED, _OPAQUE = 15, 17
-_HEADER_BYTES = 4096  # enough for a variable's class, shape and name
 _TYPES: dict[str, Any] = {"double": float, "single": np.float32, "logical": bool} | {
     f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
 }
@@ -44,46 +36,13 @@ def list_mat(path: Path) -> dict[str, Variable]:
         if version == 2:
             with require("h5py", "files").File(path) as nodes:
                 return {name: _declared(nodes[name]) for name in nodes if name[0] != "#"}
-        found = list(_headers(path)) if version else _whos(str(path))
+        found = list(headers(path)) if version else whos(str(path))
     # A logical array may be sparse too, and if it is not, the format holds it to 4 GB.
     return {
         name: Variable(shape, kind, 0) if kind == "logical" else declared(shape, kind)
         for name, shape, kind in found
         if name[:1] not in ("", "_")
     }
-
-
-def _whos(file: Any) -> list[Header]:
-    """Of a path or a stream; SciPy's stubs allow only the first."""
-    return list(scipy.io.whosmat(file, chars_as_strings=False))
-
-
-def _headers(path: Path) -> Iterator[Header]:
-    """SciPy's listing fails at an object, which has no shape, so it gets one variable at a time."""
-    with path.open("rb") as file:
-        preamble = file.read(128)
-        order = "<" if preamble.endswith(b"IM") else ">"
-        while tag := file.read(8):
-            kind, size = struct.unpack(order + "2I", tag)
-            content = start = file.read(min(size, _HEADER_BYTES))
-            file.seek(size - len(start), io.SEEK_CUR)
-            if kind == _COMPRESSED:
-                content = zlib.decompressobj().decompress(start, _HEADER_BYTES)[8:]
-            parts = _elements(content, order)
-            if struct.unpack_from(order + "I", next(parts))[0] & 0xFF == _OPAQUE:
-                name, _, of_class = (next(parts).decode() for _ in range(3))
-                yield name, (), f"{of_class} object"
-            else:
-                yield from _whos(io.BytesIO(preamble + tag + start))
-
-
-def _elements(content: bytes, order: str) -> Iterator[bytes]:
-    """Each has a type, a size and data, padded to 8 bytes. Short ones pack the first two in 4."""
-    while True:
-        kind, size = struct.unpack_from(order + "2I", content)
-        first, size = (4, kind >> 16) if kind >> 16 else (8, size)
-        yield content[first : first + size]
-        content = content[first + size + -(first + size) % 8 :]
 
 
 def read_mat(path: Path, names: list[str]) -> dict[str, Any]:

@@ -10,7 +10,8 @@ from slep._core.features import features_of
 from slep._core.labels import check_order, is_pandas, row_labels
 from slep._core.types import Array, Indices
 from slep._ext.core.arguments import finite_array, real_array
-from slep.genetics.genotypes import Genotypes, column_blocks
+from slep.genetics.genotypes import Genotypes
+from slep.genetics.packing import column_blocks
 
 # Sums of the squares of larger entries overflow.
 LARGEST = 1e150

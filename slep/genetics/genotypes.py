@@ -1,11 +1,9 @@
 """A matrix of allele counts at two bits an entry."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.sparse.linalg import LinearOperator
 
 from slep._core.features import Features, find
@@ -14,16 +12,7 @@ from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import nonnegative, real_array
 from slep._ext.designs import genotypes as compiled
 from slep.genetics.markers import Markers, as_text
-
-MISSING = 3
-# The entries that are unpacked at a time.
-BLOCK = 2**21
-
-
-def column_blocks(m: int, n: int) -> Iterator[Indices]:
-    """The indices of n columns of m entries, a few at a time."""
-    width = max(1, BLOCK // max(m, 1))
-    return (np.arange(first, min(first + width, n)) for first in range(0, n, width))
+from slep.genetics.packing import MISSING, column_blocks, pack, pack_rows, unpack_rows
 
 
 class Genotypes(LinearOperator):
@@ -104,7 +93,7 @@ class Genotypes(LinearOperator):
     def _as(self, markers: Markers, columns: Indices, coding: Array | None) -> "Genotypes":
         """These columns as counts of the alleles of `markers`; by default with their own means."""
         swapped = markers.swapped_in(self.markers[columns])
-        codes, present = self._codes[columns], _pack(np.ones((1, len(self)), np.uint8))
+        codes, present = self._codes[columns], pack_rows(np.ones((1, len(self)), np.uint8))
         # The codes 0 and 2 trade places: the high bit flips where the low bit is clear.
         codes[swapped] ^= (~codes[swapped] & present) << 1
         if coding is None:
@@ -116,7 +105,7 @@ class Genotypes(LinearOperator):
         """How many samples have each of the codes 1, 2 and 3. The padding has code 0."""
         tallies = np.empty((3, self.shape[1]), np.intp)
         for index in column_blocks(*self.shape):
-            codes = _unpack(self._codes[index])
+            codes = unpack_rows(self._codes[index])
             for code in (1, 2, MISSING):
                 tallies[code - 1, index] = (codes == code).view(np.uint8).sum(1, dtype=np.uint32)
         return tallies
@@ -170,7 +159,9 @@ class Genotypes(LinearOperator):
         codes = self._codes[columns]
         if not np.array_equal(rows, np.arange(self.shape[0])):
             blocks = column_blocks(self.shape[0], len(columns))
-            codes = np.concatenate([_pack(_unpack(codes[i]).take(rows, axis=1)) for i in blocks])
+            codes = np.concatenate(
+                [pack_rows(unpack_rows(codes[i]).take(rows, axis=1)) for i in blocks]
+            )
         return self.packed(codes, self.markers[columns], self.samples[rows], self._coding[columns])
 
     def toarray(self, columns: Any = slice(None)) -> Array:
@@ -238,35 +229,6 @@ class MarkerFeatures(Features):
         needed = set(ours.name[used].tolist())
         here, there = ours.called(needed), theirs.called(needed)
         return there[find(*ours[here].keys_beside(theirs[there]), here.searchsorted(used), name)]
-
-
-def pack(blocks: Iterable[Any]) -> NDArray[np.uint8]:
-    """One row of bytes a marker, from blocks of samples x markers."""
-    return np.concatenate([_pack(_encode(block).T) for block in blocks])
-
-
-def _encode(counts: Any) -> NDArray[np.uint8]:
-    values = np.ma.getdata(counts)
-    called = (values >= 0) & ~np.ma.getmask(counts)
-    with np.errstate(invalid="ignore"):
-        codes = values.astype(np.uint8)
-    if (wrong := called & ((codes > 2) | (codes != values))).any():
-        raise ValueError(
-            f"counts holds {values[wrong][0]:g}; a call must be 0, 1 or 2, or NaN or negative if "
-            "it is missing. Give fractional dosages to slep as a plain array"
-        )
-    return codes * called | ~called * np.uint8(MISSING)
-
-
-def _pack(codes: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    """Quarter q of each row goes to bits 2q and 2q + 1, so that unpacking vectorises."""
-    padded = np.pad(codes, ((0, 0), (0, -codes.shape[1] % 4)))
-    a, b, c, d = np.split(padded, 4, axis=1)
-    return np.ascontiguousarray(a + b * 4 + c * 16 + d * 64, np.uint8)
-
-
-def _unpack(packed: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    return np.hstack([packed >> shift & 3 for shift in (0, 2, 4, 6)], dtype=np.uint8)
 
 
 def _labels(given: Any, default: Any, name: str, kind: type) -> Any:

@@ -7,8 +7,9 @@ import numpy as np
 from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import real_array, switch, vector
 from slep.genetics.columns import as_columns, check_markers, unit_columns
-from slep.genetics.genotypes import Genotypes, column_blocks
+from slep.genetics.genotypes import Genotypes
 from slep.genetics.markers import as_text
+from slep.genetics.packing import column_blocks
 from slep.penalties import Tree
 
 THRESHOLDS = (0.01, 0.1, 0.5)

@@ -13,7 +13,7 @@ from slep._ext.core.arguments import finite_array
 from slep.genetics import relatedness
 from slep.genetics.cohorts import Cohort, cohorts, read_covariates
 from slep.genetics.columns import as_columns, dense, means_and_scales
-from slep.genetics.genotypes import column_blocks
+from slep.genetics.packing import column_blocks
 from slep.genetics.relatedness import Spectrum, kinship_factor, read_kinship
 from slep.genetics.whitening import Whitener
 

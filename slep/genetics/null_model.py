@@ -1,6 +1,5 @@
 """The mixed model without markers, which estimates δ (Rakitsch et al., 2013)."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
@@ -12,14 +11,8 @@ from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import switch
 from slep.genetics.cohorts import Cohort, cohorts, read_covariates
 from slep.genetics.columns import check_rows, check_size, read_traits
+from slep.genetics.delta_search import best_deltas
 from slep.genetics.relatedness import Spectrum, read_kinship
-
-# The values of log δ that are scanned, for a kinship of mean diagonal 1.
-GRID = np.linspace(-10, 10, 101)
-# A gain in log-likelihood below this may be rounding, and is no evidence of heritability.
-FLAT = 1e-6
-# Each step of a golden-section search keeps this share. These steps leave 1e-7 of log δ.
-GOLDEN, STEPS = (5**0.5 - 1) / 2, 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +65,7 @@ class Sharing(NamedTuple):
         return cls(delta or variance, variance)
 
 
-class _Terms:
+class _CohortLikelihood:
     """What a cohort's likelihood needs at any δ. H is K + δI, and B the basis of the covariates."""
 
     def __init__(self, cohort: Cohort, reml: bool) -> None:
@@ -123,23 +116,23 @@ class Likelihood:
     """The negative log-likelihood as a function of δ, with α and the variances at their best."""
 
     def __init__(self, parts: list[Cohort], reml: bool, shared: Sharing) -> None:
-        self.terms, self.shared = [_Terms(part, reml) for part in parts], shared
+        self.cohorts, self.shared = [_CohortLikelihood(part, reml) for part in parts], shared
         self.count = sum(len(part.traits) for part in parts)
         self.kappa, self.freedom = np.empty((2, self.count))
-        for terms in self.terms:
-            self.kappa[terms.traits] = terms.trace / terms.size
-            self.freedom[terms.traits] = terms.freedom
+        for cohort in self.cohorts:
+            self.kappa[cohort.traits] = cohort.trace / cohort.size
+            self.freedom[cohort.traits] = cohort.freedom
         if shared.delta:
-            self.kappa[:] = sum(t.trace for t in self.terms) / sum(t.size for t in self.terms)
+            self.kappa[:] = sum(t.trace for t in self.cohorts) / sum(t.size for t in self.cohorts)
 
     def __call__(self, delta: float | Array) -> tuple[float, Array]:
         """It and each trait's variance, at one δ or at one per trait."""
         squares, determinants = np.empty((2, self.count))
         given = np.atleast_1d(delta)
-        for terms in self.terms:
-            deltas = given if len(given) == 1 else given[terms.traits]
-            squares[terms.traits] = terms.quadratic(deltas)
-            determinants[terms.traits] = terms.log_determinant(deltas)
+        for cohort in self.cohorts:
+            deltas = given if len(given) == 1 else given[cohort.traits]
+            squares[cohort.traits] = cohort.quadratic(deltas)
+            determinants[cohort.traits] = cohort.log_determinant(deltas)
         used, variances = squares > 0, squares / self.freedom
         if self.shared.variance and used.any():
             variances[:] = squares.sum() / self.freedom[used].sum()
@@ -162,53 +155,15 @@ class Likelihood:
 
     def best(self) -> NullFit:
         if self.shared.delta:
-            return self.estimates(*_search(self._total, self.kappa[0]))
+            return self.estimates(*best_deltas(self._total, self.kappa[0]))
         deltas, limits = np.empty(self.count), np.empty(self.count, bool)
-        for terms in self.terms:
-            kappa = self.kappa[terms.traits[0]]
-            deltas[terms.traits], limits[terms.traits] = _search(terms.nll, kappa)
+        for cohort in self.cohorts:
+            kappa = self.kappa[cohort.traits[0]]
+            deltas[cohort.traits], limits[cohort.traits] = best_deltas(cohort.nll, kappa)
         return self.estimates(deltas, limits)
 
     def _total(self, deltas: Array, _which: Indices | slice) -> Array:
         return np.array([self(delta)[0] for delta in deltas])
-
-
-def _search(
-    nll: Callable[[Array, Indices | slice], Array], kappa: float
-) -> tuple[Array, NDArray[np.bool_]]:
-    """The best δ of each of some likelihoods, and whether it is at a limit.
-
-    `nll` takes values of δ and the likelihoods that they are for. Each local minimum of a scan is
-    refined, all at once: with 300 traits that takes a fifth of the time of SciPy's scalar search.
-    """
-    if kappa == 0:
-        return np.ones(1), np.zeros(1, bool)
-    scans = np.array([nll(delta, slice(None)) for delta in kappa * np.exp(GRID[:, None])]).T
-    padded = np.pad(scans, ((0, 0), (1, 1)), constant_values=np.inf)
-    dips = (scans < padded[:, :-2]) & (scans <= padded[:, 2:])
-    which, places = np.nonzero(dips & (np.ptp(scans, axis=1, keepdims=True) > FLAT))
-    costs, points = np.where(dips, scans, np.inf), np.tile(GRID, (len(scans), 1))
-    if len(which):
-        low, high = GRID[np.clip([places - 1, places + 1], 0, len(GRID) - 1)]
-        found = _golden_section(lambda x: nll(kappa * np.exp(x), which), low, high)
-        points[which, places], costs[which, places] = found
-    costs = np.column_stack([scans[:, -1] - FLAT, scans[:, 0], costs])
-    points = np.column_stack([np.tile(GRID[[-1, 0]], (len(scans), 1)), points])
-    best = points[np.arange(len(scans)), costs.argmin(axis=1)]
-    return kappa * np.exp(best), np.abs(best) > GRID[-1] - 1e-4
-
-
-def _golden_section(cost: Callable[[Array], Array], near: Array, far: Array) -> tuple[Array, Array]:
-    """A local minimiser between each pair of ends, and its cost. It stays closer to `near`."""
-    best = far + GOLDEN * (near - far)
-    least = cost(best)
-    for _ in range(STEPS):
-        trial = near + GOLDEN * (far - near)
-        costs = cost(trial)
-        gains = costs < least
-        near, far = np.where(gains, best, trial), np.where(gains, far, near)
-        best, least = np.where(gains, trial, best), np.minimum(costs, least)
-    return best, least
 
 
 def null_fit(

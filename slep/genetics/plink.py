@@ -11,8 +11,9 @@ import numpy as np
 from slep._core.extras import require
 from slep._core.types import Indices
 from slep._core.warnings import warn_caller
-from slep.genetics.genotypes import Genotypes, column_blocks, pack
+from slep.genetics.genotypes import Genotypes
 from slep.genetics.markers import Markers
+from slep.genetics.packing import column_blocks, pack
 
 # The names under which bed-reader takes the columns of a .fam file and of a .bim file.
 FAM = ("fid", "iid", "father", "mother", "sex", "pheno")

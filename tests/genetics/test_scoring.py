@@ -10,7 +10,7 @@ import pytest
 import slep
 from slep.estimators import SparseRegressor
 from slep.genetics import Genotypes, Markers
-from slep.genetics.genotypes import pack
+from slep.genetics.packing import pack
 from slep.penalties import L1, Group
 
 N = 12

@@ -6,7 +6,7 @@ import pytest
 import slep
 from benchmarks.genetics import baselines, recipes
 from slep import genetics
-from slep.genetics import screening
+from slep.genetics import hierarchy
 from slep.penalties import L1, Tree
 
 RATIOS = np.geomspace(0.6, 0.45, 6)
@@ -77,9 +77,9 @@ def test_from_an_exact_solution_the_ball_is_the_papers():
 
 @pytest.mark.parametrize("exact", [0, 3, 256])
 def test_spectral_norms_are_never_too_small(exact, monkeypatch):
-    monkeypatch.setattr(screening, "LARGEST_EXACT", exact)
+    monkeypatch.setattr(hierarchy, "LARGEST_EXACT", exact)
     _, X, _, penalty = random_problem(1)
-    norms = screening.Hierarchy(penalty, 48).spectral_norms(X[0], np.zeros(48), np.ones(48))
+    norms = hierarchy.Hierarchy(penalty, 48).spectral_norms(X[0], np.zeros(48), np.ones(48))
     ratios = norms / [np.linalg.norm(X[0][:, group], 2) for group in penalty.groups]
     assert ratios.min() >= 1
     np.testing.assert_allclose(ratios[penalty.groups.sizes <= exact], 1)

@@ -8,7 +8,7 @@ from scipy.cluster import hierarchy
 
 import slep
 from slep import genetics
-from slep.genetics import Genotypes, genotypes, graphs
+from slep.genetics import Genotypes, graphs, packing
 
 
 def weighted_sets(penalty):
@@ -17,7 +17,7 @@ def weighted_sets(penalty):
 
 
 def test_a_run_ends_where_r_squared_falls_short_or_the_chromosome_ends(imputed, rng, monkeypatch):
-    monkeypatch.setattr(genotypes, "BLOCK", 500)
+    monkeypatch.setattr(packing, "BLOCK", 500)
     imputed[:, 20] = 0.1
     with np.errstate(invalid="ignore"):
         squares = np.nan_to_num(pd.DataFrame(imputed).corr().to_numpy().diagonal(1) ** 2)
