@@ -18,7 +18,7 @@ from slep._core.matrices import canonical
 from slep._core.types import Array
 from slep._ext.core.arguments import nonnegative, switch
 from slep.penalties import L1
-from slep.selection.model import by_position, class_weights, is_by_class, named, rebuilt_path
+from slep.selection.fitter import by_position, class_weights, is_by_class, named, rebuilt_path
 from slep.solve import Fit, Path
 from slep.solve.samples import distinct_classes
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from slep._ext.core.arguments import nonnegative
 from slep.estimators.base import Classifier, Linear, Regressor
-from slep.selection.data import Data
-from slep.selection.model import Model
+from slep.selection.fitter import PathFitter
+from slep.selection.pool import SamplePool
 
 
 @dataclass(eq=False, repr=False)
@@ -23,11 +23,11 @@ class _AtOneAlpha(Linear):
         A, y, weights, penalty, class_weight, solver = map(
             options.pop, ("A", "y", "sample_weight", "penalty", "class_weight", "solver")
         )
-        data = Data(A, y, self._loss == "logistic", weights)
+        pool = SamplePool(A, y, self._loss == "logistic", weights)
         alphas = np.array([nonnegative(self.alpha, "alpha")])
-        fit = Model(data, penalty, alphas, self.relative, class_weight, solver, options).fit(None)[
-            0
-        ]
+        fit = PathFitter(pool, penalty, alphas, self.relative, class_weight, solver, options).fit(
+            None
+        )[0]
         self._keep(fit)
         self.alpha_ = fit.lam
         return self

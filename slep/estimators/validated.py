@@ -16,9 +16,9 @@ from slep._core.types import Array, Indices
 from slep._core.warnings import warn_caller
 from slep.estimators.base import Classifier, Linear, Regressor
 from slep.selection import cross_validate
-from slep.selection.data import Data
+from slep.selection.curve import check_choice
+from slep.selection.pool import SamplePool
 from slep.selection.scores import Score, is_known
-from slep.selection.validation import check_choice
 from slep.solve import Path
 
 
@@ -83,11 +83,11 @@ class _Scorer(Score):
                 "but the held-out scores are not"
             )
 
-    def __call__(self, data: Data, rows: Indices, fits: Path) -> Array:
-        X, y, fitted, scores = data.A[rows], data.y[rows], copy(self.estimator), []
-        if data.classes is not None:
-            y = fitted.classes_[data.classes[rows]]
-        weights = self.weights_of(data, rows) if self.is_weighted else {}
+    def __call__(self, pool: SamplePool, rows: Indices, fits: Path) -> Array:
+        X, y, fitted, scores = pool.A[rows], pool.y[rows], copy(self.estimator), []
+        if pool.classes is not None:
+            y = fitted.classes_[pool.classes[rows]]
+        weights = self.weights_of(pool, rows) if self.is_weighted else {}
         for fit in fits:
             fitted._keep(fit)
             scores.append(self.scorer(fitted, X, y, **weights))

@@ -1,9 +1,10 @@
 """Which lambda and which features: cross-validation, stability selection and Bolasso."""
 
 from slep.selection.bounds import error_bound, q_for, threshold_for
+from slep.selection.curve import CrossValidation
 from slep.selection.frequencies import Stability
 from slep.selection.stability import stability_selection
-from slep.selection.validation import CrossValidation, cross_validate
+from slep.selection.validation import cross_validate
 
 __all__ = [
     "CrossValidation",

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from slep._core.types import Array
 from slep.penalties import Penalty
-from slep.selection.model import Model
+from slep.selection.fitter import PathFitter
 from slep.selection.residuals import Residuals
 from slep.solve import Fit, Path
 
@@ -30,14 +30,16 @@ KEPT_OUT = 1e6
 NEGLIGIBLE = 1e-3
 
 
-def decades_to_add(model: Model, fits: Path, cost: Array, margin: float, per_decade: float) -> int:
+def decades_to_add(
+    fitter: PathFitter, fits: Path, cost: Array, margin: float, per_decade: float
+) -> int:
     """`fits` is the path on all rows, and `cost` its mean held-out score, lower being better.
 
     `margin` is the standard error of the best, and the grid has `per_decade` lambdas per decade.
     """
     if not fits.lambda_max or fits.lambdas[-1] <= LEAST_RATIO * fits.lambda_max:
         return 0
-    residuals, earlier = Residuals(model, fits), -1 - math.ceil(per_decade / 2)
+    residuals, earlier = Residuals(fitter, fits), -1 - math.ceil(per_decade / 2)
     deviance = residuals.deviance(-1)
     if deviance <= UNEXPLAINED * residuals.deviance(0):
         return 0
@@ -50,7 +52,7 @@ def decades_to_add(model: Model, fits: Path, cost: Array, margin: float, per_dec
     columns = residuals.columns()
     gradients, level = columns.gradients, columns.gradients[used].max()
     may_enter = (columns.evidence > NEGLIGIBLE) & (gradients < KEPT_OUT * level)
-    out = model.penalty.excluded(len(used)) if isinstance(model.penalty, Penalty) else None
+    out = fitter.penalty.excluded(len(used)) if isinstance(fitter.penalty, Penalty) else None
     if out is not None:
         may_enter[out] = False
     is_small = SMALL_SCALE * columns.spreads < np.median(columns.spreads[used])

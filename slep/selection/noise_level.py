@@ -16,9 +16,9 @@ import numpy as np
 
 from slep._core.extras import require
 from slep._core.types import Array, Indices
-from slep.selection.data import Data
 from slep.selection.draws import Sampler
-from slep.selection.model import Model
+from slep.selection.fitter import PathFitter
+from slep.selection.pool import SamplePool
 from slep.selection.workers import Workers
 
 # The half-samples that are permuted.
@@ -40,12 +40,14 @@ class _Probe(NamedTuple):
     entries: Array
 
 
-def lambdas_above_noise(model: Model, count: int, sampler: Sampler, workers: Workers) -> Array:
+def lambdas_above_noise(
+    fitter: PathFitter, count: int, sampler: Sampler, workers: Workers
+) -> Array:
     """From the usual lambda_max of a half-sample down to where permuted ones begin to agree."""
     sampler = deepcopy(sampler)  # the runs draw the same halves with this path as with a given one
     seeds = sampler.rng.integers(2**63, size=PERMUTATIONS).tolist()
     draws = zip(sampler.halves(PERMUTATIONS, paired=True), seeds, strict=True)
-    job = partial(_probe, replace(model, lambdas=_SHARES, relative=True), sampler.unit_of_row)
+    job = partial(_probe, replace(fitter, lambdas=_SHARES, relative=True), sampler.unit_of_row)
     probes: list[_Probe] = []
     if callable(workers.progress):  # it counts the runs
         workers = replace(workers, progress=False)
@@ -74,13 +76,13 @@ def _ranks(labels: Indices) -> Indices:
     return np.argsort(order) - np.searchsorted(labels[order], labels)
 
 
-def _probe(model: Model, groups: Indices | None, draw: tuple[Indices, int]) -> _Probe:
+def _probe(fitter: PathFitter, groups: Indices | None, draw: tuple[Indices, int]) -> _Probe:
     rows, seed = draw
-    null = replace(model, lambdas=_SHARES[:1]).fit(rows)
+    null = replace(fitter, lambdas=_SHARES[:1]).fit(rows)
     if hasattr(null, "held_out"):  # on its training rows a random effect would fit the noise too
-        rows = np.setdiff1d(np.arange(model.data.m), rows)
-    fitted = model.data.predictions(null, rows)[0]
-    fits = _permuted(model, rows, fitted, groups, np.random.default_rng(seed)).fit(rows)
+        rows = np.setdiff1d(np.arange(fitter.pool.m), rows)
+    fitted = fitter.pool.predictions(null, rows)[0]
+    fits = _permuted(fitter, rows, fitted, groups, np.random.default_rng(seed)).fit(rows)
     coef, k = fits.nonzeros, math.prod(fits.coef_shape[1:])
     features, places = np.unique(coef.indices // k, return_index=True)
     steps = np.searchsorted(coef.indptr, places, "right") - 1
@@ -90,26 +92,30 @@ def _probe(model: Model, groups: Indices | None, draw: tuple[Indices, int]) -> _
 
 
 def _permuted(
-    model: Model, rows: Indices, fitted: Array, groups: Indices | None, rng: np.random.Generator
-) -> Model:
+    fitter: PathFitter,
+    rows: Indices,
+    fitted: Array,
+    groups: Indices | None,
+    rng: np.random.Generator,
+) -> PathFitter:
     """The model, with responses on these rows that no penalised feature explains.
 
     What the intercepts and unpenalised features have `fitted` stays: a quantity has only its
     residuals moved (Freedman and Lane, 1983). Each response takes its weight along.
     """
-    data, weights = copy(model.data), model.weights(rows)
-    is_logistic = model.options["loss"] == "logistic"
+    pool, weights = copy(fitter.pool), fitter.weights(rows)
+    is_logistic = fitter.options["loss"] == "logistic"
     places = np.arange(len(rows))
     if weights is not None:
         places = np.flatnonzero(weights[rows].reshape(len(rows), -1).any(axis=1))
     rows, fitted = rows[places], fitted[places]
     odds = fitted.reshape(len(rows), -1)[:, 0] if is_logistic else np.zeros(len(rows))
-    donors = _donors(data, rows, rows if groups is None else groups[rows], odds, rng)
-    data.y = _moved(data.y, rows, donors)
+    donors = _donors(pool, rows, rows if groups is None else groups[rows], odds, rng)
+    pool.y = _moved(pool.y, rows, donors)
     if not is_logistic:
-        data.y[rows] += fitted - fitted[donors]
-    data.weights = None if weights is None else _moved(weights, rows, donors)
-    return replace(model, data=data, class_weight=None)
+        pool.y[rows] += fitted - fitted[donors]
+    pool.weights = None if weights is None else _moved(weights, rows, donors)
+    return replace(fitter, pool=pool, class_weight=None)
 
 
 def _moved(values: Array, rows: Indices, donors: Indices) -> Array:
@@ -119,14 +125,14 @@ def _moved(values: Array, rows: Indices, donors: Indices) -> Array:
 
 
 def _donors(
-    data: Data, rows: Indices, units: Indices, odds: Array, rng: np.random.Generator
+    pool: SamplePool, rows: Indices, units: Indices, odds: Array, rng: np.random.Generator
 ) -> Indices:
     """For each row, the place among the rows of its new response, which is in the same task."""
-    cuts = np.searchsorted(rows, data.starts[1:-1])
+    cuts = np.searchsorted(rows, pool.starts[1:-1])
     donors = np.arange(len(rows))
     for task in np.split(donors.copy(), cuts):
         donors[task] = task[_swapped(units[task], odds[task], rng)]
-        before, after = (np.ptp(data.targets[rows[own]], axis=0) for own in (task, donors[task]))
+        before, after = (np.ptp(pool.targets[rows[own]], axis=0) for own in (task, donors[task]))
         if np.any((before > 0) & (after == 0)):  # groups of unequal size have lost a rare class
             donors[task] = rng.permutation(task)
     return donors

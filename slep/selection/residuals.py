@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from slep._core.types import Array
 from slep._ext.designs.design import Design
-from slep.selection.model import Model
+from slep.selection.fitter import PathFitter
 from slep.selection.scores import LOGISTIC, SQUARES
 from slep.solve import Path
 from slep.solve.samples import read_samples
@@ -25,19 +25,19 @@ ITERATIONS = 50
 class Residuals:
     """Of a path on all rows. Vectors have one entry per row and task; the others are n x k."""
 
-    def __init__(self, model: Model, fits: Path) -> None:
-        data, weights = model.data, model.weights(None)
-        self.fits, self.intercept = fits, bool(model.options["intercept"])
-        self.is_logistic = model.options["loss"] == "logistic"
-        self.is_one_sided = bool(model.options.get("nonnegative"))
-        given = None if weights is None else data.as_given(weights)
+    def __init__(self, fitter: PathFitter, fits: Path) -> None:
+        pool, weights = fitter.pool, fitter.weights(None)
+        self.fits, self.intercept = fits, bool(fitter.options["intercept"])
+        self.is_logistic = fitter.options["loss"] == "logistic"
+        self.is_one_sided = bool(fitter.options.get("nonnegative"))
+        given = None if weights is None else pool.as_given(weights)
         samples = self.samples = read_samples(
-            data.A, data.as_given(data.targets), given, None, False
+            pool.A, pool.as_given(pool.targets), given, None, False
         )
         self.weights = samples.weights / samples.weights.sum()
-        share = packed_share(data.A, samples.matrix)
+        share = packed_share(pool.A, samples.matrix)
         self.design = Design(samples.matrix, samples.starts, samples.shared, share)
-        self.own = data.predictions(fits, np.arange(data.m)) if hasattr(fits, "held_out") else None
+        self.own = pool.predictions(fits, np.arange(pool.m)) if hasattr(fits, "held_out") else None
 
     def _predictions(self, i: int) -> Array:
         if self.own is not None:
@@ -51,7 +51,7 @@ class Residuals:
         measure = (LOGISTIC["deviance"] if self.is_logistic else SQUARES["mse"]).function
         return float(measure(self.samples.y, self._predictions(i), self.weights))
 
-    def columns(self) -> "Columns":
+    def columns(self) -> "ColumnEvidence":
         means, curvatures = self._predictions(-1), self.weights
         if self.is_logistic:
             means = expit(means)
@@ -64,7 +64,7 @@ class Residuals:
             units = Units(self.samples, self.intercept, True)
             assert units.column_scale is not None
             design, scales, remaining = units.design, units.column_scale.T, np.ones(1)
-        return Columns(design, remaining, 1 / scales, pull, curvatures, self.is_one_sided)
+        return ColumnEvidence(design, remaining, 1 / scales, pull, curvatures, self.is_one_sided)
 
     def _probed_scales(self) -> Array:
         """1 / spread for an operator: the variance of a column's product with noise is its own."""
@@ -78,7 +78,7 @@ class Residuals:
         return 1 / np.sqrt(np.where(variances > 0, variances, 1))
 
 
-class Columns:
+class ColumnEvidence:
     """How the columns stand to the residuals of one fit. The design times `scales` is standardised.
 
     Attributes:

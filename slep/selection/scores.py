@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import expit
 
 from slep._core.types import Array, Indices
-from slep.selection.data import Data
+from slep.selection.pool import SamplePool
 from slep.solve import Path
 
 
@@ -127,12 +127,12 @@ class Score(ABC):
     greater_is_better = True
 
     @abstractmethod
-    def __call__(self, data: Data, rows: Indices, fits: Path) -> Array: ...
+    def __call__(self, pool: SamplePool, rows: Indices, fits: Path) -> Array: ...
 
     @staticmethod
-    def weights_of(data: Data, rows: Indices) -> dict[str, Array]:
+    def weights_of(pool: SamplePool, rows: Indices) -> dict[str, Array]:
         """The keywords for a function that need not take sample_weight unless it is given."""
-        return {} if data.weights is None else {"sample_weight": data.weights[rows]}
+        return {} if pool.weights is None else {"sample_weight": pool.weights[rows]}
 
 
 def read_score(scoring: Any, greater_is_better: bool | None, logistic: bool) -> Score:
@@ -153,10 +153,10 @@ class _Own(Score):
         self.greater_is_better = greater_is_better
         self.function, self.name = function, getattr(function, "__name__", "score")
 
-    def __call__(self, data: Data, rows: Indices, fits: Path) -> Array:
-        y, weights = data.y[rows], self.weights_of(data, rows)
+    def __call__(self, pool: SamplePool, rows: Indices, fits: Path) -> Array:
+        y, weights = pool.y[rows], self.weights_of(pool, rows)
         return np.array(
-            [float(self.function(y, p, **weights)) for p in data.predictions(fits, rows)]
+            [float(self.function(y, p, **weights)) for p in pool.predictions(fits, rows)]
         )
 
 
@@ -175,14 +175,14 @@ class _Named(Score):
         self.sign = -1 if self.name.startswith("neg_") else 1
         self.greater_is_better = self.sign < 0 or self.measure.greater_is_better
 
-    def __call__(self, data: Data, rows: Indices, fits: Path) -> Array:
-        weights = np.ones(len(rows)) if data.weights is None else data.weights[rows]
-        targets = data.targets[rows].reshape(len(rows), -1)
+    def __call__(self, pool: SamplePool, rows: Indices, fits: Path) -> Array:
+        weights = np.ones(len(rows)) if pool.weights is None else pool.weights[rows]
+        targets = pool.targets[rows].reshape(len(rows), -1)
         weights = np.broadcast_to(weights.reshape(len(rows), -1), targets.shape)
-        predictions = data.predictions(fits, rows).reshape(len(fits), *targets.shape)
-        if data.classes is not None and targets.shape[1] > 1 and self.measure.function in _VOTES:
-            return self._of_classes(data.classes[rows], predictions, weights.sum(axis=1))
-        cuts, values, shares = np.searchsorted(rows, data.starts), [], []
+        predictions = pool.predictions(fits, rows).reshape(len(fits), *targets.shape)
+        if pool.classes is not None and targets.shape[1] > 1 and self.measure.function in _VOTES:
+            return self._of_classes(pool.classes[rows], predictions, weights.sum(axis=1))
+        cuts, values, shares = np.searchsorted(rows, pool.starts), [], []
         for task in map(slice, cuts[:-1], cuts[1:]):
             for column, own in enumerate(weights[task].T):
                 if share := own.sum():

@@ -9,11 +9,11 @@ import numpy as np
 
 from slep._core.limits import lambda_count, resample_count
 from slep._core.types import ArrayLike, Indices, MatrixLike
-from slep.selection.data import Data
 from slep.selection.draws import Sampler
+from slep.selection.fitter import PathFitter, rebuilt_path
 from slep.selection.frequencies import Stability, Supports, Survey
-from slep.selection.model import Model, rebuilt_path
 from slep.selection.noise_level import lambdas_above_noise
+from slep.selection.pool import SamplePool
 from slep.selection.standardizing import standardizing_as_suits, suits_standardizing
 from slep.selection.workers import Workers
 from slep.solve import Path, path
@@ -75,9 +75,9 @@ def stability_selection(
         A Stability, with selected, scores, frequencies, q and error_bound.
     """
     workers = Workers("stability_selection", n_jobs, progress)
-    data = Data(A, y, loss == "logistic", sample_weight)
+    pool = SamplePool(A, y, loss == "logistic", sample_weight)
     n_runs = resample_count(n_runs, "n_runs")
-    survey = Survey(data.n, n_runs, threshold, score, max_features, false_positives, pairs)
+    survey = Survey(pool.n, n_runs, threshold, score, max_features, false_positives, pairs)
     n_lambdas = lambda_count(n_lambdas, "n_lambdas")
     ends_at_noise = lambdas is None and min_ratio is None
     lambdas, relative = read_grid(
@@ -85,27 +85,27 @@ def stability_selection(
     )
     order = np.argsort(-lambdas, kind="stable")
     if standardize is None:
-        standardize = suits_standardizing(data.A, penalty)
+        standardize = suits_standardizing(pool.A, penalty)
         if solver is path and callable(penalty):
             solver = partial(standardizing_as_suits, rebuilt_path)
     options |= {"loss": loss, "intercept": intercept, "tol": tol, "standardize": standardize}
-    model = Model(data, penalty, lambdas[order], relative, class_weight, solver, options)
-    sampler = Sampler(data.strata, random_state, data.read_groups(groups))
+    fitter = PathFitter(pool, penalty, lambdas[order], relative, class_weight, solver, options)
+    sampler = Sampler(pool.strata, random_state, pool.read_groups(groups))
     if ends_at_noise:
-        lambdas, relative = lambdas_above_noise(model, n_lambdas, sampler, workers), False
-        model = replace(model, lambdas=lambdas, relative=relative)
+        lambdas, relative = lambdas_above_noise(fitter, n_lambdas, sampler, workers), False
+        fitter = replace(fitter, lambdas=lambdas, relative=relative)
     return survey.run(
-        partial(_supports, model, {} if survey.most is None else {"max_features": survey.most}),
-        len(data.blocks) * data.y.size // data.m,
+        partial(_supports, fitter, {} if survey.most is None else {"max_features": survey.most}),
+        len(pool.blocks) * pool.y.size // pool.m,
         lambdas.copy(),
         order,
         sampler,
         workers,
         relative=relative,
-        feature_names=data.feature_names,
+        feature_names=pool.feature_names,
     )
 
 
-def _supports(model: Model, cut: dict[str, int], rows: Indices) -> Supports:
-    coef = model.fit(rows, **cut).nonzeros
+def _supports(fitter: PathFitter, cut: dict[str, int], rows: Indices) -> Supports:
+    coef = fitter.fit(rows, **cut).nonzeros
     return Supports(coef.indptr, coef.indices)

@@ -5,7 +5,7 @@ from typing import Any
 
 from slep._core.matrices import as_matrix
 from slep._core.types import Array, MatrixLike
-from slep.selection.data import is_operator, take_rows
+from slep.selection.rows import is_operator, take_rows
 from slep.solve import Path
 from slep.solve.samples import is_task_list
 

@@ -9,8 +9,9 @@ import scipy.sparse
 from slep._core.names import TOOLBOX
 from slep._core.types import Array, ArrayLike, Indices, MatrixLike, OptsLike
 from slep._ext.core.arguments import finite_array, number
-from slep.selection.data import check_strata, product, shareable, take_rows
 from slep.selection.draws import Sampler, strata_of
+from slep.selection.pool import check_strata
+from slep.selection.rows import product, shareable, take_rows
 from slep.selection.workers import Workers
 from slep.toolbox.engine.functions import Solver
 from slep.toolbox.engine.inputs import Inputs, Layout

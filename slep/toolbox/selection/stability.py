@@ -11,8 +11,8 @@ from scipy.sparse.linalg import LinearOperator, lsqr
 
 from slep._core.limits import resample_count
 from slep._core.types import Array, ArrayLike, Indices, MatrixLike, OptsLike
-from slep.selection.data import is_operator
 from slep.selection.frequencies import Stability, Supports, Survey, check_rule
+from slep.selection.rows import is_operator
 from slep.toolbox.engine.options import as_text
 from slep.toolbox.engine.structs import Struct
 from slep.toolbox.selection.named_solver import RESAMPLING_FIELDS, Method, Subproblem

@@ -4,17 +4,14 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-import scipy.sparse
-from scipy.sparse.linalg import aslinearoperator
 
 from slep._core.features import matched, names_in
 from slep._core.labels import check_order, label_array, row_labels
-from slep._core.matrices import as_matrix, canonical
 from slep._core.types import Array, Indices, MatrixLike
-from slep._ext.core.arguments import finite_array, real_array
-from slep._ext.core.small import gathered
+from slep._ext.core.arguments import finite_array
 from slep._ext.designs.narrow import KINDS
 from slep.selection.draws import codes, strata_of
+from slep.selection.rows import is_sparse, product, shareable
 from slep.solve import Path
 from slep.solve.samples import (
     check_pairing,
@@ -26,7 +23,7 @@ from slep.solve.samples import (
 )
 
 
-class Data:
+class SamplePool:
     """`blocks` has one matrix a task, and `y` and `weights` one row a sample.
 
     Under the logistic loss, `targets` is y as 0 and 1, and `classes` numbers each sample's class
@@ -116,36 +113,6 @@ class Data:
         return scores.swapaxes(0, 1)
 
 
-def shareable(A: MatrixLike) -> MatrixLike:
-    """A in a form that no fit needs to convert again. Each fit checks that it is finite."""
-    if is_sparse(A):
-        as_matrix(A)
-        A = canonical(A.tocsc()).astype(np.float64, copy=False)
-    elif not is_operator(A):
-        A = real_array(A, "A")
-        A = A if A.flags.forc else np.ascontiguousarray(A)
-    if len(A.shape) != 2 or A.shape[0] == 0:
-        raise ValueError(
-            f"A has shape {A.shape}; it must be samples x features, with at least one sample"
-        )
-    return A
-
-
-def is_sparse(A: MatrixLike) -> bool:
-    return scipy.sparse.issparse(A)
-
-
-def is_operator(A: MatrixLike) -> bool:
-    return hasattr(A, "matvec") or hasattr(A, "compiled_matrix")
-
-
-def take_rows(A: MatrixLike, rows: Indices) -> MatrixLike:
-    if not hasattr(A, "__getitem__"):
-        picker = scipy.sparse.identity(A.shape[0], format="csr")[rows]
-        return aslinearoperator(picker) @ aslinearoperator(A)
-    return gathered(A, rows) if type(A) is np.ndarray else A[rows]
-
-
 def rows_by_task(rows: Indices, starts: Indices) -> list[Indices]:
     """Ascending row numbers, counted anew in each task."""
     cuts = pairwise(np.searchsorted(rows, starts))
@@ -160,15 +127,6 @@ def check_strata(strata: Indices, rows: Indices) -> None:
             f"a training set has none of the {sizes[missing][0]} samples of one class or task of "
             "y; each needs at least two samples, which must not all be held out together"
         )
-
-
-def product(A: MatrixLike, rows: Indices, columns: Indices, x: Array) -> Array:
-    """A[rows][:, columns] @ x, reading no more of A than that."""
-    if is_operator(A):
-        whole = np.zeros((A.shape[1], x.shape[1]))
-        whole[columns] = x
-        return (A @ whole)[rows]
-    return (A[:, columns][rows] if is_sparse(A) else A[np.ix_(rows, columns)]) @ x
 
 
 def _is_narrow(A: MatrixLike) -> bool:

@@ -12,7 +12,8 @@ from slep._core.labels import is_pandas
 from slep._core.types import Array, Indices
 from slep._ext.core.arguments import nonnegative, switch
 from slep.penalties import Penalty
-from slep.selection.data import Data, take_rows
+from slep.selection.pool import SamplePool
+from slep.selection.rows import take_rows
 from slep.selection.workers import stop_if_abandoned
 from slep.solve import Path, path
 
@@ -25,10 +26,10 @@ _REFUSED = {
 
 
 @dataclass(frozen=True)
-class Model:
+class PathFitter:
     """The arguments are those of `cross_validate`; `options` go to the solver."""
 
-    data: Data
+    pool: SamplePool
     penalty: Any
     lambdas: Array
     relative: bool
@@ -45,48 +46,48 @@ class Model:
                 "slep.penalties.L1(), or a function of (A, y) that returns one"
             )
         switch(self.relative, "relative")
-        object.__setattr__(self, "penalty", by_position(self.penalty, self.data.features))
+        object.__setattr__(self, "penalty", by_position(self.penalty, self.pool.features))
         self.weights(None)
 
     def fit(self, rows: Indices | None, **options: Any) -> Path:
         """The path on these ascending rows, or on all."""
-        data = self.data
+        pool = self.pool
         if rows is not None:
-            data.check_training(rows)
+            pool.check_training(rows)
         if (weights := self.weights(rows)) is not None:
-            options["sample_weight"] = data.as_given(weights)
+            options["sample_weight"] = pool.as_given(weights)
         fits = (rebuilt_path if self.solver is path else self.solver)(
-            data.A,
-            data.as_given(data.y),
+            pool.A,
+            pool.as_given(pool.y),
             self.penalty,
             self.lambdas,
             relative=self.relative,
-            rows=None if rows is None else data.rows_as_given(rows),
+            rows=None if rows is None else pool.rows_as_given(rows),
             progress=stop_if_abandoned,
             **self.options,
             **options,
         )
-        return named(fits, data.features) if rows is None else fits
+        return named(fits, pool.features) if rows is None else fits
 
     def weights(self, rows: Indices | None) -> Array | None:
-        data = self.data
+        pool = self.pool
         if self.class_weight is None:
-            return data.weights
-        weights = np.ones(data.m) if data.weights is None else data.weights
-        if data.classes is None or weights.ndim > 1:
+            return pool.weights
+        weights = np.ones(pool.m) if pool.weights is None else pool.weights
+        if pool.classes is None or weights.ndim > 1:
             raise ValueError(
                 "class_weight needs the logistic loss, with one class and one weight a sample"
             )
         if is_by_class(self.class_weight):
-            return weights * class_weights(self.class_weight, data.labels.tolist())[data.classes]
+            return weights * class_weights(self.class_weight, pool.labels.tolist())[pool.classes]
         if not isinstance(self.class_weight, str) or self.class_weight != "balanced":
             raise ValueError(
                 f'class_weight is {self.class_weight!r:.60}; it must be "balanced" or a dict from '
                 "labels to weights"
             )
         used = slice(None) if rows is None else rows
-        totals = np.bincount(data.classes[used], weights[used], len(data.labels))
-        return weights * (totals.mean() / np.where(totals > 0, totals, np.inf))[data.classes]
+        totals = np.bincount(pool.classes[used], weights[used], len(pool.labels))
+        return weights * (totals.mean() / np.where(totals > 0, totals, np.inf))[pool.classes]
 
 
 def by_position(penalty: Any, features: TaskFeatures) -> Any:

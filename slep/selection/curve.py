@@ -1,0 +1,118 @@
+"""What cross-validation returns."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from slep._core.types import Array
+from slep.selection.draws import Split
+from slep.solve import Fit, Path
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CrossValidation:
+    """The held-out scores of a path, and the fits that they choose.
+
+    Attributes:
+        path: The fits on all rows.
+        scores: One row a fold and one column a lambda.
+        mean, standard_error: Over the folds, each weighted by its held-out samples.
+        scoring, greater_is_better: The name of the score, and its direction.
+        folds: The (train, test) rows of each fold that holds out some weight.
+        feature_names: The columns of a DataFrame, or None.
+    """
+
+    path: Path
+    scores: Array
+    mean: Array
+    standard_error: Array
+    scoring: str
+    greater_is_better: bool
+    folds: Sequence[Split] = field(repr=False)
+    feature_names: Any = None
+
+    @property
+    def lambdas(self) -> Array:
+        """On all rows. If they are relative, each fold used the same `ratios` instead."""
+        return self.path.lambdas
+
+    @property
+    def ratios(self) -> Array:
+        """The lambdas as shares of lambda_max."""
+        return self.lambdas / (self.path.lambda_max or 1)
+
+    @property
+    def best_index(self) -> int:
+        """Where the mean score is best; of equals, the greatest lambda."""
+        return self._sparsest_within(0)
+
+    @property
+    def one_se_index(self) -> int:
+        """The greatest lambda whose mean score is within one standard error of the best."""
+        return self._sparsest_within(self.standard_error[self.best_index])
+
+    @property
+    def cost(self) -> Array:
+        """The mean score, with the sign that makes lower better."""
+        return -self.mean if self.greater_is_better else self.mean
+
+    def _sparsest_within(self, margin: float) -> int:
+        cost = self.cost
+        least = cost.min()
+        # Means that differ by rounding alone are equal.
+        good = np.flatnonzero(cost <= least + margin + 1e-14 * abs(least))
+        return int(good[np.argmax(self.lambdas[good])])
+
+    @property
+    def best_lambda(self) -> float:
+        return float(self.lambdas[self.best_index])
+
+    @property
+    def one_se_lambda(self) -> float:
+        return float(self.lambdas[self.one_se_index])
+
+    @property
+    def best(self) -> Fit:
+        """The fit on all rows at `best_lambda`."""
+        return self.path[self.best_index]
+
+    @property
+    def one_se(self) -> Fit:
+        """The fit on all rows at `one_se_lambda`."""
+        return self.path[self.one_se_index]
+
+    @property
+    def n_features(self) -> Any:
+        """How many features each fit on all rows uses."""
+        return np.array([len(fit.support) for fit in self.path])
+
+    def selected(self, rule: str = "best") -> dict[Any, Any]:
+        """The non-zero coefficients of the "best" or "one_se" fit, by name or else by index."""
+        check_choice(rule)
+        fit = getattr(self, rule)
+        names = fit.support if self.feature_names is None else self.feature_names[fit.support]
+        return dict(zip(names.tolist(), fit.coef[fit.support].tolist(), strict=True))
+
+    def to_frame(self) -> Any:
+        """A pandas DataFrame with one row a lambda."""
+        import pandas
+
+        columns = {"lambda": self.lambdas, "ratio": self.ratios, "n_features": self.n_features}
+        scores = {"mean": self.mean, "standard_error": self.standard_error}
+        return pandas.DataFrame(columns | scores)
+
+    def __repr__(self) -> str:
+        best = self.best_index
+        return (
+            f"<CrossValidation in {len(self.scores)} folds: {self.scoring} {self.mean[best]:.4g} "
+            f"± {self.standard_error[best]:.2g} at best_lambda {self.best_lambda:.4g} "
+            f"({len(self.best.support)} features), one_se_lambda {self.one_se_lambda:.4g} "
+            f"({len(self.one_se.support)} features)>"
+        )
+
+
+def check_choice(rule: str) -> None:
+    if rule not in ("best", "one_se"):
+        raise ValueError(f'rule is {rule!r:.60}; it must be "best" or "one_se"')

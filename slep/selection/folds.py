@@ -1,0 +1,60 @@
+"""The folds that the argument cv stands for."""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from slep._core.limits import MOST_SPLITS
+from slep._ext.core import arguments
+from slep.selection.draws import Sampler, Split
+from slep.selection.pool import SamplePool
+
+
+def read_folds(cv: Any, pool: SamplePool, groups: Any, random_state: Any) -> Sequence[Split]:
+    if hasattr(cv, "split") and not isinstance(cv, str):
+        A = np.empty((pool.m, 1)) if pool.has_tasks else pool.A
+        y = pool.y if pool.y.ndim == 1 or pool.classes is None else pool.classes
+        if hasattr(cv, "get_n_splits"):
+            _check_split_count(cv.get_n_splits(A, y, groups), pool.m)
+        cv = cv.split(A, y, groups)
+    elif cv is None or isinstance(cv, str):
+        raise ValueError(f"cv is {cv!r:.60}; it must be a number of folds, a splitter or splits")
+    elif not np.iterable(cv):
+        return Sampler(pool.strata, random_state, groups).folds(cv, "cv")
+    splits = list(islice(cv, max(MOST_SPLITS, pool.m) + 1))
+    _check_split_count(len(splits), pool.m)
+    folds = [_read_split(split, pool.m, groups) for split in splits]
+    if not folds:
+        raise ValueError("cv gives no folds; a generator of them can be used only once")
+    return folds
+
+
+def _check_split_count(count: int, m: int) -> None:
+    if count > max(MOST_SPLITS, m):
+        raise ValueError(
+            f"cv gives {count:,} splits or more; the limit is {MOST_SPLITS:,}, or one per sample"
+        )
+
+
+def _read_split(split: Any, m: int, groups: Any) -> Split:
+    if not hasattr(split, "__len__") or len(split) != 2:
+        raise ValueError(
+            f"cv holds {split!r:.60}; it must hold (train, test) pairs of rows. For one fold "
+            "label a sample use sklearn.model_selection.PredefinedSplit"
+        )
+    train, test = (
+        np.flatnonzero(arguments.vector(rows, "a mask in cv", m, "sample"))
+        if np.asarray(rows).dtype == bool
+        else np.sort(arguments.indices(rows, "cv", 0, m - 1))
+        for rows in split
+    )
+    if np.isin(test, train).any():
+        raise ValueError("cv has a fold that trains on a row that it holds out")
+    if groups is not None and np.isin(groups[test], groups[train]).any():
+        raise ValueError(
+            "cv puts one of the groups on both sides of a fold; give a number of folds, or a "
+            "splitter that reads groups, such as GroupKFold"
+        )
+    return train, test
