@@ -102,6 +102,7 @@ def test_the_cv_regressor_is_lasso_cv(X, y):
         (3, "neg_log_loss"),
     ],
 )
+@pytest.mark.filterwarnings("ignore:the least lambda of the given grid")
 def test_a_cv_estimator_scores_as_a_grid_search_does(X, y, classes, scoring):
     alphas = [0.05, 0.02, 0.004]
     plain, validated = SparseRegressor(**TIGHT), SparseRegressorCV(**TIGHT)

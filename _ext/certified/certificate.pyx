@@ -55,12 +55,15 @@ cdef class Certificate(Workspace):
         )
         memcpy(self.projected_gradient, cnp.PyArray_DATA(found.gradient), size * sizeof(double))
         self.rounding = found.rounding
-        cdef double penalty = self.state.lam * self.state.norm + found.conjugate
+        # h* is convex and h*(0) = 0, so its bound shrinks with θ.
+        cdef double scale = self.state.loss.feasible_scale(self.dual)
+        cdef double conjugate = found.conjugate
+        cdef double penalty = self.state.lam * self.state.norm + scale * conjugate
         penalty += self.state.ridge / 2 * dot(self.state.x, self.state.x, size)
-        penalty += dot(self.dual_gradient, self.state.x, size)
+        penalty += scale * dot(self.dual_gradient, self.state.x, size)
         return self.rounded_up(
             max(penalty, 0.)
-            + self.state.loss.fenchel_young_gap(self.state.prediction, self.dual, 1)
+            + self.state.loss.fenchel_young_gap(self.state.prediction, self.dual, scale)
         )
 
     cdef double rounded_up(self, double gap) noexcept nogil:
@@ -99,15 +102,16 @@ cdef class Certificate(Workspace):
         return True
 
     cdef double scaled_gap(self) except -1 nogil:
-        """Shorten θ until h* is finite. The ridge counts as further rows of squares."""
+        """Shorten θ until h* and F* are finite. The ridge counts as further rows of squares."""
         cdef Py_ssize_t size = self.state.size
-        cdef double lam = self.state.lam, ridge = self.state.ridge, scale = 1, norm, gap
+        cdef double lam = self.state.lam, ridge = self.state.ridge, norm, gap
+        cdef double scale = self.state.loss.feasible_scale(self.dual)
         cdef const double* x = self.state.x
         scale_and_shift(self.negative_gradient, self.dual_gradient, -1, 0, size)
         add_scaled(self.negative_gradient, self.negative_gradient, -ridge, x, size)
         norm = self.state.penalty.dual_norm_above(self.negative_gradient, lam) if size else 0
         if norm > lam:
-            scale = lam / norm
+            scale = min(scale, lam / norm)
         gap = lam * self.state.norm - scale * dot(self.negative_gradient, x, size)
         if ridge:
             gap += ridge / 2 * (1 - scale) ** 2 * dot(x, x, size)

@@ -1,6 +1,6 @@
 """Wrap what a user gives as A, without copying it where that can be avoided."""
 
-from typing import Any
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 import scipy.sparse
@@ -17,13 +17,20 @@ from slep._ext.designs.sparse import SparseColumns, SparseRows
 LONGEST_SIDE = 2**31 - 1
 
 
+@runtime_checkable
+class Compilable(Protocol):
+    """A matrix with a storage of its own, such as packed genotypes."""
+
+    def compiled_matrix(self) -> Matrix: ...
+
+
 def as_matrix(A: MatrixLike, name: str = "A", most_widened: int = 2**21) -> Matrix:
     """A dense array, a SciPy sparse matrix or a LinearOperator. A `Design` checks its entries.
 
     Singles and bytes are copied as doubles only up to `most_widened` entries.
     """
     if not isinstance(A, np.ndarray):
-        if hasattr(A, "compiled_matrix"):
+        if isinstance(A, Compilable):
             return A.compiled_matrix()
         if scipy.sparse.issparse(A):
             return _sparse(A, name)
@@ -50,7 +57,7 @@ def _check_shape(shape: tuple[int, ...], name: str) -> None:
         raise ValueError(f"{name} has shape {shape}; neither side may exceed {LONGEST_SIDE}")
 
 
-def canonical(A: Any) -> Any:
+def canonical(A: MatrixLike) -> MatrixLike:
     """A sparse matrix as CSR or CSC without duplicate entries. Its type of entry stays.
 
     So duplicates add up as in A.toarray(), where True + True is True, and not as in A @ x.
@@ -63,7 +70,7 @@ def canonical(A: Any) -> Any:
     return A
 
 
-def _sparse(A: Any, name: str) -> Matrix:
+def _sparse(A: MatrixLike, name: str) -> Matrix:
     _check_shape(A.shape, name)
     if A.format not in ("csr", "csc"):
         A = A.tocsc()
@@ -79,7 +86,7 @@ def _sparse(A: Any, name: str) -> Matrix:
     return matrix
 
 
-def _compressed(A: Any, name: str) -> SparseColumns | SparseRows:
+def _compressed(A: MatrixLike, name: str) -> SparseColumns | SparseRows:
     by_column = A.format == "csc"
     starts = np.ascontiguousarray(A.indptr, np.intp)
     if (

@@ -7,27 +7,32 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
-from scipy.special import expit, log_expit, softmax
+from scipy.special import log_expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from slep._core.features import TaskFeatures, features_of, read_columns
 from slep._core.labels import label_array
 from slep._core.matrices import canonical
-from slep._core.types import Array
+from slep._core.types import Array, ArrayLike, LabelArray, MatrixLike
 from slep._ext.core.arguments import nonnegative, switch
+from slep.losses import LossLike, as_loss
+from slep.losses.classes import distinct_classes, indicators, likeliest
 from slep.penalties import L1
 from slep.selection.fitter import by_position, class_weights, is_by_class, named, rebuilt_path
+from slep.selection.protocols import ClassWeight, PenaltyLike
 from slep.solve import Fit, Path
-from slep.solve.samples import distinct_classes
 
 SPARSE_FORMATS = ("csc", "csr")
 
 
-def mean_loss_path(A: Any, y: Any, penalty: Any, lambdas: Array, **options: Any) -> Path:
-    """slep.path with squared errors averaged over the rows that it fits, and not summed."""
-    if options["loss"] == "logistic":
+def mean_loss_path(
+    A: MatrixLike, y: LabelArray, penalty: PenaltyLike, lambdas: Array, **options: Any
+) -> Path:
+    """slep.path with the loss averaged over the rows that it fits, and not summed."""
+    if as_loss(options["loss"]).is_mean:
         return rebuilt_path(A, y, penalty, lambdas, **options)
     weights, rows = options.get("sample_weight", np.ones(len(y))), options["rows"]
     total = weights.sum() if rows is None else weights[rows].sum()
@@ -52,7 +57,7 @@ def _named_path(features: TaskFeatures, *arguments: Any, **options: Any) -> Path
 class Penalised(BaseEstimator):
     """The parameters of every estimator. A dataclass's __init__ only stores them, as it must."""
 
-    penalty: Any = None
+    penalty: PenaltyLike | None = None
     _: KW_ONLY
     ridge: float = 0.0
     fit_intercept: bool = True
@@ -63,9 +68,18 @@ class Penalised(BaseEstimator):
 
     _features = ()  # type: TaskFeatures  # an annotation would make it a parameter
 
-    def _read(self, X: Any, y: Any, sample_weight: Any, loss: str) -> dict[str, Any]:
-        """The arguments that slep's functions share. More than two classes become columns."""
-        is_numeric = loss != "logistic"
+    def _read(
+        self,
+        X: MatrixLike,
+        y: Any,
+        sample_weight: ArrayLike | None,
+        loss: LossLike,
+        is_numeric: bool,
+    ) -> dict[str, Any]:
+        """The arguments that slep's functions share.
+
+        Unless y `is_numeric` it holds classes, of which more than two become columns.
+        """
         features = self._features = tuple(filter(None, [features_of(X)]))
         if (
             _is_plain(X, 2, "df")
@@ -106,30 +120,36 @@ class Penalised(BaseEstimator):
             "max_iter": self.max_iter,
         }
 
-    def _encode(self, y: Any, weights: Array | None, class_weight: Any) -> tuple[Any, Any]:
+    def _encode(
+        self, y: LabelArray, weights: Array | None, class_weight: ClassWeight
+    ) -> tuple[LabelArray, ClassWeight]:
         if y.dtype.kind not in "fiub" or np.count_nonzero(y % 1):
             check_classification_targets(y)
-        self.classes_, places = np.unique(y, return_inverse=True)
+        self.classes_ = distinct_classes(y)
         labels = self.classes_.tolist()
         if len(labels) < 2:
             raise ValueError(f"y holds one class only, {labels[0]!r}; at least two are needed")
-        if not (totals := np.bincount(places, weights)).all():
+        marks = indicators(y, self.classes_)
+        if weights is not None and not (totals := _class_totals(marks, weights)).all():
             raise ValueError(
                 f"sample_weight gives the class {labels[np.argmin(totals != 0)]!r} no weight; "
                 "leave its samples out instead"
             )
         if is_by_class(class_weight):
             class_weight = dict(enumerate(class_weights(class_weight, labels)))
-        columns = places if len(labels) == 2 else places[:, None] == np.arange(len(labels))
-        return columns, class_weight
+        return marks, class_weight
 
-    def __sklearn_tags__(self) -> Any:
+    def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.target_tags.required = True
         return tags
 
 
-def _is_plain(array: Any, ndim: int, types: str) -> bool:
+def _class_totals(marks: LabelArray, weights: Array) -> Array:
+    return weights @ (np.column_stack([~marks, marks]) if marks.ndim == 1 else marks)
+
+
+def _is_plain(array: object, ndim: int, types: str) -> bool:
     """Whether scikit-learn's checks would pass it as it is. They take longer than a small fit."""
     if type(array) is not np.ndarray or array.ndim != ndim or array.dtype.char not in types:
         return False
@@ -139,9 +159,9 @@ def _is_plain(array: Any, ndim: int, types: str) -> bool:
     return math.isfinite(np.vdot(entries, entries))
 
 
-def _check_classes(y: Any) -> None:
+def _check_classes(y: ArrayLike) -> None:
     """scikit-learn takes the NaN in a list of words for a word, and fails to sort None."""
-    if not scipy.sparse.issparse(y) and (labels := label_array(y)).dtype == object:
+    if not scipy.sparse.issparse(y) and (labels := label_array(y, "y")).dtype == object:
         distinct_classes(labels)
 
 
@@ -161,15 +181,26 @@ def _read_weights(sample_weight: Any, m: int) -> Array | None:
 class Linear(Penalised):
     """Holds one fit, with one row of coef_ a response or class."""
 
-    _loss: str
+    loss: LossLike
+    _has_classes = False
+
+    def _read_for_fit(
+        self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None
+    ) -> dict[str, Any]:
+        if as_loss(self.loss).has_classes != self._has_classes:
+            raise ValueError(
+                f"loss is {self.loss!r:.60}, but {type(self).__name__} needs a loss for "
+                + ("classes" if self._has_classes else "a quantity")
+            )
+        return self._read(X, y, sample_weight, self.loss, not self._has_classes)
 
     def _keep(self, fit: Fit) -> None:
-        is_binary = self._loss == "logistic" and fit.coef.ndim == 1
+        is_binary = self._has_classes and fit.coef.ndim == 1
         self.coef_ = fit.coef[None] if is_binary else fit.coef.T
         self.intercept_ = np.array([fit.intercept]) if is_binary else fit.intercept
         self.dual_gap_, self.n_iter_ = fit.gap, max(fit.iterations, 1)
 
-    def _scores(self, X: Any) -> Array:
+    def _scores(self, X: MatrixLike) -> Array:
         check_is_fitted(self, "coef_")
         is_named = hasattr(self, "feature_names_in_")
         if features_of(X) is not None:
@@ -180,7 +211,7 @@ class Linear(Penalised):
             X = validate_data(self, X, accept_sparse=SPARSE_FORMATS, reset=False)
         return X @ self.coef_.T + self.intercept_
 
-    def _scores_of_named(self, X: Any) -> Array:
+    def _scores_of_named(self, X: MatrixLike) -> Array:
         """Only the columns in use are read. scikit-learn's checks forbid that for plain arrays."""
         if hasattr(X, "columns"):
             validate_data(self, X, reset=False, skip_check_array=True)
@@ -190,38 +221,40 @@ class Linear(Penalised):
         return columns @ coef[used] + self.intercept_
 
 
+@dataclass(eq=False, repr=False, kw_only=True)
 class Regressor(MultiOutputMixin, RegressorMixin, Linear):
-    _loss = "squares"
+    loss: LossLike = "squares"
 
-    def predict(self, X: Any) -> Array:
-        """X @ coef_.T + intercept_."""
-        return self._scores(X)
+    def predict(self, X: MatrixLike) -> Array:
+        """X @ coef_.T + intercept_, through the inverse link of a loss that has one."""
+        return as_loss(self.loss).inverse_link(self._scores(X))
 
 
 @dataclass(eq=False, repr=False, kw_only=True)
 class Classifier(ClassifierMixin, Linear):
-    class_weight: Any = None
+    loss: LossLike = "logistic"
+    class_weight: ClassWeight = None
 
-    _loss = "logistic"
+    _has_classes = True
 
-    def decision_function(self, X: Any) -> Array:
+    def decision_function(self, X: MatrixLike) -> Array:
         """The log odds of the second class; for more than two, of each against the rest."""
         odds = self._scores(X)
         return odds[:, 0] if odds.shape[1] == 1 else odds
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: MatrixLike) -> LabelArray:
         """The likeliest classes."""
         odds = self.decision_function(X)
-        return self.classes_[(odds > 0).astype(np.intp) if odds.ndim == 1 else odds.argmax(axis=1)]
+        return self.classes_[likeliest(odds)]
 
-    def predict_proba(self, X: Any) -> Array:
+    def predict_proba(self, X: MatrixLike) -> Array:
         """One column a class. Those of more than two are scaled to sum to 1."""
         odds = self.decision_function(X)
         if odds.ndim == 1:
-            return expit(np.column_stack([-odds, odds]))
+            return as_loss(self.loss).inverse_link(np.column_stack([-odds, odds]))
         return softmax(log_expit(odds), axis=1)
 
-    def predict_log_proba(self, X: Any) -> Array:
+    def predict_log_proba(self, X: MatrixLike) -> Array:
         """The logarithm of predict_proba."""
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X))

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.types import ArrayLike, MatrixLike
 from slep._ext.core.arguments import nonnegative
 from slep.estimators.base import Classifier, Linear, Regressor
+from slep.losses import as_loss
 from slep.selection.fitter import PathFitter
 from slep.selection.pool import SamplePool
 
@@ -17,17 +19,16 @@ class _AtOneAlpha(Linear):
     _: KW_ONLY
     relative: bool = False
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Any:
+    def fit(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Any:
         """Solve to a duality gap of tol times the objective, and return the estimator."""
-        options = self._read(X, y, sample_weight, self._loss)
+        options = self._read_for_fit(X, y, sample_weight)
         A, y, weights, penalty, class_weight, solver = map(
             options.pop, ("A", "y", "sample_weight", "penalty", "class_weight", "solver")
         )
-        pool = SamplePool(A, y, self._loss == "logistic", weights)
+        pool = SamplePool(A, y, as_loss(self.loss), weights)
         alphas = np.array([nonnegative(self.alpha, "alpha")])
-        fit = PathFitter(pool, penalty, alphas, self.relative, class_weight, solver, options).fit(
-            None
-        )[0]
+        fitter = PathFitter(pool, penalty, alphas, self.relative, class_weight, solver, options)
+        fit = fitter.fit(None)[0]
         self._keep(fit)
         self.alpha_ = fit.lam
         return self
@@ -43,6 +44,8 @@ class SparseRegressor(Regressor, _AtOneAlpha):
         penalty: Ω, from slep.penalties, or a function that makes one from the training X and y. By
             default L1(). A matrix y gives each feature a row of coefficients.
         alpha: Its weight, at least 0.
+        loss: From slep.losses, or the short name of one, in place of the squares. Its sum is
+            divided by n_samples too.
         relative: Whether alpha is a share of the least weight that leaves no feature.
         ridge: The weight of a ridge, as in the elastic net.
         fit_intercept: Whether to fit c, which is never penalised.
@@ -69,6 +72,7 @@ class SparseClassifier(Classifier, _AtOneAlpha):
     samples and classes. With Group() as the penalty they share their features.
 
     Args:
+        loss: A loss for classes from slep.losses, or its short name.
         class_weight: "balanced", or a dict from classes to weights.
 
     The other arguments and the attributes are those of SparseRegressor, and classes_.

@@ -5,12 +5,16 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
+from slep._core.types import ArrayLike, MatrixLike
 from slep._ext.core.arguments import count
 from slep.estimators.base import Penalised
+from slep.losses import Logistic, LossLike, Squares, as_loss
 from slep.selection import stability_selection
+from slep.selection.protocols import ClassWeight, Seed
 from slep.selection.responses import ResponseKind, response_kind
 from slep.selection.standardizing import standardizing_as_suits
 
@@ -27,8 +31,8 @@ class StabilitySelector(SelectorMixin, Penalised):
     Args:
         ratios: The path, as shares of each half-sample's own lambda_max. By default it ends
             where permuted responses begin to select; with n_features, at a share of 0.2.
-        loss: "squares", or "logistic" for two or more classes. By default words, two values and
-            a few whole numbers are classes.
+        loss: From slep.losses, or the short name of one. By default words, two values and a few
+            whole numbers are classes, and get "logistic"; the rest get "squares".
         standardize: By default True, but for a penalty that ties features, such as Fused.
         ranking: "max" or "mean": the score of a feature's frequencies along the path.
         n_features: Keep this many of the best-ranked features, whatever the threshold.
@@ -46,9 +50,9 @@ class StabilitySelector(SelectorMixin, Penalised):
         stability_: The Stability, with its error_bound, for slep.plot.
     """
 
-    ratios: Any = None
+    ratios: ArrayLike | None = None
     _: KW_ONLY
-    loss: str | None = None
+    loss: LossLike | None = None
     standardize: bool | None = None  # type: ignore[assignment]
     n_runs: int = 100
     threshold: float = 0.6
@@ -56,11 +60,11 @@ class StabilitySelector(SelectorMixin, Penalised):
     n_features: int | None = None
     max_features: int | None = None
     false_positives: float | None = None
-    class_weight: Any = None
-    random_state: Any = None
+    class_weight: ClassWeight = None
+    random_state: Seed = None
     n_jobs: int | None = None
 
-    def fit(self, X: Any, y: Any, groups: Any = None) -> Any:
+    def fit(self, X: MatrixLike, y: ArrayLike, groups: ArrayLike | None = None) -> Any:
         """Run the selection, and return the estimator. A half-sample takes each group whole."""
         keep = None if self.n_features is None else count(self.n_features, "n_features", 1)
         options = self._read_with_loss(X, y)
@@ -88,14 +92,14 @@ class StabilitySelector(SelectorMixin, Penalised):
         self.support_ = np.isin(np.arange(self.n_features_in_), kept)
         return self
 
-    def _read_with_loss(self, X: Any, y: Any) -> dict[str, Any]:
-        if self.loss is not None or y is None:
-            return self._read(X, y, None, "squares" if self.loss is None else self.loss)
-        kind, values = response_kind(y), np.asarray(y)
-        if kind is ResponseKind.QUANTITY:
-            return self._read(X, y, None, "squares")
+    def _read_with_loss(self, X: MatrixLike, y: ArrayLike | None) -> dict[str, Any]:
+        if self.loss is not None:
+            return self._read(X, y, None, self.loss, not as_loss(self.loss).has_classes)
+        if y is None or (kind := response_kind(y)) is ResponseKind.QUANTITY:
+            return self._read(X, y, None, Squares.name, is_numeric=True)
+        values = np.asarray(y)
         if values.ndim == 2 and values.shape[1] > 1:  # each column holds the two labels
-            return self._read(X, y, None, "squares") | {"loss": "logistic"}
+            return self._read(X, y, None, Logistic.name, is_numeric=True)
         if values.dtype.kind == "f" and np.count_nonzero(values % 1):
             y = values.astype(str)  # scikit-learn takes no fractions as classes
         if kind is ResponseKind.EITHER and np.unique(values, return_counts=True)[1].min() < 2:
@@ -103,8 +107,8 @@ class StabilitySelector(SelectorMixin, Penalised):
                 "y holds a few whole numbers, which are taken for classes, but one has a single "
                 'sample; leave that out, or give loss="squares" if y is a quantity'
             )
-        return self._read(X, y, None, "logistic")
+        return self._read(X, y, None, Logistic.name, is_numeric=False)
 
-    def _get_support_mask(self) -> Any:
+    def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self, "support_")
         return self.support_

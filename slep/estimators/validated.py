@@ -1,25 +1,32 @@
 """Estimators that choose the weight of their penalty by cross-validation."""
 
-from collections.abc import Callable
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, replace
 from inspect import signature
 from numbers import Integral
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 
 from slep._core.limits import lambda_count
-from slep._core.types import Array, Indices
+from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._core.warnings import warn_caller
 from slep.estimators.base import Classifier, Linear, Regressor
+from slep.losses import as_loss
 from slep.selection import cross_validate
 from slep.selection.curve import check_choice
 from slep.selection.pool import SamplePool
+from slep.selection.protocols import FoldsLike, Splitter
 from slep.selection.scores import Score, is_known
 from slep.solve import Path
+
+
+class Scorer(Protocol):
+    """As in scikit-learn: greater is better. It may take the keyword sample_weight."""
+
+    def __call__(self, estimator: Linear, X: MatrixLike, y: LabelArray, /) -> float: ...
 
 
 @dataclass(eq=False, repr=False)
@@ -27,15 +34,21 @@ class _Validated(Linear):
     alphas: Any = 100
     _: KW_ONLY
     min_ratio: float | None = None
-    cv: Any = 5
-    scoring: Any = None
+    cv: FoldsLike = 5
+    scoring: str | Scorer | None = None
     rule: str = "best"
     n_jobs: int | None = None
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Any:
+    def fit(
+        self,
+        X: MatrixLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        groups: ArrayLike | None = None,
+    ) -> Any:
         """Choose alpha_, and keep the fit on all samples. No group is on both sides of a fold."""
         check_choice(self.rule)
-        options = self._read(X, y, sample_weight, self._loss)
+        options = self._read_for_fit(X, y, sample_weight)
         is_count = np.isscalar(self.alphas)
         result = cross_validate(
             lambdas=None if is_count else self.alphas,
@@ -54,25 +67,25 @@ class _Validated(Linear):
         self.alpha_, self.alphas_ = fit.lam, result.lambdas
         return self
 
-    def _splitter(self, y: Any, groups: Any) -> Any:
-        is_classifier = self._loss == "logistic"
+    def _splitter(self, y: ArrayLike, groups: ArrayLike | None) -> Splitter:
         if groups is not None and isinstance(self.cv, Integral):
-            return (StratifiedGroupKFold if is_classifier else GroupKFold)(self.cv)
-        return check_cv(self.cv, y, classifier=is_classifier)
+            return (StratifiedGroupKFold if self._has_classes else GroupKFold)(self.cv)
+        return check_cv(self.cv, y, classifier=self._has_classes)
 
-    def _scoring(self, has_weights: bool) -> Any:
+    def _scoring(self, has_weights: bool) -> str | Score | None:
         """slep's own scores take a whole path at once, but judge each column by itself."""
-        is_classifier = self._loss == "logistic"
-        has_one_column = not is_classifier or len(self.classes_) == 2
-        if self.scoring is None or (has_one_column and is_known(self.scoring, is_classifier)):
-            return self.scoring
+        has_one_column = not self._has_classes or len(self.classes_) == 2
+        if self.scoring is None:
+            return None
+        if has_one_column and is_known(self.scoring, as_loss(self.loss)):
+            return str(self.scoring)
         return _Scorer(self, self.scoring, has_weights)
 
 
 class _Scorer(Score):
     """A scikit-learn scorer, which is shown each fit as an estimator."""
 
-    def __init__(self, estimator: Linear, scoring: Any, has_weights: bool) -> None:
+    def __init__(self, estimator: Linear, scoring: str | Scorer, has_weights: bool) -> None:
         self.estimator, self.scorer = copy(estimator), get_scorer(scoring)
         self.name = scoring if isinstance(scoring, str) else "score"
         self.estimator.__dict__.pop("feature_names_in_", None)  # it is given bare arrays
@@ -94,7 +107,7 @@ class _Scorer(Score):
         return np.array(scores)
 
 
-def _takes_weights(scorer: Callable[..., float]) -> bool:
+def _takes_weights(scorer: Scorer) -> bool:
     """By GridSearchCV's rule. What make_scorer returns takes them only if its metric does."""
     return "sample_weight" in signature(getattr(scorer, "_score_func", scorer)).parameters
 
@@ -109,7 +122,8 @@ class SparseRegressorCV(Regressor, _Validated):
             until the score has turned, as in slep.cross_validate.
         min_ratio: End the shares here instead.
         cv: A number of folds, a splitter or (train, test) pairs, as elsewhere in scikit-learn.
-        scoring: A scikit-learn scorer or its name; by default the mean squared error.
+        scoring: A scikit-learn scorer or its name; by default the loss's own score, which for the
+            squares is the mean squared error.
         rule: "best", or "one_se" for the greatest alpha within one standard error of the best.
         n_jobs: The number of threads; -1 is one a core.
 

@@ -9,14 +9,14 @@ import scipy.sparse
 from slep._core.types import Array, ArrayLike, MatrixLike
 from slep._core.warnings import warn_caller
 from slep._ext.certified.absolute_fused import MonotoneDescent
-from slep._ext.certified.losses.squares import Squares
 from slep._ext.core import arguments
+from slep.losses import LossLike, least_squares
 from slep.penalties import Fused
 from slep.solve import ConvergenceWarning, Fit, Path
 from slep.solve.functions import read_grid
 from slep.solve.progress import reporting
 from slep.solve.results import Nonzeros
-from slep.solve.samples import read_samples
+from slep.solve.samples import Samples, laid_out
 from slep.solve.units import Units
 
 
@@ -50,7 +50,7 @@ def absolute_fused_path(
     y: Any,
     penalty: Fused,
     lambdas: ArrayLike | None = None,
-    loss: str = "squares",
+    loss: LossLike = "squares",
     intercept: bool = True,
     tol: float = 1e-6,
     *,
@@ -75,18 +75,17 @@ def absolute_fused_path(
         penalty: slep.penalties.Fused(fusion), which is applied to the magnitudes.
         tol: The greatest fixed-point residual.
     """
-    if not isinstance(penalty, Fused) or loss != "squares":
+    if not isinstance(penalty, Fused):
         raise ValueError(
-            f"penalty is {penalty!r:.60} and loss is {loss!r}; the absolute fused lasso takes "
-            'slep.penalties.Fused(fusion) and "squares"'
+            f"penalty is {penalty!r:.60}; the absolute fused lasso takes "
+            "slep.penalties.Fused(fusion)"
         )
+    loss = least_squares(loss, "the absolute fused lasso")
     tol = arguments.positive(tol, "tol")
     intercept = arguments.switch(intercept, "intercept")
     standardize = arguments.switch(standardize, "standardize")
     grid, relative = read_grid(lambdas, relative, n_lambdas, min_ratio)
-    descent = _Descent(
-        read_samples(A, y, sample_weight, rows, False), penalty, intercept, standardize
-    )
+    descent = _Descent(laid_out(A, y, sample_weight, rows, loss), penalty, intercept, standardize)
     most = descent.n if max_features is None else arguments.count(max_features, "max_features")
     budget, fits = arguments.count(max_iter, "max_iter", 1), {}
     with reporting(len(grid), progress) as report:
@@ -107,14 +106,16 @@ def absolute_fused_path(
 
 
 class _Descent:
-    def __init__(self, samples: Any, penalty: Fused, intercept: bool, standardize: bool) -> None:
+    def __init__(
+        self, samples: Samples, penalty: Fused, intercept: bool, standardize: bool
+    ) -> None:
         if samples.matrix.opaque:
             raise ValueError("A is an operator; the absolute fused lasso needs its entries")
         self.units = Units(samples, intercept, standardize)
         design = self.units.design
         self.n, self.k, self.is_vector = design.n, design.k, samples.is_vector
         self.features = samples.features
-        loss = Squares(self.units.y, self.units.weights, samples.starts, intercept)
+        loss = self.units.kernel(intercept)
         self.descent = MonotoneDescent(design, loss, penalty.kernel(self.n, self.k))
         self.lambda_max = self.descent.lambda_max() * self.units.lam
 
@@ -131,6 +132,7 @@ class _Descent:
             residual <= tol,
             steps,
             features=self.features,
+            loss=self.units.samples.loss,
             residual=residual,
         )
 
@@ -144,5 +146,6 @@ def _as_path(fits: list[StationaryFit], lambda_max: float) -> StationaryPath:
         nonzeros=Nonzeros(coef.data, coef.indices, coef.indptr),
         coef_shape=fits[0].coef.shape,
         features=fits[0].features,
+        loss=fits[0].loss,
         **{name: np.array([getattr(fit, name) for fit in fits]) for name in names},
     )

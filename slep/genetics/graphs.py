@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import scipy.sparse
 
+from slep._core.samples import is_task_list
 from slep._core.types import Array, ArrayLike
 from slep._ext.core.arguments import count, nonnegative
 from slep.genetics.columns import as_columns, read_traits, reciprocal, unit_columns
 from slep.genetics.genotypes import Genotypes
 from slep.penalties import GraphFused
-from slep.solve.samples import is_task_list
 
 POWERS = {"unit": 0, "absolute": 1, "squared": 2}
 # More edges than this come from a threshold that is too low, and would fill the memory.

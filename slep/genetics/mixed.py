@@ -7,6 +7,7 @@ import numpy as np
 
 from slep._core.features import check_width, matched, names_in
 from slep._core.labels import row_labels
+from slep._core.samples import check_pairing, read_rows
 from slep._core.types import Array, ArrayLike, MatrixLike
 from slep._ext.core import arguments
 from slep.genetics.cohorts import Cohort
@@ -15,9 +16,9 @@ from slep.genetics.graphs import shared_responses
 from slep.genetics.mixed_model import MixedModel, NewSamples
 from slep.genetics.null_model import Likelihood, NullFit, Sharing
 from slep.genetics.whitening import Whitener, whitened_problem, whitened_traits
+from slep.losses import LossLike, least_squares
 from slep.penalties import Penalty
 from slep.solve import Fit, Path, path
-from slep.solve.samples import check_pairing, read_rows
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -95,7 +96,7 @@ def mixed_path(
     y: ArrayLike,
     penalty: Any,
     lambdas: ArrayLike | None = None,
-    loss: str = "squares",
+    loss: LossLike = "squares",
     intercept: bool = True,
     tol: float = 1e-6,
     *,
@@ -134,8 +135,9 @@ def mixed_path(
         rows: The training samples, as indices or a mask.
         options: Those of slep.path, but for start.
     """
-    if loss != "squares" or options.get("start") is not None:
-        raise ValueError('a mixed model takes only loss="squares", and no start')
+    loss = least_squares(loss, "a mixed model")
+    if options.get("start") is not None:
+        raise ValueError("a mixed model takes no start")
     Y = check_size(read_traits(shared_responses(A, y, "a mixed model"), "y"), "y")
     check_pairing(A, y, sample_weight, rows)
     check_rows(A=A, y=y, kinship=kinship, covariates=covariates)
@@ -174,7 +176,7 @@ def mixed_path(
         means = np.zeros_like(means)
         scales = np.where(scales > 0, scales, np.abs(reciprocal(model.means)) if standardize else 1)
     X, white, weights = whitened_problem(model.whiteners, model.X, means, scales)
-    fits = path(X, white, penalty, lambdas, "squares", False, tol, sample_weight=weights, **options)
+    fits = path(X, white, penalty, lambdas, loss, False, tol, sample_weight=weights, **options)
     more = {"null": null, "penalty": penalty, "features": features}
     return _restored(fits, scales, model, np.shape(y)[1:], **more)
 

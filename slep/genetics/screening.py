@@ -10,14 +10,16 @@ from typing import Any
 import numpy as np
 
 from slep._core.features import matched, names_in
+from slep._core.samples import is_task_list
 from slep._core.types import Array, ArrayLike, Indices, MatrixLike
 from slep._ext.core.arguments import finite_array, positive, switch
 from slep._ext.designs.design import Design
 from slep.genetics.columns import as_columns, means_and_scales, reciprocal
 from slep.genetics.hierarchy import Hierarchy
+from slep.losses import Squares
 from slep.penalties import Tree
 from slep.solve import Path
-from slep.solve.samples import is_task_list, read_samples
+from slep.solve.samples import laid_out
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +53,7 @@ class HFS:
         if not isinstance(penalty, Tree):
             raise ValueError(f"penalty is {penalty!r:.60}; it must be a slep.penalties.Tree")
         intercept, standardize = switch(intercept, "intercept"), switch(standardize, "standardize")
-        samples = read_samples(A, y, None, None, False)
+        samples = laid_out(A, y, None, None, Squares())
         design = self._design = Design(samples.matrix, samples.starts, samples.shared)
         blocks = list(A) if is_task_list(A) else [A]
         blocks, features = matched(blocks, ["A"] * len(blocks))

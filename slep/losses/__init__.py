@@ -1,6 +1,6 @@
 """The losses of the certified solver. Each is an immutable value, and most have a short name."""
 
-from slep.losses.base import BY_NAME, Loss, LossLike, as_loss
+from slep.losses.base import BY_NAME, Loss, LossLike, as_loss, least_squares
 from slep.losses.logistic import Logistic
 from slep.losses.residual import ResidualLoss
 from slep.losses.squares import Squares
@@ -13,4 +13,5 @@ __all__ = [
     "ResidualLoss",
     "Squares",
     "as_loss",
+    "least_squares",
 ]

@@ -123,3 +123,10 @@ def as_loss(loss: LossLike) -> Loss:
             f"loss is {loss!r:.60}; it must be one of {names}, or an instance from slep.losses"
         )
     return BY_NAME[loss]()
+
+
+def least_squares(loss: LossLike, taker: str) -> Loss:
+    """The loss, for a model that has no meaning with any other."""
+    if not (found := as_loss(loss)).is_least_squares:
+        raise ValueError(f'loss is {loss!r:.60}, but {taker} takes only loss="squares"')
+    return found

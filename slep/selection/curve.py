@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from slep._core.types import Array
+from slep._core.types import Array, Indices, LabelArray
 from slep.selection.draws import Split
 from slep.solve import Fit, Path
+
+if TYPE_CHECKING:
+    import pandas
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -31,7 +34,7 @@ class CrossValidation:
     scoring: str
     greater_is_better: bool
     folds: Sequence[Split] = field(repr=False)
-    feature_names: Any = None
+    feature_names: LabelArray | None = None
 
     @property
     def lambdas(self) -> Array:
@@ -84,7 +87,7 @@ class CrossValidation:
         return self.path[self.one_se_index]
 
     @property
-    def n_features(self) -> Any:
+    def n_features(self) -> Indices:
         """How many features each fit on all rows uses."""
         return np.array([len(fit.support) for fit in self.path])
 
@@ -95,7 +98,7 @@ class CrossValidation:
         names = fit.support if self.feature_names is None else self.feature_names[fit.support]
         return dict(zip(names.tolist(), fit.coef[fit.support].tolist(), strict=True))
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> "pandas.DataFrame":
         """A pandas DataFrame with one row a lambda."""
         import pandas
 

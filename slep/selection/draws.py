@@ -8,8 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from slep._core.types import Indices
+from slep._core.types import Indices, LabelArray
 from slep._ext.core import arguments
+from slep.selection.protocols import Seed
 
 Split = tuple[Indices, Indices]
 
@@ -20,7 +21,9 @@ class Sampler:
     Both strata and groups are numbered from 0, with one number a row.
     """
 
-    def __init__(self, strata: Indices, random_state: Any = None, groups: Any = None) -> None:
+    def __init__(
+        self, strata: Indices, random_state: Seed = None, groups: Indices | None = None
+    ) -> None:
         self.rng = _generator(random_state)
         self.strata, self.unit_of_row, self.units = strata, groups, "rows"
         if groups is not None:
@@ -28,7 +31,7 @@ class Sampler:
         self.count = len(self.strata)
         self.in_odd_stratum = np.flatnonzero((np.bincount(self.strata) % 2)[self.strata])
 
-    def folds(self, k: Any, name: str) -> "Folds":
+    def folds(self, k: object, name: str) -> "Folds":
         """Deal the shuffled units of each stratum round-robin, carrying on to the next."""
         k = arguments.count(k, name, 2)
         if k > self.count:
@@ -100,9 +103,8 @@ def strata_of(starts: Indices, classes: Indices | None) -> Indices:
     return tasks if classes is None else tasks * (classes.max() + 1) + classes
 
 
-def codes(labels: Any, m: int, name: str) -> Indices:
+def codes(labels: LabelArray, m: int, name: str) -> Indices:
     """Each of m labels as its place among the distinct ones."""
-    labels = np.asarray(labels)
     if labels.shape not in ((m,), (m, 1)):
         raise ValueError(f"{name} has shape {labels.shape}; it needs {m} labels, one a sample")
     try:
@@ -119,7 +121,7 @@ def _commonest(strata: Indices, unit_of_row: Indices) -> Indices:
     return table.argmax(axis=1)
 
 
-def _generator(random_state: Any) -> np.random.Generator:
+def _generator(random_state: Seed) -> np.random.Generator:
     if isinstance(random_state, np.random.RandomState):
         random_state = random_state.randint(2**31 - 1)
     if random_state is None or isinstance(random_state, np.random.Generator):

@@ -3,16 +3,17 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 
 from slep._core.features import TaskFeatures, names_in
 from slep._core.labels import is_pandas
-from slep._core.types import Array, Indices
+from slep._core.types import Array, Indices, MatrixLike, PerSample
 from slep._ext.core.arguments import nonnegative, switch
 from slep.penalties import Penalty
 from slep.selection.pool import SamplePool
+from slep.selection.protocols import ClassWeight, PathSolver, PenaltyLike
 from slep.selection.rows import take_rows
 from slep.selection.workers import stop_if_abandoned
 from slep.solve import Path, path
@@ -30,11 +31,11 @@ class PathFitter:
     """The arguments are those of `cross_validate`; `options` go to the solver."""
 
     pool: SamplePool
-    penalty: Any
+    penalty: PenaltyLike
     lambdas: Array
     relative: bool
-    class_weight: Any
-    solver: Callable[..., Path]
+    class_weight: ClassWeight
+    solver: PathSolver
     options: dict[str, Any]
 
     def __post_init__(self) -> None:
@@ -45,6 +46,8 @@ class PathFitter:
                 f"penalty is the class {self.penalty.__name__}; it must be an instance, such as "
                 "slep.penalties.L1(), or a function of (A, y) that returns one"
             )
+        for name, value in self.options.items():
+            self.pool.check_pairing(value, name)
         switch(self.relative, "relative")
         object.__setattr__(self, "penalty", by_position(self.penalty, self.pool.features))
         self.weights(None)
@@ -74,9 +77,10 @@ class PathFitter:
         if self.class_weight is None:
             return pool.weights
         weights = np.ones(pool.m) if pool.weights is None else pool.weights
-        if pool.classes is None or weights.ndim > 1:
+        if pool.classes is None or pool.labels is None or weights.ndim > 1:
             raise ValueError(
-                "class_weight needs the logistic loss, with one class and one weight a sample"
+                "class_weight needs a loss for classes, such as the logistic loss, with one class "
+                "and one weight per sample"
             )
         if is_by_class(self.class_weight):
             return weights * class_weights(self.class_weight, pool.labels.tolist())[pool.classes]
@@ -90,7 +94,7 @@ class PathFitter:
         return weights * (totals.mean() / np.where(totals > 0, totals, np.inf))[pool.classes]
 
 
-def by_position(penalty: Any, features: TaskFeatures) -> Any:
+def by_position(penalty: PenaltyLike, features: TaskFeatures) -> PenaltyLike:
     """A penalty, or a function that makes one, for a solver that is given A without its names."""
     if not features or isinstance(penalty, type):
         return penalty
@@ -99,7 +103,9 @@ def by_position(penalty: Any, features: TaskFeatures) -> Any:
     return partial(_made_by_position, penalty, features) if callable(penalty) else penalty
 
 
-def _made_by_position(make: Callable[..., Penalty], features: TaskFeatures, A: Any, y: Any) -> Any:
+def _made_by_position(
+    make: Callable[..., Penalty], features: TaskFeatures, A: MatrixLike, y: PerSample
+) -> Any:
     return by_position(make(A, y), features)
 
 
@@ -108,7 +114,9 @@ def named(fits: Path, features: TaskFeatures) -> Path:
     return replace(fits, features=features) if features and isinstance(fits, Path) else fits
 
 
-def rebuilt_path(A: Any, y: Any, penalty: Any, lambdas: Array, rows: Any, **options: Any) -> Path:
+def rebuilt_path(
+    A: MatrixLike, y: Any, penalty: PenaltyLike, lambdas: Array, rows: Any, **options: Any
+) -> Path:
     """slep.path, whose penalty may be a function of the training A and y."""
     if callable(penalty):
         if rows is None:
@@ -120,11 +128,11 @@ def rebuilt_path(A: Any, y: Any, penalty: Any, lambdas: Array, rows: Any, **opti
     return path(A, y, penalty, lambdas, rows=rows, **options)
 
 
-def is_by_class(class_weight: Any) -> bool:
+def is_by_class(class_weight: object) -> TypeGuard[Mapping[Any, float]]:
     return isinstance(class_weight, Mapping) or is_pandas(class_weight)
 
 
-def class_weights(given: Mapping[Any, Any], labels: list[Any]) -> Array:
+def class_weights(given: Mapping[Any, float], labels: list[Any]) -> Array:
     given = dict(given.items())
     if strangers := [label for label in given if label not in labels]:
         raise ValueError(f"class_weight names {strangers[0]!r}, but the labels of y are {labels}")

@@ -6,26 +6,32 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.labels import label_array
 from slep._core.limits import MOST_SPLITS
+from slep._core.types import ArrayLike, Indices
 from slep._ext.core import arguments
 from slep.selection.draws import Sampler, Split
 from slep.selection.pool import SamplePool
+from slep.selection.protocols import CountsSplits, Seed, Splitter
+from slep.selection.rows import is_sparse
 
 
-def read_folds(cv: Any, pool: SamplePool, groups: Any, random_state: Any) -> Sequence[Split]:
-    if hasattr(cv, "split") and not isinstance(cv, str):
+def read_folds(
+    cv: Any, pool: SamplePool, groups: Indices | None, random_state: Seed
+) -> Sequence[Split]:
+    if isinstance(cv, Splitter) and not isinstance(cv, str):
         A = np.empty((pool.m, 1)) if pool.has_tasks else pool.A
         y = pool.y if pool.y.ndim == 1 or pool.classes is None else pool.classes
-        if hasattr(cv, "get_n_splits"):
+        if isinstance(cv, CountsSplits):
             _check_split_count(cv.get_n_splits(A, y, groups), pool.m)
         cv = cv.split(A, y, groups)
-    elif cv is None or isinstance(cv, str):
+    elif cv is None or isinstance(cv, str) or is_sparse(cv):
         raise ValueError(f"cv is {cv!r:.60}; it must be a number of folds, a splitter or splits")
     elif not np.iterable(cv):
         return Sampler(pool.strata, random_state, groups).folds(cv, "cv")
     splits = list(islice(cv, max(MOST_SPLITS, pool.m) + 1))
     _check_split_count(len(splits), pool.m)
-    folds = [_read_split(split, pool.m, groups) for split in splits]
+    folds = [_read_split(split, pool, groups) for split in splits]
     if not folds:
         raise ValueError("cv gives no folds; a generator of them can be used only once")
     return folds
@@ -38,18 +44,13 @@ def _check_split_count(count: int, m: int) -> None:
         )
 
 
-def _read_split(split: Any, m: int, groups: Any) -> Split:
-    if not hasattr(split, "__len__") or len(split) != 2:
+def _read_split(split: Any, pool: SamplePool, groups: Indices | None) -> Split:
+    if not hasattr(split, "__len__") or is_sparse(split) or len(split) != 2:
         raise ValueError(
             f"cv holds {split!r:.60}; it must hold (train, test) pairs of rows. For one fold "
             "label a sample use sklearn.model_selection.PredefinedSplit"
         )
-    train, test = (
-        np.flatnonzero(arguments.vector(rows, "a mask in cv", m, "sample"))
-        if np.asarray(rows).dtype == bool
-        else np.sort(arguments.indices(rows, "cv", 0, m - 1))
-        for rows in split
-    )
+    train, test = (_read_side(rows, pool) for rows in split)
     if np.isin(test, train).any():
         raise ValueError("cv has a fold that trains on a row that it holds out")
     if groups is not None and np.isin(groups[test], groups[train]).any():
@@ -58,3 +59,10 @@ def _read_split(split: Any, m: int, groups: Any) -> Split:
             "splitter that reads groups, such as GroupKFold"
         )
     return train, test
+
+
+def _read_side(rows: ArrayLike, pool: SamplePool) -> Indices:
+    if label_array(rows, "cv").dtype != bool:
+        return np.sort(arguments.indices(rows, "cv", 0, pool.m - 1))
+    pool.check_pairing(rows, "a mask in cv")
+    return np.flatnonzero(arguments.vector(rows, "a mask in cv", pool.m, "sample"))

@@ -4,15 +4,18 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from slep._core.types import Array, Indices
+from slep._core.types import Array, Indices, LabelArray
 from slep._ext.core import arguments
 from slep.selection import bounds
 from slep.selection.draws import Sampler
 from slep.selection.workers import Workers
+
+if TYPE_CHECKING:
+    import pandas
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -38,7 +41,7 @@ class Stability:
     pairs: bool
     threshold: float = 0.6
     score: str = "max"
-    feature_names: Any = None
+    feature_names: LabelArray | None = None
 
     def __post_init__(self) -> None:
         check_rule(self.threshold, self.score)
@@ -94,10 +97,10 @@ class Stability:
         return bounds.error_bound(self.q, self.threshold, len(self.frequencies), pairs)
 
     @property
-    def _names(self) -> Any:
+    def _names(self) -> LabelArray:
         return np.arange(len(self.scores)) if self.feature_names is None else self.feature_names
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> "pandas.DataFrame":
         """A pandas DataFrame with one row a feature, in the order of `ranking`."""
         import pandas
 
@@ -114,7 +117,7 @@ class Stability:
         )
 
 
-def check_rule(threshold: Any, score: Any = "max") -> float:
+def check_rule(threshold: float, score: str = "max") -> float:
     if score not in ("max", "mean"):
         raise ValueError(f'score is {score!r:.60}; it must be "max" or "mean"')
     share = arguments.scalar(threshold, "threshold")
@@ -137,15 +140,15 @@ class Survey:
         self,
         n: int,
         n_runs: int,
-        threshold: Any,
-        score: Any,
-        max_features: Any,
-        false_positives: Any,
-        pairs: Any,
+        threshold: float,
+        score: str,
+        max_features: int | None,
+        false_positives: float | None,
+        pairs: bool | None,
     ) -> None:
         self.n, self.n_runs, self.score = n, n_runs, score
         self.threshold = check_rule(threshold, score)
-        self.pairs = n_runs % 2 == 0 if pairs is None else bool(pairs)
+        self.pairs = n_runs % 2 == 0 if pairs is None else arguments.switch(pairs, "pairs")
         if self.pairs and n_runs % 2:
             raise ValueError(f"pairs needs an even number of runs, not {n_runs}")
         self.most = None

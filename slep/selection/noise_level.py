@@ -19,6 +19,7 @@ from slep._core.types import Array, Indices
 from slep.selection.draws import Sampler
 from slep.selection.fitter import PathFitter
 from slep.selection.pool import SamplePool
+from slep.selection.protocols import PredictsHeldOut
 from slep.selection.workers import Workers
 
 # The half-samples that are permuted.
@@ -79,7 +80,9 @@ def _ranks(labels: Indices) -> Indices:
 def _probe(fitter: PathFitter, groups: Indices | None, draw: tuple[Indices, int]) -> _Probe:
     rows, seed = draw
     null = replace(fitter, lambdas=_SHARES[:1]).fit(rows)
-    if hasattr(null, "held_out"):  # on its training rows a random effect would fit the noise too
+    if isinstance(
+        null, PredictsHeldOut
+    ):  # on its training rows a random effect would fit the noise too
         rows = np.setdiff1d(np.arange(fitter.pool.m), rows)
     fitted = fitter.pool.predictions(null, rows)[0]
     fits = _permuted(fitter, rows, fitted, groups, np.random.default_rng(seed)).fit(rows)
@@ -104,15 +107,15 @@ def _permuted(
     residuals moved (Freedman and Lane, 1983). Each response takes its weight along.
     """
     pool, weights = copy(fitter.pool), fitter.weights(rows)
-    is_logistic = fitter.options["loss"] == "logistic"
+    is_additive = pool.loss.is_of_residuals
     places = np.arange(len(rows))
     if weights is not None:
         places = np.flatnonzero(weights[rows].reshape(len(rows), -1).any(axis=1))
     rows, fitted = rows[places], fitted[places]
-    odds = fitted.reshape(len(rows), -1)[:, 0] if is_logistic else np.zeros(len(rows))
+    odds = np.zeros(len(rows)) if is_additive else fitted.reshape(len(rows), -1)[:, 0]
     donors = _donors(pool, rows, rows if groups is None else groups[rows], odds, rng)
     pool.y = _moved(pool.y, rows, donors)
-    if not is_logistic:
+    if is_additive:
         pool.y[rows] += fitted - fitted[donors]
     pool.weights = None if weights is None else _moved(weights, rows, donors)
     return replace(fitter, pool=pool, class_weight=None)

@@ -1,93 +1,91 @@
 """A and y, converted once for all resamples. The rows of several tasks are numbered in one run."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
-from slep._core.features import matched, names_in
-from slep._core.labels import check_order, label_array, row_labels
-from slep._core.types import Array, Indices, MatrixLike
-from slep._ext.core.arguments import finite_array
+from slep._core.features import names_in
+from slep._core.labels import check_order, is_pandas, label_array, row_labels
+from slep._core.samples import check_samples, is_task_list, read_tasks, task_list
+from slep._core.types import Array, Indices, LabelArray, MatrixLike, PerSample
 from slep._ext.designs.narrow import KINDS
+from slep.losses import Loss
 from slep.selection.draws import codes, strata_of
-from slep.selection.rows import is_sparse, product, shareable
+from slep.selection.protocols import PredictsHeldOut
+from slep.selection.rows import product, shareable
 from slep.solve import Path
-from slep.solve.samples import (
-    check_pairing,
-    check_samples,
-    is_task_list,
-    read_weights,
-    task_list,
-    two_classes,
-)
 
 
 class SamplePool:
-    """`blocks` has one matrix a task, and `y` and `weights` one row a sample.
+    """`blocks` has one matrix per task. `y`, its `targets` and `weights` have one row per sample.
 
-    Under the logistic loss, `targets` is y as 0 and 1, and `classes` numbers each sample's class
-    if it has just one.
+    If y holds labels and each sample has just one, `classes` has its place among the `labels`.
     """
 
-    def __init__(self, A: Any, y: Any, logistic: bool, sample_weight: Any = None) -> None:
-        self.has_tasks = is_task_list(A)
-        given = list(A) if self.has_tasks else [A]
-        self._suffixes = [f"[{i}]" for i in range(len(A))] if self.has_tasks else [""]
-        self._row_labels = [
-            {"A" + suffix: row_labels(a)} for a, suffix in zip(given, self._suffixes, strict=True)
-        ]
-        given, self.features = matched(given, ["A" + suffix for suffix in self._suffixes])
+    def __init__(
+        self, A: MatrixLike, y: PerSample, loss: Loss, sample_weight: PerSample | None = None
+    ) -> None:
+        tasks, self.features = read_tasks(A, y, sample_weight, None, loss.read)
+        self.loss, self.has_tasks = loss, is_task_list(A)
         self.feature_names = names_in(self.features)
-        self.blocks = [block if _is_narrow(block) else shareable(block) for block in given]
-        self.starts = np.cumsum([0, *(block.shape[0] for block in self.blocks)], dtype=np.intp)
+        self.blocks = [task.A if _is_narrow(task.A) else shareable(task.A) for task in tasks]
+        self.starts = np.cumsum([0, *(len(task.y) for task in tasks)], dtype=np.intp)
         self.m, self.n = int(self.starts[-1]), self.blocks[0].shape[1]
-        self.y = self.joined(y, "y")
-        self.weights = None
+        self._row_labels: dict[str, dict[str, Any]] = {task.suffix: {} for task in tasks}
+        self._check_order(A, "A")
+        self._check_order(y, "y")
+        self.y, self.weights = _joined([task.y for task in tasks]), None
         if sample_weight is not None:
-            weights = self.joined(sample_weight, "sample_weight")
-            check_pairing(None, y, sample_weight)
-            self.weights = read_weights(weights, self.y.shape, "sample_weight")
-        self.classes: Indices | None = None
-        if logistic:
-            self._read_labels()
-        else:
-            self.y = self.targets = finite_array(self.y, "y")
-        self.strata = strata_of(self.starts, self.classes)
+            self._check_order(sample_weight, "sample_weight")
+            self.weights = _joined(
+                [np.ones(len(task.y)) if task.weights is None else task.weights for task in tasks]
+            )
+        self.targets, self.labels = loss.encode(self.y, self.weights)
+        strata = loss.strata(self.targets)
+        self.strata = strata_of(self.starts, strata)
+        self.classes = strata if loss.has_classes else None
+        if self.classes is not None and self.targets.size > self.m:
+            self.labels = np.arange(self.targets.shape[1])
 
-    def _read_labels(self) -> None:
-        self.labels = two_classes(self.y)
-        places = (self.y == self.labels[1]).astype(np.intp)
-        self.targets = places.astype(float)
-        if places.size == self.m:
-            self.classes = places.ravel()
-        elif (places.sum(axis=1) == 1).all():
-            self.classes, self.labels = places.argmax(axis=1), np.arange(places.shape[1])
+    def _by_task(self, values: Any, name: str) -> Sequence[Any]:
+        return task_list(values, len(self.blocks), name) if self.has_tasks else [values]
 
-    def joined(self, values: Any, name: str) -> Any:
-        """An array with one row a sample, from that or from a list with one a task."""
-        given = task_list(values, len(self.blocks), name) if self.has_tasks else [values]
-        for part, suffix, seen in zip(given, self._suffixes, self._row_labels, strict=True):
+    def _check_order(self, values: PerSample, name: str) -> None:
+        parts = zip(self._by_task(values, name), self._row_labels.items(), strict=True)
+        for part, (suffix, seen) in parts:
             seen[name + suffix] = row_labels(part)
             check_order(seen)
-        parts = [_plain(part, name) for part in given]
-        for part, block in zip(parts, self.blocks, strict=True):
-            check_samples(part, block.shape[0], name, self.has_tasks)
-        return np.concatenate([part.ravel() for part in parts]) if self.has_tasks else parts[0]
 
-    def read_groups(self, groups: Any) -> Indices | None:
-        """One number a sample, from one label a sample."""
-        return None if groups is None else codes(self.joined(groups, "groups"), self.m, "groups")
+    def check_pairing(self, value: object, name: str) -> None:
+        """That no pandas index in an argument of any kind has the samples in another order."""
+        is_per_task = isinstance(value, list | tuple) and len(value) == len(self.blocks)
+        parts: Any = value if self.has_tasks and is_per_task else [value] * len(self.blocks)
+        for part, seen in zip(parts, self._row_labels.values(), strict=True):
+            if is_pandas(part):
+                check_order(seen | {name: row_labels(part)})
+
+    def read_groups(self, groups: PerSample | None) -> Indices | None:
+        """One number per sample, from one label per sample."""
+        if groups is None:
+            return None
+        self._check_order(groups, "groups")
+        parts = [label_array(part, "groups") for part in self._by_task(groups, "groups")]
+        for part, block in zip(parts, self.blocks, strict=True):
+            check_samples(part, block.shape[0], "groups", self.has_tasks)
+        joined = _joined([part.ravel() for part in parts]) if self.has_tasks else parts[0]
+        return codes(joined, self.m, "groups")
 
     @property
-    def A(self) -> Any:
+    def A(self) -> MatrixLike:
         return self.blocks if self.has_tasks else self.blocks[0]
 
-    def as_given(self, values: Any) -> Any:
-        """The inverse of `joined`."""
+    def as_given(self, values: LabelArray) -> LabelArray | list[LabelArray]:
+        """One row per sample, or for tasks a list of such arrays."""
         return np.split(values, self.starts[1:-1]) if self.has_tasks else values
 
-    def rows_as_given(self, rows: Indices) -> Any:
+    def rows_as_given(self, rows: Indices) -> Indices | list[Indices]:
         return rows_by_task(rows, self.starts) if self.has_tasks else rows
 
     def check_training(self, rows: Indices) -> None:
@@ -96,7 +94,7 @@ class SamplePool:
 
     def predictions(self, fits: Path, rows: Indices) -> Array:
         """A[rows] @ coef + intercept, as fits x rows, or fits x rows x responses."""
-        if hasattr(fits, "held_out"):
+        if isinstance(fits, PredictsHeldOut):
             return fits.held_out(self.rows_as_given(rows))
         coef, k = fits.sparse_coef, int(np.prod(fits.coef_shape[1:]))
         used = np.unique(coef.indices // k)
@@ -134,7 +132,5 @@ def _is_narrow(A: MatrixLike) -> bool:
     return type(A) is np.ndarray and A.ndim == 2 and A.size > 0 and A.dtype in KINDS
 
 
-def _plain(values: Any, name: str) -> Any:
-    if np.ma.is_masked(values):
-        raise ValueError(f"{name} has masked entries; leave those samples out")
-    return label_array(values.toarray() if is_sparse(values) else values)
+def _joined(parts: list[LabelArray]) -> LabelArray:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)

@@ -5,14 +5,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.linalg import LinearOperator, lsqr
-from scipy.special import expit
 
 from slep._core.types import Array
 from slep._ext.designs.design import Design
 from slep.selection.fitter import PathFitter
-from slep.selection.scores import LOGISTIC, SQUARES
+from slep.selection.protocols import PredictsHeldOut
 from slep.solve import Path
-from slep.solve.samples import read_samples
+from slep.solve.samples import laid_out
 from slep.solve.storage import packed_share
 from slep.solve.units import Units
 
@@ -28,16 +27,15 @@ class Residuals:
     def __init__(self, fitter: PathFitter, fits: Path) -> None:
         pool, weights = fitter.pool, fitter.weights(None)
         self.fits, self.intercept = fits, bool(fitter.options["intercept"])
-        self.is_logistic = fitter.options["loss"] == "logistic"
         self.is_one_sided = bool(fitter.options.get("nonnegative"))
         given = None if weights is None else pool.as_given(weights)
-        samples = self.samples = read_samples(
-            pool.A, pool.as_given(pool.targets), given, None, False
-        )
+        samples = self.samples = laid_out(pool.A, pool.as_given(pool.y), given, None, pool.loss)
         self.weights = samples.weights / samples.weights.sum()
         share = packed_share(pool.A, samples.matrix)
         self.design = Design(samples.matrix, samples.starts, samples.shared, share)
-        self.own = pool.predictions(fits, np.arange(pool.m)) if hasattr(fits, "held_out") else None
+        self.own = (
+            pool.predictions(fits, np.arange(pool.m)) if isinstance(fits, PredictsHeldOut) else None
+        )
 
     def _predictions(self, i: int) -> Array:
         if self.own is not None:
@@ -48,15 +46,12 @@ class Residuals:
 
     def deviance(self, i: int) -> float:
         """That of fit i, up to a factor."""
-        measure = (LOGISTIC["deviance"] if self.is_logistic else SQUARES["mse"]).function
-        return float(measure(self.samples.y, self._predictions(i), self.weights))
+        samples = self.samples
+        return float(samples.loss.deviance(samples.y, self._predictions(i)) @ self.weights)
 
     def columns(self) -> "ColumnEvidence":
-        means, curvatures = self._predictions(-1), self.weights
-        if self.is_logistic:
-            means = expit(means)
-            curvatures = self.weights * np.maximum(means * (1 - means), 1e-6)
-        pull = self.weights * (self.samples.y - means)
+        derivatives = self.samples.loss.derivatives(self.samples.y, self._predictions(-1))
+        slopes, curvatures = (self.weights * part for part in derivatives)
         if self.design.matrix.opaque:
             design = self.design
             scales = remaining = self._probed_scales()
@@ -64,7 +59,7 @@ class Residuals:
             units = Units(self.samples, self.intercept, True)
             assert units.column_scale is not None
             design, scales, remaining = units.design, units.column_scale.T, np.ones(1)
-        return ColumnEvidence(design, remaining, 1 / scales, pull, curvatures, self.is_one_sided)
+        return ColumnEvidence(design, remaining, 1 / scales, slopes, curvatures, self.is_one_sided)
 
     def _probed_scales(self) -> Array:
         """1 / spread for an operator: the variance of a column's product with noise is its own."""
@@ -92,15 +87,15 @@ class ColumnEvidence:
         design: Design,
         scales: Array,
         spreads: Array,
-        pull: Array,
+        slopes: Array,
         curvatures: Array,
         is_one_sided: bool,
     ) -> None:
         self.design, self.scales, self.roots = design, scales, np.sqrt(curvatures)
-        self.working = pull / np.where(self.roots > 0, self.roots, np.inf)
-        signed = design.adjoint(pull) * scales
+        self.working = -slopes / np.where(self.roots > 0, self.roots, np.inf)
+        signed = design.adjoint(-slopes) * scales
         sizes = np.maximum(signed, 0) if is_one_sided else np.abs(signed)
-        noise = np.hypot.reduceat(np.abs(pull), design.starts[:-1])
+        noise = np.hypot.reduceat(np.abs(slopes), design.starts[:-1])
         self.spreads = np.broadcast_to(spreads, sizes.shape)
         self.gradients, self.evidence = sizes * spreads, sizes / np.where(noise > 0, noise, np.inf)
 

@@ -5,6 +5,7 @@ from numbers import Real
 
 import numpy as np
 
+from slep._core.labels import label_array
 from slep._core.types import ArrayLike
 
 # Up to this many distinct whole numbers may be the codes of classes.
@@ -19,7 +20,7 @@ class ResponseKind(Enum):
 
 def response_kind(y: ArrayLike) -> ResponseKind:
     """Words or two values are classes. One column of a few whole numbers could be either."""
-    values = np.asarray(y)
+    values = label_array(y, "y") if isinstance(y, list | tuple) else np.asarray(y)
     is_categorical = str(getattr(y, "dtype", "")) == "category"
     if is_categorical or values.dtype.kind in "bSU":
         return ResponseKind.CLASSES

@@ -1,6 +1,5 @@
 """Stability selection on the certified solver."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -8,24 +7,32 @@ from typing import Any
 import numpy as np
 
 from slep._core.limits import lambda_count, resample_count
-from slep._core.types import ArrayLike, Indices, MatrixLike
+from slep._core.types import ArrayLike, Indices, MatrixLike, PerSample
+from slep.losses import LossLike, as_loss
 from slep.selection.draws import Sampler
 from slep.selection.fitter import PathFitter, rebuilt_path
 from slep.selection.frequencies import Stability, Supports, Survey
 from slep.selection.noise_level import lambdas_above_noise
 from slep.selection.pool import SamplePool
+from slep.selection.protocols import (
+    ClassWeight,
+    PathSolver,
+    PenaltyLike,
+    Seed,
+)
 from slep.selection.standardizing import standardizing_as_suits, suits_standardizing
 from slep.selection.workers import Workers
-from slep.solve import Path, path
+from slep.solve import path
 from slep.solve.functions import read_grid
+from slep.solve.progress import Progress
 
 
 def stability_selection(
     A: MatrixLike,
-    y: Any,
-    penalty: Any,
+    y: PerSample,
+    penalty: PenaltyLike,
     lambdas: ArrayLike | None = None,
-    loss: str = "squares",
+    loss: LossLike = "squares",
     intercept: bool = True,
     tol: float = 1e-6,
     *,
@@ -35,17 +42,17 @@ def stability_selection(
     max_features: int | None = None,
     false_positives: float | None = None,
     pairs: bool | None = None,
-    groups: Any = None,
+    groups: PerSample | None = None,
     relative: bool = False,
     n_lambdas: int = 20,
     min_ratio: float | None = None,
     standardize: bool | None = None,
-    sample_weight: Any = None,
-    class_weight: Any = None,
-    solver: Callable[..., Path] = path,
-    random_state: Any = None,
+    sample_weight: PerSample | None = None,
+    class_weight: ClassWeight = None,
+    solver: PathSolver = path,
+    random_state: Seed = None,
     n_jobs: int | None = -1,
-    progress: bool | None = None,
+    progress: Progress = None,
     **options: Any,
 ) -> Stability:
     """Find the features that random halves of the samples agree on.
@@ -75,7 +82,7 @@ def stability_selection(
         A Stability, with selected, scores, frequencies, q and error_bound.
     """
     workers = Workers("stability_selection", n_jobs, progress)
-    pool = SamplePool(A, y, loss == "logistic", sample_weight)
+    pool = SamplePool(A, y, as_loss(loss), sample_weight)
     n_runs = resample_count(n_runs, "n_runs")
     survey = Survey(pool.n, n_runs, threshold, score, max_features, false_positives, pairs)
     n_lambdas = lambda_count(n_lambdas, "n_lambdas")
@@ -91,19 +98,22 @@ def stability_selection(
     options |= {"loss": loss, "intercept": intercept, "tol": tol, "standardize": standardize}
     fitter = PathFitter(pool, penalty, lambdas[order], relative, class_weight, solver, options)
     sampler = Sampler(pool.strata, random_state, pool.read_groups(groups))
-    if ends_at_noise:
-        lambdas, relative = lambdas_above_noise(fitter, n_lambdas, sampler, workers), False
-        fitter = replace(fitter, lambdas=lambdas, relative=relative)
-    return survey.run(
-        partial(_supports, fitter, {} if survey.most is None else {"max_features": survey.most}),
-        len(pool.blocks) * pool.y.size // pool.m,
-        lambdas.copy(),
-        order,
-        sampler,
-        workers,
-        relative=relative,
-        feature_names=pool.feature_names,
-    )
+    with workers:
+        if ends_at_noise:
+            lambdas, relative = lambdas_above_noise(fitter, n_lambdas, sampler, workers), False
+            fitter = replace(fitter, lambdas=lambdas, relative=relative)
+        return survey.run(
+            partial(
+                _supports, fitter, {} if survey.most is None else {"max_features": survey.most}
+            ),
+            len(pool.blocks) * pool.y.size // pool.m,
+            lambdas.copy(),
+            order,
+            sampler,
+            workers,
+            relative=relative,
+            feature_names=pool.feature_names,
+        )
 
 
 def _supports(fitter: PathFitter, cut: dict[str, int], rows: Indices) -> Supports:

@@ -1,13 +1,13 @@
 """Whether to standardise, for those who choose among features that have units of their own."""
 
-from collections.abc import Callable
 from typing import Any
 
 from slep._core.matrices import as_matrix
-from slep._core.types import Array, MatrixLike
+from slep._core.samples import is_task_list
+from slep._core.types import Array, MatrixLike, PerSample
+from slep.selection.protocols import PathSolver, PenaltyLike
 from slep.selection.rows import is_operator, take_rows
 from slep.solve import Path
-from slep.solve.samples import is_task_list
 
 
 def suits_standardizing(A: MatrixLike, penalty: object) -> bool:
@@ -18,7 +18,12 @@ def suits_standardizing(A: MatrixLike, penalty: object) -> bool:
 
 
 def standardizing_as_suits(
-    solver: Callable[..., Path], A: Any, y: Any, penalty: Any, lambdas: Array, **options: Any
+    solver: PathSolver,
+    A: MatrixLike,
+    y: PerSample,
+    penalty: PenaltyLike,
+    lambdas: Array,
+    **options: Any,
 ) -> Path:
     """The solver's path. A penalty that a function makes can be judged only once it is made."""
     if callable(penalty):

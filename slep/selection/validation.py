@@ -11,42 +11,52 @@ from typing import Any
 import numpy as np
 
 from slep._core.limits import lambda_count
-from slep._core.types import Array, ArrayLike, MatrixLike
+from slep._core.types import Array, ArrayLike, MatrixLike, PerSample
 from slep._core.warnings import held, warn_caller
+from slep.losses import LossLike, as_loss
 from slep.selection.curve import CrossValidation
 from slep.selection.draws import Split
 from slep.selection.fitter import PathFitter
 from slep.selection.folds import read_folds
 from slep.selection.grid_end import FIRST_RATIO, decades_to_add
 from slep.selection.pool import SamplePool
+from slep.selection.protocols import (
+    ClassWeight,
+    FoldsLike,
+    PathSolver,
+    PenaltyLike,
+    ScoreFunction,
+    Seed,
+)
 from slep.selection.scores import Score, read_score
 from slep.selection.workers import Workers
 from slep.solve import Path, path
 from slep.solve.functions import read_grid
+from slep.solve.progress import Progress
 
 
 def cross_validate(
     A: MatrixLike,
-    y: Any,
-    penalty: Any,
+    y: PerSample,
+    penalty: PenaltyLike,
     lambdas: ArrayLike | None = None,
-    loss: str = "squares",
+    loss: LossLike = "squares",
     intercept: bool = True,
     tol: float = 1e-6,
     *,
-    cv: Any = 10,
-    groups: Any = None,
-    scoring: Any = None,
+    cv: FoldsLike = 10,
+    groups: PerSample | None = None,
+    scoring: str | ScoreFunction | Score | None = None,
     greater_is_better: bool | None = None,
     relative: bool = False,
     n_lambdas: int = 100,
     min_ratio: float | None = None,
-    sample_weight: Any = None,
-    class_weight: Any = None,
-    solver: Callable[..., Path] = path,
-    random_state: Any = None,
+    sample_weight: PerSample | None = None,
+    class_weight: ClassWeight = None,
+    solver: PathSolver = path,
+    random_state: Seed = None,
     n_jobs: int | None = -1,
-    progress: bool | None = None,
+    progress: Progress = None,
     **options: Any,
 ) -> CrossValidation:
     """Choose lambda by how well each fold is predicted from the others.
@@ -65,10 +75,10 @@ def cross_validate(
         cv: A number of random folds, stratified by task and class; a scikit-learn splitter; or
             (train, test) pairs of rows. The rows of several tasks are numbered in one run.
         groups: One label a sample. Samples that share a label are never on both sides of a fold.
-        scoring: "mse" (the default), "rmse", "mae" or "r2"; for the logistic loss "log_loss" (the
-            default), "deviance", "brier", "error", "accuracy", "balanced_accuracy" or "auc". Or a
-            function of (y, prediction), and of sample_weight if that is given; its predictions of
-            labels are log odds.
+        scoring: One of the loss's `scores`. For the squares "mse" (the default), "rmse", "mae" or
+            "r2"; for the logistic loss "log_loss" (the default), "deviance", "brier", "error",
+            "accuracy", "balanced_accuracy" or "auc". Or a function of (y, prediction), and of
+            sample_weight if that is given; its predictions of labels are log odds.
         greater_is_better: The direction of such a function. It has no default.
         relative: Whether lambdas are shares of each fold's own lambda_max.
         sample_weight: One a sample, or one an entry of y. It weighs both the fits and the scores.
@@ -87,8 +97,8 @@ def cross_validate(
         A CrossValidation, with best_lambda and one_se_lambda and their fits best and one_se.
     """
     workers = Workers("cross_validate", n_jobs, progress)
-    score = read_score(scoring, greater_is_better, loss == "logistic")
-    pool = SamplePool(A, y, loss == "logistic", sample_weight)
+    score = read_score(scoring, greater_is_better, as_loss(loss))
+    pool = SamplePool(A, y, as_loss(loss), sample_weight)
     options |= {"loss": loss, "intercept": intercept, "tol": tol}
     n_lambdas = lambda_count(n_lambdas, "n_lambdas")
     grid = read_grid(lambdas, relative, n_lambdas, FIRST_RATIO if min_ratio is None else min_ratio)
@@ -122,7 +132,7 @@ def cross_validate(
         )
 
     if lambdas is None and min_ratio is None and n_lambdas > 1:
-        with _warning_once():
+        with workers, _warning_once():
             return _until_turned(fitter, validated)
     result = validated(fitter.lambdas)
     if 0 < result.best_lambda == result.lambdas.min() < result.lambdas.max():
@@ -161,7 +171,7 @@ def _warning_once() -> Iterator[None]:
         warn_caller(message, category)
 
 
-def _fold(whole: PathFitter, fitter: PathFitter, score: Score, split: Split | None) -> Any:
+def _fold(whole: PathFitter, fitter: PathFitter, score: Score, split: Split | None) -> Path | Array:
     """A fold's scores under the model, or for None the whole path on all rows."""
     if split is None:
         return whole.fit(None)

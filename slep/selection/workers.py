@@ -22,7 +22,7 @@ from slep.selection.batches import (
     run_in_worker,
     stop_if_abandoned,
 )
-from slep.solve.progress import reporting
+from slep.solve.progress import Progress, checked_progress, reporting
 
 if TYPE_CHECKING:
     from slep.selection.cluster import Cluster
@@ -43,11 +43,12 @@ class Workers:
 
     name: str
     n_jobs: int | None = -1
-    progress: bool | Callable[[int], object] | None = None
+    progress: Progress = None
     _depth: int = field(default=0, init=False, repr=False)
     _clusters: "dict[object, Cluster]" = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
+        self.progress = checked_progress(self.progress)
         if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
             raise ValueError(
                 f"n_jobs is {self.n_jobs!r:.60}; it must be a number of workers, or -1 for all"

@@ -4,16 +4,16 @@ import numpy as np
 
 from slep._core.types import Array
 from slep._ext.certified.solver import Solutions
+from slep.losses import Loss
 
 
-def advice(found: Solutions, lambdas: Array, tol: float, max_iter: int) -> str:
+def advice(found: Solutions, loss: Loss, lambdas: Array, tol: float, max_iter: int) -> str:
     missed = np.flatnonzero(~found.converged)
     who = "the fit" if len(found.gap) == 1 else f"{len(missed)} of {len(found.gap)} fits"
     if found.unbounded.any():
         return (
-            f"{who} did not converge: features without a penalty separate the classes completely, "
-            "so there is no minimiser and the coefficients are arbitrary. Penalise those features, "
-            "or add a small ridge."
+            f"{who} did not converge: {loss.why_unbounded}, so there is no minimiser and the "
+            "coefficients are arbitrary. Penalise those features, or add a small ridge."
         )
     shares = found.gap[missed] / found.objective[missed]
     worst = missed[np.argmax(shares)]

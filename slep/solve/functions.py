@@ -1,30 +1,30 @@
 """fit, path and lambda_max."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, Literal
 
 import numpy as np
 
 from slep._core.features import features_of, names_in
 from slep._core.labels import Keyed, Labels, as_labels, places, unzipped
-from slep._core.types import Array, ArrayLike, MatrixLike
+from slep._core.limits import lambda_count
+from slep._core.samples import is_task_list
+from slep._core.types import Array, ArrayLike, LabelArray, MatrixLike, PerSample
 from slep._ext.core import arguments
 from slep._ext.core.small import extent
+from slep.losses import LossLike
 from slep.penalties import Penalty
 from slep.solve.problem import Problem
+from slep.solve.progress import Progress, checked_progress
 from slep.solve.results import Fit, Path
-from slep.solve.samples import is_task_list
-
-Loss = Literal["squares", "logistic"]
 
 
 def fit(
     A: MatrixLike,
-    y: Any,
+    y: PerSample,
     penalty: Penalty,
     lam: float,
-    loss: Loss = "squares",
+    loss: LossLike = "squares",
     intercept: bool = True,
     tol: float = 1e-6,
     *,
@@ -32,8 +32,8 @@ def fit(
     ridge: float = 0.0,
     nonnegative: bool = False,
     standardize: bool = False,
-    sample_weight: Any = None,
-    rows: Any = None,
+    sample_weight: PerSample | None = None,
+    rows: PerSample | None = None,
     start: Fit | ArrayLike | None = None,
     screening: bool = True,
     max_iter: int = 100_000,
@@ -53,7 +53,7 @@ def fit(
             task. For the logistic loss any two labels, of which the greater counts as +1.
         penalty: Ω, from slep.penalties.
         lam: Its weight, at least 0.
-        loss: "squares" or "logistic".
+        loss: From slep.losses, or the short name of one, such as "squares" or "logistic".
         intercept: Whether to fit c, one a response or task. It is never penalised.
         tol: The solver stops when gap <= tol·objective, and warns if it cannot.
         relative: Whether lam is given as a share of lambda_max.
@@ -96,10 +96,10 @@ def fit(
 
 def path(
     A: MatrixLike,
-    y: Any,
+    y: PerSample,
     penalty: Penalty,
     lambdas: ArrayLike | None = None,
-    loss: Loss = "squares",
+    loss: LossLike = "squares",
     intercept: bool = True,
     tol: float = 1e-6,
     *,
@@ -110,12 +110,12 @@ def path(
     ridge: float = 0.0,
     nonnegative: bool = False,
     standardize: bool = False,
-    sample_weight: Any = None,
-    rows: Any = None,
+    sample_weight: PerSample | None = None,
+    rows: PerSample | None = None,
     start: Fit | ArrayLike | None = None,
     screening: bool = True,
     max_iter: int = 100_000,
-    progress: bool | Callable[[int], None] | None = None,
+    progress: Progress = None,
 ) -> Path:
     """Solve the problem of `fit` at many lambdas, far faster than one at a time.
 
@@ -137,8 +137,7 @@ def path(
         A Path: a sequence of fits, whose attributes are also there as arrays.
     """
     given, relative = read_grid(lambdas, relative, n_lambdas, min_ratio)
-    if progress is not None and not callable(progress):
-        arguments.switch(progress, "progress")
+    progress = checked_progress(progress)
     problem = Problem(
         A,
         y,
@@ -164,16 +163,16 @@ def path(
 
 def lambda_max(
     A: MatrixLike,
-    y: Any,
+    y: PerSample,
     penalty: Penalty,
-    loss: Loss = "squares",
+    loss: LossLike = "squares",
     intercept: bool = True,
     *,
     ridge: float = 0.0,
     nonnegative: bool = False,
     standardize: bool = False,
-    sample_weight: Any = None,
-    rows: Any = None,
+    sample_weight: PerSample | None = None,
+    rows: PerSample | None = None,
 ) -> float:
     """The least lam at which every penalised coefficient is 0.
 
@@ -199,11 +198,11 @@ def _by_position(penalty: Penalty, A: MatrixLike) -> Penalty:
     return penalty.for_features(names_in(tuple(map(features_of, A if is_task_list(A) else [A]))))
 
 
-def _labels(names: Any) -> Labels | None:
+def _labels(names: LabelArray | None) -> Labels | None:
     return None if names is None else as_labels(names)
 
 
-def _start_by_position(start: Any, names: Labels | None) -> Any:
+def _start_by_position(start: Fit | ArrayLike, names: Labels | None) -> Fit | ArrayLike:
     if isinstance(start, Fit):
         # A start changes only the work, so one with other names is taken as it stands.
         earlier = _labels(start.feature_names)
@@ -216,7 +215,9 @@ def _start_by_position(start: Any, names: Labels | None) -> Any:
     return Keyed(labels, values, not isinstance(start, Mapping)).arranged(names, "start", "feature")
 
 
-def read_grid(lambdas: Any, relative: bool, n_lambdas: int, min_ratio: float) -> tuple[Array, bool]:
+def read_grid(
+    lambdas: ArrayLike | None, relative: bool, n_lambdas: int, min_ratio: float
+) -> tuple[Array, bool]:
     """The lambdas, and whether they are shares of lambda_max, as the default ones are."""
     relative = arguments.switch(relative, "relative")
     return (_grid(n_lambdas, min_ratio), True) if lambdas is None else (_checked(lambdas), relative)
@@ -224,7 +225,7 @@ def read_grid(lambdas: Any, relative: bool, n_lambdas: int, min_ratio: float) ->
 
 def _grid(n_lambdas: int, min_ratio: float) -> Array:
     count, least = (
-        arguments.count(n_lambdas, "n_lambdas", 1),
+        lambda_count(n_lambdas, "n_lambdas"),
         arguments.scalar(min_ratio, "min_ratio"),
     )
     if not 0 < least <= 1:

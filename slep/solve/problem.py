@@ -2,26 +2,24 @@
 
 import math
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._core.types import Array, Indices
+from slep._core.types import Array, ArrayLike, Indices, MatrixLike, PerSample
 from slep._core.warnings import warn_caller
 from slep._ext.certified.iterate import Iterate
-from slep._ext.certified.losses.logistic import Logistic
-from slep._ext.certified.losses.squares import Squares
 from slep._ext.certified.solver import Solutions, Solver
 from slep._ext.core import arguments
 from slep._ext.penalties.nonnegative import Nonnegative
+from slep.losses import LossLike, as_loss
 from slep.penalties import Penalty
 from slep.solve.advice import advice
 from slep.solve.barrier import LastResort
 from slep.solve.columns import Columns
 from slep.solve.free_columns import Basis, FreeColumns
 from slep.solve.inner_solvers import inner_solvers_for, is_narrow
-from slep.solve.progress import reporting
+from slep.solve.progress import Progress, reporting
 from slep.solve.reduction import (
     WELL_CONDITIONED,
     Reduction,
@@ -30,10 +28,11 @@ from slep.solve.reduction import (
     turning_points,
 )
 from slep.solve.results import ConvergenceWarning, Fit, Nonzeros, Path
-from slep.solve.samples import Samples, read_samples
+from slep.solve.samples import laid_out
 from slep.solve.units import Units
 
-LOSSES = {"squares": Squares, "logistic": Logistic}
+# A loss may narrow the tolerance down to this, which rounding still allows.
+LEAST_AIM = 1e-12
 
 
 class Problem:
@@ -41,35 +40,33 @@ class Problem:
 
     def __init__(
         self,
-        A: Any,
-        y: Any,
+        A: MatrixLike,
+        y: PerSample,
         penalty: Penalty,
-        loss: str,
+        loss: LossLike,
         intercept: bool,
         *,
         ridge: float,
         nonnegative: bool,
         standardize: bool,
-        sample_weight: Any,
-        rows: Any,
+        sample_weight: PerSample | None,
+        rows: PerSample | None,
         screening: bool = True,
         max_iter: int = 100_000,
     ) -> None:
         intercept = arguments.switch(intercept, "intercept")
         nonnegative = arguments.switch(nonnegative, "nonnegative")
         standardize = arguments.switch(standardize, "standardize")
-        _check_choices(penalty, loss, nonnegative)
+        _check_choices(penalty, nonnegative)
+        self.loss = as_loss(loss)
         ridge = arguments.nonnegative(ridge, "ridge")
         self.max_iter = arguments.count(max_iter, "max_iter", 1)
         self.penalty, self.nonnegative, self.screening = penalty, nonnegative, screening
-        samples = self.samples = read_samples(A, y, sample_weight, rows, loss == "logistic")
-        if loss == "logistic" and intercept:
-            _check_both_classes(samples)
+        samples = self.samples = laid_out(A, y, sample_weight, rows, self.loss)
         n, k = samples.matrix.n, len(samples.starts) - 1
         self.shape = (n,) if samples.is_vector else (n, k)
         units = self.units = Units(samples, intercept, standardize, penalty.excluded(n))
-        kernel = LOSSES[loss](units.y, units.weights, samples.starts, intercept)
-        self.columns = Columns(units.design, kernel, units.normalisation)
+        self.columns = Columns(units.design, units.kernel(intercept), units.normalisation)
         self.ridge, self.free_condition = ridge / units.ridge, 1.0
         self.solver = self._solver(self.columns)
         self.lambda_max: float = self.solver.lambda_max * units.lam
@@ -108,25 +105,32 @@ class Problem:
         self,
         lambdas: Array,
         tol: float,
-        start: Any = None,
+        start: Fit | ArrayLike | None = None,
         max_features: int | None = None,
-        progress: Any = False,
+        progress: Progress = False,
     ) -> Path:
         tol = arguments.positive(tol, "tol")
         most = self.shape[0] if max_features is None else max_features
         most = arguments.count(most, "max_features")
         order = (-lambdas).argsort(kind="stable")
+        share = self.units.loss.telling_share(self.units.y, self.units.weights, self.samples.starts)
+        aim = max(share * tol, min(tol, LEAST_AIM))
         with reporting(len(lambdas), progress) as report:
             found = self._follow(
-                lambdas[order] / self.units.lam, tol, self._start(start), most, report
+                lambdas[order] / self.units.lam, aim, self._start(start), most, report
             )
+        if aim < tol:
+            is_within = (found.gap <= tol * found.objective) & ~found.unbounded
+            found = found._replace(converged=found.converged | is_within)
         values, intercepts = self.units.restore(
             found.offsets, found.rows, found.values, found.intercepts
         )
         objective, gap = found.objective * self.units.objective, found.gap * self.units.objective
         found = found._replace(objective=objective, gap=gap, intercepts=intercepts, values=values)
         if np.count_nonzero(found.converged) < len(found.converged):
-            warn_caller(advice(found, lambdas[order], tol, self.max_iter), ConvergenceWarning)
+            warn_caller(
+                advice(found, self.loss, lambdas[order], tol, self.max_iter), ConvergenceWarning
+            )
         return self._in_given_order(lambdas, order[: len(found.gap)], found)
 
     def _follow(
@@ -159,7 +163,7 @@ class Problem:
                 return reduced
         return self._solver(self.columns).follow(lambdas, tol, start, limits, report)
 
-    def _start(self, start: Any) -> Array | None:
+    def _start(self, start: Fit | ArrayLike | None) -> Array | None:
         if start is None:
             return None
         coef = arguments.finite_array(start.coef if isinstance(start, Fit) else start, "start")
@@ -185,6 +189,7 @@ class Problem:
             converged=found.converged[back],
             iterations=found.passes[back],
             classes=self.samples.classes,
+            loss=self.loss,
         )
 
 
@@ -203,25 +208,11 @@ def _reordered(coef: Nonzeros, order: Indices) -> Nonzeros:
     return Nonzeros(coef.data[places], coef.indices[places], offsets)
 
 
-def _check_choices(penalty: Any, loss: Any, nonnegative: bool) -> None:
+def _check_choices(penalty: object, nonnegative: bool) -> None:
     if not isinstance(penalty, Penalty):
         raise ValueError(
             f"penalty is {penalty!r:.60}; it must be an instance from slep.penalties, such as "
             "slep.penalties.L1()"
         )
-    if not isinstance(loss, str) or loss not in LOSSES:
-        raise ValueError(f'loss is {loss!r:.60}; it must be "squares" or "logistic"')
     if nonnegative and penalty.clipping is None:
         raise ValueError(f"nonnegative is not available with {type(penalty).__name__}")
-
-
-def _check_both_classes(samples: Samples) -> None:
-    if len(samples.starts) == 2:
-        return
-    used = np.sign(samples.weights)
-    lopsided = np.abs(samples.by_task(samples.y * used)) == samples.by_task(used)
-    if lopsided.any():
-        raise ValueError(
-            f"y holds one class only in task or column {np.argmax(lopsided)}, so no intercept is "
-            "best; leave it out, or set intercept=False"
-        )

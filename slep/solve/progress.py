@@ -6,20 +6,28 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from importlib.util import find_spec
-from typing import Any
+from typing import Any, TypeAlias
 
 from slep._core.extras import require
+from slep._ext.core.arguments import switch
 
 # Seconds before a bar appears unasked.
 DELAY = 1.0
 
+# Whether to show a bar, None to let that depend on the terminal, or a function of the count done.
+Progress: TypeAlias = bool | Callable[[int], None] | None
+
+
+def checked_progress(progress: Progress) -> Progress:
+    return progress if progress is None or callable(progress) else switch(progress, "progress")
+
 
 @contextmanager
 def reporting(
-    total: int, progress: Any, name: str = "slep.path"
+    total: int, progress: Progress, name: str = "slep.path"
 ) -> Iterator[Callable[[int], None] | None]:
     """What to call with the number of fits done, given the `progress` argument of a path."""
-    if callable(progress):
+    if callable(progress := checked_progress(progress)):
         yield progress
     elif progress or (progress is None and threading.current_thread() is threading.main_thread()):
         with closing(_Bar(total, name, at_once=bool(progress))) as bar:

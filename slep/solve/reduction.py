@@ -1,7 +1,6 @@
 """When a least-squares path on a tall A turns to the root of its Gram matrix, and how."""
 
 import math
-from typing import Any
 
 import numpy as np
 
@@ -29,7 +28,7 @@ def break_even(samples: Samples, count: int, tol: float) -> float:
     if m < 4 * (n + k) or m * n * k <= SMALL or not isinstance(A, np.ndarray) or tol < LEAST_TOL:
         return math.inf
     weights = samples.weights.reshape(k, m)
-    if samples.classes is not None or (weights != weights[0]).any():
+    if not samples.loss.is_least_squares or (weights != weights[0]).any():
         return math.inf
     # As measured on paths whose support grows evenly. One fit costs a good part of a whole path.
     final = n * n / ((300 + 4.5 * count) * (1 + k))
@@ -92,7 +91,7 @@ class Reduction:
         )
 
 
-def _gram(A: Any, y: Array, weights: Array, units: Units) -> tuple[Array, Array]:
+def _gram(A: Array, y: Array, weights: Array, units: Units) -> tuple[Array, Array]:
     """Its upper triangle, and the lengths of the columns whose products were rounded."""
     roots = None if (weights == 1).all() else np.sqrt(weights)
     y = y if roots is None else y * roots[:, None]

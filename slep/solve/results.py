@@ -11,16 +11,24 @@ import scipy.sparse
 from numpy.typing import NDArray
 
 from slep._core.features import TaskFeatures, check_width, features_of, names_in, read_columns
-from slep._core.types import Array, Indices, MatrixLike
-from slep.solve.samples import is_task_list
+from slep._core.samples import is_task_list
+from slep._core.types import Array, Indices, LabelArray, MatrixLike
+from slep.losses import Loss, Squares
+from slep.losses.stored import loss_of_stored_fit
 
 
 class ConvergenceWarning(UserWarning):
     """A fit stopped before its duality gap met the tolerance."""
 
 
+class _Stored:
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle of the first release has no loss."""
+        vars(self).update({"loss": loss_of_stored_fit(state.get("classes"))} | state)
+
+
 @dataclass(frozen=True, eq=False)
-class Fit:
+class Fit(_Stored):
     """A minimiser, and the proof of how good it is.
 
     Attributes:
@@ -33,6 +41,7 @@ class Fit:
         iterations: The passes that were made over the working set.
         classes: For the logistic loss the two labels, of which the second is the positive one.
         features: What the fit keeps of named columns, to find them in new data.
+        loss: The loss, from slep.losses.
     """
 
     coef: Array = field(repr=False)
@@ -42,8 +51,9 @@ class Fit:
     gap: float
     converged: bool
     iterations: int
-    classes: Any = field(default=None, repr=False)
+    classes: LabelArray | None = field(default=None, repr=False)
     features: TaskFeatures = field(default=(), repr=False)
+    loss: Loss = field(default=Squares(), repr=False)
 
     @property
     def support(self) -> Indices:
@@ -51,7 +61,7 @@ class Fit:
         return _support(self.coef)
 
     @property
-    def feature_names(self) -> NDArray[Any] | None:
+    def feature_names(self) -> LabelArray | None:
         """The columns of a DataFrame, the markers of Genotypes, or None."""
         return names_in(self.features)
 
@@ -92,11 +102,9 @@ class Fit:
     def predict(self, A: MatrixLike) -> Any:
         """The predicted responses, or under the logistic loss the likelier labels."""
         scores = self.decision(A)
-        if self.classes is None:
-            return scores
         if is_task_list(A):
-            return [self.classes[(s >= 0).astype(np.intp)] for s in scores]
-        return self.classes[(scores >= 0).astype(np.intp)]
+            return [self.loss.predict(s, self.classes) for s in scores]
+        return self.loss.predict(scores, self.classes)
 
 
 def _support(coef: Array) -> Indices:
@@ -112,7 +120,7 @@ class Nonzeros(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Path(Sequence[Fit]):
+class Path(_Stored, Sequence[Fit]):
     """Fits at several lambdas. path[i] is a Fit; every attribute has one entry a fit.
 
     Attributes:
@@ -121,7 +129,7 @@ class Path(Sequence[Fit]):
         sparse_coef: The coefficients as a CSR array with one row a fit, each flattened in C order.
         nonzeros: Its data, indices and indptr.
         coef_shape: The shape of one fit's coefficients.
-        intercept, objective, gap, converged, iterations, classes, features: As in a Fit.
+        intercept, objective, gap, converged, iterations, classes, features, loss: As in a Fit.
     """
 
     lambdas: Array
@@ -131,10 +139,11 @@ class Path(Sequence[Fit]):
     intercept: Array
     objective: Array
     gap: Array
-    converged: Any
+    converged: NDArray[np.bool_]
     iterations: Indices
-    classes: Any = None
-    features: Any = ()
+    classes: LabelArray | None = None
+    features: TaskFeatures = ()
+    loss: Loss = field(default=Squares())
 
     @property
     def coef(self) -> Array:
@@ -175,6 +184,7 @@ class Path(Sequence[Fit]):
             int(self.iterations[i]),
             self.classes,
             self.features,
+            self.loss,
         )
 
     def __repr__(self) -> str:

@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse
 
 from slep._core.matrices import as_matrix
+from slep._core.types import MatrixLike
 from slep._ext.designs.matrix import Matrix
 from slep._ext.designs.narrow import KINDS
 from slep._ext.designs.stacked import Stacked
@@ -18,7 +19,7 @@ GATHERED = 2**22
 FEW_NONZEROS = 2**23
 
 
-def matrix_of(A: Any, name: str = "A") -> Matrix:
+def matrix_of(A: MatrixLike, name: str = "A") -> Matrix:
     if scipy.sparse.issparse(A):
         matrix = as_matrix(A, name)  # which checks the indices, as SciPy's conversion does not
         if not matrix.in_place and matrix.entries <= FEW_NONZEROS:
@@ -29,7 +30,7 @@ def matrix_of(A: Any, name: str = "A") -> Matrix:
     return as_matrix(A, name, SMALL)
 
 
-def stacked(blocks: list[Any]) -> Matrix:
+def stacked(blocks: list[MatrixLike]) -> Matrix:
     """The tasks' matrices, one above the other. If any is sparse, all are made so."""
     if any(scipy.sparse.issparse(block) for block in blocks):
         blocks = [scipy.sparse.csc_array(block) for block in blocks]
@@ -39,7 +40,7 @@ def stacked(blocks: list[Any]) -> Matrix:
     return Stacked(matrices)
 
 
-def packed_share(A: Any, matrix: Matrix) -> float:
+def packed_share(A: MatrixLike, matrix: Matrix) -> float:
     """The share of A's entries that may be held again as doubles, in columns that were packed."""
     dtype = getattr(A[0] if isinstance(A, list | tuple) else A, "dtype", None)
     two_columns = 2 * matrix.m / max(matrix.entries, 1)  # so that any one of them always fits

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from slep._core.threads import thread_count
 from slep._core.types import Array, Indices
+from slep._ext.certified.losses.loss import Loss as LossKernel
 from slep._ext.core.small import extent
 from slep._ext.designs.design import Design
 from slep.solve.columns import Normalisation
@@ -22,9 +23,9 @@ class Units:
     """The change of variables to the problem that is solved, whose numbers are of ordinary size.
 
     Its x, lam, ridge and objective, times `coef`·`column_scale`, `lam`, `ridge` and `objective`,
-    are the user's. It has the responses `y`, the `weights` and the `design`, which is that of
-    `samples` normalised by `centre` and `scale`. The scale is 0 for a column that is constant or
-    `excluded`. `samples` are the given ones, less any `shifts` of their columns.
+    are the user's. It has the `loss`, the targets `y`, the `weights` and the `design`, which is
+    that of `samples` normalised by `centre` and `scale`. The scale is 0 for a column that is
+    constant or `excluded`. `samples` are the given ones, less any `shifts` of their columns.
     """
 
     def __init__(
@@ -39,9 +40,9 @@ class Units:
         weight, self.is_even = _power_of_two(heaviest), lightest == heaviest
         self.weights = samples.weights / weight
         self.y, self.y_shift, self.y_scale = samples.y, np.zeros(self.design.k), 1.0
-        if samples.classes is None:
-            self._scale_responses(intercept)
-        else:
+        self.loss = samples.loss
+        self._scale_responses(intercept)
+        if self.loss.is_mean:
             self.weights, weight = self.weights / self.weights.sum(), 1.0
         self.centre: Array | None = None
         self.shifts: Array | None = None
@@ -55,20 +56,18 @@ class Units:
         self.objective = weight * self.y_scale * self.y_scale
 
     def _scale_responses(self, intercept: bool) -> None:
-        samples = self.samples
-        if intercept:
-            # Less one of its own entries, a constant response is exactly 0.
-            firsts = samples.starts[:-1]
-            if not self.is_even:
-                used = np.flatnonzero(self.weights)
-                firsts = used[used.searchsorted(firsts)]
-            self.y_shift = samples.y[firsts]
-            self.y = self.y - self.y_shift.repeat(samples.sizes)
-        if not self.is_even:
-            self.y = np.where(self.weights > 0, self.y, 0)
-        least, greatest = extent(self.y)
-        self.y_scale = _power_of_two(max(-least, greatest))
-        self.y = self.y / self.y_scale
+        samples, loss = self.samples, self.loss
+        origins = loss.origins(self.y, self.weights, samples.starts) if intercept else None
+        if origins is not None:
+            self.y, self.y_shift = self.y - origins.repeat(samples.sizes), origins
+        y = self.y if self.is_even else np.where(self.weights > 0, self.y, 0)
+        least, greatest = extent(y)
+        unit = _power_of_two(max(-least, greatest))
+        if (scaled := loss.in_units_of(unit)) is not None:
+            self.y, self.y_scale, self.loss = y / unit, unit, scaled
+
+    def kernel(self, intercept: bool) -> LossKernel:
+        return self.loss.kernel(self.y, self.weights, self.samples.starts, intercept)
 
     def _scale_columns(self, intercept: bool, standardize: bool) -> float:
         """Normalise the design, and return the common factor by which that divides it."""

@@ -20,6 +20,9 @@ from slep.selection.scores import Score
 from slep.solve import samples
 
 M, N = 47, 12
+# These grids are short, so their end often scores best. test_grid_end.py expects that warning.
+pytestmark = pytest.mark.filterwarnings("ignore:the least lambda of the given grid")
+
 RATIOS = np.array([0.3, 1.0, 0.05, 0.6])
 GRID = {"lambdas": RATIOS, "relative": True, "tol": 1e-11, "cv": 4, "random_state": 0}
 

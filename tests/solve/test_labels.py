@@ -18,6 +18,9 @@ from slep.estimators import (
 )
 from slep.penalties import L1, Group
 
+# The grid of CV is short, so its end scores best.
+pytestmark = pytest.mark.filterwarnings("ignore:the least lambda of the given grid")
+
 NAMES = ["rain", "sun", "wind", "clay", "slope"]
 CV = {"cv": 3, "n_lambdas": 4, "min_ratio": 0.3, "random_state": 0, "n_jobs": 1}
 STABLE = {"lambdas": [0.9], "relative": True, "n_runs": 4, "random_state": 0, "n_jobs": 1}

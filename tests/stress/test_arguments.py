@@ -15,8 +15,6 @@ import slep
 from slep._core.names import TOOLBOX
 
 LEFT_OUT = {"sll_opts"}  # it hands fields on unread
-# Ragged labels and folds get NumPy's words.
-FROM_NUMPY = re.compile("^setting an array element|too small depth|is ambiguous|not aligned")
 choices = st.integers(0, 10_000)
 
 
@@ -29,8 +27,6 @@ def check_message(error, name, function, arguments):
     """It names a file or an argument. Of two that disagree, it may name the unspoilt one."""
     if isinstance(error, OSError):
         assert error.filename
-        return
-    if name not in TOOLBOX and "." not in name and FROM_NUMPY.search(str(error)):
         return
     names = {"opts"} | {key for _, key in places(arguments) if isinstance(key, str)}
     public = attrgetter(name)(slep)

@@ -19,7 +19,7 @@ cdef double OVERSHOOT = 1e-9
 cdef class Logistic(Loss):
     """loss(p, y) = log(1 + exp(-y·p)). With an intercept, both labels have weight in each task."""
 
-    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil:
+    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) except -1 nogil:
         cdef Py_ssize_t i, start = self.starts[task], stop = self.starts[task + 1]
         cdef double margin, value = self.fit_intercept(prediction, task)
         if largest_magnitude(prediction + start, stop - start) > FAR:
@@ -61,7 +61,7 @@ cdef class Logistic(Loss):
 
     cdef double fenchel_young_gap(
         self, const double* prediction, const double* dual, double scale
-    ) noexcept nogil:
+    ) except? -1 nogil:
         cdef Py_ssize_t task, i
         cdef double result = 0, weight, chance, margin
         for task in range(self.k):

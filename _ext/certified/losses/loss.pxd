@@ -16,14 +16,15 @@ cdef class Loss(Workspace):
     cdef double* curvature
     cdef double* total_curvature
 
-    cdef double evaluate(self, const double* prediction) noexcept nogil
+    cdef double evaluate(self, const double* prediction) except -1 nogil
     cdef double fenchel_young_gap(
         self, const double* prediction, const double* dual, double scale
-    ) noexcept nogil
+    ) except? -1 nogil
+    cdef double feasible_scale(self, const double* dual) noexcept nogil
     cdef bint is_unbounded(self, const double* prediction) noexcept nogil
     cdef double primal_length(self, const double* prediction) noexcept nogil
     cdef double dual_length(self, const double* dual) noexcept nogil
     cdef void balance(self, double* change) noexcept nogil
     cdef void weigh(self, double* change) noexcept nogil
     cdef double drift(self, const double* earlier, double factor) noexcept nogil
-    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil
+    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) except -1 nogil

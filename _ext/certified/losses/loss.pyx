@@ -1,7 +1,7 @@
 """What every loss provides: its value with the intercepts minimised out, and its dual."""
 
 cimport numpy as cnp
-from libc.math cimport INFINITY, fabs, sqrt
+from libc.math cimport fabs, sqrt
 from libc.string cimport memcpy
 
 from slep._ext.core.workspace cimport Workspace
@@ -18,6 +18,9 @@ cdef class Loss(Workspace):
     `evaluate` leaves the best `intercepts`, the `slope` and the `curvature` of each entry, and
     the `total_curvature` of each task. With an intercept a task's slopes sum to 0, as those of a
     dual point must. Every task has some weight.
+
+    The curvature only guides the steps, so it may be rough, but it is above 0 wherever the weight
+    is. A loss is `quadratic` only if its curvature equals its weights at every prediction.
     """
 
     def __init__(self, y, weights, starts, bint intercept):
@@ -35,28 +38,46 @@ cdef class Loss(Workspace):
                 self.weights + self.starts[task], self.starts[task + 1] - self.starts[task]
             )
 
-    cdef double evaluate(self, const double* prediction) noexcept nogil:
+    cdef double evaluate(self, const double* prediction) except -1 nogil:
         cdef Py_ssize_t task
         self.value = 0
         for task in range(self.k):
             self.value += self.evaluate_task(prediction, task)
         return self.value
 
-    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil:
-        return 0
+    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) except -1 nogil:
+        """The task's part of F, which is at least 0. It sets that task's part of the arrays."""
+        with gil:
+            raise NotImplementedError(f"the kernel {type(self).__name__} has no evaluate_task")
 
     cdef double fenchel_young_gap(
         self, const double* prediction, const double* dual, double scale
-    ) noexcept nogil:
-        """At least F(p) + F*(θ) - ⟨θ, p⟩ for θ = scale·dual, at the p last evaluated."""
-        return INFINITY
+    ) except? -1 nogil:
+        """At least F(p) + F*(θ) - ⟨θ, p⟩ for θ = scale·dual, at the p last evaluated.
+
+        This bound holds for the slope of any convex F ≥ 0, since F* is convex and F*(0) ≤ 0. Free
+        coefficients and the last resort bring other dual points, for which a loss needs its own.
+        """
+        if dual == self.slope and 0 <= scale <= 1:
+            return (1 - scale) * self.value
+        with gil:
+            raise NotImplementedError(
+                f"the kernel {type(self).__name__} has no fenchel_young_gap of its own"
+            )
+
+    cdef double feasible_scale(self, const double* dual) noexcept nogil:
+        """A share of the dual point at which to try F*. Any is safe; a good one keeps F* finite."""
+        return 1
 
     def expand(self, cnp.ndarray prediction not None):
         """Evaluate it. Returns the value, and views of the slope and the curvature."""
         return self.evaluate(<double*> cnp.PyArray_DATA(prediction)), *self.arrays
 
     cdef bint is_unbounded(self, const double* prediction) noexcept nogil:
-        """Whether greater multiples of the last prediction take F to 0, but none attains it."""
+        """Whether greater multiples of the last prediction take F to 0, but none attains it.
+
+        No is always safe: the fit then ends as one that did not converge.
+        """
         return False
 
     cdef double primal_length(self, const double* prediction) noexcept nogil:
@@ -79,7 +100,9 @@ cdef class Loss(Workspace):
         """By what share the curvature differs from a multiple of an earlier one."""
         cdef Py_ssize_t i
         cdef double change = 0
-        for i in range(0 if self.quadratic else self.length):
+        if self.quadratic:
+            return 0
+        for i in range(self.length):
             change += fabs(self.curvature[i] - factor * earlier[i])
         return change / total(self.total_curvature, self.k)
 
@@ -91,7 +114,9 @@ cdef class Loss(Workspace):
     cdef void balance(self, double* change) noexcept nogil:
         """Add to a change of the slopes a step of the intercepts, so that it sums to 0."""
         cdef Py_ssize_t task, start, size
-        for task in range(self.k if self.has_intercept else 0):
+        if not self.has_intercept:
+            return
+        for task in range(self.k):
             start, size = self.starts[task], self.starts[task + 1] - self.starts[task]
             add_scaled(
                 change + start, change + start,

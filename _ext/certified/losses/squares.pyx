@@ -12,7 +12,7 @@ cdef class Squares(Loss):
         Loss.__init__(self, y, weights, starts, intercept)
         self.quadratic = True
 
-    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) noexcept nogil:
+    cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) except -1 nogil:
         cdef Py_ssize_t start = self.starts[task], size = self.starts[task + 1] - start
         if self.has_intercept:
             self.intercepts[task] = dot_with_difference(
@@ -25,7 +25,7 @@ cdef class Squares(Loss):
 
     cdef double fenchel_young_gap(
         self, const double* prediction, const double* dual, double scale
-    ) noexcept nogil:
+    ) except? -1 nogil:
         cdef Py_ssize_t i
         cdef double result = 0
         if dual == self.slope:
