@@ -89,7 +89,7 @@ setup(
     package_data={
         "": ["py.typed", "*.pyi", "*.csv"],
         "slep.bridge": ["gateway.c"],
-        "slep.cli": ["report.html"],
+        "slep.jobs": ["report.html"],
         "slep.matlab_compat": ["*.m", "private/*.m"],
         "slep.reference_data": ["*.mat", "README.md"],
     },

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from slep import estimators as estimators
     from slep import files as files
     from slep import genetics as genetics
+    from slep import jobs as jobs
     from slep import losses as losses
     from slep import penalties as penalties
     from slep import plot as plot

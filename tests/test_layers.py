@@ -21,8 +21,8 @@ LAYERS = [
     "_ext __version__",
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer.split()}
-# These call a toolbox function by its name, which only the package itself resolves.
-MAY_IMPORT_THE_PACKAGE = {"bridge", "cli"}
+# It answers MATLAB in the name of the package itself.
+MAY_IMPORT_THE_PACKAGE = {"bridge"}
 
 
 def imports():
@@ -51,12 +51,19 @@ def is_allowed(part, name):
 
 def test_each_part_imports_only_from_the_layers_below_it():
     found = list(imports())
-    assert {"cli", "solve", "toolbox"} <= {part for part, *_ in found}
+    assert {"cli", "jobs", "solve", "toolbox"} <= {part for part, *_ in found}
     assert [place for part, place, name in found if not is_allowed(part, name)] == []
 
 
 def test_no_module_imports_a_private_name_of_another():
     assert [place for _, place, name in imports() if any(w[0] == "_" for w in name[2:])] == []
+
+
+def test_jobs_have_no_terminal_and_know_no_flag():
+    sources = [path.read_text("utf-8") for path in ROOT.glob("slep/jobs/*.py")]
+    assert sources
+    terminal = r"\b(?:print\(|argparse|tqdm|sys\.(?:exit|std))|--[a-z]"
+    assert re.findall(terminal, "\n".join(sources)) == []
 
 
 def test_compiled_code_imports_only_compiled_code():

@@ -110,7 +110,7 @@ SCRIPT = """
 import sys, pandas, slep
 table = pandas.read_csv(sys.argv[1]).to_numpy()
 A, y, lasso = table[:, :-1], table[:, -1], slep.penalties.L1()
-cv = slep.cross_validate(A, y, lasso, cv=10, min_ratio=0.01, random_state=0, n_jobs=-1)
+cv = slep.cross_validate(A, y, lasso, cv=10, standardize=True, random_state=0, n_jobs=-1)
 print(f"{cv.best_lambda:.5g}", end="")
 """
 

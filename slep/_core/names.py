@@ -63,6 +63,7 @@ _SLEP = {
 }
 TOOLBOX = {name: module for (module, _), names in _SLEP.items() for name in names.split()}
 ROLES = {name: role for (_, role), names in _SLEP.items() for name in names.split()}
+SOLVERS = [name for name, role in ROLES.items() if role is Role.SOLVER]
 
 PUBLIC = TOOLBOX | _by_name(
     {
@@ -78,6 +79,7 @@ SUBPACKAGES = (
     "estimators",
     "files",
     "genetics",
+    "jobs",
     "losses",
     "penalties",
     "plot",

@@ -1,8 +1,6 @@
-"""The ``slep`` command.
+"""The ``slep`` command. It turns flags into a job of slep.jobs, and prints the result.
 
-A subcommand is a module of this package. Its docstring is its help, ``add_arguments(parser)``
-(if it has any) declares its arguments, ``OPERANDS`` names those that come first, and
-``run(arguments)`` imports what it needs and works.
+Start-up must be quick, so a command loads its job and declares its flags only once it is named.
 """
 
 import argparse
@@ -11,20 +9,64 @@ import gc
 import io
 import os
 import sys
-import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from slep import __version__
-from slep.cli.terminal import complain, with_flags
+from slep.cli import help as texts
 
-SUBCOMMANDS = ("run", "path", "cv", "stability", "associate", "info", "demo", "matlab", "octave")
+if TYPE_CHECKING:
+    from slep.jobs import Job
+
+
+class _Command(NamedTuple):
+    """It has either the name of a class of slep.jobs, or a function that gives what to print."""
+
+    help: str
+    job: str | None = None
+    text: Callable[[], str] | None = None
+
+    def job_class(self) -> "type[Job]":
+        return getattr(import_module("slep.jobs"), str(self.job))
+
+
+def _matlab_setup() -> str:
+    from slep.bridge.folders import MATLAB_COMPAT, addpath, quoted
+
+    return f"pyenv('Version', {quoted(sys.executable)});\n{addpath(MATLAB_COMPAT)}"
+
+
+def _octave_setup() -> str:
+    from slep.bridge.folders import MATLAB_COMPAT, addpath
+    from slep.bridge.octave import gateway_folder
+
+    return addpath(MATLAB_COMPAT, gateway_folder())
+
+
+COMMANDS = {
+    "run": _Command(texts.RUN, "SolverJob"),
+    "path": _Command(texts.PATH, "PathJob"),
+    "cv": _Command(texts.CV, "CrossValidationJob"),
+    "stability": _Command(texts.STABILITY, "StabilityJob"),
+    "associate": _Command(texts.ASSOCIATE, "AssociationJob"),
+    "info": _Command(texts.INFO, "InfoJob"),
+    "demo": _Command(texts.DEMO, "DemoJob"),
+    "matlab": _Command(texts.MATLAB, text=_matlab_setup),
+    "octave": _Command(texts.OCTAVE, text=_octave_setup),
+}
 
 
 class _Parser(argparse.ArgumentParser):
+    def parse_known_args(self, args: Any = None, namespace: Any = None) -> Any:
+        if (command := self.get_default("command")) and command.job:
+            from slep.cli.commands import declare
+
+            declare(self, command.job_class())
+        return super().parse_known_args(args, namespace)
+
     def error(self, message: str) -> NoReturn:
-        complain("error", f"{message}; see {self.prog} --help")
+        _complain(f"{message}; see {self.prog} --help")
         sys.exit(2)
 
 
@@ -36,22 +78,16 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"slep {__version__}")
     subparsers = parser.add_subparsers(required=True, metavar="COMMAND")
-    for name in SUBCOMMANDS:
-        module = import_module(f"slep.cli.{name}")
-        description = module.__doc__ or ""
+    for name, command in COMMANDS.items():
         subparser = subparsers.add_parser(
             name,
-            help=description.partition("\n")[0],
-            description=description,
+            help=command.help.partition("\n")[0],
+            description=command.help,
             formatter_class=argparse.RawDescriptionHelpFormatter,
             add_help=False,
         )
         subparser.add_argument("-h", "--help", action=_Help, nargs=0, help="show this help")
-        subparser.set_defaults(run=module.run)
-        if hasattr(module, "add_arguments"):
-            module.add_arguments(subparser)
-        if hasattr(module, "OPERANDS"):  # argparse would list every flag, and them last
-            subparser.usage = f"slep {name} {module.OPERANDS} [options]"
+        subparser.set_defaults(command=command)
     return parser
 
 
@@ -61,12 +97,16 @@ class _Help(argparse.Action):
     def __call__(
         self,
         parser: argparse.ArgumentParser,
-        namespace: Any,
-        values: Any,
-        option_string: Any = None,
+        namespace: argparse.Namespace,
+        *_: object,
+        **__: object,
     ) -> None:
-        solver = getattr(namespace, "solver", None)
-        print(solver.help if solver else parser.format_help().rstrip())
+        if solver := getattr(namespace, "solver", None):
+            from slep.toolbox.description import toolbox_function
+
+            print(toolbox_function(solver).help)
+        else:
+            print(parser.format_help().rstrip())
         parser.exit()
 
 
@@ -78,12 +118,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         _collect_rarely()
     words = list(sys.argv[1:] if argv is None else argv)
     try:
-        _run(_parser().parse_args(words or ["--help"]), words)
+        _run(words)
         sys.stdout.flush()
     except BrokenPipeError:  # as under `| head`; Python would try the flush again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (ValueError, OSError, ModuleNotFoundError, MemoryError) as error:
-        complain("error", _explained(error))
+        _complain(error)
         return 1
     except KeyboardInterrupt:
         return 130
@@ -96,24 +136,22 @@ def _collect_rarely() -> None:
     atexit.register(gc.freeze)
 
 
-def _run(arguments: argparse.Namespace, words: list[str]) -> None:
-    """A report quotes the command and its warnings, so both go with the arguments."""
-    arguments.words, arguments.warnings = words, []
+def _run(words: list[str]) -> None:
+    typed = vars(_parser().parse_args(words or ["--help"]))
+    command = typed.pop("command")
+    if command.text:
+        print(command.text())
+    else:
+        from slep.cli.commands import execute
 
-    def show(message: Warning | str, *_: Any) -> None:
-        if (text := with_flags(message)) not in arguments.warnings:
-            arguments.warnings.append(text)
-            complain("warning", text)
-
-    with warnings.catch_warnings():
-        warnings.simplefilter("always", UserWarning)
-        warnings.showwarning = show  # type: ignore[assignment]
-        arguments.run(arguments)
+        execute(command.job_class(), typed, words)
 
 
-def _explained(error: Exception) -> str:
+def _complain(error: Exception | str) -> None:
+    from slep.cli.terminal import complain
+
     if isinstance(error, MemoryError):
-        return f"out of memory. {error}"
-    if isinstance(error, OSError) and error.filename:
-        return f"{error.filename}: {error.strerror}"
-    return with_flags(error)
+        error = f"out of memory. {error}"
+    elif isinstance(error, OSError) and error.filename:
+        error = f"{error.filename}: {error.strerror}"
+    complain("error", error)

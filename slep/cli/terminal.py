@@ -3,55 +3,39 @@
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from slep.jobs import Progress
+from slep.jobs.result import Columns, Facts
+from slep.jobs.wording import count, is_numeric, printable, shown, worded
 
 
-def printable(text: Any) -> str:
-    """One line, without the control codes that a name in a file could send to the terminal."""
-    return "".join(c if c.isprintable() else "?" for c in " ".join(str(text).split()))
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
-def with_flags(problem: Warning | Exception | str) -> str:
-    """The message of an error or a warning, with flags for the parameters that it carries."""
-    from slep.files.messages import Advice  # not at the top, as help loads no NumPy
-
-    message = problem.args[0] if isinstance(problem, Exception) and problem.args else problem
-    if isinstance(message, Advice):
-        return message.worded(lambda name: "--" + name.replace("_", "-"))
-    return str(problem)
+def complain(kind: str, message: Exception | str) -> None:
+    start = "\r" if sys.stderr.isatty() else ""  # over the clock
+    print(f"{start}slep: {kind}: {printable(worded(message, flag))}", file=sys.stderr)
 
 
-def complain(kind: str, message: Any) -> None:
-    start = "\r" if sys.stderr.isatty() else ""  # over the clock of `working`
-    print(f"{start}slep: {kind}: {printable(message)}", file=sys.stderr)
+def warn(message: str) -> None:
+    complain("warning", message)
 
 
-def shown(value: Any) -> str:
-    return f"{value:.5g}" if isinstance(value, float) else printable(value)
-
-
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
-def is_numeric(column: Any) -> bool:
-    return any(not isinstance(cell, str) for cell in column[:20])
-
-
-def print_facts(facts: Mapping[str, Any]) -> None:
+def print_facts(facts: Facts) -> None:
     width = max(map(len, facts), default=0)
     for name, value in facts.items():
-        print(f"  {name:{width}}  {shown(value)}")
+        print(f"  {name:{width}}  {shown(value, flag)}")
 
 
-def print_table(columns: Mapping[str, Any], most: int, most_columns: int = 8) -> None:
+def print_table(columns: Columns, most: int, most_columns: int = 8) -> None:
     """The first rows, with numbers set to the right."""
     blocks: list[list[str]] = []
     for name, column in list(columns.items())[:most_columns]:
-        cells = [_cut(shown(cell)) for cell in [name, *column[:most]]]
-        align = str.rjust if blocks and is_numeric(column) else str.ljust
+        cells = [_cut(shown(cell, flag)) for cell in [name, *column[:most]]]
+        align = str.rjust if blocks and is_numeric(column[:20]) else str.ljust
         width = max(map(len, cells))
         blocks.append([align(cell, width) for cell in cells])
     print()
@@ -67,12 +51,31 @@ def _cut(text: str, most: int = 120) -> str:
     return text if len(text) <= most else f"{text[: most - 33]}...{text[-30:]}"
 
 
+class ProgressDisplay(ExitStack):
+    """On a terminal, a long step gets a bar if its length is known, and otherwise a clock."""
+
+    _step: tuple[str, int | None] | None = None
+    _bar: Callable[[int], None] | None = None
+
+    def show(self, progress: Progress) -> None:
+        if not sys.stderr.isatty():
+            return
+        task, done, total = progress
+        if (task, total) != self._step or done == 0:
+            self.close()
+            self._step, self._bar = (task, total), None
+            if total is None:
+                self.enter_context(_clock(task))
+            else:
+                from slep.solve.progress import reporting
+
+                self._bar = self.enter_context(reporting(total, None, f"slep.{task}"))
+        if self._bar and done:
+            self._bar(done)
+
+
 @contextmanager
-def working(task: str) -> Iterator[None]:
-    """Show the seconds that a long step has taken, for work that cannot tell how far it is."""
-    if not sys.stderr.isatty():
-        yield
-        return
+def _clock(task: str) -> Iterator[None]:
     finished, start = threading.Event(), time.monotonic()
 
     def tick() -> None:

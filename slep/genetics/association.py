@@ -85,7 +85,7 @@ def associate(
     shared_delta: bool = False,
     reml: bool = True,
     tol: float = 1e-6,
-    progress: bool | None = None,
+    progress: bool | Callable[[int], None] | None = None,
 ) -> Association:
     """Rank the markers of PLINK files by their effects on some traits, in one sparse model.
 

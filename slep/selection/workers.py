@@ -27,15 +27,38 @@ from slep.solve.progress import Progress, checked_progress, reporting
 if TYPE_CHECKING:
     from slep.selection.cluster import Cluster
 
-__all__ = ["Workers", "stop_if_abandoned"]
+__all__ = ["Watcher", "Workers", "stop_if_abandoned"]
 
 # A back end that returns all its results at once gets this many batches per worker at a time.
 ROUND = 8
 
 
+@dataclass(frozen=True)
+class Watcher:
+    """As a `progress`: hears (name, done, count) in every round, and ends its fits on `cancel`."""
+
+    report: Callable[[str, int, int], None]
+    cancel: threading.Event | None = None
+
+    def round(self, name: str, count: int) -> Callable[[int], None]:
+        self.report(name, 0, count)
+        return lambda done: self.report(name, done, count)
+
+
+class _Abandonment(threading.Event):
+    """Counts as set also when `cancel` is."""
+
+    def __init__(self, cancel: threading.Event | None) -> None:
+        super().__init__()
+        self.cancel = cancel
+
+    def is_set(self) -> bool:
+        return super().is_set() or (self.cancel is not None and self.cancel.is_set())
+
+
 @dataclass
 class Workers:
-    """`n_jobs` is joblib's, and `progress` is as in slep.path.
+    """`n_jobs` is joblib's, and `progress` is as in slep.path, or a Watcher.
 
     Runs inside ``with workers:`` send an array that their jobs share to a Dask cluster only once,
     so it must not change between them.
@@ -43,12 +66,13 @@ class Workers:
 
     name: str
     n_jobs: int | None = -1
-    progress: Progress = None
+    progress: Progress | Watcher = None
     _depth: int = field(default=0, init=False, repr=False)
     _clusters: "dict[object, Cluster]" = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
-        self.progress = checked_progress(self.progress)
+        if not isinstance(self.progress, Watcher):
+            self.progress = checked_progress(self.progress)
         if self.n_jobs is not None and (not isinstance(self.n_jobs, Integral) or self.n_jobs == 0):
             raise ValueError(
                 f"n_jobs is {self.n_jobs!r:.60}; it must be a number of workers, or -1 for all"
@@ -75,7 +99,9 @@ class Workers:
         examples: dict[type[Warning], str] = {}
         queue = Queue(tasks, count)
         with self, ExitStack() as stack:
-            report = stack.enter_context(reporting(count, self.progress, f"slep.{self.name}"))
+            given = self.progress
+            progress = given.round(self.name, count) if isinstance(given, Watcher) else given
+            report = stack.enter_context(reporting(count, progress, f"slep.{self.name}"))
             stack.enter_context(one_blas_thread)
             for results, warnings in self._outcomes(job, queue, stack):
                 for result in results:
@@ -108,11 +134,14 @@ class Workers:
             return stack.enter_context(cluster.running(job, queue))
         workers = 1 if is_alone else max(min(backend.effective_n_jobs(n_jobs), queue.count), 1)
         batches = queue.batches(lambda: workers)
+        cancel = self.progress.cancel if isinstance(self.progress, Watcher) else None
+        if workers == 1 and cancel:
+            return (run_in_worker(job, batch, cancel) for batch in batches)
         if workers == 1:
             return (run_batch(job, batch) for batch in batches)
         abandoned = None
         if getattr(backend, "uses_threads", False):
-            abandoned, n_jobs = threading.Event(), workers
+            abandoned, n_jobs = _Abandonment(cancel), workers
             stack.callback(abandoned.set)
         calls = (joblib.delayed(run_in_worker)(job, batch, abandoned) for batch in batches)
         if not backend.supports_return_generator:

@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 import slep
 from slep import penalties
-from slep.cli import associate
+from slep.cli.help import ASSOCIATE
 from slep.genetics import MODELS
 
 GROUPS = {
@@ -192,7 +192,7 @@ def test_every_genetics_model_is_explained_and_finds_the_marker(cohort, command,
     command(f"associate mice traits.csv --model {model} --ratio 0.3 --out m.csv")
     table = pandas.read_csv("m.csv")
     assert table.iloc[0, :3].tolist() == ["rs7", 1, 10_000_007]
-    assert f"\n  {model} " in associate.__doc__
+    assert f"\n  {model} " in ASSOCIATE
 
 
 def test_plinks_table_has_missing_codes_and_covariates_of_words(cohort, command):

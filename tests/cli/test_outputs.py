@@ -39,7 +39,7 @@ def test_if_one_output_fails_none_is_written(study, refused, tmp_path, monkeypat
     def fail(*_):
         raise OSError("the disk is full")
 
-    monkeypatch.setattr("slep.cli.report.page", fail)
+    monkeypatch.setattr("slep.jobs.report.page", fail)
     (tmp_path / "x.csv").write_text("old")
     assert "disk is full" in refused(f"{RUN} --out x.csv --out x.mat --report r.html")
     assert sorted(os.listdir()) == ["data.csv", "x.csv"]

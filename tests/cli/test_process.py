@@ -30,6 +30,14 @@ def test_help_loads_no_numerical_library():
     assert "associate" in done.stdout
     assert "argparse" in done.stderr
     assert "numpy" not in done.stderr
+    assert "dataclasses" not in done.stderr
+
+
+def test_info_loads_no_solver(study):
+    loaded = process("info data.csv", ["-X", "importtime"]).stderr
+    assert "slep.files.table" in loaded
+    for part in ("losses", "penalties", "solve", "selection", "toolbox", "genetics"):
+        assert f"slep.{part}" not in loaded
 
 
 def test_run_writes_a_file_that_info_lists_and_octave_loads(study):

@@ -8,9 +8,9 @@ from numpy.testing import assert_allclose
 from sklearn.datasets import dump_svmlight_file
 
 import slep
+from slep._core.names import SOLVERS
 from slep.cli import main
-from slep.cli.run import SOLVERS
-from slep.cli.values import parse
+from slep.jobs.values import parse
 
 TREE, TASK_TREE = "ind=[-1,1,4;-1,3,6;1,1,1]", "[-1,1;-1,2;1,1]"
 TASKS, SEVERAL = "--tasks site", "--response y y2"

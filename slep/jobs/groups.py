@@ -1,33 +1,52 @@
-"""The groups of features that --groups names."""
+"""The groups of features that a job names."""
 
-from argparse import Namespace
-from typing import Any
+import os
+from typing import NamedTuple
 
 import numpy as np
 
 from slep.files import Data, Table, cells, read_table
 from slep.files.messages import listed
+from slep.jobs.requests import FittingJob
+from slep.jobs.wording import phrase
+from slep.penalties.index_sets import IndexSets
 
 
-def read_groups(arguments: Namespace, data: Data, must_cover: bool) -> tuple[Any, Any]:
-    """The groups as the penalties take them, and their weights or None.
+class Grouping(NamedTuple):
+    groups: IndexSets | None = None
+    weights: list[float] | None = None
 
-    They `must_cover` the features if no other term of the penalty does.
-    """
-    source, n = arguments.groups, len(data.feature_names)
-    if source in data.extra:
+
+def variable_of(job: FittingJob) -> str | None:
+    """The name of the variable of the data that has the groups, if that is where they are."""
+    source = job.groups
+    if not isinstance(source, str) or source.isdecimal():
+        return None
+    return None if os.path.isfile(source) or os.path.splitext(source)[1] else source
+
+
+def read_groups(job: FittingJob, data: Data, must_cover: bool) -> Grouping:
+    """They `must_cover` the features if no other term of the penalty does."""
+    source, n = job.groups, len(data.feature_names)
+    if source is None:
+        return Grouping()
+    if isinstance(source, Table):
+        return _from_table(source, data, must_cover)
+    if not isinstance(source, str | int):
+        return Grouping(IndexSets(source))
+    if isinstance(source, str) and source in data.extra:
         value = data.extra[source]
         if isinstance(value, list) and not all(isinstance(entry, str) for entry in value):
-            return [np.ravel(members) - 1.0 for members in value], None
-        return np.ravel(value), None
-    if source.isdecimal():
-        if not 0 < int(source) <= n:
-            raise ValueError(f"--groups is {source}; a block holds from 1 to all {n} features")
-        return np.arange(n) // int(source), None
-    return _from_table(read_table(source, encoding=arguments.encoding), data, must_cover)
+            return Grouping(IndexSets([np.ravel(members) - 1.0 for members in value]))
+        return Grouping(IndexSets(np.ravel(value)))
+    if isinstance(source, str) and not source.isdecimal():
+        return _from_table(read_table(source, encoding=job.encoding), data, must_cover)
+    if not 0 < int(source) <= n:
+        raise ValueError(phrase(f"$groups is {source}; a block holds from 1 to all {n} features"))
+    return Grouping(IndexSets(np.arange(n) // int(source)))
 
 
-def _from_table(table: Table, data: Data, must_cover: bool) -> tuple[Any, Any]:
+def _from_table(table: Table, data: Data, must_cover: bool) -> Grouping:
     """One row for each member of each group, so that groups may nest or overlap."""
     if "feature" not in table or "group" not in table:
         raise ValueError(f"{table.source} needs a header that names the columns feature and group")
@@ -47,8 +66,8 @@ def _from_table(table: Table, data: Data, must_cover: bool) -> tuple[Any, Any]:
             f"{table.source} puts the features {listed(free)} in no group; add a row for each. In "
             "a column named weight, 0 leaves a group unpenalised and inf keeps it out"
         )
-    groups = [np.unique(members[group]) for group in rows.values()]
-    return groups, _weights(table, list(rows.values())) if "weight" in table else None
+    groups = IndexSets([np.unique(members[group]) for group in rows.values()])
+    return Grouping(groups, _weights(table, list(rows.values())) if "weight" in table else None)
 
 
 def _weights(table: Table, groups: list[list[int]]) -> list[float]:

@@ -1,4 +1,4 @@
-"""Values on the command line, written as in MATLAB."""
+"""Values that a user types, written as in MATLAB."""
 
 import re
 from typing import Any
@@ -6,14 +6,17 @@ from typing import Any
 import numpy as np
 
 from slep._core.types import Array
+from slep.jobs.wording import phrase
 
 _MOST_ENTRIES = 10**7
 _WORDS = {"true": 1.0, "false": 0.0, "inf": np.inf, "-inf": -np.inf}
 _NUMERIC = re.compile(r"[-+.\d][-+.\de:;,\s]*")
 
 
-def parse(text: str, name: str) -> Any:
-    """A number, a vector, a matrix with ; between its rows, or else the text itself."""
+def parse(text: object, name: str) -> Any:
+    """A number, a vector, a matrix with ; between its rows, or else what was given."""
+    if not isinstance(text, str):
+        return text
     word = text.strip().lower()
     if word in _WORDS:
         return _WORDS[word]
@@ -21,15 +24,22 @@ def parse(text: str, name: str) -> Any:
         return text
     if re.fullmatch(r"-?\d+,\d+(e[-+]?\d+)?", word):
         raise ValueError(
-            f"{name} is {text}; write a decimal with a point, and two numbers in brackets"
+            phrase(
+                "{} is {}; write a decimal with a point, and two numbers in brackets", name, text
+            )
         )
     try:
         rows = [_row(row) for row in word.removeprefix("[").removesuffix("]").split(";")]
         matrix = np.array(rows)
     except (ValueError, ArithmeticError):
         raise ValueError(
-            f"{name} is {text}; it must be a number, a range such as 0:10:50, or a matrix such as "
-            f"[1 2; 3 4], of up to {_MOST_ENTRIES:,} entries"
+            phrase(
+                "{} is {}; it must be a number, a range such as 0:10:50, or a matrix such as "
+                "[1 2; 3 4], of up to {:,} entries",
+                name,
+                text,
+                _MOST_ENTRIES,
+            )
         ) from None
     return matrix.item() if matrix.size == 1 else matrix[0] if len(rows) == 1 else matrix
 

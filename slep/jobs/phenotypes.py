@@ -1,20 +1,21 @@
 """The table of traits that associate takes."""
 
-from argparse import Namespace
 from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slep._core.types import Array
 from slep._core.warnings import warn_caller
-from slep.cli import flags
-from slep.cli.terminal import count
 from slep.files import Table, cells, read_table
 from slep.files.formats import format_of
 from slep.files.from_tables import find_columns
-from slep.files.messages import listed
+from slep.files.messages import listed, refusal
+from slep.jobs.inputs import as_list
+from slep.jobs.requests import AssociationJob
+from slep.jobs.wording import count
 
 # A covariate of words with more levels than this is more likely an ID.
 _MOST_LEVELS = 100
@@ -24,32 +25,33 @@ _PEDIGREE_SEX = 4
 
 
 class Phenotypes(NamedTuple):
-    ids: Any
+    ids: NDArray[np.str_]
     traits: list[str]
     values: Array
     covariates: Array | None
 
 
-def read_phenotypes(arguments: Namespace) -> Phenotypes:
-    table = _read(Path(arguments.phenotypes), flags.layout(arguments))
-    keys = find_columns(table, arguments.id) if arguments.id else _id_columns(table)
-    adjusted = find_columns(table, arguments.covariates or ())
-    taken = {*keys, *adjusted, *(() if arguments.traits else _descriptions(table, keys))}
-    candidates = find_columns(table, arguments.traits or ()) or range(len(table.names))
+def read_phenotypes(job: AssociationJob) -> Phenotypes:
+    source = job.phenotypes
+    table = source if isinstance(source, Table) else _read(Path(source), job.layout)
+    keys = find_columns(table, as_list(job.id)) if job.id else _id_columns(table)
+    adjusted = find_columns(table, as_list(job.covariates))
+    taken = {*keys, *adjusted, *(() if job.traits else _descriptions(table, keys))}
+    candidates = find_columns(table, as_list(job.traits)) or range(len(table.names))
     traits = [j for j in candidates if j not in taken]
     if not traits:
         raise ValueError(f"{table.source} has no column of traits, only {listed(table.names)}")
     if words := [table.names[j] for j in traits if table.is_text(j)]:
-        raise ValueError(
-            f"{table.source} has words in {listed(words)}; name the traits with --traits, or give "
-            "such a column to --covariates"
+        raise refusal(
+            f"{table.source} has words in {listed(words)}",
+            "name the traits with $traits, or give such a column to $covariates",
         )
     ids = np.column_stack([table.text(j) for j in keys])
-    covariates = [_covariate(table, j, arguments.missing) for j in adjusted]
+    covariates = [_covariate(table, j, job.missing) for j in adjusted]
     return Phenotypes(
         ids if len(keys) > 1 else ids[:, 0],
         [table.names[j] for j in traits],
-        _traits(table, traits, arguments.missing, arguments.zero),
+        _traits(table, traits, job.missing, job.zero),
         np.hstack(covariates) if covariates else None,
     )
 
@@ -105,7 +107,7 @@ def _is_sex(table: Table, j: int) -> bool:
 
 
 def _descriptions(table: Table, keys: list[int]) -> list[int]:
-    """The columns that say who a sample is. They are traits only if --traits names them."""
+    """The columns that say who a sample is. They are traits only if `traits` names them."""
     if _is_pedigree(table):
         return list(range(_PEDIGREE_SEX + 1))
     names = ["SID", *(name for pair in _PARENTS if all(n in table for n in pair) for name in pair)]
@@ -124,7 +126,7 @@ def _id_columns(table: Table) -> list[int]:
     found = table.identifiers() or [0]
     if len(found) > 1 and "id" not in table:
         names = listed(table.names[j] for j in found)
-        raise ValueError(f"{table.source} has IDs in {names}; set --id to the one of the .fam file")
+        raise refusal(f"{table.source} has IDs in {names}", "set $id to the one of the .fam file")
     return found if len(found) == 1 else [table.find("id")]
 
 
@@ -136,7 +138,7 @@ def _numbers(table: Table, columns: list[int], code: float) -> Array:
 
 def _traits(table: Table, columns: list[int], code: float, zero: str | None) -> Array:
     values = _numbers(table, columns, code)
-    # --missing answers the question too, if it is 0 or says that no number is missing.
+    # The code answers the question too, if it is 0 or says that no number is missing.
     zero = zero or ("missing" if code == 0 else "count" if np.isnan(code) else None)
     for j, column in zip(columns, values.T, strict=True):
         if not _has_plinks_codes(column):
@@ -147,8 +149,9 @@ def _traits(table: Table, columns: list[int], code: float, zero: str | None) -> 
             table.refuse(
                 int(np.argmax(column == 0)),
                 j,
-                "holds 0 in a trait of 0, 1 and 2; set --zero missing if this is PLINK's status "
-                "(1 control, 2 case, 0 missing), or --zero count if 0 is a value",
+                "holds 0 in a trait of 0, 1 and 2",
+                "set $zero missing if this is PLINK's status (1 control, 2 case, 0 missing), or "
+                "$zero count if 0 is a value",
             )
     _warn_of_missing(table, columns, np.isnan(values))
     return values
@@ -179,8 +182,8 @@ def _covariate(table: Table, j: int, code: float) -> Array:
     return np.where(missing, np.nan, words[:, None] == levels[1:])
 
 
-def _warn_of_missing(table: Table, columns: list[int], missing: Any) -> None:
+def _warn_of_missing(table: Table, columns: list[int], missing: NDArray[np.bool_]) -> None:
     if total := np.count_nonzero(missing):
         i, k = np.argwhere(missing)[0]
-        others = f", the first of {total:,}" * bool(total > 1)
+        others = f", the first of {total:,}" if total > 1 else ""
         warn_caller(f"{table.place(i, columns[k])} is taken as a missing value{others}")

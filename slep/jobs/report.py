@@ -3,27 +3,24 @@
 import base64
 import io
 import platform
-import shlex
 import warnings
-from argparse import Namespace
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import datetime
 from html import escape
 from importlib.resources import files
 from string import Template
-from typing import Any
 
 import matplotlib
 import numpy as np
 import scipy
 from matplotlib.figure import Figure
 
-import slep
-from slep.cli.results import Columns, Drawing, Result
-from slep.cli.terminal import count, is_numeric, printable, shown
+from slep import __version__
+from slep.jobs.result import Columns, Drawing, Result
+from slep.jobs.wording import Spell, count, is_numeric, printable, shown
 
 _MOST_ROWS, _MOST_COLUMNS = 1000, 50
-_NOT_SETTINGS = {"run", "words", "warnings", "out", "plot", "report", "top", "solver", "opt"}
+_NOT_SETTINGS = {"out", "plot", "report", "solver", "opt"}
 
 
 def picture(draw: Drawing, suffix: str) -> bytes:
@@ -40,28 +37,31 @@ def picture(draw: Drawing, suffix: str) -> bytes:
     return image.getvalue()
 
 
-def page(result: Result, arguments: Namespace) -> str:
+def page(result: Result) -> str:
+    spell = result.front_end.spell
     settings = {
         name.replace("_", " "): value
-        for name, value in vars(arguments).items()
-        if name not in _NOT_SETTINGS and value is not None and value != []
+        for name, value in result.job.values().items()
+        if name not in _NOT_SETTINGS
+        and value is not None
+        and not (isinstance(value, tuple) and not value)
     }
-    versions = {"Python": platform.python_version()} | {
-        module.__name__: module.__version__ for module in (slep, np, scipy, matplotlib)
+    versions = {"Python": platform.python_version(), "slep": __version__} | {
+        module.__name__: module.__version__ for module in (np, scipy, matplotlib)
     }
     figures = "\n".join(_figure(caption, draw) for caption, draw in result.figures.items())
     return Template((files(__package__) / "report.html").read_text("utf-8")).substitute(
         title=escape(printable(result.title)),
         date=f"{datetime.now().astimezone():%Y-%m-%d %H:%M %Z}",
         warnings="".join(
-            f'<p class="warning">{escape(printable(text))}</p>' for text in arguments.warnings
+            f'<p class="warning">{escape(shown(text, spell))}</p>' for text in result.warnings
         ),
-        facts=_facts(result.facts),
+        facts=_facts(result.facts, spell),
         figures=figures,
-        features=_table(result.chosen),
-        command=escape(shlex.join(["slep", *arguments.words])),
-        settings=_facts(settings | result.settings),
-        versions=_facts(versions),
+        features=_table(result.chosen, spell),
+        command=escape(result.front_end.command or repr(result.job)),
+        settings=_facts(settings | result.settings, spell),
+        versions=_facts(versions, spell),
     )
 
 
@@ -74,31 +74,36 @@ def _figure(caption: str, draw: Drawing) -> str:
     )
 
 
-def _facts(facts: Mapping[str, Any]) -> str:
-    pairs = (f"<dt>{escape(name)}</dt><dd>{escape(_brief(facts[name]))}</dd>" for name in facts)
+def _facts(facts: Mapping[str, object], spell: Spell) -> str:
+    pairs = (
+        f"<dt>{escape(name)}</dt><dd>{escape(_brief(facts[name], spell))}</dd>" for name in facts
+    )
     return f"<dl>{''.join(pairs)}</dl>"
 
 
-def _brief(value: Any) -> str:
+def _brief(value: object, spell: Spell) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if not isinstance(value, (list, np.ndarray)):
-        return shown(value)
-    entries = value if isinstance(value, list) else value.ravel()
+    if not isinstance(value, (list, tuple, np.ndarray)):
+        return shown(value, spell)
+    entries = value.ravel() if isinstance(value, np.ndarray) else value
     more = f", … ({len(entries):,} in all)" if len(entries) > 12 else ""
     return ", ".join(map(shown, entries[:12])) + more
 
 
-def _table(columns: Columns) -> str:
+def _table(columns: Columns, spell: Spell) -> str:
     length = max(map(len, columns.values()), default=0)
     if not length:
         return "<p>None was chosen.</p>"
     names = list(columns)[:_MOST_COLUMNS]
-    styles = [' class="number"' * (i > 0 and is_numeric(columns[n])) for i, n in enumerate(names)]
+    styles = [
+        ' class="number"' * (i > 0 and is_numeric(columns[n][:20])) for i, n in enumerate(names)
+    ]
 
-    def row(tag: str, values: list[Any]) -> str:
+    def row(tag: str, values: Sequence[object]) -> str:
         cells = zip(styles, values, strict=True)
-        return f"<tr>{''.join(f'<{tag}{s}>{escape(shown(v))}</{tag}>' for s, v in cells)}</tr>\n"
+        texts = (f"<{tag}{style}>{escape(shown(value, spell))}</{tag}>" for style, value in cells)
+        return f"<tr>{''.join(texts)}</tr>\n"
 
     body = "".join(
         row("td", [columns[name][i] for name in names]) for i in range(min(length, _MOST_ROWS))
@@ -107,5 +112,5 @@ def _table(columns: Columns) -> str:
     note = ""
     if length > _MOST_ROWS or len(columns) > _MOST_COLUMNS:
         size = f"{count(length, 'row')} and {count(len(columns), 'column')}"
-        note = f"<p>This is the start of {size}; --out saves them all.</p>"
+        note = f"<p>This is the start of {size}; {spell('out')} saves them all.</p>"
     return f'<div class="scroll">{table}</div>{note}'

@@ -1,4 +1,4 @@
-"""Tell what a SLEP solver returned."""
+"""The work of a SolverJob: call the solver, and tell what it returned."""
 
 from functools import partial
 from typing import Any
@@ -6,12 +6,16 @@ from typing import Any
 import numpy as np
 
 from slep._core.types import Array
-from slep.cli import results
-from slep.cli.call import Call
-from slep.cli.results import Columns, Drawing, Result, drawing
-from slep.cli.terminal import count, shown
 from slep.files import Data
 from slep.files.messages import listed
+from slep.jobs import inputs, saving, tables
+from slep.jobs.call import Call
+from slep.jobs.monitor import Monitor
+from slep.jobs.requests import SolverJob
+from slep.jobs.result import Column, Columns, Drawing, Facts, Result
+from slep.jobs.settings import Kind
+from slep.jobs.tables import drawing
+from slep.jobs.wording import count, shown
 from slep.toolbox.engine.options import sll_opts
 
 _COEFFICIENTS = ("x", "X", "W", "Theta")
@@ -19,13 +23,20 @@ _INTERCEPTS = ("c", "C", "b")
 _OBJECTIVES = ("funVal", "fval_vec", "pobj")
 
 
-def result_of(call: Call, outputs: dict[str, Any]) -> Result:
+def work(job: SolverJob, monitor: Monitor) -> Result:
+    call = Call(job, monitor)
+    texts = (value for value in call.opts.values() if isinstance(value, str))
+    saving.protect(texts, job.files(Kind.OUTPUT))  # an option may name a file
+    return _result(call, call.run())
+
+
+def _result(call: Call, outputs: dict[str, Any]) -> Result:
     fields = outputs["res"] if list(outputs) == ["res"] else outputs
     x, c = _any_of(fields, _COEFFICIENTS), _any_of(fields, _INTERCEPTS)
     data = call.data
     if data is None or len(data.feature_names) != len(x):  # data from files, or matrices as samples
         data = Data(None, None, range(1, len(x) + 1), [])
-    names, objective = results.names_of(data), _any_of(fields, _OBJECTIVES)
+    names, objective = tables.names_of(data), _any_of(fields, _OBJECTIVES)
     figures = {}
     if "X" in fields:
         z = np.ravel(call.given["z"])
@@ -34,21 +45,23 @@ def result_of(call: Call, outputs: dict[str, Any]) -> Result:
     elif "Theta" in fields:
         headers = [f"with {name}" for name in names]
     else:
-        headers = results.column_names(data, x.shape[1])
-    chosen = _edges(names, x) if "Theta" in fields else results.largest_first(names, x, headers)
+        headers = tables.column_names(data, x.shape[1])
+    chosen = _edges(names, x) if "Theta" in fields else tables.largest_first(names, x, headers)
     facts = call.facts | {name: _level(call, name) for name in call.levels}
     facts["edges" if "Theta" in fields else "features"] = f"{len(chosen['feature']):,} in use"
     if c is not None:
         facts["intercept"] = listed(map(shown, c.ravel()), 5)
         c = np.broadcast_to(c.ravel(), len(headers))  # a matrix W has one for all its columns
-    if call.recipe and sll_opts(call.opts).nFlag:
+    if call.traits.recipe and sll_opts(call.opts).nFlag:
         facts["scale"] = "the coefficients refer to A as nFlag normalises it"
     return Result(
-        f"{call.name} on {call.arguments.data or 'files'}",
+        call.job,
+        outputs,
+        f"{call.name} on {'files' if call.job.data is None else inputs.name_of(call.job.data)}",
         facts | _ending(call, fields, objective),
         chosen,
-        table=partial(results.coefficient_columns, names, x, headers, c),
-        variables=lambda: outputs | results.name_variables(data),
+        table=partial(tables.coefficient_columns, names, x, headers, c),
+        variables=lambda: outputs | tables.name_variables(data),
         figures=figures | _figures(x, names, objective),
         settings={f"opts.{name}": value for name, value in call.opts.items()},
     )
@@ -60,19 +73,19 @@ def _any_of(fields: dict[str, Any], names: tuple[str, ...]) -> Any:
 
 def _level(call: Call, name: str) -> str:
     text = listed(map(shown, np.ravel(call.given[name]).astype(float)), 6)
-    recipe = call.recipe
+    recipe = call.traits.recipe
     if recipe and recipe.is_constrained:
         return f"{text} (the radius)"
     reads_ratio = name == "lambda1" or (name == "z" and recipe and "rFlag" in recipe.fields)
-    return text + " of lambda_max" * bool(reads_ratio and sll_opts(call.opts).rFlag)
+    return f"{text} of lambda_max" if reads_ratio and sll_opts(call.opts).rFlag else text
 
 
 def _path_headers(data: Data, X: Array, z: Array) -> list[str]:
-    tasks = results.column_names(data, X[0].size // len(z))
+    tasks = tables.column_names(data, X[0].size // len(z))
     return [f"{task} at z{i} = {level:.6g}" for task in tasks for i, level in enumerate(z, 1)]
 
 
-def _edges(names: Any, Theta: Array) -> Columns:
+def _edges(names: Column, Theta: Array) -> Columns:
     i, j = np.nonzero(np.triu(Theta, 1))
     partial_correlation = -Theta[i, j] / np.sqrt(Theta[i, i]) / np.sqrt(Theta[j, j])
     columns = {"feature": names[i], "with": names[j], "Theta": Theta[i, j]}
@@ -81,17 +94,18 @@ def _edges(names: Any, Theta: Array) -> Columns:
     return {name: column[order] for name, column in columns.items()}
 
 
-def _figures(x: Array, names: Any, objective: Any) -> dict[str, Drawing]:
+def _figures(x: Array, names: Column, objective: Array | None) -> dict[str, Drawing]:
     figures = {"The coefficients. Only an exact 0 is white.": drawing("sparsity", x, names=names)}
     if objective is not None and objective.size > 1:
         figures["The objective after each iteration."] = drawing("convergence", objective)
     return figures
 
 
-def _ending(call: Call, fields: dict[str, Any], objective: Any) -> dict[str, Any]:
+def _ending(call: Call, fields: dict[str, Any], objective: Array | None) -> Facts:
     if objective is None or not objective.size:
         return {}
-    facts, done = {"objective": objective.flat[-1]}, objective.size
+    facts: Facts = {"objective": objective.flat[-1]}
+    done = objective.size
     if "fval_vec" in fields:
         is_cut = done >= np.ravel(call.opts.get("max_itr", 100))[0]
         facts["converged"] = _verdict(done, is_cut, "max_itr", "by its own rule")

@@ -1,0 +1,67 @@
+"""Run the job of a command, and print its result."""
+
+import warnings
+from argparse import ArgumentParser
+from typing import Any
+
+from slep import jobs
+from slep.cli import flags, terminal
+from slep.jobs import DemoJob, InfoJob, Job, Kind, Result, Section, Setting
+from slep.jobs.wording import printable
+
+_TOP = Setting(
+    Section.OUTPUTS,
+    Kind.NATURAL,
+    "N",
+    "features to print (default: {default})",
+    name="top",
+    default=20,
+)
+
+
+def declare(parser: ArgumentParser, kind: type[Job]) -> None:
+    settings = kind.settings()
+    if any(setting.section is Section.OUTPUTS for setting in settings):
+        settings.append(_TOP)
+    flags.add_settings(parser, settings)
+    # argparse would list every flag, and the operands last.
+    if operands := [str(setting.symbol) for setting in settings if setting.is_operand]:
+        parser.usage = f"{parser.prog} {' '.join(operands)} [options]"
+
+
+def execute(kind: type[Job], typed: dict[str, Any], words: list[str]) -> None:
+    """`typed` has the values of the flags that were given, and a report quotes the `words`."""
+    job = flags.job_from(kind, typed)
+    front_end = jobs.FrontEnd(terminal.flag, show_warning=terminal.warn)
+    if "report" in typed:
+        import shlex
+
+        front_end.command = shlex.join(["slep", *words])
+    with warnings.catch_warnings(), terminal.ProgressDisplay() as display:
+        # A job hands over its own warnings. These are the ones of other libraries.
+        warnings.simplefilter("always", UserWarning)
+        warnings.showwarning = lambda message, *_: front_end.warn(str(message))
+        result = jobs.run(job, display.show, front_end=front_end)
+    if isinstance(job, DemoJob):
+        _print_demo(result)
+    elif isinstance(job, InfoJob):
+        print(printable(result.title))
+        terminal.print_table(result.chosen, job.top)
+    else:
+        _print_summary(result, typed.get(_TOP.name, _TOP.default))
+
+
+def _print_summary(result: Result, top: int) -> None:
+    print(printable(result.title))
+    terminal.print_facts(result.facts)
+    if top and any(map(len, result.chosen.values())):
+        terminal.print_table(result.chosen, top)
+    if result.files:
+        print("\nWrote", printable(", ".join(result.files)))
+
+
+def _print_demo(result: Result) -> None:
+    print(f"{result.title}.\n{result.facts['model']}:")
+    for name, coefficient in zip(*result.chosen.values(), strict=True):
+        print(f"  {name:24}{coefficient:7.3f}")
+    print(result.facts["time"])

@@ -1,0 +1,87 @@
+"""The help of each command. Its first line is the summary, and its flags follow it."""
+
+import textwrap
+
+from slep._core.names import SOLVERS
+
+RUN = """\
+Run one of SLEP's solvers, and save its outputs under SLEP's names.
+
+A .mat file may hold the solver's arguments itself, such as A, y, z and opts; flags override them.
+A VALUE is a number, a word, or a matrix as in MATLAB, such as "0:10:50" or "[1 4; 3 6; 1 1]".
+
+examples:
+  slep run LeastR data.csv --response y --z 0.1 --opt rFlag=1 --out result.mat
+  slep run glLogisticR data.mat --z 0.2 --opt rFlag=1 ind=0:10:50 --report report.html
+  slep run LeastR --help
+
+solvers:
+""" + textwrap.indent(textwrap.fill(" ".join(SOLVERS), 96), "  ")
+
+PATH = """\
+Fit a model at many values of lambda, each with a proof of its accuracy.
+
+The summary lists the features in the order in which they enter. A .csv has one row a lambda and
+one column for each feature that enters. A .mat has X, C and lambdas.
+
+examples:
+  slep path data.csv --response y --plot path.png
+  slep path data.mat --penalty group --groups 10 --out path.mat
+"""
+
+CV = """\
+Choose lambda by cross-validation, and give the model fitted there.
+
+A .csv has that model's coefficients. A .mat has them as x and c, with the scores and the path.
+
+examples:
+  slep cv data.csv --response diagnosis --report cv.html
+  slep cv data.xlsx --response y --penalty group --groups groups.csv --rule one-se --out x.csv
+"""
+
+STABILITY = """\
+Find the features that random halves of the samples agree on.
+
+A .csv has every feature's scores, the best first. A .mat also has the frequencies at each lambda.
+
+examples:
+  slep stability data.csv --response y --false-positives 1 --out stable.csv
+  slep stability data.mat --runs 500 --threshold 0.8 --plot stability.png
+"""
+
+ASSOCIATE = """\
+Rank the markers of PLINK files by their effects on the traits in a table.
+
+The table has one row a sample: its ID (or FID and IID, as for PLINK), and traits, where an empty
+cell, NA or -9 is missing. It may be a .psam or .fam file. Sex and parents are no traits. A .csv or
+.mat has every marker that passed the filters, the best first.
+
+examples:
+  slep associate mice traits.csv --traits weight length --out markers.csv --plot genome.png
+  slep associate mice.bed traits.txt --model stm --covariates sex age --report mice.html
+
+models:
+  lasso      each trait by itself
+  multitask  the traits share their markers
+  stm        they share them, in a tree of markers in linkage
+  graph      correlated traits have like effects
+  two-graph  so have markers in linkage
+  tree       traits share markers along a tree of their correlations
+  lmm-lasso  lasso, corrected for relatedness and population structure
+  tgslmm     tree, with that correction
+"""
+
+INFO = """\
+List what a data file holds.
+
+For a table: each column, with its range or its first fault. Otherwise: each variable.
+
+example:
+  slep info data.mat
+"""
+
+DEMO = "Fit sparse logistic regression to the breast cancer data that ships with slep."
+
+MATLAB = "Print the lines that set up MATLAB."
+
+OCTAVE = "Print the statement that sets up Octave, building its gateway to Python if needed."

@@ -1,0 +1,215 @@
+"""Gather the arguments of a SLEP solver from a SolverJob and its data, and call it."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any, cast
+
+import numpy as np
+import scipy
+
+from slep._core.types import OptsLike
+from slep._core.warnings import warn_caller
+from slep.files import Data, list_variables, read_variables
+from slep.files.formats import format_of
+from slep.files.guards import check_fits
+from slep.files.matlab import UNREADABLE
+from slep.files.messages import listed
+from slep.jobs import inputs, responses, values
+from slep.jobs.monitor import Monitor
+from slep.jobs.requests import SolverJob, Source
+from slep.jobs.result import Facts
+from slep.jobs.wording import phrase
+from slep.toolbox.description import toolbox_function
+from slep.toolbox.engine.inputs import Layout
+from slep.toolbox.engine.options import UnknownOption, fields_of
+from slep.toolbox.engine.traits import Traits
+from slep.toolbox.solvers.paths import recipe_of
+
+_LEVELS = ("z", "lambda", "lambda1", "lambda2")
+_OPTS = ("opts", "opt")
+_DATA = ("A", "S", "y", "Y")
+
+
+class Call:
+    """One call, ready to run.
+
+    Attributes:
+        given: The solver's arguments by name, but for opts.
+        opts: The options of the data and of the job together.
+        name: The solver's, and then that of any solver that it hands the work to.
+        traits: Those of the solver that does the work.
+        data, facts: What was read, if the solver takes data, and what to say of it.
+    """
+
+    def __init__(self, job: SolverJob, monitor: Monitor) -> None:
+        self.job, self._monitor = job, monitor
+        self.solver = toolbox_function(job.solver)
+        self._keywords = {name: values.parse(value, name) for name, value in job.opt.items()}
+        self.given = _stored(job.data, {*self.solver.inputs, *_OPTS} - {*_DATA})
+        stored = [self.given.pop(name) for name in _OPTS if name in self.given]
+        if isinstance(job.opts, str):
+            stored += read_variables(job.opts, ["opts"]).values()
+        self._check_readable(stored)
+        if not isinstance(job.opts, str):
+            stored.append(job.opts)
+        self.opts = {name: value for opts in stored for name, value in fields_of(opts).items()}
+        self.opts |= self._keywords
+        self.name, self.traits = self._worker()
+        self.given |= self._given_levels()
+        self.facts: Facts = {}
+        self._check_complete()
+        self.data: Data | None = None
+        if job.data is not None and {"A", "S"} & set(self.solver.inputs):
+            self.data = self._read(job.data)
+
+    @property
+    def levels(self) -> list[str]:
+        return [name for name in self.solver.inputs if name in _LEVELS]
+
+    def _worker(self) -> tuple[str, Traits]:
+        name, traits = self.solver.name, self.solver.traits
+        # The solver itself refuses a delegate that it does not have.
+        if traits.delegate and (recipe := recipe_of(str(self.opts.get(traits.delegate)))):
+            return f"{name} {recipe.name}", Traits.following(recipe)
+        return name, traits
+
+    def _check_readable(self, stored: list[OptsLike]) -> None:
+        """An option that is None would count as not given."""
+        for opts in stored:
+            if opts is None:
+                raise ValueError(f"opts {UNREADABLE}")
+            for name, value in opts.items() if isinstance(opts, dict) else ():
+                if value is None and name not in self._keywords:
+                    warn_caller(f"opts.{name} is left out, since it {UNREADABLE}")
+
+    def _given_levels(self) -> dict[str, object]:
+        entries = cast(tuple[object, ...], self.job.z)
+        if not entries:
+            return {}
+        z = np.hstack([np.ravel(values.parse(entry, phrase("$z"))) for entry in entries])
+        if z.dtype.kind not in "fiu" or not z.size or len(self.levels) not in (1, len(z)):
+            fault = f"$z is {{}}; {self.solver.name} takes numbers for {' and '.join(self.levels)}"
+            raise ValueError(phrase(fault, " ".join(map(str, entries))))
+        z = z.astype(float)
+        parts = [z] if len(self.levels) < len(z) else z.tolist()
+        return dict(zip(self.levels, parts, strict=True))
+
+    def _check_complete(self) -> None:
+        for name in self.solver.inputs[: self.solver.required]:
+            if name in ("A", "S") and self.job.data is None:
+                raise ValueError(f"{self.solver.name} needs a DATA file, right after its name")
+            if name not in (*self.given, *_OPTS, *_DATA):
+                give = "give $z, or " if name in _LEVELS else ""
+                fault = f"{self.solver.name} needs {name}: {give}have it as a variable in DATA"
+                raise ValueError(phrase(fault))
+
+    def _read(self, source: Source) -> Data:
+        if "S" in self.solver.inputs:
+            return self._read_covariance(source)
+        job, traits = self.job, self.traits
+        if job.tasks and traits.layout is not Layout.TASKS:
+            fault = "{} fits one task; $tasks needs a solver such as mtLeastR"
+            raise ValueError(phrase(fault, self._worker_name))
+        data = inputs.read(job, source, self._monitor, labels=traits.logistic)
+        if data.weights is not None:
+            raise ValueError(phrase("$data has weights, which SLEP's solvers do not take"))
+        if isinstance(data.A, list) and not traits.takes_cells:
+            self._stack_cells(data)
+        many = traits.layout is Layout.CLASSES
+        classes = responses.to_signs(data, many) if traits.logistic else {}
+        if job.tasks:
+            self._order_by_task(data, job.tasks)
+        self.facts = inputs.describe(data, job) | classes
+        self.given |= {"A": data.A, "y": data.y, "Y": data.y}
+        return data
+
+    @property
+    def _worker_name(self) -> str:
+        return self.traits.recipe.name if self.traits.recipe else self.solver.name
+
+    def _stack_cells(self, data: Data) -> None:
+        """Tasks in cell arrays become one A and one y, with opts.ind at their ends."""
+        if self.traits.layout is not Layout.TASKS:
+            raise ValueError(
+                f"{self._worker_name} takes one matrix; a cell array of tasks needs a solver such "
+                "as mtLeastR"
+            )
+        if self.job.tasks:
+            raise ValueError(phrase("the cells are the tasks; leave out $tasks"))
+        shapes = [block.shape for block in data.A]
+        lengths = [y.shape for y in data.y] if isinstance(data.y, list) else []
+        if lengths != [shape[:1] for shape in shapes] or len({shape[1:] for shape in shapes}) > 1:
+            raise ValueError(
+                f"the tasks have the shapes {listed(shapes, 5)} and their responses "
+                f"{listed(lengths, 5) or 'are no cell array'}; all need the same features, and "
+                "each a cell with one response per row"
+            )
+        ind = np.cumsum([0, *(shape[0] for shape in shapes)])
+        if not np.array_equal(np.ravel(self.opts.setdefault("ind", ind)), ind):
+            raise ValueError(f"opts.ind differs from the cells, which end at {listed(ind[1:])}")
+        if any(map(scipy.sparse.issparse, data.A)):
+            data.A = scipy.sparse.vstack(list(map(scipy.sparse.csr_array, data.A)))
+        else:
+            data.A = np.vstack(data.A)
+        data.y = np.concatenate(data.y)
+
+    def _order_by_task(self, data: Data, column: str) -> None:
+        tasks = inputs.task_rows(data, column)
+        if self.traits.takes_cells:
+            data.A, data.y = [data.A[rows] for rows in tasks], [data.y[rows] for rows in tasks]
+            return
+        order = np.concatenate(tasks)
+        data.A, data.y = data.A[order], data.y[order]
+        self.opts["ind"] = np.cumsum([0, *map(len, tasks)])
+        if np.size(self.opts.get("nu", ())) == len(order) and self.opts.get("nFlag") == 2:
+            self.opts["nu"] = np.ravel(self.opts["nu"])[order]
+
+    def _read_covariance(self, source: Source) -> Data:
+        """S itself if the matrix is square and symmetric, and otherwise its samples."""
+        if isinstance(source, str) and "S" in _names_in(source):
+            self.job = replace(self.job, features=self.job.features or "S")
+        data = inputs.read(self.job, source, self._monitor, labels=False, needs_response=False)
+        S = np.asarray(data.A.toarray() if hasattr(data.A, "toarray") else data.A, float)
+        is_square = S.shape == S.T.shape
+        if self.job.features == ("S",) or (is_square and np.allclose(S, S.T, atol=0)):
+            self.facts = {"S": "as in the file"}
+        else:
+            self.facts = {**inputs.describe(data, self.job), "S": "their covariance"}
+            check_fits(32 * S.shape[1] ** 2, "the covariance matrix")
+            S = np.atleast_2d(np.cov(S, rowvar=False))
+        self.given["S"] = S
+        return data
+
+    def run(self) -> dict[str, Any]:
+        """The outputs by name, in MATLAB's shapes."""
+        for name in self._keywords:
+            if name.rstrip("_") in self.solver.inputs:
+                raise ValueError(
+                    phrase("$opt gives {}, which is an argument and not an option", name)
+                )
+        # As keywords the options of the job are checked, so a misspelt one is an error.
+        solver = replace(self.solver, run=partial(self.solver.run, **self._keywords))
+        given = self.given | dict.fromkeys(_OPTS, self.opts)
+        ordered = solver.with_defaults([given.get(name, np.empty(0)) for name in solver.inputs])
+        self._monitor.report(solver.name)
+        try:
+            outputs = solver.outputs_for(ordered, len(solver.outputs))
+        except UnknownOption as error:
+            raise ValueError(error) from None
+        return dict(zip(solver.outputs, outputs, strict=True))
+
+
+def _names_in(source: "Source | None") -> list[str]:
+    if isinstance(source, Data):
+        return list(source.extra)
+    if isinstance(source, str) and format_of(source) in ("mat", "numpy"):
+        return list(list_variables(source))
+    return []
+
+
+def _stored(source: "Source | None", wanted: set[str]) -> dict[str, Any]:
+    """Those of the wanted variables that the data holds."""
+    names = wanted.intersection(_names_in(source))
+    if isinstance(source, Data):
+        return {name: source.extra[name] for name in names}
+    return read_variables(source, names) if isinstance(source, str) and names else {}

@@ -1,0 +1,64 @@
+"""What a job found."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from slep.jobs import saving
+from slep.jobs.monitor import Monitor
+from slep.jobs.settings import Job, Kind, Section, Setting
+from slep.jobs.wording import FrontEnd
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from numpy.typing import NDArray
+
+Column: TypeAlias = "NDArray[Any]"  # numbers or text
+Columns: TypeAlias = "dict[str, Column]"
+Drawing: TypeAlias = "Callable[[Axes], object]"
+Facts: TypeAlias = dict[str, str | float]
+
+_SUFFIXES = saving.VARIABLES + saving.TABLES + saving.PICTURES + saving.PAGES
+_PATH = Setting(Section.OUTPUTS, Kind.OUTPUT, suffixes=_SUFFIXES, name="path")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """One result in all its forms.
+
+    Attributes:
+        job: The request, with what was left to the data filled in, such as the loss.
+        value: The library's own result, such as a Path or a CrossValidation.
+        title, facts: The head of the summary.
+        chosen: The table of the summary: the features in use, the most important first.
+        table, variables: Give the contents of a CSV and of a .mat file.
+        figures: By caption, functions that draw on the axes given. The first is the main one.
+        settings: For the report, beside those of the job.
+        files: Those that the run wrote.
+    """
+
+    job: Job
+    value: Any
+    title: str
+    facts: Facts
+    chosen: Columns
+    table: Callable[[], Columns]
+    variables: Callable[[], dict[str, object]]
+    figures: dict[str, Drawing] = field(default_factory=dict)
+    settings: dict[str, object] = field(default_factory=dict)
+    files: tuple[str, ...] = ()
+    front_end: FrontEnd = field(default_factory=FrontEnd)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return tuple(self.front_end.warnings)
+
+    def save(self, *paths: str | os.PathLike[str]) -> None:
+        """Write all these files or none: .mat, .csv, .tsv, .png, .svg, .pdf or .html."""
+        outputs = [(_PATH, os.fspath(path)) for path in paths]
+        saving.check(outputs, self.job)
+        saving.write(self, outputs, Monitor())
+
+    def __repr__(self) -> str:
+        return f"<Result: {self.title}>"

@@ -1,0 +1,249 @@
+"""How a job declares its fields, once for the command line's flags and for any form."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import MISSING, dataclass, fields, replace
+from enum import Enum, auto
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from slep.jobs.wording import Phrase, phrase
+
+if TYPE_CHECKING:
+    from slep.jobs.monitor import Monitor
+    from slep.jobs.result import Result
+
+Self = TypeVar("Self", bound="Job")
+
+
+class Kind(Enum):
+    INPUT = auto()  # a file to read, or what was read from one
+    OUTPUT = auto()  # a file to write
+    NAME = auto()  # of a column or a variable
+    TEXT = auto()
+    INTEGER = auto()
+    NATURAL = auto()  # an integer of at least 0
+    NUMBER = auto()
+    SWITCH = auto()  # its help says what the opposite of its default does
+    VALUE = auto()  # numbers, or text that writes them as MATLAB does
+    PAIRS = auto()  # a mapping from names to values
+
+
+# The types that a kind takes, and the words for them.
+_TYPES: dict[Kind, tuple[tuple[type, ...], str]] = {
+    Kind.INPUT: ((str,), "a path"),
+    Kind.OUTPUT: ((str,), "a path"),
+    Kind.NAME: ((str, Integral), "a name or a column's number"),
+    Kind.TEXT: ((str,), "a string"),
+    Kind.INTEGER: ((Integral,), "a whole number"),
+    Kind.NATURAL: ((Integral,), "a whole number of at least 0"),
+    Kind.NUMBER: ((Real,), "a number"),
+    Kind.SWITCH: ((bool,), "True or False"),
+    Kind.VALUE: ((str, Real, Iterable), "numbers, or text"),
+    Kind.PAIRS: ((Mapping,), "a mapping from names to values"),
+}
+
+
+class Section(Enum):
+    """The groups of settings, in the order in which they are shown, each with a title and note."""
+
+    MAIN = "", None
+    DATA = (
+        "data",
+        "A NAME is a variable, a column's name, its number from 1, or a range first:last.",
+    )
+    COLUMNS = "columns", None
+    SOLVER = "solver", None
+    MODEL = "model", None
+    LAMBDAS = "lambdas", None
+    RESAMPLING = "resampling", None
+    OUTPUTS = "outputs", None
+    TABLES = "tables", "Needed only if a message asks for one."
+
+    def __init__(self, title: str, note: str | None) -> None:
+        self.title, self.note = title, note
+
+    @property
+    def place(self) -> int:
+        return list(Section).index(self)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One thing that a user can set. A field declares it as ``Annotated[type, Setting(...)]``.
+
+    Attributes:
+        text: The help, in which $name is a setting, {default} the default and {choices} those.
+            It may be a function that gives the help.
+        symbol: What stands for the value in a line of usage.
+        many: Whether it takes several values, which the job holds as a tuple.
+        choices: All values that are taken, or a function that gives them.
+        offers: Gives values to offer, where the library itself judges the one that it gets.
+        read: Gives the usual spelling of a text, or raises a ValueError.
+        loaded: Gives the types that an input may have beside a path.
+        suffixes: Those that an output may have.
+        alias: Another name.
+        members: For a mapping, gives the settings that stand for its entries.
+        name, default, is_operand: From the field. An operand is given by position.
+    """
+
+    section: Section
+    kind: Kind
+    symbol: str | None = None
+    text: str | Callable[[], str] = ""
+    many: bool = False
+    choices: tuple[str, ...] | Callable[[], Iterable[str]] = ()
+    offers: Callable[[], Iterable[str]] | None = None
+    read: Callable[[str], str] | None = None
+    loaded: Callable[[], tuple[type, ...]] = tuple
+    suffixes: tuple[str, ...] = ()
+    alias: str | None = None
+    members: Callable[[], Iterable["Setting"]] | None = None
+    name: str = ""
+    default: object = None
+    is_operand: bool = False
+
+    @property
+    def is_required(self) -> bool:
+        return self.default is MISSING
+
+    @property
+    def allowed(self) -> tuple[str, ...]:
+        return tuple(self.choices() if callable(self.choices) else self.choices)
+
+    @property
+    def help(self) -> Phrase:
+        text = self.text() if callable(self.text) else self.text
+        text = text.replace("{default}", spoken(self.default))
+        return phrase(text.replace("{choices}", ", ".join(self.allowed)))
+
+    def checked(self, value: object) -> object:
+        """The value as a job holds it, apart from the caller's own list or dict."""
+        if value is None and self.default in (None, ()):
+            return self.default
+        if not self.many:
+            return self._checked_one(value)
+        value = value.tolist() if hasattr(value, "tolist") else value
+        is_several = isinstance(value, Iterable) and not isinstance(value, str)
+        return tuple(map(self._checked_one, value if is_several else [value]))  # type: ignore[arg-type]
+
+    def _checked_one(self, value: Any) -> object:
+        if isinstance(value, os.PathLike):
+            value = os.fspath(value)
+        elif getattr(value, "ndim", None) == 0:  # one of NumPy's scalars
+            value = value.item()
+        if self.choices and not (isinstance(value, str) and value in self.allowed):
+            raise self.refusal(value, f"one of {', '.join(self.allowed)}")
+        if not self._has_type(value) or (self.kind is Kind.NATURAL and value < 0):
+            raise self.refusal(value, self._wanted())
+        if self.kind is Kind.PAIRS:
+            return dict(value)
+        if self.kind is Kind.NAME and not self.many:
+            return str(value)
+        return self.read(value) if self.read else value
+
+    def _has_type(self, value: object) -> bool:
+        types, _ = _TYPES[self.kind]
+        if isinstance(value, types):  # a path needs none of the imports of `loaded`
+            return True
+        return isinstance(value, self.loaded())
+
+    def _wanted(self) -> str:
+        return " or ".join(
+            [_TYPES[self.kind][1], *(f"a {kind.__name__}" for kind in self.loaded())]
+        )
+
+    def refusal(self, value: object, wanted: str) -> ValueError:
+        return ValueError(phrase(f"${self.name} is {{!r:.60}}; it must be {{}}", value, wanted))
+
+
+def spoken(value: object) -> str:
+    return f"{value:g}".replace("e-0", "e-") if isinstance(value, float) else str(value)
+
+
+@dataclass(frozen=True, repr=False)
+class Job(ABC):
+    """A request. Making one checks what can be checked without the data."""
+
+    def __post_init__(self) -> None:
+        for setting in self._declared():
+            value = setting.checked(getattr(self, setting.name))
+            if setting.members and isinstance(value, dict) and value:
+                value = _checked_members(setting.name, value, setting.members())
+            object.__setattr__(self, setting.name, value)
+
+    @abstractmethod
+    def work(self, monitor: "Monitor") -> "Result":
+        """Compute the result and write nothing. Callers use `run`."""
+
+    @classmethod
+    def _declared(cls) -> list[Setting]:
+        declared = [
+            replace(
+                field.type.__metadata__[0],  # type: ignore[union-attr]
+                name=field.name,
+                default=field.default_factory()
+                if callable(field.default_factory)
+                else field.default,
+                is_operand=not field.kw_only,
+            )
+            for field in fields(cls)
+        ]
+        return sorted(declared, key=lambda setting: setting.section.place)
+
+    @classmethod
+    def settings(cls) -> list[Setting]:
+        """All that a user can set, in order. Each parameter of a loss or penalty is one of them."""
+        return [
+            member
+            for setting in cls._declared()
+            for member in (setting.members() if setting.members else [setting])
+        ]
+
+    @classmethod
+    def from_values(cls: type[Self], values: Mapping[str, object]) -> Self:
+        """The job with these values of its `settings()`. The others keep their defaults."""
+        given = dict(values)
+        for setting in cls._declared():
+            if setting.members:
+                names = [member.name for member in setting.members() if member.name in given]
+                given[setting.name] = {name: given.pop(name) for name in names}
+        return cls(**given)
+
+    def values(self) -> dict[str, object]:
+        """What `from_values` takes."""
+        values: dict[str, object] = {}
+        for setting in self._declared():
+            value = getattr(self, setting.name)
+            values |= value if setting.members else {setting.name: value}
+        return values
+
+    def files(self, kind: Kind) -> list[tuple[Setting, str]]:
+        """The paths of the inputs or of the outputs, each with its setting."""
+        return [
+            (setting, path)
+            for setting in self._declared()
+            if setting.kind is kind
+            for path in (
+                getattr(self, setting.name) if setting.many else [getattr(self, setting.name)]
+            )
+            if isinstance(path, str)
+        ]
+
+    def __repr__(self) -> str:
+        """Without the fields that are at their defaults."""
+        parts = []
+        for setting in self._declared():
+            if (text := repr(getattr(self, setting.name))) != repr(setting.default):
+                parts.append(text if setting.is_operand else f"{setting.name}={text}")
+        return f"{type(self).__name__}({', '.join(parts)})"
+
+
+def _checked_members(
+    name: str, values: dict[str, object], members: Iterable[Setting]
+) -> dict[str, object]:
+    known = {member.name: member for member in members}
+    for key in values.keys() - known.keys():
+        raise ValueError(phrase(f"${name} has {{!r:.60}}; it takes {{}}", key, ", ".join(known)))
+    return {key: known[key].checked(values[key]) for key in known if values.get(key) is not None}

@@ -1,0 +1,88 @@
+"""Text for people, in which each front end spells the names of settings in its own way."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from string import Template
+from typing import Protocol, TypeAlias, runtime_checkable
+
+Spell: TypeAlias = Callable[[str], str]
+
+
+def in_python(name: str) -> str:
+    return f"`{name}`"
+
+
+@runtime_checkable
+class NamesSettings(Protocol):
+    """A Phrase, or a message of slep.files."""
+
+    def worded(self, spell: Spell) -> str: ...
+
+
+class Phrase(str):
+    """Text that names settings. As a string it has Python's names."""
+
+    template: str
+    values: tuple[object, ...]
+
+    def worded(self, spell: Spell) -> str:
+        named = Template.pattern.sub(lambda found: spell(found["named"]), self.template)
+        parts = (part.worded(spell) if isinstance(part, Phrase) else part for part in self.values)
+        return named.format(*parts) if self.values else named
+
+
+def phrase(template: str, *values: object) -> Phrase:
+    """$name is a setting, and {} a value. Values are never searched, so they may be any text."""
+    draft = Phrase()
+    draft.template, draft.values = template, values
+    text = Phrase(draft.worded(in_python))
+    vars(text).update(vars(draft))
+    return text
+
+
+def worded(message: object, spell: Spell) -> str:
+    """A fact, a help, a warning or an error, with `spell(name)` for each setting that it names."""
+    text = message.args[0] if isinstance(message, Exception) and message.args else message
+    return text.worded(spell) if isinstance(text, NamesSettings) else str(message)
+
+
+@dataclass
+class FrontEnd:
+    """How one run speaks to its user.
+
+    Attributes:
+        spell: Gives the user's name of a setting, for the report.
+        command: What repeats the run, for the report. By default the job, as Python.
+        show_warning: Is called once with each warning, as it arises.
+        warnings: Those so far.
+    """
+
+    spell: Spell = in_python
+    command: str | None = None
+    show_warning: Callable[[str], object] | None = None
+    warnings: list[str] = field(default_factory=list, init=False)
+
+    def warn(self, message: str) -> None:
+        if message not in self.warnings:
+            self.warnings.append(message)
+            if self.show_warning:
+                self.show_warning(message)
+
+
+def printable(text: object) -> str:
+    """One line, without the control codes that a name in a file may hold."""
+    return "".join(c if c.isprintable() else "?" for c in " ".join(str(text).split()))
+
+
+def shown(value: object, spell: Spell = in_python) -> str:
+    if isinstance(value, float):
+        return f"{value:.5g}"
+    return printable(worded(value, spell) if isinstance(value, str) else value)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def is_numeric(cells: Iterable[object]) -> bool:
+    return any(not isinstance(cell, str) for cell in cells)
