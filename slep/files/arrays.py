@@ -1,15 +1,16 @@
 """NumPy's .npy and .npz files. One array alone, dense or from sparse.save_npz, is named A."""
 
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import scipy
 from numpy.lib import format as npy
 
 from slep.files.guards import reading
-from slep.files.variables import Variable, checked_sparse, declared
+from slep.files.variables import Value, Variable, checked_sparse, declared
 
 _KIND = "a NumPy file"
 
@@ -34,11 +35,11 @@ def _declared(file: IO[bytes]) -> Variable:
     return variable._replace(size=variable.size // 8 * max(dtype.itemsize, 8))
 
 
-def _is_sparse(names: Any) -> bool:
+def _is_sparse(names: Iterable[str]) -> bool:
     return {"format", "shape", "data"} <= set(names)
 
 
-def read_numpy(path: Path, names: list[str]) -> dict[str, Any]:
+def read_numpy(path: Path, names: list[str]) -> dict[str, Value]:
     """Pickles are refused, since loading one runs its code."""
     with reading(path, _KIND):
         if path.suffix.lower() == ".npy":

@@ -4,7 +4,10 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Any
+from datetime import date, time, timedelta
+from typing import TypeAlias
+
+Cell: TypeAlias = str | float | date | time | timedelta
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-", ".", "?"})
 _ERROR = re.compile(r"#\S+[!?]|##+|err:\d+")  # a spreadsheet's failed formula, such as #REF!
@@ -22,13 +25,13 @@ _IN_NO_NUMBER = re.compile("[a-df-zA-DF-Z_]")
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
-def text_of(cell: Any) -> str:
+def text_of(cell: Cell) -> str:
     if isinstance(cell, float):
         return "" if math.isnan(cell) else repr(float(cell)).removesuffix(".0")
     return str(cell).strip()
 
 
-def folded(cell: Any) -> str:
+def folded(cell: Cell) -> str:
     """The form in which names and numbers are compared: one case, space and minus sign."""
     text = text_of(cell)
     if not text.isascii():
@@ -40,15 +43,15 @@ def folded(cell: Any) -> str:
 _TYPOGRAPHIC = {ord("−"): "-"} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
 
 
-def is_missing(cell: Any) -> bool:
+def is_missing(cell: Cell) -> bool:
     return folded(cell) in _MISSING
 
 
-def is_ambiguous(cell: Any) -> bool:
+def is_ambiguous(cell: Cell) -> bool:
     return isinstance(cell, str) and bool(_AMBIGUOUS.fullmatch(folded(cell)))
 
 
-def number(cell: Any, mark: str) -> float:
+def number(cell: Cell, mark: str) -> float:
     """The value under this decimal mark, or NaN."""
     if isinstance(cell, (int, float)):
         return float(cell)
@@ -60,18 +63,18 @@ def number(cell: Any, mark: str) -> float:
     return _TRUTH.get(text, math.nan)
 
 
-def is_number(cell: Any) -> bool:
+def is_number(cell: Cell) -> bool:
     """Under either decimal mark."""
     if isinstance(cell, str) and _IN_NO_NUMBER.search(cell):  # quickly, for a column of IDs
         return cell.strip().casefold() in _TRUTH
     return not (math.isnan(number(cell, ".")) and math.isnan(number(cell, ",")))
 
 
-def is_word(cell: Any) -> bool:
+def is_word(cell: Cell) -> bool:
     return not (is_number(cell) or is_missing(cell) or _ERROR.fullmatch(folded(cell)))
 
 
-def shown_mark(cells: Iterable[Any]) -> str | None:
+def shown_mark(cells: Iterable[Cell]) -> str | None:
     """The decimal mark under which more of the cells are numbers, or None for a draw."""
     lead = sum(
         math.isnan(number(cell, ",")) - math.isnan(number(cell, "."))
@@ -81,7 +84,7 @@ def shown_mark(cells: Iterable[Any]) -> str | None:
     return "." if lead > 0 else "," if lead < 0 else None
 
 
-def doubtful_thousands(cells: Iterable[Any], mark: str) -> list[int]:
+def doubtful_thousands(cells: Iterable[Cell], mark: str) -> list[int]:
     """Where a column has cells like 1,234, unless others like 1,234.5 show what they mean."""
     marked = {i: c for i, c in enumerate(cells) if isinstance(c, str) and _OTHER[mark] in c}
     is_shown = shown_mark(marked.values()) == mark

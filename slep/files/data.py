@@ -2,10 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TypeAlias
 
-from slep._core.types import MatrixLike
+from slep._core.types import LabelArray, MatrixLike
 from slep.files.messages import listed
+from slep.files.variables import Value
+
+# Numbers or the names of classes; for tasks, one array per task.
+Response: TypeAlias = LabelArray | list[LabelArray]
+FeatureNames: TypeAlias = Sequence[str | int] | LabelArray
+# A name or a number from 1.
+Column: TypeAlias = str | int
 
 
 @dataclass(eq=False, repr=False)
@@ -25,13 +32,13 @@ class Data:
     """
 
     A: MatrixLike
-    y: Any
-    feature_names: Sequence[Any]
+    y: Value
+    feature_names: FeatureNames
     response_names: list[str]
-    weights: Any = None
+    weights: Value = None
     left_out: list[str] = field(default_factory=list)
-    sample_ids: Any = None
-    extra: dict[str, Any] = field(default_factory=dict)
+    sample_ids: LabelArray | None = None
+    extra: dict[str, Value] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         return f"<Data: features {listed(self.feature_names, 3)}; y {listed(self.response_names)}>"

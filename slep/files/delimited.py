@@ -1,5 +1,7 @@
 """CSV and its kin. The first rows give the layout, and pandas parses the rest."""
 
+from __future__ import annotations
+
 import csv
 import warnings
 from collections import Counter
@@ -7,13 +9,16 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from slep._core.extras import require
 from slep.files.guards import check_fits
 from slep.files.layout import HEAD_ROWS, Layout, Row, find_layout
 from slep.files.messages import refusal
 from slep.files.table import Table
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 # Of a wide table fewer rows are looked at: those within so many characters, but at least eight.
 _HEAD_SIZE = 2**19
@@ -29,7 +34,7 @@ def read_delimited(
     try:
         lines = _first_lines(path, encoding, header or 0)
         separator = separator or _separator(lines, path.suffix.lower() not in (".csv", ".tsv"))
-        head = list(_split(lines, separator))
+        head: list[Row] = list(_split(lines, separator))
         layout = find_layout(head, str(path), header, decimal, separator == ";")
         frame = _body(path, encoding, separator, layout, max(map(len, head[layout.first :])))
     except UnicodeError:
@@ -43,7 +48,7 @@ def read_delimited(
     return Table(str(path), frame, layout, records, mark_is_given=bool(decimal))
 
 
-def _body(path: Path, encoding: str, separator: str, layout: Layout, width: int) -> Any:
+def _body(path: Path, encoding: str, separator: str, layout: Layout, width: int) -> DataFrame:
     """The rows below the header as a DataFrame, in which only empty cells are NaN."""
     pandas = require("pandas", "files")
     with path.open(encoding=encoding) as file, warnings.catch_warnings():
@@ -91,7 +96,7 @@ def _records(path: Path, encoding: str, separator: str) -> Iterator[Row]:
         yield from _split(file, separator)
 
 
-def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
+def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     lines = (line.removeprefix("\ufeff") for line in lines)  # a byte-order mark
     if separator == " ":
         lines = (line.replace("\t", " ").strip().removeprefix("# ") for line in lines)

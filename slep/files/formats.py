@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from slep.files.delimited import read_delimited
 from slep.files.guards import check_fits
 from slep.files.messages import listed
 from slep.files.table import Table
-from slep.files.variables import Variable
+from slep.files.variables import Value, Variable
 from slep.files.workbook import read_sheet
 
 FilePath = str | PathLike[str]
@@ -92,7 +92,7 @@ def list_variables(path: FilePath) -> dict[str, Variable]:
     return (matlab.list_mat if kind == "mat" else arrays.list_numpy)(Path(path))
 
 
-def read_variables(path: FilePath, names: Iterable[str] | None = None) -> dict[str, Any]:
+def read_variables(path: FilePath, names: Iterable[str] | None = None) -> dict[str, Value]:
     """The named variables, or all, of a .mat, .npy or .npz file.
 
     Arrays keep their shape and type. A struct is a dict, a cell array is a list, and a MATLAB
@@ -106,7 +106,7 @@ def read_variables(path: FilePath, names: Iterable[str] | None = None) -> dict[s
     return (matlab.read_mat if format_of(path) == "mat" else arrays.read_numpy)(Path(path), names)
 
 
-def libsvm_variables(path: FilePath) -> dict[str, Any]:
+def libsvm_variables(path: FilePath) -> dict[str, Value]:
     """A, y, and as names the numbers that the file gives the features, from 0 or from 1."""
     check_fits(3 * Path(path).stat().st_size, str(path))
     A, y = read_libsvm(path)

@@ -2,18 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 
+from slep._core.types import ArrayLike, LabelArray
 from slep.files import cells
-from slep.files.data import Data
+from slep.files.data import Column, Data
 from slep.files.messages import listed, refusal
 from slep.files.sample_ids import ids_in, matching_rows
 from slep.files.table import Table
 
 
-def find_columns(table: Table, names: Iterable[Any]) -> list[int]:
+def find_columns(table: Table, names: Iterable[Column]) -> list[int]:
     """The places of columns, of lists "a,b" and of ranges "first:last" of them."""
     places: list[int] = []
     for name in names:
@@ -29,9 +29,9 @@ def find_columns(table: Table, names: Iterable[Any]) -> list[int]:
 
 def data_in(
     table: Table,
-    response: list[Any] | None,
-    features: list[Any],
-    ignore: list[Any],
+    response: list[Column] | None,
+    features: list[Column],
+    ignore: list[Column],
     labels: bool,
     extra: list[str],
 ) -> Data:
@@ -55,7 +55,7 @@ def data_in(
     _refuse_repeats(names + [table.names[j] for j in targets], table.source)
     return Data(
         table.numbers(columns),
-        _response(table, targets, labels),
+        _response(table, targets, labels) if targets else None,
         names,
         [table.names[j] for j in targets],
         left_out=[table.names[j] for j in left_out],
@@ -73,9 +73,9 @@ def _refuse_repeats(names: list[str], source: str) -> None:
         )
 
 
-def _response(table: Table, columns: list[int], labels: bool) -> Any:
+def _response(table: Table, columns: list[int], labels: bool) -> LabelArray:
     if len(columns) != 1:
-        return table.numbers(columns) if columns else None
+        return table.numbers(columns)
     if not (labels and table.is_text(columns[0])):
         return table.numbers(columns)[:, 0]
     words = table.text(columns[0])
@@ -88,8 +88,8 @@ def _response(table: Table, columns: list[int], labels: bool) -> Any:
 
 
 def response_in(
-    table: Table, names: list[Any], sample_ids: Any, labels: bool
-) -> tuple[Any, list[str]]:
+    table: Table, names: list[Column], sample_ids: ArrayLike | None, labels: bool
+) -> tuple[LabelArray, list[str]]:
     identifiers = table.identifiers()
     columns = find_columns(table, names) or _sole_response(table, identifiers)
     own = ids_in(table, [j for j in identifiers if j not in columns])

@@ -1,22 +1,25 @@
 """Take a data set from the variables of a .mat, NumPy or LIBSVM file."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import scipy
 
+from slep._core.sparse import densified, is_sparse
+from slep._core.types import LabelArray, MatrixLike
 from slep._core.warnings import warn_caller
 from slep.files import cells, formats
-from slep.files.data import Data
+from slep.files.data import Column, Data, FeatureNames, Response
 from slep.files.formats import FilePath
 from slep.files.matlab import UNREADABLE
 from slep.files.messages import listed, refusal
+from slep.files.variables import Value, is_matrix
 
 _NAME_VARIABLES = ("feature_names", "featureNames", "names")
 
 
 def data_in(
-    path: FilePath, response: list[Any] | None, features: list[Any], extra: list[str]
+    path: FilePath, response: list[Column] | None, features: list[Column], extra: list[str]
 ) -> Data:
     loaded = formats.libsvm_variables(path) if formats.format_of(path) == "libsvm" else None
     present = list(loaded or formats.list_variables(path))
@@ -44,19 +47,21 @@ def data_in(
     return data
 
 
-def response_in(path: FilePath, wanted: list[Any]) -> tuple[Any, list[str]]:
+def response_in(path: FilePath, wanted: list[Column]) -> tuple[Response, list[str]]:
     present = list(formats.list_variables(path))
     default = present if len(present) == 1 else ["y"]
     names = [_variable(path, present, [name], "response") for name in wanted or default]
     return _responses(path, formats.read_variables(path, names), names), names
 
 
-def _responses(path: FilePath, values: dict[str, Any], names: list[str]) -> Any:
+def _responses(path: FilePath, values: dict[str, Value], names: list[str]) -> Response:
     parts = [as_response(values[name], f"{name} in {path}") for name in names]
     return parts[0] if len(parts) == 1 else np.column_stack(parts)
 
 
-def _variable(path: FilePath, present: list[str], names: list[Any], parameter: str | None) -> str:
+def _variable(
+    path: FilePath, present: list[str], names: Sequence[Column], parameter: str | None
+) -> str:
     """The first of the names that is there, as it is written or else in another letter case."""
     for spelt in (str, cells.folded):
         for name in names:
@@ -69,17 +74,17 @@ def _variable(path: FilePath, present: list[str], names: list[Any], parameter: s
     raise refusal(f"{fault}; it has {listed(present) or 'none'}", remedy)
 
 
-def _numeric(value: Any, what: str) -> Any:
+def _numeric(value: Value, what: str) -> MatrixLike:
     """A real array, a sparse matrix or a list of them, with every entry finite."""
     if isinstance(value, list) and value and not isinstance(value[0], str):
         return [_numeric(block, f"cell {i} of {what}") for i, block in enumerate(value, 1)]
     if value is None:
         raise ValueError(f"{what} {UNREADABLE}")
-    if not hasattr(value, "dtype") or value.dtype.kind not in "fiub" or 0 in value.shape:
+    if not is_matrix(value) or value.dtype.kind not in "fiub" or 0 in value.shape:
         raise ValueError(f"{what} is not an array of real numbers")
-    is_sparse = scipy.sparse.issparse(value)
-    if not np.isfinite(value.data if is_sparse else value).all():
-        entries = scipy.sparse.coo_array(value if is_sparse else value.reshape(len(value), -1))
+    sparse = is_sparse(value)
+    if not np.isfinite(value.data if sparse else value).all():
+        entries = scipy.sparse.coo_array(value if sparse else value.reshape(len(value), -1))
         k = np.isfinite(entries.data).argmin()
         raise ValueError(
             f"{what} holds {entries.data[k]} in row {entries.row[k] + 1}, column "
@@ -88,24 +93,27 @@ def _numeric(value: Any, what: str) -> Any:
     return value
 
 
-def _as_matrix(A: Any) -> Any:
+def _as_matrix(A: MatrixLike) -> MatrixLike:
     return A if A.ndim > 1 else A.reshape(-1, 1)
 
 
-def as_response(value: Any, what: str) -> Any:
-    """A row or a column becomes a vector. Text is kept, as the names of classes."""
+def as_response(value: Value, what: str) -> Response:
+    """A cell array of arrays has one per task."""
     if isinstance(value, list) and value and not all(isinstance(entry, str) for entry in value):
-        return [as_response(entry, what) for entry in value]
-    if hasattr(value, "toarray"):
-        value = value.toarray()
+        return [_task_response(entry, what) for entry in value]
+    return _task_response(value, what)
+
+
+def _task_response(value: Value, what: str) -> LabelArray:
+    """A row or a column becomes a vector. Text is kept, as the names of classes."""
     if value is None:
         raise ValueError(f"{what} {UNREADABLE}")
-    y = np.asarray(value)
+    y = np.asarray(densified(value))
     y = y if y.dtype.kind == "U" else _numeric(y, what).astype(float)
     return y.ravel() if y.size == max(y.shape, default=1) else y
 
 
-def _feature_names(candidates: dict[str, Any], A: Any) -> Any:
+def _feature_names(candidates: dict[str, Value], A: MatrixLike) -> FeatureNames:
     n = (A[0] if isinstance(A, list) else A).shape[1]
     for what, names in candidates.items():
         if names is None or (isinstance(names, list) and any(name is None for name in names)):
@@ -128,7 +136,7 @@ def _split_off(data: Data, numbers: list[int], source: str) -> None:
     n = len(data.feature_names)
     if isinstance(data.A, list) or not all(1 <= number <= n for number in numbers):
         raise ValueError(f"response is {listed(numbers)}; {source} needs columns from 1 to {n}")
-    A = data.A.tocsc() if hasattr(data.A, "tocsc") else data.A
+    A = data.A.tocsc() if is_sparse(data.A) else data.A
     columns = np.array(numbers) - 1
     kept = np.delete(np.arange(n), columns)
     data.A, data.y = A[:, kept], as_response(A[:, columns], source)

@@ -1,15 +1,16 @@
 """Find the header and the decimal mark of a table from its first rows."""
 
 import re
+from collections.abc import Sequence
 from itertools import compress, islice
 from statistics import median_high
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from slep._core.warnings import warn_caller
 from slep.files import cells
 from slep.files.messages import Advice, refusal
 
-Row = list[Any]
+Row = Sequence[cells.Cell]
 
 HEAD_ROWS = 100
 # Of a wide table, so many columns at each end are looked at.

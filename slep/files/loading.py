@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from slep._core.types import ArrayLike
 from slep.files import formats, from_tables, from_variables
-from slep.files.data import Data
+from slep.files.data import Column, Data, Response
 from slep.files.formats import FilePath
 from slep.files.messages import refusal
 
-Columns = str | int | Sequence[str | int]
+Columns = Column | Sequence[Column]
 
 
 def load(
@@ -62,10 +63,10 @@ def load_response(
     path: FilePath,
     response: Columns | None = None,
     *,
-    sample_ids: Any = None,
+    sample_ids: ArrayLike | None = None,
     labels: bool = False,
     **layout: Any,
-) -> tuple[Any, list[str]]:
+) -> tuple[Response, list[str]]:
     """y and its names, from a file of its own. By default y is called y, or is all there is.
 
     If sample_ids are given and the file has IDs too, y comes in the order of sample_ids.
@@ -78,5 +79,5 @@ def load_response(
     return from_variables.response_in(path, wanted)
 
 
-def _as_list(columns: Columns) -> list[Any]:
+def _as_list(columns: Columns) -> list[Column]:
     return [columns] if isinstance(columns, (str, int)) else list(columns)

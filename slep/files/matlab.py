@@ -4,17 +4,23 @@ Either way an array keeps MATLAB's shape and class, a struct is a dict, a cell a
 text is a string or, if it has several rows, a list of them. Objects such as tables are None.
 """
 
+from __future__ import annotations
+
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import scipy
 
 from slep._core.extras import require
+from slep._core.sparse import is_sparse
 from slep.files.guards import check_fits, reading
 from slep.files.mat_headers import headers, whos
-from slep.files.variables import Variable, checked_sparse, declared
+from slep.files.variables import Value, Variable, checked_sparse, declared, is_matrix
+
+if TYPE_CHECKING:
+    from h5py import Dataset, Group
 
 # SciPy warns from 1.18 on unless it is told which sparse type to give, and cannot be before 1.15.
 _SPARSE_ARRAYS: dict[str, Any] = (
@@ -25,7 +31,7 @@ UNREADABLE = (
     "is a MATLAB object, such as a string, a table or a date, which only MATLAB can read; convert "
     "it there with char, cellstr, table2array or double"
 )
-_TYPES: dict[str, Any] = {"double": float, "single": np.float32, "logical": bool} | {
+_TYPES: dict[str, type | str] = {"double": float, "single": np.float32, "logical": bool} | {
     f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
 }
 
@@ -45,7 +51,7 @@ def list_mat(path: Path) -> dict[str, Variable]:
     }
 
 
-def read_mat(path: Path, names: list[str]) -> dict[str, Any]:
+def read_mat(path: Path, names: list[str]) -> dict[str, Value]:
     kinds = {name: variable.kind for name, variable in list_mat(path).items()}
     with reading(path, _KIND):
         if scipy.io.matlab.matfile_version(str(path))[0] == 2:
@@ -63,18 +69,18 @@ def read_mat(path: Path, names: list[str]) -> dict[str, Any]:
     return {name: found[name] for name in names}
 
 
-def _load(path: Path, names: list[str], mat_dtype: bool = False) -> dict[str, Any]:
+def _load(path: Path, names: list[str], mat_dtype: bool = False) -> dict[str, Value]:
     options = {"variable_names": names, "mat_dtype": mat_dtype, **_SPARSE_ARRAYS}
     variables = scipy.io.loadmat(str(path), **options) if names else {}
     return {name: _from_scipy(variables.get(name)) for name in names}
 
 
-def _as_class(value: Any, kind: str) -> Any:
-    is_real = hasattr(value, "dtype") and value.dtype.kind in "fiu"
+def _as_class(value: Value, kind: str) -> Value:
+    is_real = is_matrix(value) and value.dtype.kind in "fiu"
     return value.astype(_TYPES[kind], copy=False) if is_real and kind in _TYPES else value
 
 
-def _with_complex(restored: Any, stored: Any) -> Any:
+def _with_complex(restored: Value, stored: Value) -> Value:
     if isinstance(stored, dict):
         return {name: _with_complex(restored[name], stored[name]) for name in stored}
     if isinstance(stored, list):
@@ -82,8 +88,8 @@ def _with_complex(restored: Any, stored: Any) -> Any:
     return stored if np.iscomplexobj(stored) else restored
 
 
-def _from_scipy(value: Any) -> Any:
-    if hasattr(value, "nnz"):
+def _from_scipy(value: Value) -> Value:
+    if is_sparse(value):
         return _as_class(checked_sparse(scipy.sparse.csc_array(value)), "double")
     if type(value) is not np.ndarray:
         return None
@@ -102,7 +108,11 @@ def _text(rows: list[str]) -> str | list[str]:
     return [row.rstrip() for row in rows] if len(rows) > 1 else "".join(rows)
 
 
-def _declared(node: Any) -> Variable:
+def _is_group(node: Dataset | Group) -> bool:
+    return isinstance(node, require("h5py", "files").Group)
+
+
+def _declared(node: Dataset | Group) -> Variable:
     kind = np.bytes_(node.attrs.get("MATLAB_class", b"unknown")).decode()
     if "MATLAB_sparse" in node.attrs:
         shape = int(node.attrs["MATLAB_sparse"]), len(node["jc"]) - 1
@@ -112,10 +122,10 @@ def _declared(node: Any) -> Variable:
     if node.attrs.get("MATLAB_empty"):
         return declared((0, 0), kind)
     # HDF5 lists the axes in the opposite order.
-    return declared(node.shape[::-1] if hasattr(node, "shape") else (1, 1), kind)
+    return declared((1, 1) if _is_group(node) else node.shape[::-1], kind)
 
 
-def _from_hdf5(node: Any) -> Any:
+def _from_hdf5(node: Dataset | Group) -> Value:
     shape, kind, size = _declared(node)
     check_fits(size, node.name)
     if kind == "sparse":
@@ -125,7 +135,7 @@ def _from_hdf5(node: Any) -> Any:
         return checked_sparse(scipy.sparse.csc_array(parts, (shape[0], shape[1])))
     if "MATLAB_object_decode" in node.attrs or kind == "function_handle":
         return None
-    if not hasattr(node, "shape"):
+    if _is_group(node):
         return {name: _from_hdf5(node[name]) for name in node}
     if not size:
         return {"char": "", "cell": [], "struct": {}}.get(kind, np.empty(shape))

@@ -1,8 +1,7 @@
 """Wording that the readers and the command line share."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from string import Template
-from typing import Any
 
 
 class Advice(str):
@@ -33,7 +32,7 @@ def refusal(fault: str, remedy: str = "") -> ValueError:
     return ValueError(Advice(fault, remedy))
 
 
-def listed(names: Iterable[Any], most: int = 10) -> str:
+def listed(names: Iterable[Hashable], most: int = 10) -> str:
     """Names for a message."""
     names = list(names)
     more = f" and {len(names) - most:,} more" if len(names) > most else ""

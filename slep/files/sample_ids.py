@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from slep._core.types import ArrayLike
+from slep._core.types import ArrayLike, LabelArray
 from slep.files import cells
 from slep.files.layout import ROW_NAMES
 from slep.files.messages import listed
@@ -19,7 +19,7 @@ class SampleIds(np.ndarray[Any, Any]):
     An array that is made from it, such as a slice, has only its own values.
     """
 
-    columns: tuple[tuple[str, Any], ...] = ()  # the name and the values of each
+    columns: tuple[tuple[str, LabelArray], ...] = ()  # the name and the values of each
 
 
 def ids_in(table: Table, identifiers: list[int]) -> SampleIds | None:

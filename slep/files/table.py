@@ -1,12 +1,14 @@
 """A table whose columns are taken as numbers or as text, and whose faults are told by cell."""
 
+from __future__ import annotations
+
 import copy
 import difflib
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from typing import Any, NoReturn
+from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 
@@ -15,6 +17,9 @@ from slep._core.warnings import warn_caller
 from slep.files import cells
 from slep.files.layout import AMBIGUITY, ID_NAME, Layout, Row
 from slep.files.messages import listed, refusal
+
+if TYPE_CHECKING:
+    from pandas import DataFrame, Series
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|mittelwert):?")
 _REMARKS = re.compile(r"(remark|note|comment|description)s?")
@@ -35,7 +40,7 @@ class Table:
     def __init__(
         self,
         source: str,
-        frame: Any,
+        frame: DataFrame,
         layout: Layout,
         records: Callable[[], Iterable[Row]],
         mark_is_given: bool,
@@ -125,11 +130,11 @@ class Table:
     def _is_wordy(self, j: int) -> bool:
         return self.is_text(j) and not _QUANTITY.fullmatch(str(self.column(j).iloc[0]))
 
-    def column(self, j: int) -> Any:
+    def column(self, j: int) -> Series:
         """As pandas parsed it."""
         return self._frame.iloc[:, j]
 
-    def take(self, rows: Sequence[int]) -> "Table":
+    def take(self, rows: Sequence[int]) -> Table:
         """These rows alone, so that a fault in another does not count."""
         part = copy.copy(self)
         part._frame, part.rows = self._frame.iloc[rows], self.rows[rows]
@@ -217,7 +222,7 @@ class Table:
             warn_caller(f"{self.source}, row {self.rows[-1]} is the sum of the rows above it")
 
 
-def _without_empty_rows(frame: Any) -> Any:
+def _without_empty_rows(frame: DataFrame) -> DataFrame:
     suspects = np.flatnonzero(frame.iloc[:, 0].isna())
     if not len(suspects):
         return frame

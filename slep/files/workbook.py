@@ -1,8 +1,10 @@
 """Excel workbooks, through calamine."""
 
+from __future__ import annotations
+
 import sys
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from slep._core.extras import require
 from slep.files import cells, sheet_xml
@@ -10,6 +12,9 @@ from slep.files.guards import reading
 from slep.files.layout import HEAD_ROWS, Row, find_layout
 from slep.files.messages import listed, refusal
 from slep.files.table import Table
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook, CellError
 
 
 def read_sheet(path: Path, sheet: str | None, header: int | None, decimal: str | None) -> Table:
@@ -68,8 +73,8 @@ def _sheets(path: Path, wanted: str | None) -> tuple[dict[str, list[Row]], set[s
             return {name: _rows(book, name, calamine.CellError) for name in names}, uncomputed
 
 
-def _rows(book: Any, name: str, error: Any) -> list[Row]:
+def _rows(book: CalamineWorkbook, name: str, error: type[CellError]) -> list[Row]:
     """An error such as #DIV/0! is kept as that text, or it would pass for an empty cell."""
     sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    return [[cell.value if type(cell) is error else cell for cell in row] for row in rows]
+    return [[cell.value if isinstance(cell, error) else cell for cell in row] for row in rows]

@@ -4,14 +4,16 @@ import csv
 import re
 import struct
 from collections.abc import Iterator, Mapping
-from typing import Any
 
 import numpy as np
 import scipy
 
+from slep._core.types import ArrayLike, LabelArray
+from slep.files.cells import Cell
 from slep.files.drafts import replacing
 from slep.files.formats import FilePath
 from slep.files.messages import listed
+from slep.files.variables import Value
 
 # A spreadsheet would run a cell that starts with one of these.
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -21,7 +23,7 @@ _CELL, _CHAR = 1, 4
 _BEYOND_ONE_UNIT = re.compile("[^\0-\ud7ff\ue000-\uffff]")
 
 
-def write_mat(path: FilePath, variables: Mapping[str, Any]) -> None:
+def write_mat(path: FilePath, variables: Mapping[str, Value]) -> None:
     """Write a .mat file, which MATLAB and Octave load.
 
     A vector becomes a column, a dict a struct, and a list of strings a cell array. Integers become
@@ -40,10 +42,10 @@ def write_mat(path: FilePath, variables: Mapping[str, Any]) -> None:
             file.writelines(_cell_array(name, strings.tolist()) for name, strings in texts.items())
 
 
-def _for_matlab(value: Any) -> Any:
+def _for_matlab(value: Value) -> Value:
     if isinstance(value, Mapping):
         return {name: _for_matlab(entry) for name, entry in value.items() if entry is not None}
-    if isinstance(value, str) or hasattr(value, "nnz"):
+    if isinstance(value, str) or scipy.sparse.issparse(value):
         return value
     array = np.asarray(value)
     if array.dtype.kind == "U":
@@ -51,7 +53,7 @@ def _for_matlab(value: Any) -> Any:
     return array.astype(float) if array.dtype.kind in "iu" else array
 
 
-def _is_text_list(value: Any) -> bool:
+def _is_text_list(value: Value) -> bool:
     is_list = isinstance(value, np.ndarray) and value.dtype == object and value.ndim == 1
     return is_list and all(isinstance(entry, str) for entry in value)
 
@@ -74,7 +76,7 @@ def _element(kind: int, content: bytes) -> bytes:
     return struct.pack("2I", kind, len(content)) + content + bytes(-len(content) % 8)
 
 
-def write_csv(path: FilePath, columns: Mapping[str, Any]) -> None:
+def write_csv(path: FilePath, columns: Mapping[str, ArrayLike]) -> None:
     """Write columns of one length under their names; to a .tsv file, with tabs.
 
     Numbers keep every digit. Text is quoted, and gets a leading apostrophe where a spreadsheet
@@ -91,12 +93,12 @@ def write_csv(path: FilePath, columns: Mapping[str, Any]) -> None:
         writer.writerows(zip(*map(_cells, arrays), strict=True))
 
 
-def _cells(column: Any) -> Iterator[Any]:
+def _cells(column: LabelArray) -> Iterator[Cell]:
     """In blocks, as Python's numbers take four times the room of an array's."""
     for start in range(0, len(column), 4096):
         block = column[start : start + 4096].tolist()
         yield from map(_inert, block) if column.dtype.kind in "OU" else block
 
 
-def _inert(cell: Any) -> Any:
+def _inert(cell: Cell) -> Cell:
     return "'" + cell if isinstance(cell, str) and cell.lstrip()[:1] in _FORMULA_STARTS else cell

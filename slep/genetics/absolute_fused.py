@@ -1,7 +1,8 @@
 """The absolute fused lasso, a comparator of STM that is not convex."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 import scipy.sparse
@@ -38,16 +39,19 @@ class StationaryPath(Path):
 
     residual: Array
 
-    def __getitem__(self, i: Any) -> Any:
-        fit = super().__getitem__(i)
-        return (
-            fit if isinstance(i, slice) else StationaryFit(**vars(fit), residual=self.residual[i])
-        )
+    @overload
+    def __getitem__(self, i: int) -> StationaryFit: ...
+    @overload
+    def __getitem__(self, i: slice) -> list[Fit]: ...
+    def __getitem__(self, i: int | slice) -> StationaryFit | list[Fit]:
+        if isinstance(i, slice):
+            return super().__getitem__(i)
+        return StationaryFit(**vars(super().__getitem__(i)), residual=self.residual[i])
 
 
 def absolute_fused_path(
     A: MatrixLike,
-    y: Any,
+    y: ArrayLike,
     penalty: Fused,
     lambdas: ArrayLike | None = None,
     loss: LossLike = "squares",
@@ -59,10 +63,10 @@ def absolute_fused_path(
     min_ratio: float = 0.01,
     max_features: int | None = None,
     standardize: bool = False,
-    sample_weight: Any = None,
-    rows: Any = None,
+    sample_weight: ArrayLike | None = None,
+    rows: ArrayLike | None = None,
     max_iter: int = 100_000,
-    progress: Any = None,
+    progress: bool | Callable[[int], None] | None = None,
 ) -> StationaryPath:
     """Stationary points of the absolute fused lasso (Yang et al., 2016).
 
@@ -139,11 +143,11 @@ class _Descent:
 
 def _as_path(fits: list[StationaryFit], lambda_max: float) -> StationaryPath:
     names = "intercept", "objective", "gap", "converged", "iterations", "residual"
-    coef: Any = scipy.sparse.csr_array(np.array([fit.coef.ravel() for fit in fits]))
+    coef = scipy.sparse.csr_array(np.array([fit.coef.ravel() for fit in fits]))
     return StationaryPath(
         lambdas=np.array([fit.lam for fit in fits]),
         lambda_max=lambda_max,
-        nonzeros=Nonzeros(coef.data, coef.indices, coef.indptr),
+        nonzeros=Nonzeros(coef.data, coef.indices.astype(np.intp), coef.indptr.astype(np.intp)),
         coef_shape=fits[0].coef.shape,
         features=fits[0].features,
         loss=fits[0].loss,

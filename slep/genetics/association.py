@@ -1,41 +1,50 @@
 """From PLINK files and a table of traits to ranked markers."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from slep._core.features import features_of
 from slep._core.labels import check_order, is_numbering, is_pandas
-from slep._core.types import Array, ArrayLike
+from slep._core.types import Array, ArrayLike, Indices, MatrixLike
 from slep._ext.core import arguments
 from slep.genetics.columns import check_rows, check_size, lengths, read_traits
 from slep.genetics.genotypes import Genotypes
 from slep.genetics.graphs import GraphGuided
 from slep.genetics.linkage import ld_tree
-from slep.genetics.mixed import mixed_path
+from slep.genetics.markers import Texts
+from slep.genetics.mixed import MixedPath, mixed_path
 from slep.genetics.null_model import NullFit
 from slep.genetics.plink import Fileset
 from slep.genetics.response_trees import TreeGuided
-from slep.genetics.tables import MarkerTable, marker_table, trait_names
+from slep.genetics.tables import MarkerTable, TraitNames, marker_table, trait_names
 from slep.penalties import L1, Group
-from slep.solve import path
+from slep.penalties.base import PenaltyMaker
+from slep.solve import Path, path
 
-# For each model, what builds its penalty from genotypes and traits, and whether it is mixed.
-_MODELS: dict[str, tuple[Callable[[Any, Any], Any], bool]] = {
-    "lasso": (lambda G, Y: L1(), False),
-    "multitask": (lambda G, Y: Group(), False),
-    "stm": (lambda G, Y: ld_tree(G), False),
-    "graph": (GraphGuided(), False),
-    "two-graph": (GraphGuided(feature_fusion=0.3, window=50), False),
-    "tree": (TreeGuided(), False),
-    "lmm-lasso": (lambda G, Y: L1(), True),
-    "tgslmm": (TreeGuided(), True),
+
+class _Method(NamedTuple):
+    """A model: what builds its penalty from genotypes and traits, and whether it has a kinship."""
+
+    build: PenaltyMaker
+    is_mixed: bool = False
+    # Tied effects of markers already have one scale: copies of an allele.
+    ties_markers: bool = False
+
+
+_MODELS = {
+    "lasso": _Method(lambda G, Y: L1()),
+    "multitask": _Method(lambda G, Y: Group()),
+    "stm": _Method(lambda G, Y: ld_tree(G)),
+    "graph": _Method(GraphGuided()),
+    "two-graph": _Method(GraphGuided(feature_fusion=0.3, window=50), ties_markers=True),
+    "tree": _Method(TreeGuided()),
+    "lmm-lasso": _Method(lambda G, Y: L1(), is_mixed=True),
+    "tgslmm": _Method(TreeGuided(), is_mixed=True),
 }
 MODELS = tuple(_MODELS)
-# Its graph ties the effects of markers, which already have one scale: copies of an allele.
-_UNSTANDARDISED = "two-graph"
 # Limits that no study needs to pass. Below this ratio a path interpolates, and may run for hours.
 MOST_MARKERS = 10**7
 LEAST_RATIO = 1e-6
@@ -57,7 +66,7 @@ class Association(MarkerTable):
         null: The NullFit of a mixed model on the standardised traits, or None.
     """
 
-    samples: Any
+    samples: Texts
     unmatched: int
     filtered: int
     ratio: float
@@ -71,8 +80,8 @@ class Association(MarkerTable):
 
 def associate(
     plink: str | os.PathLike[str],
-    ids: Any,
-    traits: Any,
+    ids: ArrayLike,
+    traits: TraitNames,
     values: ArrayLike,
     model: str = "lmm-lasso",
     *,
@@ -111,7 +120,7 @@ def associate(
     if not isinstance(model, str) or model not in MODELS:
         raise ValueError(f"model is {model!r:.60}; it must be one of {', '.join(MODELS)}")
     if standardize is None:
-        standardize = model != _UNSTANDARDISED
+        standardize = not _MODELS[model].ties_markers
     shared_delta = arguments.switch(shared_delta, "shared_delta")
     reml = arguments.switch(reml, "reml")
     options = _grid(ratio, n_markers) | {
@@ -119,14 +128,15 @@ def associate(
         "tol": arguments.positive(tol, "tol"),
         "progress": progress,
     }
-    if _MODELS[model][1]:
+    if _MODELS[model].is_mixed:
         options |= {"shared_delta": shared_delta, "reml": reml}
     elif shared_delta or not reml:
         raise ValueError(f"model is {model!r}; only lmm-lasso and tgslmm estimate a δ")
     _check_pairing(ids, values, covariates)
     files, Y = Fileset(plink), check_size(read_traits(values, "values"), "values")
     names, rows = trait_names(traits, Y.shape[1]), files.find(ids)
-    if sorted(heads := list(map(str, getattr(values, "columns", ())))) == sorted(names):
+    columns = features_of(values)
+    if columns and sorted(heads := list(map(str, columns.names))) == sorted(names):
         Y = Y[:, [heads.index(name) for name in names]]
     W = None if covariates is None else read_traits(covariates, "covariates")
     used = _usable(files, ids, rows, Y, W)
@@ -143,7 +153,7 @@ def associate(
         filtered=len(files.markers) - G.shape[1],
         ratio=float(fits.lambdas[-1] / (fits.lambda_max or 1)),
         converged=fits[-1].converged,
-        null=fits.null if _MODELS[model][1] else None,
+        null=fits.null if _MODELS[model].is_mixed and isinstance(fits, MixedPath) else None,
     )
 
 
@@ -157,7 +167,7 @@ def _grid(ratio: float | None, n_markers: int) -> dict[str, Any]:
     return {"n_lambdas": 2 + int(-10 * np.log(least)), "min_ratio": least}
 
 
-def _check_pairing(ids: Any, values: Any, covariates: Any) -> None:
+def _check_pairing(ids: MatrixLike, values: MatrixLike, covariates: MatrixLike) -> None:
     check_rows(ids=ids, values=values, covariates=covariates)
     for name, table in ("values", values), ("covariates", covariates):
         # An index that only counts the rows may look like numeric IDs by chance.
@@ -167,7 +177,7 @@ def _check_pairing(ids: Any, values: Any, covariates: Any) -> None:
             check_order({"ids": list(ids), name: table.index})
 
 
-def _usable(files: Fileset, ids: Any, rows: Any, Y: Array, W: Array | None) -> Any:
+def _usable(files: Fileset, ids: ArrayLike, rows: Indices, Y: Array, W: Array | None) -> Indices:
     """The rows of the table to use, in the order of the .fam file."""
     if len(rows) != len(Y) or (W is not None and len(W) != len(Y)):
         raise ValueError(f"values has {len(Y)} rows; ids and covariates need as many, one a sample")
@@ -194,10 +204,10 @@ def _standardised(Y: Array, names: tuple[str, ...]) -> tuple[Array, Array]:
     return (Y - np.nanmean(Y, axis=0)) / spreads, spreads
 
 
-def _solve(G: Genotypes, Y: Array, W: Array | None, model: str, **options: Any) -> Any:
-    build, mixed = _MODELS[model]
+def _solve(G: Genotypes, Y: Array, W: Array | None, model: str, **options: Any) -> Path:
+    build, mixed, _ = _MODELS[model]
     if mixed or W is not None:
-        kinship = None if mixed else False
+        kinship: Literal[False] | None = None if mixed else False
         return mixed_path(G, Y, build, kinship=kinship, covariates=W, **options)
     weights = 1.0 - np.isnan(Y)
     return path(G, np.nan_to_num(Y), build(G, Y), sample_weight=weights, **options)

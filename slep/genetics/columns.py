@@ -1,14 +1,13 @@
 """Read the columns of genotypes, or of any matrix, a block at a time."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
-import scipy.sparse
 
 from slep._core.features import features_of
 from slep._core.labels import check_order, is_pandas, row_labels
-from slep._core.types import Array, Indices
+from slep._core.sparse import densified, is_sparse
+from slep._core.types import Array, ArrayLike, Indices, MatrixLike
 from slep._ext.core.arguments import finite_array, real_array
 from slep.genetics.genotypes import Genotypes
 from slep.genetics.packing import column_blocks
@@ -17,9 +16,9 @@ from slep.genetics.packing import column_blocks
 LARGEST = 1e150
 
 
-def as_columns(X: Any, name: str) -> Any:
+def as_columns(X: MatrixLike, name: str) -> MatrixLike:
     """X in a form that `dense` reads. It keeps its type of entry, so that bytes stay bytes."""
-    if scipy.sparse.issparse(X):
+    if is_sparse(X):
         X = X.tocsc()
     elif not isinstance(X, Genotypes | np.ndarray) or isinstance(X, np.matrix | np.ma.MaskedArray):
         X = real_array(X, name)
@@ -28,13 +27,11 @@ def as_columns(X: Any, name: str) -> Any:
     return X
 
 
-def dense(X: Any, index: Indices, name: str = "X") -> Array:
+def dense(X: MatrixLike, index: Indices, name: str = "X") -> Array:
     """A new array of these columns."""
     if isinstance(X, Genotypes):
         return X.compiled_matrix().dense(np.ascontiguousarray(index, np.intp))
-    block = X[:, index]
-    values = finite_array(block.toarray() if scipy.sparse.issparse(block) else block, name)
-    return check_size(values, name)
+    return check_size(finite_array(densified(X[:, index]), name), name)
 
 
 def check_size(values: Array, name: str) -> Array:
@@ -47,7 +44,7 @@ def check_size(values: Array, name: str) -> Array:
     return values
 
 
-def blocks(X: Any, name: str = "X") -> Iterator[tuple[Indices, Array]]:
+def blocks(X: MatrixLike, name: str = "X") -> Iterator[tuple[Indices, Array]]:
     return ((index, dense(X, index, name)) for index in column_blocks(*X.shape))
 
 
@@ -74,7 +71,7 @@ def reciprocal(values: Array) -> Array:
     return np.divide(1, values, out=np.zeros_like(values), where=values != 0)
 
 
-def unit_columns(X: Any, index: Indices, name: str = "X") -> Array:
+def unit_columns(X: MatrixLike, index: Indices, name: str = "X") -> Array:
     """Centred columns of length 1, whose products are correlations. A constant one is 0."""
     block = dense(X, index, name)
     centre(block)
@@ -83,7 +80,7 @@ def unit_columns(X: Any, index: Indices, name: str = "X") -> Array:
 
 
 def means_and_scales(
-    X: Any, standardize: bool, name: str = "X", centred: bool = True
+    X: MatrixLike, standardize: bool, name: str = "X", centred: bool = True
 ) -> tuple[Array, Array]:
     """Each column's mean, and the factor that makes its variance 1 if that is wanted.
 
@@ -96,19 +93,20 @@ def means_and_scales(
     return means, reciprocal(spreads) if standardize else np.sign(spreads)
 
 
-def check_rows(**given: Any) -> None:
+def check_rows(**given: ArrayLike | None) -> None:
     """That no labels speak against pairing the rows of these arguments by position."""
     check_order({name: row_labels(values) for name, values in given.items()})
 
 
-def check_markers(X: Any, **given: Any) -> None:
+def check_markers(X: MatrixLike, **given: ArrayLike | None) -> None:
     """As `check_rows`, for arguments with one entry per column of X."""
     labels = {name: row_labels(values) for name, values in given.items() if is_pandas(values)}
     if labels:
-        check_order({"the markers": getattr(features_of(X), "names", None), **labels})
+        features = features_of(X)
+        check_order({"the markers": None if features is None else features.names, **labels})
 
 
-def read_traits(Y: Any, name: str) -> Array:
+def read_traits(Y: MatrixLike, name: str) -> Array:
     """A new samples x traits array, with NaN where a value is missing."""
     values = np.array(real_array(np.ma.filled(Y * 1.0, np.nan) if np.ma.isMA(Y) else Y, name))
     if values.ndim not in (1, 2) or values.size == 0 or np.isinf(values).any():

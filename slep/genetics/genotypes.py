@@ -1,18 +1,18 @@
 """A matrix of allele counts at two bits an entry."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 from scipy.sparse.linalg import LinearOperator
 
 from slep._core.features import Features, find
 from slep._core.labels import check_order, is_numbering, is_pandas, row_labels
-from slep._core.types import Array, Indices, MatrixLike
+from slep._core.types import Array, ArrayLike, Indices, MatrixLike
 from slep._ext.core.arguments import nonnegative, real_array
 from slep._ext.designs import genotypes as compiled
-from slep.genetics.markers import Markers, as_text
-from slep.genetics.packing import MISSING, column_blocks, pack, pack_rows, unpack_rows
+from slep.genetics.markers import Markers, Selection, Texts, as_text
+from slep.genetics.packing import MISSING, Codes, column_blocks, pack, pack_rows, unpack_rows
 
 
 class Genotypes(LinearOperator):
@@ -35,18 +35,18 @@ class Genotypes(LinearOperator):
 
     def __init__(
         self,
-        counts: Any,
-        chromosome: Any = None,
-        position: Any = None,
-        name: Any = None,
-        samples: Any = None,
+        counts: MatrixLike,
+        chromosome: ArrayLike | None = None,
+        position: ArrayLike | None = None,
+        name: ArrayLike | None = None,
+        samples: ArrayLike | None = None,
     ) -> None:
         if is_pandas(counts) and counts.ndim == 2:
             name = list(map(str, counts.columns)) if name is None else name
             samples = list(map(str, counts.index)) if samples is None else samples
         placed = {"chromosome": row_labels(chromosome), "position": row_labels(position)}
         name = None if name is None else as_text(name, "name")
-        check_order({"name": name if np.ndim(name) == 1 else None} | placed)
+        check_order({"name": None if name is None or name.ndim != 1 else name} | placed)
         try:
             counts = np.asanyarray(counts)
         except ValueError:
@@ -58,20 +58,24 @@ class Genotypes(LinearOperator):
             )
         m, n = counts.shape
         markers = Markers(
-            _labels(name, np.arange(n), "name", str),
-            _labels(chromosome, np.ones(n, int), "chromosome", str),
-            _labels(position, np.arange(n), "position", float),
+            _labels(name, np.arange(n), "name"),
+            _labels(chromosome, np.ones(n, int), "chromosome"),
+            _positions(position, n),
             np.full(n, ""),
         )
         blocks = (counts[:, index[0] : index[-1] + 1] for index in column_blocks(m, n))
-        self._fill(pack(blocks), markers, _labels(samples, np.arange(m), "samples", str))
+        self._fill(pack(blocks), markers, _labels(samples, np.arange(m), "samples"))
 
     @classmethod
-    def packed(cls, codes: Any, markers: Markers, samples: Any, coding: Any = None) -> "Genotypes":
+    def packed(
+        cls, codes: Codes, markers: Markers, samples: Texts, coding: Array | None = None
+    ) -> "Genotypes":
         """From the result of `pack`. `coding` gives each marker's number for each of the codes."""
         return object.__new__(cls)._fill(codes, markers, samples, coding)
 
-    def _fill(self, codes: Any, markers: Markers, samples: Any, coding: Any = None) -> "Genotypes":
+    def _fill(
+        self, codes: Codes, markers: Markers, samples: Texts, coding: Array | None = None
+    ) -> "Genotypes":
         super().__init__(np.float64, (len(samples), len(markers)))  # type: ignore[call-arg]
         self._codes, self.markers, self.samples = codes, markers, samples
         if coding is None:
@@ -85,12 +89,12 @@ class Genotypes(LinearOperator):
         return MarkerFeatures(self.markers.name, self.markers, self._coding)
 
     @property
-    def sample_ids(self) -> Any:
+    def sample_ids(self) -> Texts | None:
         """The samples, or None if they only have the default numbers."""
         numbers = np.arange(len(self)).astype(str)
         return None if np.isin(self.samples, numbers).all() else self.samples
 
-    def _as(self, markers: Markers, columns: Indices, coding: Array | None) -> "Genotypes":
+    def _recounted(self, markers: Markers, columns: Indices, coding: Array | None) -> "Genotypes":
         """These columns as counts of the alleles of `markers`; by default with their own means."""
         swapped = markers.swapped_in(self.markers[columns])
         codes, present = self._codes[columns], pack_rows(np.ones((1, len(self)), np.uint8))
@@ -101,7 +105,7 @@ class Genotypes(LinearOperator):
             coding[swapped] = 2 - coding[swapped][:, [2, 1, 0, MISSING]]
         return self.packed(codes, markers, self.samples, coding)
 
-    def _tallies(self) -> Any:
+    def _tallies(self) -> Indices:
         """How many samples have each of the codes 1, 2 and 3. The padding has code 0."""
         tallies = np.empty((3, self.shape[1]), np.intp)
         for index in column_blocks(*self.shape):
@@ -148,7 +152,7 @@ class Genotypes(LinearOperator):
         coding = (self._coding - centre[:, None]) * scale[:, None]
         return self.packed(self._codes, self.markers, self.samples, coding)
 
-    def __getitem__(self, key: Any) -> "Genotypes":
+    def __getitem__(self, key: Selection | tuple[Selection, Selection]) -> "Genotypes":
         parts = key if isinstance(key, tuple) else (key, slice(None))
         rows, columns = (np.arange(size)[p] for size, p in zip(self.shape, parts, strict=True))
         if np.ndim(rows) != 1 or np.ndim(columns) != 1 or not (len(rows) and len(columns)):
@@ -164,12 +168,12 @@ class Genotypes(LinearOperator):
             )
         return self.packed(codes, self.markers[columns], self.samples[rows], self._coding[columns])
 
-    def toarray(self, columns: Any = slice(None)) -> Array:
+    def toarray(self, columns: Selection = slice(None)) -> Array:
         """These columns, by default all, as doubles."""
         index = np.arange(self.shape[1])[columns].ravel()
         return self.compiled_matrix().dense(index)
 
-    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Array:
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         return self.toarray().astype(dtype, copy=False)
 
     def compiled_matrix(self) -> compiled.Genotypes:
@@ -212,12 +216,12 @@ class MarkerFeatures(Features):
     def take(self, A: MatrixLike, given: Features, used: Indices, name: str) -> MatrixLike:
         if not isinstance(A, Genotypes) or len(used) == 0:
             return super().take(A, given, used, name)
-        return A._as(self.markers[used], self._find(A, used, name), self.coding[used])
+        return A._recounted(self.markers[used], self._find(A, used, name), self.coding[used])
 
     def arrange(self, A: MatrixLike, given: Features, name: str) -> MatrixLike:
         if not isinstance(A, Genotypes):
             return super().arrange(A, given, name)
-        return A._as(self.markers, self._find(A, np.arange(len(self.names)), name), None)
+        return A._recounted(self.markers, self._find(A, np.arange(len(self.names)), name), None)
 
     def _find(self, G: Genotypes, used: Indices, name: str) -> Indices:
         ours, theirs = self.markers, G.markers
@@ -231,12 +235,21 @@ class MarkerFeatures(Features):
         return there[find(*ours[here].keys_beside(theirs[there]), here.searchsorted(used), name)]
 
 
-def _labels(given: Any, default: Any, name: str, kind: type) -> Any:
-    values = default if given is None else given
-    labels = np.array(real_array(values, name)) if kind is float else as_text(values, name)
-    if labels.shape != default.shape:
-        raise ValueError(f"{name} has shape {labels.shape}; it needs {len(default)} entries")
+def _labels(given: ArrayLike | None, default: Indices, name: str) -> Texts:
+    labels = as_text(default if given is None else given, name)
+    _check_length(labels.shape, len(default), name)
     return labels
+
+
+def _positions(given: ArrayLike | None, n: int) -> Array:
+    positions = np.array(real_array(np.arange(n) if given is None else given, "position"))
+    _check_length(positions.shape, n, "position")
+    return positions
+
+
+def _check_length(shape: tuple[int, ...], length: int, name: str) -> None:
+    if shape != (length,):
+        raise ValueError(f"{name} has shape {shape}; it needs {length} entries")
 
 
 def _share(value: float, name: str, most: float) -> float:

@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import scipy.sparse
 
 from slep._core.samples import is_task_list
-from slep._core.types import Array, ArrayLike
+from slep._core.types import Array, ArrayLike, MatrixLike
 from slep._ext.core.arguments import count, nonnegative
 from slep.genetics.columns import as_columns, read_traits, reciprocal, unit_columns
 from slep.genetics.genotypes import Genotypes
@@ -34,7 +33,7 @@ def trait_correlations(Y: Array) -> Array:
 
 
 def correlation_graph(
-    X: Any,
+    X: MatrixLike,
     threshold: float = 0.5,
     *,
     n_edges: int | None = None,
@@ -83,10 +82,11 @@ def correlation_graph(
     return edges[np.lexsort((edges[:, 1], edges[:, 0]))]
 
 
-def _correlation_blocks(X: Any, reach: float) -> Iterator[tuple[int, int, Array]]:
+def _correlation_blocks(X: MatrixLike, reach: float) -> Iterator[tuple[int, int, Array]]:
     """Blocks on and above the diagonal, each with the indices of its first row and column."""
     if not (isinstance(X, Genotypes) or scipy.sparse.issparse(X)):
-        X = X if getattr(X, "dtype", None) in (np.int8, np.uint8) else read_traits(X, "X")
+        is_bytes = isinstance(X, np.ndarray) and X.dtype in (np.int8, np.uint8)
+        X = X if is_bytes else read_traits(X, "X")
         if np.isnan(X).any():
             yield 0, 0, trait_correlations(X)
             return
@@ -101,7 +101,7 @@ def _correlation_blocks(X: Any, reach: float) -> Iterator[tuple[int, int, Array]
             yield first, second, np.clip(units.T @ right, -1, 1)
 
 
-def shared_responses(A: Any, y: Any, model: str) -> Any:
+def shared_responses(A: MatrixLike, y: ArrayLike, model: str) -> ArrayLike:
     if is_task_list(A):
         raise ValueError(
             f"A is a list of tasks, but {model} needs responses that are measured on the same "
@@ -137,7 +137,7 @@ class GraphGuided:
         """As for a Penalty: whether the features must keep one scale."""
         return nonnegative(self.feature_fusion, "feature_fusion") > 0
 
-    def __call__(self, A: Any, y: ArrayLike) -> GraphFused:
+    def __call__(self, A: MatrixLike, y: ArrayLike) -> GraphFused:
         y = shared_responses(A, y, "GraphGuided")
         responses, features = correlation_graph(y, self.threshold, weights=self.weights), None
         if self.ties_features:

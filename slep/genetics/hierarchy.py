@@ -1,10 +1,9 @@
 """The nodes of a Tree penalty in layers, with the bounds that screening needs of each."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import NDArray
 
-from slep._core.types import Array, Indices
+from slep._core.types import Array, Indices, MatrixLike
 from slep.genetics.columns import dense
 from slep.genetics.packing import column_blocks
 from slep.penalties import Tree
@@ -19,7 +18,7 @@ class Hierarchy:
     def __init__(self, penalty: Tree, n: int) -> None:
         groups = self.groups = penalty.groups
         self.size = len(groups)
-        self.weights: Any = np.ones(self.size) if penalty.weights is None else penalty.weights
+        self.weights = penalty.finite_weights()
         nodes = np.repeat(np.arange(self.size), groups.sizes)
         # Each feature's groups from the least to the greatest; of equal ones the first is inside.
         order = np.lexsort((nodes, groups.sizes[nodes], groups.members))
@@ -48,7 +47,7 @@ class Hierarchy:
             np.maximum.at(distances, self.parents[nodes], excess)
         return distances[:-1]
 
-    def first_discard(self, discarded: Any) -> Indices:
+    def first_discard(self, discarded: NDArray[np.bool_]) -> Indices:
         """For each feature the first layer, from 1, with a discarded node around it; else 0."""
         first = np.zeros(self.size + 1, np.intp)
         for depth, nodes in enumerate(self.layers, 1):
@@ -56,7 +55,7 @@ class Hierarchy:
             first[nodes] = np.where(above, above, depth * discarded[nodes])
         return first[self.owners]
 
-    def spectral_norms(self, X: Any, centre: Array, scale: Array) -> Array:
+    def spectral_norms(self, X: MatrixLike, centre: Array, scale: Array) -> Array:
         """At least the spectral norm of each group's columns of (X - centre)·scale."""
         sizes, squares = self.groups.sizes, np.zeros(self.size + 1)
         for size in np.unique(sizes[(sizes > 0) & (sizes <= LARGEST_EXACT)]):
@@ -71,7 +70,7 @@ class Hierarchy:
         return np.sqrt(squares[:-1]) * (1 + 1e-12)
 
 
-def _squared_norms(X: Any, members: Indices, centre: Array, scale: Array) -> Array:
+def _squared_norms(X: MatrixLike, members: Indices, centre: Array, scale: Array) -> Array:
     """The squared spectral norm of the columns that each row of `members` lists."""
     result, size = np.empty(len(members)), members.shape[1]
     for chosen in column_blocks(X.shape[0] * size, len(members)):

@@ -1,10 +1,8 @@
 """Trees of markers from linkage disequilibrium (Zhang et al., 2018)."""
 
-from typing import Any
-
 import numpy as np
 
-from slep._core.types import Array, ArrayLike, Indices
+from slep._core.types import Array, ArrayLike, Indices, MatrixLike
 from slep._ext.core.arguments import real_array, switch, vector
 from slep.genetics.columns import as_columns, check_markers, unit_columns
 from slep.genetics.genotypes import Genotypes
@@ -15,10 +13,12 @@ from slep.penalties import Tree
 THRESHOLDS = (0.01, 0.1, 0.5)
 
 
-class _Map:
+class _GenomeMap:
     """Markers in genome order, those of unknown position last within each chromosome."""
 
-    def __init__(self, X: Any, chromosome: Any, position: Any) -> None:
+    def __init__(
+        self, X: MatrixLike, chromosome: ArrayLike | None, position: ArrayLike | None
+    ) -> None:
         n = X.shape[1]
         if chromosome is None:
             chromosome = X.markers.chromosome if isinstance(X, Genotypes) else np.ones(n, int)
@@ -33,7 +33,7 @@ class _Map:
         self.order = np.lexsort((position, chromosome))
         self.chromosome, self.position = chromosome[self.order], position[self.order]
 
-    def links(self, X: Any) -> Array:
+    def links(self, X: MatrixLike) -> Array:
         """r² of each marker and the next; -1 where no run may pass."""
         squares = np.full(len(self.order), -1.0)
         for index in column_blocks(X.shape[0], len(self.order) - 1):
@@ -43,7 +43,7 @@ class _Map:
         squares[:-1][apart] = -1
         return squares
 
-    def preceding(self, other: "_Map") -> Indices:
+    def preceding(self, other: "_GenomeMap") -> Indices:
         """For each of the other's markers, the last of ours at or before it; -1 if none is."""
         found = np.full(len(other.order), -1)
         for name in np.intersect1d(self.chromosome, other.chromosome):
@@ -55,11 +55,11 @@ class _Map:
 
 
 def ld_layers(
-    X: Any,
+    X: MatrixLike,
     thresholds: ArrayLike = THRESHOLDS,
     *,
-    chromosome: Any = None,
-    position: Any = None,
+    chromosome: ArrayLike | None = None,
+    position: ArrayLike | None = None,
     reference: Genotypes | None = None,
 ) -> Indices:
     """Label the runs of neighbouring markers in which every adjacent r² reaches a threshold.
@@ -74,7 +74,7 @@ def ld_layers(
     X, levels = as_columns(X, "X"), vector(thresholds, "thresholds")
     if (np.diff(levels, prepend=-1e-300) <= 0).any() or (levels > 1).any():
         raise ValueError(f"thresholds is {levels}; it must be increasing values of r², in [0, 1]")
-    study = _Map(X, chromosome, position)
+    study = _GenomeMap(X, chromosome, position)
     if reference is None:
         links, nearest = study.links(X), np.arange(X.shape[1])
         at_marker = np.ones(X.shape[1], bool)
@@ -92,11 +92,11 @@ def ld_layers(
 
 
 def ld_tree(
-    X: Any,
+    X: MatrixLike,
     thresholds: ArrayLike = THRESHOLDS,
     *,
-    chromosome: Any = None,
-    position: Any = None,
+    chromosome: ArrayLike | None = None,
+    position: ArrayLike | None = None,
     reference: Genotypes | None = None,
     weights: str = "unit",
     merge: bool = True,
@@ -118,7 +118,7 @@ def ld_tree(
     if not isinstance(weights, str) or weights not in ("unit", "sqrt"):
         raise ValueError(f'weights is {weights!r:.60}; it must be "unit" or "sqrt"')
     layers = ld_layers(X, thresholds, chromosome=chromosome, position=position, reference=reference)
-    order, n = _Map(as_columns(X, "X"), chromosome, position).order, layers.shape[1]
+    order, n = _GenomeMap(as_columns(X, "X"), chromosome, position).order, layers.shape[1]
     spans = []
     for labels in (np.arange(n), *layers[::-1, order]):
         firsts = np.flatnonzero(np.diff(labels, prepend=-2))
@@ -131,13 +131,13 @@ def ld_tree(
     return Tree(groups, counts * (np.sqrt(sizes) if weights == "sqrt" else 1.0))
 
 
-def _panel_map(reference: Any, study: _Map) -> _Map:
+def _panel_map(reference: Genotypes, study: _GenomeMap) -> _GenomeMap:
     if not isinstance(reference, Genotypes):
         raise ValueError(
             f"reference is a {type(reference).__name__}; it must be Genotypes, with the "
             "chromosome and position of each marker"
         )
-    panel = _Map(reference, None, None)
+    panel = _GenomeMap(reference, None, None)
     if not np.isin(study.chromosome, panel.chromosome).any():
         raise ValueError(
             f"reference names its chromosomes like {str(panel.chromosome[0])!r} and X like "

@@ -1,14 +1,18 @@
 """What tells markers apart: their names, places and alleles."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.labels import quoted
 from slep._core.types import Array, ArrayLike, Indices
+
+Texts: TypeAlias = NDArray[np.str_]
+Selection: TypeAlias = Indices | NDArray[np.bool_] | Sequence[int] | slice
 
 # PLINK writes 0 for an allele that no sample has.
 UNKNOWN_ALLELES = ("", "0", ".")
@@ -25,16 +29,16 @@ class Markers:
         other_allele: The one that is not, or None if the source does not say.
     """
 
-    name: Any
-    chromosome: Any
+    name: Texts
+    chromosome: Texts
     position: Array
-    allele: Any
-    other_allele: Any = None
+    allele: Texts
+    other_allele: Texts | None = None
 
     def __len__(self) -> int:
         return len(self.name)
 
-    def __getitem__(self, index: Any) -> "Markers":
+    def __getitem__(self, index: Selection) -> "Markers":
         known = {name: values for name, values in vars(self).items() if values is not None}
         return Markers(**{name: values[index] for name, values in known.items()})
 
@@ -79,14 +83,14 @@ class Markers:
             )
         return ~same
 
-    def _alleles(self) -> NDArray[np.str_]:
+    def _alleles(self) -> Texts:
         """The counted alleles above the others, in capitals, with "" for an unknown one."""
         other = np.full(len(self), "") if self.other_allele is None else self.other_allele
         alleles = np.char.upper(np.array([self.allele, other], str))
         return np.where(np.isin(alleles, UNKNOWN_ALLELES), "", alleles)
 
 
-def as_text(labels: ArrayLike, name: str) -> NDArray[np.str_]:
+def as_text(labels: ArrayLike, name: str) -> Texts:
     """A new array of the labels as strings."""
     try:
         return np.array(labels).astype(str)
@@ -94,7 +98,7 @@ def as_text(labels: ArrayLike, name: str) -> NDArray[np.str_]:
         raise ValueError(f"{name} is {labels!r:.60}; it must be a list of labels") from None
 
 
-def _may_be(ours: NDArray[np.str_], theirs: NDArray[np.str_]) -> NDArray[np.bool_]:
+def _may_be(ours: Texts, theirs: Texts) -> NDArray[np.bool_]:
     """Whether no known allele speaks against the two pairs being the same, in this order."""
     differs = (ours != theirs) & (ours != "") & (theirs != "")
     crosses = (ours == theirs[::-1]) & (ours != "") & (ours != theirs)

@@ -1,9 +1,10 @@
 """Sparse linear mixed models: LMM-Lasso (Rakitsch et al., 2013) and TgSLMM (Liu et al., 2017)."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal, overload
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slep._core.features import check_width, matched, names_in
 from slep._core.labels import row_labels
@@ -18,6 +19,7 @@ from slep.genetics.null_model import Likelihood, NullFit, Sharing
 from slep.genetics.whitening import Whitener, whitened_problem, whitened_traits
 from slep.losses import LossLike, least_squares
 from slep.penalties import Penalty
+from slep.penalties.base import PenaltyMaker
 from slep.solve import Fit, Path, path
 
 
@@ -75,15 +77,19 @@ class MixedPath(Path):
 
     covariate_coef: Array
     null: NullFit
-    penalty: Any
+    penalty: Penalty
     _model: MixedModel
 
-    def __getitem__(self, i: Any) -> Any:
-        fit = super().__getitem__(i)
+    @overload
+    def __getitem__(self, i: int) -> MixedFit: ...
+    @overload
+    def __getitem__(self, i: slice) -> list[Fit]: ...
+    def __getitem__(self, i: int | slice) -> MixedFit | list[Fit]:
         if isinstance(i, slice):
-            return fit
-        extra = {"covariate_coef": self.covariate_coef[i], "null": self.null, "_model": self._model}
-        return MixedFit(**vars(fit), **extra)
+            return super().__getitem__(i)
+        fit = super().__getitem__(i)
+        effects = self.covariate_coef[i]
+        return MixedFit(**vars(fit), covariate_coef=effects, null=self.null, _model=self._model)
 
     def held_out(self, rows: ArrayLike) -> Array:
         """Each fit's predictions for these rows of the A that was given."""
@@ -94,13 +100,13 @@ class MixedPath(Path):
 def mixed_path(
     A: MatrixLike,
     y: ArrayLike,
-    penalty: Any,
+    penalty: Penalty | PenaltyMaker,
     lambdas: ArrayLike | None = None,
     loss: LossLike = "squares",
     intercept: bool = True,
     tol: float = 1e-6,
     *,
-    kinship: Any = None,
+    kinship: ArrayLike | Literal[False] | None = None,
     covariates: ArrayLike | None = None,
     delta: ArrayLike | None = None,
     reml: bool = True,
@@ -168,8 +174,12 @@ def mixed_path(
 
     if callable(penalty) and not isinstance(penalty, type):
         penalty = penalty(model.X, whitened_traits(model.whiteners, model.Y.shape))
-    if isinstance(penalty, Penalty):
-        penalty = penalty.for_features(names_in(features))
+    if not isinstance(penalty, Penalty):
+        raise ValueError(
+            f"penalty is {penalty!r:.60}; it must be an instance from slep.penalties, or a "
+            "function that builds one"
+        )
+    penalty = penalty.for_features(names_in(features))
     # Without an intercept a constant column is a feature like any other.
     means, scales = model.means, model.scales
     if not intercept:
@@ -181,7 +191,9 @@ def mixed_path(
     return _restored(fits, scales, model, np.shape(y)[1:], **more)
 
 
-def mixed_fit(A: MatrixLike, y: ArrayLike, penalty: Any, lam: float, **options: Any) -> MixedFit:
+def mixed_fit(
+    A: MatrixLike, y: ArrayLike, penalty: Penalty | PenaltyMaker, lam: float, **options: Any
+) -> MixedFit:
     """One fit of mixed_path, whose options it takes."""
     return mixed_path(A, y, penalty, [arguments.nonnegative(lam, "lam")], **options)[0]
 
@@ -216,7 +228,7 @@ def _restored(
     return MixedPath(**vars(fits) | changes | more, _model=model)
 
 
-def _unweighted(sample_weight: ArrayLike | None, shape: tuple[int, ...]) -> Any:
+def _unweighted(sample_weight: ArrayLike | None, shape: tuple[int, ...]) -> NDArray[np.bool_]:
     weights = np.ones(shape[0]) if sample_weight is None else sample_weight
     weights = arguments.finite_array(weights, "sample_weight")
     if weights.shape not in (shape, shape[:1]) or not np.isin(weights, (0, 1)).all():

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from slep._core.features import Features, features_of, read_columns
 from slep._core.labels import check_order, is_pandas
-from slep._core.types import Array, Indices
+from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._ext.core.arguments import finite_array
 from slep.genetics import relatedness
 from slep.genetics.cohorts import Cohort, cohorts, read_covariates
@@ -21,7 +21,7 @@ from slep.genetics.whitening import Whitener
 class NewSamples(NamedTuple):
     """Their markers `used`, their kinship to the training samples, and their covariates."""
 
-    A: Any
+    A: MatrixLike
     used: Indices
     K: Array | None
     W: Array
@@ -35,19 +35,19 @@ class MixedModel:
     """
 
     # The labels of the training samples and the names of the covariates. Older pickles have none.
-    ids: Any = None
+    ids: LabelArray | None = None
     covariates: Features | None = None
 
     def __init__(
         self,
-        A: Any,
+        A: MatrixLike,
         Y: Array,
         rows: Indices | None,
-        kinship: Any,
-        covariates: Any,
+        kinship: ArrayLike | Literal[False] | None,
+        covariates: ArrayLike | None,
         intercept: bool,
         standardize: bool,
-        ids: Any,
+        ids: LabelArray | None,
     ) -> None:
         m = A.shape[0]
         self.A, self.intercept, self.standardize = A, intercept, standardize
@@ -111,7 +111,9 @@ class MixedModel:
         K = self.kinship_to(A, used) if self.K is None else self.K[np.ix_(rows, self.rows)]
         return NewSamples(A, used, K, self.W[rows])
 
-    def new_samples(self, A: Any, used: Indices, kinship: Any, covariates: Any) -> NewSamples:
+    def new_samples(
+        self, A: MatrixLike, used: Indices, kinship: MatrixLike | None, covariates: ArrayLike | None
+    ) -> NewSamples:
         """From the user's arguments, of which A has been cut down to the markers `used`."""
         if len(A.shape) != 2:
             raise ValueError("A must be a matrix with one row per sample")
@@ -129,7 +131,7 @@ class MixedModel:
             check_order({"the training samples": self.ids, "kinship": kinship.columns}, "columns")
         return NewSamples(A, used, finite_array(kinship, "kinship"), W)
 
-    def _new_covariates(self, covariates: Any, m: int) -> Array:
+    def _new_covariates(self, covariates: ArrayLike | None, m: int) -> Array:
         count = self.W.shape[1] - self.intercept
         if self.covariates is not None and features_of(covariates) is not None:
             used = np.arange(count)
@@ -142,7 +144,7 @@ class MixedModel:
             )
         return W
 
-    def kinship_to(self, A: Any, used: Indices) -> Array | None:
+    def kinship_to(self, A: MatrixLike, used: Indices) -> Array | None:
         """Of new samples to the training ones, with the training means and scales."""
         if not self.from_markers:
             return None
@@ -154,7 +156,7 @@ class MixedModel:
         return K / self.X.shape[1]
 
 
-def _product(A: Any, coef: Array) -> Array:
+def _product(A: MatrixLike, coef: Array) -> Array:
     """A·coef from the columns that matter, so that bytes are never widened whole."""
     used = np.flatnonzero(coef.any(axis=1))
     if isinstance(A, np.ndarray) and A.dtype == np.float64 and 8 * len(used) > len(coef):

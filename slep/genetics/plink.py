@@ -4,15 +4,14 @@ import os
 from collections import Counter
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from slep._core.extras import require
-from slep._core.types import Indices
+from slep._core.types import ArrayLike, Indices
 from slep._core.warnings import warn_caller
 from slep.genetics.genotypes import Genotypes
-from slep.genetics.markers import Markers
+from slep.genetics.markers import Markers, Texts
 from slep.genetics.packing import column_blocks, pack
 
 # The names under which bed-reader takes the columns of a .fam file and of a .bim file.
@@ -40,7 +39,7 @@ class Fileset:
         position[(position <= 0) | (chromosome == "0")] = np.nan
         self.markers = Markers(name, chromosome, position, allele, other)
 
-    def find(self, ids: Any) -> Indices:
+    def find(self, ids: ArrayLike) -> Indices:
         """The row of each individual ID, or of each pair of family and individual; -1 if absent."""
         given = np.asarray(ids, dtype=str)
         if given.ndim == 1:
@@ -50,7 +49,7 @@ class Fileset:
             known = list(zip(self.family.tolist(), self.individual.tolist(), strict=True))
         else:
             raise ValueError(
-                f"the sample IDs have shape {given.shape}; give one ID a sample, or one pair of "
+                f"the sample IDs have shape {given.shape}; give one ID per sample, or one pair of "
                 "family and individual ID"
             )
         rows = {key: row for row, key in enumerate(known)}
@@ -68,7 +67,7 @@ class Fileset:
             self._check_families(given, found)
         return found
 
-    def _check_families(self, pairs: Any, found: Indices) -> None:
+    def _check_families(self, pairs: Texts, found: Indices) -> None:
         """Tell of samples that would match but for their family. Families may reuse other IDs."""
         counts = Counter(self.individual.tolist())
         unclaimed = np.delete(np.arange(len(self.family)), found[found >= 0])
@@ -106,7 +105,7 @@ class Fileset:
         return Genotypes.packed(codes, self.markers, self.individual[rows])
 
 
-def read_plink(prefix: str | os.PathLike[str], samples: Any = None) -> Genotypes:
+def read_plink(prefix: str | os.PathLike[str], samples: ArrayLike | None = None) -> Genotypes:
     """Read prefix.bed, prefix.bim and prefix.fam. Each entry counts the first allele of the .bim.
 
     No marker is dropped: call the result's filter method for that. A position of 0 or less, or on
@@ -130,7 +129,7 @@ def read_plink(prefix: str | os.PathLike[str], samples: Any = None) -> Genotypes
     return files.read(rows)
 
 
-def _read_columns(path: Path, most: float) -> Any:
+def _read_columns(path: Path, most: float) -> list[Texts]:
     """The first six columns, parted by any white space. The quotes that R writes are dropped."""
     try:
         text = path.read_text("utf-8-sig").replace('"', "")
@@ -144,7 +143,7 @@ def _read_columns(path: Path, most: float) -> Any:
                 "tabs"
             )
     if not any(rows):
-        raise ValueError(f"{path} is empty; it needs one line a sample or marker")
+        raise ValueError(f"{path} is empty; it needs one line per sample or marker")
     return [np.array([row[column] for row in rows if row]) for column in range(6)]
 
 

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import scipy.linalg
+from numpy.typing import NDArray
 from scipy.linalg.blas import dsyrk
 from scipy.linalg.lapack import dormqr
 
 from slep._core.labels import check_order, is_pandas
-from slep._core.types import Array, Indices
+from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import finite_array, switch
 from slep.genetics.columns import (
     as_columns,
@@ -28,7 +28,7 @@ SLACK = 1e-4
 MOST_SAMPLES = 50_000
 
 
-def kinship(X: Any, standardize: bool = False) -> Array:
+def kinship(X: MatrixLike, standardize: bool = False) -> Array:
     """Z·Zᵀ/p, where Z holds the p centred columns of X.
 
     Args:
@@ -55,7 +55,7 @@ def _normalised(block: Array, standardize: bool) -> Array:
     return block
 
 
-def read_kinship(K: Any, m: int) -> Array:
+def read_kinship(K: MatrixLike, m: int) -> Array:
     if is_pandas(K) and K.ndim == 2:
         check_order({"its index": K.index, "kinship": K.columns}, "columns")
     matrix = finite_array(K, "kinship")
@@ -117,7 +117,7 @@ class Spectrum:
         return dormqr("L", "T", *self._reflections, Z, 64 * (Z.shape[1] + 65))[0]
 
     @cached_property
-    def _reflections(self) -> Any:
+    def _reflections(self) -> tuple[NDArray[np.floating], ...]:
         return scipy.linalg.qr(self.vectors, mode="raw")[0]
 
     def whiten(self, Z: Array, delta: float | Array) -> Array:
@@ -141,6 +141,6 @@ def _check_semidefinite(values: Array, within: Array, across: Array) -> None:
     )
 
 
-def kinship_factor(X: Any, standardize: bool) -> Array:
+def kinship_factor(X: MatrixLike, standardize: bool) -> Array:
     """The matrix whose product with its own transpose is kinship(X, standardize)."""
     return _normalised(dense(X, np.arange(X.shape[1])), standardize) / np.sqrt(X.shape[1])

@@ -1,22 +1,23 @@
 """Trees of responses from hierarchical clustering, with balanced weights (Kim and Xing, 2012)."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from slep._core.types import Array, ArrayLike
+from slep._core.types import Array, ArrayLike, MatrixLike
 from slep._ext.core.arguments import finite_array, nonnegative
 from slep.genetics.columns import read_traits
 from slep.genetics.graphs import shared_responses, trait_correlations
 from slep.penalties import ResponseTree
 
-METHODS = ("average", "single", "complete")
+Linkage: TypeAlias = Literal["average", "single", "complete"]
+METHODS = get_args(Linkage)
 
 
-def response_tree(Y: ArrayLike, method: Any = "average", cut: float = 1.0) -> ResponseTree:
+def response_tree(Y: ArrayLike, method: Linkage = "average", cut: float = 1.0) -> ResponseTree:
     """Cluster the responses at the distance 1 - correlation, and weigh the tree by linkage_tree.
 
     Args:
@@ -51,7 +52,7 @@ def linkage_tree(linkage: ArrayLike, cut: float = 1.0) -> ResponseTree:
     )
 
 
-def balanced_tree(children: Any, heights: Array, size: int) -> ResponseTree:
+def balanced_tree(children: ArrayLike, heights: Array, size: int) -> ResponseTree:
     """Merge i joins the nodes children[i] into the node size + i, at a height in [0, 1]."""
     groups = [[response] for response in range(size)]
     pairs = np.asarray(children, np.intp).tolist()
@@ -88,8 +89,8 @@ class TreeGuided:
     own tree. Give it to mixed_path for TgSLMM.
     """
 
-    method: str = "average"
+    method: Linkage = "average"
     cut: float = 1.0
 
-    def __call__(self, A: Any, y: ArrayLike) -> ResponseTree:
+    def __call__(self, A: MatrixLike, y: ArrayLike) -> ResponseTree:
         return response_tree(shared_responses(A, y, "TreeGuided"), self.method, self.cut)

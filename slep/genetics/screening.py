@@ -5,7 +5,6 @@ itself, which discards more. This is for other solvers, and for studying the rul
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -44,7 +43,7 @@ class HFS:
     def __init__(
         self,
         A: MatrixLike,
-        y: Any,
+        y: ArrayLike,
         penalty: Tree,
         intercept: bool = True,
         *,
@@ -57,8 +56,8 @@ class HFS:
         design = self._design = Design(samples.matrix, samples.starts, samples.shared)
         blocks = list(A) if is_task_list(A) else [A]
         blocks, features = matched(blocks, ["A"] * len(blocks))
-        placed: Any = penalty.for_features(names_in(features))
-        penalty, self._kernel = placed, placed.kernel(design.n, design.k)
+        penalty = penalty.for_features(names_in(features))
+        self._kernel = penalty.kernel(design.n, design.k)
         if penalty.excluded(design.n) is not None:
             raise ValueError("penalty has an infinite weight; take those features out of A instead")
         if penalty.unpenalised(self._kernel) is not None:

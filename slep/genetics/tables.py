@@ -1,16 +1,24 @@
 """Markers, ranked by a score."""
 
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from slep._core.extras import require
-from slep._core.types import Array, ArrayLike, Indices
+from slep._core.types import Array, ArrayLike, Indices, LabelArray
 from slep._ext.core.arguments import finite_array, vector
 from slep.genetics.columns import check_markers
 from slep.genetics.genotypes import Genotypes
 from slep.genetics.markers import Markers
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+TraitNames: TypeAlias = str | Iterable[Hashable]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,7 +44,7 @@ class MarkerTable:
     def __len__(self) -> int:
         return len(self.score)
 
-    def columns(self) -> dict[str, Any]:
+    def columns(self) -> dict[str, LabelArray]:
         """The table, by the heads of its columns."""
         markers, effects = self.markers, () if self.effects is None else self.effects.T
         return {
@@ -47,7 +55,7 @@ class MarkerTable:
             "score": self.score,
         } | {f"effect_{name}": column for name, column in zip(self.traits, effects, strict=True)}
 
-    def to_frame(self) -> Any:
+    def to_frame(self) -> DataFrame:
         """The table as a pandas DataFrame."""
         return require("pandas", "genetics").DataFrame(self.columns())
 
@@ -67,7 +75,7 @@ def marker_table(
     genotypes: Genotypes,
     score: ArrayLike,
     effects: ArrayLike | None = None,
-    traits: Any = None,
+    traits: TraitNames | None = None,
     score_name: str = "score",
 ) -> MarkerTable:
     """Rank markers by any score, such as that of stability_selection. Ties keep their order.
@@ -83,7 +91,8 @@ def marker_table(
         raise ValueError(f"genotypes is a {type(genotypes).__name__}; it must be Genotypes")
     check_markers(genotypes, score=score, effects=effects)
     values = vector(score, "score", genotypes.shape[1], "marker")
-    order, names = np.argsort(-values, kind="stable"), ()
+    order = np.argsort(-values, kind="stable")
+    names: tuple[str, ...] = ()
     ranked = None
     if effects is not None:
         ranked = finite_array(effects, "effects")
@@ -94,7 +103,7 @@ def marker_table(
     return MarkerTable(genotypes.markers[order], values[order], order, ranked, names, score_name)
 
 
-def trait_names(traits: Any, count: int) -> Any:
+def trait_names(traits: TraitNames | None, count: int) -> tuple[str, ...]:
     given = range(count) if traits is None else [traits] if isinstance(traits, str) else traits
     names = tuple(map(str, given))
     if len(names) != count or len(set(names)) != count:

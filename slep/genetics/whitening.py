@@ -4,12 +4,12 @@ Take the covariates out of a cohort, and turn it into the eigenbasis of its kins
 t then has the weight 1/(σ_t²(s_i + δ_t)), and all traits of the cohort have the same design.
 """
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 import scipy.linalg
 
-from slep._core.types import Array
+from slep._core.types import Array, MatrixLike
 from slep._ext.designs.genotypes import Transformed
 from slep.genetics.cohorts import Cohort
 from slep.genetics.columns import blocks, project_out
@@ -80,8 +80,8 @@ def whitened_traits(whiteners: list[Whitener], shape: tuple[int, ...]) -> Array:
 
 
 def whitened_problem(
-    whiteners: list[Whitener], X: Any, means: Array, scales: Array
-) -> tuple[Any, Any, Any]:
+    whiteners: list[Whitener], X: MatrixLike, means: Array, scales: Array
+) -> tuple[MatrixLike, Array | list[Array], Array | list[Array]]:
     """A, y and sample_weight for slep.path, for the columns (X - means)·scales."""
     parts = [whitener.cohort for whitener in whiteners]
     factors, weights = zip(*(whitener.weights() for whitener in whiteners), strict=True)
@@ -115,7 +115,7 @@ def _matrix(part: Cohort, factors: Array, m: int) -> Array:
     return T
 
 
-def _columns(part: Cohort, factors: Array, X: Any, means: Array, scales: Array) -> Array:
+def _columns(part: Cohort, factors: Array, X: MatrixLike, means: Array, scales: Array) -> Array:
     out = np.empty((len(part.rows), X.shape[1]), order="F")
     for index, block in blocks(X, "A"):
         block = block if len(part.rows) == len(block) else block[part.rows]
@@ -134,11 +134,11 @@ def _condensed(rank: int, A: Array, Y: Array, weights: Array) -> tuple[Array, Ar
     n, height = A.shape[1], rank + A.shape[1] + Y.shape[1]
     if 2 * height > len(A) or (weights == 1).all():
         return A, Y, weights
-    root: Any = np.linalg.qr(np.hstack([A[rank:], Y[rank:]]), mode="r")
+    root = np.asarray(np.linalg.qr(np.hstack([A[rank:], Y[rank:]]), mode="r"))
     return np.vstack([A[:rank], root[:, :n]]), np.vstack([Y[:rank], root[:, n:]]), weights[:height]
 
 
-def _stacked(parts: list[Cohort], entries: Any) -> Array:
+def _stacked(parts: list[Cohort], entries: Sequence[Array]) -> Array:
     """The cohorts' entries one above the other, each in its traits' columns and 0 in the rest."""
     order = np.argsort(np.concatenate([part.traits for part in parts]))
     return scipy.linalg.block_diag(*entries)[:, order]

@@ -1,22 +1,24 @@
 """What a penalty provides, and what follows from that."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from copy import copy
 from dataclasses import dataclass, fields
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.labels import Keyed, Labels, as_labels, is_pandas, unzipped
-from slep._core.types import Array, ArrayLike, Indices
+from slep._core.sparse import densified
+from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._ext.core.arguments import finite_array, nonnegative, real_array, vector
 from slep._ext.penalties.penalty import Penalty as Kernel
 from slep.penalties.terms import Terms
 
 # A Series or a dict goes by its labels.
 Weights: TypeAlias = ArrayLike | Mapping[Any, float] | None
+_Same = TypeVar("_Same", bound="Penalty")
 
 
 @dataclass(frozen=True, eq=False)
@@ -83,10 +85,13 @@ class Penalty(ABC):
 
     @property
     def has_labels(self) -> bool:
-        """Whether weights or groups came under the names of features, in a Series or a dict."""
-        return isinstance(getattr(self, "weights", None), Keyed)
+        """Whether weights or groups came under the names of features, in a Series or a dict.
 
-    def for_features(self, names: Labels | NDArray[Any] | None) -> "Penalty":
+        A penalty that can have them also writes ``_by_position``.
+        """
+        return False
+
+    def for_features(self: _Same, names: Labels | LabelArray | None) -> _Same:
         """The same penalty by position, for features with these names, or without names."""
         if not self.has_labels:
             return self
@@ -95,24 +100,25 @@ class Penalty(ABC):
         return placed
 
     def _by_position(self, names: Labels | None) -> dict[str, Any]:
-        return {"weights": vars(self)["weights"].arranged(names, "weights", "feature")}
+        """The fields that have labels, in the order of these names."""
+        raise NotImplementedError(f"{type(self).__name__} has labels, so it needs _by_position")
 
     def value(self, x: ArrayLike) -> float:
         """Ω(x), for a vector or an n x k matrix."""
-        kernel, entries, was_cut = self._at(x, "x")
+        kernel, entries, was_cut = self._prepared(x, "x")
         return np.inf if was_cut else kernel.evaluate(entries)
 
     def prox(self, v: ArrayLike, step: float) -> Array:
         """The minimiser of ½‖x - v‖² + step·Ω(x)."""
-        kernel, entries, _ = self._at(v, "v")
+        kernel, entries, _ = self._prepared(v, "v")
         return kernel.proximal(entries, nonnegative(step, "step"))
 
     def dual_norm(self, v: ArrayLike) -> float:
         """The least step at which ``prox(v, step)`` is 0; Inf if there is none."""
-        kernel, entries, _ = self._at(v, "v")
+        kernel, entries, _ = self._prepared(v, "v")
         return kernel.dual(entries)
 
-    def _at(self, x: ArrayLike, name: str) -> tuple[Kernel, Array, bool]:
+    def _prepared(self, x: ArrayLike, name: str) -> tuple[Kernel, Array, bool]:
         """The kernel, x with 0 for the excluded features, and whether that changed x."""
         entries = finite_array(x, name)
         if entries.ndim not in (1, 2) or entries.size == 0:
@@ -136,7 +142,7 @@ class Penalty(ABC):
     def __setstate__(self, state: dict[str, Any]) -> None:
         self._set(**state)
 
-    def _key(self) -> tuple[Any, ...]:
+    def _key(self) -> tuple[Hashable, ...]:
         values = (getattr(self, field.name) for field in fields(self))
         return type(self), *(v.tobytes() if isinstance(v, np.ndarray) else v for v in values)
 
@@ -147,11 +153,29 @@ class Penalty(ABC):
         return hash(self._key())
 
 
+# It builds a penalty from A and y, so that each resample can have its own.
+PenaltyMaker: TypeAlias = Callable[[MatrixLike, Array], Penalty]
+
+
+class Weighted(Penalty):
+    """A penalty whose field `weights` holds a result of `feature_weights` or `group_weights`."""
+
+    weights: Weights
+
+    @property
+    def has_labels(self) -> bool:
+        return isinstance(self.weights, Keyed)
+
+    def _by_position(self, names: Labels | None) -> dict[str, Any]:
+        assert isinstance(self.weights, Keyed)
+        return {"weights": self.weights.arranged(names, "weights", "feature")}
+
+
 def feature_weights(weights: Weights | Keyed) -> Array | Keyed | None:
     """Checked weights, one per feature. They keep their labels until the features are known."""
     if weights is None or isinstance(weights, Keyed):
         return weights
-    table: Any = weights
+    table = densified(weights)  # one of the sparse formats is a dict
     is_row = is_pandas(table) and table.ndim == 2 and table.shape[1] > 1
     labels, values = unzipped(table.T if is_row else table)
     values = real_array(values, "weights")
@@ -159,7 +183,7 @@ def feature_weights(weights: Weights | Keyed) -> Array | Keyed | None:
     if np.isnan(values).any() or (values < 0).any():
         raise ValueError(f"weights holds {values.min():g}; every weight must be at least 0")
     values = np.where(is_infinite, np.inf, vector(finite(values), "weights"))
-    return values if labels is None else Keyed(labels, values, not isinstance(weights, Mapping))
+    return values if labels is None else Keyed(labels, values, not isinstance(table, Mapping))
 
 
 def group_weights(weights: Weights, labels: Labels | None, count: int) -> Array | None:
@@ -172,18 +196,22 @@ def group_weights(weights: Weights, labels: Labels | None, count: int) -> Array 
     return checked
 
 
-def finite(weights: Any) -> Array:
+def finite(weights: Weights) -> Array:
     """The weights with 1 for Inf."""
-    return np.where(np.isinf(weights), 1.0, weights)
+    return np.where(infinite(weights), 1.0, np.asarray(weights))
 
 
-def row_weights(weights: Any, n: int) -> Array:
+def infinite(weights: Weights) -> NDArray[np.bool_]:
+    return np.isinf(np.asarray(weights))
+
+
+def row_weights(weights: Weights, n: int) -> Array:
     """Finite weights, one for each of n features, by default 1."""
     return np.ones(n) if weights is None else vector(finite(weights), "weights", n, "feature")
 
 
-def excluded_rows(weights: Any, n: int) -> NDArray[np.bool_] | None:
+def excluded_rows(weights: Weights, n: int) -> NDArray[np.bool_] | None:
     """The mask of the infinite ones among n features' weights, or None."""
-    if weights is None or not np.isinf(weights).any():
+    if weights is None or not infinite(weights).any():
         return None
-    return vector(np.isinf(weights), "weights", n, "feature") > 0
+    return vector(infinite(weights), "weights", n, "feature") > 0

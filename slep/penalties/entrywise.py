@@ -15,6 +15,7 @@ from slep._ext.penalties.weighted_l1 import WeightedL1
 from slep.penalties.base import (
     Kernel,
     Penalty,
+    Weighted,
     Weights,
     excluded_rows,
     feature_weights,
@@ -24,7 +25,7 @@ from slep.penalties.terms import Norms
 
 
 @dataclass(frozen=True, eq=False)
-class L1(Penalty):
+class L1(Weighted):
     """The lasso (Tibshirani, 1996).
 
         Σ_j weights[j]·|x_j|

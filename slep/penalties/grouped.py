@@ -18,23 +18,28 @@ from slep._ext.penalties import overlapping, tree
 from slep._ext.penalties.nesting import blocks
 from slep.penalties.base import (
     Kernel,
-    Penalty,
+    Weighted,
     Weights,
     excluded_rows,
     feature_weights,
     finite,
     group_weights,
+    infinite,
     row_weights,
 )
-from slep.penalties.index_sets import IndexSets
+from slep.penalties.index_sets import Groups, IndexSets
 from slep.penalties.terms import Norms
 
 
-class _SumOfNorms(Penalty):
-    groups: Any
-    weights: Any
+class _SumOfNorms(Weighted):
+    groups: Groups
 
     clipping = "before"
+
+    @property
+    def _l1_share(self) -> float:
+        """The weight of ‖x‖₁ beside the groups."""
+        return 0.0
 
     def _set_groups(self) -> None:
         groups = IndexSets(self.groups)
@@ -50,30 +55,31 @@ class _SumOfNorms(Penalty):
         return {"groups": self.groups.arranged(names)}
 
     def unpenalised(self, kernel: Kernel) -> NDArray[np.bool_] | None:
-        if self.groups is not None and not getattr(self, "l1_ratio", 0):
+        if self.groups is not None and not self._l1_share:
             self.groups.check_cover(kernel.n)
         return super().unpenalised(kernel)
 
-    def _group_weights(self) -> Array:
+    def finite_weights(self) -> Array:
+        """One per group: as given or by default, with 1 for Inf."""
         return np.sqrt(self.groups.sizes) if self.weights is None else finite(self.weights)
 
     def terms(self, live: Indices, n: int, k: int) -> Norms:
-        l1_ratio = getattr(self, "l1_ratio", 0)
+        l1_ratio = self._l1_share
         if self.groups is None:
             groups = Norms.of_entries((1 - l1_ratio) * row_weights(self.weights, n))
         else:
-            weights = (1 - l1_ratio) * self._group_weights()
+            weights = (1 - l1_ratio) * self.finite_weights()
             groups = Norms.of_sets(n, self.groups.members, self.groups.starts, weights)
-        entries = Norms.of_entries(np.full(len(live) * k, float(l1_ratio)))
+        entries = Norms.of_entries(np.full(len(live) * k, l1_ratio))
         return groups.restricted(live).of_whole_rows(k) + entries
 
     def excluded(self, n: int) -> NDArray[np.bool_] | None:
         if self.groups is None:
             return excluded_rows(self.weights, n)
-        if self.weights is None or not np.isinf(self.weights).any():
+        if self.weights is None or not infinite(self.weights).any():
             return None
         self.groups.check_size(n)
-        members = self.groups.members[np.isinf(self.weights).repeat(self.groups.sizes)]
+        members = self.groups.members[infinite(self.weights).repeat(self.groups.sizes)]
         return np.bincount(members, minlength=n) > 0
 
 
@@ -101,11 +107,11 @@ class _Partition(_SumOfNorms):
         if self.groups is None:
             forest = blocks(n, None, (1 - l1_ratio) * row_weights(self.weights, n))
         else:
-            forest = self.groups.nesting(n, (1 - l1_ratio) * self._group_weights())
+            forest = self.groups.nesting(n, (1 - l1_ratio) * self.finite_weights())
         return tree.Tree(forest, k, l1_ratio)
 
 
-def _share(l1_ratio: Any) -> float:
+def _share(l1_ratio: float) -> float:
     share = nonnegative(l1_ratio, "l1_ratio")
     if share > 1:
         raise ValueError(f"l1_ratio is {share:g}; it must be from 0 to 1")
@@ -127,7 +133,7 @@ class Group(_Partition):
             and Inf keeps it out.
     """
 
-    groups: Any = None
+    groups: Groups = None
     weights: Weights = None
 
     def kernel(self, n: int, k: int) -> Kernel:
@@ -146,13 +152,17 @@ class SparseGroup(_Partition):
         weights: One per group, as in Group; by default the root of its size.
     """
 
-    groups: Any
+    groups: Groups
     l1_ratio: float
     weights: Weights = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._set(l1_ratio=_share(self.l1_ratio))
+
+    @property
+    def _l1_share(self) -> float:
+        return self.l1_ratio
 
     def kernel(self, n: int, k: int) -> Kernel:
         return self._mixed_kernel(n, k, self.l1_ratio)
@@ -171,17 +181,17 @@ class Tree(_SumOfNorms):
             and one in a group that weighs Inf is kept out.
     """
 
-    groups: Any
+    groups: Groups
     weights: Weights = None
 
     def __post_init__(self) -> None:
         self._set_groups()
 
-    def _group_weights(self) -> Array:
+    def finite_weights(self) -> Array:
         return np.ones(len(self.groups)) if self.weights is None else finite(self.weights)
 
     def kernel(self, n: int, k: int) -> Kernel:
-        return tree.Tree(self.groups.nesting(n, self._group_weights()), k)
+        return tree.Tree(self.groups.nesting(n, self.finite_weights()), k)
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,7 +206,7 @@ class Overlapping(_SumOfNorms):
         l1_ratio: From 0 to 1.
     """
 
-    groups: Any
+    groups: Groups
     weights: Weights = None
     l1_ratio: float = 0.0
 
@@ -204,10 +214,14 @@ class Overlapping(_SumOfNorms):
         self._set_groups()
         self._set(l1_ratio=_share(self.l1_ratio))
 
+    @property
+    def _l1_share(self) -> float:
+        return self.l1_ratio
+
     def kernel(self, n: int, k: int) -> Kernel:
         self.groups.check_size(n)
         members, starts = self.groups.members, self.groups.starts
-        weights = (1 - self.l1_ratio) * self._group_weights()
+        weights = (1 - self.l1_ratio) * self.finite_weights()
         return overlapping.Overlapping(
             n, members, starts[:-1], starts[1:], weights, self.l1_ratio, k
         )

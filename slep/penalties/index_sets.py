@@ -1,17 +1,21 @@
 """Groups of indices, as users give them and as kernels take them."""
 
-from collections.abc import Mapping, Sequence, Set
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence, Set, Sized
+from typing import Any, TypeAlias, overload
 
 import numpy as np
+import scipy.sparse
 from numpy.typing import NDArray
 
-from slep._core.labels import Keyed, Labels, label_array, quoted, unzipped
+from slep._core.labels import Keyed, Labels, is_pandas, label_array, quoted, unzipped
 from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import indices
 from slep._ext.penalties.nesting import Nesting, OverlapError, nested
 
 LARGEST_INDEX = 2**31 - 2
+
+# A field has one type for what is given, lists of indices or labels, and what is kept, IndexSets.
+Groups: TypeAlias = Any
 
 
 class IndexSets(Sequence[Indices]):
@@ -29,17 +33,21 @@ class IndexSets(Sequence[Indices]):
     labels: Labels | None = None
     by_name: Keyed | None = None
 
-    def __init__(self, groups: Any) -> None:
+    def __init__(self, groups: Groups) -> None:
         self.labelled: int | None = None
-        if len(getattr(groups, "columns", ())) == 1:
+        if is_pandas(groups) and groups.shape[1:] == (1,):
             groups = groups.iloc[:, 0]
         keys, values = unzipped(groups)
         if isinstance(groups, IndexSets):
             self.labels, self.by_name = groups.labels, groups.by_name
             members, sizes, self.labelled = groups.members, groups.sizes, groups.labelled
-        elif isinstance(groups, str | set) or not _has_length(groups):
+        elif (
+            isinstance(groups, str | set)
+            or scipy.sparse.issparse(groups)
+            or not _has_length(groups)
+        ):
             raise ValueError(
-                f"groups is {groups!r:.60}; it must be a list of index arrays, or one label a "
+                f"groups is {groups!r:.60}; it must be a list of index arrays, or one label per "
                 "feature, such as np.arange(n) // 10"
             )
         elif len(values) and not _is_list(next(iter(values))):
@@ -62,7 +70,11 @@ class IndexSets(Sequence[Indices]):
     def __len__(self) -> int:
         return len(self.starts) - 1
 
-    def __getitem__(self, i: Any) -> Any:
+    @overload
+    def __getitem__(self, i: int) -> Indices: ...
+    @overload
+    def __getitem__(self, i: slice) -> list[Indices]: ...
+    def __getitem__(self, i: int | slice) -> Indices | list[Indices]:
         if isinstance(i, slice):
             return [self[j] for j in range(len(self))[i]]
         i = range(len(self))[i]
@@ -121,18 +133,18 @@ class IndexSets(Sequence[Indices]):
             ) from None
 
 
-def _has_length(groups: Any) -> bool:
+def _has_length(groups: Sized) -> bool:
     try:
         return len(groups) >= 0
     except TypeError:
         return False
 
 
-def _is_list(entry: Any) -> bool:
+def _is_list(entry: Sized) -> bool:
     return not np.isscalar(entry) and _has_length(entry)
 
 
-def _from_labels(groups: Any) -> tuple[Labels, Indices]:
+def _from_labels(groups: ArrayLike) -> tuple[Labels, Indices]:
     """The distinct labels in sorted order, and the place of each entry among them."""
     try:
         labels = label_array(groups)
@@ -160,7 +172,7 @@ def _as_indices(group: ArrayLike | Set[int], i: int) -> NDArray[np.number]:
     return part
 
 
-def _from_lists(groups: Any) -> tuple[Indices, Indices]:
+def _from_lists(groups: Iterable[ArrayLike | Set[int]]) -> tuple[Indices, Indices]:
     parts = [_as_indices(group, i) for i, group in enumerate(groups)]
     members = indices(np.concatenate(parts or [np.empty(0)]), "groups", 0, LARGEST_INDEX)
     return members, np.array([len(part) for part in parts], np.intp)

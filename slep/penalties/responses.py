@@ -1,7 +1,7 @@
 """Penalties that tie responses together, along a tree or a graph. They are counted from 0."""
 
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +11,11 @@ from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import finite_array, indices, nonnegative
 from slep._ext.penalties import signed_graphs, tree
 from slep.penalties.base import Kernel, Penalty, Weights, group_weights
-from slep.penalties.index_sets import LARGEST_INDEX, IndexSets
+from slep.penalties.index_sets import LARGEST_INDEX, Groups, IndexSets
 from slep.penalties.terms import Norms
+
+# A field has one type for what is given, any array or None, and what is kept, an edges x 3 array.
+Edges: TypeAlias = Any
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class ResponseTree(Penalty):
         weights: One per group, finite and by default 1.
     """
 
-    groups: Any
+    groups: Groups
     weights: Weights = None
 
     by_rows = True
@@ -81,8 +84,8 @@ class GraphFused(Penalty):
         feature_fusion: The weight of the second sum; by default that of the first.
     """
 
-    responses: Any = None
-    features: Any = None
+    responses: Edges = None
+    features: Edges = None
     fusion: float = 1.0
     feature_fusion: float | None = None
 
@@ -109,7 +112,7 @@ class GraphFused(Penalty):
 
     def kernel(self, n: int, k: int) -> Kernel:
         columns = _graph(self.responses, self.fusion, k, "responses")
-        rows = _graph(self.features, self.feature_fusion, n, "features")
+        rows = _graph(self.features, self.feature_fusion or 0, n, "features")
         if self.by_rows:
             return signed_graphs.SignedRows(columns, n)
         return signed_graphs.SignedGrid(columns, rows)
@@ -130,7 +133,7 @@ class GraphFused(Penalty):
         """
         # At a step below the rounding of v, the term ‖x‖₁ does nothing.
         step = 2.0**-60 * float(np.abs(finite_array(v, "v")).max(initial=0)) or 1.0
-        second: Any = self.feature_fusion
+        second = self.feature_fusion or 0
         return replace(self, fusion=self.fusion / step, feature_fusion=second / step).prox(v, step)
 
     def __repr__(self) -> str:
@@ -140,7 +143,7 @@ class GraphFused(Penalty):
         )
 
 
-def _read_edges(given: Any, name: str) -> Array:
+def _read_edges(given: ArrayLike | None, name: str) -> Array:
     edges = finite_array([] if given is None else given, name)
     if edges.size == 0:
         return np.empty((0, 3))
@@ -154,7 +157,7 @@ def _read_edges(given: Any, name: str) -> Array:
     return edges if edges.shape[1] == 3 else np.column_stack([edges, np.ones(len(edges))])
 
 
-def _graph(edges: Array, fusion: Any, size: int, name: str) -> signed_graphs.Graph:
+def _graph(edges: Array, fusion: float, size: int, name: str) -> signed_graphs.Graph:
     if (last := edges[:, :2].max(initial=0)) >= size:
         raise ValueError(
             f"{name} holds the index {last:.0f} but there are {size} {name}, which are counted "

@@ -1,14 +1,21 @@
 """What the pictures share: their axes, the direction of a path, and named curves."""
 
+from __future__ import annotations
+
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Hashable, Iterable
 from os.path import commonprefix
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
 from slep._core.extras import require
 from slep._core.types import Array, Indices
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+Names: TypeAlias = Collection[Hashable]
 
 GREY = "0.72"
 # Matplotlib's usual colours, without its grey.
@@ -17,7 +24,7 @@ COLOURS = [f"C{i}" for i in (0, 1, 2, 3, 4, 5, 6, 8, 9)]
 LONGEST_NAME = 28
 
 
-def axes_or_new(ax: Any, size: tuple[float, float] = (6.4, 4.0)) -> Any:
+def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6.4, 4.0)) -> Axes:
     if ax is None:
         pyplot = require("matplotlib.pyplot", "plot")
         ax = pyplot.subplots(figsize=size, layout="constrained")[1]
@@ -50,7 +57,7 @@ def _cut(text: str) -> str:
     return text if len(text) <= LONGEST_NAME else f"{text[: LONGEST_NAME - end - 1]}…{text[-end:]}"
 
 
-def lambda_axis(ax: Any, lambdas: Array, relative: bool = False) -> None:
+def lambda_axis(ax: Axes, lambdas: Array, relative: bool = False) -> None:
     """The sparsest fit stands on the left."""
     if lambdas.min() > 0:
         ax.set_xscale("log")
@@ -64,7 +71,7 @@ def lambda_axis(ax: Any, lambdas: Array, relative: bool = False) -> None:
     ax.set_xlabel("λ / lambda_max" if relative else "λ")
 
 
-def curves(ax: Any, x: Array, rows: Array, named: Indices, names: list[Any]) -> None:
+def curves(ax: Axes, x: Array, rows: Array, named: Indices, names: list[Hashable]) -> None:
     """One curve a row. The `named` ones are coloured and in the legend, and the rest grey."""
     order = np.argsort(x)
     x, rows = x[order], rows[:, order]
@@ -79,13 +86,20 @@ def curves(ax: Any, x: Array, rows: Array, named: Indices, names: list[Any]) -> 
     ]
     ax.autoscale_view()
     if shown := lines[: len(COLOURS)]:
-        labels = [line.get_label() for line in shown]
+        labels = [str(line.get_label()) for line in shown]
         title = None if len(shown) == len(lines) else f"first {len(shown)} of {len(lines)}"
-        place = {"loc": "upper left", "bbox_to_anchor": (1, 1)}
-        ax.legend(shown, labels, title=title, frameon=False, fontsize="small", **place)
+        ax.legend(
+            shown,
+            labels,
+            title=title,
+            frameon=False,
+            fontsize="small",
+            loc="upper left",
+            bbox_to_anchor=(1, 1),
+        )
 
 
-def read_names(names: Any, n: int) -> list[Any]:
+def read_names(names: Names | None, n: int) -> list[Hashable]:
     if names is not None and len(names) != n:
         raise ValueError(f"names has {len(names)} entries but there are {n} features")
     return list(range(n) if names is None else names)

@@ -1,36 +1,59 @@
 """Pictures of a solver's results."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from slep._core.extras import require
-from slep._core.types import Array, ArrayLike
+from slep._core.sparse import densified
+from slep._core.types import Array, ArrayLike, MatrixLike
 from slep._ext.core import arguments
-from slep.plot.axes import COLOURS, axes_or_new, curves, lambda_axis, read_names, short_labels
+from slep.plot.axes import (
+    COLOURS,
+    Names,
+    axes_or_new,
+    curves,
+    lambda_axis,
+    read_names,
+    short_labels,
+)
+from slep.plot.results import HasObjectives, HasPath, HasSolution
+from slep.selection import CrossValidation
 from slep.solve import Fit, Path
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # With more rows or columns than this, a picture has too few pixels to give each its own.
 MOST_CELLS = 300
 
 
-def path(fits: Any, lambdas: ArrayLike | None = None, *, names: Any = None, ax: Any = None) -> Any:
+def path(
+    fits: Path | CrossValidation | HasPath | ArrayLike,
+    lambdas: ArrayLike | None = None,
+    *,
+    names: Names | None = None,
+    ax: Axes | None = None,
+) -> Axes:
     """Each coefficient against lambda; with several responses, the norm of each feature's row.
 
     Args:
         fits: A Path, a CrossValidation, or the X of pathwise, whose last axis is the path.
         lambdas: The z that go with such an X.
-        names: One a feature. The legend names those that grow largest.
+        names: One per feature. The legend names those that grow largest.
         ax: The axes to draw on; by default a new figure's.
     """
-    if hasattr(fits, "feature_names"):
-        fits, names = fits.path, fits.feature_names if names is None else names
+    if isinstance(fits, CrossValidation):
+        names = fits.feature_names if names is None else names
+        fits = fits.path
     if isinstance(fits, Path):
         entries, k = fits.sparse_coef, int(np.prod(fits.coef_shape[1:]))
         n, x, used = fits.coef_shape[0], fits.lambdas, np.unique(entries.indices // k)
         table = entries[:, (used[:, None] * k + np.arange(k)).ravel()].toarray().T
     else:
-        table = arguments.finite_array(getattr(fits, "X", fits), "fits")
+        table = arguments.finite_array(fits.X if isinstance(fits, HasPath) else fits, "fits")
         if table.ndim not in (2, 3) or lambdas is None:
             raise ValueError("fits must be a Path, or else an n x p array with its p lambdas")
         x = arguments.vector(lambdas, "lambdas", table.shape[-1], "column of fits")
@@ -47,8 +70,12 @@ def path(fits: Any, lambdas: ArrayLike | None = None, *, names: Any = None, ax: 
 
 
 def convergence(
-    funVal: Any, optimum: float | None = None, *, label: str | None = None, ax: Any = None
-) -> Any:
+    funVal: HasObjectives | ArrayLike,
+    optimum: float | None = None,
+    *,
+    label: str | None = None,
+    ax: Axes | None = None,
+) -> Axes:
     """How far the objective is above its optimum after each iteration, on a log scale.
 
     Args:
@@ -57,7 +84,8 @@ def convergence(
         label: The run's name in the legend.
         ax: The axes to draw on; by default a new figure's.
     """
-    values = arguments.vector(getattr(funVal, "funVal", funVal), "funVal")
+    given = funVal.funVal if isinstance(funVal, HasObjectives) else funVal
+    values = arguments.vector(given, "funVal")
     if not values.size:
         raise ValueError("funVal is empty; it needs the objective of at least one iteration")
     excess = values - (values.min() if optimum is None else arguments.scalar(optimum, "optimum"))
@@ -73,18 +101,19 @@ def convergence(
     return ax
 
 
-def sparsity(coef: Any, *, names: Any = None, ax: Any = None) -> Any:
+def sparsity(
+    coef: Fit | HasSolution | MatrixLike, *, names: Names | None = None, ax: Axes | None = None
+) -> Axes:
     """The coefficients as a map with the features across. Only an exact 0 is white.
 
     Past 300 features or responses, a cell shows the largest of the entries that it covers.
 
     Args:
         coef: A Fit, a vector or an n x k matrix.
-        names: One a feature; shown for up to 40.
+        names: One per feature; shown for up to 40.
         ax: The axes to draw on; by default a new figure's.
     """
-    coef = coef.coef if isinstance(coef, Fit) else getattr(coef, "x", coef)
-    table = arguments.finite_array(coef.toarray() if hasattr(coef, "toarray") else coef, "coef")
+    table = _coefficients(coef)
     if table.ndim not in (1, 2) or table.size == 0:
         raise ValueError(f"coef has shape {table.shape}; it must be a vector or a matrix")
     table = table.reshape(len(table), -1).T
@@ -114,6 +143,13 @@ def sparsity(coef: Any, *, names: Any = None, ax: Any = None) -> Any:
     if ticks:
         ax.set_xticks(range(n), ticks, rotation=90, fontsize="small")
     return ax
+
+
+def _coefficients(given: Fit | HasSolution | MatrixLike) -> Array:
+    if isinstance(given, Fit):
+        return given.coef
+    x = given.x if isinstance(given, HasSolution) else given
+    return arguments.finite_array(densified(x), "coef")
 
 
 def _coarse(table: Array) -> Array:

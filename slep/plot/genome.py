@@ -1,19 +1,24 @@
 """Scores along the genome."""
 
+from __future__ import annotations
+
 import re
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from slep._core.types import Array
+from slep._core.types import Array, Indices
 from slep._ext.core.arguments import count
 from slep.genetics import MarkerTable
 from slep.plot.axes import axes_or_new, literal, short_labels
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 SHADES = ("#1f4e79", "#6baed6")
 
 
-def manhattan(table: MarkerTable, *, labels: int = 5, ax: Any = None) -> Any:
+def manhattan(table: MarkerTable, *, labels: int = 5, ax: Axes | None = None) -> Axes:
     """Each marker's score against its place, chromosome by chromosome.
 
     Markers of unknown position stand together at the right, under a question mark.
@@ -28,10 +33,11 @@ def manhattan(table: MarkerTable, *, labels: int = 5, ax: Any = None) -> Any:
     labels, ax = count(labels, "labels"), axes_or_new(ax, (10, 3.6))
     x, parts = _lay_out(table)
     for i, members in enumerate(parts.values()):
-        style = {"color": SHADES[i % 2], "linestyle": "", "marker": "o", "markeredgewidth": 0}
-        scored = members[table.score[members] != 0]
-        ax.plot(x[scored], table.score[scored], markersize=4.5, **style)
-        ax.hlines(0, x[members].min(), x[members].max(), color=style["color"], linewidth=2.5)
+        colour, scored = SHADES[i % 2], members[table.score[members] != 0]
+        ax.plot(
+            x[scored], table.score[scored], "o", color=colour, markersize=4.5, markeredgewidth=0
+        )
+        ax.hlines(0, x[members].min(), x[members].max(), color=colour, linewidth=2.5)
     middles = [(x[members].min() + x[members].max()) / 2 for members in parts.values()]
     ax.set_xticks(middles, short_labels(parts), fontsize="small")
     ax.tick_params(axis="x", length=0)
@@ -41,14 +47,20 @@ def manhattan(table: MarkerTable, *, labels: int = 5, ax: Any = None) -> Any:
     for _ in range(labels):
         if free.any():
             j = free.argmax()
-            place = {"xytext": (0, 4), "textcoords": "offset points", "ha": "center"}
             (name,) = short_labels([table.markers.name[j]])
-            ax.annotate(name, (x[j], table.score[j]), fontsize="x-small", **place)
+            ax.annotate(
+                name,
+                (x[j], table.score[j]),
+                (0, 4),
+                textcoords="offset points",
+                ha="center",
+                fontsize="x-small",
+            )
             free &= np.abs(x - x[j]) > 0.06 * np.ptp(x)
     return ax
 
 
-def _lay_out(table: MarkerTable) -> tuple[Array, dict[str, Any]]:
+def _lay_out(table: MarkerTable) -> tuple[Array, dict[str, Indices]]:
     """Each marker's abscissa, and the markers of each chromosome."""
     chromosome, position = table.markers.chromosome, table.markers.position
     placed = np.isfinite(position)
@@ -65,6 +77,6 @@ def _lay_out(table: MarkerTable) -> tuple[Array, dict[str, Any]]:
     return x, parts
 
 
-def _natural(name: str) -> list[Any]:
+def _natural(name: str) -> list[int | str]:
     """A key under which 2 comes before 10, and numbers before X."""
     return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", name))]

@@ -1,14 +1,20 @@
 """Pictures of cross-validation and stability selection."""
 
-from typing import Any
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from slep.plot.axes import axes_or_new, curves, lambda_axis, literal, read_names
+from slep.plot.axes import Names, axes_or_new, curves, lambda_axis, literal, read_names
+from slep.plot.results import HasStability
 from slep.selection import CrossValidation, Stability
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
-def cross_validation(result: CrossValidation, *, ax: Any = None) -> Any:
+
+def cross_validation(result: CrossValidation, *, ax: Axes | None = None) -> Axes:
     """The mean held-out score with a band of one standard error, and the two chosen lambdas.
 
     Args:
@@ -29,15 +35,17 @@ def cross_validation(result: CrossValidation, *, ax: Any = None) -> Any:
     return ax
 
 
-def stability(result: Stability, *, names: Any = None, ax: Any = None) -> Any:
+def stability(
+    result: Stability | HasStability, *, names: Names | None = None, ax: Axes | None = None
+) -> Axes:
     """Each feature's selection frequency along the path. The selected ones are coloured.
 
     Args:
         result: From slep.stability_selection, or the details of stabilitySelection.
-        names: One a feature; by default those of the result.
+        names: One per feature; by default those of the result.
         ax: The axes to draw on; by default a new figure's.
     """
-    result = getattr(result, "details", result)
+    result = result.details if isinstance(result, HasStability) else result
     _check(result, Stability, "stability_selection")
     labels = read_names(result.feature_names if names is None else names, len(result.scores))
     chosen, ax = result.ranking[: len(result.selected)], axes_or_new(ax)
@@ -49,6 +57,6 @@ def stability(result: Stability, *, names: Any = None, ax: Any = None) -> Any:
     return ax
 
 
-def _check(result: Any, kind: type, maker: str) -> None:
+def _check(result: CrossValidation | Stability, kind: type, maker: str) -> None:
     if not isinstance(result, kind):
         raise ValueError(f"result is {result!r:.60}; it must be what slep.{maker} returns")
