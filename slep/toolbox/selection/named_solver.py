@@ -22,7 +22,7 @@ from slep.toolbox.solvers.paths import recipe_of
 RESAMPLING_FIELDS = ("random_state", "n_jobs", "progress")
 
 
-class Method:
+class NamedSolver:
     """The arguments that SLEP's selection routines share. `extras` are the routine's own options.
 
     `y` has one row a sample, and task l has the rows starts[l] to starts[l + 1].
@@ -31,7 +31,7 @@ class Method:
     def __init__(
         self,
         routine: str,
-        name: Any,
+        name: str | Solver,
         A: MatrixLike,
         y: ArrayLike,
         opts: OptsLike,
@@ -88,7 +88,7 @@ class Method:
     def sparsest_first(self, levels: Array) -> Indices:
         return np.lexsort(levels.T[::-1] * (1 if self.recipe.is_constrained else -1))
 
-    def on(self, rows: Indices | None, **changes: Any) -> "Subproblem":
+    def subproblem(self, rows: Indices | None, **changes: Any) -> "Subproblem":
         """The problem of these ascending rows alone, or of all."""
         if rows is None:
             return Subproblem(self.A, self._inputs(self.A, self.y, changes))
@@ -146,7 +146,7 @@ class Subproblem(NamedTuple):
         return self.A if is_matrix and mu is None else None
 
 
-def _named_recipe(name: object) -> Recipe:
+def _named_recipe(name: str | Solver) -> Recipe:
     text = name.recipe.name if isinstance(name, Solver) else as_text(name, "method_name")
     if not (recipe := recipe_of(text)):
         known = ", ".join(filter(recipe_of, TOOLBOX))

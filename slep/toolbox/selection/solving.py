@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import expit
 
-from slep._core.types import Array
+from slep._core.types import Array, MatrixLike
 from slep._core.warnings import warn_caller
 from slep.penalties import L1, Penalty
 from slep.penalties.base import Kernel
@@ -35,10 +35,10 @@ def has_stopping_rule(inputs: Inputs) -> bool:
     return any(name in inputs.options for name in ("tFlag", "tol", "maxIter"))
 
 
-def solve(recipe: Recipe, on: Subproblem, levels: Array, warm: bool = True) -> Solutions:
+def solve(recipe: Recipe, subproblem: Subproblem, levels: Array, warm: bool = True) -> Solutions:
     """Levels come sparsest first. Only under a stopping rule can a `warm` start alter a result."""
-    inputs = on.inputs
-    A = None if has_stopping_rule(inputs) or not recipe.is_norm(levels) else on.explicit()
+    inputs = subproblem.inputs
+    A = None if has_stopping_rule(inputs) or not recipe.is_norm(levels) else subproblem.explicit()
     if A is None:
         found = list(runs(recipe, inputs, levels, warm))
         C = [run.c if recipe.logistic else np.zeros(inputs.k) for run in found]
@@ -76,9 +76,14 @@ class _Compiled(Penalty):
 
 
 def _certified(
-    recipe: Recipe, inputs: Inputs, A: Any, terms: Terms, lambdas: Array, start: Any = None
+    recipe: Recipe,
+    inputs: Inputs,
+    A: MatrixLike,
+    terms: Terms,
+    lambdas: Array,
+    start: Array | None = None,
 ) -> Solutions:
-    y: Any = inputs.y.reshape(-1, A.shape[0]).T
+    y: Array | list[Array] = inputs.y.reshape(-1, A.shape[0]).T
     if recipe.layout is Layout.TASKS:
         tasks = [slice(*ends) for ends in pairwise(inputs.design.starts)]
         A, y = [A[task] for task in tasks], [inputs.y[task] for task in tasks]
@@ -113,7 +118,7 @@ def runs(recipe: Recipe, inputs: Inputs, levels: Array, warm: bool = True) -> It
 
 def _run_to_gap(recipe: Recipe, inputs: Inputs, terms: Terms) -> Run:
     """Iterate until the gap is small or, as some problems have no finite gap, until x rests."""
-    last: Any = np.inf
+    last: Array | float = np.inf
     for iterations in ROUNDS:
         stop_if_abandoned()
         run = recipe.run(inputs.under(tFlag=5, maxIter=iterations, mFlag=0, lFlag=0), terms)
@@ -139,26 +144,28 @@ def _size(x: Array) -> float:
 
 def _gap(recipe: Recipe, inputs: Inputs, terms: Terms, run: Run) -> float:
     """How far the objective can fall, by its linear model over a ball that holds the minimiser."""
-    pull = -inputs.design.adjoint(_slope(inputs, run)) - terms.ridge * run.x
-    gained = float(np.vdot(pull, run.x))
+    negative_gradient = -inputs.design.adjoint(_derivative(inputs, run)) - terms.ridge * run.x
+    gained = float(np.vdot(negative_gradient, run.x))
     if recipe.is_constrained:
-        sizes = pull if recipe.is_nonnegative else np.hypot.reduce(pull, 1, initial=0)
+        sizes = negative_gradient
+        if not recipe.is_nonnegative:
+            sizes = np.hypot.reduce(sizes, 1, initial=0)
         return terms.lam * sizes.max(initial=0) - gained
     if terms.lam == 0:
         return np.inf
     # At the minimiser, lam·Ω is at most the present objective.
-    excess = max(terms.penalty.dual(pull) / terms.lam - 1, 0)
+    excess = max(terms.penalty.dual(negative_gradient) / terms.lam - 1, 0)
     return terms.lam * terms.penalty.evaluate(run.x) - gained + excess * run.funVal[-1]
 
 
-def _slope(inputs: Inputs, run: Run) -> Array:
+def _derivative(inputs: Inputs, run: Run) -> Array:
     """The loss's derivative in each prediction. Newton's method first makes run.c the best."""
     prediction, starts = inputs.design.forward(run.x), inputs.design.starts
     if not inputs.loss.intercepts:
         return prediction - inputs.y
     for _ in range(4):
         chance = expit(prediction + run.c.repeat(np.diff(starts)))
-        slope = inputs.weights * (chance - (inputs.y > 0))
+        derivative = inputs.weights * (chance - (inputs.y > 0))
         curvature = np.add.reduceat(inputs.weights * chance * (1 - chance), starts[:-1])
-        run.c[:] -= np.clip(np.add.reduceat(slope, starts[:-1]) / (curvature + 1e-300), -1, 1)
-    return slope
+        run.c[:] -= np.clip(np.add.reduceat(derivative, starts[:-1]) / (curvature + 1e-300), -1, 1)
+    return derivative

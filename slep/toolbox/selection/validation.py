@@ -13,7 +13,7 @@ from slep._ext.designs.design import Design
 from slep.selection.draws import Folds, Split
 from slep.toolbox.engine.inputs import Layout
 from slep.toolbox.engine.labels import signs
-from slep.toolbox.selection.named_solver import Method
+from slep.toolbox.selection.named_solver import NamedSolver
 from slep.toolbox.selection.solving import solve
 
 __all__ = ["LeastRTest", "LogisticRTest", "kFoldCV", "leave1OutCV", "pathwise"]
@@ -102,8 +102,8 @@ def kFoldCV(
             predictions. For least squares it is the root mean square error, so lower is better;
             for the logistic loss it is the share of right labels.
     """
-    method = Method("kFoldCV", method_name, A, y, opts, options)
-    return _accuracy(method, method.sampler().folds(k, "k"), param1, param2)
+    solver = NamedSolver("kFoldCV", method_name, A, y, opts, options)
+    return _accuracy(solver, solver.sampler().folds(k, "k"), param1, param2)
 
 
 def leave1OutCV(
@@ -123,51 +123,57 @@ def leave1OutCV(
     Returns:
         accuracy: as in kFoldCV.
     """
-    method = Method("leave1OutCV", method_name, A, y, opts, options)
-    if method.m < 2:
+    solver = NamedSolver("leave1OutCV", method_name, A, y, opts, options)
+    if solver.m < 2:
         raise ValueError("A has one row; leaving one out needs at least two")
-    return _accuracy(method, Folds(np.arange(method.m)), param1, param2)
+    return _accuracy(solver, Folds(np.arange(solver.m)), param1, param2)
 
 
-def _accuracy(method: Method, folds: Sequence[Split], param1: Any, param2: Any) -> Array:
-    job = partial(_fold, method, _columns(method, param1, param2))
+def _accuracy(
+    solver: NamedSolver, folds: Sequence[Split], param1: ArrayLike, param2: ArrayLike | None
+) -> Array:
+    job = partial(_fold, solver, _columns(solver, param1, param2))
     results: list[Array] = []
-    method.workers().run(job, folds, len(folds), results.append)
-    if method.recipe.logistic:
-        return np.sum(results, axis=0) / method.y.size
-    return np.hypot.reduce(results, axis=0) / method.y.size**0.5
+    solver.workers().run(job, folds, len(folds), results.append)
+    if solver.recipe.logistic:
+        return np.sum(results, axis=0) / solver.y.size
+    return np.hypot.reduce(results, axis=0) / solver.y.size**0.5
 
 
-def _columns(method: Method, param1: Any, param2: Any) -> list[tuple[Array, dict[str, float]]]:
+def _columns(
+    solver: NamedSolver, param1: ArrayLike, param2: ArrayLike | None
+) -> list[tuple[Array, dict[str, float]]]:
     """For each column of the result, the levels and the options that change."""
-    recipe = method.recipe
+    recipe = solver.recipe
     if param2 is None or not (seconds := arguments.vector(param2, "param2").tolist()):
         if recipe.takes_pair:
             raise ValueError(f"param2 is empty; for {recipe.name} it holds the values of lambda2")
-        return [(method.levels(param1, "param1"), {})]
+        return [(solver.levels(param1, "param1"), {})]
     if min(seconds) < 0:
         raise ValueError(f"param2 holds {min(seconds):g}; each value must be at least 0")
     if recipe.takes_pair:
         firsts = arguments.vector(param1, "param1")
         grids = (np.column_stack([firsts, np.full(len(firsts), second)]) for second in seconds)
-        return [(method.levels(grid, "(param1, param2)"), {}) for grid in grids]
+        return [(solver.levels(grid, "(param1, param2)"), {}) for grid in grids]
     name = recipe.second_field
     if name not in recipe.fields:
         raise ValueError(f"param2 gives rsL2, which {recipe.name} does not read; leave it empty")
-    return [(method.levels(param1, "param1"), {name: second}) for second in seconds]
+    return [(solver.levels(param1, "param1"), {name: second}) for second in seconds]
 
 
-def _fold(method: Method, columns: list[tuple[Array, dict[str, float]]], split: Split) -> Array:
+def _fold(
+    solver: NamedSolver, columns: list[tuple[Array, dict[str, float]]], split: Split
+) -> Array:
     """The count of right labels, or the norm of the errors, for each pair of parameters."""
     train, test = split
-    trained, y = method.on(train), method.y[test, :, None]
+    trained, y = solver.subproblem(train), solver.y[test, :, None]
     results = np.empty((len(columns[0][0]), len(columns)))
     for j, (levels, changes) in enumerate(columns):
         changed = trained._replace(inputs=trained.inputs.under(**changes))
-        order = method.sparsest_first(levels)
-        X, C, _ = solve(method.recipe, changed, levels[order], warm=False)
-        predictions = method.predictions(trained, test, X, C)
-        if method.recipe.logistic:
+        order = solver.sparsest_first(levels)
+        X, C, _ = solve(solver.recipe, changed, levels[order], warm=False)
+        predictions = solver.predictions(trained, test, X, C)
+        if solver.recipe.logistic:
             results[order, j] = ((predictions >= 0) == (y > 0)).sum(axis=(0, 1))
         else:
             results[order, j] = np.hypot.reduce((predictions - y).reshape(y.size, -1), initial=0)
@@ -204,14 +210,14 @@ def pathwise(
         C: p intercepts, or p x k; 0 for least squares. In Python it is an attribute of the result,
             which unpacks into the first two.
     """
-    method = Method("pathwise", method_name, A, y, opts, options, extras=())
-    levels = method.levels(z, "z")
-    order = method.sparsest_first(levels)
+    solver = NamedSolver("pathwise", method_name, A, y, opts, options, extras=())
+    levels = solver.levels(z, "z")
+    order = solver.sparsest_first(levels)
     back = np.argsort(order)
     X, C, objective = (
-        part[..., back] for part in solve(method.recipe, method.on(None), levels[order])
+        part[..., back] for part in solve(solver.recipe, solver.subproblem(None), levels[order])
     )
-    is_single = method.recipe.layout is Layout.SINGLE
+    is_single = solver.recipe.layout is Layout.SINGLE
     result = Pathwise(X[:, 0] if is_single else X, objective)
     result.C = C[0] if is_single else C.T
     return result
