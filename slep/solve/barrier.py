@@ -14,7 +14,7 @@ from slep._core.threads import one_blas_thread
 from slep._core.types import Array, Indices
 from slep.penalties import Penalty
 from slep.penalties.terms import Norms, Terms
-from slep.solve.columns import DEPENDENT, Columns
+from slep.solve.columns import DEPENDENT, Columns, pivoted_qr
 from slep.solve.long_products import LongProducts
 from slep.solve.newton_system import LossRoot, NewtonSystem
 
@@ -70,7 +70,10 @@ class LastResort:
 
 
 class _Barrier:
-    """F(Â·x) + ½·ridge·‖x‖² + the smoothed lam·Ω(x) - μ·Σ log x, the last only if `nonnegative`."""
+    """F(Â·x) + ½·ridge·‖x‖² + the smoothed lam·Ω(x) - μ·Σ log x, the last only if `nonnegative`.
+
+    F is smoothed too, if its curvature jumps.
+    """
 
     def __init__(self, owner: LastResort, features: Indices, terms: Terms, lam: float) -> None:
         self.loss, self.terms, self.lam = owner.columns.loss, terms, lam
@@ -80,11 +83,22 @@ class _Barrier:
         self.sizes = np.column_stack([task.sizes for task in self.tasks]).ravel()
         self.given_sizes = np.column_stack([task.given_sizes for task in self.tasks]).ravel()
         self.loss_root: LossRoot | None = None
+        if self.loss.barrier_terms():
+            self._settle_rank()
+
+    def _settle_rank(self) -> None:
+        """A smoothed curvature spans many decades, so columns with large means would look dependent.
+
+        Those that are independent under the plain weights are judged by their centred sizes.
+        """
+        root = LossRoot(self.tasks, self.loss.sample_weights, self.loss.has_intercept, 0)
+        independent = pivoted_qr(root.rows, self.given_sizes)[2]
+        self.given_sizes[independent] = self.sizes[independent]
 
     def solve(self, x: Array, gap: float, share: float) -> Found:
         """From a point with this gap, until the gap is this share of the objective."""
-        count = 2 * self.terms.count + self.nonnegative * len(x)
-        self.share, self.steps = share / max(count, 1), 0
+        count = 2 * self.terms.count + self.nonnegative * len(x) + self.loss.barrier_terms()
+        self.share, self.steps, self.mu = share / max(count, 1), 0, 0.0
         self.x, self.prediction = x.copy(), self._predict(x)
         self._expand()
         # Often the point is as good as it gets, and only its proof was lacking.
@@ -119,9 +133,16 @@ class _Barrier:
             return self._search(step)
         # Follow the tangent of the minimisers, on which the vanishing terms fall as μ does.
         fall = self.mu - max(self.mu / FALL, least)
+        if self.loss.barrier_terms():
+            self.drift = self.drift + self._loss_drift()
         self.mu -= fall
         self._search(system.step(gradient - fall * self.drift).x)
         return True
+
+    def _loss_drift(self) -> Array:
+        """The derivative in μ of the smoothed loss's gradient, by a difference."""
+        nearby = self.loss.expand(self.prediction, 0.999 * self.mu)[1].copy()
+        return self._correlate(self._expand() - nearby) / (0.001 * self.mu)
 
     def _predict(self, x: Array) -> Array:
         parts = zip(self.products, x.reshape(-1, len(self.tasks)).T, strict=True)
@@ -132,7 +153,7 @@ class _Barrier:
         return np.column_stack([own.correlate(dual[task.entries]) for own, task in parts]).ravel()
 
     def _expand(self) -> Array:
-        self.loss_value, slope, self.curvature = self.loss.expand(self.prediction)
+        self.loss_value, slope, self.curvature = self.loss.expand(self.prediction, self.mu)
         return slope
 
     def _gradient(self) -> Array:
@@ -164,7 +185,7 @@ class _Barrier:
             high = min(high, (REACH + np.abs(self.prediction).max()) / np.abs(change).max())
 
         def slope(share: float) -> float:
-            loss = self.loss.expand(self.prediction + share * change)[1] @ change
+            loss = self.loss.expand(self.prediction + share * change, self.mu)[1] @ change
             return float(loss + self._penalty_gradient(self.x + share * step) @ step)
 
         enough, low, share = -0.2 * slope(0), 0.0, high

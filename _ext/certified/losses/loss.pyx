@@ -69,9 +69,16 @@ cdef class Loss(Workspace):
         """A share of the dual point at which to try F*. Any is safe; a good one keeps F* finite."""
         return 1
 
-    def expand(self, cnp.ndarray prediction not None):
-        """Evaluate it. Returns the value, and views of the slope and the curvature."""
+    def expand(self, cnp.ndarray prediction not None, double mu):
+        """Evaluate it. Returns the value, and views of the slope and the curvature.
+
+        A loss with `barrier_terms` gives the derivatives of its smoothing at the weight mu.
+        """
         return self.evaluate(<double*> cnp.PyArray_DATA(prediction)), *self.arrays
+
+    def barrier_terms(self):
+        """How many terms the last resort must smooth. Each adds about mu to the gap."""
+        return 0
 
     cdef bint is_unbounded(self, const double* prediction) noexcept nogil:
         """Whether greater multiples of the last prediction take F to 0, but none attains it.
