@@ -96,6 +96,8 @@ class Case:
             prediction = a @ x[:, task] + c[task]
             if logistic:
                 loss += w @ cp.logistic(cp.multiply(-y, prediction))
+            elif delta := getattr(self.options.get("loss"), "delta", None):
+                loss += w @ cp.huber(prediction - y, delta) / 2
             else:
                 loss += w @ cp.square(prediction - y) / 2
         if logistic:

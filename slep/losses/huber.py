@@ -1,0 +1,90 @@
+"""Huber's loss."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+import numpy as np
+
+from slep._core.types import Array, Indices
+from slep._ext.certified.losses import huber
+from slep._ext.core.arguments import positive
+from slep.losses.base import Kernel, Loss
+from slep.losses.measures import Measure
+from slep.losses.residual import ResidualLoss
+
+# A target is a gross outlier if it is so many times as far from the median as the usual one.
+GROSS = 10
+# Below this share of the loss, its rounding can no longer tell a good step from a bad one.
+LEAST_SHARE = 1e-14
+
+
+@dataclass(frozen=True)
+class Huber(ResidualLoss):
+    """Σ w_i·huber(p_i - y_i): least squares in which an outlier has a bounded pull (Huber, 1964).
+
+    huber(r) is ½r² for |r| ≤ delta, and delta·(|r| - delta/2) beyond.
+
+    Args:
+        delta: Above 0, in the units of y. The usual choice is 1.345 standard deviations of the
+            noise, so the default suits noise of about 1.
+    """
+
+    delta: float = field(
+        default=1.345,
+        metadata={"help": "the size of residual, in the response's units, where outliers begin"},
+    )
+
+    name = "huber"
+    summary = "robust regression, for a quantity with outliers"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "delta", positive(self.delta, "delta"))
+
+    def kernel(self, targets: Array, weights: Array, starts: Indices, intercept: bool) -> Kernel:
+        return huber.Huber(targets, weights, starts, intercept, self.delta)
+
+    def deviance(self, targets: Array, predictors: Array) -> Array:
+        sizes = np.abs(predictors - targets)
+        inner = np.minimum(sizes, self.delta)
+        return inner * (2 * sizes - inner)
+
+    def derivatives(self, targets: Array, predictors: Array) -> tuple[Array, Array]:
+        """Each residual has the same chance to lie within delta."""
+        return np.clip(predictors - targets, -self.delta, self.delta), np.ones(predictors.shape)
+
+    @property
+    def scores(self) -> Mapping[str, Measure]:
+        return {"huber": Measure(self._mean, False), **super().scores}
+
+    def _mean(self, targets: Array, predictions: Array, weights: Array) -> Array:
+        return self.deviance(targets, predictions) @ weights / 2
+
+    def origins(self, targets: Array, weights: Array, starts: Indices) -> Array:
+        """The medians. Subtracting an outlier would round the other targets away."""
+        tasks = (slice(*ends) for ends in pairwise(starts))
+        return np.array([_middle(targets[task][weights[task] > 0]) for task in tasks])
+
+    def in_units_of(self, unit: float) -> Loss:
+        return self if unit == 1 else replace(self, delta=min(self.delta / unit, 1e300))
+
+    def telling_share(self, targets: Array, weights: Array, starts: Indices) -> float:
+        """Gross outliers add a constant to the loss, which would swamp the tolerance."""
+        sizes, weights = np.abs(targets[weights > 0]), weights[weights > 0]
+        usual = max(_middle(sizes), self.delta)
+        if sizes.max() <= GROSS * usual:
+            return 1.0
+        capped = np.minimum(sizes, GROSS * usual)
+        part, whole = (float(self._mean(each, np.zeros(1), weights)) for each in (capped, sizes))
+        if part < LEAST_SHARE * whole:
+            raise ValueError(
+                f"y holds a value {sizes.max() / usual:.0e} times as far out as the usual one, so "
+                "rounding would hide the other samples; leave it out, or cap it with np.clip, "
+                "since it does not matter how far off an outlier is"
+            )
+        return part / whole if whole else 1.0
+
+
+def _middle(values: Array) -> float:
+    """A median that is one of the values."""
+    return float(np.partition(values, len(values) // 2)[len(values) // 2])
