@@ -27,8 +27,8 @@ class Penalty(ABC):
 
     A penalty is an immutable value, which threads may share and processes may pickle. To add one,
     subclass this as a ``@dataclass(frozen=True, eq=False)``, check its fields in
-    ``__post_init__`` (store them with ``_set``), and write ``kernel``. It then works with both
-    losses, every kind of A and every selection routine.
+    ``__post_init__`` (store them with ``_set``), and write ``kernel``. It then works with every
+    loss, every kind of A and every selection routine.
 
     The kernel is a compiled ``slep._ext.penalties.penalty.Penalty``. It needs ``value`` and
     ``prox``; with ``screen`` it gets working sets, which is most of the speed. The
