@@ -60,7 +60,7 @@ def test_no_module_imports_a_private_name_of_another():
 
 
 def test_jobs_have_no_terminal_and_know_no_flag():
-    sources = [path.read_text("utf-8") for path in ROOT.glob("slep/jobs/*.py")]
+    sources = [path.read_text("utf-8") for path in ROOT.glob("slep/jobs/**/*.py")]
     assert sources
     terminal = r"\b(?:print\(|argparse|tqdm|sys\.(?:exit|std))|--[a-z]"
     assert re.findall(terminal, "\n".join(sources)) == []

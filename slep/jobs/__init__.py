@@ -4,16 +4,10 @@ A front end, such as the command line, makes a job from the job's own `settings(
 shows the result. Nothing here prints or knows a flag. NumPy loads only when it is needed.
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from slep.jobs.monitor import Cancelled, Progress
-from slep.jobs.requests import (
-    AssociationJob,
-    CrossValidationJob,
-    DemoJob,
-    InfoJob,
-    PathJob,
-    SolverJob,
-    StabilityJob,
-)
 from slep.jobs.result import Result
 from slep.jobs.running import run
 from slep.jobs.settings import Job, Kind, Section, Setting
@@ -38,3 +32,29 @@ __all__ = [
     "run",
     "worded",
 ]
+
+# Making all the dataclasses takes 15 ms, so each module loads when one of its jobs is used.
+_MODULES = {
+    "AssociationJob": "association",
+    "CrossValidationJob": "fitting",
+    "DemoJob": "simple",
+    "InfoJob": "simple",
+    "PathJob": "fitting",
+    "SolverJob": "solver",
+    "StabilityJob": "fitting",
+}
+
+if TYPE_CHECKING:
+    from slep.jobs.requests.association import AssociationJob
+    from slep.jobs.requests.fitting import CrossValidationJob, PathJob, StabilityJob
+    from slep.jobs.requests.simple import DemoJob, InfoJob
+    from slep.jobs.requests.solver import SolverJob
+else:
+
+    def __getattr__(name: str) -> type[Job]:
+        if name not in _MODULES:
+            raise AttributeError(f"module 'slep.jobs' has no attribute {name!r}")
+        return getattr(import_module(f"slep.jobs.requests.{_MODULES[name]}"), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -16,7 +16,8 @@ from slep.files.matlab import UNREADABLE
 from slep.files.messages import listed
 from slep.jobs import inputs, responses, values
 from slep.jobs.monitor import Monitor
-from slep.jobs.requests import SolverJob, Source
+from slep.jobs.requests.base import Source
+from slep.jobs.requests.solver import SolverJob
 from slep.jobs.result import Facts
 from slep.jobs.wording import phrase
 from slep.toolbox.description import toolbox_function

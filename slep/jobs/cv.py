@@ -2,7 +2,7 @@
 
 from slep.jobs.fitting import Fitting, at, convergence, resampling
 from slep.jobs.monitor import Monitor
-from slep.jobs.requests import CrossValidationJob
+from slep.jobs.requests.fitting import CrossValidationJob
 from slep.jobs.result import Facts, Result
 from slep.jobs.tables import coefficient_columns, drawing
 from slep.selection import cross_validate

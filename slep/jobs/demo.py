@@ -6,7 +6,7 @@ import numpy as np
 
 from slep.datasets import breast_cancer
 from slep.jobs.monitor import Monitor
-from slep.jobs.requests import DemoJob
+from slep.jobs.requests.simple import DemoJob
 from slep.jobs.result import Facts, Result
 from slep.jobs.tables import coefficient_columns, drawing, largest_first
 from slep.toolbox.solvers.l1 import LogisticR

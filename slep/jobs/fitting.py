@@ -15,7 +15,7 @@ from slep.jobs import inputs, responses, tables
 from slep.jobs.choices import PENALTIES, Groups
 from slep.jobs.groups import read_groups, variable_of
 from slep.jobs.monitor import Monitor
-from slep.jobs.requests import FittingJob, ResamplingJob
+from slep.jobs.requests.fitting import FittingJob, ResamplingJob
 from slep.jobs.result import Columns, Drawing, Facts
 from slep.jobs.wording import count, phrase
 from slep.losses import BY_NAME, Loss

@@ -7,7 +7,7 @@ import numpy as np
 
 from slep.files import Data, Table, cells, read_table
 from slep.files.messages import listed
-from slep.jobs.requests import FittingJob
+from slep.jobs.requests.fitting import FittingJob
 from slep.jobs.wording import phrase
 from slep.penalties.index_sets import IndexSets
 

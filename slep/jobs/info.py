@@ -9,7 +9,7 @@ import numpy as np
 from slep.files import Data, Table, formats
 from slep.files.messages import Advice, listed
 from slep.jobs.monitor import Monitor
-from slep.jobs.requests import InfoJob
+from slep.jobs.requests.simple import InfoJob
 from slep.jobs.result import Result
 from slep.jobs.wording import count
 

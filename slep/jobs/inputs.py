@@ -11,7 +11,8 @@ from slep._core.types import Indices, LabelArray, MatrixLike
 from slep.files import Data, Table, from_tables, load, load_response
 from slep.files.messages import listed
 from slep.jobs.monitor import Monitor
-from slep.jobs.requests import DataJob, Names, Source
+from slep.jobs.requests.base import Names, Source
+from slep.jobs.requests.data import DataJob
 from slep.jobs.result import Facts
 from slep.jobs.wording import count, phrase
 from slep.solve.samples import is_task_list

@@ -6,7 +6,7 @@ import numpy as np
 
 from slep.jobs.fitting import Fitting, at, convergence
 from slep.jobs.monitor import Monitor
-from slep.jobs.requests import PathJob
+from slep.jobs.requests.fitting import PathJob
 from slep.jobs.result import Columns, Facts, Result
 from slep.jobs.tables import joined
 from slep.solve import Path, path

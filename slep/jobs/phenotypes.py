@@ -14,7 +14,7 @@ from slep.files.formats import format_of
 from slep.files.from_tables import find_columns
 from slep.files.messages import listed, refusal
 from slep.jobs.inputs import as_list
-from slep.jobs.requests import AssociationJob
+from slep.jobs.requests.association import AssociationJob
 from slep.jobs.wording import count
 
 # A covariate of words with more levels than this is more likely an ID.

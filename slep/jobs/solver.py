@@ -11,7 +11,7 @@ from slep.files.messages import listed
 from slep.jobs import inputs, saving, tables
 from slep.jobs.call import Call
 from slep.jobs.monitor import Monitor
-from slep.jobs.requests import SolverJob
+from slep.jobs.requests.solver import SolverJob
 from slep.jobs.result import Column, Columns, Drawing, Facts, Result
 from slep.jobs.settings import Kind
 from slep.jobs.tables import drawing

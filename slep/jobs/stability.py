@@ -5,7 +5,7 @@ import numpy as np
 from slep._core.limits import resample_count
 from slep.jobs.fitting import Fitting, resampling, within_limit
 from slep.jobs.monitor import Monitor
-from slep.jobs.requests import StabilityJob
+from slep.jobs.requests.fitting import StabilityJob
 from slep.jobs.result import Facts, Result
 from slep.jobs.tables import drawing, name_variables
 from slep.jobs.wording import count

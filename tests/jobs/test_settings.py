@@ -30,7 +30,7 @@ from slep.jobs.choices import PENALTIES
 def test_a_job_is_a_value_that_its_settings_describe_whole(job):
     assert type(job).from_values(job.values()) == job
     assert pickle.loads(pickle.dumps(job)) == job
-    assert eval(repr(job), vars(jobs)) == job
+    assert eval(repr(job), {type(job).__name__: type(job)}) == job
     assert set(job.values()) <= {setting.name for setting in job.settings()}
     for setting in job.settings():
         assert setting.help

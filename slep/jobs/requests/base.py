@@ -1,0 +1,73 @@
+"""What the jobs share in declaring their fields."""
+
+import os
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+
+from slep.jobs.settings import Job, Kind, Section, Setting
+
+if TYPE_CHECKING:
+    from slep.files import Data, Table
+
+File: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = "File | Table | Data"
+Names: TypeAlias = str | int | Sequence[str | int]
+
+MAIN, DATA, COLUMNS, TABLES = Section.MAIN, Section.DATA, Section.COLUMNS, Section.TABLES
+SOLVER, MODEL, LAMBDAS = Section.SOLVER, Section.MODEL, Section.LAMBDAS
+RESAMPLING, OUTPUTS = Section.RESAMPLING, Section.OUTPUTS
+
+
+def of_files(*names: str) -> Callable[[], tuple[type, ...]]:
+    return lambda: tuple(getattr(import_module("slep.files"), name) for name in names)
+
+
+SOURCE = Setting(
+    MAIN,
+    Kind.INPUT,
+    "DATA",
+    "a file: .mat, .npy, .npz, .csv, .tsv, .xlsx or LIBSVM",
+    loaded=of_files("Table", "Data"),
+)
+_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
+
+
+def names(section: Section, text: str) -> Setting:
+    return Setting(section, Kind.NAME, "NAME", text, many=True)
+
+
+def switch(section: Section, text: str) -> Setting:
+    return Setting(section, Kind.SWITCH, text=text)
+
+
+def _separator(text: str) -> str:
+    return _SEPARATORS.get(text, text)
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class ReadingJob(Job):
+    """A job that may read a table."""
+
+    header: Annotated[
+        int | None, Setting(TABLES, Kind.INTEGER, "ROW", "the row of the names, or 0 for none")
+    ] = None
+    separator: Annotated[
+        str | None, Setting(TABLES, Kind.TEXT, "CHAR", "a character, tab or space", read=_separator)
+    ] = None
+    decimal: Annotated[
+        str | None,
+        Setting(TABLES, Kind.TEXT, "MARK", "the decimal mark: . or ,", choices=(".", ",")),
+    ] = None
+    encoding: Annotated[
+        str | None, Setting(TABLES, Kind.TEXT, "CODE", "such as cp1252 or utf-16 (default: UTF-8)")
+    ] = None
+    sheet: Annotated[str | None, Setting(TABLES, Kind.TEXT, "NAME", "the sheet of a workbook")] = (
+        None
+    )
+
+    @property
+    def layout(self) -> dict[str, Any]:
+        """The keywords of slep.files.read_table."""
+        return {entry.name: getattr(self, entry.name) for entry in fields(ReadingJob)}

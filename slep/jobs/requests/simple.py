@@ -1,0 +1,40 @@
+"""The jobs that fit no model of the user's."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated
+
+from slep.jobs.monitor import Monitor
+from slep.jobs.requests.base import (
+    MAIN,
+    SOURCE,
+    ReadingJob,
+    Source,
+)
+from slep.jobs.result import Result
+from slep.jobs.settings import Job, Kind, Setting
+
+
+@dataclass(frozen=True, repr=False)
+class InfoJob(ReadingJob):
+    """List what a data file holds. `value` is its Table, or its variables by name."""
+
+    data: Annotated[Source, SOURCE]
+    _: KW_ONLY
+    top: Annotated[int, Setting(MAIN, Kind.NATURAL, "N", "lines to print (default: {default})")] = (
+        100
+    )
+
+    def work(self, monitor: Monitor) -> Result:
+        from slep.jobs.info import work
+
+        return work(self, monitor)
+
+
+@dataclass(frozen=True, repr=False)
+class DemoJob(Job):
+    """Fit LogisticR to the breast cancer data that ships with slep. `value` is what it returns."""
+
+    def work(self, monitor: Monitor) -> Result:
+        from slep.jobs.demo import work
+
+        return work(self, monitor)
