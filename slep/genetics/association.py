@@ -1,6 +1,7 @@
 """From PLINK files and a table of traits to ranked markers."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
