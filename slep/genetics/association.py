@@ -16,6 +16,7 @@ from slep.genetics.genotypes import Genotypes
 from slep.genetics.graphs import GraphGuided
 from slep.genetics.linkage import ld_tree
 from slep.genetics.markers import Texts
+from slep.genetics.missing_codes import Zero, decoded_traits, without_code
 from slep.genetics.mixed import MixedPath, mixed_path
 from slep.genetics.null_model import NullFit
 from slep.genetics.plink import Fileset
@@ -91,6 +92,8 @@ def associate(
     min_maf: float = 0.01,
     max_missing: float = 0.1,
     covariates: ArrayLike | None = None,
+    missing: float | None = None,
+    zero: Zero = None,
     standardize: bool | None = None,
     shared_delta: bool = False,
     reml: bool = True,
@@ -113,6 +116,10 @@ def associate(
             The limits are a ratio of 1e-6 and ten million markers.
         min_maf, max_missing: As in Genotypes.filter.
         covariates: Samples x covariates, in the rows of values. They are never penalised.
+        missing: A number that marks a missing trait or covariate, or NaN if every number is a
+            value. It is needed if they hold -9, which is PLINK's code.
+        zero: What 0 means in a trait of 0, 1 and 2: PLINK's "missing" status, or a "count". It is
+            needed for such a trait, unless missing is NaN.
         standardize: Whether the penalty and the kinship see markers of variance 1. By default they
             do, except in two-graph, which ties the effects per allele.
         shared_delta, reml: For the mixed models, as in null_fit.
@@ -139,7 +146,9 @@ def associate(
     columns = features_of(values)
     if columns and sorted(heads := list(map(str, columns.names))) == sorted(names):
         Y = Y[:, [heads.index(name) for name in names]]
-    W = None if covariates is None else read_traits(covariates, "covariates")
+    Y, W = decoded_traits(Y, names, missing, zero), None
+    if covariates is not None:
+        W = without_code(read_traits(covariates, "covariates"), missing, "covariates")
     used = _usable(files, ids, rows, Y, W)
     Y, spreads = _standardised(Y[used], names)
     G = files.read(rows[used]).filter(min_maf, max_missing)

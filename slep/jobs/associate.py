@@ -29,6 +29,7 @@ def work(job: AssociationJob, monitor: Monitor) -> Result:
         min_maf=job.min_maf,
         max_missing=job.max_missing,
         covariates=covariates,
+        missing=np.nan,  # the table's codes have been read
         standardize=job.standardize,
         shared_delta=job.shared_delta,
         reml=job.reml,

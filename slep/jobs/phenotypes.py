@@ -13,6 +13,7 @@ from slep.files import Table, cells, read_table
 from slep.files.formats import format_of
 from slep.files.from_tables import find_columns
 from slep.files.messages import listed, refusal
+from slep.genetics.missing_codes import has_plinks_codes
 from slep.jobs.inputs import as_list
 from slep.jobs.requests.association import AssociationJob
 from slep.jobs.wording import count
@@ -141,7 +142,7 @@ def _traits(table: Table, columns: list[int], code: float, zero: str | None) -> 
     # The code answers the question too, if it is 0 or says that no number is missing.
     zero = zero or ("missing" if code == 0 else "count" if np.isnan(code) else None)
     for j, column in zip(columns, values.T, strict=True):
-        if not _has_plinks_codes(column):
+        if not has_plinks_codes(column):
             continue
         if zero == "missing" or _is_sex(table, j):
             column[column <= 0] = np.nan
@@ -157,16 +158,11 @@ def _traits(table: Table, columns: list[int], code: float, zero: str | None) -> 
     return values
 
 
-def _has_plinks_codes(column: Array) -> bool:
-    """1 and 2, and nothing else but the 0 or -9 that PLINK writes where it knows neither."""
-    return set(column[~np.isnan(column)].tolist()) - {0, -9} == {1, 2}
-
-
 def _covariate(table: Table, j: int, code: float) -> Array:
     """Words, such as M and F, give one column of 0 and 1 for each but the first."""
     if not table.is_text(j):
         values = _numbers(table, [j], code)
-        if _is_sex(table, j) and _has_plinks_codes(values[:, 0]):
+        if _is_sex(table, j) and has_plinks_codes(values[:, 0]):
             values[values <= 0] = np.nan
         _warn_of_missing(table, [j], np.isnan(values))
         return values

@@ -91,7 +91,7 @@ def test_a_zero_among_ones_and_twos_needs_an_answer(status, capsys):
     assert "row 2, column 2 (y) holds 0" in refusal(capsys, "t.txt")
     for flags in ("--zero", "missing"), ("--missing", "0"):
         assert effects("t.txt", *flags) == expected(np.where(status > 0, status, np.nan))
-    assert effects("t.txt", "--zero", "count") == expected(np.where(status < 0, np.nan, status))
+    assert effects("t.txt", "--zero", "count") == expected(status, missing=-9, zero="count")
 
 
 def test_other_zeros_are_values(status):
