@@ -14,5 +14,7 @@ cdef inline int poll_interrupt(double* due) except -1 nogil:
         if due[0] != 0:
             with gil:
                 PyErr_CheckSignals()
+                from slep._ext import on_poll
+                on_poll.get()()
         due[0] = now + 0.1
     return 0

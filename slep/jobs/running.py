@@ -76,7 +76,10 @@ def _in_background(job: Job, monitor: Monitor, warn: Callable[[str], object]) ->
     unwanted = threading.Event()
 
     def work() -> None:
+        from slep._ext import on_poll
+
         relay = Monitor(lambda step: messages.put(partial(monitor.report, *step)), unwanted)
+        on_poll.set(relay.stop_if_cancelled)
         try:
             with _hearing(lambda message: messages.put(partial(warn, message))):
                 messages.put(job.work(relay))

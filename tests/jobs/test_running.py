@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from slep import jobs
+from slep.datasets import breast_cancer
+from slep.files import Data
 from slep.jobs import Cancelled, CrossValidationJob, PathJob, SolverJob, StabilityJob
 from slep.selection.batches import Abandoned
 from slep.selection.workers import Watcher, Workers, stop_if_abandoned
@@ -100,6 +102,16 @@ def test_the_work_of_a_cancelled_job_ends(data, threads):
     job = StabilityJob(data, runs=10**6, min_ratio=0.01, jobs=threads)
     with pytest.raises(Cancelled):
         jobs.run(job, lambda step: step.done and cancel.set(), cancel=cancel)
+    join_jobs()
+
+
+def test_the_iterations_of_a_cancelled_solver_end():
+    cancel = threading.Event()
+    data = Data(*breast_cancer(), ["y"])
+    job = SolverJob("LogisticR", data, z=0.01, opt={"tFlag": 5, "maxIter": 1e8})
+    timer = threading.Timer(0.3, cancel.set)
+    with pytest.raises(Cancelled):
+        jobs.run(job, lambda step: step.task == "LogisticR" and timer.start(), cancel=cancel)
     join_jobs()
 
 
