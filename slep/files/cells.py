@@ -11,6 +11,7 @@ Cell: TypeAlias = str | float | date | time | timedelta
 
 _MISSING = frozenset({"", "na", "n/a", "#n/a", "nan", "null", "-", ".", "?"})
 _ERROR = re.compile(r"#\S+[!?]|##+|err:\d+")  # a spreadsheet's failed formula, such as #REF!
+_TYPOGRAPHIC = {ord("−"): "-"} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
 _TRUTH = {"true": 1.0, "false": 0.0}
 _OTHER = {".": ",", ",": "."}
 _PLAIN = {
@@ -38,9 +39,6 @@ def folded(cell: Cell) -> str:
         # Only digits and spaces of other widths are folded: 10² is not 102.
         text = unicodedata.normalize("NFC", text).translate(_TYPOGRAPHIC)
     return " ".join(text.casefold().split())
-
-
-_TYPOGRAPHIC = {ord("−"): "-"} | {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
 
 
 def is_missing(cell: Cell) -> bool:

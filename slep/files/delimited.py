@@ -1,7 +1,5 @@
 """CSV and its kin. The first rows give the layout, and pandas parses the rest."""
 
-from __future__ import annotations
-
 import csv
 import warnings
 from collections import Counter
@@ -48,7 +46,7 @@ def read_delimited(
     return Table(str(path), frame, layout, records, mark_is_given=bool(decimal))
 
 
-def _body(path: Path, encoding: str, separator: str, layout: Layout, width: int) -> DataFrame:
+def _body(path: Path, encoding: str, separator: str, layout: Layout, width: int) -> "DataFrame":
     """The rows below the header as a DataFrame, in which only empty cells are NaN."""
     pandas = require("pandas", "files")
     with path.open(encoding=encoding) as file, warnings.catch_warnings():

@@ -22,6 +22,7 @@ ROW_NAMES = r"(?i:row[ ._]?names?|index|level_\d|unnamed: 0(\.\d+)*|\.\.\.1)"
 _IDS = r"(?i:#?([fi]?id|ids|sample|subject|patient|participant|.*[ _.-]id))|.*[a-z]I[Dd]"
 ID_NAME = re.compile(f"{ROW_NAMES}|{_IDS}")
 AMBIGUITY = 'its mark may stand for decimals or for thousands, so set $decimal to "." or ","'
+_EITHER = "set $header to {} if it names the columns, and to 0 if it is data"
 
 
 class Layout(NamedTuple):
@@ -95,7 +96,7 @@ def _header(rows: dict[int, Row], head: list[Row], has_corner: bool, source: str
         if has_corner and head[top][0] == "":
             return top + 1
         if len(texts) > 2:
-            raise refusal(f"row {top + 1} of {source} counts 0, 1, 2 ...", _either(top))
+            raise refusal(f"row {top + 1} of {source} counts 0, 1, 2 ...", _EITHER.format(top + 1))
     sizes = {i: sum(bool(cells.text_of(cell)) for cell in row) for i, row in rows.items()}
     usual = median_high(list(sizes.values())[len(rows) // 2 :])
     lower = list(zip(*list(rows.values())[len(rows) // 2 :], strict=True))
@@ -112,7 +113,8 @@ def _header(rows: dict[int, Row], head: list[Row], has_corner: bool, source: str
             continue
         if not any(numeric):
             return i + 1
-        if _names_columns(row, numeric):
+        names_numbers = any(map(cells.is_word, compress(row, numeric)))
+        if names_numbers or cells.folded(row[0]) in ("id", "sample"):
             words[i] = sum(compress(worth, map(cells.is_word, row)))
         elif sizes[i] >= usual:
             break
@@ -124,15 +126,5 @@ def _header(rows: dict[int, Row], head: list[Row], has_corner: bool, source: str
     best = max(words, key=lambda i: (words[i], len(head[i])))
     if 2 * sum(map(cells.is_number, rows[best])) >= sizes[best]:
         fault = f"row {best + 1} of {source} is read as the header although it holds numbers"
-        warn_caller(Advice(fault, _either(best)))
+        warn_caller(Advice(fault, _EITHER.format(best + 1)))
     return best + 1
-
-
-def _names_columns(row: Row, numeric: list[bool]) -> bool:
-    return cells.folded(row[0]) in ("id", "sample") or any(
-        cells.is_word(cell) for cell, is_numeric in zip(row, numeric, strict=True) if is_numeric
-    )
-
-
-def _either(i: int) -> str:
-    return f"set $header to {i + 1} if it names the columns, and to 0 if it is data"

@@ -55,7 +55,8 @@ class Table:
         nameless = np.flatnonzero([not name for name in header])
         empty = nameless[frame.iloc[:, nameless].isna().all().to_numpy(bool)]
         self._places = np.delete(np.arange(len(header)), empty)
-        self._frame = _without_empty_rows(frame.iloc[:, self._places] if len(empty) else frame)
+        frame = frame.iloc[:, self._places] if len(empty) else frame
+        self._frame = frame.dropna(how="all") if frame.iloc[:, 0].hasnans else frame
         self.header = [header[j] for j in self._places]
         self._is_parsed = np.array([kind.kind in "fiub" for kind in self._frame.dtypes])
         self._unparsed = np.flatnonzero(~self._is_parsed).tolist()
@@ -92,7 +93,9 @@ class Table:
         if len(found) > 1:
             numbers = " and ".join(str(self.column_numbers[j]) for j in found[:2])
             raise refusal(f"{self.source} has {name!r} as columns {numbers}", "give one's number")
-        if found or (found := self._numbered(str(name))):
+        if not found and str(name).isdecimal():
+            found = np.flatnonzero(self.column_numbers == int(name)).tolist()
+        if found:
             return found[0]
         if not self.has_header:
             raise refusal(
@@ -101,9 +104,6 @@ class Table:
             )
         near = difflib.get_close_matches(str(name), self.names)
         raise refusal(f"{self.source} has no column {name!r}; it has {listed(near or self.names)}")
-
-    def _numbered(self, name: str) -> list[int]:
-        return np.flatnonzero(self.column_numbers == int(name)).tolist() if name.isdecimal() else []
 
     def is_text(self, j: int) -> bool:
         """Whether the column holds words and no number."""
@@ -220,10 +220,3 @@ class Table:
             is_sum = len(last) > 1 and last.all() and np.allclose(above.sum(axis=0), last, atol=0)
         if is_sum and len(above) > 2:
             warn_caller(f"{self.source}, row {self.rows[-1]} is the sum of the rows above it")
-
-
-def _without_empty_rows(frame: DataFrame) -> DataFrame:
-    suspects = np.flatnonzero(frame.iloc[:, 0].isna())
-    if not len(suspects):
-        return frame
-    return frame.drop(frame.index[suspects[frame.iloc[suspects].isna().all(axis=1)]])
