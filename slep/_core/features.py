@@ -19,7 +19,7 @@ from slep._core.labels import (
     places,
     quoted,
 )
-from slep._core.matrices import Compilable, canonical
+from slep._core.matrices import canonical, is_compilable
 from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import finite_array, real_array
 
@@ -145,7 +145,7 @@ def _at(A: MatrixLike, columns: Indices) -> MatrixLike:
 
 
 def _checked(A: MatrixLike, names: NDArray[Any], name: str) -> MatrixLike:
-    if isinstance(A, Compilable) or (type(A) is np.ndarray and A.dtype.kind in "biu"):
+    if is_compilable(A) or (type(A) is np.ndarray and A.dtype.kind in "biu"):
         return A
     if not scipy.sparse.issparse(A):
         return _numbers(A, names, name)

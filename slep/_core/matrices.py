@@ -1,6 +1,6 @@
 """Wrap what a user gives as A, without copying it where that can be avoided."""
 
-from typing import Protocol, runtime_checkable
+from typing import Protocol, TypeGuard
 
 import numpy as np
 import scipy.sparse
@@ -17,11 +17,15 @@ from slep._ext.designs.sparse import SparseColumns, SparseRows
 LONGEST_SIDE = 2**31 - 1
 
 
-@runtime_checkable
 class Compilable(Protocol):
     """A matrix with a storage of its own, such as packed genotypes."""
 
     def compiled_matrix(self) -> Matrix: ...
+
+
+def is_compilable(A: object) -> TypeGuard[Compilable]:
+    """isinstance would take 25 µs for a protocol, a tenth of a small fit."""
+    return hasattr(A, "compiled_matrix")
 
 
 def as_matrix(A: MatrixLike, name: str = "A", most_widened: int = 2**21) -> Matrix:
@@ -30,7 +34,7 @@ def as_matrix(A: MatrixLike, name: str = "A", most_widened: int = 2**21) -> Matr
     Singles and bytes are copied as doubles only up to `most_widened` entries.
     """
     if not isinstance(A, np.ndarray):
-        if isinstance(A, Compilable):
+        if is_compilable(A):
             return A.compiled_matrix()
         if scipy.sparse.issparse(A):
             return _sparse(A, name)

@@ -19,7 +19,7 @@ from slep._core.types import Array, Indices
 from slep.selection.draws import Sampler
 from slep.selection.fitter import PathFitter
 from slep.selection.pool import SamplePool
-from slep.selection.protocols import PredictsHeldOut
+from slep.selection.protocols import predicts_held_out
 from slep.selection.workers import Workers
 
 # The half-samples that are permuted.
@@ -80,9 +80,7 @@ def _ranks(labels: Indices) -> Indices:
 def _probe(fitter: PathFitter, groups: Indices | None, draw: tuple[Indices, int]) -> _Probe:
     rows, seed = draw
     null = replace(fitter, lambdas=_SHARES[:1]).fit(rows)
-    if isinstance(
-        null, PredictsHeldOut
-    ):  # on its training rows a random effect would fit the noise too
+    if predicts_held_out(null):  # on its training rows a random effect would fit the noise too
         rows = np.setdiff1d(np.arange(fitter.pool.m), rows)
     fitted = fitter.pool.predictions(null, rows)[0]
     fits = _permuted(fitter, rows, fitted, groups, np.random.default_rng(seed)).fit(rows)

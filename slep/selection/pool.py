@@ -13,7 +13,7 @@ from slep._core.types import Array, Indices, LabelArray, MatrixLike, PerSample
 from slep._ext.designs.narrow import KINDS
 from slep.losses import Loss
 from slep.selection.draws import codes, strata_of
-from slep.selection.protocols import PredictsHeldOut
+from slep.selection.protocols import predicts_held_out
 from slep.selection.rows import product, shareable
 from slep.solve import Path
 
@@ -94,7 +94,7 @@ class SamplePool:
 
     def predictions(self, fits: Path, rows: Indices) -> Array:
         """A[rows] @ coef + intercept, as fits x rows, or fits x rows x responses."""
-        if isinstance(fits, PredictsHeldOut):
+        if predicts_held_out(fits):
             return fits.held_out(self.rows_as_given(rows))
         coef, k = fits.sparse_coef, int(np.prod(fits.coef_shape[1:]))
         used = np.unique(coef.indices // k)

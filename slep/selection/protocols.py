@@ -1,7 +1,7 @@
 """What cross-validation and stability selection ask of the objects that a user brings."""
 
 from collections.abc import Callable, Iterable, Mapping
-from typing import Any, Literal, Protocol, TypeAlias, runtime_checkable
+from typing import Any, Literal, Protocol, TypeAlias, TypeGuard, runtime_checkable
 
 import numpy as np
 
@@ -26,12 +26,15 @@ class CountsSplits(Protocol):
     def get_n_splits(self, X: MatrixLike, y: LabelArray, groups: Indices | None, /) -> int: ...
 
 
-@runtime_checkable
 class PredictsHeldOut(Protocol):
     """A path whose predictions need more than A @ coef + intercept, as a mixed model's do."""
 
     def held_out(self, rows: PerSample, /) -> Array:
         """The predictions for these rows of the A that was given, with one row per fit."""
+
+
+def predicts_held_out(fits: Path) -> TypeGuard[PredictsHeldOut]:
+    return hasattr(fits, "held_out")
 
 
 class ScoreFunction(Protocol):

@@ -9,7 +9,7 @@ from scipy.sparse.linalg import LinearOperator, lsqr
 from slep._core.types import Array
 from slep._ext.designs.design import Design
 from slep.selection.fitter import PathFitter
-from slep.selection.protocols import PredictsHeldOut
+from slep.selection.protocols import predicts_held_out
 from slep.solve import Path
 from slep.solve.samples import laid_out
 from slep.solve.storage import packed_share
@@ -33,9 +33,9 @@ class Residuals:
         self.weights = samples.weights / samples.weights.sum()
         share = packed_share(pool.A, samples.matrix)
         self.design = Design(samples.matrix, samples.starts, samples.shared, share)
-        self.own = (
-            pool.predictions(fits, np.arange(pool.m)) if isinstance(fits, PredictsHeldOut) else None
-        )
+        self.own = None
+        if predicts_held_out(fits):
+            self.own = fits.held_out(pool.rows_as_given(np.arange(pool.m)))
 
     def _predictions(self, i: int) -> Array:
         if self.own is not None:

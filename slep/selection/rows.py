@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse
 from scipy.sparse.linalg import aslinearoperator
 
-from slep._core.matrices import Compilable, as_matrix, canonical
+from slep._core.matrices import as_matrix, canonical, is_compilable
 from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import real_array
 from slep._ext.core.small import gathered
@@ -30,7 +30,7 @@ def is_sparse(A: MatrixLike) -> bool:
 
 
 def is_operator(A: MatrixLike) -> bool:
-    return hasattr(A, "matvec") or isinstance(A, Compilable)
+    return hasattr(A, "matvec") or is_compilable(A)
 
 
 def take_rows(A: MatrixLike, rows: Indices) -> MatrixLike:

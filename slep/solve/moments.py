@@ -6,7 +6,7 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from slep._core.matrices import Compilable
+from slep._core.matrices import is_compilable
 from slep._core.types import Array, MatrixLike
 from slep._ext.certified.spreads import exact_variances
 from slep._ext.designs.design import Design
@@ -86,7 +86,7 @@ def _shifted(block: MatrixLike, means: Array) -> tuple[MatrixLike, Array]:
         copy.data -= means.repeat(sizes)
         return copy, means
     # Bytes and genotypes have few digits to lose, and would grow eightfold.
-    if isinstance(block, Compilable) or np.asarray(block).itemsize == 1:
+    if is_compilable(block) or np.asarray(block).itemsize == 1:
         return block, np.zeros(len(means))
     kind = np.float32 if np.asarray(block).dtype == np.float32 else np.float64
     means = means.astype(kind)
