@@ -93,7 +93,7 @@ class Loss(ABC):
         """A number per row that resamples keep in proportion, or None. For labels, its class."""
         return None
 
-    def predict(self, predictors: Array, classes: LabelArray | None) -> LabelArray:
+    def decode(self, predictors: Array, classes: LabelArray | None) -> LabelArray:
         """The predictions, in the form of y."""
         return self.inverse_link(predictors)
 

@@ -67,7 +67,7 @@ class Logistic(Loss):
     def strata(self, targets: Array) -> Indices | None:
         return class_numbers(targets)
 
-    def predict(self, predictors: Array, classes: LabelArray | None) -> LabelArray:
+    def decode(self, predictors: Array, classes: LabelArray | None) -> LabelArray:
         assert classes is not None
         return classes[likelier(predictors)]
 

@@ -103,8 +103,8 @@ class Fit(_Stored):
         """The predicted responses, or under the logistic loss the likelier labels."""
         scores = self.decision(A)
         if is_task_list(A):
-            return [self.loss.predict(s, self.classes) for s in scores]
-        return self.loss.predict(scores, self.classes)
+            return [self.loss.decode(s, self.classes) for s in scores]
+        return self.loss.decode(scores, self.classes)
 
 
 def _support(coef: Array) -> Indices:
