@@ -4,24 +4,27 @@ If RᵀR is the Gram matrix of [Â y], then ‖Â·x - y‖ = ‖R·[x; -1]‖ f
 much as n/15 passes over A, and after that A is not read again.
 """
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg.lapack import dpstrf
 
-from slep._core.types import Array
+from slep._core.types import Array, Indices
+from slep._ext import tuning
 from slep._ext.core.thread_pool import ThreadPool
 from slep._ext.core.tiled import cholesky, upper_gram
 
-# The entries of A that are taken at a time, or fewer if a copy of them would be large beside A.
-CHUNK = 2**21
-WIDEST_TILED = 1000
 # Columns that are this far from dependence need no pivoting, for which LAPACK would start threads.
 NO_PIVOTING = 1e-3
 
 
 def gram_matrix(
-    A: Any, y: Array, centre: Any, scale: Any, row_scale: Any, *, pool: ThreadPool | None = None
+    A: NDArray[np.generic],
+    y: Array,
+    centre: Array | None,
+    scale: Array | None,
+    row_scale: Array | None,
+    *,
+    pool: ThreadPool | None = None,
 ) -> Array:
     """The upper triangle, for Â = (A - centre)·scale·row_scale, where None leaves a step out.
 
@@ -30,10 +33,13 @@ def gram_matrix(
     """
     (m, n), k = A.shape, y.shape[1]
     is_plain = A.dtype == float and centre is None and scale is None and row_scale is None
-    height = max(CHUNK // n, 2048) if is_plain else max(min(CHUNK // n, m // 16), 256)
+    height = tuning.BLOCK_ENTRIES // n
+    # A block that is copied must also be small beside A.
+    height = max(height, 2048) if is_plain else max(min(height, m // 16), 256)
+    is_tiled = pool is not None and pool.threads > 1 and n <= tuning.TILED_GRAM_COLUMNS
     gram = np.zeros((n + k, n + k), order="F")
     for first in range(0, m, height):
-        rows: Any = slice(first, first + height)
+        rows: slice | Indices = slice(first, first + height)
         if row_scale is not None and not row_scale[rows].all():  # as in a fold
             rows = first + np.flatnonzero(row_scale[rows])
         block = A[rows].astype(float, copy=not is_plain and isinstance(rows, slice))
@@ -43,7 +49,7 @@ def gram_matrix(
             block *= scale
         if row_scale is not None:
             block *= row_scale[rows, None]
-        if pool is not None and pool.threads > 1 and n <= WIDEST_TILED and min(block.shape) > 1:
+        if pool and is_tiled and min(block.shape) > 1:
             gram[:n, :n] += upper_gram(
                 pool, block if A.flags.forc and block.flags.aligned else block.copy()
             )

@@ -6,6 +6,7 @@ import numpy as np
 import scipy.sparse
 
 from slep._core.types import MatrixLike
+from slep._ext import tuning
 from slep._ext.core.arguments import real_array
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.matrix import Matrix
@@ -28,7 +29,7 @@ def is_compilable(A: object) -> TypeGuard[Compilable]:
     return hasattr(A, "compiled_matrix")
 
 
-def as_matrix(A: MatrixLike, name: str = "A", most_widened: int = 2**21) -> Matrix:
+def as_matrix(A: MatrixLike, name: str = "A", most_widened: int = tuning.WIDENED_ENTRIES) -> Matrix:
     """A dense array, a SciPy sparse matrix or a LinearOperator. A `Design` checks its entries.
 
     Singles and bytes are copied as doubles only up to `most_widened` entries.

@@ -10,16 +10,15 @@ from importlib.util import find_spec
 from typing import Any
 
 from slep._core.extras import require
+from slep._ext import tuning
 
 # The limits that BLAS obeys, and that job schedulers and joblib's workers set.
 LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
-# No pass of fewer multiplications than this is long enough to share.
-SMALL = 2**16
 
 
 def thread_count(multiplications: int) -> int:
     """For a `ThreadPool` that makes passes of this size: one a core, within the limits on BLAS."""
-    if multiplications <= SMALL:
+    if multiplications <= tuning.UNSHARED_MULTIPLICATIONS:
         return 0
     if threading.current_thread() is not threading.main_thread():  # one of several already
         return 1

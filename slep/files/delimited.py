@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from slep._core.extras import require
+from slep._ext import tuning
 from slep.files.guards import check_fits
 from slep.files.layout import HEAD_ROWS, Layout, Row, find_layout
 from slep.files.messages import refusal
@@ -20,8 +21,6 @@ if TYPE_CHECKING:
 
 # Of a wide table fewer rows are looked at: those within so many characters, but at least eight.
 _HEAD_SIZE = 2**19
-# From so many columns on, parsing in blocks of rows costs more than it saves.
-_WIDE = 2000
 
 
 def read_delimited(
@@ -68,7 +67,7 @@ def _body(path: Path, encoding: str, separator: str, layout: Layout, width: int)
             skip_blank_lines=False,  # so that rows keep their numbers
             keep_default_na=False,
             na_values=[""],
-            low_memory=width < _WIDE,
+            low_memory=width < tuning.WIDE_TABLE_COLUMNS,
         )
 
 

@@ -8,6 +8,7 @@ import scipy.sparse
 
 from slep._core.samples import is_task_list
 from slep._core.types import Array, ArrayLike, MatrixLike
+from slep._ext import tuning
 from slep._ext.core.arguments import count, nonnegative
 from slep.genetics.columns import as_columns, read_traits, reciprocal, unit_columns
 from slep.genetics.genotypes import Genotypes
@@ -16,7 +17,6 @@ from slep.penalties import GraphFused
 POWERS = {"unit": 0, "absolute": 1, "squared": 2}
 # More edges than this come from a threshold that is too low, and would fill the memory.
 MOST_EDGES = 20_000_000
-WIDTH = 1024
 
 
 def trait_correlations(Y: Array) -> Array:
@@ -91,7 +91,8 @@ def _correlation_blocks(X: MatrixLike, reach: float) -> Iterator[tuple[int, int,
             yield 0, 0, trait_correlations(X)
             return
     X = as_columns(X, "X")
-    n, width = X.shape[1], WIDTH if reach > WIDTH else WIDTH // 4
+    n, widest = X.shape[1], tuning.CORRELATED_MARKERS
+    width = widest if reach > widest else widest // 4
     for first in range(0, n, width):
         left, end = np.arange(first, min(first + width, n)), int(min(first + width + reach, n))
         units = unit_columns(X, left)

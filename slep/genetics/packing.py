@@ -7,17 +7,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.types import Indices
+from slep._ext import tuning
 
 Codes: TypeAlias = NDArray[np.uint8]
 
 MISSING = 3
-# The entries that are unpacked at a time.
-BLOCK = 2**21
 
 
 def column_blocks(m: int, n: int) -> Iterator[Indices]:
     """The indices of n columns of m entries, a few at a time."""
-    width = max(1, BLOCK // max(m, 1))
+    width = max(1, tuning.BLOCK_ENTRIES // max(m, 1))
     return (np.arange(first, min(first + width, n)) for first in range(0, n, width))
 
 

@@ -10,13 +10,11 @@ import numpy as np
 import scipy.linalg
 
 from slep._core.types import Array, MatrixLike
+from slep._ext import tuning
 from slep._ext.designs.genotypes import Transformed
 from slep.genetics.cohorts import Cohort
 from slep.genetics.columns import blocks, project_out
 from slep.genetics.genotypes import Genotypes
-
-# Whitened genotypes are held as doubles up to this many entries, and else never formed.
-EXPLICIT = 2**25
 
 
 class Whitener:
@@ -89,7 +87,7 @@ def whitened_problem(
         f * part.spectrum.rotate(part.residuals()) for f, part in zip(factors, parts, strict=True)
     ]
     height = len(Ys[0]) if len(parts) == 1 else sum(Y.size for Y in Ys)
-    if isinstance(X, Genotypes) and height * X.shape[1] > EXPLICIT:
+    if isinstance(X, Genotypes) and height * X.shape[1] > tuning.WHITENED_ENTRIES:
         T = np.vstack([_matrix(p, f, len(X)) for p, f in zip(parts, factors, strict=True)])
         A = WhitenedGenotypes(T, X.rescaled(means, scales))
         return A, _stacked(parts, Ys), _stacked(parts, weights)

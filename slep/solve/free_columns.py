@@ -7,13 +7,9 @@ from numpy.typing import NDArray
 from scipy.linalg.lapack import dtrcon
 
 from slep._core.types import Array, Indices
+from slep._ext import tuning
 from slep._ext.designs.column_sums import column_sums
 from slep.solve.columns import Columns, pivoted_qr
-
-# Past so many columns that are mostly 0, such as fixed effects, they stay out of the factorisation.
-MANY, MOSTLY_ZERO = 32, 1 / 8
-# The multiplications that a factorisation may take when it is only a second attempt.
-AFFORDABLE = 1e10
 
 
 class Basis(NamedTuple):
@@ -48,7 +44,7 @@ class FreeColumns:
         """Factorise those too from now on, if that is affordable. They may be nearly dependent."""
         assert self.last is not None
         count, design = int(self.last[0].any(axis=1).sum()), self.columns.design
-        if design.length * count * min(count, design.matrix.m) > AFFORDABLE:
+        if design.length * count * min(count, design.matrix.m) > tuning.AFFORDABLE_MULTIPLICATIONS:
             return False
         self.uses_sparse_columns, self.last = False, None
         return True
@@ -78,8 +74,9 @@ class FreeColumns:
 
     def _are_sparse(self, features: Indices) -> NDArray[np.bool_]:
         design = self.columns.design
-        if self.uses_sparse_columns and len(features) > MANY:
-            is_sparse = column_sums(design, features).sum(axis=1) <= MOSTLY_ZERO * design.length
-            if np.count_nonzero(is_sparse) > MANY:
+        if self.uses_sparse_columns and len(features) > tuning.MANY_SPARSE_COLUMNS:
+            nonzeros = column_sums(design, features).sum(axis=1)
+            is_sparse = nonzeros <= tuning.SPARSE_COLUMN_SHARE * design.length
+            if np.count_nonzero(is_sparse) > tuning.MANY_SPARSE_COLUMNS:
                 return is_sparse
         return np.zeros(len(features), bool)

@@ -1,5 +1,6 @@
 """Choose the inner solvers that a problem's structure allows."""
 
+from slep._ext import tuning
 from slep._ext.certified.inner.active_set import ActiveSet
 from slep._ext.certified.inner.block_descent import BlockDescent
 from slep._ext.certified.inner.blocks import Blocks, OneBlock, RowBlocks, TreeBlocks
@@ -29,7 +30,8 @@ def inner_solvers_for(
         blocks = TreeBlocks(kernel, nonnegative)
     elif kernel.screens:
         blocks = OneBlock(state.penalty)
-    exact = RowDescent(state, RowBlocks(state.penalty)) if by_rows and kernel.k >= 8 else None
+    has_many = kernel.k >= tuning.ROW_DESCENT_RESPONSES
+    exact = RowDescent(state, RowBlocks(state.penalty)) if by_rows and has_many else None
     return exact, BlockDescent(state, blocks) if blocks else None, WholeSteps(state)
 
 
@@ -41,4 +43,8 @@ def is_narrow(state: Iterate, inner_solvers: tuple[InnerSolver | None, ...]) -> 
     design, first = state.design, inner_solvers[0]
     if not (isinstance(first, RowDescent) and first.alike):
         return False
-    return design.n <= min(5 * design.k, design.matrix.m // 4, first.most)
+    return design.n <= min(
+        tuning.NARROW_FEATURES_PER_RESPONSE * design.k,
+        design.matrix.m // tuning.NARROW_SAMPLES_PER_FEATURE,
+        first.most,
+    )

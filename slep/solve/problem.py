@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.gram_trigger import turning_points
 from slep._core.types import Array, ArrayLike, Indices, MatrixLike, PerSample
 from slep._core.warnings import warn_caller
 from slep._ext.certified.iterate import Iterate
@@ -25,7 +26,6 @@ from slep.solve.reduction import (
     Reduction,
     break_even,
     looks_dense,
-    turning_points,
 )
 from slep.solve.results import ConvergenceWarning, Fit, Nonzeros, Path
 from slep.solve.samples import laid_out

@@ -5,14 +5,15 @@ import math
 import numpy as np
 
 from slep._core.gram import gram_matrix, gram_root
+from slep._core.gram_trigger import GramTrigger
 from slep._core.types import Array
+from slep._ext import tuning
 from slep._ext.certified.losses.squares import Squares
 from slep._ext.certified.solver import Solutions, Solver
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.design import Design
 from slep.solve.columns import Columns, Normalisation
 from slep.solve.samples import Samples
-from slep.solve.storage import SMALL
 from slep.solve.units import Units
 
 # The rounding of a Gram matrix leaves no room for a smaller tolerance.
@@ -23,19 +24,12 @@ BLURRED, WELL_CONDITIONED = 1e-6, 1e4
 
 def break_even(samples: Samples, count: int, tol: float) -> float:
     """The support at which `count` fits cost as much as a reduction; Inf if there can be none."""
-    A, matrix, k = samples.A, samples.matrix, len(samples.starts) - 1
-    m, n = matrix.m, matrix.n
-    if m < 4 * (n + k) or m * n * k <= SMALL or not isinstance(A, np.ndarray) or tol < LEAST_TOL:
+    k = len(samples.starts) - 1
+    final = GramTrigger(samples.matrix, k).support_limit(count)
+    if final == math.inf or tol < LEAST_TOL or not isinstance(samples.A, np.ndarray):
         return math.inf
-    weights = samples.weights.reshape(k, m)
-    if not samples.loss.is_least_squares or (weights != weights[0]).any():
-        return math.inf
-    # As measured on paths whose support grows evenly. One fit costs a good part of a whole path.
-    final = n * n / ((300 + 4.5 * count) * (1 + k))
-    # Only a part of a row-major A can be kept as columns; past that, every product reads it all.
-    if not matrix.in_place and final < 4 * n:
-        return min(final, n * (0.15 + 0.25 / count))
-    return final
+    weights = samples.weights.reshape(k, -1)
+    return final if samples.loss.is_least_squares and (weights == weights[0]).all() else math.inf
 
 
 def looks_dense(solver: Solver, least: float, final: float, n: int) -> bool:
@@ -46,13 +40,8 @@ def looks_dense(solver: Solver, least: float, final: float, n: int) -> bool:
     """
     if final >= n or least >= solver.lambda_max:
         return False
-    return solver.count_above(math.sqrt(least * solver.lambda_max)) > min(final, 0.4 * n)
-
-
-def turning_points(final: float, count: int) -> Array:
-    """For each fit, the support past which a reduction repays itself on the rest."""
-    done = np.arange(count) / count
-    return final * np.maximum(done / (1 - done**2), 0.15)
+    count = solver.count_above(math.sqrt(least * solver.lambda_max))
+    return count > min(final, tuning.CORRELATED_SHARE * n)
 
 
 class Reduction:

@@ -7,10 +7,11 @@ import numpy as np
 from slep._core.features import TaskFeatures
 from slep._core.samples import Task, is_task_list, read_tasks
 from slep._core.types import Array, Indices, LabelArray, MatrixLike, PerSample
+from slep._ext import tuning
 from slep._ext.core.small import gathered
 from slep._ext.designs.matrix import Matrix
 from slep.losses import Loss
-from slep.solve.storage import GATHERED, SMALL, matrix_of, stacked
+from slep.solve.storage import matrix_of, stacked
 
 
 class Samples(NamedTuple):
@@ -76,7 +77,9 @@ def _chosen(task: Task) -> tuple[MatrixLike, LabelArray, Array]:
     weights = np.ones(m) if weights is None else weights
     if rows is not None:
         if type(A) is np.ndarray and 0 < len(rows) * n <= (
-            GATHERED if len(rows) < 0.6 * m else SMALL
+            tuning.GATHERED_ENTRIES
+            if len(rows) < tuning.GATHERED_ROW_SHARE * m
+            else tuning.COPIED_ENTRIES
         ):
             A, y, weights = gathered(A, rows), y[rows], weights[rows]
         else:

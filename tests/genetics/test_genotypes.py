@@ -8,12 +8,13 @@ import slep
 from benchmarks.genetics.recipes import linked_counts
 from benchmarks.harness import peak_memory
 from slep import genetics
-from slep.genetics import Genotypes, packing
+from slep._ext import tuning
+from slep.genetics import Genotypes
 
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(packing, "BLOCK", 1000)
+    monkeypatch.setattr(tuning, "BLOCK_ENTRIES", 1000)
 
 
 @pytest.mark.parametrize("m", [1, 2, 5, 8, 61])

@@ -6,7 +6,8 @@ from scipy.stats import multivariate_normal
 
 import slep
 from slep import genetics
-from slep.genetics import Genotypes, whitening
+from slep._ext import tuning
+from slep.genetics import Genotypes
 from slep.penalties import L1, Group
 
 PUBLISHED = {"shared_delta": True}
@@ -191,7 +192,7 @@ def test_new_samples_get_the_best_linear_prediction(given, standardize, imputed,
 def test_genotypes_whitened_implicitly_give_the_same_path(screening, counts, Y, monkeypatch):
     G, options = Genotypes(np.tile(counts, 4)), {"n_lambdas": 4, "min_ratio": 0.3, "tol": 1e-11}
     explicit = genetics.mixed_path(G, Y, Group(), standardize=True, **options)
-    monkeypatch.setattr(whitening, "EXPLICIT", 0)
+    monkeypatch.setattr(tuning, "WHITENED_ENTRIES", 0)
     implicit = genetics.mixed_path(G, Y, Group(), standardize=True, screening=screening, **options)
     np.testing.assert_allclose(implicit.objective, explicit.objective, rtol=1e-9)
     np.testing.assert_allclose(implicit[-1].predict(G), explicit[-1].predict(G), atol=1e-4)

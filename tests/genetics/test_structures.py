@@ -8,7 +8,8 @@ from scipy.cluster import hierarchy
 
 import slep
 from slep import genetics
-from slep.genetics import Genotypes, graphs, packing
+from slep._ext import tuning
+from slep.genetics import Genotypes
 
 
 def weighted_sets(penalty):
@@ -17,7 +18,7 @@ def weighted_sets(penalty):
 
 
 def test_a_run_ends_where_r_squared_falls_short_or_the_chromosome_ends(imputed, rng, monkeypatch):
-    monkeypatch.setattr(packing, "BLOCK", 500)
+    monkeypatch.setattr(tuning, "BLOCK_ENTRIES", 500)
     imputed[:, 20] = 0.1
     with np.errstate(invalid="ignore"):
         squares = np.nan_to_num(pd.DataFrame(imputed).corr().to_numpy().diagonal(1) ** 2)
@@ -57,7 +58,7 @@ def test_a_study_as_its_own_reference_gives_its_own_tree(counts):
 @pytest.mark.parametrize("form", [np.array, scipy.sparse.csr_array, Genotypes, pd.DataFrame])
 @pytest.mark.parametrize("window", [None, 3, 20])
 def test_edges_join_the_correlated_columns(form, window, counts, monkeypatch):
-    monkeypatch.setattr(graphs, "WIDTH", 16)
+    monkeypatch.setattr(tuning, "CORRELATED_MARKERS", 16)
     X = np.nan_to_num(counts)
     X[:, 4] = 1
     r = pd.DataFrame(X).corr().to_numpy()

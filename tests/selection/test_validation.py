@@ -15,9 +15,9 @@ from sklearn.model_selection import GroupKFold, KFold, LeaveOneOut, StratifiedKF
 
 import slep
 from benchmarks.harness import peak_memory
+from slep._ext import tuning
 from slep.penalties import L1, Fused, Group
 from slep.selection.scores import Score
-from slep.solve import samples
 
 M, N = 47, 12
 # These grids are short, so their end often scores best. test_grid_end.py expects that warning.
@@ -187,7 +187,7 @@ def adaptive(A, y):
 @pytest.mark.parametrize("copies_rows", [True, False])
 @pytest.mark.parametrize("penalty", [L1(), adaptive], ids=["fixed", "rebuilt"])
 def test_held_out_rows_cannot_alter_their_folds_model(A, y, penalty, copies_rows, monkeypatch):
-    monkeypatch.setattr(samples, "SMALL", samples.SMALL * copies_rows)
+    monkeypatch.setattr(tuning, "COPIED_ENTRIES", tuning.COPIED_ENTRIES * copies_rows)
     paths, labels = [], y > 0.5
 
     class Spy(Score):

@@ -7,6 +7,7 @@ import pytest
 import scipy.sparse
 
 import slep
+from slep._ext import tuning
 from slep.penalties import L1, Group
 from slep.solve import free_columns
 
@@ -137,7 +138,7 @@ def test_crossed_effects_give_the_same_gap_as_a_factorisation(loss, has_twin, rn
     y = X[:, 0] + 1.5 * rng.standard_normal(50)[codes] + rng.standard_normal(600)
     problem = y > 0 if loss == "logistic" else y, L1(np.arange(75) >= 70), 0.2, loss
     fit = slep.fit(scipy.sparse.csc_array(A), *problem, relative=True)
-    monkeypatch.setattr(free_columns, "MANY", 1000)
+    monkeypatch.setattr(tuning, "MANY_SPARSE_COLUMNS", 1000)
     wanted = slep.fit(A, *problem, relative=True)
     assert fit.lam == pytest.approx(wanted.lam, rel=1e-5)
     assert fit.objective == pytest.approx(wanted.objective, rel=1e-5)

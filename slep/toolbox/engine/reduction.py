@@ -1,10 +1,12 @@
 """A long least-squares run on a tall A goes on with the root of its Gram matrix."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from slep._core.gram import gram_matrix, gram_root
+from slep._core.gram_trigger import GramTrigger
 from slep._core.types import Array
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.design import Design
@@ -24,15 +26,13 @@ class Reduction:
 
     def __init__(self, design: Design, y: Array, normalisation: Sequence[Array | None]) -> None:
         self.design, self.y, self.normalisation = design, y, normalisation
-        m, n = design.matrix.m, design.n
-        self.budget = (n * (n / 14 + 3) + 1e6 / m) * 2 / (1 + design.k)
+        self.budget = GramTrigger(design.matrix, design.k).column_limit()
         self.floor = 1e-6 * inner(y, y)
         self._made: tuple[LiveSet, Squares] | None = None
 
     @staticmethod
     def suits(design: Design) -> bool:
-        """It takes two n x n arrays, which should stay under half of A."""
-        return design.matrix.array is not None and design.matrix.m >= 5 * (design.n + design.k)
+        return GramTrigger(design.matrix, design.k).column_limit() < math.inf
 
     def __call__(self, x: Array) -> tuple[LiveSet, Squares]:
         """The small problem. It is made from the residual at x, so its rounding is least there."""

@@ -8,6 +8,7 @@ import scipy.sparse.csgraph
 from scipy.linalg import lapack
 
 from slep._core.types import Array, Indices, MatrixLike, OptsLike
+from slep._ext import tuning
 from slep._ext.core.arguments import count, finite_array, nonnegative
 from slep._ext.toolbox.covariance.sweeps import Sweeps
 from slep.toolbox.engine.options import Options
@@ -15,8 +16,6 @@ from slep.toolbox.engine.options import Options
 __all__ = ["invCov", "sparseInverseCovariance"]
 
 _FIELDS = ("LassoMaxIter", "fGap", "xGap", "maxIter", "xtol")
-# With fewer variables, neither components nor rough lassos save any time.
-_LARGE = 64
 _XTOL = 1e-4
 _EPS = np.finfo(float).eps
 
@@ -108,7 +107,7 @@ def _slack(W: Array, limit: float, xtol: _Tolerance) -> float:
     Later sweeps damp that error as they damp their own. So the result moves by this share of the
     last sweep's change, which comes to 3e-9 an entry on average. Runs that are cut short get none.
     """
-    if len(W) < _LARGE or limit < 100:
+    if len(W) < tuning.MANY_VARIABLES or limit < 100:
         return 0
     unit = 1 if xtol.relative else float(W.diagonal().min())
     return 3e-9 / max(xtol.size / (W.size * unit), 3e-7)
@@ -187,7 +186,7 @@ def _solve(S: Array, lambda_: float, given: Options) -> InverseCovariance:
             "the diagonal of S + lambda*I leaves 1e-290 to 1e290; rescale S and lambda"
         )
     xtol = _tolerance(S, lam, given)
-    blocks = _components(S, lam) if len(S) >= _LARGE else None
+    blocks = _components(S, lam) if len(S) >= tuning.MANY_VARIABLES else None
     if blocks is None or (blocks and len(blocks[0]) == len(S)):
         return _solve_block(S, lam, limit, xtol)
     Theta, W = np.diag(1 / variances), np.diag(variances)

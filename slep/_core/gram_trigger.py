@@ -1,0 +1,51 @@
+"""When least squares on a tall A turns to the root of its Gram matrix.
+
+The rule is to turn once doing without costs as much as making the root. A toolbox run cannot know
+its length, so it counts the columns that it has read. A path can foresee its work from its support.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from slep._core.types import Array
+from slep._ext import tuning
+from slep._ext.designs.matrix import Matrix
+
+
+class GramTrigger(NamedTuple):
+    """For k responses that share a matrix. A limit of Inf means that the root never pays."""
+
+    matrix: Matrix
+    k: int
+
+    def column_limit(self) -> float:
+        """The columns that a run reads in the time that the root takes."""
+        if not self._suits(tuning.RUN_ROWS_PER_COLUMN):
+            return math.inf
+        m, n = self.matrix.m, self.matrix.n
+        passes = n / tuning.GRAM_COLUMNS_PER_PASS + tuning.GRAM_EXTRA_PASSES
+        return (n * passes + tuning.GRAM_OVERHEAD_ENTRIES / m) * 2 / (1 + self.k)
+
+    def support_limit(self, fits: int) -> float:
+        """The last support of a path that takes as long as the root does."""
+        m, n, k = self.matrix.m, self.matrix.n, self.k
+        if not self._suits(tuning.PATH_ROWS_PER_COLUMN) or m * n * k <= tuning.COPIED_ENTRIES:
+            return math.inf
+        per_feature = tuning.PATH_COST_PER_FEATURE + tuning.FIT_COST_PER_FEATURE * fits
+        final = n * n / (per_feature * (1 + k))
+        # Only a part of a row-major A can be kept as columns. Past that, each product reads it all.
+        if not self.matrix.in_place and final < tuning.DISTANT_SUPPORT_FACTOR * n:
+            return min(final, n * (tuning.PATH_PACKED_SHARE + tuning.FIT_PACKED_SHARE / fits))
+        return final
+
+    def _suits(self, rows_per_column: int) -> bool:
+        matrix = self.matrix
+        return matrix.array is not None and matrix.m >= rows_per_column * (matrix.n + self.k)
+
+
+def turning_points(final: float, fits: int) -> Array:
+    """For each fit, the support past which the root repays itself on the rest of the path."""
+    done = np.arange(fits) / fits
+    return final * np.maximum(done / (1 - done**2), tuning.EARLIEST_TURN_SHARE)
