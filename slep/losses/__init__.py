@@ -1,10 +1,12 @@
 """The losses of the certified solver. Each is an immutable value, and most have a short name."""
 
-from slep.losses.base import BY_NAME, Loss, LossLike, as_loss, least_squares
+from slep.losses.base import BY_NAME, RESERVED_NAMES, Loss, LossLike, as_loss, least_squares
 from slep.losses.huber import Huber
 from slep.losses.logistic import Logistic
 from slep.losses.residual import ResidualLoss
 from slep.losses.squares import Squares
+
+RESERVED_NAMES.update(BY_NAME)
 
 __all__ = [
     "BY_NAME",

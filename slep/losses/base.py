@@ -14,6 +14,8 @@ from slep.losses.measures import Measure
 _by_name: dict[str, type["Loss"]] = {}
 # Every loss that has a short name. The front ends take their choices from here.
 BY_NAME: Mapping[str, type["Loss"]] = MappingProxyType(_by_name)
+# Those of slep. Any other may be defined again, as a notebook does when a cell is rerun.
+RESERVED_NAMES: set[str] = set()
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ class Loss(ABC):
             cls.is_least_squares = False
         if "name" not in own:
             return
-        if cls.name in _by_name and _by_name[cls.name].__module__.startswith(f"{__package__}."):
+        if cls.name in RESERVED_NAMES:
             raise ValueError(f"name is {cls.name!r}, which a loss of slep has; choose another")
         _by_name[cls.name] = cls
 
