@@ -54,9 +54,6 @@ cdef extern from *:
     Py_ssize_t SMALL_STORE_ENTRIES "262144"
     # Up to this many columns, the list of them all is kept.
     Py_ssize_t LISTED_COLUMNS "4096"
-    # The columns of a panel of decoded genotypes that stays in cache, and that keeps BLAS busy.
-    Py_ssize_t CACHED_PANEL_COLUMNS "16"
-    Py_ssize_t BLAS_PANEL_COLUMNS "256"
 
     # ---- Copies of A: the most entries for which each is made
 
@@ -268,3 +265,9 @@ cdef extern from *:
     Py_ssize_t WIDE_TABLE_COLUMNS "2000"
     # Below this size, a bytes object takes a third of the time of an array to make.
     Py_ssize_t SMALL_BLOCK_BYTES "4096"
+
+# The sizes of arrays on the stack, which Cython must know itself.
+cdef enum:
+    # The columns of a panel of decoded genotypes that stays in cache, and that keeps BLAS busy.
+    CACHED_PANEL_COLUMNS = 16
+    BLAS_PANEL_COLUMNS = 256

@@ -9,6 +9,7 @@ from libc.math cimport fabs, sqrt
 from libc.string cimport memcpy
 
 from slep._ext.certified.losses.loss cimport Loss
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.features cimport every_feature
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
@@ -67,8 +68,8 @@ cdef class MonotoneDescent(Workspace):
             memcpy(self.search, self.point, (self.size + self.design.length) * sizeof(double))
             residual = self.step(lam)
             self.evaluate(self.point, lam)
-        memcpy(cnp.PyArray_DATA(x), self.point, self.size * sizeof(double))
-        memcpy(cnp.PyArray_DATA(c), self.loss.intercepts, self.design.k * sizeof(double))
+        memcpy(doubles_of(x), self.point, self.size * sizeof(double))
+        memcpy(doubles_of(c), self.loss.intercepts, self.design.k * sizeof(double))
         return self.objective, residual, steps
 
     cdef Py_ssize_t descend(self, double lam, double tol, Py_ssize_t budget) except -1 nogil:
@@ -94,7 +95,7 @@ cdef class MonotoneDescent(Workspace):
     cdef double step(self, double lam) except -1 nogil:
         """Step from the search point to the trial point; returns the relative length of that."""
         cdef Py_ssize_t i, size = self.size, length = self.design.length
-        cdef double moved, extent
+        cdef double moved, extent, bent
         self.differentiate(self.search)
         while True:
             add_scaled(self.trial, self.search, -1 / self.L, self.gradient, size)
@@ -110,20 +111,18 @@ cdef class MonotoneDescent(Workspace):
                 return 0
             add_scaled(self.change, self.trial + size, -1, self.search + size, length)
             self.loss.weigh(self.change)
-            if not dot(self.change, self.trial + size, length) - dot(
-                self.change, self.search + size, length
-            ) > self.L * moved:
+            bent = dot(self.change, self.trial + size, length)
+            bent -= dot(self.change, self.search + size, length)
+            if not bent > self.L * moved:
                 return sqrt(moved / extent)
             self.L *= 1.5
 
-    cdef int differentiate(self, const double* state) except -1 nogil:
-        self.loss.evaluate(state + self.size)
-        return self.design.correlate(
-            self.loss.slope, every_feature(self.design.n), self.gradient
-        )
+    cdef int differentiate(self, const double* point) except -1 nogil:
+        self.loss.evaluate(point + self.size)
+        return self.design.correlate(self.loss.slope, every_feature(self.design.n), self.gradient)
 
-    cdef double evaluate(self, const double* state, double lam) except -1 nogil:
+    cdef double evaluate(self, const double* point, double lam) except -1 nogil:
         cdef Py_ssize_t i
         for i in range(self.size):
-            self.magnitudes[i] = fabs(state[i])
-        return self.loss.evaluate(state + self.size) + lam * self.fused.value(self.magnitudes)
+            self.magnitudes[i] = fabs(point[i])
+        return self.loss.evaluate(point + self.size) + lam * self.fused.value(self.magnitudes)

@@ -9,16 +9,14 @@ penalty screens every other feature at Âᵀθ, then h* is the same with them, a
 """
 
 cimport cython
-cimport numpy as cnp
 from libc.math cimport INFINITY, fabs
 from libc.string cimport memcpy
 
 from slep._ext.certified.free_span cimport FreeSpan
 from slep._ext.certified.iterate cimport Iterate
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.vectors cimport add_scaled, dot, scale_and_shift, squared_distance
-
-cnp.import_array()
 
 # The share of the objective that its own rounding may hide.
 cdef double ROUNDING = 2e-15
@@ -50,10 +48,8 @@ cdef class Certificate(Workspace):
         cdef Py_ssize_t size = self.state.size
         self.reserve_dual()
         self.dual, self.dual_gradient = self.projected, self.projected_gradient
-        memcpy(
-            self.projected, cnp.PyArray_DATA(found.dual), self.state.design.length * sizeof(double)
-        )
-        memcpy(self.projected_gradient, cnp.PyArray_DATA(found.gradient), size * sizeof(double))
+        memcpy(self.projected, doubles_of(found.dual), self.state.design.length * sizeof(double))
+        memcpy(self.projected_gradient, doubles_of(found.gradient), size * sizeof(double))
         self.rounding = found.rounding
         # h* is convex and h*(0) = 0, so its bound shrinks with θ.
         cdef double scale = self.state.loss.feasible_scale(self.dual)

@@ -6,6 +6,7 @@ from libc.math cimport INFINITY, fabs, sqrt
 from libc.string cimport memcpy, memset
 
 from slep._ext.certified.iterate cimport Iterate
+from slep._ext.certified.safeguards cimport orthogonal_cosine
 from slep._ext.core.features cimport Features
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.layout cimport Column, Layout
@@ -18,9 +19,9 @@ import numpy as np
 
 cnp.import_array()
 
-# The cosine between the dual point and a column that is aimed at, and one that will do.
-cdef double AIM = 2e-15, ORTHOGONAL = 1e-14
-# The iterations that may go from the second to the first.
+# The cosine between the dual point and a column that is aimed at.
+cdef double AIM = 2e-15
+# The iterations that may be spent on that aim, once the two count as orthogonal.
 cdef Py_ssize_t POLISH = 5
 cdef double EPSILON = 2.0 ** -52
 # Terms cancel if they are this much longer than their sum. Less is ordinary rounding.
@@ -41,12 +42,11 @@ cdef class FreeSpan(Workspace):
 
     def __init__(self, Iterate state not None, source, unpenalised, bint nonnegative):
         self.state, self.source, self.nonnegative = state, source, nonnegative
-        self.unpenalised = <const unsigned char*> self.hold(unpenalised)
+        self.unpenalised = self.hold_bytes(unpenalised)
         self.member_array = np.zeros((state.n, state.k), bool)
-        self.members = <unsigned char*> self.hold(self.member_array)
-        self.change, self.weighed = self.doubles(state.design.length), self.doubles(
-            state.design.length
-        )
+        self.members = self.hold_bytes(self.member_array)
+        self.change = self.doubles(state.design.length)
+        self.weighed = self.doubles(state.design.length)
         self.layout = Layout(state.k, state.loss.starts, False)
 
     cdef bint project(self, double* dual) except -1 nogil:
@@ -80,11 +80,11 @@ cdef class FreeSpan(Workspace):
 
     cdef int load(self, basis) except -1:
         cdef Workspace vectors = Workspace()
-        cdef const double* dense = <const double*> vectors.hold(basis.vectors)
-        cdef Py_ssize_t i, k = self.state.k, length = self.state.design.length
+        cdef const double* dense = vectors.hold_doubles(basis.vectors)
+        cdef Py_ssize_t i, entry, k = self.state.k, length = self.state.design.length
         self.basis, self.vectors, self.condition = basis, vectors, basis.condition
-        self.rank, self.magnitudes = len(basis.vectors), <double*> vectors.hold(basis.magnitudes)
-        self.sparse = Features(<Py_ssize_t*> vectors.hold(basis.sparse), len(basis.sparse))
+        self.rank, self.magnitudes = len(basis.vectors), vectors.hold_doubles(basis.magnitudes)
+        self.sparse = Features(vectors.hold_indices(basis.sparse), len(basis.sparse))
         self.dense = <Column*> vectors.reserve(self.rank * sizeof(Column))
         for i in range(self.rank):
             self.dense[i] = Column(dense + i * length, NULL, length)
@@ -95,19 +95,18 @@ cdef class FreeSpan(Workspace):
         for i in range(self.rank * k):
             self.lengths[i] = 1
         for i in range(self.sparse.count * k):
-            length = self.sparse.index[i // k] * k + i % k
-            self.lengths[self.rank * k + i] = self.magnitudes[length] if self.members[length] else 0
+            entry = self.sparse.index[i // k] * k + i % k
+            self.lengths[self.rank * k + i] = self.magnitudes[entry] if self.members[entry] else 0
         return self.precondition()
 
     cdef int precondition(self) except -1 nogil:
         """The inverse of the Hessian's diagonal, which for the dense vectors is its mean."""
         cdef Py_ssize_t i, task, start, k = self.state.k
-        cdef double share
+        cdef double mass, share
         for task in range(k):
             start = self.layout.starts[task]
-            share = self.state.loss.total_curvature[task] / total(
-                self.state.loss.weights + start, self.layout.starts[task + 1] - start
-            )
+            mass = total(self.state.loss.weights + start, self.layout.starts[task + 1] - start)
+            share = self.state.loss.total_curvature[task] / mass
             for i in range(self.rank):
                 self.rates[i * k + task] = share
         add_up_columns(
@@ -130,8 +129,7 @@ cdef class FreeSpan(Workspace):
         """The residual is taken from the dual point each time, so the last one is a check."""
         cdef Py_ssize_t i, size = self.size, entries = self.state.design.length, polished = 0
         cdef double cosine, gain, bent, stride, earlier = INFINITY
-        # The rounding of a long inner product grows as the root of its length.
-        cdef double enough = ORTHOGONAL * max(1., sqrt(self.state.design.matrix.m) / 30)
+        cdef double enough = orthogonal_cosine(self.state.design.matrix.m)
         memcpy(dual, self.state.loss.slope, entries * sizeof(double))
         self.state.loss.balance(dual)
         memset(self.step, 0, size * sizeof(double))
@@ -183,12 +181,11 @@ cdef class FreeSpan(Workspace):
 
     cdef double cancelled(self) noexcept nogil:
         """Σ‖a_j‖·|x_j| over the members, here or after the step; 0 unless those terms cancel."""
-        cdef Py_ssize_t i, k = self.state.k, dense = self.rank * self.state.k
+        cdef Py_ssize_t i, entry, k = self.state.k, dense = self.rank * self.state.k
         cdef double terms = 0, moved = sqrt(dot(self.step, self.step, dense))
         for i in range(self.state.size):
-            terms += self.magnitudes[self.state.live.index[i // k] * k + i % k] * fabs(
-                self.state.x[i]
-            )
+            entry = self.state.live.index[i // k] * k + i % k
+            terms += self.magnitudes[entry] * fabs(self.state.x[i])
         for i in range(dense, self.size):
             terms += self.lengths[i] * fabs(self.step[i])
         terms += self.condition * moved

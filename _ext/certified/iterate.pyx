@@ -20,8 +20,7 @@ cdef class Iterate(Workspace):
     """
 
     def __init__(
-        self, Design design not None, Loss loss not None, Penalty penalty not None,
-        double ridge,
+        self, Design design not None, Loss loss not None, Penalty penalty not None, double ridge
     ):
         self.design, self.loss, self.penalty, self.ridge = design, loss, penalty, ridge
         self.n, self.k = design.n, design.k
@@ -53,9 +52,7 @@ cdef class Iterate(Workspace):
 
     cdef bint is_unbounded(self) noexcept nogil:
         """Whether every multiple of x is better than the last, so that there is no minimiser."""
-        return not (self.ridge or self.lam * self.norm) and (
-            self.loss.is_unbounded(self.prediction)
-        )
+        return not (self.ridge or self.lam * self.norm) and self.loss.is_unbounded(self.prediction)
 
     cdef int evaluate(self) except -1 nogil:
         """Bring the prediction, the loss and the objective up to date with x."""

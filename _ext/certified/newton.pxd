@@ -1,5 +1,5 @@
 from slep._ext.certified.certificate cimport Certificate
-from slep._ext.certified.inner.inner_solver cimport StoppingRule, InnerSolver
+from slep._ext.certified.inner.inner_solver cimport InnerSolver, StoppingRule
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.workspace cimport Workspace
 

@@ -9,21 +9,25 @@ from slep._ext.certified.certificate cimport Certificate
 from slep._ext.certified.inner.inner_solver cimport StoppingRule
 from slep._ext.certified.inner.splitting cimport Splitting, break_even
 from slep._ext.certified.iterate cimport Iterate
+from slep._ext.certified.safeguards cimport longest_move
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.vectors cimport extrapolate, largest_difference, largest_magnitude
+from slep._ext.tuning cimport (
+    BARRIER_COEFFICIENTS, BARRIER_ENTRIES, BARRIER_MULTIPLICATION_NS, BARRIER_STEPS,
+    BARRIER_STEP_NS, PASS_COEFFICIENT_NS, PASS_ENTRY_NS, PASS_NS,
+)
 
 import numpy as np
 
 cnp.import_array()
 
-# After so many steps that improve neither the objective nor the gap, rounding has the last word.
+# After so many steps that improve neither the objective nor the gap, only rounding is left to gain.
 cdef Py_ssize_t PATIENCE = 12
-# A model is worth solving only as far as it is right: to these shares of its first gain.
+# An expansion is worth solving only as far as it is right: to these shares of its first gain.
 cdef double EXACT_FORCING = 1e-12
 cdef double FORCING = 1e-3
-# A step may move a prediction by this much more than the largest one.
-cdef double REACH = 8
 # The last resort needs so many passes of the budget, gains nothing on a gap below this share of the
 # objective, and is given up after so many failures in a row.
 cdef Py_ssize_t RESERVE = 300, FAILURES = 3
@@ -32,11 +36,12 @@ cdef double LEAST_GAP = 1e-12
 
 @cython.final
 cdef class Newton(Workspace):
-    """Three models are tried in turn, of which the first two may be None.
+    """Each step minimises the quadratic expansion of the loss, plus the penalty.
 
-    The gap falls as the root of a model's gain, so the passes stop at caution·tol²·objective.
-    `caution` is learnt from the gaps that follow, and carries over along a path. If
-    `has_guess` is set, the next model starts from `target`.
+    Three inner solvers are tried in turn, of which the first two may be None. The gap falls as the
+    root of a pass's gain, so the passes stop at caution·tol²·objective. `caution` is learnt from
+    the gaps that follow, and carries over along a path. If `has_guess` is set, the next inner
+    solver starts from `target`.
 
     Where the steps stall, or have cost as much as it would, `last_resort` solves the problem on the
     live features. Each time that it must, the steps get less `patience`.
@@ -88,10 +93,8 @@ cdef class Newton(Workspace):
         found = self.last_resort(features, x, self.state.lam, gap, tol)
         if found is not None:
             self.passes += found.steps
-            memcpy(self.state.x, cnp.PyArray_DATA(found.x), x.nbytes)
-            memcpy(
-                self.state.prediction, cnp.PyArray_DATA(found.prediction), found.prediction.nbytes
-            )
+            memcpy(self.state.x, doubles_of(found.x), x.nbytes)
+            memcpy(self.state.prediction, doubles_of(found.prediction), found.prediction.nbytes)
             self.state.assess()
             self.state.differentiate()
             self.gap = self.certificate.gap_of(found)
@@ -133,12 +136,11 @@ cdef class Newton(Workspace):
         return True
 
     cdef bint step(self, StoppingRule* rule) except -1 nogil:
-        """Go to the model's minimiser, or, returning False, as far towards it as descends."""
+        """Go to the expansion's minimiser, or, returning False, as far towards it as descends."""
         cdef Py_ssize_t halvings, size = self.state.size
         cdef double ceiling = self.state.objective * (1 + 1e-13) + self.floor, share = 1
-        cdef bint may_run_off = self.certificate.has_free_entries() and (
-            not self.state.loss.quadratic
-        )
+        cdef bint is_free = self.certificate.has_free_entries()
+        cdef bint may_run_off = is_free and not self.state.loss.quadratic
         ceiling += self.certificate.rounding
         self.state.keep()
         if may_run_off:
@@ -166,11 +168,11 @@ cdef class Newton(Workspace):
         return share == 1
 
     cdef double trusted_share(self) noexcept nogil:
-        """Of the trial step. Nothing pulls a free coefficient back from where the loss is flat."""
+        """The share of the trial step that moves no prediction too far."""
         cdef Py_ssize_t length = self.state.design.length
-        return (REACH + largest_magnitude(self.earlier_prediction, length)) / largest_difference(
-            self.state.prediction, self.earlier_prediction, length
-        )
+        cdef const double* earlier = self.earlier_prediction
+        cdef double move = largest_difference(self.state.prediction, earlier, length)
+        return longest_move(largest_magnitude(earlier, length)) / move
 
     cdef int minimise(self, StoppingRule* rule) except -1 nogil:
         """Turn to the splitting once descent has cost as much. Descent then polishes its result."""
@@ -199,10 +201,10 @@ cdef class Newton(Workspace):
 
 
 cdef double last_resort_cost(Iterate state) noexcept nogil:
-    """In passes, for 30 dense factorisations of the Hessian; Inf if that is too large."""
+    """In passes, for its dense factorisations of the Hessian; Inf if that is too large."""
     cdef double size = state.size, count = state.live.count, length = state.design.length
-    if size > 1500 or count * length > 5e7:
+    if size > BARRIER_COEFFICIENTS or count * length > BARRIER_ENTRIES:
         return INFINITY
-    return 30 * (3e5 + 0.3 * length * count * count + size ** 3) / (
-        500 + count * (0.3 * length + 30 * state.k)
-    )
+    cdef double step = BARRIER_STEP_NS + BARRIER_MULTIPLICATION_NS * length * count * count
+    cdef double sweep = PASS_NS + count * (PASS_ENTRY_NS * length + PASS_COEFFICIENT_NS * state.k)
+    return BARRIER_STEPS * (step + size ** 3) / sweep

@@ -14,6 +14,9 @@ from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.penalties.penalty cimport Box
 from slep._ext.simd.vectors cimport scale_and_shift
+from slep._ext.tuning cimport (
+    FEW_ENTRANTS, FITS_PER_PASS, FORECAST_MARGIN, LEAP_RATIO, MOST_EXPECTED_PASSES,
+)
 
 from cpython.time cimport monotonic
 
@@ -25,10 +28,6 @@ cnp.import_array()
 
 # The tolerance of a working set that is known to lack features.
 cdef double ROUGH = 1e-2
-# The forecast screens below lam by this share of the step that led to it.
-cdef double MARGIN = 0.2
-# A distant lam is approached in rough steps of this ratio, 2 to 4 times faster than in one.
-cdef double LEAP = 0.6
 # The passes for the fit behind lambda_max, which must not depend on the user's limit.
 cdef Py_ssize_t NULL_BUDGET = 100_000
 # A gap below this share of the objective at 0 is rounding, even if the objective is no larger.
@@ -67,11 +66,10 @@ cdef class Solver(Workspace):
 
     def __init__(
         self, Iterate state not None, inner_solvers, last_resort, free_columns, unpenalised,
-        bint nonnegative,
-        bint screening, Py_ssize_t budget,
+        bint nonnegative, bint screening, Py_ssize_t budget,
     ):
         self.state, self.budget, self.gradual = state, budget, screening
-        self.unpenalised = <const unsigned char*> self.hold(unpenalised)
+        self.unpenalised = self.hold_bytes(unpenalised)
         self.free_rows = np.zeros(state.n + 8, bool)
         if unpenalised is not None:
             unpenalised.any(axis=1, out=self.free_rows[:state.n])
@@ -83,7 +81,7 @@ cdef class Solver(Workspace):
 
     def find_lambda_max(self):
         """Fit the unpenalised coefficients alone, and take the dual norm of the gradient there."""
-        cdef const unsigned char* free_rows = <const unsigned char*> self.hold(self.free_rows)
+        cdef const unsigned char* free_rows = self.hold_bytes(self.free_rows)
         cdef double* negative_gradient = self.certificate.negative_gradient
         cdef Py_ssize_t i, size = self.state.n * self.state.k
         with nogil:
@@ -96,8 +94,9 @@ cdef class Solver(Workspace):
             self.newton.failures = 0
             self.working_set.take_whole(self.certificate.dual)
             scale_and_shift(negative_gradient, self.working_set.estimate, -1, 0, size)
-            for i in range(size if self.unpenalised else 0):
-                negative_gradient[i] = 0 if self.unpenalised[i] else negative_gradient[i]
+            if self.unpenalised:
+                for i in range(size):
+                    negative_gradient[i] = 0 if self.unpenalised[i] else negative_gradient[i]
             self.state.penalty.restrict(every_feature(self.state.n))
             self.lambda_max = self.state.penalty.dual_norm(negative_gradient) if size else 0
             if self.state.is_unbounded():
@@ -112,23 +111,21 @@ cdef class Solver(Workspace):
             Box(self.working_set.estimate, self.working_set.zero), lam
         )
 
-    def follow(
-        self, cnp.ndarray lambdas not None, double tol, cnp.ndarray start, most, report
-    ):
+    def follow(self, cnp.ndarray lambdas not None, double tol, cnp.ndarray start, most, report):
         """Solve at each of the descending lambdas, until fit i has over most[i] non-zero rows.
 
         `start` is None or n x k. `report` is None or is told now and then how many are done.
         """
         cdef Py_ssize_t done = 0, k = self.state.k, count = len(lambdas)
         cdef cnp.ndarray table = np.empty((count, 5 + k)), offsets = np.zeros(count + 1, np.intp)
-        cdef const double* lam = <const double*> self.hold(lambdas)
-        cdef const double* size = <const double*> self.hold(most)
-        cdef const double* guess = <const double*> self.hold(start)
-        cdef Py_ssize_t* ends = <Py_ssize_t*> self.hold(offsets) + 1
-        cdef double* summary = <double*> self.hold(table)
+        cdef const double* lam = self.hold_doubles(lambdas)
+        cdef const double* size = self.hold_doubles(most)
+        cdef const double* guess = self.hold_doubles(start)
+        cdef Py_ssize_t* ends = self.hold_indices(offsets) + 1
+        cdef double* summary = self.hold_doubles(table)
         cdef double due = 0, report_due = monotonic() + 0.1 if report is not None else INFINITY
         self.grow(min(count * self.state.n, 4096 // k))
-        self.working_set.expected_passes += min(count / 3.0, 10.)
+        self.working_set.expect_passes(min(count / FITS_PER_PASS, MOST_EXPECTED_PASSES))
         with nogil:
             while done < count and (done == 0 or ends[done - 1] - ends[done - 2] <= size[done - 1]):
                 self.newton.passes = 0
@@ -182,11 +179,11 @@ cdef class Solver(Workspace):
     cdef int approach(self, double lam, double tol) except -1 nogil:
         # Each leap takes a pass, and the first two are soon counted anyway.
         if lam < self.state.lam:
-            self.working_set.expected_passes += max(log(lam / self.state.lam) / log(LEAP) - 2, 0.)
-        while self.gradual and 0 < lam < 0.8 * LEAP * self.state.lam and (
+            self.working_set.expect_passes(max(log(lam / self.state.lam) / log(LEAP_RATIO) - 2, 0.))
+        while self.gradual and 0 < lam < 0.8 * LEAP_RATIO * self.state.lam and (
             self.state.lam > 1e-8 * self.lambda_max and self.newton.passes < self.budget // 4
         ):
-            self.advance(LEAP * self.state.lam, max(tol, ROUGH), False)
+            self.advance(LEAP_RATIO * self.state.lam, max(tol, ROUGH), False)
         return self.advance(lam, tol, True)
 
     cdef int advance(self, double lam, double tol, bint certify) except -1 nogil:
@@ -198,12 +195,12 @@ cdef class Solver(Workspace):
             stride = fall / (self.earlier_lam - self.state.lam)
             stride = stride if stride < 2.5 else 0
         cdef bint lacking = self.working_set.forecast(
-            stride, max(lam - (MARGIN if stride else 1) * fall, 0.9 * lam)
+            stride, max(lam - (FORECAST_MARGIN if stride else 1) * fall, 0.9 * lam)
         )
         self.earlier_lam = self.state.lam
         self.extrapolate(stride)
         self.state.set_lam(lam)
-        # A quadratic model is right everywhere; any other is best made near the solution.
+        # A quadratic loss is its own expansion; any other is best expanded near the solution.
         self.newton.has_guess = self.state.loss.quadratic and self.state.size > 0
         if stride and not self.state.loss.quadratic:
             self.try_point(self.newton.target)
@@ -251,7 +248,7 @@ cdef class Solver(Workspace):
             if self.working_set.violators(self.certificate.dual, self.certificate.dual_gradient):
                 lacking = self.working_set.admit(
                     self.working_set.estimate, self.state.lam,
-                    40 + self.state.live.count if in_time else INFINITY,
+                    FEW_ENTRANTS + self.state.live.count if in_time else INFINITY,
                 )
                 if not (lacking or certify):
                     return 0

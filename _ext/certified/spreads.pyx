@@ -2,6 +2,7 @@
 
 cimport numpy as cnp
 
+from slep._ext.core.arrays cimport doubles_of, indices_of
 from slep._ext.core.features cimport Features
 from slep._ext.designs.design cimport Design
 from slep._ext.simd.vectors cimport dot, multiply, scale_and_shift, total
@@ -11,16 +12,16 @@ import numpy as np
 cnp.import_array()
 
 
-def exact_variances(Design design not None, cnp.ndarray features not None, cnp.ndarray weights):
+def exact_variances(Design design not None, cnp.ndarray features not None, weights not None):
     """The weighted variance of these columns (intp) in each task; exactly 0 for a constant one.
 
-    There is a weight for each entry of a prediction, and some in each task are not 0.
+    There is one weight per entry of a prediction, and some in each task are not 0.
     """
     cdef Py_ssize_t i, task, start, size, first, k = design.k, count = len(features)
     cdef cnp.ndarray result = np.empty((k, count)), unit = np.ones(k)
     cdef cnp.ndarray scratch = np.empty(2 * design.length)
-    cdef const Py_ssize_t* index = <Py_ssize_t*> cnp.PyArray_DATA(features)
-    cdef const double* w = <double*> cnp.PyArray_DATA(weights)
+    cdef const Py_ssize_t* index = indices_of(features)
+    cdef const double* w = doubles_of(weights)
     cdef double* column = <double*> cnp.PyArray_DATA(scratch)
     cdef double* weighted = column + design.length
     cdef double* variances = <double*> cnp.PyArray_DATA(result)

@@ -4,6 +4,7 @@ from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.design cimport Design
 from slep._ext.penalties.penalty cimport Box
 from slep._ext.screening.gradient_bound cimport GradientBound
+from slep._ext.screening.refresh cimport RefreshPolicy
 
 
 cdef class WorkingSet(Workspace):
@@ -20,16 +21,15 @@ cdef class WorkingSet(Workspace):
     cdef double* radius
     cdef double* gathered
     cdef double* zero
-    cdef double stale_debt, coarse_debt, expected_passes
+    cdef RefreshPolicy policy
 
+    cdef void expect_passes(self, double count) noexcept nogil
     cdef int take_whole(self, const double* dual) except -1 nogil
     cdef Py_ssize_t violators(self, const double* dual, const double* gradient) except -1 nogil
     cdef bint clear_suspects(self, const double* dual) except -1 nogil
-    cdef double refresh_cost(self) noexcept nogil
-    cdef double stale_share(self) noexcept nogil
     cdef int settle_suspects(self, const double* dual, Box box, Features suspects) except -1 nogil
     cdef bint admit(self, const double* gradient, double level, double most) except -1 nogil
-    cdef int forecast(self, double stride, double level) except -1 nogil
+    cdef bint forecast(self, double stride, double level) except -1 nogil
     cdef int keep_support(self) except -1 nogil
     cdef void flag_live(self, bint nonzero_only) noexcept nogil
     cdef Py_ssize_t outsiders(self, Box gradient, double level) except -1 nogil

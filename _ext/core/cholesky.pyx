@@ -16,7 +16,7 @@ cdef class SubsetCholesky(Workspace):
     """
 
     def __init__(self, matrix):
-        self.matrix = <double*> self.hold(matrix)
+        self.matrix = self.hold_doubles(matrix)
         self.n = len(matrix)
         self.stride = self.n // 16 * 16 + 24  # whole cache lines, and never a power of 2
         self.members = self.integers(self.n)
@@ -78,7 +78,7 @@ cdef class SubsetCholesky(Workspace):
         self.count -= 1
 
     cdef void solve(self, double* vector) noexcept nogil:
-        """Multiply a vector, one entry a member, by the inverse of the submatrix."""
+        """Multiply a vector, one entry per member, by the inverse of the submatrix."""
         cdef int step = 1
         dtrsv("L", "N", "N", &self.count, self.factor, &self.stride, vector, &step)
         dtrsv("L", "T", "N", &self.count, self.factor, &self.stride, vector, &step)

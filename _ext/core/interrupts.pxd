@@ -7,7 +7,7 @@ from cpython.time cimport monotonic
 cdef inline int poll_interrupt(double* due) except -1 nogil:
     """Raise KeyboardInterrupt if one is pending. `due` is the loop's own clock; start it at 0.
 
-    Taking the GIL can mean waiting for other threads, so it happens ten times a second at most.
+    Taking the GIL can mean waiting for other threads, so it happens ten times per second at most.
     """
     cdef double now = monotonic()
     if now >= due[0]:

@@ -24,8 +24,8 @@ cdef struct Round:
     PyThread_type_lock[MOST_PARTS] claims
 
 
-cdef struct Helper:
-    Round* round  # NULL dismisses it
+cdef struct Worker:
+    Round* round  # NULL stops it
     Py_ssize_t first_part
     PyThread_type_lock start, done
 
@@ -33,7 +33,7 @@ cdef struct Helper:
 cdef class ThreadPool(Workspace):
     cdef readonly Py_ssize_t threads, started
     cdef Round round
-    cdef Helper* helpers[MOST_PARTS]
+    cdef Worker* workers[MOST_PARTS]
     cdef double* memory
     cdef Py_ssize_t capacity
 
@@ -49,4 +49,4 @@ cdef class ThreadPool(Workspace):
     cdef int reserve_own(self, Py_ssize_t size) except -1 nogil
     cdef void cut(self, Py_ssize_t count, Py_ssize_t items, Py_ssize_t grain) noexcept nogil
     cdef int run(self, Job job, void* context) except -1 nogil
-    cdef int start_helper(self) except -1
+    cdef int start_worker(self) except -1

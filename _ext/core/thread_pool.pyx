@@ -1,7 +1,7 @@
 """Threads that share a pass over A, since one core draws half of what memory can give two.
 
 A pass lasts from 20 µs, which rules out Python's executors, and OpenMP can abort MATLAB. So the
-helpers wait on Python's own locks. The caller works too, and takes over every part that no helper
+workers wait on Python's own locks. The caller works too, and takes over every part that no worker
 has begun: on a busy machine it loses next to nothing.
 
 The parts depend on the job alone, so that every number of threads gives the same bits.
@@ -18,15 +18,12 @@ from libc.stdlib cimport free, malloc
 from slep._ext.core.padding cimport padded
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.vectors cimport add_scaled
+from slep._ext.tuning cimport (
+    LARGE_PARTIAL_SUM_NS, LEAST_PART_NS, PARTIAL_SUM_NS, SMALL_PARTIAL_SUM_ENTRIES, SPIN_SECONDS,
+)
 
 cdef extern from "pythread.h":
     void PyThread_free_lock(PyThread_type_lock lock) noexcept nogil
-
-# A part of fewer nanoseconds than this is not worth handing over.
-cdef double LEAST_COST = 8000
-# The seconds to try a lock before sleeping on it, about the cost of being woken. Trying for 500 µs
-# made fits a third slower beside another busy thread.
-cdef double PATIENCE = 20e-6
 
 
 @cython.final
@@ -34,7 +31,7 @@ cdef class ThreadPool(Workspace):
     """Up to this many threads, the caller's included. With 0, a job is not even cut into parts.
 
     A job that may raise an error must have a cost of 0, which keeps it in the calling thread.
-    Helpers are `started` when first needed, and leave with the pool.
+    Workers are `started` when first needed, and stop when the pool is freed.
     """
 
     def __init__(self, Py_ssize_t threads=0):
@@ -43,8 +40,8 @@ cdef class ThreadPool(Workspace):
     def __dealloc__(self):
         cdef Py_ssize_t i
         for i in range(self.started):
-            self.helpers[i].round = NULL
-            PyThread_release_lock(self.helpers[i].start)
+            self.workers[i].round = NULL
+            PyThread_release_lock(self.workers[i].start)
         for i in range(MOST_PARTS):
             if self.round.claims[i]:
                 PyThread_free_lock(self.round.claims[i])
@@ -66,7 +63,8 @@ cdef class ThreadPool(Workspace):
     ) except -1 nogil:
         """As `divide`, where each part writes `size` doubles of its own, and `out` is their sum."""
         # Those doubles must cost little time, and little memory beside the entries that are read.
-        cdef double most = min(cost / 3, max(cost / 10, 2. ** 17)) / (size + 1)
+        cdef double room = max(cost / LARGE_PARTIAL_SUM_NS, SMALL_PARTIAL_SUM_ENTRIES)
+        cdef double most = min(cost / PARTIAL_SUM_NS, room) / (size + 1)
         cdef Py_ssize_t i, count = self.count_parts(<Py_ssize_t> min(items // 4, most + 1), cost)
         self.reserve_own((count - 1) * padded(size, 8))
         self.cut(count, items, 4)
@@ -79,7 +77,8 @@ cdef class ThreadPool(Workspace):
 
     cdef Py_ssize_t count_parts(self, Py_ssize_t most, double cost) noexcept nogil:
         cdef Py_ssize_t count = 1
-        while self.threads and 2 * count <= min(<double> min(most, MOST_PARTS), cost / LEAST_COST):
+        cdef double limit = min(<double> min(most, MOST_PARTS), cost / LEAST_PART_NS)
+        while self.threads and 2 * count <= limit:
             count *= 2
         return count
 
@@ -98,42 +97,42 @@ cdef class ThreadPool(Workspace):
             self.round.parts[i - 1], first = Part(first, stop - first, NULL), stop
 
     cdef int run(self, Job job, void* context) except -1 nogil:
-        cdef Py_ssize_t i, helpers = min(self.threads, self.round.count) - 1
-        if helpers <= 0:
+        cdef Py_ssize_t i, workers = min(self.threads, self.round.count) - 1
+        if workers <= 0:
             for i in range(self.round.count):
                 job(context, self.round.parts[i])
             return 0
-        while self.started < min(helpers, self.threads - 1):
+        while self.started < min(workers, self.threads - 1):
             with gil:
-                self.start_helper()
-        helpers = min(helpers, self.started)
+                self.start_worker()
+        workers = min(workers, self.started)
         self.round.job, self.round.context = job, context
-        for i in range(helpers):
-            self.helpers[i].first_part = (i + 1) * self.round.count // (helpers + 1)
-            PyThread_release_lock(self.helpers[i].start)
+        for i in range(workers):
+            self.workers[i].first_part = (i + 1) * self.round.count // (workers + 1)
+            PyThread_release_lock(self.workers[i].start)
         work(&self.round, 0)
-        for i in range(helpers):
-            if not PyThread_acquire_lock(self.helpers[i].start, NOWAIT_LOCK):
-                wait_for(self.helpers[i].done)
+        for i in range(workers):
+            if not PyThread_acquire_lock(self.workers[i].start, NOWAIT_LOCK):
+                wait_for(self.workers[i].done)
         for i in range(self.round.count):
             PyThread_release_lock(self.round.claims[i])
         return 0
 
-    cdef int start_helper(self) except -1:
-        """One more helper or, if the system has no thread to give, one thread less from now on."""
+    cdef int start_worker(self) except -1:
+        """One more worker or, if the system has no thread to give, one thread less from now on."""
         cdef Py_ssize_t i
         for i in range(MOST_PARTS):
             if self.round.claims[i] == NULL:
                 self.round.claims[i] = new_lock(False)
-        cdef Helper* helper = <Helper*> malloc(sizeof(Helper))
-        if helper == NULL:
+        cdef Worker* worker = <Worker*> malloc(sizeof(Worker))
+        if worker == NULL:
             raise MemoryError
-        helper[0] = Helper(&self.round, 0, new_lock(True), new_lock(True))
-        if <long> PyThread_start_new_thread(serve, helper) == -1:
-            stop_helper(helper)
+        worker[0] = Worker(&self.round, 0, new_lock(True), new_lock(True))
+        if <long> PyThread_start_new_thread(serve, worker) == -1:
+            stop_worker(worker)
             self.threads = self.started + 1
         else:
-            self.helpers[self.started] = helper
+            self.workers[self.started] = worker
             self.started += 1
         return 0
 
@@ -147,18 +146,18 @@ cdef void work(Round* round, Py_ssize_t first) noexcept nogil:
             round.job(round.context, round.parts[number])
 
 
-cdef void serve(void* helper) noexcept nogil:
-    cdef Helper* self = <Helper*> helper
+cdef void serve(void* worker) noexcept nogil:
+    cdef Worker* self = <Worker*> worker
     wait_for(self.start)
     while self.round:
         work(self.round, self.first_part)
         PyThread_release_lock(self.done)
         wait_for(self.start)
-    stop_helper(self)
+    stop_worker(self)
 
 
 cdef void wait_for(PyThread_type_lock lock) noexcept nogil:
-    cdef double deadline = monotonic() + PATIENCE
+    cdef double deadline = monotonic() + SPIN_SECONDS
     while monotonic() < deadline:
         if PyThread_acquire_lock(lock, NOWAIT_LOCK):
             return
@@ -174,7 +173,7 @@ cdef PyThread_type_lock new_lock(bint held) except NULL:
     return lock
 
 
-cdef void stop_helper(Helper* helper) noexcept nogil:
-    PyThread_free_lock(helper.start)
-    PyThread_free_lock(helper.done)
-    free(helper)
+cdef void stop_worker(Worker* worker) noexcept nogil:
+    PyThread_free_lock(worker.start)
+    PyThread_free_lock(worker.done)
+    free(worker)

@@ -16,10 +16,6 @@ cdef struct Product:
     int stride
 
 
-cdef enum:
-    MOST_TILED = 67108864  # beside more multiplications than this, the waits of BLAS are short
-
-
 cdef void add_product(Product product) noexcept nogil
 cdef int add_columns(void* product, Part part) except -1 nogil
 cdef bint factorise(double* matrix, Py_ssize_t size, int stride) noexcept nogil

@@ -9,16 +9,15 @@ from libc.math cimport sqrt
 from libc.string cimport memcpy, memset
 from scipy.linalg.cython_blas cimport dgemm
 
-from slep._ext.core.thread_pool cimport ThreadPool, Part
+from slep._ext.core.arrays cimport doubles_of
+from slep._ext.core.thread_pool cimport Part, ThreadPool
 from slep._ext.simd.vectors cimport add_scaled, scale_and_shift
+from slep._ext.tuning cimport SERIAL_MULTIPLICATIONS, TILED_MULTIPLICATIONS_PER_NS, TILE_SIDE
 
 import numpy as np
 
 cnp.import_array()
 
-# OpenBLAS uses one thread for up to this many multiplications.
-cdef Py_ssize_t SERIAL = 2 ** 18
-cdef Py_ssize_t SIDE = 64
 
 cdef enum:
     # The columns that are factorised at a time, and those of them that need no product.
@@ -27,9 +26,10 @@ cdef enum:
 
 
 cdef void add_product(Product product) noexcept nogil:
-    cdef Py_ssize_t row, column = 0, layer, width = min(product.columns, SIDE)
-    cdef Py_ssize_t thickness = min(product.depth, SERIAL // (SIDE * max(width, 32)))
-    cdef Py_ssize_t height = SERIAL // max(width * thickness, 1) // 8 * 8
+    cdef Py_ssize_t row, column = 0, layer, width = min(product.columns, TILE_SIDE)
+    cdef Py_ssize_t deepest = SERIAL_MULTIPLICATIONS // (TILE_SIDE * max(width, 32))
+    cdef Py_ssize_t thickness = min(product.depth, deepest)
+    cdef Py_ssize_t height = SERIAL_MULTIPLICATIONS // max(width * thickness, 1) // 8 * 8
     cdef Operand left = product.left, right = product.right
     cdef char left_turn = b"N" if left.step == 1 and left.depth_step >= product.rows else b"T"
     cdef char right_turn = b"T" if right.step == 1 and right.depth_step >= product.columns else b"N"
@@ -74,7 +74,8 @@ cdef int gram_of_rows(void* product, Part part) except -1 nogil:
     cdef Product own = whole[0]
     memset(part.own, 0, whole.rows * whole.rows * sizeof(double))
     while layer < stop:
-        own.left.values, own.depth = entry(whole.left, 0, layer), min(2 * SIDE, stop - layer)
+        own.left.values = entry(whole.left, 0, layer)
+        own.depth = min(2 * TILE_SIDE, stop - layer)
         own.rows = 0
         while own.rows < whole.rows:
             column, own.rows = own.rows, min(own.rows + 48, whole.rows)
@@ -87,16 +88,17 @@ cdef int gram_of_rows(void* product, Part part) except -1 nogil:
 
 def upper_gram(ThreadPool pool not None, cnp.ndarray block not None):
     """blockᵀ·block, of which only the upper triangle counts. The rows or columns are contiguous."""
+    if block.ndim != 2 or block.dtype != np.float64 or 8 not in (<object> block).strides:
+        raise TypeError("block must be a matrix of doubles with contiguous rows or columns")
     cdef Py_ssize_t m = block.shape[0], n = block.shape[1]
     cdef cnp.ndarray out = np.empty((n, n), order="F")
     cdef Operand columns = Operand(
         <double*> cnp.PyArray_DATA(block), block.strides[1] // 8, block.strides[0] // 8
     )
     cdef Product product = Product(n, n, m, 1, columns, columns, NULL, n)
+    cdef double cost = m * n * n / (2 * TILED_MULTIPLICATIONS_PER_NS)
     with nogil:
-        pool.add_up(
-            gram_of_rows, &product, m, m * n * n / 32.0, <double*> cnp.PyArray_DATA(out), n * n
-        )
+        pool.add_up(gram_of_rows, &product, m, cost, <double*> cnp.PyArray_DATA(out), n * n)
     return out
 
 
@@ -151,9 +153,12 @@ cdef bint factorise_block(
 
 
 def cholesky(cnp.ndarray matrix not None):
-    """`factorise` for a square array of doubles."""
+    """`factorise` for a square array of doubles in Fortran order."""
     cdef Py_ssize_t size = len(matrix)
+    cdef double* entries = doubles_of(matrix.T)
+    if matrix.ndim != 2 or matrix.shape[1] != size:
+        raise ValueError(f"matrix has shape {np.shape(matrix)}; it must be square")
     cdef bint is_definite
     with nogil:
-        is_definite = factorise(<double*> cnp.PyArray_DATA(matrix), size, size)
+        is_definite = factorise(entries, size, size)
     return is_definite

@@ -5,4 +5,7 @@ cdef class Workspace:
     cdef double* doubles(self, Py_ssize_t count) except NULL
     cdef Py_ssize_t* integers(self, Py_ssize_t count) except NULL
     cdef double* zeros(self, Py_ssize_t count) except NULL
-    cdef void* hold(self, array) except? NULL
+    cdef double* hold_doubles(self, array) except? NULL
+    cdef Py_ssize_t* hold_indices(self, array) except? NULL
+    cdef int* hold_ints(self, array) except? NULL
+    cdef unsigned char* hold_bytes(self, array) except? NULL

@@ -4,6 +4,9 @@ cimport numpy as cnp
 from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
 from libc.string cimport memset
 
+from slep._ext.core.arrays cimport bytes_of, doubles_of, indices_of, ints_of
+from slep._ext.tuning cimport SMALL_BLOCK_BYTES
+
 cnp.import_array()
 
 cdef extern from *:
@@ -26,13 +29,13 @@ cdef class Workspace:
         cdef cnp.npy_intp padded = size + 64
         cdef size_t address
         if SLEP_CHECKED:  # padding would hide a small overrun from AddressSanitizer
-            return self.hold(cnp.PyArray_EMPTY(1, <cnp.npy_intp*> &size, cnp.NPY_UINT8, 0))
-        if padded < 4096:  # a third of the cost of an array
+            return self.hold_bytes(cnp.PyArray_EMPTY(1, <cnp.npy_intp*> &size, cnp.NPY_UINT8, 0))
+        if padded < SMALL_BLOCK_BYTES:
             block = PyBytes_FromStringAndSize(NULL, padded)
             self.owned.append(block)
             address = <size_t> PyBytes_AS_STRING(block)
         else:
-            address = <size_t> self.hold(cnp.PyArray_EMPTY(1, &padded, cnp.NPY_UINT8, 0))
+            address = <size_t> self.hold_bytes(cnp.PyArray_EMPTY(1, &padded, cnp.NPY_UINT8, 0))
         return <void*> ((address + 63) // 64 * 64)
 
     cdef double* doubles(self, Py_ssize_t count) except NULL:
@@ -44,9 +47,20 @@ cdef class Workspace:
     cdef double* zeros(self, Py_ssize_t count) except NULL:
         return <double*> memset(self.doubles(count), 0, count * sizeof(double))
 
-    cdef void* hold(self, array) except? NULL:
-        """The data of an array, which is kept alive; NULL for None. The caller knows its type."""
-        if array is None:
-            return NULL
+    # The checked data of an array in C order, which is kept alive; NULL for None.
+
+    cdef double* hold_doubles(self, array) except? NULL:
         self.owned.append(array)
-        return cnp.PyArray_DATA(<cnp.ndarray?> array)
+        return doubles_of(array)
+
+    cdef Py_ssize_t* hold_indices(self, array) except? NULL:
+        self.owned.append(array)
+        return indices_of(array)
+
+    cdef int* hold_ints(self, array) except? NULL:
+        self.owned.append(array)
+        return ints_of(array)
+
+    cdef unsigned char* hold_bytes(self, array) except? NULL:
+        self.owned.append(array)
+        return bytes_of(array)

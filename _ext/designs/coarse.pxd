@@ -16,7 +16,7 @@ cdef class CoarseCopy(Workspace):
 
     @staticmethod
     cdef CoarseCopy of(Design design, const double* norms)
-    cdef void add_band(self, Band* band, Py_ssize_t first, Py_ssize_t task) noexcept nogil
+    cdef int add_band(self, Band* band, Py_ssize_t first, Py_ssize_t task) except -1 nogil
     cdef int fill_by_panels(self) except -1
     cdef void add_column(self, Py_ssize_t j, const double* values, double* scratch) noexcept nogil
     cdef double choose_step(self, Py_ssize_t j, Py_ssize_t task, double peak) noexcept nogil

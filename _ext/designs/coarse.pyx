@@ -18,6 +18,10 @@ from slep._ext.simd.bytes cimport (
     write_tile,
 )
 from slep._ext.simd.vectors cimport largest_magnitude, multiply, scale_and_shift
+from slep._ext.tuning cimport (
+    COARSE_COLUMN_NS, COARSE_COPY_NS, COARSE_ENTRY_NS, COARSE_PACKED_COPY_NS, COARSE_PIECE_NS,
+    COARSE_ROW_COPY_NS,
+)
 
 
 cdef struct Product:
@@ -32,22 +36,24 @@ cdef struct Product:
 
 cdef Py_ssize_t coarse_size(Design design) noexcept nogil:
     """In doubles, with three spare columns so that the last four can be read together."""
-    cdef Py_ssize_t task, column = 0
-    for task in range(1 if design.layout.shared else design.k):
+    cdef Py_ssize_t task, column = 0, blocks = 1 if design.layout.shared else design.k
+    for task in range(blocks):
         column += padded(rows_of(design.layout, task).count, PADDING)
     return (design.n + 3) * column // 8
 
 
 cdef double copying_cost(Design design) noexcept nogil:
     """In the nanoseconds of a Matrix."""
-    cdef double packing = max(1.3, design.matrix.pack_cost - 1)  # whitened genotypes cost far more
+    # Whitened genotypes cost far more than other packed columns.
+    cdef double packing = max(COARSE_PACKED_COPY_NS, design.matrix.pack_cost - 1)
     if design.matrix.by_rows:
-        return design.matrix.entries * 0.6
-    return design.matrix.entries * (0.3 if design.matrix.in_place else packing)
+        return design.matrix.entries * COARSE_ROW_COPY_NS
+    return design.matrix.entries * (COARSE_COPY_NS if design.matrix.in_place else packing)
 
 
 cdef double coarse_product_cost(Design design) noexcept nogil:
-    return design.matrix.entries * 0.015 + design.n * (2 if design.layout.shared else 3 * design.k)
+    cdef double column = COARSE_COLUMN_NS if design.layout.shared else COARSE_PIECE_NS * design.k
+    return design.matrix.entries * COARSE_ENTRY_NS + design.n * column
 
 
 @cython.final
@@ -88,7 +94,7 @@ cdef class CoarseCopy(Workspace):
             self.fill_by_panels()
         return self
 
-    cdef void add_band(self, Band* band, Py_ssize_t first, Py_ssize_t task) noexcept nogil:
+    cdef int add_band(self, Band* band, Py_ssize_t first, Py_ssize_t task) except -1 nogil:
         """Read the task's rows twice: for each column's largest entry, and to round them."""
         cdef Rows rows = rows_of(self.design.layout, task)
         cdef const double* centre = self.design.centre
@@ -114,6 +120,7 @@ cdef class CoarseCopy(Workspace):
                 )
             if i % PADDING == PADDING - 1:
                 write_tile(band, columns + i + 1 - PADDING, self.stride)
+        return 0
 
     cdef int fill_by_panels(self) except -1:
         # Columns are packed a few at a time, which stay in cache.

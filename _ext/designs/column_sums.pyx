@@ -4,6 +4,7 @@ cimport numpy as cnp
 from libc.math cimport INFINITY
 from libc.string cimport memset
 
+from slep._ext.core.arrays cimport doubles_of, indices_of
 from slep._ext.core.features cimport Features
 from slep._ext.core.layout cimport Column, Rows, rows_of
 from slep._ext.designs.design cimport Design
@@ -59,11 +60,8 @@ cdef void add_up_column(
 def column_sums(Design design not None, cnp.ndarray features not None, cnp.ndarray weights=None):
     """`add_up_columns` for these features (intp), with a weight per entry of a prediction."""
     cdef cnp.ndarray out = np.empty((len(features), design.k))
-    add_up_columns(
-        design, Features(<Py_ssize_t*> cnp.PyArray_DATA(features), len(features)),
-        NULL if weights is None else <double*> cnp.PyArray_DATA(weights),
-        <double*> cnp.PyArray_DATA(out),
-    )
+    cdef Features listed = Features(indices_of(features), len(features))
+    add_up_columns(design, listed, doubles_of(weights), doubles_of(out))
     return out
 
 
@@ -72,14 +70,13 @@ def stored_columns(Design design not None, cnp.ndarray features not None):
     cdef cnp.ndarray out = np.empty((len(features), design.length)), unit = np.ones(design.k)
     cdef const double* centre = design.centre
     cdef const double* scale = design.scale
+    cdef const Py_ssize_t* index = indices_of(features)
     cdef Py_ssize_t i
     design.centre = design.scale = NULL
     try:
         for i in range(len(features)):
             design.predict(
-                <double*> cnp.PyArray_DATA(unit),
-                Features(<Py_ssize_t*> cnp.PyArray_DATA(features) + i, 1),
-                <double*> cnp.PyArray_DATA(out) + i * design.length,
+                doubles_of(unit), Features(index + i, 1), doubles_of(out) + i * design.length
             )
     finally:
         design.centre, design.scale = centre, scale

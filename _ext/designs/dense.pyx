@@ -6,18 +6,17 @@ from scipy.linalg.cython_blas cimport dgemm
 
 from slep._ext.core.features cimport Features, feature
 from slep._ext.core.layout cimport Column, Layout, Moments, Rows
-from slep._ext.core.tiled cimport MOST_TILED, Operand, Product, add_product
-from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
+from slep._ext.core.tiled cimport Operand, Product, add_product
+from slep._ext.designs.matrix cimport Matrix
 from slep._ext.simd.lanes cimport prefetch
 from slep._ext.simd.lines cimport Lines, Table, combine_lines, correlate_lines
 from slep._ext.simd.moments cimport moments_by_column, moments_by_row
+from slep._ext.tuning cimport (
+    CACHED_ENTRIES, DENSE_ENTRY_NS, FEW_VECTORS, REORDERED_ENTRIES, ROW_MAJOR_PACK_NS,
+    TILED_MULTIPLICATIONS, UNCACHED_ENTRY_NS,
+)
 
 cnp.import_array()
-
-# Past this many entries, a product waits for memory.
-cdef Py_ssize_t CACHED = 3_000_000
-# Up to this many entries, putting all columns in place costs less than packing them one by one.
-cdef Py_ssize_t SMALL = 32_768
 
 
 cdef Py_ssize_t line_stride(cnp.ndarray array, int along):
@@ -39,15 +38,18 @@ cdef class Dense(Matrix):
     cdef Py_ssize_t stride
 
     def __init__(self, cnp.ndarray array not None):
-        if not line_stride(array, 0) and (array.size <= SMALL or not line_stride(array, 1)):
+        if array.ndim != 2 or cnp.PyArray_TYPE(array) != cnp.NPY_DOUBLE:
+            raise TypeError(f"array has {array.ndim} axes of {array.dtype}; it needs 2 of float64")
+        cdef bint is_small = cnp.PyArray_SIZE(array) <= REORDERED_ENTRIES
+        if not line_stride(array, 0) and (is_small or not line_stride(array, 1)):
             array = array.copy(order="F")
         self.m, self.n, self.entries = array.shape[0], array.shape[1], cnp.PyArray_SIZE(array)
         self.array, self.values = array, <const double*> cnp.PyArray_DATA(array)
         self.in_place = line_stride(array, 0) != 0
         self.stride = line_stride(array, 0 if self.in_place else 1)
-        self.entry_cost = 0.13 if self.entries < CACHED else 0.18
+        self.entry_cost = DENSE_ENTRY_NS if self.entries < CACHED_ENTRIES else UNCACHED_ENTRY_NS
         self.product_cost = self.entries * self.entry_cost
-        self.by_rows, self.pack_cost = not self.in_place, 0 if self.in_place else 2
+        self.by_rows, self.pack_cost = not self.in_place, 0 if self.in_place else ROW_MAJOR_PACK_NS
 
     cdef Lines lines(self, Rows rows) noexcept nogil:
         """A block of rows, as the columns or the rows that it is stored in."""
@@ -56,7 +58,7 @@ cdef class Dense(Matrix):
         return Lines(NULL, self.values + rows.first * self.stride, rows.count, self.n, self.stride)
 
     cdef bint is_tiled(self, Py_ssize_t count) noexcept nogil:
-        return count > FEW_VECTORS and count * self.entries <= MOST_TILED
+        return count > FEW_VECTORS and count * self.entries <= TILED_MULTIPLICATIONS
 
     cdef void product(
         self, bint transposed, Rows rows, int count, const double* vectors, double* out
@@ -112,7 +114,7 @@ cdef class Dense(Matrix):
 
     cdef const double* row(
         self, Py_ssize_t i, Py_ssize_t first, Py_ssize_t count, double* scratch
-    ) noexcept nogil:
+    ) except NULL nogil:
         return self.values + i * self.stride + first
 
     cdef Column column(self, Py_ssize_t j) noexcept nogil:

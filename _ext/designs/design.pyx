@@ -3,16 +3,18 @@
 cimport numpy as cnp
 from libc.string cimport memset
 
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.features cimport Features, every_feature, feature
 from slep._ext.core.layout cimport Layout, Rows, rows_of
 from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
-from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
+from slep._ext.designs.matrix cimport Matrix
 from slep._ext.designs.packed cimport PackedColumns
 from slep._ext.designs.passes cimport (
     combine_listed, correlate_listed, correlate_whole, multiply_whole, take_moments
 )
 from slep._ext.simd.vectors cimport all_finite, multiply, scale_and_shift, total
+from slep._ext.tuning cimport FEW_VECTORS, PACKED_SHARE
 
 import numpy as np
 
@@ -34,12 +36,12 @@ cdef class Design(Workspace):
     """
 
     def __init__(
-        self, Matrix matrix not None, starts, bint shared=False, double share=0.35, name="A",
-        probe=None, Py_ssize_t threads=0,
+        self, Matrix matrix not None, starts, bint shared=False, double share=PACKED_SHARE,
+        name="A", probe=None, Py_ssize_t threads=0,
     ):
         self.matrix, self.starts, self.pool = matrix, starts, ThreadPool(threads)
         self.n, self.k = matrix.n, len(starts) - 1
-        self.layout = Layout(self.k, <const Py_ssize_t*> self.hold(starts), shared)
+        self.layout = Layout(self.k, self.hold_indices(starts), shared)
         self.length = self.layout.starts[self.k]
         self.support_index = self.integers(self.n + 1)
         self.support = Features(self.support_index, 0)
@@ -51,10 +53,9 @@ cdef class Design(Workspace):
         self.columns = PackedColumns(matrix, share, self.pool, 1 if shared else self.k)
         self.product_cost = matrix.product_cost
         self.sums, self.squares = self.moments(np.ones(matrix.m), probe)
-        cdef const double* squares = <double*> self.hold(self.squares)
         cdef Py_ssize_t block
         for block in range(len(self.squares)):
-            if not all_finite(squares + 2 * block * self.n, self.n):
+            if not all_finite(self.hold_doubles(self.squares[block]), self.n):
                 raise ValueError(
                     f"{name} holds NaN or Inf, or entries so large that their squares overflow; "
                     "every entry must be finite and below about 1e150"
@@ -66,20 +67,20 @@ cdef class Design(Workspace):
         The factors default to the weights.
         """
         cdef cnp.ndarray both = np.empty((1 if self.layout.shared else self.k, 2, self.n))
-        cdef const double* by = <double*> cnp.PyArray_DATA(weights if factors is None else factors)
+        cdef const double* second = doubles_of(weights)
+        cdef const double* first = second if factors is None else doubles_of(factors)
         with nogil:
             take_moments(
-                self.pool, self.matrix, self.layout, by, <double*> cnp.PyArray_DATA(weights),
-                <double*> cnp.PyArray_DATA(both),
+                self.pool, self.matrix, self.layout, first, second, <double*> cnp.PyArray_DATA(both)
             )
         return both[:, 0], both[:, 1]
 
     def normalise(self, centre=None, scale=None, row_scale=None):
         """`centre` and `scale` have n entries, or are k x n; `row_scale` has m."""
         self.normalisation = centre, scale, row_scale
-        self.centre = <const double*> self.hold(by_feature(self, centre))
-        self.scale = <const double*> self.hold(by_feature(self, scale))
-        self.row_scale = <const double*> self.hold(row_scale)
+        self.centre = self.hold_doubles(by_feature(self, centre))
+        self.scale = self.hold_doubles(by_feature(self, scale))
+        self.row_scale = self.hold_doubles(row_scale)
         self.scaled = self.doubles(self.length)
 
     def norms(self):

@@ -7,6 +7,7 @@ cimport numpy as cnp
 from libc.string cimport memcpy, memset
 from scipy.linalg.cython_blas cimport dgemm
 
+from slep._ext.core.arrays cimport indices_of
 from slep._ext.core.features cimport Features, feature
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.layout cimport Column, Layout, Moments, Rows
@@ -17,14 +18,14 @@ from slep._ext.simd.genotypes cimport decode
 from slep._ext.simd.lines cimport Lines
 from slep._ext.simd.moments cimport moments_by_column
 from slep._ext.simd.vectors cimport add_scaled
+from slep._ext.tuning cimport (
+    BLAS_PANEL_COLUMNS, CACHED_PANEL_COLUMNS, DENSE_ENTRY_NS, GENOTYPE_PACK_NS, GENOTYPE_PRODUCT_NS,
+    WHITENING_PACK_NS, WHITENING_PRODUCT_NS,
+)
 
 import numpy as np
 
 cnp.import_array()
-
-cdef enum:
-    NARROW = 16  # the columns of a panel that stays in cache
-    WIDE = 256  # the columns of a panel that keeps BLAS busy
 
 
 cdef class Panelled(Matrix):
@@ -38,7 +39,7 @@ cdef class Panelled(Matrix):
 
     cdef Py_ssize_t write_from(self, Py_ssize_t first, double* panel) except -1 nogil:
         """The panel that begins with this column; returns its width."""
-        cdef Py_ssize_t[WIDE] index
+        cdef Py_ssize_t[BLAS_PANEL_COLUMNS] index
         cdef Py_ssize_t i, count = min(self.width, self.n - first)
         for i in range(count):
             index[i] = first + i
@@ -66,7 +67,7 @@ cdef class Panelled(Matrix):
     def dense(self, cnp.ndarray index not None):
         """These columns, in Fortran order. The indices are contiguous intp, and in range."""
         cdef cnp.ndarray out = np.empty((self.m, len(index)), order="F")
-        cdef Features wanted = Features(<Py_ssize_t*> cnp.PyArray_DATA(index), len(index))
+        cdef Features wanted = Features(indices_of(index), len(index))
         with nogil:
             self.write(wanted, <double*> cnp.PyArray_DATA(out))
         return out
@@ -79,10 +80,12 @@ cdef class Genotypes(Panelled):
     cdef const double* coding
 
     def __init__(self, cnp.ndarray codes not None, cnp.ndarray coding not None, Py_ssize_t m):
-        self.m, self.n, self.entries, self.width = m, len(coding), m * len(coding), NARROW
-        self.codes = <const unsigned char*> self.hold(np.ascontiguousarray(codes))
-        self.coding = <const double*> self.hold(np.ascontiguousarray(coding))
-        self.entry_cost, self.pack_cost, self.product_cost = 0.13, 0.4, 0.35 * self.entries
+        self.m, self.n, self.entries = m, len(coding), m * len(coding)
+        self.width = CACHED_PANEL_COLUMNS
+        self.codes = self.hold_bytes(np.ascontiguousarray(codes))
+        self.coding = self.hold_doubles(np.ascontiguousarray(coding))
+        self.entry_cost, self.pack_cost = DENSE_ENTRY_NS, GENOTYPE_PACK_NS
+        self.product_cost = GENOTYPE_PRODUCT_NS * self.entries
 
     cdef inline void write_one(self, Py_ssize_t j, double* out) noexcept nogil:
         decode(out, self.codes + j * ((self.m + 3) // 4), self.m, self.coding + 4 * j)
@@ -128,15 +131,16 @@ cdef class Genotypes(Panelled):
         self, Rows rows, Py_ssize_t count, const double* r, double* out
     ) except -1 nogil:
         cdef Py_ssize_t i, vector, width, first = 0
-        cdef Column[NARROW] columns
+        cdef Column[CACHED_PANEL_COLUMNS] columns
         cdef Py_ssize_t* starts
         cdef double* panel
         cdef double* products
         with gil:
             memory = Workspace()
-            panel, products = memory.doubles(NARROW * self.m), memory.doubles(NARROW * count)
-            starts = <Py_ssize_t*> memory.hold(np.arange(count + 1) * rows.count)
-        for i in range(NARROW):
+            panel = memory.doubles(CACHED_PANEL_COLUMNS * self.m)
+            products = memory.doubles(CACHED_PANEL_COLUMNS * count)
+            starts = memory.hold_indices(np.arange(count + 1) * rows.count)
+        for i in range(CACHED_PANEL_COLUMNS):
             columns[i] = Column(panel + i * self.m + rows.first, NULL, rows.count)
         while first < self.n:
             width = self.write_from(first, panel)
@@ -155,10 +159,11 @@ cdef class Transformed(Panelled):
     cdef double* factor
 
     def __init__(self, T, Genotypes inner not None):
-        self.inner, self.factor = inner, <double*> self.hold(np.asfortranarray(T, np.float64))
-        self.m, self.n, self.entries, self.width = len(T), inner.n, len(T) * inner.n, WIDE
-        self.entry_cost, self.pack_cost = inner.entry_cost, 0.05 * inner.m
-        self.product_cost = inner.product_cost + 0.2 * self.m * inner.m
+        self.inner, self.factor = inner, self.hold_doubles(np.asfortranarray(T, np.float64).T)
+        self.m, self.n, self.entries = len(T), inner.n, len(T) * inner.n
+        self.width = BLAS_PANEL_COLUMNS
+        self.entry_cost, self.pack_cost = inner.entry_cost, WHITENING_PACK_NS * inner.m
+        self.product_cost = inner.product_cost + WHITENING_PRODUCT_NS * self.m * inner.m
 
     cdef void apply(
         self, char turn, Rows rows, int count, const double* vectors, double* out
@@ -185,7 +190,7 @@ cdef class Transformed(Panelled):
     cdef int pack(
         self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
     ) except -1 nogil:
-        cdef Py_ssize_t[WIDE] index
+        cdef Py_ssize_t[BLAS_PANEL_COLUMNS] index
         cdef Py_ssize_t i, count, first = 0
         cdef double* panel
         with gil:

@@ -3,10 +3,6 @@ from slep._ext.core.layout cimport Column, Moments, Rows
 from slep._ext.core.workspace cimport Workspace
 
 
-cdef enum:
-    FEW_VECTORS = 12  # up to this many, BLAS spends more on rearranging a dense A than it gains
-
-
 cdef class Matrix(Workspace):
     cdef readonly Py_ssize_t m, n
     cdef readonly Py_ssize_t entries
@@ -25,7 +21,7 @@ cdef class Matrix(Workspace):
     cdef int moments(self, Rows rows, Moments moments) except -1 nogil
     cdef const double* row(
         self, Py_ssize_t i, Py_ssize_t first, Py_ssize_t count, double* scratch
-    ) noexcept nogil
+    ) except NULL nogil
     cdef Column column(self, Py_ssize_t j) noexcept nogil
     cdef void columns(self, Features wanted, Column* out) noexcept nogil
     cdef int pack(

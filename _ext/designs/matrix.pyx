@@ -40,9 +40,10 @@ cdef class Matrix(Workspace):
 
     cdef const double* row(
         self, Py_ssize_t i, Py_ssize_t first, Py_ssize_t count, double* scratch
-    ) noexcept nogil:
+    ) except NULL nogil:
         """`count` entries of row i from column `first`: where they lie, or else in `scratch`."""
-        return NULL
+        with gil:
+            raise NotImplementedError
 
     cdef Column column(self, Py_ssize_t j) noexcept nogil:
         """Column j where it lies, or its size alone if it must be packed."""

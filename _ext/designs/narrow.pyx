@@ -8,6 +8,7 @@ from slep._ext.core.layout cimport Moments, Rows
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.simd.vectors cimport add_scaled, dot, multiply as times
 from slep._ext.simd.widening cimport SIGNED_BYTE, SINGLE, UNSIGNED_BYTE, Kind, widen
+from slep._ext.tuning cimport DENSE_ENTRY_NS, NARROW_PACK_NS, NARROW_PRODUCT_NS, ROW_MAJOR_PACK_NS
 
 import numpy as np
 
@@ -32,8 +33,8 @@ cdef class Narrow(Matrix):
         self.row_step = array.strides[0] // array.itemsize
         self.column_step = array.strides[1] // array.itemsize
         self.by_rows = abs(self.row_step) > abs(self.column_step)
-        self.entry_cost, self.product_cost = 0.13, 0.2 * self.entries
-        self.pack_cost = 2 if self.by_rows else 0.3
+        self.entry_cost, self.product_cost = DENSE_ENTRY_NS, NARROW_PRODUCT_NS * self.entries
+        self.pack_cost = ROW_MAJOR_PACK_NS if self.by_rows else NARROW_PACK_NS
 
     cdef void product(
         self, bint transposed, Rows rows, Py_ssize_t count, const double* vectors, double* out
@@ -82,25 +83,27 @@ cdef class Narrow(Matrix):
         cdef double* squares = moments.squares
         memset(sums, 0, self.n * sizeof(double))
         memset(squares, 0, self.n * sizeof(double))
-        for j in range(0 if self.by_rows else self.n):
-            for i in range(rows.first, stop, 512):
-                size = min(stop - i, 512)
-                self.read(piece, i, j, self.row_step, size)
-                times(other, piece, moments.weights + i, size)
-                sums[j] += dot(piece, moments.factors + i, size)
-                squares[j] += dot(other, piece, size)
-        for i in range(rows.first if self.by_rows else stop, stop):
-            for j in range(0, self.n, 512):
-                size = min(self.n - j, 512)
-                self.read(piece, i, j, self.column_step, size)
-                times(other, piece, piece, size)
-                add_scaled(sums + j, sums + j, moments.factors[i], piece, size)
-                add_scaled(squares + j, squares + j, moments.weights[i], other, size)
+        if not self.by_rows:
+            for j in range(self.n):
+                for i in range(rows.first, stop, 512):
+                    size = min(stop - i, 512)
+                    self.read(piece, i, j, self.row_step, size)
+                    times(other, piece, moments.weights + i, size)
+                    sums[j] += dot(piece, moments.factors + i, size)
+                    squares[j] += dot(other, piece, size)
+        else:
+            for i in range(rows.first, stop):
+                for j in range(0, self.n, 512):
+                    size = min(self.n - j, 512)
+                    self.read(piece, i, j, self.column_step, size)
+                    times(other, piece, piece, size)
+                    add_scaled(sums + j, sums + j, moments.factors[i], piece, size)
+                    add_scaled(squares + j, squares + j, moments.weights[i], other, size)
         return 0
 
     cdef const double* row(
         self, Py_ssize_t i, Py_ssize_t first, Py_ssize_t count, double* scratch
-    ) noexcept nogil:
+    ) except NULL nogil:
         self.read(scratch, i, first, self.column_step, count)
         return scratch
 

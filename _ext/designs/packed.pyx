@@ -11,13 +11,7 @@ from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.designs.passes cimport pack_columns
-
-# What a column costs beside its entries, in nanoseconds, and each further task's piece of it.
-cdef double COLUMN_COST = 8, PIECE_COST = 3
-# Up to this many columns, the list of them all is kept.
-cdef Py_ssize_t FEW_COLUMNS = 4096
-# A store of this many entries is small whatever the matrix.
-cdef Py_ssize_t SMALL = 2 ** 18
+from slep._ext.tuning cimport COLUMN_NS, COLUMN_PIECE_NS, LISTED_COLUMNS, SMALL_STORE_ENTRIES
 
 
 @cython.final
@@ -33,14 +27,14 @@ cdef class PackedColumns(Workspace):
         cdef Py_ssize_t whole = matrix.entries + 8 * matrix.n
         self.matrix, self.pool = matrix, pool
         self.fetched = <Column*> self.reserve(matrix.n * sizeof(Column))
-        self.column_cost = COLUMN_COST + (pieces - 1) * PIECE_COST
+        self.column_cost = COLUMN_NS + (pieces - 1) * COLUMN_PIECE_NS
         if matrix.in_place:
-            if matrix.n <= FEW_COLUMNS:
+            if matrix.n <= LISTED_COLUMNS:
                 self.every = <Column*> self.reserve(matrix.n * sizeof(Column))
                 matrix.columns(every_feature(matrix.n), self.every)
             return
         self.capacity = whole
-        if share < 1 and whole > SMALL:
+        if share < 1 and whole > SMALL_STORE_ENTRIES:
             self.capacity = <Py_ssize_t> (share * matrix.entries)
         self.values = self.doubles(self.capacity)
         self.rows = <int*> self.reserve(self.capacity * sizeof(int)) if matrix.sparse else NULL
@@ -64,8 +58,9 @@ cdef class PackedColumns(Workspace):
         else:
             size = self.footprint(0)
             entries = features.count * size
-            for i in range(features.count if self.offsets else 0):
-                unpacked += size if self.offsets[feature(features, i)] < 0 else 0
+            if self.offsets:
+                for i in range(features.count):
+                    unpacked += size if self.offsets[feature(features, i)] < 0 else 0
         price.use = entries * self.matrix.entry_cost + features.count * self.column_cost
         price.packing = unpacked * self.matrix.pack_cost
         if self.offsets and entries > self.capacity:

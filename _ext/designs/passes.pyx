@@ -6,9 +6,10 @@ those gives each part a result of its own to add up.
 
 from slep._ext.core.features cimport Features
 from slep._ext.core.layout cimport Column, Layout, Moments, Rows, rows_of
-from slep._ext.core.thread_pool cimport ThreadPool, Part
-from slep._ext.designs.matrix cimport FEW_VECTORS, Matrix
+from slep._ext.core.thread_pool cimport Part, ThreadPool
+from slep._ext.designs.matrix cimport Matrix
 from slep._ext.simd.columns cimport combine_columns, correlate_columns
+from slep._ext.tuning cimport FEW_VECTORS, TILED_TIME_SHARE
 
 
 cdef struct Listed:
@@ -88,7 +89,7 @@ cdef double whole_cost(Matrix matrix, Layout layout) noexcept nogil:
     """0 keeps it in one part, unless it is tiled, or by rows and not left to BLAS's own threads."""
     cdef Py_ssize_t vectors = layout.k if layout.shared else 1
     if matrix.is_tiled(vectors):
-        return cost_of(matrix, 0.7, vectors)
+        return cost_of(matrix, TILED_TIME_SHARE, vectors)
     if not matrix.by_rows or vectors > FEW_VECTORS and not matrix.sparse:
         return 0
     return cost_of(matrix, 1, vectors)

@@ -7,6 +7,9 @@ from slep._ext.core.layout cimport Column, Moments, Rows
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.simd.columns cimport gather, scatter
+from slep._ext.tuning cimport (
+    CSR_PACK_NS, CSR_SCAN_NS, SPARSE_ENTRY_NS, SPARSE_LINE_NS, SPARSE_PRODUCT_NS,
+)
 
 
 cdef class Compressed(Matrix):
@@ -22,17 +25,17 @@ cdef class Compressed(Matrix):
 
     def __init__(self, shape, values, places, starts):
         self.m, self.n = shape
-        self.values = <const double*> self.hold(values)
-        self.places = <const int*> self.hold(places)
-        self.starts = <const Py_ssize_t*> self.hold(starts)
+        self.values = self.hold_doubles(values)
+        self.places = self.hold_ints(places)
+        self.starts = self.hold_indices(starts)
         self.sparse = True
         self.in_place = isinstance(self, SparseColumns)
         self.by_rows = not self.in_place
         self.lines, self.length = shape[::-1] if self.in_place else shape
         self.entries = self.starts[self.lines]
         self.sizes = <int*> self.zeros(self.n // 2 + 1)
-        self.entry_cost = 1
-        self.product_cost = 0.8 * self.entries + 5 * self.lines
+        self.entry_cost = SPARSE_ENTRY_NS
+        self.product_cost = SPARSE_PRODUCT_NS * self.entries + SPARSE_LINE_NS * self.lines
 
     def is_canonical(self):
         """Whether the places of each line ascend strictly and are in range."""
@@ -126,8 +129,8 @@ cdef class SparseRows(Compressed):
         cdef Py_ssize_t p
         for p in range(self.entries):
             self.sizes[self.places[p]] += 1
-        self.pack_cost = 10
-        self.pack_overhead = 0.5 * self.entries
+        self.pack_cost = CSR_PACK_NS
+        self.pack_overhead = CSR_SCAN_NS * self.entries
 
     cdef int multiply(
         self, Rows rows, Py_ssize_t count, const double* x, double* out

@@ -5,6 +5,7 @@ from libc.string cimport memcpy
 from slep._ext.core.features cimport Features, feature
 from slep._ext.core.layout cimport Column, Moments, Rows
 from slep._ext.designs.matrix cimport Matrix
+from slep._ext.tuning cimport STACKING_USES
 
 
 cdef class Stacked(Matrix):
@@ -27,7 +28,7 @@ cdef class Stacked(Matrix):
             self.entries += block.entries
             self.product_cost += block.product_cost
             self.entry_cost = block.entry_cost
-            self.pack_cost = max(self.pack_cost, block.pack_cost, 2 * block.entry_cost)
+            self.pack_cost = max(self.pack_cost, block.pack_cost, STACKING_USES * block.entry_cost)
             for j in range(self.n):
                 self.sizes[j] += block.column(j).size
 
@@ -71,7 +72,8 @@ cdef class Stacked(Matrix):
                 part = (<Matrix> self.blocks[b]).column(j)
                 if part.values:
                     memcpy(values + place, part.values, part.size * sizeof(double))
-                for p in range(part.size if self.sparse else 0):
-                    rows[place + p] = part.rows[p] + self.starts[b]
+                if self.sparse:
+                    for p in range(part.size):
+                        rows[place + p] = part.rows[p] + self.starts[b]
                 place += part.size
         return 0

@@ -3,6 +3,7 @@
 cimport numpy as cnp
 from libc.math cimport fabs
 
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.penalties.norms cimport euclidean_norm
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.penalties.thresholds cimport l1_ball_threshold, simplex_threshold
@@ -72,7 +73,7 @@ cdef inline double largest_pull(Box gradient, Py_ssize_t i, bint nonnegative) no
 def simplex_projection(cnp.ndarray v, double z):
     """The projection max(v - t, 0) of a contiguous vector on {x ≥ 0, Σx_j = z}, and t."""
     cdef cnp.ndarray result = cnp.PyArray_EMPTY(1, v.shape, cnp.NPY_DOUBLE, 0)
-    cdef const double* source = <double*> cnp.PyArray_DATA(v)
+    cdef const double* source = doubles_of(v)
     cdef double* x = <double*> cnp.PyArray_DATA(result)
     cdef Py_ssize_t j, n = v.shape[0]
     cdef double t

@@ -9,11 +9,10 @@ from libc.string cimport memset
 
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
+from slep._ext.tuning cimport DROPPING_ROUNDS
 
 # Groups may share positions in `members`, so a short table can ask for any amount of work.
 cdef double MOST_MEMBERS = 5e8
-# Reading every group again is the cheaper way to find further drops, unless they go on and on.
-cdef Py_ssize_t MOST_ROUNDS = 8
 
 
 cdef class Cover(Workspace):
@@ -43,7 +42,7 @@ cdef class Cover(Workspace):
                     changed = True
             count = kept
             rounds += 1
-            if changed and rounds >= MOST_ROUNDS:
+            if changed and rounds >= DROPPING_ROUNDS:
                 self.follow_drops(groups, count, tau, u)
         return count
 
@@ -166,10 +165,10 @@ cdef Cover cover_of(Py_ssize_t n, members, firsts, stops, weights):
     """Group i is the features members[firsts[i]:stops[i]], of n."""
     cdef Cover cover = Cover.__new__(Cover)
     cdef Workspace temporary = Workspace.__new__(Workspace)
-    cdef const Py_ssize_t* listed = <Py_ssize_t*> temporary.hold(members)
-    cdef const Py_ssize_t* first = <Py_ssize_t*> temporary.hold(firsts)
-    cdef const Py_ssize_t* stop = <Py_ssize_t*> temporary.hold(stops)
-    cdef const double* weight = <double*> temporary.hold(weights)
+    cdef const Py_ssize_t* listed = temporary.hold_indices(members)
+    cdef const Py_ssize_t* first = temporary.hold_indices(firsts)
+    cdef const Py_ssize_t* stop = temporary.hold_indices(stops)
+    cdef const double* weight = temporary.hold_doubles(weights)
     cdef Py_ssize_t g, i, positions = len(members)
     cdef double size = 0
     cover.count = len(weights)

@@ -4,6 +4,7 @@ cimport numpy as cnp
 from libc.math cimport fabs
 from libc.string cimport memset
 
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.features cimport Features
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.penalties.penalty cimport Box, Penalty
@@ -121,7 +122,7 @@ def fuse_rows(cnp.ndarray V, double l1, double fusion):
     cdef cnp.ndarray Z = cnp.PyArray_EMPTY(V.ndim, &dual_shape[2 - V.ndim], cnp.NPY_DOUBLE, 0)
     cdef Workspace memory = Workspace()
     cdef double* scratch = memory.doubles(4 * n)
-    cdef const double* v = <double*> cnp.PyArray_DATA(V)
+    cdef const double* v = doubles_of(V)
     cdef double* x = <double*> cnp.PyArray_DATA(X)
     cdef double* z = <double*> cnp.PyArray_DATA(Z)
     cdef Summary last = Summary(0, 0)

@@ -4,6 +4,7 @@ cimport numpy as cnp
 from libc.math cimport INFINITY, copysign
 from libc.string cimport memchr, memcpy, memset
 
+from slep._ext.core.arrays cimport doubles_of, indices_of
 from slep._ext.penalties.nesting cimport Nesting
 from slep._ext.penalties.norms cimport euclidean_norm
 from slep._ext.penalties.penalty cimport Box, Penalty
@@ -114,7 +115,7 @@ cdef class Groups(Tree):
         """‖x_g‖_q of each group that is not empty, for n·k contiguous doubles."""
         cdef cnp.npy_intp count = self.whole.runs
         cdef cnp.ndarray result = cnp.PyArray_EMPTY(1, &count, cnp.NPY_DOUBLE, 0)
-        cdef const double* norms = self.measure(&self.whole, <double*> cnp.PyArray_DATA(x), self.q)
+        cdef const double* norms = self.measure(&self.whole, doubles_of(x), self.q)
         memcpy(cnp.PyArray_DATA(result), norms, count * sizeof(double))
         return result
 
@@ -123,7 +124,7 @@ cdef class Groups(Tree):
         cdef cnp.npy_intp two = 2, size = self.n * self.k
         cdef cnp.ndarray x = cnp.PyArray_NewCopy(<cnp.ndarray?> v, cnp.NPY_CORDER)
         cdef cnp.ndarray sums = cnp.PyArray_EMPTY(1, &two, cnp.NPY_DOUBLE, 0)
-        cdef double* entries = <double*> cnp.PyArray_DATA(x)
+        cdef double* entries = doubles_of(x)
         cdef double* figures = <double*> cnp.PyArray_DATA(sums)
         with nogil:
             soft_threshold(entries, entries, cut, size)
@@ -185,12 +186,12 @@ def project_on_cones(cnp.ndarray u not None, cnp.ndarray v not None, cnp.ndarray
     """
     cdef cnp.ndarray x = cnp.PyArray_NewCopy(u, cnp.NPY_CORDER)
     cdef cnp.ndarray t = cnp.PyArray_NewCopy(v, cnp.NPY_CORDER)
-    cdef double* entries = <double*> cnp.PyArray_DATA(x)
-    cdef double* bounds = <double*> cnp.PyArray_DATA(t)
+    cdef double* entries = doubles_of(x)
+    cdef double* bounds = doubles_of(t)
     cdef const Py_ssize_t* cuts = NULL
     cdef Py_ssize_t g, count = t.shape[0], size = cnp.PyArray_SIZE(x) // max(count, 1)
     if starts is not None:
-        cuts = <const Py_ssize_t*> cnp.PyArray_DATA(starts)
+        cuts = indices_of(starts)
     for g in range(count):
         if cuts:
             size = cuts[g + 1] - cuts[g]

@@ -37,8 +37,8 @@ def blocks(Py_ssize_t size, cnp.ndarray starts=None, cnp.ndarray weights=None):
     """Disjoint groups between the boundaries `starts`, which default to one group a coordinate."""
     cdef Nesting nesting = Nesting.__new__(Nesting)
     cdef Forest* forest = &nesting.forest
-    cdef const Py_ssize_t* cuts = <const Py_ssize_t*> nesting.hold(starts)
-    cdef const double* given = <const double*> nesting.hold(weights)
+    cdef const Py_ssize_t* cuts = nesting.hold_indices(starts)
+    cdef const double* given = nesting.hold_doubles(weights)
     cdef Py_ssize_t group, node = 0, count = size if starts is None else starts.shape[0] - 1
     nesting.size = size
     allocate(forest, nesting, count, count)
@@ -170,12 +170,12 @@ def nested(
     cdef Workspace temporary = Workspace()
     cdef Forest* forest = &nesting.forest
     cdef Py_ssize_t i, misfit, nodes = firsts.shape[0]
-    cdef const double* given = <const double*> temporary.hold(weights)
+    cdef const double* given = temporary.hold_doubles(weights)
     cdef Sets sets
     cdef Marks marks
-    sets.firsts = <const Py_ssize_t*> temporary.hold(firsts)
-    sets.stops = <const Py_ssize_t*> temporary.hold(stops)
-    sets.members, sets.order = <const Py_ssize_t*> temporary.hold(members), NULL
+    sets.firsts = temporary.hold_indices(firsts)
+    sets.stops = temporary.hold_indices(stops)
+    sets.members, sets.order = temporary.hold_indices(members), NULL
     # What lasts is taken first, so that the rest leaves no hole: that halved the time of altra.
     nesting.size = size
     allocate(forest, nesting, nodes, size if members is not None else min(size, 2 * nodes + 1))
@@ -186,7 +186,7 @@ def nested(
 
     # Most trees come children first, and need no sorting.
     if first_misfit(sets, marks, forest, size) >= 0:
-        sets.order = <const Py_ssize_t*> temporary.hold(np.argsort(stops - firsts, kind="stable"))
+        sets.order = temporary.hold_indices(np.argsort(stops - firsts, kind="stable"))
         misfit = first_misfit(sets, marks, forest, size)
         if misfit >= 0:
             raise OverlapError(misfit)

@@ -13,13 +13,12 @@ from libc.string cimport memcpy, memset
 
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
+from slep._ext.tuning cimport SHORT_PATH_PHASES
 
 cdef enum:  # The depths of nodes that the search has not reached.
     UNSEEN = -1
     OUTSIDE = -2
 
-# After so many phases the paths are long, as on a chain, where there could be one phase a node.
-cdef Py_ssize_t PATIENCE = 6
 cdef Py_ssize_t MOST = 2 ** 31 - 2
 
 
@@ -125,7 +124,7 @@ cdef class Network(Workspace):
                 if self.excess[self.queue[i]] > 0:
                     self.drain(self.queue[i])
             phases += 1
-            if phases == PATIENCE:
+            if phases == SHORT_PATH_PHASES:
                 self.route_on_forest(first, stop)
             if reached > 1000:
                 poll_interrupt(&self.due)

@@ -1,6 +1,7 @@
 from libc.math cimport INFINITY, fabs, sqrt
 
 from slep._ext.simd.vectors cimport dot, largest_magnitude
+from slep._ext.tuning cimport VECTORISED_NORM_ENTRIES
 
 
 cdef inline double euclidean_norm(const double* v, Py_ssize_t n) noexcept nogil:
@@ -9,9 +10,9 @@ cdef inline double euclidean_norm(const double* v, Py_ssize_t n) noexcept nogil:
     cdef Py_ssize_t i
     if n == 1:
         return fabs(v[0])
-    if n >= 16:
+    if n >= VECTORISED_NORM_ENTRIES:
         squares = dot(v, v, n)
-    else:  # the call would cost more than the sum
+    else:
         for i in range(n):
             squares += v[i] * v[i]
     return sqrt(squares) if 1e-280 < squares < INFINITY else rescaled_norm(v, n)

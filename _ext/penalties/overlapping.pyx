@@ -4,6 +4,7 @@ cimport numpy as cnp
 from libc.math cimport INFINITY, fabs, hypot, sqrt
 from libc.string cimport memcpy, memset
 
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.features cimport Features, every_feature, feature
 from slep._ext.penalties.cover cimport Group, cover_of, fill_on, length_on
 from slep._ext.penalties.overlapping_descent cimport Step, descend
@@ -234,10 +235,11 @@ cdef class Overlapping(Penalty):
         cdef cnp.npy_intp size = 5
         cdef cnp.ndarray x = cnp.PyArray_NewCopy(v, cnp.NPY_CORDER)
         cdef cnp.ndarray summary = cnp.PyArray_EMPTY(1, &size, cnp.NPY_DOUBLE, 0)
+        cdef double* entries = doubles_of(x)
         cdef double* figures = <double*> cnp.PyArray_DATA(summary)
         with nogil:
-            self.shrink(<double*> cnp.PyArray_DATA(x), cut, tau)
-            figures[0] = self.value(<double*> cnp.PyArray_DATA(x))
+            self.shrink(entries, cut, tau)
+            figures[0] = self.value(entries)
         figures[1], figures[2] = self.last.zeros, self.last.dropped
         figures[3], figures[4] = self.last.passes, self.last.zero_groups
         return x, self.last.gap, summary

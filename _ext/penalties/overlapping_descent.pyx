@@ -15,15 +15,11 @@ from libc.math cimport INFINITY, sqrt
 
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.penalties.cover cimport fill_on
+from slep._ext.tuning cimport NARROW_WORK_PASSES, SETTLED_SHARE
 
 cdef Py_ssize_t MOST_PASSES = 100000
 # A Newton step changes a norm by at most this factor.
 cdef double LARGEST_FACTOR = 10
-# Fixed groups rejoin once the others have done the work of this many whole passes.
-cdef Py_ssize_t NARROW_WORK = 4
-# A group is fixed if it and its neighbours have been settled since this share of the passes. On
-# chains and graphs, fixing it at once lost the momentum and did up to 5 times the work.
-cdef double LATELY = 0.75
 
 
 cdef int descend(Step* step, Group** groups, Py_ssize_t count) except -1 nogil:
@@ -72,7 +68,7 @@ cdef bint settle(
         if unsettled == 0:
             break
         work += working if working < count else 0
-        if work > NARROW_WORK * count:
+        if work > NARROW_WORK_PASSES * count:
             return False
         if 2 * unsettled < working and working > 4 and step.passes >= whole_until:
             working = narrow(step, working)
@@ -88,7 +84,7 @@ cdef Py_ssize_t narrow(Step* step, Py_ssize_t count) noexcept nogil:
         group, latest = step.working[g], 0
         for i in range(group.size):
             latest = max(latest, step.stirred[group.members[i]])
-        if latest >= LATELY * step.passes:
+        if latest >= SETTLED_SHARE * step.passes:
             step.working[kept] = group
             kept += 1
         else:

@@ -86,7 +86,7 @@ cdef class Penalty(Workspace):
         raise NotImplementedError
 
     cdef int record(self) except -1 nogil:
-        """Called when the last proximal point is accepted as an iterate."""
+        """Called when the last proximal point is accepted as an iterate. Most keep no record."""
         return 0
 
     # The lifted form of a sum of norms is Σ w_g t_g subject to ‖x_g‖ ≤ t_g. The vector t has one

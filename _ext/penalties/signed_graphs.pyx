@@ -14,11 +14,9 @@ from slep._ext.penalties.network cimport Network
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.simd.boxes cimport flag_nonzero_rows, write_excess
 from slep._ext.simd.vectors cimport absolute_sum, largest_magnitude
+from slep._ext.tuning cimport REMEMBERED_FLOW_ENTRIES
 
 import numpy as np
-
-# The entries set aside for the flows of separate rows.
-cdef Py_ssize_t REMEMBERED = 2 ** 22
 
 
 cdef class Graph(Workspace):
@@ -33,9 +31,9 @@ cdef class Graph(Workspace):
         tails = np.concatenate([first, second])
         order = np.argsort(tails, kind="stable")
         self.size = size
-        self.starts = <Py_ssize_t*> self.hold(np.searchsorted(tails[order], np.arange(size + 1)))
-        self.neighbours = <Py_ssize_t*> self.hold(np.concatenate([second, first])[order])
-        self.weights = <double*> self.hold(np.tile(weights, 2)[order])
+        self.starts = self.hold_indices(np.searchsorted(tails[order], np.arange(size + 1)))
+        self.neighbours = self.hold_indices(np.concatenate([second, first])[order])
+        self.weights = self.hold_doubles(np.tile(weights, 2)[order])
 
 
 cdef inline void tie(Network network, Py_ssize_t a, Py_ssize_t b, double weight) noexcept nogil:
@@ -109,8 +107,8 @@ cdef class SignedRows(Penalty):
         tie_columns(self.network, columns, 0)
         self.network.allocate()
         tie_columns(self.network, columns, 0)
-        self.slots = max(1, min(n, REMEMBERED // (self.network.arcs + 1)))
-        self.remembered = <double*> self.hold(np.zeros(self.slots * self.network.arcs))
+        self.slots = max(1, min(n, REMEMBERED_FLOW_ENTRIES // (self.network.arcs + 1)))
+        self.remembered = self.hold_doubles(np.zeros(self.slots * self.network.arcs))
 
     cdef inline void recall(self, Py_ssize_t row) noexcept nogil:
         self.network.flows = self.remembered + row % self.slots * self.network.arcs
@@ -212,8 +210,9 @@ cdef class SignedGrid(Penalty):
                 other = self.places[self.rows.neighbours[e]]
                 if other < 0:
                     anchors[i] += fabs(self.rows.weights[e])
-                for t in range(k if other > i else 0):
-                    tie(network, i * k + t, other * k + t, self.rows.weights[e])
+                elif other > i:
+                    for t in range(k):
+                        tie(network, i * k + t, other * k + t, self.rows.weights[e])
 
     cdef double value(self, const double* x) except? -1 nogil:
         cdef Py_ssize_t i

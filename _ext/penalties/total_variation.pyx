@@ -8,9 +8,7 @@ from libc.float cimport DBL_EPSILON
 from libc.math cimport NAN, copysign, fabs
 from libc.string cimport memmove
 
-# Scanning reads an entry again for each piece that ends shortly before it. Noisy data takes 2 to
-# 4 readings an entry, but smooth data up to n. The hulls cost as much as this many readings.
-cdef Py_ssize_t READINGS_PER_ENTRY = 8
+from slep._ext.tuning cimport HULL_READINGS_PER_ENTRY
 
 
 cdef struct String:
@@ -39,7 +37,7 @@ cdef void denoise(
     if weight == 0:
         memmove(x, v, n * sizeof(double))
         return
-    while string.done < n and readings <= READINGS_PER_ENTRY * string.done + 2 * n:
+    while string.done < n and readings <= HULL_READINGS_PER_ENTRY * string.done + 2 * n:
         if string.done + 1 == n or not add_lone_entry(&string, v + string.done, weight):
             readings += scan_piece(&string, v + string.done, n - string.done, weight)
     if string.done < n:

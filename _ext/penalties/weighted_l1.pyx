@@ -12,7 +12,7 @@ cdef class WeightedL1(Penalty):
 
     def __init__(self, weights, Py_ssize_t k=1):
         Penalty.__init__(self, len(weights), k)
-        self.weights, self.screens = <const double*> self.hold(weights), True
+        self.weights, self.screens = self.hold_doubles(weights), True
         self.is_plain = k == 1 and (weights == 1).all()
 
     cdef double value(self, const double* x) except? -1 nogil:

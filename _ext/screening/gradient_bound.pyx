@@ -28,6 +28,7 @@ from slep._ext.simd.boxes cimport combine_cosines, narrow_box, store_cosines, wi
 from slep._ext.simd.vectors cimport (
     add_scaled, dot, largest_difference, largest_magnitude, scale_and_shift, squared_distance
 )
+from slep._ext.tuning cimport BOUND_COEFFICIENT_NS, BOUND_RESIDUAL_NS, BOUND_TASK_NS
 
 cdef enum:
     CAPACITY = 8
@@ -52,8 +53,10 @@ cdef class GradientBound(Workspace):
     def __init__(self, Design design not None, bint peaks=False):
         cdef Py_ssize_t entry, k = design.k, size = design.n * k
         self.design = design
-        self.norms = <const double*> self.hold(design.norms())
-        self.cost = 2.0 * size + 3.0 * design.length + 500.0 * k
+        self.norms = self.hold_doubles(design.norms())
+        self.cost = (
+            BOUND_COEFFICIENT_NS * size + BOUND_RESIDUAL_NS * design.length + BOUND_TASK_NS * k
+        )
         # What varies by task is repeated over `period` entries, so that the loops run flat.
         self.period = k * (16 if k > 16 else 256 // k // 16 * 16)
         self.residuals = self.doubles(CAPACITY * design.length)

@@ -1,4 +1,5 @@
 from slep._ext.core.layout cimport Column, Layout
+from slep._ext.tuning cimport UNPREFETCHED_ENTRIES
 
 
 cdef struct Lines:
@@ -36,7 +37,7 @@ cdef inline Py_ssize_t quartets(Lines lines) noexcept nogil:
 
 cdef inline bint is_cached(Lines lines) noexcept nogil:
     """Whether the lines are so few that prefetching would only cost time, about a tenth."""
-    return lines.count * lines.size <= 2 ** 17
+    return lines.count * lines.size <= UNPREFETCHED_ENTRIES
 
 
 cdef inline Quartet quartet(

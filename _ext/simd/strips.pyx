@@ -131,8 +131,9 @@ cdef void add_strips(
     for c in range(count):
         factor, strip = <float> factors[c], strips[c]
         if strip.rows:
-            for p in range(strip.size if factor else 0):
-                u[strip.rows[p]] += factor * strip.values[p]
+            if factor:
+                for p in range(strip.size):
+                    u[strip.rows[p]] += factor * strip.values[p]
             continue
         columns[waiting], kept[waiting] = strip.values, factor
         waiting += factor != 0

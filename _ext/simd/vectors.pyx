@@ -5,6 +5,7 @@ from libc.math cimport copysign, fabs
 from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load
 
 cnp.import_array()
@@ -152,4 +153,6 @@ cdef void soft_threshold(double* out, const double* a, double cut, Py_ssize_t n)
 
 def inner(cnp.ndarray a not None, cnp.ndarray b not None):
     """Σ a·b over contiguous doubles of one size. Unlike NumPy's, it wakes no BLAS threads."""
-    return dot(<double*> cnp.PyArray_DATA(a), <double*> cnp.PyArray_DATA(b), cnp.PyArray_SIZE(a))
+    if cnp.PyArray_SIZE(a) != cnp.PyArray_SIZE(b):
+        raise ValueError(f"a has {a.size} entries but b has {b.size}; they must have as many")
+    return dot(doubles_of(a), doubles_of(b), cnp.PyArray_SIZE(a))

@@ -9,6 +9,7 @@ cimport numpy as cnp
 from libc.math cimport INFINITY, isfinite, sqrt
 from libc.string cimport memcpy, memset
 
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.simd.vectors cimport (
     add_scaled, all_finite, dot, extrapolate, largest_magnitude, scale_and_shift, squared_distance
@@ -17,6 +18,7 @@ from slep._ext.toolbox.iterates cimport Iterates
 from slep._ext.toolbox.live_set cimport LiveSet
 from slep._ext.toolbox.losses cimport Loss
 from slep._ext.toolbox.stopping cimport Progress, overflow
+from slep._ext.tuning cimport BALL_SLACK, GRAM_ITERATIONS_FACTOR
 
 import numpy as np
 
@@ -24,7 +26,6 @@ cnp.import_array()
 
 cdef double STALL = 1e-20  # a squared step this short ends the run
 cdef double TIE = 1 + 1e-10  # a tie in the line search is accepted, whatever the rounding
-cdef double BALL_SLACK = 0.95  # a ball's multiplier may fall this far before a new screening
 
 
 @cython.final
@@ -70,7 +71,7 @@ cdef class Accelerated(Iterates):
         self.start_at(x, c, prediction)
         with nogil:
             self.iterate(progress)
-        memcpy(cnp.PyArray_DATA(c), self.state, self.intercepts * sizeof(double))
+        memcpy(doubles_of(c), self.state, self.intercepts * sizeof(double))
         self.write_x(x)
 
     cdef int iterate(self, Progress progress) except -1 nogil:
@@ -226,7 +227,7 @@ cdef class Accelerated(Iterates):
             return objective < self.floor
         return (
             self.design.columns_read > self.budget and objective >= self.floor
-            and 1.5 * progress.count < progress.limit
+            and GRAM_ITERATIONS_FACTOR * progress.count < progress.limit
         )
 
     cdef int change_problem(self) except -1:

@@ -8,6 +8,7 @@ cimport numpy as cnp
 from libc.math cimport isfinite, sqrt
 from libc.string cimport memcpy
 
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.features cimport every_feature
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.design cimport Design
@@ -53,13 +54,14 @@ cdef class DualAveraging(Workspace):
 
     def run(self, cnp.ndarray x, Progress progress):
         """Iterate until `progress` is over, and overwrite x, contiguous doubles."""
+        cdef double* entries = doubles_of(x)
         with nogil:
-            memcpy(self.iterate.x, cnp.PyArray_DATA(x), self.size * sizeof(double))
+            memcpy(self.iterate.x, entries, self.size * sizeof(double))
             self.differentiate(self.iterate)
             self.restart()
             while self.advance(progress):
                 pass
-            memcpy(cnp.PyArray_DATA(x), self.iterate.x, self.size * sizeof(double))
+            memcpy(entries, self.iterate.x, self.size * sizeof(double))
 
     cdef void restart(self) noexcept nogil:
         self.weight = 0

@@ -23,7 +23,7 @@ cdef class Iterates(Workspace):
     cdef double* x(self, double* state) noexcept nogil
     cdef double* t(self, double* state) noexcept nogil
     cdef int start_at(self, cnp.ndarray x, cnp.ndarray c, cnp.ndarray prediction) except -1
-    cdef void write_x(self, cnp.ndarray x) noexcept
+    cdef int write_x(self, cnp.ndarray x) except -1
     cdef int accept(self) except -1 nogil
     cdef void forget_last_move(self, Py_ssize_t first) noexcept nogil
     cdef int renew_live_set(self, const double* r, double lam, bint keep_last) except -1 nogil

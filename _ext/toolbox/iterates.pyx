@@ -6,6 +6,7 @@ A state is one vector: the intercepts c, the live rows of x, and if lifted their
 cimport numpy as cnp
 from libc.string cimport memcpy
 
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.features cimport Features, carry_over, every_feature, feature
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.penalties.penalty cimport Penalty
@@ -37,19 +38,20 @@ cdef class Iterates(Workspace):
         return state + self.intercepts + self.coefficients
 
     cdef int start_at(self, cnp.ndarray x, cnp.ndarray c, cnp.ndarray prediction) except -1:
-        memcpy(self.state, cnp.PyArray_DATA(c), self.intercepts * sizeof(double))
-        memcpy(self.x(self.state), cnp.PyArray_DATA(x), self.coefficients * sizeof(double))
-        memcpy(self.prediction, cnp.PyArray_DATA(prediction), self.design.length * sizeof(double))
+        memcpy(self.state, doubles_of(c), self.intercepts * sizeof(double))
+        memcpy(self.x(self.state), doubles_of(x), self.coefficients * sizeof(double))
+        memcpy(self.prediction, doubles_of(prediction), self.design.length * sizeof(double))
         if self.lifted:
             self.penalty.lift(self.x(self.state), self.t(self.state))
         self.forget_last_move(0)
         return 0
 
-    cdef void write_x(self, cnp.ndarray x) noexcept:
+    cdef int write_x(self, cnp.ndarray x) except -1:
         carry_over(
-            self.x(self.state), self.live_set.live, <double*> cnp.PyArray_DATA(x),
+            self.x(self.state), self.live_set.live, doubles_of(x),
             every_feature(self.design.n), self.design.k,
         )
+        return 0
 
     cdef int accept(self) except -1 nogil:
         self.last_state, self.state, self.candidate = self.state, self.candidate, self.last_state

@@ -3,18 +3,13 @@ from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.design cimport Design
 from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.screening.gradient_bound cimport GradientBound
-
-
-cdef struct Causes:
-    # Of a wide box.
-    double stale  # the residual has left the span of the kept ones
-    double coarse  # the kept gradients are from the coarse copy
-    double reach  # the box must hold for later residuals too
+from slep._ext.screening.refresh cimport RefreshPolicy
 
 
 cdef class LiveSet(Workspace):
     cdef readonly Design design
     cdef readonly GradientBound bound
+    cdef RefreshPolicy policy
     cdef Features live
     cdef double level
     cdef unsigned char* nonzero
@@ -30,8 +25,7 @@ cdef class LiveSet(Workspace):
     cdef Py_ssize_t* index
     cdef Py_ssize_t* other_index
 
-    cdef double screening_cost, live_cost, waste, horizon, spent, hopeless, longest_move
-    cdef Causes debt, shares
+    cdef double screening_cost, live_cost, waste, horizon, hopeless, longest_move
     cdef Py_ssize_t calls, pause, resume
 
     cdef void reset(self) noexcept nogil
@@ -41,6 +35,5 @@ cdef class LiveSet(Workspace):
 
     cdef void share_out(self) noexcept nogil
     cdef Py_ssize_t screen(self, Penalty penalty) except -1 nogil
-    cdef bint has_coarse_copy(self) noexcept nogil
     cdef int refresh(self, const double* r) except -1 nogil
     cdef int take_whole_gradient(self, const double* r, double* out) except -1 nogil

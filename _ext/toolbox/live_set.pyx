@@ -1,12 +1,9 @@
 """The features whose gradient a proximal step needs; all others provably stay at 0.
 
 A screening gives a set that is valid while the residual stays within `reach` of its `anchor`.
-Validity never depends on the costs below. They decide three trade-offs, each by the rule that one
-pays for a cure once doing without has cost as much:
-
-- a longer reach saves screenings, but keeps more idle features alive;
-- a new gradient tightens the bound, but costs a pass over A, or over a coarse copy of it;
-- that copy makes passes cheap, but costs a few of them.
+Validity never depends on the costs. A longer reach saves screenings, but keeps more idle features
+alive: it is shortened once they have cost as much as screening again. The `horizon` is the reach as
+a number of moves like the last. A `RefreshPolicy` says when to tighten the bound.
 """
 
 cimport cython
@@ -14,27 +11,20 @@ cimport numpy as cnp
 from libc.math cimport INFINITY
 from libc.string cimport memcpy, memset
 
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.features cimport Features, every_feature, feature, flagged
 from slep._ext.core.workspace cimport Workspace
-from slep._ext.designs.coarse cimport coarse_product_cost, coarse_size, copying_cost
 from slep._ext.designs.design cimport Design
 from slep._ext.designs.packed cimport Price
 from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.screening.gradient_bound cimport GradientBound
+from slep._ext.screening.refresh cimport RefreshPolicy
+from slep._ext.tuning cimport (
+    DISTANCE_FORGIVEN, FEATURES_PER_REFRESH, LONGEST_HORIZON, LONGEST_PAUSE, REACH_FORGIVEN,
+    SCREENED_PRODUCT_NS,
+)
 
 cnp.import_array()
-
-# Below this cost of a product, in nanoseconds, setting up a bound does not pay.
-cdef double WORTH_SCREENING = 10_000
-# The residual moves in as many directions as x has non-zeros, and each gradient learns some.
-cdef double FEATURES_PER_REFRESH = 24
-# A horizon is the number of moves like the last that a screening is to hold for.
-cdef double LONGEST_HORIZON = 256
-# The most iterations to let pass after a screening that saved nothing.
-cdef Py_ssize_t LONGEST_PAUSE = 16
-# A reach or a distance that once proved too long is tried again in time, as the limit on it grows:
-cdef double REACH_FORGIVEN = 1.03  # in each iteration
-cdef double DISTANCE_FORGIVEN = 1.1  # with each new gradient
 
 
 @cython.final
@@ -47,9 +37,10 @@ cdef class LiveSet(Workspace):
         cdef Py_ssize_t n = design.n, k = design.k
         self.design = design
         self.reset()
-        if design.matrix.opaque or design.product_cost < WORTH_SCREENING:
+        if design.matrix.opaque or design.product_cost < SCREENED_PRODUCT_NS:
             return
         self.bound = GradientBound(design, peaks=True)
+        self.policy = RefreshPolicy(self.bound)
         self.screening_cost = self.bound.cost + design.matrix.pack_overhead
         if design.layout.shared:
             self.screening_cost /= (1 + k) / 2.0  # as a product grows with k, and its cost does not
@@ -63,15 +54,14 @@ cdef class LiveSet(Workspace):
     def remember(self, cnp.ndarray r not None, cnp.ndarray gradient not None):
         """Let the bound learn Âᵀr, as n x k. Both are contiguous doubles."""
         if self.bound is not None:
-            self.bound.remember(
-                <double*> cnp.PyArray_DATA(r), <double*> cnp.PyArray_DATA(gradient)
-            )
+            self.bound.remember(doubles_of(r), doubles_of(gradient))
 
     cdef void reset(self) noexcept nogil:
         """Start a run, with every feature alive."""
         self.live = every_feature(self.design.n)
         self.level = 0
-        self.debt = Causes(0, 0, 0)
+        if self.policy is not None:
+            self.policy.clear_debts()
         self.hopeless = self.longest_move = INFINITY
         self.calls = self.resume = 0
         self.pause = 1
@@ -96,8 +86,7 @@ cdef class LiveSet(Workspace):
             return self.is_promising and lam > 0 and self.calls >= self.resume
         idle = self.live_cost * (1 - self.design.support.count / max(self.live.count, 1e-9))
         self.waste += idle
-        self.debt.stale += idle * self.shares.stale
-        self.debt.coarse += idle * self.shares.coarse
+        self.policy.charge(idle, False)
         for metric in range(self.bound.metrics):
             drifted |= not self.bound.distance(r, self.anchor, metric) <= self.reach[metric]
         if self.waste > 2 * self.screening_cost:
@@ -114,23 +103,19 @@ cdef class LiveSet(Workspace):
         """Choose `live`, valid from this lam up. The set it replaces stays readable for now."""
         cdef Py_ssize_t j, nonzero = 0, n = self.design.n
         cdef double idle, product = self.design.product_cost
-        cdef double refresh = product
+        cdef Py_ssize_t support = self.design.support.count
         cdef Features chosen
         cdef Price price
         cdef bint is_fresh
         for j in range(n):
             nonzero += self.nonzero[j]
-        if self.has_coarse_copy():
-            refresh = coarse_product_cost(self.design)
+        self.policy.plan(1 + support / FEATURES_PER_REFRESH, support)
         self.level = lam
         self.index, self.other_index = self.other_index, self.index
         self.bound.fit(r)
         self.share_out()
         # A distance that was too far last time is not tried again, at least not at once.
-        is_fresh = (
-            self.bound.kept == 0 or self.debt.stale > refresh or self.debt.coarse > product
-            or self.bound.distances[0] > self.hopeless
-        )
+        is_fresh = self.policy.is_due() or self.bound.distances[0] > self.hopeless
         if is_fresh:
             self.hopeless *= DISTANCE_FORGIVEN
             self.refresh(r)
@@ -138,11 +123,11 @@ cdef class LiveSet(Workspace):
             chosen = Features(self.index, self.screen(penalty))
             price = self.design.columns.price(chosen)
             idle = price.use * (1 - nonzero / max(chosen.count, 1e-9)) + price.packing
-            if not is_fresh and not (price.use < product and idle * self.shares.stale < refresh):
+            if not is_fresh and (price.use >= product or self.policy.pays_at_once(idle)):
                 is_fresh, self.hopeless = True, self.bound.distances[0]
                 self.refresh(r)
             elif self.horizon > 1 and not (
-                price.use < product and idle * self.shares.reach < 2 * self.screening_cost
+                price.use < product and idle * self.policy.shares.reach < 2 * self.screening_cost
             ):
                 self.longest_move = self.horizon * self.moves[0] / 2
                 self.horizon = max(self.horizon / 4, 1.)
@@ -161,36 +146,14 @@ cdef class LiveSet(Workspace):
 
     cdef void share_out(self) noexcept nogil:
         """After a fit, set the reach and each cause's share of the box's width."""
-        cdef Py_ssize_t task, metric
-        cdef double width
-        self.shares = Causes(0, 0, 0)
+        cdef Py_ssize_t metric
         for metric in range(self.bound.metrics):
             self.reach[metric] = self.horizon * self.moves[metric] if self.horizon > 1 else 0
-        for task in range(self.design.k):
-            self.shares.stale += self.bound.distances[task]
-            self.shares.coarse += self.bound.coarse_distance(task)
-            self.shares.reach += self.reach[task]
-        width = self.shares.stale + self.shares.coarse + self.shares.reach
-        self.shares = Causes(
-            self.shares.stale / width, self.shares.coarse / width, self.shares.reach / width
-        )
-
-    cdef bint has_coarse_copy(self) noexcept nogil:
-        """Or should have, as the exact passes so far and those to come would cost as much."""
-        cdef double to_come = 1 + self.design.support.count / FEATURES_PER_REFRESH
-        return self.bound.coarse is not None or (
-            self.bound.kept > 0 and not self.design.matrix.sparse
-            and self.spent + to_come * self.design.product_cost >= copying_cost(self.design)
-            and self.design.columns.can_lend(coarse_size(self.design), self.design.support.count)
-            and coarse_product_cost(self.design) < self.design.product_cost / 2
-        )
+        self.policy.share_out(self.reach)
 
     cdef int refresh(self, const double* r) except -1 nogil:
-        if self.has_coarse_copy() and self.debt.coarse <= self.design.product_cost:
-            self.bound.remember_coarsely(r)
-            self.debt.stale = 0
-        else:
-            self.spent += self.design.product_cost
+        if not self.policy.refresh_coarsely(r):
+            self.policy.exact_passes += 1
             self.take_whole_gradient(r, self.whole_gradient)
         self.bound.fit(r)
         self.share_out()
@@ -208,7 +171,8 @@ cdef class LiveSet(Workspace):
         if self.is_promising:
             self.bound.remember(r, out)
         self.has_whole_gradient = out == self.whole_gradient
-        self.debt = Causes(0, 0, 0)
+        if self.policy is not None:
+            self.policy.clear_debts()
         return 0
 
     cdef int gradient(self, const double* r, double* out) except -1 nogil:

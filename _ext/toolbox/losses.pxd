@@ -6,10 +6,10 @@ cdef class Loss(Workspace):
     cdef readonly double factor
     cdef const double* y
 
-    cdef double value(self, const double* prediction, const double* c) noexcept nogil
+    cdef double value(self, const double* prediction, const double* c) except? -1 nogil
     cdef double slope(
         self, const double* prediction, const double* c, double* out, double* c_slope
-    ) noexcept nogil
+    ) except? -1 nogil
     cdef double curvature(
         self, const double* old, const double* new, const double* slope, double rise
     ) noexcept nogil

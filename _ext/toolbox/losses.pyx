@@ -11,14 +11,14 @@ cdef class Loss(Workspace):
     The line search compares `curvature` with L times `factor` times the squared step.
     """
 
-    cdef double value(self, const double* prediction, const double* c) noexcept nogil:
-        return 0
+    cdef double value(self, const double* prediction, const double* c) except? -1 nogil:
+        raise NotImplementedError
 
     cdef double slope(
         self, const double* prediction, const double* c, double* out, double* c_slope
-    ) noexcept nogil:
+    ) except? -1 nogil:
         """Write the derivatives in the predictions and in c, and return the value."""
-        return 0
+        raise NotImplementedError
 
     cdef double curvature(
         self, const double* old, const double* new, const double* slope, double rise
@@ -34,15 +34,15 @@ cdef class Squares(Loss):
     """½‖prediction - y‖²."""
 
     def __init__(self, y):
-        self.y = <const double*> self.hold(y)
+        self.y = self.hold_doubles(y)
         self.length, self.factor = len(y), 1
 
-    cdef double value(self, const double* prediction, const double* c) noexcept nogil:
+    cdef double value(self, const double* prediction, const double* c) except? -1 nogil:
         return 0.5 * squared_distance(prediction, self.y, self.length)
 
     cdef double slope(
         self, const double* prediction, const double* c, double* out, double* c_slope
-    ) noexcept nogil:
+    ) except? -1 nogil:
         add_scaled(out, prediction, -1, self.y, self.length)
         return 0.5 * dot(out, out, self.length)
 
@@ -57,17 +57,17 @@ cdef class Logistic(Loss):
     """Σ weights·log(1 + exp(-y·(prediction + c))), with c_l on entries starts[l] to starts[l+1]."""
 
     def __init__(self, y, weights, starts):
-        self.y = <const double*> self.hold(y)
-        self.weights = <const double*> self.hold(weights)
-        self.starts = <const Py_ssize_t*> self.hold(starts)
+        self.y = self.hold_doubles(y)
+        self.weights = self.hold_doubles(weights)
+        self.starts = self.hold_indices(starts)
         self.length, self.intercepts, self.factor = len(y), len(starts) - 1, 0.5
 
-    cdef double value(self, const double* prediction, const double* c) noexcept nogil:
+    cdef double value(self, const double* prediction, const double* c) except? -1 nogil:
         return self.slope(prediction, c, NULL, NULL)
 
     cdef double slope(
         self, const double* prediction, const double* c, double* out, double* c_slope
-    ) noexcept nogil:
+    ) except? -1 nogil:
         cdef Py_ssize_t task, start, size
         cdef double result = 0
         for task in range(self.intercepts):
@@ -87,7 +87,7 @@ cdef class LogisticAndSquares(Logistic):
 
     cdef double slope(
         self, const double* prediction, const double* c, double* out, double* c_slope
-    ) noexcept nogil:
+    ) except? -1 nogil:
         cdef double residual, result = Logistic.slope(self, prediction, c, out, c_slope)
         cdef Py_ssize_t i
         for i in range(self.length):

@@ -3,8 +3,10 @@
 cimport numpy as cnp
 from libc.math cimport INFINITY
 
+from slep._ext.core.arrays cimport doubles_of, indices_of
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.penalties.norms cimport euclidean_norm
+from slep._ext.tuning cimport PYRAMID_READINGS_PER_ENTRY
 
 import numpy as np
 
@@ -106,17 +108,17 @@ def norm_summary(
     cnp.ndarray weights not None,
 ):
     """(Σ w·‖x[first:stop]‖, max ‖x[first:stop]‖/w) over any ranges of a contiguous vector."""
-    cdef const double* entries = <const double*> cnp.PyArray_DATA(x)
-    cdef const Py_ssize_t* begin = <const Py_ssize_t*> cnp.PyArray_DATA(firsts)
-    cdef const Py_ssize_t* end = <const Py_ssize_t*> cnp.PyArray_DATA(stops)
-    cdef const double* weight = <const double*> cnp.PyArray_DATA(weights)
+    cdef const double* entries = doubles_of(x)
+    cdef const Py_ssize_t* begin = indices_of(firsts)
+    cdef const Py_ssize_t* end = indices_of(stops)
+    cdef const double* weight = doubles_of(weights)
     cdef double norm, total = 0, largest = 0, listed = 0
     cdef Py_ssize_t i, n = cnp.PyArray_SIZE(x)
     cdef Workspace memory = Workspace()
     cdef double* pyramid = NULL
     for i in range(firsts.shape[0]):
         listed += end[i] - begin[i]
-    if listed > 32 * n:
+    if listed > PYRAMID_READINGS_PER_ENTRY * n:
         pyramid = memory.doubles(n // (BLOCK - 1))
         build_pyramid(entries, n, pyramid)
     with nogil:

@@ -2,6 +2,8 @@
 
 cimport numpy as cnp
 
+from slep._ext.core.arrays cimport indices_of
+
 import numpy as np
 
 cnp.import_array()
@@ -17,7 +19,7 @@ def parents_of_records(cnp.ndarray numbers, Py_ssize_t n, Py_ssize_t root):
     """
     cdef cnp.ndarray result = np.full(n, NONE, np.intp)
     cdef Py_ssize_t* parents = <Py_ssize_t*> cnp.PyArray_DATA(result)
-    cdef const Py_ssize_t* words = <Py_ssize_t*> cnp.PyArray_DATA(numbers)
+    cdef const Py_ssize_t* words = indices_of(numbers)
     cdef bytearray has_children = bytearray(n)
     cdef Py_ssize_t i, node, child, count, start = 0, size = numbers.shape[0]
     while start < size:

@@ -12,6 +12,7 @@ import numpy as np
 
 from slep._core.threads import one_blas_thread
 from slep._core.types import Array, Indices
+from slep._ext.certified.safeguards import longest_move, orthogonal_cosine
 from slep.penalties import Penalty
 from slep.penalties.terms import Norms, Terms
 from slep.solve.columns import DEPENDENT, Columns, pivoted_qr
@@ -26,8 +27,6 @@ FALL = 30
 LEAST_GAP, GREATEST_GAP = 1e-13, 1e-11
 # The entries of the penalty's part of a Newton system.
 LARGEST = 2e7
-# A step may move a prediction by this much more than the largest one, unless the loss is quadratic.
-REACH = 8
 # Each gains as many digits on the dual point as the condition number leaves of 16.
 REFINEMENTS = 4
 
@@ -183,7 +182,7 @@ class _Barrier:
         if self.nonnegative:
             high = min(high, 0.99 / max((-step / self.x).max(), 1e-300))
         if not self.loss.quadratic:
-            high = min(high, (REACH + np.abs(self.prediction).max()) / np.abs(change).max())
+            high = min(high, longest_move(np.abs(self.prediction).max()) / np.abs(change).max())
 
         def slope(share: float) -> float:
             loss = self.loss.expand(self.prediction + share * change, self.mu)[1] @ change
@@ -216,10 +215,11 @@ class _Barrier:
             x, moved = x + step.x, moved + step.penalty
         left, sizes = self._correlate(dual) + balance, self.given_sizes.copy()
         sizes[system.independent] = self.sizes[system.independent]
-        sizes *= length * max(1, math.sqrt(len(dual)) / 30)
-        sizes += np.abs(balance).max() * self.root.any(axis=0) + self.ridge * np.abs(x)
+        sizes *= length
+        terms = np.abs(balance).max() * self.root.any(axis=0) + self.ridge * np.abs(x)
+        rounding = orthogonal_cosine(len(dual)) * sizes + DEPENDENT * terms
         # Within Dikin's ellipsoid, the gradient of a barrier stays a dual point.
-        is_feasible = (np.abs(left) <= DEPENDENT * sizes).all() and moved @ moved <= self.mu
+        is_feasible = (np.abs(left) <= rounding).all() and moved @ moved <= self.mu
         conjugate = self.ridge / 2 * float(x @ x) if is_feasible else math.inf
         rounding = max(own.rounding for own in self.products) * length
         rounding = rounding * float(self.sizes @ np.abs(x)) + abs(float(left @ x))

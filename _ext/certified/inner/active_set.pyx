@@ -5,21 +5,26 @@ from libc.math cimport INFINITY, copysign, fabs, log
 from libc.string cimport memset
 
 from slep._ext.certified.inner.gram cimport Gram
-from slep._ext.certified.inner.inner_solver cimport StoppingRule, InnerSolver, finished
+from slep._ext.certified.inner.inner_solver cimport InnerSolver, StoppingRule, finished
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.penalties.weighted_l1 cimport WeightedL1
 from slep._ext.simd.vectors cimport add_scaled
+from slep._ext.tuning cimport (
+    CRAWLING_FEATURES_PER_SAMPLE, FACTOR_SWEEPS, GRAM_ENTRIES_PER_ENTRY, GRAM_ROWS_PER_ROOT,
+    MEMBERS_PER_FACTOR_SWEEP, SMALL_GRAM_ROWS, SOLVE_SWEEPS, UPDATE_SWEEPS,
+)
 
-# A Gram matrix of this many rows is small whatever the design.
-cdef double SMALL = 600
+
+cdef inline double new_factor_sweeps(Py_ssize_t support) noexcept nogil:
+    return FACTOR_SWEEPS + support / MEMBERS_PER_FACTOR_SWEEP
 
 
 @cython.final
 cdef class ActiveSet(InnerSolver):
     """It suits one task under an L1 norm, while the matrix is no larger than the columns are.
 
-    Its vectors have one entry a slot of the Gram matrix, and are in that matrix's units.
+    Its vectors have one entry per slot of the Gram matrix, and are in that matrix's units.
     """
 
     cdef WeightedL1 penalty
@@ -43,17 +48,16 @@ cdef class ActiveSet(InnerSolver):
         self.negative_gradient, self.moved = self.x + 4 * n, self.x + 5 * n
 
     cdef bint suits(self) noexcept nogil:
-        cdef double small, count = self.state.live.count
+        cdef double most = SMALL_GRAM_ROWS, count = self.state.live.count
         cdef double entries = self.state.design.columns.price(self.state.live).use
         if not self.state.design.matrix.in_place:
             if 1.25 * count * (self.state.design.length + 8) > self.state.design.columns.capacity:
                 return False
         entries /= self.state.design.matrix.entry_cost
-        # Descent crawls as the features approach the samples in number: 3 times the time.
-        small = 2 * SMALL if count > 0.6 * self.state.design.length else SMALL
-        return count * count < 2.5 * entries and count < max(
-            small, 0.3 * self.state.design.matrix.entries ** 0.5
-        )
+        if count > CRAWLING_FEATURES_PER_SAMPLE * self.state.design.length:
+            most *= 2
+        most = max(most, GRAM_ROWS_PER_ROOT * self.state.design.matrix.entries ** 0.5)
+        return count < most and count * count < GRAM_ENTRIES_PER_ENTRY * entries
 
     cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil:
         cdef Py_ssize_t i
@@ -81,16 +85,15 @@ cdef class ActiveSet(InnerSolver):
 
     cdef void load(self, const double* z) noexcept nogil:
         cdef Py_ssize_t i, j, slot
-        cdef double scale
+        cdef double scale, derivative
         for slot in range(self.gram.count):
             self.x[slot], self.gradient[slot], self.cuts[slot] = 0, 0, INFINITY
         for i in range(self.state.live.count):
             j = self.state.live.index[i]
             slot = self.gram.slots[j]
             self.x[slot], scale = z[i], self.gram.scale
-            self.gradient[slot] += (
-                self.state.gradient[i] + self.state.ridge * self.state.x[i]
-            ) / scale
+            derivative = self.state.gradient[i] + self.state.ridge * self.state.x[i]
+            self.gradient[slot] += derivative / scale
             self.cuts[slot] = self.state.lam * self.penalty.weights[j] / scale
             if z[i] != self.state.x[i]:
                 self.shift(slot, z[i] - self.state.x[i])
@@ -134,13 +137,13 @@ cdef class ActiveSet(InnerSolver):
     cdef double factoring_cost(self) noexcept nogil:
         """In units in which a sweep costs as much as there are slots."""
         cdef Py_ssize_t support, changes = self.changes(&support)
-        return support * (2 + min(0.7 * changes, 3 + support / 25.0))
+        return support * (SOLVE_SWEEPS + min(UPDATE_SWEEPS * changes, new_factor_sweeps(support)))
 
     cdef bint refactor(self) noexcept nogil:
         """Make the factor that of the support; False if rounding prevents it."""
-        cdef Py_ssize_t i, support
+        cdef Py_ssize_t i, support, changes = self.changes(&support)
         cdef bint sound = True
-        if 0.7 * self.changes(&support) > 3 + support / 25.0:
+        if UPDATE_SWEEPS * changes > new_factor_sweeps(support):
             for i in range(self.gram.capacity):
                 self.negative_gradient[i] = self.x[i] if i < self.gram.count else 0
             sound = self.gram.factor.reset(self.negative_gradient)
@@ -159,13 +162,12 @@ cdef class ActiveSet(InnerSolver):
         """Newton steps with the signs held. Each stops at the first zero, which is dropped."""
         cdef const Py_ssize_t* members = self.gram.factor.members
         cdef Py_ssize_t i, slot, blocker = 0
-        cdef double share
+        cdef double share, subgradient
         memset(self.moved, 0, self.gram.count * sizeof(double))
         for i in range(self.gram.factor.count):
             slot = members[i]
-            self.negative_gradient[slot] = -self.gradient[slot] - copysign(
-                self.cuts[slot], self.x[slot]
-            )
+            subgradient = copysign(self.cuts[slot], self.x[slot])
+            self.negative_gradient[slot] = -self.gradient[slot] - subgradient
         while blocker >= 0 and self.gram.factor.count:
             for i in range(self.gram.factor.count):
                 self.direction[i] = self.negative_gradient[members[i]]

@@ -9,6 +9,7 @@ from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.strips cimport mix_singles
 from slep._ext.simd.vectors cimport add_scaled, dot, scale_and_shift
 
+# Raising the diagonal by this share keeps nearly dependent residuals apart.
 cdef double DAMPING = 1e-7
 
 

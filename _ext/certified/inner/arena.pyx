@@ -3,6 +3,7 @@
 cimport cython
 
 from slep._ext.core.workspace cimport Workspace
+from slep._ext.tuning cimport ARENA_SPARE_BYTES
 
 
 @cython.final
@@ -17,7 +18,7 @@ cdef class Arena(Workspace):
         if not self.memory or 1.2 * afresh > self.capacity:
             with gil:
                 self.owned.clear()
-                self.capacity = afresh + min(3 * afresh, max(afresh // 2, 2 ** 22))
+                self.capacity = afresh + min(3 * afresh, max(afresh // 2, ARENA_SPARE_BYTES))
                 self.memory = <char*> self.reserve(self.capacity)
         return True
 

@@ -6,15 +6,13 @@ from libc.string cimport memcpy, memset
 from slep._ext.certified.inner.anderson cimport Anderson
 from slep._ext.certified.inner.block_hessian cimport BlockHessian, Record
 from slep._ext.certified.inner.blocks cimport Blocks
-from slep._ext.certified.inner.inner_solver cimport StoppingRule, InnerSolver, finished
+from slep._ext.certified.inner.inner_solver cimport InnerSolver, StoppingRule, finished
 from slep._ext.certified.inner.momentum cimport Momentum, Quadratic
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference
+from slep._ext.tuning cimport VISIT_FORCING, VISIT_STEPS
 
-# A visit to a block ends after so many steps, or when they gain this share of the first.
-cdef Py_ssize_t STEPS = 5
-cdef double FORCING = 0.05
 # Single precision blurs this share of a step's energy.
 cdef double BLUR = 3e-7
 # It resolves a move of this share of the whole step.
@@ -33,9 +31,7 @@ cdef class BlockDescent(Momentum):
         self.hessian, self.anderson = BlockHessian(self.state, self.blocks), Anderson()
         self.origin = self.doubles(3 * size)
         self.slope, self.rows = self.origin + size, self.origin + 2 * size
-        self.totals, self.gradient = self.doubles(self.state.k), self.doubles(
-            self.state.n * self.state.k
-        )
+        self.totals, self.gradient = self.doubles(self.state.k), self.doubles(size)
         return 0
 
     cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil:
@@ -150,7 +146,7 @@ cdef class BlockDescent(Momentum):
         cdef Quadratic problem = Quadratic(
             size, self.origin, self.slope, record.lipschitz, RESOLUTION
         )
-        cdef StoppingRule rule = StoppingRule(0, FORCING, STEPS, False, 0, 0, 0)
+        cdef StoppingRule rule = StoppingRule(0, VISIT_FORCING, VISIT_STEPS, False, 0, 0, 0)
         self.block = block
         memcpy(self.rows, self.origin, size * sizeof(double))
         self.accelerate(&problem, self.rows, &rule)
@@ -165,7 +161,7 @@ cdef class BlockDescent(Momentum):
         return self.blocks.prox(self.block, z, tau)
 
     cdef int try_extrapolation(self, double* z, double energy) except -1 nogil:
-        """Take it if it lowers the model."""
+        """Take it if it lowers the expanded objective."""
         cdef Py_ssize_t size = self.state.size
         cdef const double* guess = self.anderson.point
         cdef double rise = (self.hessian.energy(self.anderson.image, self.totals) - energy) / 2

@@ -16,18 +16,15 @@ from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.panels cimport PANEL, symmetric_product
 from slep._ext.simd.strips cimport Strip, add_strips, correlate_strips
 from slep._ext.simd.vectors cimport largest_magnitude, scale_and_shift
+from slep._ext.tuning cimport BLOCK_DRIFT, WIDEST_BLOCK
 
-# The curvature is taken again when it has moved by this share.
-cdef double STALE = 0.05
 # Single precision loses this share of an uncentred square, so the diagonal is raised by it.
 cdef double ROUNDING = 2e-7
-# The Gram matrix of a wider block costs more than it saves.
-cdef Py_ssize_t WIDEST = 200
 
 
 cdef inline Py_ssize_t stride_of(Py_ssize_t width) noexcept nogil:
     """Of a block's Gram matrix; 0 if it has none."""
-    return 1 if width == 1 else padded(width, PANEL) if width <= WIDEST else 0
+    return 1 if width == 1 else padded(width, PANEL) if width <= WIDEST_BLOCK else 0
 
 
 cdef inline Py_ssize_t bytes_of(Py_ssize_t width, Py_ssize_t metrics) noexcept nogil:
@@ -58,7 +55,9 @@ cdef class BlockHessian(Workspace):
 
     cdef int update(self, bint afresh) except -1 nogil:
         """Follow the iterate, whose live features have been cut into the blocks."""
-        cdef bint stale = afresh or not self.scale or self.state.loss.drift(self.frozen, 1) > STALE
+        cdef bint stale = (
+            afresh or not self.scale or self.state.loss.drift(self.frozen, 1) > BLOCK_DRIFT
+        )
         if stale:
             self.freeze_weights()
         if self.revision != self.state.revision:
@@ -152,7 +151,9 @@ cdef class BlockHessian(Workspace):
             correlate_strips(strips, width, weights, NULL, means)
         for i in range(width):
             means[i] /= mass
-        for i in range(width if stride else 0):
+        if not stride:
+            return
+        for i in range(width):
             column = strips[i].values
             if strips[i].rows:
                 add_strips(strips + i, 1, &one, self.scratch)
@@ -226,7 +227,7 @@ cdef class BlockHessian(Workspace):
         cdef const double* gram = record.gram
         cdef Py_ssize_t task, width = record.width
         cdef double* totals = self.totals + self.state.k
-        if width > WIDEST:
+        if width > WIDEST_BLOCK:
             memset(totals, 0, self.state.k * sizeof(double))
             self.write(block, step, self.scratch, totals)
             scale_and_shift(out, step, self.state.ridge, 0, width * self.state.k)

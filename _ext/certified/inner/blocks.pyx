@@ -26,12 +26,12 @@ cdef class Blocks(Workspace):
         raise NotImplementedError
 
     cdef int rest(self) except -1 nogil:
-        """To be called after `prox`, before the penalty itself is used."""
+        """To be called after `prox`, before the penalty itself is used. Most have nothing to do."""
         return 0
 
 
 cdef class RowBlocks(Blocks):
-    """For a penalty with one term a row."""
+    """For a penalty with one term per row."""
 
     cdef Penalty penalty
 
@@ -81,7 +81,7 @@ cdef class TreeBlocks(Blocks):
 
     cdef Tree tree
     cdef bint nonnegative
-    cdef Forest* forests  # one a block, whose arrays are slices of those of `pool`
+    cdef Forest* forests  # one per block, whose arrays are slices of those of `pool`
     cdef Forest pool
     cdef double* scratch
     cdef Py_ssize_t* block_of  # by node; -1 for none
@@ -178,8 +178,9 @@ cdef class TreeBlocks(Blocks):
         cdef const Forest* forest = self.forests + block
         cdef Py_ssize_t i, size = (self.starts[block + 1] - self.starts[block]) * self.tree.k
         cdef double norm = 0, kept
-        for i in range(size if self.nonnegative else 0):
-            x[i] = x[i] if x[i] > 0 else 0
+        if self.nonnegative:
+            for i in range(size):
+                x[i] = x[i] if x[i] > 0 else 0
         if self.tree.l1:
             soft_threshold(x, x, tau * self.tree.l1, size)
         if forest.nodes > 1:

@@ -12,11 +12,10 @@ from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.columns cimport correlate_columns, scatter
 from slep._ext.simd.panels cimport PANEL, correlate_panel
 from slep._ext.simd.vectors cimport dot, multiply, scale_and_shift
+from slep._ext.tuning cimport GRAM_DRIFT
 
 import numpy as np
 
-# The matrix is made again when the curvature has moved by this share, apart from its size.
-cdef double STALE = 0.1
 # Raising the diagonal by this share keeps dependent columns apart, and moves no fixed point.
 cdef double DAMPING = 1e-11
 
@@ -34,9 +33,8 @@ cdef class Gram(Workspace):
         self.features, self.slots = self.integers(state.n), self.integers(state.n)
         memset(self.slots, -1, state.n * sizeof(Py_ssize_t))
         self.is_live = <unsigned char*> self.reserve(state.n)
-        self.frozen, self.column = self.doubles(state.design.length), self.doubles(
-            state.design.length
-        )
+        self.frozen = self.doubles(state.design.length)
+        self.column = self.doubles(state.design.length)
         self.grow(min(state.n, 184))
 
     cdef int update(self, bint afresh) except -1 nogil:
@@ -47,12 +45,10 @@ cdef class Gram(Workspace):
             # The ridge must not be scaled, and is in the matrix.
             if not self.state.ridge:
                 self.scale = self.state.loss.total_curvature[0] / self.frozen_total
-            if afresh or self.state.loss.drift(self.frozen, self.scale) > STALE:
+            if afresh or self.state.loss.drift(self.frozen, self.scale) > GRAM_DRIFT:
                 self.empty()
         if self.count == 0:
-            memcpy(
-                self.frozen, self.state.loss.curvature, self.state.design.length * sizeof(double)
-            )
+            memcpy(self.frozen, self.state.loss.curvature, self.state.loss.length * sizeof(double))
             self.frozen_total, self.scale = self.state.loss.total_curvature[0], 1
         elif self.revision == self.state.revision:
             return 0
@@ -138,8 +134,9 @@ cdef class Gram(Workspace):
             stop = min(first + lanes, self.count)
             for slot in range(first, stop):
                 self.weigh(self.features[slot], columns[slot])
-                for i in range(self.state.design.length if lanes > 1 else 0):
-                    self.panel[i * PANEL + slot - first] = self.column[i]
+                if lanes > 1:
+                    for i in range(self.state.design.length):
+                        self.panel[i * PANEL + slot - first] = self.column[i]
             if lanes > 1:
                 correlate_panel(columns, stop, self.panel, self.products)
             else:

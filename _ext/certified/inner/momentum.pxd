@@ -1,4 +1,4 @@
-from slep._ext.certified.inner.inner_solver cimport StoppingRule, InnerSolver
+from slep._ext.certified.inner.inner_solver cimport InnerSolver, StoppingRule
 
 
 cdef struct Quadratic:

@@ -3,7 +3,7 @@
 from libc.math cimport sqrt
 from libc.string cimport memcmp, memcpy, memset
 
-from slep._ext.certified.inner.inner_solver cimport StoppingRule, InnerSolver, finished
+from slep._ext.certified.inner.inner_solver cimport InnerSolver, StoppingRule, finished
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.simd.vectors cimport add_scaled, dot
@@ -92,9 +92,8 @@ cdef class WholeSteps(Momentum):
 
     def __init__(self, Iterate state not None):
         InnerSolver.__init__(self, state)
-        self.change, self.gradient = self.doubles(
-            state.design.length
-        ), self.doubles(state.n * state.k)
+        self.change = self.doubles(state.design.length)
+        self.gradient = self.doubles(state.n * state.k)
 
     cdef int curve(self, const double* step, double* out) except -1 nogil:
         self.state.design.predict(step, self.state.live, self.change)

@@ -10,18 +10,14 @@ from libc.string cimport memcpy, memset
 from slep._ext.certified.inner.anderson cimport Anderson
 from slep._ext.certified.inner.arena cimport Arena
 from slep._ext.certified.inner.blocks cimport Blocks
-from slep._ext.certified.inner.inner_solver cimport StoppingRule, InnerSolver, finished
+from slep._ext.certified.inner.inner_solver cimport InnerSolver, StoppingRule, finished
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.tiled cimport Operand, Product, add_columns
 from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference, scale_and_shift
-
-# The rows whose moves reach the others in one product.
-cdef Py_ssize_t PANEL = 32
-# The Gram matrix of this many rows takes 72 MB.
-cdef Py_ssize_t MOST_ROWS = 3000
-# It is made k columns to a product with the design, so it pays up to this many rows a response.
-cdef Py_ssize_t ROWS_A_RESPONSE = 50
+from slep._ext.tuning cimport (
+    GRAM_ROWS_PER_RESPONSE, MOST_GRAM_ROWS, ROW_PANEL, TILED_MULTIPLICATIONS_PER_NS,
+)
 
 
 @cython.final
@@ -56,10 +52,11 @@ cdef class RowDescent(InnerSolver):
         for i in range(m, state.design.length):
             self.alike &= state.loss.weights[i] == state.loss.weights[i - m]
         self.most = min(
-            MOST_ROWS, ROWS_A_RESPONSE * state.k, state.design.matrix.entries // state.n
+            MOST_GRAM_ROWS, GRAM_ROWS_PER_RESPONSE * state.k, state.design.matrix.entries // state.n
         )
         self.features, self.sources = self.integers(self.most), self.integers(self.most)
-        self.slopes, self.change = self.doubles(PANEL * state.k), self.doubles(state.design.length)
+        self.slopes = self.doubles(ROW_PANEL * state.k)
+        self.change = self.doubles(state.design.length)
 
     cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil:
         cdef Py_ssize_t size = self.state.size
@@ -90,7 +87,7 @@ cdef class RowDescent(InnerSolver):
         """Minimise over each row, and return the gain. The moves are noted in the rows' metric."""
         cdef Py_ssize_t i, rows, first = 0, k = self.state.k, size = self.state.size
         while first < self.count:
-            rows = min(PANEL, self.count - first)
+            rows = min(ROW_PANEL, self.count - first)
             add_scaled(
                 self.slopes, self.gradient + first * k, 1, self.stacked + size + first * k, rows * k
             )
@@ -123,23 +120,24 @@ cdef class RowDescent(InnerSolver):
         for t in range(k):
             move[t], z[t] = slope[t] - z[t], slope[t]
             moved |= move[t] != 0
-        for i in range(1, later + 1 if moved else 0):
-            add_scaled(slope + i * k, slope + i * k, products[i], move, k)
+        if moved:
+            for i in range(1, later + 1):
+                add_scaled(slope + i * k, slope + i * k, products[i], move, k)
         return 0
 
     cdef int spread(self, Py_ssize_t first, Py_ssize_t rows, double* moves) except -1 nogil:
-        """Add H times the moves of these rows to the second half of the state."""
+        """Add H times the moves of these rows to the second half of `stacked`."""
         cdef Py_ssize_t k = self.state.k, count = self.count
         cdef Product product = Product(
             k, count, rows, 1, Operand(moves, 1, k), Operand(self.gram + first * count, 1, count),
             self.stacked + self.state.size, k,
         )
         return self.state.design.pool.divide(
-            add_columns, &product, count, 64, k * count * rows / 16.0
+            add_columns, &product, count, 64, k * count * rows / TILED_MULTIPLICATIONS_PER_NS
         )
 
     cdef double rise(self) except? -1 nogil:
-        """Of the model, from the point to Anderson's guess, less what rounding may hide."""
+        """Of the expanded objective, from the point to Anderson's guess, less its rounding."""
         cdef Py_ssize_t size = self.state.size
         cdef const double* guess = self.anderson.point
         cdef double rise = dot_with_difference(self.gradient, guess, self.stacked, size)
@@ -162,8 +160,9 @@ cdef class RowDescent(InnerSolver):
             self.sources[i] = source if known else -1
         for i in range(count):
             source = self.sources[i] * self.count
-            for j in range(count if source >= 0 and self.count else 0):
-                gram[i * count + j] = self.gram[source + max(self.sources[j], 0)]
+            if self.sources[i] >= 0:
+                for j in range(count):
+                    gram[i * count + j] = self.gram[source + max(self.sources[j], 0)]
         with gil:
             self.held, self.spare = self.spare, self.held
         memcpy(self.features, self.state.live.index, count * sizeof(Py_ssize_t))

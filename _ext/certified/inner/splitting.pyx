@@ -1,7 +1,7 @@
 """Douglas and Rachford's splitting, for working sets on which gradient steps crawl.
 
 It alternates the penalty's proximal step with an exact solve with H + rho·I. So badly scaled or
-nearly dependent columns hardly slow it down, and it needs no more of a penalty than any model does.
+nearly dependent columns hardly slow it down, and it needs nothing of a penalty but that step.
 """
 
 cimport cython
@@ -17,16 +17,17 @@ from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.tiled cimport factorise
 from slep._ext.simd.vectors cimport add_scaled, dot, squared_distance
+from slep._ext.tuning cimport (
+    FEATURES_PER_SOLVE, PASS_OVERHEAD_ROWS, SPLITTING_ENTRIES, SPLITTING_PASSES,
+)
 
-# The tasks' Hessians may have so many entries in all.
-cdef double LARGEST = 5e6
 # rho is balanced after so many passes, and then after ever more.
 cdef double FIRST_ROUND = 20, GROWTH = 1.15
 
 
 @cython.final
 cdef class Splitting(WholeSteps):
-    """The state is s = z + v/rho, where v is a subgradient of lam·Ω at z.
+    """It iterates on s = z + v/rho, where v is a subgradient of lam·Ω at z.
 
     Each task's matrix holds H above its diagonal and a Cholesky factor in the rest.
     """
@@ -98,7 +99,7 @@ cdef class Splitting(WholeSteps):
         return True
 
     cdef int iterate(self, double* z, StoppingRule* rule, Py_ssize_t count) except -1 nogil:
-        """Make about so many passes; 1 if the effort is then finished."""
+        """Make about so many passes; 1 if the rule then says to stop."""
         cdef Py_ssize_t size = self.state.size
         cdef double* move
         cdef double gain, least = INFINITY
@@ -160,6 +161,7 @@ cdef double break_even(Iterate state) noexcept nogil:
     cdef double height = state.design.matrix.m if state.design.matrix.opaque else (
         state.design.matrix.entries / <double> state.n
     )
-    if state.k * count * count > LARGEST:
+    if state.k * count * count > SPLITTING_ENTRIES:
         return INFINITY
-    return 100 + count + count / (height + 50) * (100 + count / 4)
+    cdef double solves = SPLITTING_PASSES + count / FEATURES_PER_SOLVE
+    return SPLITTING_PASSES + count + count / (height + PASS_OVERHEAD_ROWS) * solves

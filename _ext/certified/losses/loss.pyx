@@ -4,6 +4,7 @@ cimport numpy as cnp
 from libc.math cimport fabs, sqrt
 from libc.string cimport memcpy
 
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.vectors cimport add_scaled, multiply, total
 
@@ -26,11 +27,11 @@ cdef class Loss(Workspace):
     def __init__(self, y, weights, starts, bint intercept):
         cdef Py_ssize_t task
         self.k, self.length, self.has_intercept = len(starts) - 1, len(y), intercept
-        self.starts = <const Py_ssize_t*> self.hold(starts)
-        self.y, self.weights = <const double*> self.hold(y), <const double*> self.hold(weights)
+        self.starts = self.hold_indices(starts)
+        self.y, self.weights = self.hold_doubles(y), self.hold_doubles(weights)
         self.intercepts, self.total_curvature = self.zeros(self.k), self.doubles(self.k)
         self.sample_weights, self.arrays = weights, np.empty((2, self.length))
-        self.slope = <double*> self.hold(self.arrays)
+        self.slope = self.hold_doubles(self.arrays)
         self.curvature = self.slope + self.length
         memcpy(self.curvature, self.weights, self.length * sizeof(double))
         for task in range(self.k):
@@ -74,7 +75,7 @@ cdef class Loss(Workspace):
 
         A loss with `barrier_terms` gives the derivatives of its smoothing at the weight mu.
         """
-        return self.evaluate(<double*> cnp.PyArray_DATA(prediction)), *self.arrays
+        return self.evaluate(doubles_of(prediction)), *self.arrays
 
     def barrier_terms(self):
         """How many terms the last resort must smooth. Each adds about mu to the gap."""

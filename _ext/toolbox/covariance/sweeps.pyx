@@ -47,15 +47,16 @@ cdef class Sweeps(Workspace):
         self.roots = np.sqrt(W.diagonal())
         inverse = 1 / self.roots
         scales = np.outer(inverse, inverse)
-        self.C, self.betas, self.schur = W * scales, np.zeros((n, n)), np.empty(n)
+        self.C = np.multiply(W, scales, order="C")
+        self.betas, self.schur = np.zeros((n, n)), np.empty(n)
         self.C.flat[:: n + 1] = 1
         self.least_cut = lam * inverse.min() ** 2
-        self.units = <double*> self.hold(self.roots)
-        self.inverse_units = <double*> self.hold(inverse)
-        self.S = <double*> self.hold(np.multiply(S, scales, out=scales))
-        self.rows = <double*> self.hold(self.C)
-        self.all_betas = <double*> self.hold(self.betas)
-        self.complements = <double*> self.hold(self.schur)
+        self.units = self.hold_doubles(self.roots)
+        self.inverse_units = self.hold_doubles(inverse)
+        self.S = self.hold_doubles(np.multiply(S, scales, out=scales))
+        self.rows = self.hold_doubles(self.C)
+        self.all_betas = self.hold_doubles(self.betas)
+        self.complements = self.hold_doubles(self.schur)
         self.signs, self.target = self.doubles(n), self.doubles(n)
         self.support = SubsetCholesky(self.C)
         self.lasso.n, self.lasso.stride = n, stride
@@ -176,16 +177,16 @@ cdef class Sweeps(Workspace):
         """Add to the support the zeros that break their optimality condition; their number."""
         cdef Py_ssize_t i, p
         cdef int admitted = 0
-        cdef double pull
+        cdef double residual
         for p in range(self.support.count - 1, -1, -1):
             if self.lasso.beta[self.support.members[p]] == 0:
                 self.support.remove(p)
         for i in range(self.n):
-            pull = self.lasso.s[i] - self.lasso.fitted[i]
-            if fabs(pull) - self.lasso.cuts[i] > TOLERANCE and self.lasso.beta[i] == 0:
+            residual = self.lasso.s[i] - self.lasso.fitted[i]
+            if fabs(residual) - self.lasso.cuts[i] > TOLERANCE and self.lasso.beta[i] == 0:
                 if not self.support.append(i):
                     refuse()
-                self.signs[i] = copysign(1, pull)
+                self.signs[i] = copysign(1, residual)
                 admitted += 1
         return admitted
 

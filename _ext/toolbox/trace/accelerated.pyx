@@ -5,6 +5,7 @@ from libc.math cimport fabs, isfinite
 from libc.string cimport memcpy
 from scipy.linalg.cython_blas cimport dnrm2
 
+from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.penalties.spectrum cimport SHRINK, Spectrum
@@ -40,7 +41,7 @@ cdef class TraceDescent(Workspace):
         self.gradient, self.delta = self.doubles(self.size), self.doubles(self.size)
         if start is not None:
             start = np.ascontiguousarray(start, np.float64).reshape(self.size)
-            memcpy(self.now.u, self.hold(start), sizeof(double) * self.size)
+            memcpy(self.now.u, doubles_of(start), sizeof(double) * self.size)
             loss.apply(self.now, None)
 
     cdef Point point(self) except *:

@@ -11,6 +11,6 @@ cdef class Loss(Workspace):
     cdef readonly Py_ssize_t rows, columns, size, image_size
 
     cdef int apply(self, Point point, Spectrum factors) except -1 nogil
-    cdef void gradient(self, const double* image, double* out) noexcept nogil
+    cdef int gradient(self, const double* image, double* out) except -1 nogil
     cdef double value(self, Point point, double penalty) except? -1 nogil
-    cdef double excess(self, Point point, Point search, const double* delta) noexcept nogil
+    cdef double excess(self, Point point, Point search, const double* delta) except? -1 nogil

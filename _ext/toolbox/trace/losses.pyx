@@ -9,6 +9,7 @@ from slep._ext.penalties.spectrum cimport Spectrum
 from slep._ext.simd.logistic cimport logistic_loss
 from slep._ext.simd.sparse_normal cimport Rows, add_normal_product
 from slep._ext.simd.vectors cimport add_scaled, dot, scale_and_shift, total
+from slep._ext.tuning cimport ONE_PASS_COLUMNS, SPARSE_MULTIPLICATION_COST
 
 import numpy as np
 
@@ -20,7 +21,7 @@ cdef Matrix held(Workspace owner, a) except *:
     cdef bint by_column = a.flags.f_contiguous
     cdef cnp.ndarray array = np.require(a, np.float64, ["F" if by_column else "C", "A"])
     rows, columns = a.shape
-    return Matrix(<double*> owner.hold(array), rows, columns, by_column)
+    return Matrix(owner.hold_doubles(array.T if by_column else array), rows, columns, by_column)
 
 
 def matmul(a, b):
@@ -30,7 +31,7 @@ def matmul(a, b):
     if left.columns != right.rows:
         raise ValueError(f"cannot multiply shapes {a.shape} and {b.shape}")
     result = np.empty((left.rows, right.columns))
-    cdef double* out = <double*> owner.hold(result)
+    cdef double* out = owner.hold_doubles(result)
     with nogil:
         product(out, left, right)
     return result
@@ -42,8 +43,8 @@ cdef class Normal(Workspace):
     cdef Py_ssize_t n
     cdef double cost
 
-    cdef void apply(self, double* out, Matrix x) noexcept nogil:
-        pass
+    cdef int apply(self, double* out, Matrix x) except -1 nogil:
+        raise NotImplementedError
 
 
 cdef class GramNormal(Normal):
@@ -53,8 +54,9 @@ cdef class GramNormal(Normal):
         self.gram = held(self, gram)
         self.n, self.cost = self.gram.rows, gram.size
 
-    cdef void apply(self, double* out, Matrix x) noexcept nogil:
+    cdef int apply(self, double* out, Matrix x) except -1 nogil:
         product(out, self.gram, x)
+        return 0
 
 
 cdef class DenseNormal(Normal):
@@ -66,18 +68,19 @@ cdef class DenseNormal(Normal):
         self.n, self.cost = self.a.columns, 2 * a.size
         self.fitted = self.doubles(self.a.rows * columns)
 
-    cdef void apply(self, double* out, Matrix x) noexcept nogil:
+    cdef int apply(self, double* out, Matrix x) except -1 nogil:
         cdef Py_ssize_t i, n = self.n
         cdef const double* row
-        if x.columns == 1 and not self.a.by_column and n >= 64:
+        if x.columns == 1 and not self.a.by_column and n >= ONE_PASS_COLUMNS:
             # Both products in one pass, while the row is in cache.
             memset(out, 0, sizeof(double) * n)
             for i in range(self.a.rows):
                 row = self.a.data + i * n
                 add_scaled(out, out, dot(row, x.data, n), row, n)
-            return
+            return 0
         product(self.fitted, self.a, x)
         product(out, transposed(self.a), matrix(self.fitted, self.a.rows, x.columns))
+        return 0
 
 
 cdef class SparseNormal(Normal):
@@ -89,19 +92,19 @@ cdef class SparseNormal(Normal):
 
     def __init__(self, a, Py_ssize_t columns):
         self.a.count, self.n = a.shape
-        self.cost = 8 * a.nnz  # scattered, so several times slower than a dense product
-        self.a.starts = <Py_ssize_t*> self.hold(np.ascontiguousarray(a.indptr, np.intp))
-        self.a.index = <Py_ssize_t*> self.hold(np.ascontiguousarray(a.indices, np.intp))
-        self.a.entries = <double*> self.hold(np.ascontiguousarray(a.data, np.float64))
+        self.cost = 2 * SPARSE_MULTIPLICATION_COST * a.nnz
+        self.a.starts = self.hold_indices(np.ascontiguousarray(a.indptr, np.intp))
+        self.a.index = self.hold_indices(np.ascontiguousarray(a.indices, np.intp))
+        self.a.entries = self.hold_doubles(np.ascontiguousarray(a.data, np.float64))
         if columns > 1:
             self.strip, self.result = self.zeros(8 * self.n), self.doubles(8 * self.n)
 
-    cdef void apply(self, double* out, Matrix x) noexcept nogil:
+    cdef int apply(self, double* out, Matrix x) except -1 nogil:
         cdef Py_ssize_t j, first, size, k = x.columns
         if k == 1:
             memset(out, 0, sizeof(double) * self.n)
             add_normal_product(out, self.a, x.data, 1)
-            return
+            return 0
         for first in range(0, k, 8):
             size = sizeof(double) * min(k - first, 8)
             for j in range(self.n):
@@ -110,6 +113,7 @@ cdef class SparseNormal(Normal):
             add_normal_product(self.result, self.a, self.strip, 8)
             for j in range(self.n):
                 memcpy(out + j * k + first, self.result + 8 * j, size)
+        return 0
 
 
 cdef class Loss(Workspace):
@@ -120,16 +124,16 @@ cdef class Loss(Workspace):
         """Set the point's image. `factors` has just produced its W, or is None."""
         raise NotImplementedError
 
-    cdef void gradient(self, const double* image, double* out) noexcept nogil:
-        pass
+    cdef int gradient(self, const double* image, double* out) except -1 nogil:
+        raise NotImplementedError
 
     cdef double value(self, Point point, double penalty) except? -1 nogil:
         """f + penalty."""
         raise NotImplementedError
 
-    cdef double excess(self, Point point, Point search, const double* delta) noexcept nogil:
+    cdef double excess(self, Point point, Point search, const double* delta) except? -1 nogil:
         """f(point) - f(search) - ⟨g, delta⟩, where g is the last gradient, taken at `search`."""
-        return 0
+        raise NotImplementedError
 
 
 cdef class Squares(Loss):
@@ -150,7 +154,7 @@ cdef class Squares(Loss):
         cdef Py_ssize_t task
         self.rows, self.columns = correlations.shape
         self.size = self.image_size = correlations.size
-        self.correlations = <double*> self.hold(np.ascontiguousarray(correlations, np.float64))
+        self.correlations = self.hold_doubles(np.ascontiguousarray(correlations, np.float64))
         self.scratch = self.doubles(self.size)
         self.at_zero, self.summed = at_zero, summed
         if isinstance(normals, Normal):
@@ -178,8 +182,9 @@ cdef class Squares(Loss):
         self.shared.apply(point.image, matrix(point.u, n, k))
         return 0
 
-    cdef void gradient(self, const double* image, double* out) noexcept nogil:
+    cdef int gradient(self, const double* image, double* out) except -1 nogil:
         add_scaled(out, image, -1, self.correlations, self.size)
+        return 0
 
     cdef double value(self, Point point, double penalty) except? -1 nogil:
         add_scaled(self.scratch, self.correlations, -0.5, point.image, self.size)
@@ -192,7 +197,7 @@ cdef class Squares(Loss):
             memcpy(cnp.PyArray_DATA(W), point.u, sizeof(double) * self.size)
             return self.summed(W) + penalty
 
-    cdef double excess(self, Point point, Point search, const double* delta) noexcept nogil:
+    cdef double excess(self, Point point, Point search, const double* delta) except? -1 nogil:
         add_scaled(self.scratch, point.image, -1, search.image, self.size)
         return dot(delta, self.scratch, self.size) / 2
 
@@ -214,8 +219,8 @@ cdef class Logistic(Loss):
         self.samples = held(self, samples)
         self.rows, self.columns = rows, columns
         self.size, self.image_size = rows * columns + 1, self.samples.rows
-        self.labels = <double*> self.hold(np.ascontiguousarray(labels, np.float64))
-        self.weights = <double*> self.hold(np.ones(self.image_size))
+        self.labels = self.hold_doubles(np.ascontiguousarray(labels, np.float64))
+        self.weights = self.hold_doubles(np.ones(self.image_size))
         self.slopes = self.doubles(self.image_size)
         self.change = self.doubles(self.image_size)
 
@@ -224,16 +229,17 @@ cdef class Logistic(Loss):
         scale_and_shift(point.image, point.image, 1, point.u[self.size - 1], self.image_size)
         return 0
 
-    cdef void gradient(self, const double* image, double* out) noexcept nogil:
+    cdef int gradient(self, const double* image, double* out) except -1 nogil:
         self.at_search = self.summed(image, self.slopes)
         product(out, transposed(self.samples), matrix(self.slopes, self.image_size, 1))
         out[self.size - 1] = total(self.slopes, self.image_size)
+        return 0
 
     cdef double value(self, Point point, double penalty) except? -1 nogil:
         """The point is that of the last `excess`."""
         return self.at_point + penalty
 
-    cdef double excess(self, Point point, Point search, const double* delta) noexcept nogil:
+    cdef double excess(self, Point point, Point search, const double* delta) except? -1 nogil:
         self.at_point = self.summed(point.image, NULL)
         add_scaled(self.change, point.image, -1, search.image, self.image_size)
         cdef double linear = dot(self.slopes, self.change, self.image_size)

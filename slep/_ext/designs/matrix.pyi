@@ -1,7 +1,8 @@
-from typing import Any
+import numpy as np
+from numpy.typing import NDArray
 
 class Matrix:
-    array: Any
+    array: NDArray[np.generic] | None
     m: int
     n: int
     entries: int

@@ -1,11 +1,9 @@
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
 from slep._ext.designs.matrix import Matrix
 
-KINDS: dict[np.dtype[Any], int]
+KINDS: dict[np.dtype[np.generic], int]
 
 class Narrow(Matrix):
-    def __init__(self, array: NDArray[Any]) -> None: ...
+    def __init__(self, array: NDArray[np.generic]) -> None: ...

@@ -1,12 +1,16 @@
 from array import array
 from collections.abc import Callable
-from typing import Any
+from typing import TypeVar
 
-from slep._core.types import Array
+from slep._core.types import Array, ArrayLike
+
+_Value = TypeVar("_Value")
 
 def as_matrix(value: object, as_row: bool) -> Array: ...
-def direct_arguments(parts: tuple[Any, ...]) -> list[Any]: ...
+def direct_arguments(parts: tuple[object, ...]) -> list[object]: ...
 def is_matrix(value: object) -> bool: ...
 def row(
-    status: int, values: list[Any], encode: Callable[[Any], tuple[int, tuple[int, ...], Any]]
+    status: int,
+    values: list[_Value],
+    encode: Callable[[_Value], tuple[int, tuple[int, ...], ArrayLike]],
 ) -> array[float]: ...

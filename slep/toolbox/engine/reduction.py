@@ -39,7 +39,7 @@ class Reduction:
         if self._made is None:
             n, k = self.design.n, self.design.k
             residual = (self.y - self.design.forward(x)).reshape(k, -1).T
-            gram = gram_matrix(self.design.matrix.array, residual, *self.normalisation)
+            gram = gram_matrix(np.asarray(self.design.matrix.array), residual, *self.normalisation)
             root, _ = gram_root(gram, np.sqrt(gram.diagonal()), SHORTEST)
             starts = np.arange(k + 1) * len(root)
             small = Design(Dense(root[:, :n]), starts, True, threads=self.design.pool.threads)
