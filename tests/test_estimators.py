@@ -139,6 +139,15 @@ def test_the_selector_keeps_what_stability_selection_selects(X, y):
     assert np.array_equal(selector.transform(X), X[:, result.selected])
 
 
+def test_the_selector_minds_nan_only_in_the_columns_that_it_keeps(X, y):
+    table = pd.DataFrame(X, np.arange(60)[::-1], list("abcdefghi"))
+    selector = StabilitySelector(n_features=3, n_runs=10, random_state=0).fit(table, y)
+    assert np.array_equal(selector.transform(table.assign(h=np.nan)), X[:, :3])
+    with pytest.raises(ValueError, match="NaN or Inf in the column 'b'"):
+        selector.transform(table.assign(b=np.nan))
+    assert selector.set_output(transform="pandas").transform(table).equals(table[["a", "b", "c"]])
+
+
 def test_single_precision_data_is_fitted_in_double(X, y):
     short = X.astype(np.float32)
     expected = SparseRegressorCV(alphas=5).fit(short.astype(float), y).coef_

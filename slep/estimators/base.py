@@ -16,7 +16,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 from slep._core.features import TaskFeatures, features_of, read_columns
 from slep._core.labels import label_array
 from slep._core.matrices import canonical
-from slep._core.types import Array, ArrayLike, LabelArray, MatrixLike
+from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._ext.core.arguments import nonnegative, switch
 from slep.losses import LossLike, as_loss
 from slep.losses.classes import distinct_classes, indicators, likeliest
@@ -139,6 +139,12 @@ class Penalised(BaseEstimator):
             class_weight = dict(enumerate(class_weights(class_weight, labels)))
         return marks, class_weight
 
+    def _named_columns(self, X: MatrixLike, n: int, used: Indices) -> MatrixLike:
+        """Only the columns in use are read. scikit-learn's checks forbid that for plain arrays."""
+        if hasattr(X, "columns"):
+            validate_data(self, X, reset=False, skip_check_array=True)
+        return read_columns(X, next(iter(self._features), None), n, used, "X")
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.target_tags.required = True
@@ -212,13 +218,9 @@ class Linear(Penalised):
         return X @ self.coef_.T + self.intercept_
 
     def _scores_of_named(self, X: MatrixLike) -> Array:
-        """Only the columns in use are read. scikit-learn's checks forbid that for plain arrays."""
-        if hasattr(X, "columns"):
-            validate_data(self, X, reset=False, skip_check_array=True)
         coef = self.coef_.T
         used = np.flatnonzero(np.atleast_2d(self.coef_).any(axis=0))
-        columns = read_columns(X, next(iter(self._features), None), len(coef), used, "X")
-        return columns @ coef[used] + self.intercept_
+        return self._named_columns(X, len(coef), used) @ coef[used] + self.intercept_
 
 
 @dataclass(eq=False, repr=False, kw_only=True)

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from slep._core.types import ArrayLike, MatrixLike
+from slep._core.features import features_of, names_in
+from slep._core.types import ArrayLike, LabelArray, MatrixLike
 from slep._ext.core.arguments import count
 from slep.estimators.base import Penalised
 from slep.losses import Logistic, LossLike, Squares, as_loss
@@ -85,12 +86,26 @@ class StabilitySelector(SelectorMixin, Penalised):
             progress=False,
             **options,
         )
-        self.stability_ = replace(result, feature_names=getattr(self, "feature_names_in_", None))
+        self.stability_ = replace(result, feature_names=names_in(self._features))
         self.n_iter_, self.loss_ = self.n_runs, options["loss"]
         self.scores_ = result.scores
         kept = result.selected if keep is None else result.ranking[:keep]
         self.support_ = np.isin(np.arange(self.n_features_in_), kept)
         return self
+
+    def transform(self, X: MatrixLike) -> MatrixLike:
+        """The kept columns. Genotypes are read by the markers, alleles and means of the fit."""
+        kept = self.get_support(indices=True)
+        if features_of(X) is None or len(kept) == 0:
+            return super().transform(X)
+        return np.asarray(self._named_columns(X, len(self.support_), kept))
+
+    def get_feature_names_out(self, input_features: ArrayLike | None = None) -> LabelArray:
+        """The names of the kept columns or markers."""
+        names = names_in(self._features)
+        if input_features is None and names is not None and names.dtype.kind == "U":
+            input_features = names  # scikit-learn knows only the names of a table
+        return super().get_feature_names_out(input_features)
 
     def _read_with_loss(self, X: MatrixLike, y: ArrayLike | None) -> dict[str, Any]:
         if self.loss is not None:

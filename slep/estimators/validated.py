@@ -10,6 +10,7 @@ import numpy as np
 from sklearn.metrics import get_scorer
 from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
 
+from slep._core.features import names_in
 from slep._core.limits import lambda_count
 from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._core.warnings import warn_caller
@@ -61,7 +62,7 @@ class _Validated(Linear):
             progress=False,
             **options,
         )
-        self.cv_result_ = replace(result, feature_names=getattr(self, "feature_names_in_", None))
+        self.cv_result_ = replace(result, feature_names=names_in(self._features))
         fit = getattr(result, self.rule)
         self._keep(fit)
         self.alpha_, self.alphas_ = fit.lam, result.lambdas

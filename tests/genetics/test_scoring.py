@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import slep
-from slep.estimators import SparseRegressor
+from slep.estimators import SparseRegressor, SparseRegressorCV, StabilitySelector
 from slep.genetics import Genotypes, Markers
 from slep.genetics.packing import pack
 from slep.penalties import L1, Group
@@ -142,3 +142,17 @@ def test_labels_in_another_order_are_refused(old, y):
         slep.fit(G, pd.Series(y, G.samples)[::-1], L1(), 1)
     with pytest.raises(ValueError, match="position has the labels of name"):
         Genotypes(old, name=MARKERS.name, position=pd.Series(range(N), MARKERS.name[::-1]))
+
+
+def test_the_selector_reads_new_files_as_a_fit_does(old, new, filled, y, rng):
+    selector = StabilitySelector(n_features=3, n_runs=10, random_state=0).fit(genotypes(old), y)
+    for given in genotypes(new), rewritten(new, rng), genotypes(new)[:, [8, 5, 2]]:
+        assert selector.transform(given) == pytest.approx(filled[:, [2, 5, 8]])
+
+
+def test_estimators_report_the_names_of_markers(old, y):
+    selector = StabilitySelector(n_features=3, n_runs=10, random_state=0).fit(genotypes(old), y)
+    model = SparseRegressorCV(alphas=5, cv=3).fit(genotypes(old), y)
+    names = ["snp2", "snp5", "snp8"]
+    assert list(selector.get_feature_names_out()) == list(model.cv_result_.selected()) == names
+    assert list(selector.stability_.feature_names) == list(MARKERS.name)
