@@ -9,6 +9,7 @@ from slep._ext.certified.certificate cimport Certificate
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.certified.newton cimport Newton
 from slep._ext.certified.working_set cimport WorkingSet
+from slep._ext.core.arrays cimport bytes_of, indices_of
 from slep._ext.core.features cimport every_feature
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
@@ -148,10 +149,17 @@ cdef class Solver(Workspace):
         if self.stored:
             memcpy(cnp.PyArray_DATA(rows), self.rows, rows.nbytes)
             memcpy(cnp.PyArray_DATA(values), self.values, values.nbytes)
-        table = table[:done]
+        cdef cnp.npy_intp length = done
+        cdef cnp.ndarray converged = cnp.PyArray_EMPTY(1, &length, cnp.NPY_BOOL, 0)
+        cdef cnp.ndarray unbounded = cnp.PyArray_EMPTY(1, &length, cnp.NPY_BOOL, 0)
+        cdef cnp.ndarray passes = cnp.PyArray_EMPTY(1, &length, cnp.NPY_INTP, 0)
+        for count in range(done):
+            bytes_of(converged)[count] = summary[count * (5 + k) + 2] != 0
+            bytes_of(unbounded)[count] = summary[count * (5 + k) + 3] != 0
+            indices_of(passes)[count] = <Py_ssize_t> summary[count * (5 + k) + 4]
         return Solutions(
-            table[:, 0], table[:, 1], table[:, 2] != 0, table[:, 3] != 0,
-            table[:, 4].astype(np.intp), table[:, 5:], offsets[:done + 1], rows, values,
+            table[:done, 0], table[:done, 1], converged, unbounded, passes, table[:done, 5:],
+            offsets[:done + 1], rows, values,
         )
 
     cdef double null_gap(self, double lam) except -1 nogil:

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-import scipy.linalg
+from scipy.linalg.lapack import dgeqp3, dorgqr
 
 from slep._core.types import Array, Indices
 from slep._ext.certified.losses.loss import Loss
@@ -14,6 +14,8 @@ from slep._ext.designs.design import Design
 
 # A column that lies within this share of its size of the span of others lies in that span.
 DEPENDENT = 1e-14
+# The workspace per column that lets LAPACK work in blocks.
+WORK = 66
 
 
 class Normalisation(NamedTuple):
@@ -64,12 +66,13 @@ class Columns(NamedTuple):
 
 def pivoted_qr(matrix: Array, sizes: Array) -> tuple[Array, Array, Indices]:
     """Q, R and the order of the independent columns, with Q·R = (matrix / sizes)[:, order]."""
-    q, r, order = scipy.linalg.qr(
-        matrix / np.where(sizes > 0, sizes, 1), mode="economic", pivoting=True, check_finite=False
-    )
-    rank = np.count_nonzero(np.minimum.accumulate(np.abs(r.diagonal())) > DEPENDENT)
-    return (
-        np.asarray(q[:, :rank], float),
-        np.asarray(r[:rank, :rank], float),
-        order[:rank].astype(np.intp),
-    )
+    if matrix.size == 0:
+        return matrix[:, :0], np.empty((0, 0)), np.empty(0, np.intp)
+    # SciPy's qr costs as much as a whole small fit, so LAPACK is called directly.
+    room = WORK * (matrix.shape[1] + 1)
+    packed, order, reflectors = dgeqp3(matrix / np.where(sizes > 0, sizes, 1), room, True)[:3]
+    rank = np.count_nonzero(np.minimum.accumulate(np.abs(packed.diagonal())) > DEPENDENT)
+    r, q = packed[:rank, :rank] * np.tri(rank).T, packed[:, :rank]
+    if rank:
+        q = dorgqr(q, reflectors[:rank], room, True)[0]
+    return q, r, order[:rank].astype(np.intp) - 1

@@ -36,7 +36,7 @@ class FreeColumns:
 
     def spanning(self, members: NDArray[np.bool_]) -> Basis:
         """The basis for these n x k entries."""
-        if self.last is None or not np.array_equal(self.last[0], members):
+        if self.last is None or self.last[0].tobytes() != members.tobytes():
             self.last = members.copy(), self._basis(members)
         return self.last[1]
 

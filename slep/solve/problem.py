@@ -125,8 +125,9 @@ class Problem:
         values, intercepts = self.units.restore(
             found.offsets, found.rows, found.values, found.intercepts
         )
-        objective, gap = found.objective * self.units.objective, found.gap * self.units.objective
-        found = found._replace(objective=objective, gap=gap, intercepts=intercepts, values=values)
+        found = found._replace(intercepts=intercepts, values=values)
+        if (unit := self.units.objective) != 1:
+            found = found._replace(objective=found.objective * unit, gap=found.gap * unit)
         if np.count_nonzero(found.converged) < len(found.converged):
             warn_caller(
                 advice(found, self.loss, lambdas[order], tol, self.max_iter), ConvergenceWarning
@@ -175,7 +176,7 @@ class Problem:
     def _in_given_order(self, lambdas: Array, solved: Indices, found: Solutions) -> Path:
         coef = _nonzeros(found.offsets, found.rows, found.values)
         back: Indices | slice = slice(None)
-        if np.count_nonzero(solved[1:] < solved[:-1]):
+        if len(solved) > 1 and np.count_nonzero(solved[1:] < solved[:-1]):
             back = np.argsort(solved)
             coef = _reordered(coef, back)
         return Path(

@@ -171,7 +171,7 @@ class Path(_Stored, Sequence[Fit]):
         if isinstance(i, slice):
             return [self[j] for j in range(len(self))[i]]
         i = range(len(self))[i]
-        held = slice(*self.nonzeros.indptr[i : i + 2])
+        held = slice(self.nonzeros.indptr[i], self.nonzeros.indptr[i + 1])
         coef = np.zeros(self.coef_shape)
         coef.ravel()[self.nonzeros.indices[held]] = self.nonzeros.data[held]
         return Fit(

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from slep._core.threads import thread_count
 from slep._core.types import Array, Indices
 from slep._ext.certified.losses.loss import Loss as LossKernel
+from slep._ext.certified.unscaling import unscale
 from slep._ext.core.small import extent
 from slep._ext.designs.design import Design
 from slep.solve.columns import Normalisation
@@ -107,11 +108,12 @@ class Units:
         self.design.normalise(self.centre, self.scale)
 
     def normalisation(self, features: Indices) -> Normalisation:
-        parts = (self.centre, 0), (self.shifts, 0), (self.scale, 1)
-        zeros = np.zeros((self.design.k, len(features)))
-        return Normalisation(
-            *(zeros + (default if part is None else part[:, features]) for part, default in parts)
-        )
+        table = np.zeros((3, self.design.k, len(features)))
+        table[2] = 1
+        for place, part in enumerate((self.centre, self.shifts, self.scale)):
+            if part is not None:
+                table[place] = part.take(features, axis=1)
+        return Normalisation(*table)
 
     @property
     def is_tame(self) -> bool:
@@ -130,14 +132,11 @@ class Units:
         self, offsets: Indices, rows: Indices, values: Array, intercepts: Array
     ) -> tuple[Array, Array]:
         """The values and intercepts of fits whose non-zero rows are cut at the offsets."""
-        values = values * self.coef
-        if self.column_scale is not None:
-            values *= self.column_scale.T[rows]
-        intercepts = intercepts * self.y_scale + self.y_shift
-        if self.centre is not None and len(rows):
-            centre = self.centre if self.shifts is None else self.centre + self.shifts
-            filled = offsets[:-1] < offsets[1:]
-            intercepts[filled] -= np.add.reduceat(values * centre.T[rows], offsets[:-1][filled])
+        values, intercepts = values.copy(), intercepts * self.y_scale + self.y_shift
+        centre = self.centre
+        if centre is not None and self.shifts is not None:
+            centre = centre + self.shifts
+        unscale(offsets, rows, values, intercepts, self.coef, self.column_scale, centre)
         return values, intercepts
 
 
