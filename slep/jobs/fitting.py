@@ -89,7 +89,7 @@ class Fitting:
             self.facts["groups"] = f"{len(groups):,}"
         elif choice.groups is Groups.NEEDED or not several:
             raise ValueError(phrase(f"$penalty {job.penalty} needs $groups"))
-        return kind(groups=groups, weights=weights, **own)
+        return kind(groups=groups, weights=weights, **own).for_features(self.names)
 
     def title(self, task: str) -> str:
         return f"{task} on {inputs.name_of(self.job.data)}"

@@ -84,6 +84,17 @@ def test_a_weight_of_inf_in_a_table_of_groups_keeps_the_group_out(data):
             assert coef[-1, 3] < -2
 
 
+@pytest.mark.parametrize("kind", [dict, pandas.Series])
+@pytest.mark.parametrize("penalty", ["group", "sparse-group", "tree", "overlapping"])
+def test_labelled_groups_go_by_the_names_of_the_features(data, kind, penalty):
+    labelled = kind(dict(zip("fadbce", "rppqqr", strict=True)))
+    by_name, by_place = (
+        jobs.run(PathJob(data, penalty=penalty, groups=groups, n_lambdas=5)).value.coef
+        for groups in (labelled, list("pqqprr"))
+    )
+    assert_allclose(by_name, by_place, atol=1e-6)
+
+
 def test_a_result_is_drawn_and_saved_after_the_run(data):
     result = jobs.run(StabilityJob("data.csv", runs=10, out="first.csv"))
     assert result.files == ("first.csv",)
