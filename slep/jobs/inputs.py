@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from slep._core.features import matched
 from slep._core.labels import check_order, is_pandas, label_array, row_labels
 from slep._core.types import Indices, LabelArray, MatrixLike
 from slep.files import Data, Table, from_tables, load, load_response
@@ -86,21 +87,32 @@ def _copy(data: Data, weights: str | None, extra: list[str]) -> Data:
         if name not in data.extra:
             fault = "$data has no {!r} in its extra, which has {}"
             raise ValueError(phrase(fault, name, listed(data.extra) or "nothing"))
-    check_order({"A": row_labels(data.A), "y": row_labels(data.y)})
+    data = replace(data, weights=data.extra[weights] if weights else data.weights)
     has_tasks = is_task_list(data.A)
-    blocks = [_matrix(block) for block in (data.A if has_tasks else [data.A])]
+    _check_rows(data, extra, has_tasks)
+    blocks = [data.A]
+    if has_tasks:
+        blocks, _ = matched(list(data.A), [f"A[{i}]" for i in range(len(data.A))])
+    blocks = list(map(_matrix, blocks))
     if blocks[0].ndim < 2 or blocks[0].shape[1] != len(data.feature_names):
         fault = "$data has an A of shape {} and {} feature names; give one name per column"
         raise ValueError(phrase(fault, blocks[0].shape, len(data.feature_names)))
     y = data.y
     if y is not None:
         y = [label_array(task, "y") for task in y] if has_tasks else label_array(y, "y")
-    return replace(
-        data,
-        A=blocks if has_tasks else blocks[0],
-        y=y,
-        weights=data.extra[weights] if weights else data.weights,
-    )
+    return replace(data, A=blocks if has_tasks else blocks[0], y=y)
+
+
+def _check_rows(data: Data, extra: list[str], has_tasks: bool) -> None:
+    """The solver sees no indexes, so it cannot refuse those that are in different orders."""
+    parts = {"A": data.A, "y": data.y, "weights": data.weights}
+    if not has_tasks:
+        parts |= {f"extra[{name!r}]": data.extra[name] for name in extra}
+        check_order({name: row_labels(part) for name, part in parts.items()})
+        return
+    lists = {name: part for name, part in parts.items() if isinstance(part, list | tuple)}
+    for i, task in enumerate(zip(*lists.values(), strict=False)):
+        check_order({f"{name}[{i}]": row_labels(v) for name, v in zip(lists, task, strict=True)})
 
 
 def _matrix(A: MatrixLike) -> MatrixLike:
@@ -114,6 +126,8 @@ def per_sample(data: Data, name: str) -> LabelArray:
             phrase("{} cannot be used with a cell array; stack the tasks, with $tasks", name)
         )
     values, m = np.ravel(data.extra[name]), data.A.shape[0]
+    if values.dtype.kind == "O" and all(isinstance(value, str) for value in values):
+        values = values.astype(str)  # pandas keeps words as objects
     if len(values) != m or values.dtype.kind == "O":
         raise ValueError(
             f"{name} has {len(values)} entries; it needs one label for each of {m} samples"

@@ -95,6 +95,29 @@ def test_labelled_groups_go_by_the_names_of_the_features(data, kind, penalty):
     assert_allclose(by_name, by_place, atol=1e-6)
 
 
+def test_the_tasks_of_loaded_data_are_matched_by_name(data):
+    table = pandas.DataFrame(data.A, columns=data.feature_names)
+    straight, turned = (
+        jobs.run(PathJob(replace(data, A=[table, other], y=[data.y] * 2), n_lambdas=5)).value.coef
+        for other in (table, table.iloc[:, ::-1])
+    )
+    assert_allclose(turned, straight, atol=1e-6)
+
+
+def test_loaded_data_is_refused_if_its_indexes_differ_in_order(data):
+    A, y = pandas.DataFrame(data.A), pandas.Series(data.y)
+    sites = pandas.Series(["north", "south"] * 30)
+    data = replace(data, A=A, y=y, extra={"site": sites})
+    assert jobs.run(PathJob(data, tasks="site", n_lambdas=2)).value.coef.shape == (2, 6, 2)
+    for job in (
+        PathJob(replace(data, weights=y.abs()[::-1])),
+        PathJob(replace(data, extra={"site": sites[::-1]}), tasks="site"),
+        PathJob(replace(data, A=[A, A], y=[y, y[::-1]])),
+    ):
+        with pytest.raises(ValueError, match="in another order"):
+            jobs.run(job)
+
+
 def test_a_result_is_drawn_and_saved_after_the_run(data):
     result = jobs.run(StabilityJob("data.csv", runs=10, out="first.csv"))
     assert result.files == ("first.csv",)
