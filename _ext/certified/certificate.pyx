@@ -78,7 +78,6 @@ cdef class Certificate(Workspace):
 
     cdef bint choose_dual(self) except -1 nogil:
         """Make θ orthogonal to the free columns, if rounding allows it."""
-        cdef Py_ssize_t i, k = self.state.k
         if self.span is None:
             with gil:
                 self.span = FreeSpan(
@@ -86,15 +85,10 @@ cdef class Certificate(Workspace):
                 )
                 self.reserve_dual()
         self.span.everything = self.state.lam == 0
-        if not self.span.project(self.projected):
+        if not self.span.project(self.projected, self.projected_gradient):
             return False
-        self.state.design.correlate(self.projected, self.state.live, self.projected_gradient)
         self.dual, self.dual_gradient = self.projected, self.projected_gradient
         self.rounding = self.span.rounding
-        for i in range(self.state.size):
-            # What is left on a member of the span is rounding.
-            if self.span.members[self.state.live.index[i // k] * k + i % k]:
-                self.projected_gradient[i] = 0
         return True
 
     cdef double scaled_gap(self) except -1 nogil:

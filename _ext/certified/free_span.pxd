@@ -6,10 +6,10 @@ from slep._ext.core.workspace cimport Workspace
 
 cdef class FreeSpan(Workspace):
     cdef Iterate state
-    cdef object source, basis, member_array, vectors
+    cdef object source, member_array, vectors
     cdef const unsigned char* unpenalised
     cdef unsigned char* members
-    cdef bint nonnegative, everything
+    cdef bint nonnegative, everything, load_is_due
     cdef double rounding, due
 
     cdef Layout layout
@@ -27,7 +27,8 @@ cdef class FreeSpan(Workspace):
     cdef double* change
     cdef double* weighed
 
-    cdef bint project(self, double* dual) except -1 nogil
+    cdef bint project(self, double* dual, double* gradient) except -1 nogil
+    cdef bint project_on_members(self, double* dual, bint changed) except -1 nogil
     cdef bint choose_members(self) noexcept nogil
     cdef int load(self, basis) except -1
     cdef int precondition(self) except -1 nogil

@@ -23,6 +23,8 @@ cnp.import_array()
 cdef double AIM = 2e-15
 # The iterations that may be spent on that aim, once the two count as orthogonal.
 cdef Py_ssize_t POLISH = 5
+# The times that members may join in one projection.
+cdef Py_ssize_t ROUNDS = 8
 cdef double EPSILON = 2.0 ** -52
 # Terms cancel if they are this much longer than their sum. Less is ordinary rounding.
 cdef double CANCELLING = 1e3
@@ -43,16 +45,38 @@ cdef class FreeSpan(Workspace):
     def __init__(self, Iterate state not None, source, unpenalised, bint nonnegative):
         self.state, self.source, self.nonnegative = state, source, nonnegative
         self.unpenalised = self.hold_bytes(unpenalised)
-        self.member_array = np.zeros((state.n, state.k), bool)
+        self.load_is_due, self.member_array = True, np.zeros((state.n, state.k), bool)
         self.members = self.hold_bytes(self.member_array)
         self.change = self.doubles(state.design.length)
         self.weighed = self.doubles(state.design.length)
         self.layout = Layout(state.k, state.loss.starts, False)
 
-    cdef bint project(self, double* dual) except -1 nogil:
-        """Write the projection of the present derivative; False if rounding allows none."""
+    cdef bint project(self, double* dual, double* gradient) except -1 nogil:
+        """Write the projection θ of the present derivative and Âᵀθ; False if rounding allows none.
+
+        A free coefficient at its bound joins the members if θ would pull it up.
+        """
+        cdef Py_ssize_t i, entry, k = self.state.k
+        cdef bint changed = self.choose_members()
+        for _ in range(ROUNDS):
+            if not self.project_on_members(dual, changed):
+                return False
+            self.state.design.correlate(dual, self.state.live, gradient)
+            changed = False
+            for i in range(self.state.size):
+                entry = self.state.live.index[i // k] * k + i % k
+                if self.members[entry]:
+                    gradient[i] = 0  # what is left there is rounding
+                elif gradient[i] < 0 and (self.everything or self.unpenalised[entry]):
+                    self.members[entry] = changed = True
+            if not changed:
+                return True
+        self.load_is_due = True
+        return False
+
+    cdef bint project_on_members(self, double* dual, bint changed) except -1 nogil:
         cdef double length = self.state.loss.dual_length(self.state.loss.slope)
-        if self.choose_members() or self.basis is None:
+        if changed or self.load_is_due:
             with gil:
                 self.load(self.source.spanning(self.member_array))
         elif not self.state.loss.quadratic:
@@ -82,7 +106,7 @@ cdef class FreeSpan(Workspace):
         cdef Workspace vectors = Workspace()
         cdef const double* dense = vectors.hold_doubles(basis.vectors)
         cdef Py_ssize_t i, entry, k = self.state.k, length = self.state.design.length
-        self.basis, self.vectors, self.condition = basis, vectors, basis.condition
+        self.vectors, self.condition, self.load_is_due = vectors, basis.condition, False
         self.rank, self.magnitudes = len(basis.vectors), vectors.hold_doubles(basis.magnitudes)
         self.sparse = Features(vectors.hold_indices(basis.sparse), len(basis.sparse))
         self.dense = <Column*> vectors.reserve(self.rank * sizeof(Column))

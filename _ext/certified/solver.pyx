@@ -31,6 +31,8 @@ cnp.import_array()
 cdef double ROUGH = 1e-2
 # The passes for the fit behind lambda_max, which must not depend on the user's limit.
 cdef Py_ssize_t NULL_BUDGET = 100_000
+# Those that may go into its last digits. On more coefficients than this, they come slowly.
+cdef Py_ssize_t POLISH = 200
 # A gap below this share of the objective at 0 is rounding, even if the objective is no larger.
 cdef double NEGLIGIBLE = 1e-26
 
@@ -90,8 +92,7 @@ cdef class Solver(Workspace):
             self.state.revive(free_rows)
             self.state.evaluate()
             self.newton.floor = NEGLIGIBLE * self.state.objective
-            # The projected dual point errs by the gap alone. Under a ridge it errs by its root.
-            self.newton.converge(1e-20 if self.state.ridge else 1e-14, NULL_BUDGET, False)
+            self.fit_unpenalised()
             self.newton.failures = 0
             self.working_set.take_whole(self.certificate.dual)
             scale_and_shift(negative_gradient, self.working_set.estimate, -1, 0, size)
@@ -104,6 +105,13 @@ cdef class Solver(Workspace):
                 self.lambda_max = 0
             self.state.penalty.restrict(self.state.live)
             self.state.set_lam(self.lambda_max)
+
+    cdef int fit_unpenalised(self) except -1 nogil:
+        """A projected dual point errs by the gap alone. Under a ridge it errs by the gap's root."""
+        if not self.state.ridge:
+            return self.newton.converge(1e-14, NULL_BUDGET, False)
+        self.newton.converge(1e-11 if self.state.size <= POLISH else 1e-7, NULL_BUDGET, False)
+        return self.newton.take_steps(1e-20, self.newton.passes + POLISH, False)
 
     def count_above(self, double lam):
         """How many features the gradient at lambda_max would let in at lam."""

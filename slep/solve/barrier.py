@@ -29,6 +29,8 @@ LEAST_GAP, GREATEST_GAP = 1e-13, 1e-11
 LARGEST = 2e7
 # Each gains as many digits on the dual point as the condition number leaves of 16.
 REFINEMENTS = 4
+# Under x ≥ 0, the method gives up once terms cancel this many times more than at its start.
+RUN_OFF = 1e3
 
 
 class Found(NamedTuple):
@@ -101,6 +103,7 @@ class _Barrier:
         self.share, self.steps, self.mu = share / max(count, 1), 0, 0.0
         self.x, self.prediction = x.copy(), self._predict(x)
         self._expand()
+        self.most_cancellation = RUN_OFF * (1 + self._cancellation())
         # Often the point is as good as it gets, and only its proof was lacking.
         if not (count and self._follow(self.share * self._objective(), FEW_STEPS)):
             self.x, self.prediction = x.copy(), self._predict(x)
@@ -115,6 +118,11 @@ class _Barrier:
             self.x += mu / (negative_gradient + math.sqrt(mu) * self.sizes + 1e-100)
             self.prediction = self._predict(self.x)
         return not all(self._step() for _ in range(steps))
+
+    def _cancellation(self) -> float:
+        """The length of the prediction's terms, beside that of the prediction and the residual."""
+        squares = float(self.prediction**2 @ self.loss.sample_weights) + self.loss_value
+        return float(self.sizes @ np.abs(self.x)) / math.sqrt(squares + 1e-300)
 
     def _objective(self) -> float:
         ridge = self.ridge / 2 * float(self.x @ self.x)
@@ -199,6 +207,8 @@ class _Barrier:
             share = (low + high) / 2 if low or attempt < 3 else high / 8
         self.x += share * step
         self.prediction += share * change
+        if self.nonnegative and self._cancellation() > self.most_cancellation:
+            raise FloatingPointError  # the barrier pushes x along a direction that costs nothing
         return True
 
     def _finish(self) -> Found:
@@ -208,6 +218,7 @@ class _Barrier:
         assert self.loss_root is not None
         length = math.sqrt(dual[weights > 0] ** 2 @ (1 / weights[weights > 0]))
         x, moved = self.x.copy(), np.zeros(len(self.root))
+        dual = self.loss_root.balanced(dual)
         for _ in range(REFINEMENTS):
             step = system.step(self._correlate(dual) + balance)
             dual += self.loss_root.dual_change(step.loss)

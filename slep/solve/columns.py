@@ -71,7 +71,7 @@ def pivoted_qr(matrix: Array, sizes: Array) -> tuple[Array, Array, Indices]:
     # SciPy's qr costs as much as a whole small fit, so LAPACK is called directly.
     room = WORK * (matrix.shape[1] + 1)
     packed, order, reflectors = dgeqp3(matrix / np.where(sizes > 0, sizes, 1), room, True)[:3]
-    rank = np.count_nonzero(np.minimum.accumulate(np.abs(packed.diagonal())) > DEPENDENT)
+    rank = int(np.count_nonzero(np.minimum.accumulate(np.abs(packed.diagonal())) > DEPENDENT))
     r, q = packed[:rank, :rank] * np.tri(rank).T, packed[:, :rank]
     if rank:
         q = dorgqr(q, reflectors[:rank], room, True)[0]

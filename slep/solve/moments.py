@@ -62,7 +62,7 @@ def column_moments(
 def _rounding(block: MatrixLike) -> float:
     """The share of its size by which a computed entry may be off."""
     is_single = getattr(block, "dtype", None) == np.float32
-    return 2 * float(np.finfo(np.float32).eps) if is_single else DEPENDENT
+    return 1.25 * float(np.finfo(np.float32).eps) if is_single else DEPENDENT
 
 
 def recentred(samples: Samples, means: Array) -> tuple[Samples, Array]:

@@ -36,16 +36,18 @@ class LossRoot:
     def dual_change(self, image: Array) -> Array:
         """How the loss's derivative moves in a step with rows·step = image."""
         changes = []
-        for task, basis in zip(self.tasks, self.bases, strict=True):
-            own = self.curvature[task.entries]
-            change, image = (
-                np.sqrt(own) * (basis @ image[: basis.shape[1]]),
-                image[basis.shape[1] :],
-            )
-            changes.append(
-                change - own * change.sum() / own.sum() if self.has_intercept else change
-            )
-        return np.concatenate(changes)
+        for basis in self.bases:
+            changes.append(basis @ image[: basis.shape[1]])
+            image = image[basis.shape[1] :]
+        return self.balanced(np.sqrt(self.curvature) * np.concatenate(changes))
+
+    def balanced(self, dual: Array) -> Array:
+        """In place, after a step of any intercepts that makes each task's entries sum to 0."""
+        if self.has_intercept:
+            for task in self.tasks:
+                own = self.curvature[task.entries]
+                dual[task.entries] -= own * (dual[task.entries].sum() / own.sum())
+        return dual
 
 
 class Step(NamedTuple):

@@ -1,10 +1,12 @@
 """Features without a penalty: separating, nearly dependent, or thousands of fixed effects."""
 
+import warnings
 from fractions import Fraction
 
 import numpy as np
 import pytest
 import scipy.sparse
+from scipy.sparse.linalg import aslinearoperator
 
 import slep
 from slep._ext import tuning
@@ -142,3 +144,29 @@ def test_crossed_effects_give_the_same_gap_as_a_factorisation(loss, has_twin, rn
     wanted = slep.fit(A, *problem, relative=True)
     assert fit.lam == pytest.approx(wanted.lam, rel=1e-5)
     assert fit.objective == pytest.approx(wanted.objective, rel=1e-5)
+
+
+@pytest.mark.parametrize("is_separated", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_full_set_of_free_indicators_leaves_their_bound_idle(seed, is_separated):
+    rng = np.random.default_rng(seed)
+    levels, X = rng.integers(1, 5, size=150), rng.standard_normal((150, 4))
+    levels[:6] = 0
+    y = X[:, 0] + 0.3 * levels + rng.logistic(size=150) > 0
+    y[:6] = [False] * 5 + [not is_separated]
+    A, penalty = np.column_stack([np.eye(5)[levels], X]), L1(np.arange(9) > 4)
+    fits = slep.path(A, y, penalty, loss="logistic", nonnegative=True, n_lambdas=10)
+    assert 0 <= fits.coef.min() <= fits.coef.max() < 80
+    # The intercept can make up for any common rise of the indicators.
+    free = slep.fit(A[:, :5], y, L1(), 0, "logistic", tol=1e-9)
+    assert fits.objective[0] == pytest.approx(free.objective)
+
+
+def test_the_gap_is_true_for_an_operator_with_huge_means(rng):
+    years, X = rng.uniform(1990, 2020, 80), rng.standard_normal((80, 4))
+    A = np.column_stack([years, years**2, years**3, X])
+    problem = np.sin(years / 5) + X[:, 0] + 0.1 * rng.standard_normal(80), L1(np.arange(7) > 2), 2
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", slep.ConvergenceWarning)
+        fit = slep.fit(aslinearoperator(A), *problem)
+    assert fit.objective - fit.gap <= slep.fit(A, *problem).objective * (1 + 1e-8)
