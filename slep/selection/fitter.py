@@ -47,7 +47,8 @@ class PathFitter:
                 "slep.penalties.L1(), or a function of (A, y) that returns one"
             )
         for name, value in self.options.items():
-            self.pool.check_pairing(value, name)
+            if hasattr(value, "__len__"):  # most are plain numbers
+                self.pool.check_pairing(value, name)
         switch(self.relative, "relative")
         object.__setattr__(self, "penalty", by_position(self.penalty, self.pool.features))
         self.weights(None)
