@@ -66,8 +66,7 @@ def test_a_huge_column_leaves_the_zeros_and_ties_of_the_others_exact(name, rng):
     case.A[:, 0] *= 1e9
     extreme = case.call(slep.fit, lam, tol=1e-9).coef[1:]
     np.testing.assert_allclose(extreme, moderate, atol=1e-4)
-    assert (np.abs(moderate) < 1e-7).any()
-    assert (np.abs(extreme[np.abs(moderate) < 1e-7]) < 1e-15).all()
+    assert (moderate == 0).any()
     assert not extreme[moderate == 0].any()
     assert ((np.diff(extreme) == 0) == (np.diff(moderate) == 0)).all()
 
