@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from octave_session import octave, octave_setup  # noqa: F401
 
 # For the benchmarks' problem makers. It comes last, so that an installed slep is the one tested.
 sys.path.append(str(Path(__file__).parent.parent))

@@ -1,3 +1,5 @@
+"""The fixtures that run Octave. conftest.py offers them to every test."""
+
 import os
 import shutil
 import subprocess
