@@ -33,8 +33,12 @@ class _Command(NamedTuple):
 
 def _matlab_setup() -> str:
     from slep.bridge.folders import MATLAB_COMPAT, addpath, quoted
+    from slep.bridge.releases import acceptance
 
-    return f"pyenv('Version', {quoted(sys.executable)});\n{addpath(MATLAB_COMPAT)}"
+    return (
+        f"% {acceptance(sys.version_info[1])}\n"
+        f"pyenv('Version', {quoted(sys.executable)});\n{addpath(MATLAB_COMPAT)}"
+    )
 
 
 def _octave_setup() -> str:

@@ -82,6 +82,6 @@ example:
 
 DEMO = "Fit sparse logistic regression to the breast cancer data that ships with slep."
 
-MATLAB = "Print the lines that set up MATLAB."
+MATLAB = "Print the lines that set up MATLAB, and which of its releases accept this Python."
 
 OCTAVE = "Print the statement that sets up Octave, building its gateway to Python if needed."
