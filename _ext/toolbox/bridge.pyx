@@ -4,12 +4,12 @@ They are compiled because in Python they cost four times as much as a kernel on 
 """
 
 cimport numpy as cnp
-from cpython cimport array
+from cpython.bytes cimport PyBytes_AsString, PyBytes_FromStringAndSize
 from libc.string cimport memcpy
 
-cnp.import_array()
+from array import array
 
-cdef array.array DOUBLES = array.array("d")
+cnp.import_array()
 
 
 cdef cnp.ndarray upright(cnp.ndarray given, bint as_row):
@@ -38,7 +38,7 @@ def direct_arguments(tuple parts):
 cdef direct(part):
     if isinstance(part, (float, str)):
         return part
-    if isinstance(part, (memoryview, array.array, cnp.ndarray, int)):
+    if isinstance(part, (cnp.ndarray, memoryview, array, int)):
         return upright(cnp.PyArray_FROM_OT(part, cnp.NPY_DOUBLE), False)
     if hasattr(part, "nnz"):
         return part
@@ -55,22 +55,25 @@ cpdef bint is_matrix(value) noexcept:
 
 def row(int status, list values, encode):
     """The reply. ``encode`` gives the kind, three axes and data of what is no double matrix."""
-    cdef array.array reply = array.clone(DOUBLES, 2 + 6 * len(values), False)
-    cdef Py_ssize_t k, start, size
+    cdef Py_ssize_t k, size, end = 2 + 6 * len(values)
     cdef cnp.ndarray data
-    cdef double kind, rows, columns, pages
-    reply.data.as_doubles[:2] = [status, len(values)]
-    for k, value in enumerate(values):
+    cdef list entries = []
+    for value in values:
         if is_matrix(value):
-            data = value
-            kind, rows, columns, pages = 0, data.shape[0], data.shape[1], 1
+            kind, shape = 0, ((<cnp.ndarray> value).shape[0], (<cnp.ndarray> value).shape[1], 1)
         else:
-            kind, (rows, columns, pages), value = encode(value)
+            kind, shape, value = encode(value)
         data = cnp.PyArray_FROM_OTF(value, cnp.NPY_DOUBLE, cnp.NPY_ARRAY_F_CONTIGUOUS)
-        start, size = len(reply), cnp.PyArray_SIZE(data)
-        array.resize(reply, start + size)
-        memcpy(reply.data.as_doubles + start, cnp.PyArray_DATA(data), size * sizeof(double))
-        reply.data.as_doubles[2 + 6 * k:8 + 6 * k] = [
-            start + 1, start + size, rows, columns, pages, kind
-        ]
-    return reply
+        entries.append((kind, shape, data))
+        end += cnp.PyArray_SIZE(data)
+
+    reply = PyBytes_FromStringAndSize(NULL, end * sizeof(double))
+    cdef double* numbers = <double*> PyBytes_AsString(reply)
+    numbers[:2] = [status, len(values)]
+    end = 2 + 6 * len(values)
+    for k, (kind, (rows, columns, pages), data) in enumerate(entries):
+        size = cnp.PyArray_SIZE(data)
+        memcpy(numbers + end, cnp.PyArray_DATA(data), size * sizeof(double))
+        numbers[2 + 6 * k:8 + 6 * k] = [end + 1, end + size, rows, columns, pages, kind]
+        end += size
+    return array("d", reply)
