@@ -1,0 +1,4 @@
+function bytes = bytes_of(value) %#ok<INUSD>
+listing = whos('value');
+bytes = listing.bytes;
+end

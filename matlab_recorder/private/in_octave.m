@@ -1,0 +1,3 @@
+function yes = in_octave()
+yes = exist('OCTAVE_VERSION', 'builtin') > 0;
+end

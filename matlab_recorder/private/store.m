@@ -1,0 +1,68 @@
+function store(k, call)
+% store(k, call)  Add a finished call to the journal. A failure here must not stop the script.
+
+session = current();
+name = sprintf('%s_%d', call.described.name, session.stored(k) + 1);
+try
+    [example, pool] = as_case(name, call, session.pool);
+    if strncmp(example.fn, 'pathSolution', 12)
+        example.inner = cell(1, numel(session.inner));
+        for j = 1:numel(session.inner)
+            [example.inner{j}, pool] = as_case(sprintf('%s_%d', name, j), session.inner{j}, pool);
+        end
+    end
+    pool.room = pool.room - bytes_of(example);
+    if pool.room < 0
+        error('slep:record', 'the file would be larger than the option ''megabytes'' allows');
+    end
+    arrays = pool.arrays(numel(session.pool.arrays) + 1:end); %#ok<NASGU>
+    % The part gets its name only when it is whole, so a crash leaves no broken one.
+    save(journal_of(session.file, 0), 'example', 'arrays', '-v6');
+    move(journal_of(session.file, 0), journal_of(session.file, sum(session.stored) + 1));
+    session.pool = pool;
+    session.stored(k) = session.stored(k) + 1;
+catch failure
+    reason = sprintf('Calls of %s were not stored: %s.', call.described.name, failure.message);
+    session.lost = unique([session.lost, {reason}]);
+end
+current(session);
+end
+
+function [example, pool] = as_case(name, call, pool)
+described = call.described;
+example = struct('name', name, 'fn', described.name, 'args', [], 'kind', 'match');
+[args, pool] = encoded(call.args, pool);
+example.args = reshape(with_tree_file(described.name, args, call.args), 1, []);
+out = call.out(1:min(end, described.outputs));
+example.out = cellfun(@numbers_of, out, 'UniformOutput', false);
+if strncmp(described.name, 'tesla', 5) && ~isempty(out) && isfield(out{1}, 'gap')
+    % These are the gaps of SLEP's inner iteration, and a struct has one tolerance for all fields.
+    example.out{1} = rmfield(example.out{1}, 'gap');
+end
+example.tol = described.tol(1:min(end, numel(out)));
+example.note = '';
+example.source = call.source;
+end
+
+function args = with_tree_file(name, args, given)
+if any(strcmp(name, {'orderTree', 'orderTree_without_nonnegative'}))
+    args{1} = ['file:', fileread(given{1})];
+elseif strcmp(name, 'orderLeast') && numel(given) > 3 && reads_a_tree(given{4})
+    args{4}.FileName = ['file:', fileread(given{4}.FileName)];
+end
+end
+
+function yes = reads_a_tree(opts)
+yes = all(isfield(opts, {'treeFlag', 'FileName'})) && isequal(opts.treeFlag, 4);
+end
+
+function value = numbers_of(value)
+% Only numbers are compared, and sll_opts returns whatever else the script put in opts.
+if isstruct(value) && isscalar(value)
+    keep = structfun(@(field) isnumeric(field) || islogical(field), value);
+    names = fieldnames(value);
+    value = rmfield(value, names(~keep));
+elseif ~(isnumeric(value) || islogical(value))
+    value = [];
+end
+end
