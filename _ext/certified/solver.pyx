@@ -10,6 +10,7 @@ from slep._ext.certified.iterate cimport Iterate
 from slep._ext.certified.newton cimport Newton
 from slep._ext.certified.working_set cimport WorkingSet
 from slep._ext.core.arrays cimport bytes_of, indices_of
+from slep._ext.core.clock cimport monotonic
 from slep._ext.core.features cimport every_feature
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
@@ -18,8 +19,6 @@ from slep._ext.simd.vectors cimport scale_and_shift
 from slep._ext.tuning cimport (
     FEW_ENTRANTS, FITS_PER_PASS, FORECAST_MARGIN, LEAP_RATIO, MOST_EXPECTED_PASSES,
 )
-
-from cpython.time cimport monotonic
 
 from collections import namedtuple
 

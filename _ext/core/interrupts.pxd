@@ -1,7 +1,8 @@
 # Ctrl-C for loops that run without the GIL.
 
 from cpython.exc cimport PyErr_CheckSignals
-from cpython.time cimport monotonic
+
+from slep._ext.core.clock cimport monotonic
 
 
 cdef inline int poll_interrupt(double* due) except -1 nogil:

@@ -12,9 +12,9 @@ from cpython.pythread cimport (
     NOWAIT_LOCK, WAIT_LOCK, PyThread_acquire_lock, PyThread_allocate_lock, PyThread_release_lock,
     PyThread_start_new_thread, PyThread_type_lock,
 )
-from cpython.time cimport monotonic
 from libc.stdlib cimport free, malloc
 
+from slep._ext.core.clock cimport monotonic
 from slep._ext.core.padding cimport padded
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.vectors cimport add_scaled

@@ -1,7 +1,7 @@
 """Memory that lives as long as the object that asked for it."""
 
 cimport numpy as cnp
-from cpython.bytes cimport PyBytes_AS_STRING, PyBytes_FromStringAndSize
+from cpython.bytes cimport PyBytes_AsString, PyBytes_FromStringAndSize
 from libc.string cimport memset
 
 from slep._ext.core.arrays cimport bytes_of, doubles_of, indices_of, ints_of
@@ -33,7 +33,7 @@ cdef class Workspace:
         if padded < SMALL_BLOCK_BYTES:
             block = PyBytes_FromStringAndSize(NULL, padded)
             self.owned.append(block)
-            address = <size_t> PyBytes_AS_STRING(block)
+            address = <size_t> PyBytes_AsString(block)
         else:
             address = <size_t> self.hold_bytes(cnp.PyArray_EMPTY(1, &padded, cnp.NPY_UINT8, 0))
         return <void*> ((address + 63) // 64 * 64)
