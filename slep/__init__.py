@@ -61,4 +61,8 @@ else:
         return globals()[name]
 
     def __dir__() -> list[str]:
-        return sorted({*globals(), *PUBLIC, *SUBPACKAGES})
+        from slep._core.extras import is_installed
+
+        # help() and inspect load every name that is listed.
+        absent = set() if is_installed("sklearn") else {"estimators"}
+        return sorted({*globals(), *PUBLIC, *SUBPACKAGES} - absent)

@@ -28,4 +28,4 @@ def test_every_public_function_loads_with_numpy_and_scipy_alone(tmp_path):
         "slep.estimators",
         tmp_path,
     )
-    assert 'pip install ".[estimators]"' in done.stderr.splitlines()[-1]
+    assert 'pip install "slep[estimators]"' in done.stderr.splitlines()[-1]

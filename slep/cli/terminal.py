@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from slep._core.streams import has_terminal
 from slep.jobs import Progress
 from slep.jobs.result import Columns, Facts
 from slep.jobs.wording import count, is_numeric, printable, shown, worded
@@ -16,7 +17,7 @@ def flag(name: str) -> str:
 
 
 def complain(kind: str, message: Exception | str) -> None:
-    start = "\r" if sys.stderr.isatty() else ""  # over the clock
+    start = "\r" if has_terminal() else ""  # over the clock
     print(f"{start}slep: {kind}: {printable(worded(message, flag))}", file=sys.stderr)
 
 
@@ -58,7 +59,7 @@ class ProgressDisplay(ExitStack):
     _bar: Callable[[int], None] | None = None
 
     def show(self, progress: Progress) -> None:
-        if not sys.stderr.isatty():
+        if not has_terminal():
             return
         task, done, total = progress
         if (task, total) != self._step or done == 0:

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from typing import Any, TypeAlias
 
 from slep._core.extras import require
+from slep._core.streams import has_terminal
 from slep._ext.core.arguments import switch
 
 # Seconds before a bar appears unasked.
@@ -43,7 +44,7 @@ class _Bar:
         self.total, self.name = total, name
         self.bar: Any = None
         self.due = time.monotonic() + DELAY
-        if at_once:
+        if at_once and sys.stderr is not None:
             self._open(0)
 
     def __call__(self, done: int) -> None:
@@ -64,4 +65,4 @@ class _Bar:
 
 
 def _is_watched() -> bool:
-    return "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    return "ipykernel" in sys.modules or has_terminal()
