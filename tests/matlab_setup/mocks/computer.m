@@ -1,0 +1,3 @@
+function kind = computer()
+kind = getenv('MOCK_COMPUTER');
+end

@@ -1,0 +1,3 @@
+function folder = userpath()
+folder = getenv('MOCK_USERPATH');
+end

@@ -1,0 +1,3 @@
+function release = version(~)
+release = getenv('MOCK_RELEASE');
+end

@@ -1,0 +1,3 @@
+function options = weboptions(varargin)
+options = struct(varargin{:});
+end
