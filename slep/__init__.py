@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from slep import penalties as penalties
     from slep import plot as plot
     from slep import selection as selection
+    from slep import testing as testing
     from slep.bridge import matlab_call as matlab_call
     from slep.selection import cross_validate as cross_validate
     from slep.selection import stability_selection as stability_selection

@@ -12,7 +12,7 @@ LAYERS = [
     "cli",
     "bridge",
     "jobs",
-    "estimators plot",
+    "estimators plot testing",
     "files genetics toolbox",
     "selection",
     "solve",

@@ -35,11 +35,12 @@ cdef class Accelerated(Iterates):
     A restart sets L to `restart_constant`, or halves it if that is 0. The stopping rule watches x,
     or the whole state if `watch_all`. A `reduction` gives the same problem on fewer samples, as a
     live set and a loss. It is called with x once the design has read its `budget` of columns, and
-    serves while the objective is above its `floor`.
+    serves while the objective is above its `floor`. A `referee` has the last word on each trial,
+    as slep/toolbox/engine/referee.py describes.
     """
 
     cdef Loss loss
-    cdef object reduction, unreduced
+    cdef object reduction, unreduced, referee
     cdef double lam, ridge, L, restart_constant, level, budget, floor
     cdef bint adaptive, watch_all
     cdef double alpha, last_alpha, gamma
@@ -53,12 +54,12 @@ cdef class Accelerated(Iterates):
     def __init__(
         self, LiveSet live_set not None, Loss loss not None, Penalty penalty not None, *,
         double lam, double ridge, double L, bint lifted, bint adaptive, bint watch_all,
-        double restart_constant, reduction,
+        double restart_constant, reduction, referee=None,
     ):
         Iterates.__init__(self, live_set, penalty, loss.intercepts, lifted)
         self.lam, self.ridge, self.L, self.restart_constant = lam, ridge, L, restart_constant
         self.loss, self.adaptive, self.watch_all = loss, adaptive, watch_all
-        self.reduction, self.budget = reduction, INFINITY
+        self.reduction, self.budget, self.referee = reduction, INFINITY, referee
         if reduction:
             self.budget, self.floor = reduction.budget, reduction.floor
         self.level = 0 if penalty.is_ball else lam
@@ -83,7 +84,7 @@ cdef class Accelerated(Iterates):
                     self.change_problem()
             self.line_search(progress.count == 0)
             self.accept()
-            objective = self.objective()
+            objective = self.objective(self.state)
             progress.record(objective, self.L)
             if self.step <= STALL or progress.is_over(
                 self.state + first, self.last_state + first,
@@ -103,23 +104,41 @@ cdef class Accelerated(Iterates):
                 self.alpha = (1 + sqrt(1 + 4 * self.alpha * self.alpha)) / 2
 
     cdef int line_search(self, bint is_first) except -1 nogil:
-        cdef double rejected, beta = self.momentum(is_first)
+        cdef double rejected, following, beta = self.momentum(is_first)
         self.move_search_point(beta)
         self.make_candidate(beta)
         while True:
             self.measure_candidate()
             if self.step <= STALL or self.curvature <= self.L * self.step * TIE:
+                following = 0
+            else:
+                following = max(2 * self.L, self.curvature / self.step)
+            if self.referee is not None:
+                with gil:
+                    following = self.ask_referee(following)
+            if following == 0:
                 return 0
-            rejected, self.L = self.L, max(2 * self.L, self.curvature / self.step)
+            rejected, self.L = self.L, following
             if not (isfinite(self.L) and isfinite(self.curvature)):
                 overflow()
-            if is_first and self.is_homogeneous():
+            if is_first and self.L > rejected and self.is_homogeneous():
                 self.shorten_candidate(rejected / self.L)
                 continue
             if self.adaptive:
                 beta = self.momentum(is_first)
                 self.move_search_point(beta)
             self.make_candidate(beta)
+
+    cdef double ask_referee(self, double following) except -1:
+        cdef double* new = self.candidate_prediction
+        cdef double cancelled = self.loss.cancelled(
+            self.search_prediction, new, self.slope, self.search_loss + self.candidate_loss
+        )
+        cdef double length = self.loss.factor * dot(self.candidate, self.candidate, self.size)
+        return self.referee(
+            self.L, following, self.step <= STALL, self.step, self.curvature, cancelled,
+            sqrt(length / self.step), self.objective(self.candidate),
+        )
 
     cdef double momentum(self, bint is_first) noexcept nogil:
         cdef double gamma = self.gamma
@@ -213,13 +232,14 @@ cdef class Accelerated(Iterates):
             self.curvature += self.loss.factor * self.ridge * x_step
         return 0 if isfinite(self.step) else overflow()
 
-    cdef double objective(self) except? -1 nogil:
-        cdef double* x = self.x(self.state)
+    cdef double objective(self, double* point) except? -1 nogil:
+        """At the point that was measured last."""
+        cdef double* x = self.x(point)
         cdef double smooth = self.candidate_loss
         if self.ridge:
             smooth += 0.5 * self.ridge * dot(x, x, self.coefficients)
         if self.lifted:
-            return smooth + self.lam * self.penalty.lifted_value(self.t(self.state))
+            return smooth + self.lam * self.penalty.lifted_value(self.t(point))
         return smooth + self.lam * self.penalty.value(x)
 
     cdef bint should_change_problem(self, double objective, Progress progress) noexcept nogil:

@@ -27,11 +27,15 @@ cdef struct Point:
 
 @cython.final
 cdef class DualAveraging(Workspace):
-    """`guide` minimises the model made of all past gradients, whose weights sum to `weight`."""
+    """`guide` minimises the model made of all past gradients, whose weights sum to `weight`.
+
+    A `referee` has the last word on each trial, as slep/toolbox/engine/referee.py describes.
+    """
 
     cdef Design design
     cdef Loss loss
     cdef Penalty penalty
+    cdef object referee
     cdef double lam, L, weight
     cdef Py_ssize_t size
     cdef Point iterate, guide, search, candidate
@@ -39,10 +43,11 @@ cdef class DualAveraging(Workspace):
     cdef double* slope
 
     def __init__(
-        self, Design design not None, Loss loss not None, Penalty penalty not None, double lam
+        self, Design design not None, Loss loss not None, Penalty penalty not None, double lam,
+        referee=None,
     ):
         self.design, self.loss, self.penalty, self.lam, self.L = design, loss, penalty, lam, 1
-        self.size = design.n * design.k
+        self.size, self.referee = design.n * design.k, referee
         self.iterate, self.guide = self.new_point(), self.new_point()
         self.search, self.candidate = self.new_point(), self.new_point()
         self.accumulated, self.slope = self.doubles(self.size), self.doubles(loss.length)
@@ -81,11 +86,25 @@ cdef class DualAveraging(Workspace):
         self.penalty.prox(point.x, step * self.lam)
         return self.differentiate(point)
 
+    cdef double ask_referee(
+        self, double following, bint stalled, double step, double curvature, double loss
+    ) except -1:
+        """`search` holds the move. A gradient ÂᵀÂx - Âᵀy has terms as long as L·x and itself."""
+        cdef Point new = self.candidate
+        cdef double length = sqrt(dot(new.x, new.x, self.size))
+        cdef double move = sqrt(dot(self.search.x, self.search.x, self.size))
+        cdef double terms = self.L * length + sqrt(dot(new.gradient, new.gradient, self.size))
+        return self.referee(
+            self.L, following, stalled, step, curvature,
+            2 * terms * (2 * sqrt(curvature) + self.L * move), length / move,
+            loss + self.lam * self.penalty.value(new.x),
+        )
+
     cdef bint advance(self, Progress progress) except -1 nogil:
         """One iteration; False if it was the last."""
         cdef Py_ssize_t size = self.size
         cdef Point gap = self.search
-        cdef double gain, loss
+        cdef double gain, loss, step, curvature, following
         cdef bint stalled
         while True:
             gain = (1 + sqrt(1 + 2 * self.L * self.weight)) / self.L
@@ -97,11 +116,14 @@ cdef class DualAveraging(Workspace):
             loss = self.shrink(self.candidate, 1 / self.L)
             add_scaled(gap.x, self.search.x, -1, self.candidate.x, 2 * size)
             stalled = dot(gap.x, gap.x, size) <= 1e-20
-            if stalled or (
-                self.L * dot(gap.x, gap.gradient, size) >= dot(gap.gradient, gap.gradient, size)
-            ):
+            step, curvature = dot(gap.x, gap.gradient, size), dot(gap.gradient, gap.gradient, size)
+            following = 0 if stalled or self.L * step >= curvature else 2 * self.L
+            if self.referee is not None:
+                with gil:
+                    following = self.ask_referee(following, stalled, step, curvature, loss)
+            if following == 0:
                 break
-            self.L *= 2
+            self.L = following
             if not isfinite(self.L):
                 overflow()
         self.iterate, self.candidate = self.candidate, self.iterate

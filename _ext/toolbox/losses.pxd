@@ -13,6 +13,9 @@ cdef class Loss(Workspace):
     cdef double curvature(
         self, const double* old, const double* new, const double* slope, double rise
     ) noexcept nogil
+    cdef double cancelled(
+        self, const double* old, const double* new, const double* slope, double values
+    ) noexcept nogil
 
 
 cdef class Squares(Loss):

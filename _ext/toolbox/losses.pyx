@@ -1,5 +1,7 @@
 """Losses: smooth functions of a prediction and of one intercept a task, if they have any."""
 
+from libc.math cimport sqrt
+
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.logistic cimport logistic_loss
 from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference, squared_distance, total
@@ -29,6 +31,12 @@ cdef class Loss(Workspace):
         """
         return rise - dot_with_difference(slope, new, old, self.length)
 
+    cdef double cancelled(
+        self, const double* old, const double* new, const double* slope, double values
+    ) noexcept nogil:
+        """How far `curvature` can move, per relative error in the predictions and the `values`."""
+        return values + 2 * sqrt(dot(slope, slope, self.length)) * sqrt(dot(new, new, self.length))
+
 
 cdef class Squares(Loss):
     """½‖prediction - y‖²."""
@@ -51,6 +59,11 @@ cdef class Squares(Loss):
     ) noexcept nogil:
         # Twice the height above the tangent, free of cancellation; hence the factor of 1.
         return squared_distance(new, old, self.length)
+
+    cdef double cancelled(
+        self, const double* old, const double* new, const double* slope, double values
+    ) noexcept nogil:
+        return 4 * sqrt(squared_distance(new, old, self.length)) * sqrt(dot(new, new, self.length))
 
 
 cdef class Logistic(Loss):

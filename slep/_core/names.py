@@ -84,4 +84,5 @@ SUBPACKAGES = (
     "penalties",
     "plot",
     "selection",
+    "testing",
 )

@@ -55,6 +55,7 @@ COMMANDS = {
     "stability": _Command(texts.STABILITY, "StabilityJob"),
     "associate": _Command(texts.ASSOCIATE, "AssociationJob"),
     "info": _Command(texts.INFO, "InfoJob"),
+    "verify": _Command(texts.VERIFY, "VerifyJob"),
     "demo": _Command(texts.DEMO, "DemoJob"),
     "matlab": _Command(texts.MATLAB, text=_matlab_setup),
     "octave": _Command(texts.OCTAVE, text=_octave_setup),
@@ -121,8 +122,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is None:  # the process is ours
         _collect_rarely()
     words = list(sys.argv[1:] if argv is None else argv)
+    status = 0
     try:
-        _run(words)
+        status = _run(words)
         sys.stdout.flush()
     except BrokenPipeError:  # as under `| head`; Python would try the flush again at exit
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
@@ -131,7 +133,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     except KeyboardInterrupt:
         return 130
-    return 0
+    return status
 
 
 def _collect_rarely() -> None:
@@ -140,15 +142,15 @@ def _collect_rarely() -> None:
     atexit.register(gc.freeze)
 
 
-def _run(words: list[str]) -> None:
+def _run(words: list[str]) -> int:
     typed = vars(_parser().parse_args(words or ["--help"]))
     command = typed.pop("command")
     if command.text:
         print(command.text())
-    else:
-        from slep.cli.commands import execute
+        return 0
+    from slep.cli.commands import execute
 
-        execute(command.job_class(), typed, words)
+    return execute(command.job_class(), typed, words)
 
 
 def _complain(error: Exception | str) -> None:

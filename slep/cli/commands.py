@@ -2,11 +2,12 @@
 
 import warnings
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from slep import jobs
 from slep.cli import flags, terminal
-from slep.jobs import DemoJob, InfoJob, Job, Kind, Result, Section, Setting
+from slep.jobs import DemoJob, InfoJob, Job, Kind, Result, Section, Setting, VerifyJob
 from slep.jobs.wording import printable
 
 _TOP = Setting(
@@ -25,12 +26,12 @@ def declare(parser: ArgumentParser, kind: type[Job]) -> None:
         settings.append(_TOP)
     flags.add_settings(parser, settings)
     # argparse would list every flag, and the operands last.
-    if operands := [str(setting.symbol) for setting in settings if setting.is_operand]:
+    if operands := [f"{s.symbol}{'...' if s.many else ''}" for s in settings if s.is_operand]:
         parser.usage = f"{parser.prog} {' '.join(operands)} [options]"
 
 
-def execute(kind: type[Job], typed: dict[str, Any], words: list[str]) -> None:
-    """`typed` has the values of the flags that were given, and a report quotes the `words`."""
+def execute(kind: type[Job], typed: dict[str, Any], words: list[str]) -> int:
+    """The exit status. `typed` has the flags that were given, and a report quotes the `words`."""
     job = flags.job_from(kind, typed)
     front_end = jobs.FrontEnd(terminal.flag, show_warning=terminal.warn)
     if "report" in typed:
@@ -42,6 +43,12 @@ def execute(kind: type[Job], typed: dict[str, Any], words: list[str]) -> None:
         warnings.simplefilter("always", UserWarning)
         warnings.showwarning = lambda message, *_: front_end.warn(str(message))
         result = jobs.run(job, display.show, front_end=front_end)
+    if isinstance(job, VerifyJob):
+        from slep.testing.reports import report
+
+        with suppress(BrokenPipeError):  # the status must tell of a difference under `| head` too
+            print(report(result.value, job.top))
+        return 0 if all(verdict.passed for verdict in result.value) else 1
     if isinstance(job, DemoJob):
         _print_demo(result)
     elif isinstance(job, InfoJob):
@@ -49,6 +56,7 @@ def execute(kind: type[Job], typed: dict[str, Any], words: list[str]) -> None:
         terminal.print_table(result.chosen, job.top)
     else:
         _print_summary(result, typed.get(_TOP.name, _TOP.default))
+    return 0
 
 
 def _print_summary(result: Result, top: int) -> None:

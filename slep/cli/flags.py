@@ -47,7 +47,8 @@ def _valued(setting: Setting) -> tuple[list[str], dict[str, Any]]:
         "type": _reading(setting.read) if setting.read else _TYPES.get(setting.kind),
     }
     if setting.is_operand:
-        return [setting.name], keywords | {"nargs": None if setting.is_required else "?"}
+        nargs = "+" if setting.many else None if setting.is_required else "?"
+        return [setting.name], keywords | {"nargs": nargs}
     if setting.many or setting.kind is Kind.PAIRS:
         keywords |= _SEVERAL.get(setting.kind, {"nargs": "+"})
     return [flag(name) for name in (setting.name, setting.alias) if name], keywords

@@ -80,6 +80,20 @@ example:
   slep info data.mat
 """
 
+VERIFY = """\
+Check that slep answers the calls of a MATLAB script as your own SLEP did.
+
+slep_record makes the recording, in MATLAB or Octave. Each call gets a verdict:
+  same             the outputs agree
+  same after ties  they agree once slep settles the ties of the line search as SLEP's rounding did
+  different        with the first iteration that differs, the final objectives and a probable cause
+
+The exit status is 0 if no call is different, and otherwise 1.
+
+example:
+  slep verify calls.mat
+"""
+
 DEMO = "Fit sparse logistic regression to the breast cancer data that ships with slep."
 
 MATLAB = "Print the lines that set up MATLAB, and which of its releases accept this Python."

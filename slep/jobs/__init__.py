@@ -29,6 +29,7 @@ __all__ = [
     "Setting",
     "SolverJob",
     "StabilityJob",
+    "VerifyJob",
     "run",
     "worded",
 ]
@@ -42,12 +43,13 @@ _MODULES = {
     "PathJob": "fitting",
     "SolverJob": "solver",
     "StabilityJob": "fitting",
+    "VerifyJob": "simple",
 }
 
 if TYPE_CHECKING:
     from slep.jobs.requests.association import AssociationJob
     from slep.jobs.requests.fitting import CrossValidationJob, PathJob, StabilityJob
-    from slep.jobs.requests.simple import DemoJob, InfoJob
+    from slep.jobs.requests.simple import DemoJob, InfoJob, VerifyJob
     from slep.jobs.requests.solver import SolverJob
 else:
 

@@ -23,6 +23,7 @@ from slep.jobs.choices import PENALTIES
         StabilityJob("d.csv", lambdas=[2, 1]),
         AssociationJob("mice", "t.csv", reml=False),
         jobs.InfoJob("d.csv", separator="tab"),
+        jobs.VerifyJob([Path("calls.mat"), "more.mat"], tol=1e-4),
         jobs.DemoJob(),
     ],
     ids=lambda job: type(job).__name__,

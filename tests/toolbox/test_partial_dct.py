@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from recorded import cases_of, data_of
+from recorded import assert_recorded, cases_of, data_of
 
 import slep
 
@@ -30,7 +30,7 @@ def test_the_products_are_the_recorded_ones():
 @pytest.mark.parametrize("case", [c for c in cases_of("partialDCT") if c.kind != "error"], ids=str)
 def test_a_solver_gives_for_the_operator_what_is_recorded(case, tmp_path):
     A = slep.partialDCT(DATA["n"], DATA["m"], DATA["J"])
-    case.check(getattr(slep, case.fn)(A, *case.arguments(tmp_path)[1:]))
+    assert_recorded(getattr(slep, case.fn)(A, *case.arguments(tmp_path)[1:]), case)
 
 
 @pytest.mark.parametrize("given", [{}, {"mu": np.zeros(4)}, {"nu": np.ones(4)}])

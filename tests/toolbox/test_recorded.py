@@ -1,14 +1,10 @@
 import pytest
 from recorded import all_cases
 
-import slep
+from slep.testing import Outcome, verify
 
 
 @pytest.mark.parametrize("case", all_cases(), ids=str)
-def test_recorded_case(case, tmp_path):
-    function, arguments = getattr(slep, case.fn), case.arguments(tmp_path)
-    if case.kind == "error":
-        with pytest.raises(ValueError, match=r"\w"):
-            function(*arguments)
-    else:
-        case.check(function(*arguments))
+def test_recorded_case(case):
+    verdict = verify(case)
+    assert verdict.outcome is Outcome.SAME, str(verdict)

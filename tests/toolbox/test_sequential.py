@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 from numpy.testing import assert_allclose
-from recorded import cases_of, data_of
+from recorded import assert_recorded, cases_of, data_of
 from sklearn.datasets import dump_svmlight_file
 
 import slep
@@ -24,7 +24,7 @@ def written(folder, texts, m, n):
 def test_the_files_give_what_is_recorded(case, tmp_path):
     A, _, z, opts = case.arguments(tmp_path)
     fields = written(tmp_path, data_of(case.file)["files"], *A.shape)
-    case.check(getattr(slep, case.file)(z, opts | fields))
+    assert_recorded(getattr(slep, case.file)(z, opts | fields), case)
 
 
 @pytest.mark.parametrize("name", ["LeastR", "LogisticR"])

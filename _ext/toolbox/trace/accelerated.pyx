@@ -23,19 +23,25 @@ cdef double length(double* x, int n) noexcept nogil:
 
 
 cdef class TraceDescent(Workspace):
-    """One run from `start`, which is a point of the loss. A failed trial multiplies L by gamma."""
+    """One run from `start`, which is a point of the loss. A failed trial multiplies L by gamma.
+
+    A `referee` has the last word on each trial, as slep/toolbox/engine/referee.py describes.
+    """
 
     cdef Loss loss
     cdef Spectrum spectrum
+    cdef object referee
     cdef double lam, L, gamma, norm, due
     cdef Py_ssize_t size, span
     cdef Point now, before, search
     cdef double* gradient
     cdef double* delta
 
-    def __init__(self, Loss loss not None, start, double lam, double L, double gamma):
+    def __init__(
+        self, Loss loss not None, start, double lam, double L, double gamma, referee=None
+    ):
         self.loss, self.lam, self.L, self.gamma = loss, lam, L, gamma
-        self.spectrum = Spectrum(loss.rows, loss.columns)
+        self.spectrum, self.referee = Spectrum(loss.rows, loss.columns), referee
         self.size, self.span = loss.size, loss.size + loss.image_size
         self.now, self.before, self.search = self.point(), self.point(), self.point()
         self.gradient, self.delta = self.doubles(self.size), self.doubles(self.size)
@@ -79,8 +85,12 @@ cdef class TraceDescent(Workspace):
         self.now, self.before = self.before, self.now
         self.loss.gradient(self.search.image, self.gradient)
         self.propose()
-        while not self.acceptable():
-            self.shorten()
+        if self.referee is not None:
+            with gil:
+                self.follow_referee()
+        else:
+            while not self.acceptable():
+                self.shorten()
         cdef double value = self.loss.value(self.now, self.lam * self.norm)
         if not isfinite(value):
             raise ValueError("the objective overflows; rescale A and Y")
@@ -102,6 +112,26 @@ cdef class TraceDescent(Workspace):
         # Rounding in the images must not fail a trial that exact arithmetic would accept.
         cdef double blur = 1e-10 * step + 1e-14 * length(self.search.u, self.size)
         return isfinite(excess) and excess <= 0.5 * self.L * step * (step + blur)
+
+    cdef int follow_referee(self) except -1:
+        """SLEP finds the excess from two values of the loss, which are at most the objective."""
+        cdef double following, step, value
+        while True:
+            following = 0 if self.acceptable() else self.gamma * self.L
+            step = length(self.delta, self.size)
+            value = self.loss.value(self.now, self.lam * self.norm)
+            following = self.referee(
+                self.L, following, step == 0, 0.5 * step * step,
+                self.loss.excess(self.now, self.search, self.delta), 2 * value,
+                length(self.now.u, self.size) / step, value,
+            )
+            if following == 0:
+                return 0
+            if following == self.gamma * self.L:
+                self.shorten()
+            else:
+                self.L = following
+                self.propose()
 
     cdef int shorten(self) except -1 nogil:
         if self.gamma <= 1:

@@ -21,5 +21,6 @@ class Accelerated:
         watch_all: bool,
         restart_constant: float,
         reduction: Callable[[Array], tuple[LiveSet, Loss]] | None,
+        referee: Callable[..., float] | None = None,
     ) -> None: ...
     def run(self, x: Array, c: Array, prediction: Array, progress: Progress) -> None: ...

@@ -1,5 +1,6 @@
 """The jobs that fit no model of the user's."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from slep.jobs.monitor import Monitor
 from slep.jobs.requests.base import (
     MAIN,
     SOURCE,
+    File,
     ReadingJob,
     Source,
 )
@@ -26,6 +28,35 @@ class InfoJob(ReadingJob):
 
     def work(self, monitor: Monitor) -> Result:
         from slep.jobs.info import work
+
+        return work(self, monitor)
+
+
+@dataclass(frozen=True, repr=False)
+class VerifyJob(Job):
+    """Replay recorded calls of SLEP. `value` is a list with a slep.testing.Verdict for each."""
+
+    recordings: Annotated[
+        File | Sequence[File],
+        Setting(MAIN, Kind.INPUT, "FILE", "a .mat file from slep_record, or a folder", many=True),
+    ]
+    _: KW_ONLY
+    tol: Annotated[
+        float | None,
+        Setting(
+            MAIN,
+            Kind.NUMBER,
+            "TOL",
+            "the difference allowed in an output, as a share of its largest entry (default: as "
+            "the recording says)",
+        ),
+    ] = None
+    top: Annotated[
+        int, Setting(MAIN, Kind.NATURAL, "N", "differences to explain (default: {default})")
+    ] = 10
+
+    def work(self, monitor: Monitor) -> Result:
+        from slep.jobs.verify import work
 
         return work(self, monitor)
 

@@ -47,6 +47,8 @@ def solver(recipe: Recipe, result: Callable[..., Result], description: str) -> S
         return result(*[values[name] for name in outputs])
 
     function.__name__ = function.__qualname__ = recipe.name
+    # Tracebacks and slep.testing know a function by its code.
+    function.__code__ = function.__code__.replace(co_name=recipe.name)
     function.__module__ = type(recipe).__module__
     function.__annotations__["return"] = result
     function.__doc__ = _help(recipe, description, outputs)

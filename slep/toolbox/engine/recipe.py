@@ -17,6 +17,7 @@ from slep._ext.toolbox.stopping import Progress
 from slep.toolbox.engine import field_help
 from slep.toolbox.engine.inputs import Inputs, Layout
 from slep.toolbox.engine.options import COMMON_FIELDS, Options
+from slep.toolbox.engine.referee import referee_for
 from slep.toolbox.engine.starts import Scaling, start_factor
 from slep.toolbox.engine.structs import Struct
 
@@ -221,6 +222,7 @@ class Recipe:
             watch_all=self.watches_all(scheme),
             restart_constant=self.restart_constant or HALVE,
             reduction=inputs.reduction,
+            referee=referee_for(2, jumps=True, shrinks=scheme.adaptive),
         ).run(x, c, prediction, progress)
         return Run(x, c, *progress.history())
 

@@ -9,6 +9,7 @@ from slep._ext.toolbox.dual_averaging import DualAveraging
 from slep.toolbox.engine.functions import LeastResult, LogisticResult, solver
 from slep.toolbox.engine.inputs import Inputs
 from slep.toolbox.engine.recipe import Flag, Recipe, Run, Terms, lasso_scale, share_of
+from slep.toolbox.engine.referee import referee_for
 
 __all__ = ["fusedLeastR", "fusedLogisticR"]
 
@@ -46,7 +47,8 @@ class FusedLasso(Recipe):
             return super().run(inputs, terms)
         progress = self.progress(inputs.options, scheme)
         x, c, _ = self.start(inputs, terms)
-        DualAveraging(inputs.design, inputs.loss, terms.penalty, terms.lam).run(x, progress)
+        method = DualAveraging(inputs.design, inputs.loss, terms.penalty, terms.lam, referee_for(2))
+        method.run(x, progress)
         return Run(x, c, *progress.history())
 
 

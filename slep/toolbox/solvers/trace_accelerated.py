@@ -22,6 +22,7 @@ from slep._ext.toolbox.trace.losses import (
 from slep.toolbox.engine.inputs import Layout
 from slep.toolbox.engine.labels import signs
 from slep.toolbox.engine.options import Options
+from slep.toolbox.engine.referee import referee_for
 from slep.toolbox.engine.traits import Traits
 from slep.toolbox.solvers.trace_data import (
     either_order,
@@ -77,7 +78,7 @@ class _Method:
     def run(
         self, loss: Loss, start: Array | None, target: float = -math.inf
     ) -> tuple[Array, Array]:
-        method = TraceDescent(loss, start, self.lam, self.L0, self.gamma)
+        method = TraceDescent(loss, start, self.lam, self.L0, self.gamma, referee_for(self.gamma))
         return method.run(self.limit, self.epsilon, target)
 
     def saving(self, columns: int) -> float:
