@@ -23,7 +23,7 @@ if nargin < 1
     error('slep:record', 'Give slep_record the name of a .mat file, or ''off''.');
 end
 if isequal(file, 'off')
-    finish(running(), true);
+    end_recording(running(), true);
 elseif isequal(file, 'resume')
     running();
     put_first(true);
@@ -33,7 +33,7 @@ else
     file = mat_file(file);
     limits = limits_in(varargin);
     slep_record_exit();
-    start(file, limits);
+    start_recording(file, limits);
 end
 end
 
@@ -51,7 +51,7 @@ if ~isempty(session) && strcmp(session.file, file)
 elseif ~exist(journal_of(file), 'dir')
     error('slep:record', 'There is nothing to recover: %s does not exist.', journal_of(file));
 end
-publish(file, false);
+join_journal(file, false);
 end
 
 function file = mat_file(file)
@@ -65,6 +65,11 @@ if ~ischar(file) || size(file, 1) ~= 1 || isempty(regexp(file, '\.mat$', 'once')
 end
 if isempty(regexp(file, '^([/\\]|~[/\\]|[A-Za-z]:)', 'once'))
     file = fullfile(pwd, file);
+end
+if ~exist(fileparts(file), 'dir')
+    error('slep:record', 'Cannot write %s: its folder does not exist.', file);
+elseif exist(file, 'dir')
+    error('slep:record', 'Cannot write %s: it is a folder.', file);
 end
 end
 

@@ -3,6 +3,6 @@ function slep_record_exit()
 
 session = current();
 if ~isempty(session)
-    finish(session, false);
+    end_recording(session, false);
 end
 end

@@ -11,6 +11,11 @@ if isa(value, 'partialDCT')
 elseif isobject(value)
     value = description(value);
 elseif isnumeric(value) || islogical(value)
+    if issparse(value)
+        value = double(value);  % Octave writes a broken file for a sparse logical matrix
+    else
+        value = full(value);  % Octave's eye(n) has a short form, whose size is not that in the file
+    end
     % A reference to a short array would take as much room as the array.
     if numel(value) > 16
         [value, pool] = pooled(value, pool);

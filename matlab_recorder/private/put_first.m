@@ -15,7 +15,7 @@ if anew || ~strcmp(session.commands.path(), session.path)
     % A missing function gets no wrapper, since scripts ask exist() before they add SLEP.
     for k = 1:numel(session.functions)
         name = session.functions(k).name;
-        found = any(exist(name, 'file') == [2, 3]);
+        found = has_file(name);
         if found && ~session.wrapped(k)
             write_wrapper(session.folder, name, k);
         elseif ~found && session.wrapped(k)
@@ -27,4 +27,13 @@ end
 quietly(session.commands.addpath, session.folder);
 session.lifted = false;
 current(session);
+end
+
+function yes = has_file(name)
+% Asked for the bare name, MATLAB would find SLEP's folder of that name first.
+yes = exist([name, '.m'], 'file') || exist([name, '.', mexext], 'file');
+end
+
+function yes = on_path(session, folder)
+yes = ~isempty(strfind([pathsep, session.commands.path(), pathsep], [pathsep, folder, pathsep]));
 end

@@ -3,6 +3,7 @@ function store(k, call)
 
 session = current();
 name = sprintf('%s_%d', call.described.name, session.stored(k) + 1);
+[message, identifier] = lasterr(); %#ok<LERR>
 try
     [example, pool] = as_case(name, call, session.pool);
     if strncmp(example.fn, 'pathSolution', 12)
@@ -17,15 +18,24 @@ try
     end
     arrays = pool.arrays(numel(session.pool.arrays) + 1:end); %#ok<NASGU>
     % The part gets its name only when it is whole, so a crash leaves no broken one.
-    save(journal_of(session.file, 0), 'example', 'arrays', '-v6');
-    move(journal_of(session.file, 0), journal_of(session.file, sum(session.stored) + 1));
+    save(journal_of(session.file, 0), 'example', 'arrays', part_format());
+    move_file(journal_of(session.file, 0), journal_of(session.file, sum(session.stored) + 1));
     session.pool = pool;
     session.stored(k) = session.stored(k) + 1;
 catch failure
     reason = sprintf('Calls of %s were not stored: %s.', call.described.name, failure.message);
     session.lost = unique([session.lost, {reason}]);
+    lasterr(message, identifier); %#ok<LERR>
 end
 current(session);
+end
+
+function option = part_format()
+% Version 6 spends no time on compression, but in MATLAB it cannot hold all text.
+option = '-v7';
+if in_octave()
+    option = '-v6';
+end
 end
 
 function [example, pool] = as_case(name, call, pool)
@@ -61,7 +71,9 @@ function value = numbers_of(value)
 if isstruct(value) && isscalar(value)
     keep = structfun(@(field) isnumeric(field) || islogical(field), value);
     names = fieldnames(value);
-    value = rmfield(value, names(~keep));
+    value = structfun(@numbers_of, rmfield(value, names(~keep)), 'UniformOutput', false);
+elseif issparse(value)
+    value = double(value);
 elseif ~(isnumeric(value) || islogical(value))
     value = [];
 end

@@ -1,10 +1,12 @@
 function warn_of_bypass(session)
 % warn_of_bypass(session)  Warn of the names that lead to another file than their wrapper.
 
+% The temporary folder may be reached by a link, so only its last name is compared.
+[~, wrappers] = fileparts(session.folder);
 bypassed = {};
 for name = [{session.functions.name}, {'addpath'}]
     file = which(name{1});
-    if ~isempty(file) && ~strcmp(fileparts(file), session.folder)
+    if ~isempty(file) && isempty(strfind(file, wrappers))
         bypassed{end + 1} = sprintf('%s (%s)', name{1}, file); %#ok<AGROW>
     end
 end

@@ -1,5 +1,5 @@
-function publish(file, complete)
-% publish(file, complete)  Join the journal into one .mat file, and print what it holds.
+function join_journal(file, complete)
+% join_journal(file, complete)  Join the journal into one .mat file, and print what it holds.
 %
 % Only a complete recording takes the place of an existing file, which is then kept as .old.
 
@@ -16,9 +16,9 @@ save(joined, 'data', 'cases', '-v7');
 if ~complete
     file = free_name(file);
 elseif exist(file, 'file')
-    move(file, [file, '.old']);
+    move_file(file, [file, '.old']);
 end
-move(joined, file);
+move_file(joined, file);
 remove_folder(journal);
 print_summary(file, cases);
 end

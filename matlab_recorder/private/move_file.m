@@ -1,4 +1,4 @@
-function move(from, to)
+function move_file(from, to)
 % Octave's movefile hands the names to a shell, which would read $ and quotes in them.
 
 if in_octave()

@@ -1,5 +1,5 @@
-function start(file, limits)
-% start(file, limits)  Begin a recording.
+function start_recording(file, limits)
+% start_recording(file, limits)  Begin a recording.
 
 open_journal(file);
 functions = slep_functions();
@@ -54,11 +54,7 @@ end
 
 function open_journal(file)
 journal = journal_of(file);
-if ~exist(fileparts(file), 'dir')
-    error('slep:record', 'Cannot write %s: its folder does not exist.', file);
-elseif exist(file, 'dir')
-    error('slep:record', 'Cannot write %s: it is a folder.', file);
-elseif exist(journal, 'dir')
+if exist(journal, 'dir')
     error('slep:record', ['%s holds the calls of another recording. If that one crashed, ', ...
         'save them with slep_record(''recover'', ''%s'').'], journal, strrep(file, '''', ''''''));
 end
@@ -71,7 +67,7 @@ end
 function finish_at_exit(file, wrappers)
 % MATLAB has no atexit, but destroys the session. It does so after 'off' too.
 if exist(wrappers, 'dir')
-    publish(file, false);
+    join_journal(file, false);
     remove_folder(wrappers);
 end
 end

@@ -1,8 +1,8 @@
-function finish(session, complete)
-% finish(session, complete)  End the recording. It is complete if slep_record('off') ends it.
+function end_recording(session, complete)
+% end_recording(session, complete)  End the recording. It is complete if slep_record('off') ends it.
 
 restore = onCleanup(@() remove_wrappers(session));
-publish(session.file, complete);
+join_journal(session.file, complete);
 at_limit = {session.functions(session.stored >= session.limit).name};
 if ~isempty(at_limit)
     fprintf('The limit of %d calls was reached by %s.\n', session.limit, strjoin(at_limit, ', '));

@@ -1,0 +1,3 @@
+function opts = sll_opts(opts)
+opts.maxIter = 10;
+end
