@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-import scipy.io
 from octave_session import OCTAVE
-from recorded import plain
 
 from slep.bridge.folders import addpath, quoted
 from slep.bridge.generate_recorder import TABLE
+from slep.files import read_variables
 
 
 @dataclass
@@ -20,8 +19,8 @@ class Run:
 
     def contents(self, name=None):
         file = self.file.with_name(name) if name else self.file
-        loaded = scipy.io.loadmat(file, mat_dtype=True)
-        return plain(loaded["data"]), plain(loaded["cases"])
+        loaded = read_variables(file)
+        return loaded["data"], loaded["cases"]
 
     @property
     def data(self):
