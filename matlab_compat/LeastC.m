@@ -37,5 +37,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal, ValueL] = transport({'direct', 'LeastC', nargout, A, y, z, opts});
+[x, funVal, ValueL] = transport({'direct', 'LeastC', nargout, host_state(), A, y, z, opts});
 end

@@ -15,5 +15,5 @@ function err = LeastRTest(A, y, x)
 if nargin < 3
     too_few('LeastRTest', 'A, y, x');
 end
-err = transport({'direct', 'LeastRTest', nargout, A, y, x});
+err = transport({'direct', 'LeastRTest', nargout, host_state(), A, y, x});
 end

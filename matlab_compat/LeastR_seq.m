@@ -29,5 +29,5 @@ end
 if nargin < 2
     opts = [];
 end
-[x, funVal, ValueL] = transport({'direct', 'LeastR_seq', nargout, z, opts});
+[x, funVal, ValueL] = transport({'direct', 'LeastR_seq', nargout, host_state(), z, opts});
 end

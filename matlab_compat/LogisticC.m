@@ -42,5 +42,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, c, funVal, ValueL] = transport({'direct', 'LogisticC', nargout, A, y, z, opts});
+[x, c, funVal, ValueL] = transport({'direct', 'LogisticC', nargout, host_state(), A, y, z, opts});
 end

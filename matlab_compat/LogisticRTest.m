@@ -16,5 +16,5 @@ function acc = LogisticRTest(A, y, x, c)
 if nargin < 4
     too_few('LogisticRTest', 'A, y, x, c');
 end
-acc = transport({'direct', 'LogisticRTest', nargout, A, y, x, c});
+acc = transport({'direct', 'LogisticRTest', nargout, host_state(), A, y, x, c});
 end

@@ -24,5 +24,5 @@ end
 if nargin < 2
     opts = [];
 end
-[x, c, funVal, ValueL] = transport({'direct', 'LogisticR_seq', nargout, z, opts});
+[x, c, funVal, ValueL] = transport({'direct', 'LogisticR_seq', nargout, host_state(), z, opts});
 end

@@ -33,5 +33,5 @@ end
 if nargin < 4
     opt = [];
 end
-[W, b, fval_vec, itr_counter] = transport({'direct', 'accel_grad_mc', nargout, A, Y, lambda, opt});
+[W, b, fval_vec, itr_counter] = transport({'direct', 'accel_grad_mc', nargout, host_state(), A, Y, lambda, opt});
 end

@@ -32,5 +32,5 @@ end
 if nargin < 4
     opt = [];
 end
-[W, fval_vec, itr_counter] = transport({'direct', 'accel_grad_mlr', nargout, A, Y, lambda, opt});
+[W, fval_vec, itr_counter] = transport({'direct', 'accel_grad_mlr', nargout, host_state(), A, Y, lambda, opt});
 end

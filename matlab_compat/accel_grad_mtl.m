@@ -28,5 +28,5 @@ end
 if nargin < 4
     opt = [];
 end
-[W, fval_vec, itr_counter] = transport({'direct', 'accel_grad_mtl', nargout, A, Y, lambda, opt});
+[W, fval_vec, itr_counter] = transport({'direct', 'accel_grad_mtl', nargout, host_state(), A, Y, lambda, opt});
 end

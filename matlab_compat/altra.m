@@ -19,5 +19,5 @@ function x = altra(v, n, ind, nodes)
 if nargin < 4
     too_few('altra', 'v, n, ind, nodes');
 end
-x = transport({'direct', 'altra', nargout, v, n, ind, nodes});
+x = transport({'direct', 'altra', nargout, 0, v, n, ind, nodes});
 end

@@ -10,5 +10,5 @@ function X = altra_mt(V, n, k, ind, nodes)
 if nargin < 5
     too_few('altra_mt', 'V, n, k, ind, nodes');
 end
-X = transport({'direct', 'altra_mt', nargout, V, n, k, ind, nodes});
+X = transport({'direct', 'altra_mt', nargout, 0, V, n, k, ind, nodes});
 end

@@ -25,5 +25,5 @@ function [x, funVal, valueL] = bolasso(A, y, lambda, opts, method_name, nRuns)
 if nargin < 6
     too_few('bolasso', 'A, y, lambda, opts, method_name, nRuns');
 end
-[x, funVal, valueL] = transport({'direct', 'bolasso', nargout, A, y, lambda, opts, method_name, nRuns});
+[x, funVal, valueL] = transport({'direct', 'bolasso', nargout, host_state(), A, y, lambda, opts, method_name, nRuns});
 end

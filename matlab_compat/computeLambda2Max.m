@@ -16,5 +16,5 @@ function lambda2Max = computeLambda2Max(x, n, ind, nodes)
 if nargin < 4
     too_few('computeLambda2Max', 'x, n, ind, nodes');
 end
-lambda2Max = transport({'direct', 'computeLambda2Max', nargout, x, n, ind, nodes});
+lambda2Max = transport({'direct', 'computeLambda2Max', nargout, 0, x, n, ind, nodes});
 end

@@ -14,5 +14,5 @@ function [x, t] = ep1R(u, v, n)
 if nargin < 3
     too_few('ep1R', 'u, v, n');
 end
-[x, t] = transport({'direct', 'ep1R', nargout, u, v, n});
+[x, t] = transport({'direct', 'ep1R', nargout, 0, u, v, n});
 end

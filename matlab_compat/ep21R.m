@@ -15,5 +15,5 @@ function [X, t] = ep21R(U, v, n, k)
 if nargin < 4
     too_few('ep21R', 'U, v, n, k');
 end
-[X, t] = transport({'direct', 'ep21R', nargout, U, v, n, k});
+[X, t] = transport({'direct', 'ep21R', nargout, 0, U, v, n, k});
 end

@@ -17,5 +17,5 @@ function [X, lambda, steps] = ep21d(V, n, k, z, lambda0)
 if nargin < 5
     too_few('ep21d', 'V, n, k, z, lambda0');
 end
-[X, lambda, steps] = transport({'direct', 'ep21d', nargout, V, n, k, z, lambda0});
+[X, lambda, steps] = transport({'direct', 'ep21d', nargout, 0, V, n, k, z, lambda0});
 end

@@ -20,5 +20,5 @@ function [x, lambda, iter_step] = eplb(v, n, z, lambda0)
 if nargin < 4
     too_few('eplb', 'v, n, z, lambda0');
 end
-[x, lambda, iter_step] = transport({'direct', 'eplb', nargout, v, n, z, 0});
+[x, lambda, iter_step] = transport({'direct', 'eplb', nargout, 0, v, n, z, 0});
 end

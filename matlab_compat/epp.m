@@ -21,5 +21,5 @@ function [x, c, steps] = epp(v, n, rho, q, c0)
 if nargin < 5
     too_few('epp', 'v, n, rho, q, c0');
 end
-[x, c, steps] = transport({'direct', 'epp', nargout, v, n, rho, q, c0});
+[x, c, steps] = transport({'direct', 'epp', nargout, 0, v, n, rho, q, c0});
 end

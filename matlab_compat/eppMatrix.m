@@ -17,5 +17,5 @@ function X = eppMatrix(V, n, k, rho, q)
 if nargin < 5
     too_few('eppMatrix', 'V, n, k, rho, q');
 end
-X = transport({'direct', 'eppMatrix', nargout, V, n, k, rho, q});
+X = transport({'direct', 'eppMatrix', nargout, 0, V, n, k, rho, q});
 end

@@ -18,5 +18,5 @@ function x = eppVector(v, ind, k, n, rho, q)
 if nargin < 6
     too_few('eppVector', 'v, ind, k, n, rho, q');
 end
-x = transport({'direct', 'eppVector', nargout, v, ind, k, n, rho, q});
+x = transport({'direct', 'eppVector', nargout, 0, v, ind, k, n, rho, q});
 end

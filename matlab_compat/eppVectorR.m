@@ -16,5 +16,5 @@ function [x, t] = eppVectorR(u, v, ind, n, k)
 if nargin < 5
     too_few('eppVectorR', 'u, v, ind, n, k');
 end
-[x, t] = transport({'direct', 'eppVectorR', nargout, u, v, ind, n, k});
+[x, t] = transport({'direct', 'eppVectorR', nargout, 0, u, v, ind, n, k});
 end

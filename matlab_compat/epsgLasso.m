@@ -18,5 +18,5 @@ function [X, normx] = epsgLasso(V, rows, cols, lambda1, lambda2, pflag)
 if nargin < 6
     too_few('epsgLasso', 'V, rows, cols, lambda1, lambda2, pflag');
 end
-[X, normx] = transport({'direct', 'epsgLasso', nargout, V, rows, cols, lambda1, lambda2, pflag});
+[X, normx] = transport({'direct', 'epsgLasso', nargout, 0, V, rows, cols, lambda1, lambda2, pflag});
 end

@@ -20,5 +20,5 @@ function [x, lambda, iter_step] = epsp(v, n, z, lambda0)
 if nargin < 4
     too_few('epsp', 'v, n, z, lambda0');
 end
-[x, lambda, iter_step] = transport({'direct', 'epsp', nargout, v, n, z, 0});
+[x, lambda, iter_step] = transport({'direct', 'epsp', nargout, 0, v, n, z, 0});
 end

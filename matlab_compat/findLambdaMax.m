@@ -12,5 +12,5 @@ function lambdaMax = findLambdaMax(v, n, ind, nodes)
 if nargin < 4
     too_few('findLambdaMax', 'v, n, ind, nodes');
 end
-lambdaMax = transport({'direct', 'findLambdaMax', nargout, v, n, ind, nodes});
+lambdaMax = transport({'direct', 'findLambdaMax', nargout, 0, v, n, ind, nodes});
 end

@@ -10,5 +10,5 @@ function lambdaMax = findLambdaMax_mt(V, n, k, ind, nodes)
 if nargin < 5
     too_few('findLambdaMax_mt', 'V, n, k, ind, nodes');
 end
-lambdaMax = transport({'direct', 'findLambdaMax_mt', nargout, V, n, k, ind, nodes});
+lambdaMax = transport({'direct', 'findLambdaMax_mt', nargout, 0, V, n, k, ind, nodes});
 end

@@ -22,5 +22,5 @@ function [x, z, infor] = flsa(v, z0, lambda1, lambda2, n, maxStep, tol, tau, fla
 if nargin < 9
     too_few('flsa', 'v, z0, lambda1, lambda2, n, maxStep, tol, tau, flag');
 end
-[x, z, infor] = transport({'direct', 'flsa', nargout, v, 0, lambda1, lambda2, n, 0, 0, 0, 0});
+[x, z, infor] = transport({'direct', 'flsa', nargout, 0, v, 0, lambda1, lambda2, n, 0, 0, 0, 0});
 end

@@ -41,5 +41,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal, ValueL] = transport({'direct', 'fusedLeastR', nargout, A, y, z, opts});
+[x, funVal, ValueL] = transport({'direct', 'fusedLeastR', nargout, host_state(), A, y, z, opts});
 end

@@ -46,5 +46,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, c, funVal, ValueL] = transport({'direct', 'fusedLogisticR', nargout, A, y, z, opts});
+[x, c, funVal, ValueL] = transport({'direct', 'fusedLogisticR', nargout, host_state(), A, y, z, opts});
 end

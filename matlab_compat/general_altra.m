@@ -10,5 +10,5 @@ function x = general_altra(v, n, G, ind, nodes)
 if nargin < 5
     too_few('general_altra', 'v, n, G, ind, nodes');
 end
-x = transport({'direct', 'general_altra', nargout, v, n, G, ind, nodes});
+x = transport({'direct', 'general_altra', nargout, 0, v, n, G, ind, nodes});
 end

@@ -10,5 +10,5 @@ function X = general_altra_mt(V, n, k, G, ind, nodes)
 if nargin < 6
     too_few('general_altra_mt', 'V, n, k, G, ind, nodes');
 end
-X = transport({'direct', 'general_altra_mt', nargout, V, n, k, G, ind, nodes});
+X = transport({'direct', 'general_altra_mt', nargout, 0, V, n, k, G, ind, nodes});
 end

@@ -10,5 +10,5 @@ function lambdaMax = general_findLambdaMax(v, n, G, ind, nodes)
 if nargin < 5
     too_few('general_findLambdaMax', 'v, n, G, ind, nodes');
 end
-lambdaMax = transport({'direct', 'general_findLambdaMax', nargout, v, n, G, ind, nodes});
+lambdaMax = transport({'direct', 'general_findLambdaMax', nargout, 0, v, n, G, ind, nodes});
 end

@@ -10,5 +10,5 @@ function lambdaMax = general_findLambdaMax_mt(V, n, k, G, ind, nodes)
 if nargin < 6
     too_few('general_findLambdaMax_mt', 'V, n, k, G, ind, nodes');
 end
-lambdaMax = transport({'direct', 'general_findLambdaMax_mt', nargout, V, n, k, G, ind, nodes});
+lambdaMax = transport({'direct', 'general_findLambdaMax_mt', nargout, 0, V, n, k, G, ind, nodes});
 end

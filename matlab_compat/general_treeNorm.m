@@ -10,5 +10,5 @@ function tree_norm = general_treeNorm(x, n, G, ind, nodes)
 if nargin < 5
     too_few('general_treeNorm', 'x, n, G, ind, nodes');
 end
-tree_norm = transport({'direct', 'general_treeNorm', nargout, x, n, G, ind, nodes});
+tree_norm = transport({'direct', 'general_treeNorm', nargout, 0, x, n, G, ind, nodes});
 end

@@ -47,5 +47,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, c, funVal, ValueL] = transport({'direct', 'glLogisticR', nargout, A, y, z, opts});
+[x, c, funVal, ValueL] = transport({'direct', 'glLogisticR', nargout, host_state(), A, y, z, opts});
 end

@@ -36,5 +36,5 @@ end
 if nargin < 7
     x_2norm = [];
 end
-ratio = call_packed('initFactor', nargout, x_norm, Ax, y, z, funName, rsL2, x_2norm);
+ratio = transport({'direct', 'initFactor', nargout, 0, x_norm, Ax, y, z, funName, rsL2, x_2norm});
 end

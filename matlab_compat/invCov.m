@@ -24,5 +24,5 @@ end
 if nargout == 0
     warning('slep:invCov', 'invCov cannot write into its arguments; use [Theta, W] = invCov(...)');
 end
-[Theta, W] = transport({'direct', 'invCov', nargout, Theta, W, S, lambda, sum_S, n, LassoMaxIter, fGap, xGap, maxIter, xtol});
+[Theta, W] = transport({'direct', 'invCov', nargout, host_state(), Theta, W, S, lambda, sum_S, n, LassoMaxIter, fGap, xGap, maxIter, xtol});
 end

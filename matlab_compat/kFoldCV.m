@@ -18,7 +18,8 @@ function accuracy = kFoldCV(k, A, y, param1, param2, opts, method_name)
 %
 % Options:
 %     random_state: a seed, which fixes the folds.
-%     n_jobs (-1): the number of threads; -1 is one a core.
+%     n_jobs (-1): the number of threads; -1 is one per core. In MATLAB the default is
+%         maxNumCompThreads.
 %
 % Returns:
 %     accuracy: one row for each param1 and one column for each param2, pooled over all held-out
@@ -29,5 +30,5 @@ function accuracy = kFoldCV(k, A, y, param1, param2, opts, method_name)
 if nargin < 7
     too_few('kFoldCV', 'k, A, y, param1, param2, opts, method_name');
 end
-accuracy = transport({'direct', 'kFoldCV', nargout, k, A, y, param1, param2, opts, method_name});
+accuracy = transport({'direct', 'kFoldCV', nargout, host_state(), k, A, y, param1, param2, opts, method_name});
 end

@@ -13,5 +13,5 @@ function accuracy = leave1OutCV(A, y, param1, param2, opts, method_name)
 if nargin < 6
     too_few('leave1OutCV', 'A, y, param1, param2, opts, method_name');
 end
-accuracy = transport({'direct', 'leave1OutCV', nargout, A, y, param1, param2, opts, method_name});
+accuracy = transport({'direct', 'leave1OutCV', nargout, host_state(), A, y, param1, param2, opts, method_name});
 end

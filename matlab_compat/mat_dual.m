@@ -31,5 +31,5 @@ end
 if nargin < 4
     opt = [];
 end
-[W, pobj] = transport({'direct', 'mat_dual', nargout, A, Y, lambda, opt});
+[W, pobj] = transport({'direct', 'mat_dual', nargout, host_state(), A, Y, lambda, opt});
 end

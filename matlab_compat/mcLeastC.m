@@ -37,5 +37,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal, ValueL] = transport({'direct', 'mcLeastC', nargout, A, y, z, opts});
+[x, funVal, ValueL] = transport({'direct', 'mcLeastC', nargout, host_state(), A, y, z, opts});
 end

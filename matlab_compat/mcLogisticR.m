@@ -43,5 +43,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, c, funVal, ValueL] = transport({'direct', 'mcLogisticR', nargout, A, y, z, opts});
+[x, c, funVal, ValueL] = transport({'direct', 'mcLogisticR', nargout, host_state(), A, y, z, opts});
 end

@@ -40,5 +40,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal, ValueL] = transport({'direct', 'mc_sgLeastR', nargout, A, y, z, opts});
+[x, funVal, ValueL] = transport({'direct', 'mc_sgLeastR', nargout, host_state(), A, y, z, opts});
 end

@@ -38,5 +38,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal, ValueL] = transport({'direct', 'mtLeastC', nargout, A, y, z, opts});
+[x, funVal, ValueL] = transport({'direct', 'mtLeastC', nargout, host_state(), A, y, z, opts});
 end

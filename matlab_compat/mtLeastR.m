@@ -42,5 +42,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal, ValueL] = transport({'direct', 'mtLeastR', nargout, A, y, z, opts});
+[x, funVal, ValueL] = transport({'direct', 'mtLeastR', nargout, host_state(), A, y, z, opts});
 end

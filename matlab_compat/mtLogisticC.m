@@ -40,5 +40,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, c, funVal, ValueL] = transport({'direct', 'mtLogisticC', nargout, A, y, z, opts});
+[x, c, funVal, ValueL] = transport({'direct', 'mtLogisticC', nargout, host_state(), A, y, z, opts});
 end

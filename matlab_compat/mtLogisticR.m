@@ -45,5 +45,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, c, funVal, ValueL] = transport({'direct', 'mtLogisticR', nargout, A, y, z, opts});
+[x, c, funVal, ValueL] = transport({'direct', 'mtLogisticR', nargout, host_state(), A, y, z, opts});
 end

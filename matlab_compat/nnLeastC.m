@@ -35,5 +35,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal] = transport({'direct', 'nnLeastC', nargout, A, y, z, opts});
+[x, funVal] = transport({'direct', 'nnLeastC', nargout, host_state(), A, y, z, opts});
 end

@@ -38,5 +38,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal] = transport({'direct', 'nnLeastR', nargout, A, y, z, opts});
+[x, funVal] = transport({'direct', 'nnLeastR', nargout, host_state(), A, y, z, opts});
 end

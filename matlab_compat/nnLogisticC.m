@@ -41,5 +41,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, c, funVal] = transport({'direct', 'nnLogisticC', nargout, A, y, z, opts});
+[x, c, funVal] = transport({'direct', 'nnLogisticC', nargout, host_state(), A, y, z, opts});
 end

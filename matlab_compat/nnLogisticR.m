@@ -42,5 +42,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, c, funVal] = transport({'direct', 'nnLogisticR', nargout, A, y, z, opts});
+[x, c, funVal] = transport({'direct', 'nnLogisticR', nargout, host_state(), A, y, z, opts});
 end

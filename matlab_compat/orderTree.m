@@ -19,5 +19,5 @@ function x = orderTree(FileName, u, rootNum, n)
 if nargin < 4
     too_few('orderTree', 'FileName, u, rootNum, n');
 end
-x = transport({'direct', 'orderTree', nargout, FileName, u, rootNum, n});
+x = transport({'direct', 'orderTree', nargout, host_state(), FileName, u, rootNum, n});
 end

@@ -16,5 +16,5 @@ function x = orderTreeBinary(u, n)
 if nargin < 2
     too_few('orderTreeBinary', 'u, n');
 end
-x = transport({'direct', 'orderTreeBinary', nargout, u, n});
+x = transport({'direct', 'orderTreeBinary', nargout, 0, u, n});
 end

@@ -16,5 +16,5 @@ function x = orderTreeDepth1(u, n)
 if nargin < 2
     too_few('orderTreeDepth1', 'u, n');
 end
-x = transport({'direct', 'orderTreeDepth1', nargout, u, n});
+x = transport({'direct', 'orderTreeDepth1', nargout, 0, u, n});
 end

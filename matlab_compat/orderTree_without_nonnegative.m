@@ -18,5 +18,5 @@ function x = orderTree_without_nonnegative(FileName, u, rootNum, n)
 if nargin < 4
     too_few('orderTree_without_nonnegative', 'FileName, u, rootNum, n');
 end
-x = transport({'direct', 'orderTree_without_nonnegative', nargout, FileName, u, rootNum, n});
+x = transport({'direct', 'orderTree_without_nonnegative', nargout, host_state(), FileName, u, rootNum, n});
 end

@@ -30,5 +30,5 @@ function [x, gap, penalty2] = overlapping(v, p, g, lambda1, lambda2, w, G, Y, ma
 if nargin < 11
     too_few('overlapping', 'v, p, g, lambda1, lambda2, w, G, Y, maxIter, flag, tol');
 end
-[x, gap, penalty2] = transport({'direct', 'overlapping', nargout, v, p, g, lambda1, lambda2, w, G, 0, 0, 0, 0});
+[x, gap, penalty2] = transport({'direct', 'overlapping', nargout, 0, v, p, g, lambda1, lambda2, w, G, 0, 0, 0, 0});
 end

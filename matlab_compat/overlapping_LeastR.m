@@ -48,5 +48,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal, ValueL, res] = transport({'direct', 'overlapping_LeastR', nargout, A, y, z, opts});
+[x, funVal, ValueL, res] = transport({'direct', 'overlapping_LeastR', nargout, host_state(), A, y, z, opts});
 end

@@ -50,5 +50,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, c, funVal, ValueL] = transport({'direct', 'overlapping_LogisticR', nargout, A, y, z, opts});
+[x, c, funVal, ValueL] = transport({'direct', 'overlapping_LogisticR', nargout, host_state(), A, y, z, opts});
 end

@@ -24,5 +24,5 @@ end
 if nargin < 4
     opts = [];
 end
-X = transport({'direct', 'pathSolutionLeast', nargout, A, y, z, opts});
+X = transport({'direct', 'pathSolutionLeast', nargout, host_state(), A, y, z, opts});
 end

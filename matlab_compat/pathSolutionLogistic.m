@@ -25,5 +25,5 @@ end
 if nargin < 4
     opts = [];
 end
-[X, C] = transport({'direct', 'pathSolutionLogistic', nargout, A, y, z, opts});
+[X, C] = transport({'direct', 'pathSolutionLogistic', nargout, host_state(), A, y, z, opts});
 end

@@ -20,5 +20,5 @@ function [X, funValLambda, C] = pathwise(A, y, z, opts, method_name)
 if nargin < 5
     too_few('pathwise', 'A, y, z, opts, method_name');
 end
-[X, funValLambda, C] = transport({'direct', 'pathwise', nargout, A, y, z, opts, method_name});
+[X, funValLambda, C] = transport({'direct', 'pathwise', nargout, host_state(), A, y, z, opts, method_name});
 end

@@ -16,5 +16,5 @@ function x = sequence_bottomup(u, n)
 if nargin < 2
     too_few('sequence_bottomup', 'u, n');
 end
-x = transport({'direct', 'sequence_bottomup', nargout, u, n});
+x = transport({'direct', 'sequence_bottomup', nargout, 0, u, n});
 end

@@ -16,5 +16,5 @@ function x = sequence_topdown(u, n)
 if nargin < 2
     too_few('sequence_topdown', 'u, n');
 end
-x = transport({'direct', 'sequence_topdown', nargout, u, n});
+x = transport({'direct', 'sequence_topdown', nargout, 0, u, n});
 end

@@ -43,5 +43,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal, ValueL] = transport({'direct', 'sgLeastR', nargout, A, y, z, opts});
+[x, funVal, ValueL] = transport({'direct', 'sgLeastR', nargout, host_state(), A, y, z, opts});
 end

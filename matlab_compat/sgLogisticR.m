@@ -47,5 +47,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, c, funVal, ValueL] = transport({'direct', 'sgLogisticR', nargout, A, y, z, opts});
+[x, c, funVal, ValueL] = transport({'direct', 'sgLogisticR', nargout, host_state(), A, y, z, opts});
 end

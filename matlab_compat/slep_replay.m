@@ -18,11 +18,12 @@ end
 if nargin < 2
     folder = fullfile(fileparts(fileparts(mfilename('fullpath'))), 'reference_data');
 end
-files = recordings(folder, pattern);
+cases = cases_in(folder, recordings(folder, pattern));
+names = cellfun(@(example) example.fn, cases, 'UniformOutput', false);
 failures = {};
 total = 0;
-for k = 1:numel(files)
-    [count, failed] = replay_file(load(fullfile(folder, files{k})), files{k}(1:end - 4));
+for name = unique(names)
+    [count, failed] = replay_function(name{1}, cases(strcmp(names, name{1})));
     total = total + count;
     failures = [failures, failed]; %#ok<AGROW>
 end
@@ -39,20 +40,33 @@ if isempty(files)
 end
 end
 
-function [count, failures] = replay_file(recording, name)
+function cases = cases_in(folder, files)
+% A file may hold calls of other functions than the one that it is named after.
+cases = {};
+for k = 1:numel(files)
+    recording = load(fullfile(folder, files{k}));
+    for j = 1:numel(recording.cases)
+        recording.cases{j}.file = files{k}(1:end - 4);
+        recording.cases{j}.data = recording.data;
+    end
+    cases = [cases, recording.cases]; %#ok<AGROW>
+end
+end
+
+function [count, failures] = replay_function(name, cases)
 count = 0;
 failures = {};
-source = which(recording.cases{1}.fn);
+source = which(name);
 ours = exist(fullfile(fileparts(source), 'private', 'transport.m'), 'file') > 0;
 scratch = tempname();
 cleanup = onCleanup(@() remove_file(scratch));
-for k = 1:numel(recording.cases)
-    example = recording.cases{k};
+for k = 1:numel(cases)
+    example = cases{k};
     if ours || strcmp(example.kind, 'match')
         count = count + 1;
-        fault = fault_in(example, resolved(example.args, recording.data, scratch), ours);
+        fault = fault_in(example, resolved(example.args, example.data, scratch), ours);
         if ~isempty(fault)
-            failures{end + 1} = sprintf('%s, %s: %s', name, example.name, fault); %#ok<AGROW>
+            failures{end + 1} = sprintf('%s, %s: %s', example.file, example.name, fault); %#ok<AGROW>
             fprintf('FAILED %s\n', failures{end});
         end
     end

@@ -5,6 +5,8 @@ function passed = slep_selftest(varargin)
 %     slep_selftest('tree_*')       replays only the functions that match
 %     passed = slep_selftest(...)   returns false instead of raising the error
 %
+% It first tries a selection routine, a file name, a large output and SciPy's BLAS.
+%
 % See also slep_replay, mexC.
 
 hosts = {'MATLAB', 'Octave'};
@@ -17,7 +19,7 @@ else
     fprintf('Remove the old SLEP folders and MEX files from the path:\n');
     fprintf('  %s\n', shadowed{:});
 end
-failures = slep_replay(varargin{:});
+failures = [check_routes(), slep_replay(varargin{:})];
 sound = isempty(shadowed) && isempty(failures);
 if nargout > 0
     passed = sound;

@@ -20,5 +20,5 @@ function opts = sll_opts(opts)
 if nargin < 1
     opts = [];
 end
-opts = with_blanks_from(opts, call_packed('sll_opts', nargout, opts));
+opts = with_blanks_from(opts, transport({'direct', 'sll_opts', nargout, 0, opts}));
 end

@@ -31,5 +31,5 @@ end
 if nargin < 3
     opts = [];
 end
-Theta = transport({'direct', 'sparseInverseCovariance', nargout, S, lambda, opts});
+Theta = transport({'direct', 'sparseInverseCovariance', nargout, host_state(), S, lambda, opts});
 end

@@ -32,5 +32,5 @@ function [reducedDimensionA, xProbabilities, info] = stabilitySelection(nRuns, A
 if nargin < 6
     too_few('stabilitySelection', 'nRuns, A, y, z, opts, method_name');
 end
-[reducedDimensionA, xProbabilities, info] = transport({'direct', 'stabilitySelection', nargout, nRuns, A, y, z, opts, method_name});
+[reducedDimensionA, xProbabilities, info] = transport({'direct', 'stabilitySelection', nargout, host_state(), nRuns, A, y, z, opts, method_name});
 end

@@ -41,5 +41,5 @@ end
 if nargin < 5
     opts = [];
 end
-res = transport({'direct', 'tesla', nargout, A, y, lambda1, lambda2, opts});
+res = transport({'direct', 'tesla', nargout, host_state(), A, y, lambda1, lambda2, opts});
 end

@@ -34,5 +34,5 @@ end
 if nargin < 7
     opts = [];
 end
-res = transport({'direct', 'teslaLeastLogistic', nargout, A, B, y, b, lambda1, lambda2, opts});
+res = transport({'direct', 'teslaLeastLogistic', nargout, host_state(), A, B, y, b, lambda1, lambda2, opts});
 end

@@ -21,5 +21,5 @@ function [X, Z, gap] = tesla_proj(V, Z0, lambda1, lambda2, p, n, maxStep, tol, t
 if nargin < 10
     too_few('tesla_proj', 'V, Z0, lambda1, lambda2, p, n, maxStep, tol, tau, flag');
 end
-[X, Z, gap] = transport({'direct', 'tesla_proj', nargout, V, 0, lambda1, lambda2, p, n, 0, 0, 0, 0});
+[X, Z, gap] = transport({'direct', 'tesla_proj', nargout, 0, V, 0, lambda1, lambda2, p, n, 0, 0, 0, 0});
 end

@@ -12,5 +12,5 @@ function tree_norm = treeNorm(x, n, ind, nodes)
 if nargin < 4
     too_few('treeNorm', 'x, n, ind, nodes');
 end
-tree_norm = transport({'direct', 'treeNorm', nargout, x, n, ind, nodes});
+tree_norm = transport({'direct', 'treeNorm', nargout, 0, x, n, ind, nodes});
 end

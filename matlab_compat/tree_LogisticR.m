@@ -49,5 +49,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, c, funVal, ValueL] = transport({'direct', 'tree_LogisticR', nargout, A, y, z, opts});
+[x, c, funVal, ValueL] = transport({'direct', 'tree_LogisticR', nargout, host_state(), A, y, z, opts});
 end

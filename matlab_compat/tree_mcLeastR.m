@@ -46,5 +46,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal, ValueL] = transport({'direct', 'tree_mcLeastR', nargout, A, y, z, opts});
+[x, funVal, ValueL] = transport({'direct', 'tree_mcLeastR', nargout, host_state(), A, y, z, opts});
 end

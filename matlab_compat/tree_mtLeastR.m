@@ -48,5 +48,5 @@ end
 if nargin < 4
     opts = [];
 end
-[x, funVal, ValueL] = transport({'direct', 'tree_mtLeastR', nargout, A, y, z, opts});
+[x, funVal, ValueL] = transport({'direct', 'tree_mtLeastR', nargout, host_state(), A, y, z, opts});
 end

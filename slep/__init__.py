@@ -3,11 +3,16 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from slep._core.foreign_blas import avoid_foreign_blas
 from slep._core.moved import forward_moved_modules
 from slep._core.names import PUBLIC, SUBPACKAGES
 
+# MATLAB cannot find a name that only __getattr__ supplies.
+from slep.bridge import matlab_call as matlab_call
+
 __version__ = "0.1.0"
 
+avoid_foreign_blas()
 forward_moved_modules()
 
 # Type checkers see every name at once. At run time a module loads when one of its names is used.
@@ -22,7 +27,6 @@ if TYPE_CHECKING:
     from slep import plot as plot
     from slep import selection as selection
     from slep import testing as testing
-    from slep.bridge import matlab_call as matlab_call
     from slep.selection import cross_validate as cross_validate
     from slep.selection import stability_selection as stability_selection
     from slep.solve import *

@@ -29,7 +29,7 @@ def as_matrix(value, bint as_row):
 def direct_arguments(tuple parts):
     """Arguments as MATLAB converted them. A row cannot be told from a column, so it becomes one."""
     return [
-        {name: direct(field) for name, field in part.items()} if type(part) is dict
+        {name: direct_field(field) for name, field in part.items()} if type(part) is dict
         else direct(part)
         for part in parts
     ]
@@ -45,35 +45,52 @@ cdef direct(part):
     raise TypeError("only the packed form describes a cell or an object exactly")
 
 
-cpdef bint is_matrix(value) noexcept:
-    return (
-        cnp.PyArray_CheckExact(value)
-        and (<cnp.ndarray> value).ndim == 2
-        and cnp.PyArray_TYPE(value) == cnp.NPY_DOUBLE
-    )
+cdef direct_field(field):
+    """A field of any other type is almost never read. It becomes a value that no reader takes."""
+    try:
+        return direct(field)
+    except TypeError:
+        return () if type(field) is tuple and not field else ...
 
 
-def row(int status, list values, encode):
-    """The reply. ``encode`` gives the kind, three axes and data of what is no double matrix."""
-    cdef Py_ssize_t k, size, end = 2 + 6 * len(values)
-    cdef cnp.ndarray data
-    cdef list entries = []
+def are_small_matrices(list values, Py_ssize_t too_many):
     for value in values:
-        if is_matrix(value):
-            kind, shape = 0, ((<cnp.ndarray> value).shape[0], (<cnp.ndarray> value).shape[1], 1)
-        else:
-            kind, shape, value = encode(value)
-        data = cnp.PyArray_FROM_OTF(value, cnp.NPY_DOUBLE, cnp.NPY_ARRAY_F_CONTIGUOUS)
-        entries.append((kind, shape, data))
-        end += cnp.PyArray_SIZE(data)
+        if not (
+            cnp.PyArray_CheckExact(value)
+            and (<cnp.ndarray> value).ndim == 2
+            and cnp.PyArray_TYPE(value) == cnp.NPY_DOUBLE
+            and cnp.PyArray_SIZE(value) < too_many
+        ):
+            return False
+    return True
+
+
+def row(int status, list entries):
+    """The reply. An entry is a double matrix, or a kind, three axes, and an array or a key."""
+    cdef Py_ssize_t k, size, end = 2 + 6 * len(entries)
+    cdef cnp.ndarray data
+    for entry in entries:
+        contents = entry[2] if type(entry) is tuple else entry
+        if type(contents) is not int:
+            end += cnp.PyArray_SIZE(<cnp.ndarray?> contents)
 
     reply = PyBytes_FromStringAndSize(NULL, end * sizeof(double))
     cdef double* numbers = <double*> PyBytes_AsString(reply)
-    numbers[:2] = [status, len(values)]
-    end = 2 + 6 * len(values)
-    for k, (kind, (rows, columns, pages), data) in enumerate(entries):
-        size = cnp.PyArray_SIZE(data)
-        memcpy(numbers + end, cnp.PyArray_DATA(data), size * sizeof(double))
-        numbers[2 + 6 * k:8 + 6 * k] = [end + 1, end + size, rows, columns, pages, kind]
-        end += size
+    cdef double kind, rows, columns, pages, start
+    numbers[:2] = [status, len(entries)]
+    end = 2 + 6 * len(entries)
+    for k, entry in enumerate(entries):
+        if type(entry) is tuple:
+            kind, (rows, columns, pages), contents = entry
+        else:
+            contents = data = entry
+            kind, rows, columns, pages = 0, data.shape[0], data.shape[1], 1
+        if type(contents) is int:
+            start = -contents
+        else:
+            data = cnp.PyArray_FROM_OTF(contents, cnp.NPY_DOUBLE, cnp.NPY_ARRAY_F_CONTIGUOUS)
+            start, size = end + 1, cnp.PyArray_SIZE(data)
+            memcpy(numbers + end, cnp.PyArray_DATA(data), size * sizeof(double))
+            end += size
+        numbers[2 + 6 * k:8 + 6 * k] = [start, end, rows, columns, pages, kind]
     return array("d", reply)

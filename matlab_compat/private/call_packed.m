@@ -1,6 +1,6 @@
 function [first, second, third, fourth] = call_packed(name, wanted, varargin)
 % call_packed(name, wanted, ...)  Call a Python function with arguments of any type.
 
-request = [{'packed', name, wanted}, pack_values(varargin, true)];
+request = [{'packed', name, wanted, host_state()}, pack_values(varargin, true)];
 [first, second, third, fourth] = transport(request);
 end

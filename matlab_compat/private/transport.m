@@ -1,13 +1,13 @@
 function [first, second, third, fourth] = transport(request)
-% transport({form, name, wanted, ...})  Call Python, and return the first wanted outputs.
+% transport({form, name, wanted, host, ...})  Call Python, and return the first wanted outputs.
 %
 % In the form 'packed' the rest is what pack_values made. In the form 'direct' it is the caller's own
 % arguments, and a call that fails in any way is repeated in the packed form.
-% slep/bridge/reply.py describes the reply r. Scripts call kernels 10,000 times a fit, and in
-% Octave each statement costs a microsecond, so plain matrices are read without a loop or a call.
+% slep/bridge/reply.py describes the reply r. Scripts call kernels 10,000 times a fit, so plain
+% matrices are read without a loop or a call.
 
 try
-    r = double(py.slep.matlab_call(1, request{:}));  % 1 is the version of the protocol
+    r = double(py.slep.matlab_call(2, request{:}));  % 2 is the version of the protocol
 catch cause
     if strcmp(request{1}, 'packed')
         explain_failure(cause);
@@ -41,7 +41,7 @@ if matrices > 0
         fourth = reshape(r(r(21):r(22)), r(23), r(24));
     end
 elseif matrices < 0
-    [first, second, third, fourth] = call_packed(request{2:end});
+    [first, second, third, fourth] = call_packed(request{[2, 3, 5:end]});
 else
     outputs = raise_or_return(unpack_values(r));
     outputs(end + 1:4) = {[]};

@@ -4,7 +4,11 @@ function values = unpack_values(r)
 values = cell(1, r(2));
 for k = 1:r(2)
     entry = r(6 * k - 3:6 * k + 2);
-    data = r(entry(1):entry(2));
+    if entry(1) > 0
+        data = r(entry(1):entry(2));
+    else
+        data = fetch_large(-entry(1));
+    end
     switch entry(6)
         case 0
             values{k} = reshape(data, entry(3:5));

@@ -17,7 +17,7 @@ class Role(Enum):
 # SLEP's own functions. Their Python signatures are their MATLAB signatures too.
 _SLEP = {
     ("toolbox.engine.options", Role.HELPER): "sll_opts",
-    ("toolbox.engine.starts", Role.HELPER): "initFactor",
+    ("toolbox.engine.starts", Role.KERNEL): "initFactor",
     ("toolbox.solvers.l1", Role.SOLVER): """
         LeastR nnLeastR LeastC nnLeastC LogisticR nnLogisticR LogisticC nnLogisticC""",
     ("toolbox.kernels.ball", Role.KERNEL): "eplb epsp",

@@ -3,7 +3,7 @@
 import os
 import sys
 import threading
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -14,6 +14,25 @@ from slep._ext import tuning
 
 # The limits that BLAS obeys, and that job schedulers and joblib's workers set.
 LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
+
+
+class HostLimit:
+    """The threads that the calling program allows itself, as MATLAB's maxNumCompThreads does."""
+
+    count = 0  # no limit
+    _on_blas = ExitStack()
+
+    def set(self, count: int) -> None:
+        if count == self.count:
+            return
+        self.count = count
+        self._on_blas.close()
+        if count and _can_limit():
+            fewer = min(count, _blas_threads(count))  # threadpoolctl would also raise the number
+            self._on_blas.enter_context(blas_libraries().limit(limits=fewer))
+
+
+host_limit = HostLimit()
 
 
 def thread_count(multiplications: int) -> int:
@@ -27,15 +46,20 @@ def thread_count(multiplications: int) -> int:
     limits = [cores or 1, *(int(text) for text in texts if text.isdecimal())]
     # Unless it has been imported, threadpoolctl can have set no limit.
     if hasattr(sys.modules.get("threadpoolctl"), "ThreadpoolController"):
-        # A limit holds for every BLAS, while some packages bring one that never has threads.
-        counts = (blas.get_num_threads() or 1 for blas in blas_libraries().lib_controllers)
-        limits.append(max(counts, default=limits[0]))
-    return max(min(limits), 1)
+        limits.append(_blas_threads(limits[0]))
+    return max(min(*limits, host_limit.count or limits[0]), 1)
+
+
+def _blas_threads(default: int) -> int:
+    # A limit holds for every BLAS, while some packages bring one that never has threads.
+    counts = (blas.get_num_threads() or 1 for blas in blas_libraries().lib_controllers)
+    return max(counts, default=default)
 
 
 @cache
 def blas_libraries() -> Any:
     """NumPy's and SciPy's, to be asked or limited. Finding them takes milliseconds."""
+    import_module("scipy.linalg")  # only a loaded library is found
     return require("threadpoolctl", "selection").ThreadpoolController().select(user_api="blas")
 
 

@@ -1,27 +1,31 @@
-/* py.slep.matlab_call for Octave, which has no Python interface: a MEX file that embeds CPython.
+/* A MEX file that embeds CPython in Octave, which has no Python interface.
  *
- * It passes values in the forms that MATLAB documents: a char row as a str, a real scalar as a
- * number, a real matrix as a read-only view, and a struct as a dict. It also passes a sparse matrix,
- * which MATLAB cannot.
+ * octave.py links it under several names, which share this one copy in memory. As matlab_call it is
+ * MATLAB's py.slep.matlab_call. Under the name of a kernel it is a shortcut past the .m files, whose
+ * statements cost ten times a small kernel. A shortcut leaves every failure to its .m file.
  */
+#define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
 #include <Python.h>
+#include <numpy/arrayobject.h>
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
 
 #include "mex.h"
 #include "paths.h" /* written by octave.py: PYTHON_EXECUTABLE, PYTHON_LIBRARY, PACKAGE_PARENT */
+#include "values.h"
 
-/* Without RTLD_DEEPBIND, the OpenBLAS of a wheel binds to routines of Octave's own OpenBLAS. */
 static const char STARTUP[] =
-    "import os, signal, sys\n"
+    "import signal, sys\n"
     "signal.signal(signal.SIGINT, signal.default_int_handler)\n"
-    "sys.setdlopenflags(sys.getdlopenflags() | getattr(os, 'RTLD_DEEPBIND', 0))\n"
     "if parent not in sys.path: sys.path.insert(0, parent)\n"
-    "from slep.bridge import matlab_call\n"
-    "from slep.bridge.request import sparse_columns\n";
+    "from slep.bridge.call import load, matlab_call\n"
+    "load()\n"
+    "from slep.bridge.request import sparse_matrix\n"
+    "from slep.bridge.shortcuts import shortcuts\n";
 
-static PyObject *matlab_call, *sparse_columns;
+static PyObject *matlab_call, *shortcuts;
 static pthread_t relay;
 
 /* Octave takes Ctrl-C in a thread of its own and only counts it, so Python has to be told. */
@@ -63,106 +67,75 @@ static void start_python(void)
         mexAtExit(stop_relay);
 }
 
-static void import_slep(void)
+static bool import_slep(void)
 {
     PyOS_sighandler_t octave_handler = PyOS_getsig(SIGINT);
     PyObject *names = Py_BuildValue("{sN}", "parent", PyUnicode_DecodeFSDefault(PACKAGE_PARENT));
     PyObject *done = names ? PyRun_String(STARTUP, Py_file_input, names, names) : NULL;
 
     PyOS_setsig(SIGINT, octave_handler); /* Python still believes that its own is in place */
-    if (done) {
+    if (done && _import_array() == 0) {
         matlab_call = Py_XNewRef(PyDict_GetItemString(names, "matlab_call"));
-        sparse_columns = Py_XNewRef(PyDict_GetItemString(names, "sparse_columns"));
+        sparse_matrix = Py_XNewRef(PyDict_GetItemString(names, "sparse_matrix"));
+        shortcuts = Py_XNewRef(PyDict_GetItemString(names, "shortcuts"));
     }
     Py_XDECREF(done);
     Py_XDECREF(names);
+    return matlab_call;
 }
 
-/* A row loses its first axis, as in MATLAB. */
-static PyObject *view_of(void *data, char *format, Py_ssize_t item, Py_ssize_t m, Py_ssize_t n)
+static PyObject *call_python(PyObject *function, int count, const mxArray *values[])
 {
-    Py_ssize_t shape[] = {m, n}, strides[] = {item, m * item};
-    Py_buffer view = {.buf = data ? data : "", .len = m * n * item, .itemsize = item, .readonly = 1,
-                      .format = format, .ndim = 2 - (m == 1), .shape = shape + (m == 1),
-                      .strides = strides};
-
-    return PyMemoryView_FromBuffer(&view);
-}
-
-static PyObject *matrix_of(const mxArray *value)
-{
-    static char *formats[] = {
-        [mxDOUBLE_CLASS] = "d", [mxSINGLE_CLASS] = "f", [mxLOGICAL_CLASS] = "?",
-        [mxINT8_CLASS] = "b",   [mxINT16_CLASS] = "h",  [mxINT32_CLASS] = "i",
-        [mxINT64_CLASS] = "q",  [mxUINT8_CLASS] = "B",  [mxUINT16_CLASS] = "H",
-        [mxUINT32_CLASS] = "I", [mxUINT64_CLASS] = "Q"};
-    char *format = formats[mxGetClassID(value)], *index = sizeof(mwIndex) == 8 ? "q" : "i";
-    Py_ssize_t item = mxGetElementSize(value), m = mxGetM(value), n = mxGetN(value);
-    mwIndex *starts;
-
-    if (!mxIsSparse(value))
-        return view_of(mxGetData(value), format, item, m, n);
-    starts = mxGetJc(value);
-    return PyObject_CallFunction(sparse_columns, "NNN(nn)",
-                                 view_of(mxGetData(value), format, item, 1, starts[n]),
-                                 view_of(mxGetIr(value), index, sizeof *starts, 1, starts[n]),
-                                 view_of(starts, index, sizeof *starts, 1, n + 1), m, n);
-}
-
-static PyObject *to_python(const mxArray *value, bool outermost);
-
-static PyObject *fields_of(const mxArray *value)
-{
-    PyObject *fields = PyDict_New();
-
-    for (int i = 0; fields && i < mxGetNumberOfFields(value); i++) {
-        PyObject *field = to_python(mxGetFieldByNumber(value, 0, i), false);
-        if (!field || PyDict_SetItemString(fields, mxGetFieldNameByNumber(value, i), field))
-            Py_CLEAR(fields);
-        Py_XDECREF(field);
-    }
-    return fields;
-}
-
-static PyObject *to_python(const mxArray *value, bool outermost)
-{
-    Py_ssize_t size = mxGetNumberOfElements(value);
-
-    if (mxGetNumberOfDimensions(value) == 2) {
-        if ((mxIsNumeric(value) || mxIsLogical(value)) && !mxIsComplex(value))
-            return size == 1 && !mxIsSparse(value) ? PyFloat_FromDouble(mxGetScalar(value))
-                                                   : matrix_of(value);
-        if (mxIsChar(value) && mxGetM(value) == 1)
-            return PyUnicode_DecodeFSDefaultAndSize((const char *)mxGetChars(value), size);
-        if (mxIsStruct(value) && size == 1 && outermost)
-            return fields_of(value);
-    }
-    return PyErr_Format(PyExc_TypeError, "this %s cannot be passed to Python, which takes real "
-                        "matrices, char rows and a struct of those", mxGetClassName(value));
-}
-
-/* The reply as a row, or NULL with a Python exception set. */
-static mxArray *call_python(int count, const mxArray *values[])
-{
-    PyObject *arguments = PyTuple_New(count), *reply;
-    Py_buffer view;
-    mxArray *row = NULL;
+    PyObject *arguments = PyTuple_New(count), *result;
 
     for (int i = 0; arguments && i < count; i++)
         if (!(PySequence_Fast_ITEMS(arguments)[i] = to_python(values[i], true)))
             Py_CLEAR(arguments);
-    reply = arguments ? PyObject_Call(matlab_call, arguments, NULL) : NULL;
-    if (reply && PyObject_GetBuffer(reply, &view, PyBUF_SIMPLE) == 0) {
-        row = mxCreateUninitNumericMatrix(1, view.len / sizeof(double), mxDOUBLE_CLASS, mxREAL);
-        memcpy(mxGetData(row), view.buf, view.len);
-        PyBuffer_Release(&view);
-    }
-    Py_XDECREF(reply);
+    result = arguments ? PyObject_Call(function, arguments, NULL) : NULL;
     Py_XDECREF(arguments);
-    return row;
+    return result;
 }
 
-static void take_exception(char *message, size_t size)
+static bool run_matlab_call(mxArray *outputs[], int count, const mxArray *inputs[])
+{
+    PyObject *reply = matlab_call || import_slep() ? call_python(matlab_call, count, inputs) : NULL;
+
+    outputs[0] = reply ? numbers_in(reply, true) : NULL;
+    Py_XDECREF(reply);
+    return outputs[0];
+}
+
+static bool run_shortcut(int wanted, mxArray *outputs[], int count, const mxArray *inputs[])
+{
+    PyObject *shortcut = PyMapping_GetItemString(shortcuts, mexFunctionName()), *rows, *result;
+    bool done;
+
+    if (!shortcut)
+        return false;
+    rows = PyTuple_GET_ITEM(shortcut, 1);
+    result = call_python(PyTuple_GET_ITEM(shortcut, 0), count, inputs);
+    done = result && wanted <= PyTuple_GET_SIZE(rows);
+    for (int i = 0; done && i < wanted; i++) {
+        PyObject *value = PyTuple_Check(result) ? PyTuple_GET_ITEM(result, i) : result;
+        done = outputs[i] = PyDict_Check(value)
+                                ? struct_of(value, count ? inputs[0] : NULL)
+                                : numbers_in(value, PyTuple_GET_ITEM(rows, i) == Py_True);
+    }
+    Py_XDECREF(result);
+    Py_DECREF(shortcut);
+    return done;
+}
+
+static void run_m_file(int wanted, mxArray *outputs[], int count, const mxArray *inputs[])
+{
+    mxArray **request = mxMalloc((count + 1) * sizeof *request);
+
+    request[0] = mxCreateString(mexFunctionName());
+    memcpy(request + 1, inputs, count * sizeof *request);
+    mexCallMATLAB(wanted, outputs, count + 1, request, "slep_m_file");
+}
+
+static void describe_exception(char *message, size_t size)
 {
     PyObject *type, *value, *traceback, *text;
 
@@ -177,24 +150,34 @@ static void take_exception(char *message, size_t size)
 
 void mexFunction(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[])
 {
+    bool is_shortcut = strcmp(mexFunctionName(), "matlab_call"), done = false;
+    int wanted = nlhs ? nlhs : 1;
     char message[1000];
-    PyGILState_STATE lock;
 
-    if (!Py_IsInitialized())
+    if (!is_shortcut && !Py_IsInitialized())
         start_python();
-    lock = PyGILState_Ensure();
-    if (PyErr_CheckSignals()) /* an earlier Ctrl-C must not stop this call */
-        PyErr_Clear();
-    if (!matlab_call)
-        import_slep();
-    plhs[0] = matlab_call ? call_python(nrhs, prhs) : NULL;
-    if (!plhs[0]) {
-        /* Octave acts on Ctrl-C once we return, but an error would make it forget. */
-        if (PyErr_ExceptionMatches(PyExc_KeyboardInterrupt))
-            plhs[0] = mxCreateDoubleMatrix(0, 0, mxREAL);
-        take_exception(message, sizeof message);
+    if (!is_shortcut || shortcuts) {
+        PyGILState_STATE lock = PyGILState_Ensure();
+
+        if (PyErr_CheckSignals()) /* an earlier Ctrl-C must not stop this call */
+            PyErr_Clear();
+        done = is_shortcut ? run_shortcut(wanted, plhs, nrhs, prhs)
+                           : run_matlab_call(plhs, nrhs, prhs);
+        if (!done) {
+            /* Octave acts on Ctrl-C once we return, but an error would make it forget. */
+            done = PyErr_ExceptionMatches(PyExc_KeyboardInterrupt);
+            for (int i = 0; done && i < wanted; i++)
+                plhs[i] = mxCreateDoubleMatrix(0, 0, mxREAL);
+            if (!is_shortcut)
+                describe_exception(message, sizeof message);
+            PyErr_Clear();
+        }
+        PyGILState_Release(lock);
     }
-    PyGILState_Release(lock);
-    if (!plhs[0])
+    if (done)
+        return;
+    if (is_shortcut)
+        run_m_file(wanted, plhs, nrhs, prhs);
+    else
         mexErrMsgIdAndTxt("slep:gateway", "%s", message);
 }

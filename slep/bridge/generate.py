@@ -1,6 +1,7 @@
 """Write the .m file of every toolbox function: ``python -m slep.bridge.generate``."""
 
 from slep._core.names import TOOLBOX
+from slep.bridge import shortcuts
 from slep.bridge.folders import MATLAB_COMPAT
 from slep.bridge.functions import described
 from slep.toolbox.description import Function
@@ -9,9 +10,6 @@ MARK = "% Generated from the Python function by: python -m slep.bridge.generate"
 
 # partialDCT.m is a class, and has its own source.
 NAMES = [name for name in TOOLBOX if name != "partialDCT"]
-
-# Their results depend on whether a vector is a row, which the direct form does not tell.
-_ALWAYS_PACKED = ("sll_opts", "initFactor")
 
 _BODIES = {
     "sll_opts": "opts = with_blanks_from(opts, {call});",
@@ -45,10 +43,10 @@ def source(function: Function) -> str:
 def _call(function: Function) -> str:
     # A 0 for an unread argument keeps whatever scripts pass there, often [], off the slow way.
     inputs = ["0" if name in function.unread else name for name in function.inputs]
-    request = ", ".join([f"'{function.name}'", "nargout", *inputs])
-    if function.name in _ALWAYS_PACKED:
-        return f"call_packed({request})"
-    return f"transport({{'direct', {request}}})"
+    is_self_contained = function.name in shortcuts.NAMES and "FileName" not in inputs
+    host = "0" if is_self_contained else "host_state()"
+    request = ", ".join(["'direct'", f"'{function.name}'", "nargout", host, *inputs])
+    return f"transport({{{request}}})"
 
 
 def _argument_checks(function: Function) -> list[str]:

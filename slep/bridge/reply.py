@@ -3,17 +3,18 @@
 A reply is a status, the number of values, six numbers on each value, and then their data. The six
 are where its data starts and ends (counting from 1), its rows, columns and pages, and its kind.
 The data of a cell or a struct is again such a row; that of a sparse matrix is [i, j, value].
+Large data stays here until MATLAB fetches it, and its start is then minus its key.
 """
 
 from array import array
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 from warnings import WarningMessage
 
 import numpy as np
 
 from slep._core.types import Array, ArrayLike
-from slep._ext.toolbox.bridge import is_matrix, row
+from slep._ext.toolbox.bridge import are_small_matrices, row
 from slep.bridge.request import CELL, DOUBLE, SINGLE, SPARSE, STRUCT, TEXT
 
 if TYPE_CHECKING:
@@ -22,6 +23,10 @@ if TYPE_CHECKING:
 # A positive status counts the values, which are then the outputs and all double matrices. Under
 # FULL they are cells of the warnings, the error and the outputs. RETRY asks for a packed call.
 FULL, RETRY = 0, -1
+
+# From here on, the two further copies that the row costs outweigh a second call.
+LARGE_ENTRIES = 20_000
+_large: dict[int, Array] = {}
 
 
 class Sparse(Protocol):
@@ -33,16 +38,33 @@ class Sparse(Protocol):
 
 
 def answer(outputs: list[object], caught: Sequence[WarningMessage]) -> array:
-    if caught or not all(map(is_matrix, outputs)):
+    if caught or not are_small_matrices(outputs, LARGE_ENTRIES):
         return full(caught, None, outputs)
-    return row(len(outputs), outputs, _encoded)
+    return row(len(outputs), outputs)
 
 
 def full(
     caught: Sequence[WarningMessage], error: Exception | None, outputs: Sequence[object] = ()
 ) -> array:
+    _large.clear()  # of a call that Ctrl-C cut short
     notes = [_note(warning.message) for warning in caught]
-    return row(FULL, [notes, _note(error) if error else [], list(outputs)], _encoded)
+    return _row_of([notes, _note(error) if error else [], list(outputs)])
+
+
+def take_large(key: float) -> Array:
+    return _large.pop(int(key))
+
+
+def _row_of(values: list[Any]) -> array:
+    entries: list[tuple[int, tuple[int, ...], Array | int]] = []
+    for kind, shape, data in map(_encoded, values):
+        numbers = np.asarray(data, float)
+        if numbers.size < LARGE_ENTRIES:
+            entries.append((kind, shape, numbers))
+        else:
+            _large[len(_large) + 1] = numbers if numbers.flags.forc else np.asfortranarray(numbers)
+            entries.append((kind, shape, len(_large)))
+    return row(FULL, entries)
 
 
 def _note(problem: Exception | str) -> list[str]:
@@ -60,8 +82,8 @@ def _encoded(
         codes = list(value.encode(errors="backslashreplace"))
         return TEXT, (1, len(codes), 1), codes
     if isinstance(value, list):
-        return CELL, (1, len(value), 1), row(FULL, value, _encoded)
+        return CELL, (1, len(value), 1), _row_of(value)
     if isinstance(value, dict):
-        return STRUCT, (1, 1, 1), row(FULL, ["\n".join(value), *value.values()], _encoded)
+        return STRUCT, (1, 1, 1), _row_of(["\n".join(value), *value.values()])
     listed = value.tocoo()
     return SPARSE, (*value.shape, 1), np.concatenate([listed.row + 1, listed.col + 1, listed.data])

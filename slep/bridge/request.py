@@ -57,12 +57,12 @@ def _listed(i: Array, j: Array, entries: Array, *, shape: tuple[int, ...]) -> "c
     last = np.flatnonzero(np.append(j[1:] != j[:-1], True)[: j.size])  # of each column's entries
     starts = np.zeros(shape[1] + 1, np.intp)
     starts[j[last].astype(np.intp)] = last + 1
-    matrix = sparse_columns(entries, i, np.maximum.accumulate(starts), shape)
+    matrix = sparse_matrix(entries, i, np.maximum.accumulate(starts), shape)
     matrix.indices -= 1
     return matrix
 
 
-def sparse_columns(
+def sparse_matrix(
     entries: ArrayLike, rows: ArrayLike, starts: ArrayLike, shape: tuple[int, ...]
 ) -> "csc_array":
     """A CSC matrix with its own indices. Octave's gateway calls this on the arrays as stored."""

@@ -14,14 +14,15 @@ from slep._ext.core.arguments import real_array
 from slep.toolbox.engine.options import COMMON_FIELDS
 from slep.toolbox.engine.structs import Struct
 
+_BLANK = np.empty((0, 0))
 
-def _common_options(opts: OptsLike) -> Struct:
+
+def common_options(opts: OptsLike) -> Struct:
     """Other fields need not survive the journey, so sll_opts.m fills them in where they are []."""
     cleaned = slep.sll_opts(opts)
-    blank = np.empty((0, 0))
-    return Struct(
-        **{name: cleaned[name] if name in COMMON_FIELDS else blank for name in vars(cleaned)}
-    )
+    fields = vars(cleaned)
+    fields.update(dict.fromkeys(fields.keys() - COMMON_FIELDS, _BLANK))
+    return cleaned
 
 
 def _invCov_on_copies(Theta: Array, W: Array, *rest: Any) -> tuple[Array, Array]:
@@ -51,7 +52,7 @@ def _versions() -> Annotated[str, "text"]:
 
 
 ADAPTERS: dict[str, Callable[..., object]] = {
-    "sll_opts": _common_options,
+    "sll_opts": common_options,
     "invCov": _invCov_on_copies,
 }
 SERVICES: dict[str, Callable[..., object]] = {

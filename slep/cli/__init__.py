@@ -45,7 +45,7 @@ def _octave_setup() -> str:
     from slep.bridge.folders import MATLAB_COMPAT, addpath
     from slep.bridge.octave import gateway_folder
 
-    return addpath(MATLAB_COMPAT, gateway_folder())
+    return addpath(gateway_folder(), MATLAB_COMPAT)
 
 
 COMMANDS = {

@@ -1,6 +1,8 @@
 """``matlab_call`` with each form in which a release of MATLAB delivers an array."""
 
 import inspect
+import subprocess
+import sys
 from array import array
 
 import numpy as np
@@ -9,10 +11,23 @@ import scipy.sparse
 from recorded import FOLDER, assert_agrees, cases_of
 
 import slep
+from slep._core import foreign_blas
 from slep._core.names import TOOLBOX
 from slep.bridge import matlab_call, reply, request
-from slep.bridge.call import PROTOCOL
+from slep.bridge.answer import PROTOCOL
 from slep.bridge.functions import described
+
+HOST = {"folder": ".", "threads": 0.0}
+
+
+@pytest.fixture(autouse=True)
+def plain_binding(monkeypatch):
+    """The other tests of this process keep Python's own way of loading libraries."""
+    monkeypatch.setattr(foreign_blas, "DEEP_BINDING", 0)
+
+
+def call(style, name, wanted, *parts):
+    return matlab_call(float(PROTOCOL), style, name, float(wanted), HOST, *parts)
 
 
 def read_only(matrix):
@@ -73,7 +88,7 @@ def unpack(row):
     """What unpack_values.m does."""
     values = []
     for first, last, *shape, kind in np.reshape(row[2 : 2 + 6 * int(row[1])], (-1, 6)).astype(int):
-        data = row[first - 1 : last]
+        data = row[first - 1 : last] if first > 0 else matlab_call(PROTOCOL, "fetch", -1.0 * first)
         if kind == request.TEXT:
             values.append(bytes(map(int, data)).decode())
         elif kind == request.CELL:
@@ -87,7 +102,7 @@ def unpack(row):
 
 
 def outputs_of(style, name, wanted, parts, form):
-    row = matlab_call(1.0, style, name, float(wanted), *(delivered(part, form) for part in parts))
+    row = call(style, name, wanted, *(delivered(part, form) for part in parts))
     assert isinstance(row, array)
     assert row.typecode == "d"
     assert row[0] != reply.RETRY
@@ -153,11 +168,11 @@ def test_a_solver_takes_its_arguments_directly_in_every_form(file, tmp_path):
     [
         (array("d", [1, 2]), {}),  # one sample, or one feature
         (np.eye(2), {"x0": (1.0, 2.0)}),  # a cell, which NumPy would take for a vector
-        (np.eye(2), {"nested": {}}),
+        (np.eye(2), {"tol": {}}),
     ],
 )
 def test_a_solver_asks_for_a_packed_call_where_the_direct_one_is_unclear(A, opts):
-    assert matlab_call(1.0, "direct", "mcLeastR", 1.0, A, np.ones(2), 0.1, opts)[0] == reply.RETRY
+    assert call("direct", "mcLeastR", 1, A, np.ones(2), 0.1, opts)[0] == reply.RETRY
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -170,7 +185,24 @@ def test_a_kernel_takes_single_and_integer_arrays_directly(form, dtype):
 
 @pytest.mark.parametrize("v", [np.array([1j, 2]), array("d"), None, {"a": 1.0}, (1.0, "a")])
 def test_a_direct_call_that_fails_asks_for_a_packed_one(v):
-    assert matlab_call(1.0, "direct", "eplb", 1.0, v, 2.0, 1.0, 0.0)[0] == reply.RETRY
+    assert call("direct", "eplb", 1, v, 2.0, 1.0, 0.0)[0] == reply.RETRY
+
+
+@pytest.mark.parametrize("field", [("a", 1.0), {"a": 1.0}, np.array([1j, 2]), 1j, (), print])
+def test_a_field_that_nobody_reads_does_not_force_the_packed_form(field):
+    A, y, opts = np.eye(2), np.array([3.0, 0]), {"notes": field, "tol": ()}
+    assert unpack(call("direct", "LeastR", 1, A, y, 1.0, opts))[0].tolist() == [[2], [0]]
+    _, _, (cleaned,) = unpack(call("direct", "sll_opts", 1, opts))
+    assert cleaned["tol"] == 1e-3
+
+
+def test_a_large_output_is_handed_over_without_a_copy(rng):
+    outputs = [rng.standard_normal((reply.LARGE_ENTRIES, 2)), np.ones((1, 1))]
+    row = reply.answer(outputs, [])
+    assert len(row) < 100
+    assert matlab_call(PROTOCOL, "fetch", 1.0) is outputs[0]
+    _, _, got = unpack(reply.answer(outputs, []))
+    assert all(map(np.array_equal, got, outputs))
 
 
 def test_a_large_matrix_is_read_in_place():
@@ -180,15 +212,17 @@ def test_a_large_matrix_is_read_in_place():
 
 
 def test_files_of_another_version_are_refused():
-    _, (_, message), _ = unpack(matlab_call(PROTOCOL + 1.0, "packed", "eplb", 1.0))
+    _, (_, message), _ = unpack(matlab_call(PROTOCOL - 1.0, "packed", "eplb", 1.0, 0.0))
     assert "python -m slep matlab" in message
 
 
 def test_only_toolbox_functions_can_be_called():
-    _, error, _ = unpack(matlab_call(1.0, "packed", "__dir__", 1.0, 0.0))
+    _, error, _ = unpack(call("packed", "__dir__", 1, 0.0))
     assert error[0] == "slep:ValueError"
 
 
 def test_matlab_finds_the_entry_at_the_top_of_the_package_without_annotations():
+    listed = "import slep; assert 'matlab_call' in vars(slep)"  # MATLAB does not use __getattr__
+    subprocess.run([sys.executable, "-c", listed], check=True)
     assert slep.matlab_call is matlab_call
     assert not inspect.get_annotations(matlab_call)

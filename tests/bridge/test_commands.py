@@ -36,7 +36,7 @@ def test_a_comment_says_which_releases_accept_this_python(minor, words, capsys, 
 
 
 def test_octave_gets_one_statement(octave_setup):
-    assert re.fullmatch(r"addpath\('.*matlab_compat', '.*user''s \$cache.*'\);\n", octave_setup)
+    assert re.fullmatch(r"addpath\('.*user''s \$cache.*', '.*matlab_compat'\);\n", octave_setup)
 
 
 def test_without_octave_the_error_is_one_line_that_says_what_to_install(capsys, monkeypatch):

@@ -36,10 +36,10 @@ def test_the_transport_has_room_for_the_outputs_of_every_function():
     assert max(len(described(name).outputs) for name in generate.NAMES) == 4
 
 
-def test_only_the_transport_calls_python():
-    files = MATLAB_COMPAT.rglob("*.m")
+def test_only_two_lines_call_python():
+    files = sorted(MATLAB_COMPAT.rglob("*.m"))
     calls = [path.name for path in files for _ in re.findall(r"\bpy\.", code_of(path))]
-    assert calls == ["transport.m"]
+    assert calls == ["fetch_large.m", "transport.m"]
 
 
 def test_a_matlab_linter_finds_nothing():

@@ -23,6 +23,24 @@ def test_every_recorded_case_passes_with_exact_shapes(octave):
     count = len(all_cases())
     assert f"{count} of {count} cases passed" in report
     assert f"slep {slep.__version__}, NumPy {np.__version__}" in report
+    assert re.findall(r"(\w+) +passed  ", report) == [
+        "kFoldCV",
+        "orderTree",
+        "eppMatrix",
+        "mcLeastR",
+    ]
+
+
+def test_the_report_names_only_the_functions_that_ran(octave):
+    report = octave("slep_replay('*_seq')")
+    assert re.findall(r"^(\w+) +5 of +5 ", report, re.MULTILINE) == ["LeastR", "LogisticR"]
+
+
+def test_the_self_test_fails_with_a_selection_routine_that_is_wrong(octave, tmp_path):
+    copy = shutil.copytree(MATLAB_COMPAT, tmp_path / "copy")
+    (copy / "kFoldCV.m").write_text("function e = kFoldCV(varargin), e = [0 0 0]; end")
+    report = octave(f"{addpath(copy)} assert(~slep_selftest('eplb', {quoted(FOLDER)}))")
+    assert "FAILED kFoldCV, a selection routine" in report
 
 
 def test_the_replay_catches_another_toolbox_that_is_wrong(octave, tmp_path):
@@ -158,8 +176,8 @@ def test_a_solver_reads_its_data_from_files(octave):
 def test_the_gateway_refuses_what_only_the_packed_form_describes(octave):
     octave("""
         for value = {1i, sparse(1i), '', ['a'; 'b'], {1; 2}, struct('a', {1, 2}), @sin, ...
-                ones(2, 2, 2), struct('a', @sin), struct('a', struct()), partialDCT(2, 1, 1)}
-            assert_fails(@() py.slep.matlab_call(1, value{1}), 'slep:gateway', 'cannot be passed');
+                ones(2, 2, 2), partialDCT(2, 1, 1)}
+            assert_fails(@() py.slep.matlab_call(2, value{1}), 'slep:gateway', 'cannot be passed');
         end""")
 
 
@@ -169,10 +187,11 @@ def test_every_type_of_array_goes_directly_and_gives_the_packed_answer(octave, t
         A = round(abs(3 * randn(12, 7))); A(:, [1 4 7]) = 0; y = randn(1, 12);
         roomy = spalloc(12, 7, 500); roomy(3, 2) = 5;
         opts = struct('rFlag', true, 'maxIter', int8(9), 'init', 1, 'x0', 1:7, 'nu', [], 'a', 'b');
+        opts.mu = {}; opts.names = {'a'; 1i}; opts.handle = @sin; opts.nested.a = 1;
         for given = {A, sparse(A), sparse(A > 1), roomy, sparse(12, 7), A > 1, eye(12, 7), ...
                 int8(-A), int16(-A), int32(-A), int64(-A), uint8(50 * A), uint16(1e4 * A), ...
                 uint32(1e9 * A), uint64(1e19 * A), single(A)}
-            r = py.slep.matlab_call(1, 'direct', 'LeastR', 1, given{1}, y, 0.1, opts);
+            r = py.slep.matlab_call(2, 'direct', 'LeastR', 1, 0, given{1}, y, 0.1, opts);
             assert(r(1) >= 0);
             x = call_packed('LeastR', 1, given{1}, y, 0.1, opts);
             assert(LeastR(given{1}, y, 0.1, opts), x);
@@ -185,8 +204,11 @@ def test_every_recorded_case_passes_in_the_packed_form_too(octave, octave_setup,
     copy = shutil.copytree(MATLAB_COMPAT, tmp_path / "packed")
     for path in copy.glob("*.m"):
         text = re.sub(
-            r"transport\(\{'direct', (.*)\}\)", r"call_packed(\1)", path.read_text("utf-8")
+            r"transport\(\{'direct', (\S+ nargout), [^,]+(.*)\}\)",
+            r"call_packed(\1\2)",
+            path.read_text("utf-8"),
         )
+        assert "transport({" not in text
         path.write_text(text, "utf-8")
     report = octave(f"slep_replay('*', {quoted(FOLDER)})", octave_setup + addpath(copy))
     assert f"{len(all_cases())} of {len(all_cases())} cases passed" in report

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from spoilers import NUMBERS
 
 import slep
-from slep.bridge import matlab_call, reply, request
-from slep.bridge.call import PROTOCOL
+from slep.bridge import reply, request
+from slep.bridge.answer import PROTOCOL, answer
 
 U = np.array([1.0, 4, 2, 6, 3, 5])
 RECORDS = [1, 2, 2, 3, 2, 2, 4, 5, 3, 1, 6]
@@ -71,8 +71,11 @@ def sparse_lasso():
     ]
 
 
+HOST = {"folder": ".", "threads": 0.0}
+
+
 def test_the_undamaged_request_is_answered():
-    assert matlab_call(PROTOCOL, "packed", "LeastR", 1.0, *sparse_lasso())[0] == 1
+    assert answer(PROTOCOL, "packed", "LeastR", 1.0, HOST, *sparse_lasso())[0] == 1
 
 
 # Sizes near 2³¹ are left out: such a sparse matrix is valid, and takes gigabytes.
@@ -92,7 +95,7 @@ def test_a_damaged_request_gets_a_well_formed_reply(part, changes):
         else:
             parts[part] = np.array(parts[part], float, ndmin=1)
             parts[part][entry % len(parts[part])] = value
-    row = matlab_call(PROTOCOL, "packed", "LeastR", 1.0, *parts)
+    row = answer(PROTOCOL, "packed", "LeastR", 1.0, HOST, *parts)
     assert isinstance(row, array)
     assert (row[0], row[1]) in ((1, 1), (reply.FULL, 3))
     assert np.isfinite(row).all()

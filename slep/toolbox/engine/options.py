@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from slep._core.sparse import is_sparse
 from slep._core.types import OptsLike
 from slep._core.warnings import warn_caller
 from slep._ext.core.arguments import number
@@ -17,6 +18,7 @@ from slep.toolbox.engine.structs import Struct
 __all__ = ["Opts", "sll_opts"]
 
 COMMON_FIELDS = ("init", "maxIter", "tol", "tFlag", "nFlag", "rFlag", "lFlag", "mFlag")
+_NO_STRUCTS = (np.ndarray, np.generic, str, bytes, list, tuple, set, int, float)
 
 
 class Opts(Struct):
@@ -52,7 +54,7 @@ def _all_fields(opts: OptsLike) -> Mapping[str, object]:
         return _all_fields(opts.flat[0])
     if isinstance(opts, NamedFields):
         return opts._asdict()
-    if isinstance(opts, (np.ndarray, np.generic, str, bytes, list, tuple, set, int, float)):
+    if isinstance(opts, _NO_STRUCTS) or is_sparse(opts):
         raise ValueError(f"opts is {opts!r:.60}; it must be a dict, a slep.Opts or one struct")
     return {name: getattr(opts, name, None) for name in dir(opts) if not name.startswith("_")}
 

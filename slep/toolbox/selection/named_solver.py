@@ -7,6 +7,7 @@ import numpy as np
 import scipy.sparse
 
 from slep._core.names import TOOLBOX
+from slep._core.threads import host_limit
 from slep._core.types import Array, ArrayLike, Indices, MatrixLike, OptsLike
 from slep._ext.core.arguments import finite_array, number
 from slep.selection.draws import Sampler, strata_of
@@ -60,7 +61,7 @@ class NamedSolver:
         return Sampler(self.strata, self.extras.get("random_state"))
 
     def workers(self) -> Workers:
-        n_jobs = number(self.extras.get("n_jobs", -1), "n_jobs")
+        n_jobs = number(self.extras.get("n_jobs", host_limit.count or -1), "n_jobs")
         whole: Any = int(n_jobs) if n_jobs.is_integer() else n_jobs  # MATLAB sends doubles
         return Workers(self.routine, whole, self.extras.get("progress"))
 

@@ -95,7 +95,8 @@ def kFoldCV(
 
     Options:
         random_state: a seed, which fixes the folds.
-        n_jobs (-1): the number of threads; -1 is one a core.
+        n_jobs (-1): the number of threads; -1 is one per core. In MATLAB the default is
+            maxNumCompThreads.
 
     Returns:
         accuracy: one row for each param1 and one column for each param2, pooled over all held-out

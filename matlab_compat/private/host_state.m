@@ -1,0 +1,12 @@
+function host = host_state()
+% host = host_state()  The current folder and the number of threads, which Python may not share.
+
+persistent has_limit
+if isempty(has_limit)
+    has_limit = exist('maxNumCompThreads') > 0; %#ok<EXIST>
+end
+host = struct('folder', pwd(), 'threads', 0);
+if has_limit
+    host.threads = maxNumCompThreads();
+end
+end

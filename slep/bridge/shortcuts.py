@@ -1,0 +1,40 @@
+"""The functions that scripts call in loops, which Octave's gateway answers without a .m file."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from slep._core.names import ROLES, Role
+from slep._core.types import OptsLike
+from slep._core.warnings import held
+from slep.bridge.functions import described
+from slep.bridge.services import common_options
+from slep.toolbox.description import ROWS
+
+NAMES = [name for name, role in ROLES.items() if role is Role.KERNEL] + ["sll_opts"]
+
+
+class Shortcut(NamedTuple):
+    run: Callable[..., object]
+    rows: tuple[bool, ...]  # for each output, whether a vector is a row
+
+
+def _sll_opts(opts: OptsLike = None) -> dict[str, object]:
+    token = held.set([])
+    try:
+        fields = vars(common_options(opts))
+        if held.get():
+            raise UserWarning("only the .m file can give a warning")
+    finally:
+        held.reset(token)
+    return fields
+
+
+class _Shortcuts(dict[str, Shortcut]):
+    def __missing__(self, name: str) -> Shortcut:
+        function = described(name)
+        run = _sll_opts if name == "sll_opts" else function.run
+        self[name] = Shortcut(run, tuple(output in ROWS for output in function.outputs))
+        return self[name]
+
+
+shortcuts = _Shortcuts()
