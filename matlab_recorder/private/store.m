@@ -50,8 +50,20 @@ if strncmp(described.name, 'tesla', 5) && ~isempty(out) && isfield(out{1}, 'gap'
     example.out{1} = rmfield(example.out{1}, 'gap');
 end
 example.tol = described.tol(1:min(end, numel(out)));
+if has_general_q(call.args(described.q(described.q <= numel(call.args))))
+    % SLEP then solves its proximal step only to about 1e-8. This is reference_data's tolerance.
+    example.tol(example.tol < 2e-6) = 2e-6;
+end
 example.note = '';
 example.source = call.source;
+end
+
+function yes = has_general_q(holder)
+q = [holder{:}];
+if isfield(q, 'q')
+    q = q.q;
+end
+yes = isnumeric(q) && isscalar(q) && q > 1 && q ~= 2 && q < 1e6;
 end
 
 function args = with_tree_file(name, args, given)

@@ -26,7 +26,9 @@ else
     outputs = call.out(1:min(max(wanted, 1), end));
 end
 
-if is_inner
+if isempty(call.out)
+    return
+elseif is_inner
     session = current();
     session.inner{end + 1} = call;
     current(session);

@@ -7,6 +7,7 @@ from slep._core.names import ROLES, Role
 from slep.bridge.folders import MATLAB_COMPAT
 from slep.bridge.functions import described
 from slep.bridge.generate import NAMES
+from slep.toolbox.description import Function
 
 REFERENCE_DATA = MATLAB_COMPAT.parent / "reference_data"
 TABLE = MATLAB_COMPAT.parent / "matlab_recorder" / "private" / "slep_functions.m"
@@ -17,13 +18,13 @@ _OVERWRITES = {"invCov": [1, 2], "overlapping": [8]}
 _TEMPLATE = """\
 function functions = slep_functions()
 % The functions to record: whether each is a solver, its number of outputs, the arguments into
-% which it writes, and the usual tolerance of each output.
+% which it writes, the argument that is q or holds it, and the usual tolerance of each output.
 
 % Generated from reference_data by: python -m slep.bridge.generate_recorder
 listed = {{
 {rows}
     }};
-functions = cell2struct(listed, {{'name', 'is_solver', 'outputs', 'overwrites', 'tol'}}, 2).';
+functions = cell2struct(listed, {{'name', 'is_solver', 'outputs', 'overwrites', 'q', 'tol'}}, 2).';
 end
 """
 
@@ -36,11 +37,19 @@ def usual_tolerances(name: str) -> list[float]:
     return list(np.sort(rows, axis=0)[len(rows) // 2]) if rows else []
 
 
+def _position_of_q(function: Function) -> str:
+    recipe = function.traits.recipe
+    is_option = function.traits.delegate or (recipe and "q" in recipe.fields)
+    holder = "opts" if is_option else "q"
+    return str(function.inputs.index(holder) + 1) if holder in function.inputs else ""
+
+
 def _row(name: str) -> str:
     is_solver = str(ROLES[name] is Role.SOLVER).lower()
     overwrites = ", ".join(map(str, _OVERWRITES.get(name, [])))
     tol = ", ".join(f"{tol:g}" for tol in usual_tolerances(name)).replace("nan", "NaN")
-    return f"    '{name}', {is_solver}, {len(described(name).outputs)}, [{overwrites}], [{tol}]"
+    outputs, q = len(described(name).outputs), _position_of_q(described(name))
+    return f"    '{name}', {is_solver}, {outputs}, [{overwrites}], [{q}], [{tol}]"
 
 
 def source() -> str:

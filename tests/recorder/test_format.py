@@ -1,9 +1,16 @@
 """How values are stored, with matlab_compat or the stand-in for SLEP."""
 
 import numpy as np
+import scipy.io
 import scipy.sparse
 
 from slep.bridge.folders import MATLAB_COMPAT, quoted
+from slep.testing import assert_verified, read_cases
+
+
+def assert_all_verified(file):
+    for case in read_cases(file):
+        assert_verified(case)
 
 
 def test_an_array_is_stored_once_wherever_it_stands(record):
@@ -31,6 +38,7 @@ def test_awkward_values_are_stored_so_that_scipy_reads_them(record):
             'flag', true);
         sll_opts(opts);
         """)
+    assert scipy.io.loadmat(done.file, mat_dtype=True)["cases"].shape == (1, 1)
     [case] = done.cases
     [opts] = case["args"]
     handle = "<function_handle of size [1 1]>"
@@ -47,7 +55,7 @@ def test_awkward_values_are_stored_so_that_scipy_reads_them(record):
     assert list(case["out"][0]) == ["range", "eye", "mask", "cube", "flag", "maxIter"]
 
 
-def test_tree_files_operators_and_data_files(record, octave_setup, tmp_path):
+def test_tree_files_operators_and_data_files(record, octave_setup, tmp_path, monkeypatch):
     (tmp_path / "tree.txt").write_bytes(b"1 2 2 3\r\n")
     (tmp_path / "part_1.txt").write_text("1 1:2\n-1 2:1\n")
     done = record(
@@ -69,6 +77,24 @@ def test_tree_files_operators_and_data_files(record, octave_setup, tmp_path):
     assert files[1]["fileName"] == "part"
     assert done.cases[4]["tol"].size == 0
     assert "warning" not in done.warned
+    (tmp_path / "tree.txt").unlink()
+    monkeypatch.chdir(tmp_path)
+    assert_all_verified(done.file)
+
+
+def test_a_general_q_has_the_wider_tolerance_of_the_reference_data(record, octave_setup):
+    done = record(
+        """
+        for q = [1, 2, Inf, 3]
+            glLeastR(A, y, 0.1, struct('ind', [0, 5, 20], 'q', q));
+        end
+        LeastR(A, y, 0.1, struct('q', 3));
+        epp(y, 30, 0.1, 1.5, 0);
+        """,
+        before=octave_setup,
+    )
+    assert [case["tol"][0, 0] for case in done.cases] == [1e-9, 1e-9, 1e-9, 2e-6, 1e-9, 2e-6]
+    assert np.isnan(done.cases[-1]["tol"][0, 2])
 
 
 def test_a_recording_of_every_function_replays(record, octave, octave_setup):
@@ -92,5 +118,6 @@ def test_a_recording_of_every_function_replays(record, octave, octave_setup):
     assert len(set(done.names)) >= 73
     assert set(done.cases[done.names.index("tesla")]["out"][0]) >= {"x", "c", "funVal"}
     assert "gap" not in done.cases[done.names.index("tesla")]["out"][0]
+    assert_all_verified(done.file)
     count = len(done.names)
     assert f"{count} of {count} cases" in octave("assert(isempty(slep_replay('*', pwd)));")
