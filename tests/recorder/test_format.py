@@ -43,9 +43,11 @@ def test_awkward_values_are_stored_so_that_scipy_reads_them(record):
     [opts] = case["args"]
     handle = "<function_handle of size [1 1]>"
     expected = {"at": "text:@A", "file": "text:file:x", "text": "text:text:y", "word": "é日本"}
-    expected |= {"none": "", "handle": handle, "blank": {}, "cell": ["text:@B", handle]}
+    expected |= {"none": "", "handle": handle, "cell": ["text:@B", handle]}
     expected |= {"lines": "<char of size [2 2]>", "many": "<struct of size [1 2]>"}
     assert {name: opts[name] for name in expected} == expected
+    [read] = read_cases(done.file)[0].args
+    assert (read["at"], read["file"], read["text"], read["blank"]) == ("@A", "file:x", "text:y", {})
     assert opts["map"].startswith("<containers.Map")
     assert done.data[opts["range"][1:]].tolist() == [list(range(1, 41))]
     assert done.data[opts["cube"][1:]].shape == (3, 3, 3)
