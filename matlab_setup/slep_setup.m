@@ -71,11 +71,4 @@ if ~isempty(regexp(place, '^~(/|$)', 'once'))
 elseif isempty(regexp(place, '^([A-Za-z]:|[/\\])', 'once'))
     place = fullfile(pwd(), place);
 end
-% The path lists folders without these, and ours are later found there by name.
-place = regexprep(fullfile(place, filesep()), '(?<=[/\\])\.[/\\]', '');
-parent = '[^/\\]+[/\\]\.\.[/\\]';
-while ~isempty(regexp(place, parent, 'once'))
-    place = regexprep(place, parent, '', 'once');
-end
-place = place(1:end - 1);
 end

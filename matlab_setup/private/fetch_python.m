@@ -18,7 +18,8 @@ variables = {
     'UV_PYTHON_INSTALL_BIN', '0'
     'UV_PYTHON_INSTALL_REGISTRY', '0'
     'UV_NO_CACHE', '1'
-    'UV_NATIVE_TLS', '1'};
+    'UV_SYSTEM_CERTS', '1'
+    'UV_NATIVE_TLS', '1'};  % its name in an older uv
 fprintf('Fetching Python 3.%d.\n', host.minors(1));
 [succeeded, output] = run_program(host, {uv, 'python', 'install', build}, variables);
 if ~succeeded

@@ -18,5 +18,5 @@ else
     [~, files] = system(sprintf('(cat /proc/%d/maps || lsof -p %d) 2>&1', getpid(), getpid()));
     setting.is_stuck = ~isempty(strfind(files, '/slep/_ext/')); %#ok<STREMP>
 end
-setting.is_ours = any(cellfun(@(folder) lies_in(setting.executable, folder), record.environments));
+setting.is_ours = belongs_to(setting.executable, record.environments);
 end

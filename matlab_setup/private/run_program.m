@@ -12,7 +12,7 @@ variables = [variables; names(:), words(:)];
 if host.is_matlab && strcmp(host.system, 'linux')
     % MATLAB puts its own libraries first, and other programs cannot use them.
     folders = strsplit(getenv('LD_LIBRARY_PATH'), ':');
-    folders = folders(~lies_in(folders, matlabroot()));
+    folders = folders(~startsWith(folders, [matlabroot(), '/']));
     variables(end + 1, :) = {'LD_LIBRARY_PATH', strjoin(folders, ':')};
 end
 earlier = [variables(:, 1), cellfun(@getenv, variables(:, 1), 'UniformOutput', false)];

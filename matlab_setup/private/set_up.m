@@ -13,13 +13,14 @@ end
 python = find_python(host, options, record);
 
 environment = record.environment;
-is_current = ~isempty(python) && strcmp(python, record.python) && lies_in(environment, home);
+is_current = ~isempty(python) && strcmp(python, record.python) && ...
+    strcmp(fileparts(environment), home);
 if is_current
     installed = verified(host, environment, wheel);
     is_current = isempty(installed.problem);
 end
 switching = ~is_current || (host.is_matlab && ...
-    ~(lies_in(setting.executable, environment) && strcmp(options.ExecutionMode, setting.mode)));
+    ~(belongs_to(setting.executable, {environment}) && strcmp(options.ExecutionMode, setting.mode)));
 if switching
     allow_switch(host, options, setting, wheel);
 end
@@ -104,8 +105,8 @@ if setting.is_stuck
 elseif ~isempty(setting.executable) && ~setting.is_ours
     question = sprintf(['pyenv is set to %s.\nMay slep_setup replace it? MATLAB will then not ' ...
         'see the packages of that Python. slep_setup(''undo'') restores it.'], setting.executable);
-    confirm(options, question, sprintf(['To keep that Python, install "%s[selection]" into it ' ...
-        'with pip, and run "python -m slep matlab".'], wheel));
+    confirm(options, question, sprintf(['To keep that Python, install ' ...
+        '"%s[selection,libsvm]" into it with pip, and run "python -m slep matlab".'], wheel));
 end
 if setting.is_running
     confirm(options, 'May slep_setup end the Python that is running? Its variables will be lost.', ...
@@ -177,10 +178,12 @@ end
 lastwarn('');
 evalc('mexC');
 [message, identifier] = lastwarn();
-if strcmp(identifier, 'slep:shadowed')
+if ~strcmp(identifier, 'slep:shadowed')
+    slep_selftest('LeastR');
+elseif isempty(slep_replay('LeastR'))
     warning('slep:setup', '%s\nThen run slep_selftest.', message);
 else
-    slep_selftest('LeastR');
+    give_up('recorded cases failed. %s', message);
 end
 end
 

@@ -1,5 +1,6 @@
 """The files of the archive, and the Python half of slep_setup."""
 
+import re
 import runpy
 import sys
 import sysconfig
@@ -7,6 +8,8 @@ from pathlib import Path
 
 import pytest
 from bridge import test_generate
+
+from slep.bridge.releases import NEWEST_PYTHON
 
 ROOT = Path(__file__).parents[2]
 MINOR = str(sys.version_info[1])
@@ -33,6 +36,12 @@ def test_the_set_up_is_valid_matlab(empty_archive, tmp_path, monkeypatch):
     monkeypatch.setattr(test_generate, "MATLAB_COMPAT", tmp_path)
     test_generate.test_a_matlab_linter_finds_nothing()
     test_generate.test_no_file_uses_what_the_linter_cannot_see_but_only_octave_has()
+
+
+def test_the_manual_agrees_with_the_table_of_releases():
+    page = (ROOT / "docs" / "matlab-setup.md").read_text("utf-8")
+    oldest = {str(minor): release for release, minor in reversed(NEWEST_PYTHON.items())}
+    assert dict(re.findall(r"\| 3\.(\d+) \| (R\w+) \|", page)) == oldest
 
 
 @pytest.fixture

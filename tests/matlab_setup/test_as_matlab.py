@@ -154,6 +154,7 @@ def test_after_a_failure_in_process_each_way_out_works(matlab):
 
 
 def test_an_old_slep_on_the_path_gives_a_warning(matlab):
+    assert "recorded cases failed" in matlab(YES, shadowed="1", broken="1")
     said = matlab(YES, shadowed="1")
     assert "Remove the old SLEP folders\nThen run slep_selftest" in said
     assert "slep is ready" in said
@@ -192,12 +193,16 @@ def test_a_python_out_of_process_is_ended_with_consent(matlab):
 
 def test_undo_keeps_what_the_user_has_since_changed(matlab):
     folder = matlab.home / "tools"
-    matlab("slep_setup('Yes', true, 'Folder', '~/x/.././tools/')")
-    assert matlab.environments()[0].parent == folder / "slep-R2024b"
+    folder.mkdir()
+    (matlab.home / "link").symlink_to(folder)
+    setup = "slep_setup('Yes', true, 'Folder', '~/./link/')"
+    matlab(setup)
+    assert "up to date" in matlab(setup)
+    assert len(list(folder.glob("slep-R2024b/env-*"))) == 1
     (folder / "slep-R2024b" / "notes.txt").write_text("mine")
     matlab.startup.write_text(f"{matlab.startup.read_text()}format long\n")
     matlab.pyenv.write_text("/my/python|InProcess")
-    matlab("slep_setup('undo')")
+    assert "FAILED" not in matlab("slep_setup('undo'); assert(isempty(strfind(path(), '/env-')))")
     assert matlab.settings() == ("/my/python|InProcess", b"format long\n")
     assert [file.name for file in folder.glob("*/*")] == ["notes.txt"]
 
@@ -232,6 +237,17 @@ def test_pip_gets_the_wheel_of_the_platform_by_its_file(matlab, computer, machin
     (install,) = matlab.installs()
     (wheel,) = matlab.archive.glob(f"wheels/*{tag}.whl")
     assert install.endswith(f"--only-binary=:all: slep[selection,libsvm] @ {wheel.as_uri()}")
+
+
+def test_on_windows_the_registry_is_read_and_the_store_is_not_opened(bare):
+    (store := bare.programs / "WindowsApps").mkdir()
+    bare.add("WindowsApps/python.exe", "#!/bin/sh\necho opened the Store")
+    bare.variables |= {"PATH": str(store), "LOCALAPPDATA": str(bare.home / "AppData")}
+    assert "opened the Store" not in bare("slep_setup", computer="PCWIN64")
+    assert "slep is ready" in bare(YES, computer="PCWIN64", registry=str(bare.add("python3.11")))
+    assert bare.installs()[0].endswith("win_amd64.whl")
+    (environment,) = bare.home.glob("AppData/slep-R2024b/env-*")
+    assert bare.pyenv.read_text() == f"{environment}/Scripts/python.exe|InProcess"
 
 
 def test_programs_do_not_get_the_libraries_of_matlab(matlab):

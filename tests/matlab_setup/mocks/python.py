@@ -24,6 +24,10 @@ if ~isempty(getenv('MOCK_SHADOWED'))
 end
 end
 """
+REPLAY = """function failures = slep_replay(~)
+failures = getenv('MOCK_BROKEN');
+end
+"""
 SELFTEST = """function slep_selftest(~)
 assert(isempty([getenv('MOCK_BROKEN'), getenv('MOCK_SHADOWED')]), '3 cases failed');
 disp('The self-test passed.');
@@ -33,10 +37,12 @@ end
 
 def run(python, words, advice):
     if words[0] == "venv":
-        Path(words[1], "bin").mkdir()
-        shutil.copy(program, Path(words[1], "bin", "python"))
+        for place in (Path(words[1], "bin/python"), Path(words[1], "Scripts/python.exe")):
+            place.parent.mkdir()
+            shutil.copy(program, place)
         (compat := Path(words[1], "matlab_compat")).mkdir()
         (compat / "mexC.m").write_text(MEXC)
+        (compat / "slep_replay.m").write_text(REPLAY)
         (compat / "slep_selftest.m").write_text(SELFTEST)
         return
     libraries = os.environ.get("LD_LIBRARY_PATH")
