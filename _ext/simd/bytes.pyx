@@ -7,6 +7,28 @@ from libc.string cimport memcpy
 from slep._ext.core.layout cimport Layout
 from slep._ext.simd.lanes cimport prefetch
 
+cdef extern from *:
+    """
+    /* Clang multiplies and adds pairs of words in one instruction, which is twice as fast, only if
+       a loop has one sum and is told its width. GCC is faster with four sums in a loop. */
+    #include <stdint.h>
+    #if defined(__clang__)
+    #define SLEP_ONE_SUM 1
+    #else
+    #define SLEP_ONE_SUM 0
+    #endif
+    static inline int32_t slep_dot_one(const int8_t* column, const int16_t* words, Py_ssize_t n) {
+        int32_t sum = 0;
+    #if defined(__clang__)
+    #pragma clang loop vectorize_width(32) interleave_count(1)
+    #endif
+        for (Py_ssize_t i = 0; i < n; i++) sum += column[i] * words[i];
+        return sum;
+    }
+    """
+    const bint ONE_SUM "SLEP_ONE_SUM"
+    int32_t dot_one "slep_dot_one"(const int8_t*, const int16_t*, Py_ssize_t) noexcept nogil
+
 cdef enum:
     WORDS = PADDING >> 3  # of eight bytes, in a column of a tile
 
@@ -72,15 +94,20 @@ cdef inline void dot_four(
     const int8_t* columns, Py_ssize_t stride, const int16_t* words, Py_ssize_t size, double* out
 ) noexcept nogil:
     cdef int32_t first, second, third, fourth
-    cdef Py_ssize_t start, i, column
+    cdef Py_ssize_t start, i, column, count
     for i in range(4):
         out[i] = 0
     for start in range(0, size, 4096):  # 4096·127·LARGEST_WORD < 2³¹
         for i in range(start, min(start + 4096, size), 64):
             for column in range(8, 12):
                 prefetch(columns + column * stride + i)
+        count = min(4096, size - start) // PADDING * PADDING
+        if ONE_SUM:
+            for column in range(4):
+                out[column] += dot_one(columns + column * stride + start, words + start, count)
+            continue
         first = second = third = fourth = 0
-        for i in range(start, start + min(4096, size - start) // PADDING * PADDING):
+        for i in range(start, start + count):
             first += <int16_t> columns[i] * words[i]
             second += <int16_t> columns[stride + i] * words[i]
             third += <int16_t> columns[2 * stride + i] * words[i]

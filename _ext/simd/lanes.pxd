@@ -3,6 +3,12 @@
 
 cdef extern from *:
     """
+    /* Sums stay in registers only if a loop is inlined with its constant counts. Left to itself,
+       Clang does not, and products for several tasks take twice as long. */
+    #if defined(__clang__)
+    #undef CYTHON_INLINE
+    #define CYTHON_INLINE __inline__ __attribute__((__unused__, __always_inline__))
+    #endif
     #if defined(__GNUC__)
     #if defined(__AVX512F__)
     #define SLEP_LANES 8

@@ -1,4 +1,8 @@
-"""Loops over vectors. An output may be one of the inputs."""
+"""Loops over vectors. An output may be one of the inputs.
+
+Clang runs a plain loop unvectorised if two of its pointers turn out equal. So the loops that write
+either spell out their lanes, or use one pointer.
+"""
 
 cimport numpy as cnp
 from libc.math cimport copysign, fabs
@@ -6,7 +10,7 @@ from libc.stdint cimport int64_t
 from libc.string cimport memcpy
 
 from slep._ext.core.arrays cimport doubles_of
-from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load
+from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load, store
 
 cnp.import_array()
 
@@ -115,8 +119,11 @@ cdef void add_scaled(
     double* out, const double* a, double factor, const double* b, Py_ssize_t n
 ) noexcept nogil:
     """out = a + factor·b."""
-    cdef Py_ssize_t i
-    for i in range(n):
+    cdef Py_ssize_t i = 0
+    while i + LANES <= n:
+        store(out + i, load(a + i) + factor * load(b + i))
+        i += LANES
+    for i in range(i, n):
         out[i] = a[i] + factor * b[i]
 
 
@@ -124,14 +131,20 @@ cdef void extrapolate(
     double* out, const double* now, const double* before, double beta, Py_ssize_t n
 ) noexcept nogil:
     """out = now + beta·(now - before)."""
-    cdef Py_ssize_t i
-    for i in range(n):
+    cdef Py_ssize_t i = 0
+    while i + LANES <= n:
+        store(out + i, load(now + i) + beta * (load(now + i) - load(before + i)))
+        i += LANES
+    for i in range(i, n):
         out[i] = now[i] + beta * (now[i] - before[i])
 
 
 cdef void multiply(double* out, const double* a, const double* b, Py_ssize_t n) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(n):
+    cdef Py_ssize_t i = 0
+    while i + LANES <= n:
+        store(out + i, load(a + i) * load(b + i))
+        i += LANES
+    for i in range(i, n):
         out[i] = a[i] * b[i]
 
 
@@ -139,16 +152,21 @@ cdef void scale_and_shift(
     double* out, const double* a, double factor, double shift, Py_ssize_t n
 ) noexcept nogil:
     """out = factor·a + shift."""
-    cdef Py_ssize_t i
-    for i in range(n):
+    cdef Py_ssize_t i = 0
+    while i + LANES <= n:
+        store(out + i, factor * load(a + i) + shift)
+        i += LANES
+    for i in range(i, n):
         out[i] = factor * a[i] + shift
 
 
 cdef void soft_threshold(double* out, const double* a, double cut, Py_ssize_t n) noexcept nogil:
     """Move every entry towards 0 by cut, stopping at 0."""
     cdef Py_ssize_t i
+    if out != a:
+        memcpy(out, a, n * sizeof(double))
     for i in range(n):
-        out[i] = a[i] - copysign(cut, a[i]) if fabs(a[i]) > cut else 0
+        out[i] = out[i] - copysign(cut, out[i]) if fabs(out[i]) > cut else 0
 
 
 def inner(cnp.ndarray a not None, cnp.ndarray b not None):
