@@ -1,0 +1,130 @@
+"""What a column of a table holds: numbers, the levels of a categorical, or IDs.
+
+Neither pandas nor polars is imported. Their columns are known by their methods.
+"""
+
+import re
+from collections.abc import Hashable, Sequence
+from decimal import Decimal
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from slep._core.labels import is_pandas, quoted
+from slep._core.types import Indices
+
+MOST_LEVELS = 1000
+MISSING = -1
+QUANTITY = re.compile(r"\W*\d[\d.,]*(\W*|\s+\S+)")  # such as $12, 45% and 3 kg
+
+
+def is_id(distinct: int, filled: int) -> bool:
+    """Whether words that fill so many cells nearly all differ."""
+    return distinct >= 0.8 * filled > 0
+
+
+class Factor(NamedTuple):
+    """Entry i of a column is values[codes[i]], unless that code is MISSING."""
+
+    codes: Indices
+    values: list[Any]
+
+
+def is_numeric(dtype: Any) -> bool:
+    if hasattr(dtype, "kind"):
+        return dtype.kind in "biuf"
+    return dtype.is_numeric() or dtype.to_python() is bool
+
+
+def is_missing(value: object) -> bool:
+    """None, NaN, pandas' NA and NaT, or blank text."""
+    if isinstance(value, str):
+        return not value.strip()
+    return value is None or repr(value != value) not in ("False", "np.False_")
+
+
+def factor_of(column: Any) -> Factor:
+    if is_pandas(column):
+        codes, distinct = column.factorize()
+        values = distinct.tolist()
+    elif hasattr(column, "replace_strict") and column.dtype.to_python() is str:
+        words = column.cast(str)
+        values = words.drop_nulls().unique().to_list()
+        codes = words.replace_strict(values, range(len(values)), default=MISSING).to_numpy()
+    else:
+        seen: dict[Any, int] = {}
+        entries = column.tolist() if isinstance(column, np.ndarray) else column.to_list()
+        codes = np.array([seen.setdefault(entry, len(seen)) for entry in entries], np.intp)
+        values = list(seen)
+    is_kept = np.array([not is_missing(value) for value in values], bool)
+    places = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, MISSING), MISSING)
+    return Factor(places[codes], [v for v, kept in zip(values, is_kept, strict=True) if kept])
+
+
+def levels_of(
+    factors: Sequence[Factor], dtypes: Sequence[Any], name: str
+) -> tuple[str, ...] | None:
+    """The sorted levels of a column that several tables share. None for numbers, and () for IDs."""
+    values = list(dict.fromkeys(value for factor in factors for value in factor.values))
+    are_numbers = all(map(is_number, values))
+    is_declared = any(re.match("(?i)categor|enum|dictionary", str(dtype)) for dtype in dtypes)
+    if are_numbers and not is_declared:
+        return None
+    # Tasks may share their samples, so each table has to show it.
+    names_rows = all(is_id(len(f.values), np.count_nonzero(f.codes != MISSING)) for f in factors)
+    if not is_declared:
+        _check_words(values, names_rows, name)
+    if names_rows and not are_numbers:
+        return ()
+    if len(values) > MOST_LEVELS:
+        raise ValueError(
+            f"{name} has {len(values):,} levels, and the limit is {MOST_LEVELS:,}; leave it out if "
+            "it names samples or subjects, or merge its rare levels"
+        )
+    return tuple(dict.fromkeys(map(as_level, sorted(values, key=float if are_numbers else str))))
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, Real | Decimal | np.bool_)
+
+
+def _check_words(values: list[Any], names_rows: bool, name: str) -> None:
+    words = [value for value in values if isinstance(value, str)]
+    if odd := [value for value in values if not (isinstance(value, str) or is_number(value))]:
+        raise ValueError(f"{name} holds {odd[0]!r:.60}; it must hold numbers or words")
+    others = [word for word in words if _as_number(word) is None]
+    if names_rows:
+        others = [word for word in others if not QUANTITY.fullmatch(word)]
+    if len(words) < len(values) or 2 * len(others) < len(words):
+        raise ValueError(
+            f"{name} holds numbers, but also text such as {quoted(others or words, 3)}; convert it "
+            "to numbers, make it a categorical if these are its levels, or leave it out"
+        )
+
+
+def _as_number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+def as_level(value: object) -> str:
+    """A column of whole numbers turns to floats when it has a gap, so 1.0 is the level 1."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def places_among(values: list[Any], levels: Sequence[str]) -> Indices:
+    """The level of each value, or MISSING. Letter case and spaces count only where they must."""
+    exact = {level: i for i, level in enumerate(levels)}
+    loose: dict[Hashable, int] = {}
+    for level, i in exact.items():
+        loose[_loosely(level)] = MISSING if _loosely(level) in loose else i
+    texts = map(as_level, values)
+    return np.array([exact.get(t, loose.get(_loosely(t), MISSING)) for t in texts], np.intp)
+
+
+def _loosely(text: str) -> Hashable:
+    number = _as_number(text)
+    return text.strip().casefold() if number is None or number != number else number
