@@ -1,6 +1,7 @@
 """A recorded call with its arguments and outputs by name, and what to expect of SLEP's answer."""
 
 import math
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, cached_property
@@ -101,13 +102,22 @@ class Call:
         holds_counts = self.solver == "fusedLeastR" and self.number("lFlag") != 1
         return _INNER_FACTS | {"ValueL"} if holds_counts else _INNER_FACTS
 
+    @property
+    def is_users(self) -> bool:
+        """Whether its tolerances are general ones, and were not chosen for this very call."""
+        return bool(self.case.source) or not self.case.tol.size
+
     def tolerances(self, tol: float | None = None) -> dict[str, float]:
-        """By the outputs that are compared. A given `tol` replaces the recording's."""
-        if self.case.tol.size:
-            own = dict(zip(self.outputs, self.case.tol.tolist(), strict=False))
-        else:
-            own = {name: self.usual_tol for name in self.outputs if name not in self.void_outputs}
-        return {name: t if tol is None else tol for name, t in own.items() if not math.isnan(t)}
+        """By the outputs that are compared. A given `tol` replaces them all."""
+        listed = self.case.tol.tolist() or [0] * len(self.outputs)
+        own = {k: t for k, t in zip(self.outputs, listed, strict=False) if not math.isnan(t)}
+        if self.is_users:
+            own = {k: max(t, self.usual_tol) for k, t in own.items() if k not in self.void_outputs}
+        return own if tol is None else dict.fromkeys(own, tol)
+
+    def replayed(self) -> Value:
+        with tempfile.TemporaryDirectory() as folder:
+            return self.function.run(*self.case.arguments(folder))
 
     def named(self, result: Value) -> dict[str, Value]:
         """What slep returned, by the names of the outputs."""
@@ -117,10 +127,9 @@ class Call:
 
     def faults(self, result: Value, tol: float | None = None) -> Iterator[Fault]:
         ours = self.named(result)
-        # Of a struct, a recording of reference_data lists only the fields that it compares.
-        skipped = _INNER_FACTS if self.case.source or not self.case.tol.size else ()
+        skipped = _INNER_FACTS if self.is_users else ()
         for name, allowed in self.tolerances(tol).items():
-            is_fine = name in _COEFFICIENTS and (tol is not None or not self.case.tol.size)
+            is_fine = name in _COEFFICIENTS and (self.is_users or tol is not None)
             least = FINE_SCALE if is_fine else LEAST_SCALE
             yield from faults(ours[name], self.outputs[name], allowed, name, least, skipped)
 

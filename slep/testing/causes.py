@@ -7,16 +7,16 @@ faults that are sure to show come before errors that only may.
 import math
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
 from slep._core.sparse import is_sparse
 from slep.files.variables import Value, is_matrix
-from slep.testing.calls import Call, described
-from slep.testing.comparison import dense
-from slep.testing.ties import Run
+from slep.testing.calls import Call, described, numbers_in
+from slep.testing.comparison import USUAL_TOL, dense
+from slep.testing.ties import ROUNDING, Run, following
 
 PAGE = "Differences from SLEP 4.1"
 # SLEP projects on a ball to within 1e-8, which adds up to the usual tolerance only below this.
@@ -31,6 +31,7 @@ class Cause(NamedTuple):
 @dataclass(frozen=True)
 class Evidence:
     call: Call
+    ours: dict[str, Value] = field(default_factory=dict)  # slep's outputs
     outputs: Collection[str] = ()  # those that differ
     runs: Sequence[Run] = ()
     run: Run | None = None  # the first that differs, or else the last
@@ -80,7 +81,7 @@ def _has_zero_labels(e: Evidence) -> bool:
 
 
 def _has_other_types(e: Evidence) -> bool:
-    return any(array.dtype.kind in "iu" or array.dtype == np.float32 for array in e.arrays())
+    return any(a.dtype == np.float32 or (a.dtype.kind in "iu" and a.size > 1) for a in e.arrays())
 
 
 def _has_empty_field(e: Evidence) -> bool:
@@ -117,9 +118,22 @@ def _has_parent_first(e: Evidence) -> bool:
 
 
 def _has_no_positive_correlation(e: Evidence) -> bool:
-    """slep's lambda_max is then 0, and its x stays at 0."""
-    is_still = e.run and len(e.run.objectives) <= 2
-    return bool(e.of(r"nn.*R") and e.is_set("rFlag") and e.call.number("z") < 1 and is_still)
+    """Only then is x = 0 at a fraction of lambda_max."""
+    is_fraction = e.of("nn.*R") and e.is_set("rFlag") and e.call.number("z") < 1
+    return is_fraction and not numbers_in(e.ours, "x", "X").any()
+
+
+def _amplifies_rounding(e: Evidence) -> bool:
+    """Whether slep parts from itself about as soon, when A changes in its last digits."""
+    if not (e.run and e.iteration and e.iteration > 10 and is_matrix(e.call.inputs.get("A"))):
+        return False
+    nudged = e.call.inputs | {"A": e.call.inputs["A"] * (1 + ROUNDING / 10)}
+    with following(e.call) as twins:
+        Call(replace(e.call.case, args=list(nudged.values()))).replayed()
+    twin = twins[e.runs.index(e.run)]
+    count = min(e.iteration * 5 // 4, len(twin.objectives), len(e.run.objectives))
+    ours, other = ([run.objectives[:count], run.constants[:count]] for run in (e.run, twin))
+    return not np.allclose(ours, other, rtol=USUAL_TOL / 100, atol=0)
 
 
 def _has_unsettled_tie(e: Evidence) -> bool:
@@ -137,7 +151,7 @@ _TRACE, _COVARIANCE = "Trace norm", "Inverse covariance"
 # By words of slep's message.
 REFUSALS: dict[Cause, str] = {
     Cause(_ALL, "Complex data"): "is complex",
-    Cause(_GROUPS, "Boundaries that do not start at 0"): r"is \[[1-9].*boundaries, the first 0",
+    Cause(_GROUPS, "Boundaries that do not start at 0"): r"is \[ *[1-9].*boundaries, the first 0",
     Cause(_TREES, "Nodes that overlap without nesting"): "without nesting",
     Cause(_TREES, "lambda_max with a coordinate in no node of positive weight"): "is infinite",
     Cause(_OVERLAPPING, "A missing tree file; a cycle or an unreachable node"): "is not a tree",
@@ -150,10 +164,10 @@ REFUSALS: dict[Cause, str] = {
 
 DIFFERENCES: dict[Cause, Test] = {
     Cause(_ALL, "Labels 0 and 1"): _has_zero_labels,
-    Cause(_GROUPS, "`sgLeastR` with `init` = 0, **the default**"): (
+    Cause(_GROUPS, "`sgLeastR` with `init` = 0, the default"): (
         lambda e: e.of("sgLeastR") and e.has_default_start and e.iteration == 1
     ),
-    Cause(_TREES, "The least-squares solvers with `init` = 0, **the default**"): (
+    Cause(_TREES, "The least-squares solvers with `init` = 0, the default"): (
         lambda e: e.of("tree_.*LeastR") and e.has_default_start and e.iteration == 1
     ),
     Cause(_GROUPS, "`mtLogisticC`, also on a path"): lambda e: e.of("mtLogisticC"),
@@ -200,6 +214,7 @@ DIFFERENCES: dict[Cause, Test] = {
     ),
     Cause(_ALL, "A run that has converged to rounding"): lambda e: e.has_converged,
     Cause(_ALL, "A tie in the line search, common from x = 0 and on paths"): _has_unsettled_tie,
+    Cause(_ALL, "A long run that amplifies rounding"): _amplifies_rounding,
     Cause(_INEXACT, "The fused solvers on raw data"): lambda e: e.of("fused.*") and e.iterates_part,
     Cause(_INEXACT, "The overlapping solvers"): (
         lambda e: e.of("overlapping_.*") and e.iterates_part

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from types import FrameType
 
+from slep._core.names import ROLES, Role
 from slep._ext.core.arguments import nonnegative
 from slep.files.formats import FilePath
 from slep.files.variables import Value
@@ -20,11 +21,10 @@ from slep.testing.cases import Case, read_cases
 from slep.testing.comparison import USUAL_TOL
 from slep.testing.ties import Run, following
 from slep.testing.verdicts import judged
-from slep.toolbox.description import Function
 from slep.toolbox.engine.options import fields_of
 
-# A port need not call it, and what it returns is seen in the next call.
-_IGNORED = "sll_opts"
+# What sll_opts returns is seen in the next call, and SLEP 4.1 has no routines to record.
+_IGNORED = {"sll_opts", *(name for name, role in ROLES.items() if role is Role.ROUTINE)}
 
 
 @contextmanager
@@ -51,88 +51,95 @@ def assert_same_calls(path: FilePath, tol: float = USUAL_TOL, limit: int = 100) 
         raise RuntimeError("assert_same_calls cannot run under a profiler, or inside itself")
     sys.setprofile(watch.hear)
     try:
-        yield
-    except Exception as error:
-        if watch.failure is None or error is watch.failure:
-            raise
-    finally:
-        sys.setprofile(None)
-        watch.ties.close()
-    if watch.failure:  # the block has caught it
-        raise watch.failure
-    watch.check_that_none_is_missing()
+        try:
+            yield
+        finally:
+            sys.setprofile(None)
+            watch.ties.close()
+    except Exception:
+        watch.raise_any_failure()  # which tells more than slep's refusal of the same arguments
+        raise
+    watch.note_missing_call()
+    watch.raise_any_failure()
 
 
 class _Watch:
     def __init__(self, cases: list[Case], tol: float, limit: int) -> None:
         self.tol, self.limit = tol, limit
-        self.cases = [case for case in cases if case.fn != _IGNORED]
+        self.cases = [case for case in cases if case.fn not in _IGNORED]
         self.by_function: defaultdict[str, list[Case]] = defaultdict(list)
         for case in self.cases:
             self.by_function[case.fn].append(case)
-        self.functions = {id(described(name).run.__code__): described(name) for name in FUNCTIONS}
+        self.codes = {id(described(name).run.__code__) for name in FUNCTIONS}
         self.made: Counter[str] = Counter()
-        self.failure: AssertionError | None = None
-        self.suspect = ""  # the first earlier call whose result may not be MATLAB's
+        self.failure: AssertionError | None = None  # of the latest call
+        self.has_failed = False  # whether it was raised
+        self.suspect = ""  # the first call whose result may not be MATLAB's
 
-        # The call that is running.
-        self.frame: FrameType | None = None
-        self.call: Call | None = None
+        # The latest call.
+        self.frame: FrameType | None = None  # while it runs
+        self.call: Call | None = None  # the recorded one, if it agrees
         self.runs: Sequence[Run] = ()
         self.ties = ExitStack()
 
     def hear(self, frame: FrameType, event: str, result: Value) -> None:
         __tracebackhide__ = True
         if self.frame is None:
-            function = self.functions.get(id(frame.f_code)) if event == "call" else None
-            if function and function.name != _IGNORED:
-                self.frame = frame
-                self.begin(function, frame)
+            if event == "call" and id(frame.f_code) in self.codes:
+                self.frame, self.call = frame, None
+                if frame.f_code.co_name not in _IGNORED:
+                    self.begin(frame.f_code.co_name, frame)
         elif frame is self.frame and event == "return":
-            self.end(result)
+            self.frame = None
+            self.ties.close()
+            # There is no result after an error, and slep_record stores no such call either.
+            if result is not None and frame.f_code.co_name not in _IGNORED:
+                self.end(frame.f_code.co_name, result)
 
-    def begin(self, function: Function, frame: FrameType) -> None:
+    def begin(self, name: str, frame: FrameType) -> None:
+        done, recorded, caller = self.made[name], self.by_function[name], frame.f_back or frame
+        title = f"call {done + 1} of {name} ({caller.f_code.co_filename}:{caller.f_lineno})"
+        self.failure = None
+        if done < len(recorded):
+            call = Call(recorded[done])
+            if lines := _differences(call, frame, self.tol):
+                self.note(f"{title} has other arguments than {call.case}", *lines)
+            else:
+                self.call, self.runs = call, self.ties.enter_context(following(call))
+        elif len(recorded) < self.limit:
+            hint = [f"if slep_record had that limit, pass limit={len(recorded)}"] if done else []
+            self.note(f"{title} is not in the recording, which has {len(recorded)}", *hint)
+        elif not self.suspect:
+            self.suspect = f"{title} is past the limit, so any tie in it went slep's way"
+
+    def end(self, name: str, result: Value) -> None:
         __tracebackhide__ = True
-        name, recorded = function.name, self.by_function[function.name]
+        self.raise_any_failure()  # Python then drops the hook, so a failure that is caught stays
         self.made[name] += 1
-        caller = frame.f_back or frame
-        title = f"call {self.made[name]} of {name} ({caller.f_code.co_filename}:{caller.f_lineno})"
-        if self.made[name] <= len(recorded):
-            self.call = Call(recorded[self.made[name] - 1])
-            if lines := _differences(self.call, frame, self.tol):
-                self.fail(f"{title} has other arguments than {self.call.case}", *lines)
-            self.runs = self.ties.enter_context(following(self.call))
-        elif len(recorded) >= self.limit:
-            self.suspect = (
-                self.suspect or f"{title} is past the recording's limit, and may have met a tie"
-            )
-        else:
-            hint = f"if slep_record was given that limit, pass limit={len(recorded)}"
-            lines = [hint] if recorded else []
-            self.fail(f"{title} is not in the recording, which has {len(recorded)}", *lines)
-
-    def end(self, result: Value) -> None:
-        """The result is None if the call raised an error."""
-        self.ties.close()
-        if self.call and result is not None and not self.suspect:
-            verdict = judged(self.call, result, self.runs, max(self.tol, self.call.usual_tol))
+        if self.call and not self.suspect:
+            verdict = judged(self.call, result, self.runs)
             self.suspect = "" if verdict.passed else str(verdict).replace("\n", "\n  ")
-        self.frame = self.call = None
 
-    def fail(self, *lines: str) -> None:
-        __tracebackhide__ = True
-        earlier = [f"an earlier result may be the cause: {self.suspect}"] if self.suspect else []
-        self.failure = AssertionError("\n  ".join([*lines, *earlier]))
-        raise self.failure
-
-    def check_that_none_is_missing(self) -> None:
-        __tracebackhide__ = True
+    def note_missing_call(self) -> None:
         left = self.made.copy()
         for case in self.cases:
             left[case.fn] -= 1
             if left[case.fn] < 0:
                 made, recorded = self.made[case.fn], len(self.by_function[case.fn])
-                self.fail(f"{case} was not made: calls of {case.fn} are {made}, not {recorded}")
+                self.note(f"{case} was not made: the block made {made} of {recorded} such calls")
+                return
+        if not self.has_failed:
+            self.failure = None  # that call was rejected, as it may have been in MATLAB
+
+    def note(self, *lines: str) -> None:
+        earlier = [f"an earlier result may be the cause: {self.suspect}"] if self.suspect else []
+        self.failure = self.failure or AssertionError("\n  ".join([*lines, *earlier]))
+
+    def raise_any_failure(self) -> None:
+        __tracebackhide__ = True
+        if self.failure:
+            self.has_failed = True
+            raise self.failure
 
 
 def _differences(call: Call, frame: FrameType, tol: float) -> list[str]:

@@ -1,6 +1,5 @@
 """Replay a recorded call, and judge it: same, same after ties, or different."""
 
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
@@ -111,7 +110,7 @@ def verify(case: Case, tol: float | None = None) -> Verdict:
         fault = f"it has {len(case.out)} outputs; slep's are {', '.join(call.function.outputs)}"
         return _verdict(case, Outcome.DIFFERENT, faults=(fault,))
     try:
-        result = _replayed(call)
+        result = call.replayed()
     except (ValueError, TypeError, OSError) as error:
         if case.kind == "error" and isinstance(error, ValueError) and str(error).strip():
             return _verdict(case, Outcome.SAME)
@@ -123,7 +122,7 @@ def verify(case: Case, tol: float | None = None) -> Verdict:
     if not any(call.faults(result, tol)):
         return _verdict(case, Outcome.SAME)
     with following(call, tol) as runs:
-        refereed = _replayed(call)
+        refereed = call.replayed()
     return judged(call, refereed if any(run.ties for run in runs) else result, runs, tol)
 
 
@@ -134,12 +133,6 @@ def assert_verified(case: Case, tol: float | None = None) -> Verdict:
     if not verdict.passed:
         raise AssertionError(str(verdict))
     return verdict
-
-
-def _replayed(call: Call) -> Value:
-    with tempfile.TemporaryDirectory() as folder:
-        arguments = call.case.arguments(folder)
-        return call.function.run(*arguments)
 
 
 def _verdict(case: Case, outcome: Outcome, **findings: Value) -> Verdict:
@@ -162,7 +155,9 @@ def judged(call: Call, result: Value, runs: Sequence[Run], tol: float | None = N
         ours = numbers_in(call.named(result), *OBJECTIVES, "pobj")
         theirs = call.recorded(*OBJECTIVES, "pobj")
     iteration = parting.iteration if parting else None
-    evidence = Evidence(call, {fault.name for fault in faults}, runs, run, iteration)
+    evidence = Evidence(
+        call, call.named(result), {fault.name for fault in faults}, runs, run, iteration
+    )
     return _verdict(
         call.case,
         Outcome.DIFFERENT,
