@@ -7,6 +7,7 @@ faults that are sure to show come before errors that only may.
 import math
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, TypeAlias
 
@@ -93,7 +94,9 @@ def _has_empty_field(e: Evidence) -> bool:
 
 
 def _misreads_sparse(e: Evidence) -> bool:
-    if not (is_sparse(e.call.inputs.get("A")) and e.call.number("nFlag") in (1, 2)):
+    if not (
+        is_sparse(e.call.inputs.get("A")) and e.call.number("nFlag") in (1, 2) and e.iterates_part
+    ):
         return False
     if e.of(r"(sg|tree_).*R"):
         return e.is_set("rFlag")
@@ -128,9 +131,9 @@ def _amplifies_rounding(e: Evidence) -> bool:
     if not (e.run and e.iteration and e.iteration > 10 and is_matrix(e.call.inputs.get("A"))):
         return False
     nudged = e.call.inputs | {"A": e.call.inputs["A"] * (1 + ROUNDING / 10)}
-    with following(e.call) as twins:
+    with following(e.call) as twins, suppress(ValueError):
         Call(replace(e.call.case, args=list(nudged.values()))).replayed()
-    twin = twins[e.runs.index(e.run)]
+    twin = dict(zip(e.runs, twins, strict=False)).get(e.run, e.run)
     count = min(e.iteration * 5 // 4, len(twin.objectives), len(e.run.objectives))
     ours, other = ([run.objectives[:count], run.constants[:count]] for run in (e.run, twin))
     return not np.allclose(ours, other, rtol=USUAL_TOL / 100, atol=0)
@@ -210,7 +213,11 @@ DIFFERENCES: dict[Cause, Test] = {
         "and tree solvers, adaptive mc logistic",
     ): _misreads_sparse,
     Cause(_FUSED, "`fusedLeastR` with `lFlag` = 1, after convergence"): (
-        lambda e: e.of("fusedLeastR") and e.is_set("lFlag") and e.has_converged
+        lambda e: (
+            e.of("fusedLeastR")
+            and e.is_set("lFlag")
+            and (e.has_converged or set(e.outputs) == {"ValueL"})
+        )
     ),
     Cause(_ALL, "A run that has converged to rounding"): lambda e: e.has_converged,
     Cause(_ALL, "A tie in the line search, common from x = 0 and on paths"): _has_unsettled_tie,

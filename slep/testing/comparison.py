@@ -68,7 +68,8 @@ def faults(
             else:
                 yield Fault(name, f"has no field {key}")
     elif isinstance(expected, list):
-        if isinstance(got, str) or not np.iterable(got) or len(list(got)) != len(expected):
+        got = list(np.atleast_1d(got)) if isinstance(got, np.ndarray) else got
+        if not (isinstance(got, (list, tuple)) and len(got) == len(expected)):
             yield Fault(name, f"is not a list of {len(expected)}, as MATLAB's cell array is")
         else:
             for i, (ours, theirs) in enumerate(zip(got, expected, strict=True)):

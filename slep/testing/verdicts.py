@@ -1,6 +1,7 @@
 """Replay a recorded call, and judge it: same, same after ties, or different."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum
 from itertools import accumulate
@@ -121,9 +122,11 @@ def verify(case: Case, tol: float | None = None) -> Verdict:
         return _verdict(case, Outcome.DIFFERENT, faults=("slep must reject it, but does not",))
     if not any(call.faults(result, tol)):
         return _verdict(case, Outcome.SAME)
-    with following(call, tol) as runs:
+    # A senseless recording can lead the run to overflow.
+    with following(call, tol) as runs, suppress(ValueError):
         refereed = call.replayed()
-    return judged(call, refereed if any(run.ties for run in runs) else result, runs, tol)
+        result = refereed if any(run.ties for run in runs) else result
+    return judged(call, result, runs, tol)
 
 
 def assert_verified(case: Case, tol: float | None = None) -> Verdict:
