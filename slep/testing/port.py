@@ -117,7 +117,7 @@ class _Watch:
         self.raise_any_failure()  # Python then drops the hook, so a failure that is caught stays
         self.made[name] += 1
         if self.call and not self.suspect:
-            verdict = judged(self.call, result, self.runs)
+            verdict = judged(self.call, result, self.runs, self.tol)
             self.suspect = "" if verdict.passed else str(verdict).replace("\n", "\n  ")
 
     def note_missing_call(self) -> None:
