@@ -47,8 +47,8 @@ class VerifyJob(Job):
             MAIN,
             Kind.NUMBER,
             "TOL",
-            "the difference allowed in an output, as a share of its largest entry (default: as "
-            "the recording says)",
+            "the difference allowed in an output, as a share of its largest entry (default: 1e-6 "
+            "for most functions)",
         ),
     ] = None
     top: Annotated[
