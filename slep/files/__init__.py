@@ -2,16 +2,21 @@
 
 from slep.files.data import Data
 from slep.files.formats import list_variables, read_table, read_variables
+from slep.files.gene_sets import read_gmt
 from slep.files.loading import load, load_response
+from slep.files.new_samples import NewSamples, load_columns
 from slep.files.table import Table
 from slep.files.writing import write_csv, write_mat
 
 __all__ = [
     "Data",
+    "NewSamples",
     "Table",
     "list_variables",
     "load",
+    "load_columns",
     "load_response",
+    "read_gmt",
     "read_table",
     "read_variables",
     "write_csv",

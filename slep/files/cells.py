@@ -68,8 +68,12 @@ def is_number(cell: Cell) -> bool:
     return not (math.isnan(number(cell, ".")) and math.isnan(number(cell, ",")))
 
 
+def is_failure(cell: Cell) -> bool:
+    return bool(_ERROR.fullmatch(folded(cell)))
+
+
 def is_word(cell: Cell) -> bool:
-    return not (is_number(cell) or is_missing(cell) or _ERROR.fullmatch(folded(cell)))
+    return not (is_number(cell) or is_missing(cell) or is_failure(cell))
 
 
 def shown_mark(cells: Iterable[Cell]) -> str | None:

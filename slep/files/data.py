@@ -15,12 +15,19 @@ FeatureNames: TypeAlias = Sequence[str | int] | LabelArray
 Column: TypeAlias = str | int
 
 
+def allows_missing(on_missing: str) -> bool:
+    if on_missing not in ("error", "drop", "impute"):
+        raise ValueError(f'on_missing is {on_missing!r}; it must be "error", "drop" or "impute"')
+    return on_missing != "error"
+
+
 @dataclass(eq=False, repr=False)
 class Data:
     """What `load` read.
 
     Attributes:
         A: Samples x features, dense or sparse; from a cell array, a list with one matrix a task.
+            If any feature holds categories, a pandas DataFrame with Categoricals of text for them.
         y: A vector, or a matrix with one column a response; for tasks, a list; or None.
         feature_names: From the header, or from a variable called feature_names or names. Otherwise
             the numbers of the features.

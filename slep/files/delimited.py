@@ -41,12 +41,19 @@ def read_delimited(
         raise ValueError(
             f"{path} has a row with too many cells or an open quote: {str(error).strip()}"
         ) from None
-    records = partial(_records, path, encoding, separator)
-    return Table(str(path), frame, layout, records, mark_is_given=bool(decimal))
+    as_written = partial(_body, path, encoding, separator, layout, frame.shape[1])
+    return Table(str(path), frame, layout, as_written, mark_is_given=bool(decimal))
 
 
-def _body(path: Path, encoding: str, separator: str, layout: Layout, width: int) -> "DataFrame":
-    """The rows below the header as a DataFrame, in which only empty cells are NaN."""
+def _body(
+    path: Path,
+    encoding: str,
+    separator: str,
+    layout: Layout,
+    width: int,
+    as_text: list[int] | None = None,
+) -> "DataFrame":
+    """The rows below the header, in which only empty cells are NaN. `as_text` stay unparsed."""
     pandas = require("pandas", "files")
     with path.open(encoding=encoding) as file, warnings.catch_warnings():
         warnings.simplefilter("ignore", pandas.errors.DtypeWarning)  # Table sorts out mixed cells
@@ -63,6 +70,7 @@ def _body(path: Path, encoding: str, separator: str, layout: Layout, width: int)
             decimal=layout.decimal,
             header=None,
             names=range(width),
+            dtype=as_text and dict.fromkeys(as_text, object),
             skipinitialspace=True,
             skip_blank_lines=False,  # so that rows keep their numbers
             keep_default_na=False,
@@ -86,11 +94,6 @@ def _first_lines(path: Path, encoding: str, skipped: int) -> list[str]:
             if count >= (HEAD_ROWS if size < _HEAD_SIZE else 8) and line.strip():
                 break
     return lines
-
-
-def _records(path: Path, encoding: str, separator: str) -> Iterator[Row]:
-    with path.open(encoding=encoding) as file:
-        yield from _split(file, separator)
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:

@@ -1,13 +1,14 @@
 """Take a data set from the columns of a table."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from slep._core.types import ArrayLike, LabelArray
+from slep._core.types import ArrayLike, LabelArray, MatrixLike
 from slep.files import cells
-from slep.files.data import Column, Data
+from slep.files.columns import IF_MISSING, IF_WORD, categoricals, framed
+from slep.files.data import Column, Data, allows_missing
 from slep.files.messages import listed, refusal
 from slep.files.sample_ids import ids_in, matching_rows
 from slep.files.table import Table
@@ -34,7 +35,13 @@ def data_in(
     ignore: list[Column],
     labels: bool,
     extra: list[str],
+    *,
+    weights: str | None = None,
+    on_missing: str = "error",
+    categorical: Sequence[Column] = (),
 ) -> Data:
+    """As `load` has it."""
+    missing = allows_missing(on_missing)
     if response is None and "y" not in table:
         present = listed(table.names) if table.has_header else "no header"
         raise refusal(
@@ -43,9 +50,11 @@ def data_in(
         )
     targets = find_columns(table, ["y"] if response is None else response)
     others = {name: table.find(name) for name in extra}
-    taken = {*targets, *others.values(), *find_columns(table, ignore)}
-    identifiers = [j for j in table.identifiers() if j not in targets]
-    left_out = [] if features else sorted({*identifiers, *table.remarks()} - taken)
+    taken = {*targets, *others.values(), *find_columns(table, [*ignore, *filter(None, [weights])])}
+    declared = set(find_columns(table, categorical))
+    identifiers = [j for j in table.identifiers() if j not in targets and j not in declared]
+    unused = [] if features else [*identifiers, *table.remarks(identifiers)]
+    left_out = sorted(set(unused) - taken - declared)
     taken.update(left_out)
     candidates = find_columns(table, features) or range(len(table.names))
     columns = [j for j in candidates if j not in taken]
@@ -54,14 +63,25 @@ def data_in(
     names = [table.names[j] for j in columns]
     _refuse_repeats(names + [table.names[j] for j in targets], table.source)
     return Data(
-        table.numbers(columns),
-        _response(table, targets, labels) if targets else None,
+        _features(table, columns, declared, missing),
+        response_of(table, targets, labels, missing) if targets else None,
         names,
         [table.names[j] for j in targets],
+        weights=table.numbers([table.find(weights)])[:, 0] if weights else None,
         left_out=[table.names[j] for j in left_out],
         sample_ids=ids_in(table, identifiers),
         extra={name: np.array(table.text(j)) for name, j in others.items()},
     )
+
+
+def _features(table: Table, columns: list[int], declared: set[int], missing: bool) -> MatrixLike:
+    words = {k: j for k, j in enumerate(columns) if j in declared or table.is_categorical(j)}
+    others = [j for k, j in enumerate(columns) if k not in words]
+    numbers = table.numbers(others, missing, IF_MISSING, IF_WORD)
+    if not words:
+        return numbers
+    coded = dict(zip(words, categoricals(table, list(words.values()), missing), strict=True))
+    return framed(numbers, coded, [table.names[j] for j in columns])
 
 
 def _refuse_repeats(names: list[str], source: str) -> None:
@@ -73,29 +93,30 @@ def _refuse_repeats(names: list[str], source: str) -> None:
         )
 
 
-def _response(table: Table, columns: list[int], labels: bool) -> LabelArray:
-    if len(columns) != 1:
-        return table.numbers(columns)
-    if not (labels and table.is_text(columns[0])):
-        return table.numbers(columns)[:, 0]
-    words = table.text(columns[0])
-    spelling: dict[str, str] = {}
-    for word in dict.fromkeys(words):
-        if not cells.is_word(word) and word != "-":
-            fault = f"holds {word!r}; every sample needs a class"
-            table.refuse(words.index(word), columns[0], fault)
-    return np.array([spelling.setdefault(cells.folded(word), word) for word in words])
+def response_of(table: Table, columns: list[int], labels: bool, missing: bool) -> LabelArray:
+    """Numbers, with NaN for a missing one; or with `labels`, words, with None for a missing one."""
+    j = columns[0]
+    are_classes = labels and len(columns) == 1 and (table.is_text(j) or table.is_categorical(j))
+    if not are_classes or all(map(cells.is_number, table.column(j).dropna().unique().tolist())):
+        values = table.values(columns, missing, IF_MISSING)
+        return values[:, 0] if len(columns) == 1 else values
+    classes = categoricals(table, columns, missing)[0]
+    words = classes.categories.tolist()
+    return np.array([*words, None] if classes.isna().any() else words)[classes.codes]
 
 
 def response_in(
-    table: Table, names: list[Column], sample_ids: ArrayLike | None, labels: bool
+    table: Table, names: list[Column], sample_ids: ArrayLike | None, labels: bool, missing: bool
 ) -> tuple[LabelArray, list[str]]:
     identifiers = table.identifiers()
     columns = find_columns(table, names) or _sole_response(table, identifiers)
     own = ids_in(table, [j for j in identifiers if j not in columns])
     if sample_ids is not None and own is not None:
         table = table.take(matching_rows(sample_ids, own, table.source))
-    return _response(table, columns, labels), [table.names[j] for j in columns]
+    y = response_of(table, columns, labels, missing)
+    if y.dtype.kind == "f":
+        table.check_last_row(y.reshape(len(y), -1), identifiers)
+    return y, [table.names[j] for j in columns]
 
 
 def _sole_response(table: Table, identifiers: list[int]) -> list[int]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from slep._core.types import ArrayLike
 from slep.files import formats, from_tables, from_variables
-from slep.files.data import Column, Data, Response
+from slep.files.data import Column, Data, Response, allows_missing
 from slep.files.formats import FilePath
 from slep.files.messages import refusal
 
@@ -21,6 +21,8 @@ def load(
     weights: str | None = None,
     labels: bool = False,
     extra: Iterable[str] = (),
+    on_missing: str = "error",
+    categorical: Columns = (),
     **layout: Any,
 ) -> Data:
     """Read a data set from a .mat, .npy, .npz, CSV, TSV, Excel or LIBSVM file.
@@ -36,6 +38,9 @@ def load(
         weights: A column or variable of sample weights.
         labels: Whether a table's response may be words, which name classes.
         extra: Further variables, or columns as text, to put in Data.extra.
+        on_missing: With "drop" or "impute", a missing cell of a feature or a response is NaN, or
+            None among classes. Nothing is dropped or filled in here.
+        categorical: Features whose values are codes of categories, such as 1, 2 and 3.
         layout: header, separator, decimal, encoding and sheet, as in read_table.
 
     Raises:
@@ -44,17 +49,30 @@ def load(
     """
     wanted = None if response is None else _as_list(response)
     chosen = [] if features is None else _as_list(features)
+    coded = _as_list(categorical)
     if formats.is_table(path):
         table = formats.read_table(path, **layout)
-        ignored = [*_as_list(ignore), *filter(None, [weights])]
-        data = from_tables.data_in(table, wanted, chosen, ignored, labels, list(extra))
-        data.weights = table.numbers([table.find(weights)])[:, 0] if weights else None
-        return data
+        return from_tables.data_in(
+            table,
+            wanted,
+            chosen,
+            _as_list(ignore),
+            labels,
+            list(extra),
+            weights=weights,
+            on_missing=on_missing,
+            categorical=coded,
+        )
     if _as_list(ignore) or len(chosen) > 1:
         raise refusal(f"{path} is not a table", "name one variable in $features, without $ignore")
-    data = from_variables.data_in(path, wanted, chosen, [*extra, *filter(None, [weights])])
+    others = [*extra, *filter(None, [weights])]
+    data = from_variables.data_in(path, wanted, chosen, others, allows_missing(on_missing))
+    if coded:
+        from_variables.code_categories(data, coded, str(path))
     data.weights = (
-        from_variables.as_response(data.extra[weights], f"{weights} in {path}") if weights else None
+        from_variables.as_response(data.extra[weights], f"{weights} in {path}", None)
+        if weights
+        else None
     )
     return data
 
@@ -65,6 +83,7 @@ def load_response(
     *,
     sample_ids: ArrayLike | None = None,
     labels: bool = False,
+    on_missing: str = "error",
     **layout: Any,
 ) -> tuple[Response, list[str]]:
     """y and its names, from a file of its own. By default y is called y, or is all there is.
@@ -72,11 +91,12 @@ def load_response(
     If sample_ids are given and the file has IDs too, y comes in the order of sample_ids.
     """
     wanted = [] if response is None else _as_list(response)
+    missing = allows_missing(on_missing)
     if formats.is_table(path):
         return from_tables.response_in(
-            formats.read_table(path, **layout), wanted, sample_ids, labels
+            formats.read_table(path, **layout), wanted, sample_ids, labels, missing
         )
-    return from_variables.response_in(path, wanted)
+    return from_variables.response_in(path, wanted, missing)
 
 
 def _as_list(columns: Columns) -> list[Column]:

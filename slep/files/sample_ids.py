@@ -27,10 +27,15 @@ def ids_in(table: Table, identifiers: list[int]) -> SampleIds | None:
         return None
     names = {j: _name(table, j) for j in identifiers}
     values = {j: table.column(j).to_numpy(copy=True) for j in identifiers}
-    best = max(identifiers, key=lambda j: (table.column(j).is_unique, bool(names[j])))
-    ids = values[best].view(SampleIds)
+    ids = values[best_identifier(table, identifiers)].view(SampleIds)
     ids.columns = tuple((names[j], values[j]) for j in identifiers)
     return ids
+
+
+def best_identifier(table: Table, identifiers: list[int]) -> int:
+    if len(identifiers) == 1:
+        return identifiers[0]
+    return max(identifiers, key=lambda j: (table.column(j).is_unique, bool(_name(table, j))))
 
 
 def _name(table: Table, j: int) -> str:

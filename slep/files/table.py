@@ -8,14 +8,16 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
+from itertools import compress
 from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 
-from slep._core.types import Array
+from slep._core.levels import is_id
+from slep._core.types import Array, Indices
 from slep._core.warnings import warn_caller
-from slep.files import cells
-from slep.files.layout import AMBIGUITY, ID_NAME, Layout, Row
+from slep.files import categories, cells
+from slep.files.layout import AMBIGUITY, ID_NAME, Layout
 from slep.files.messages import listed, refusal
 
 if TYPE_CHECKING:
@@ -23,7 +25,8 @@ if TYPE_CHECKING:
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|mittelwert):?")
 _REMARKS = re.compile(r"(remark|note|comment|description)s?")
-_QUANTITY = re.compile(r"\W*\d[\d.,]*(\W*|\s+\S+)")  # such as $12, 45% and 3 kg
+# So many distinct cells show what a column holds.
+_JUDGED_CELLS = 1000
 
 
 class Table:
@@ -42,12 +45,13 @@ class Table:
         source: str,
         frame: DataFrame,
         layout: Layout,
-        records: Callable[[], Iterable[Row]],
+        as_written: Callable[[list[int]], DataFrame],
         mark_is_given: bool,
     ) -> None:
-        """`frame` has the rows below the header, NaN if blank; `records` has all, as written."""
+        """`frame` has the rows below the header, NaN if blank; `as_written` has them unparsed."""
         self.source, self.has_header, self.decimal = source, bool(layout.names), layout.decimal
-        self._records, self._mark_is_given = records, mark_is_given
+        self._as_written, self._mark_is_given = as_written, mark_is_given
+        self._counts: dict[int, tuple[int, int] | None] = {}
         header = layout.names
         if len(header) > frame.shape[1]:
             frame = frame.reindex(columns=range(len(header)))
@@ -112,23 +116,51 @@ class Table:
         column = self.column(j).unique().tolist()
         return not any(map(cells.is_number, column)) and any(map(cells.is_word, column))
 
+    def is_factor(self, j: int) -> bool:
+        """Whether the file itself says that the column holds categories."""
+        return not self._is_parsed[j] and self.column(j).dtype.name == "category"
+
+    def is_categorical(self, j: int) -> bool:
+        """Whether the column holds categories, and so neither numbers nor IDs."""
+        counts = self._word_counts(j)
+        return counts is not None and not is_id(*counts)
+
+    def _word_counts(self, j: int) -> tuple[int, int] | None:
+        """How many distinct cells and filled cells a column of words has; None for any other."""
+        if j not in self._counts and not self._is_parsed[j]:
+            codes, distinct = self.column(j).factorize()
+            texts = list(map(cells.text_of, distinct[:_JUDGED_CELLS].tolist()))
+            absent = self.absent(j, texts)
+            words = list(compress(texts, np.logical_not(absent)))
+            filled = np.count_nonzero((codes >= 0) & ~np.isin(codes, np.flatnonzero(absent)))
+            count = len(set(map(cells.folded, words))) + len(distinct) - len(texts)
+            are_words = bool(words) and (self.is_factor(j) or categories.are_words(words))
+            self._counts[j] = (count, int(filled)) if are_words else None
+        return self._counts.get(j)
+
+    def absent(self, j: int, texts: list[str]) -> list[bool]:
+        """Which of these distinct cells of a column of words are missing."""
+        return [not text for text in texts] if self.is_factor(j) else categories.is_absent(texts)
+
     def identifiers(self) -> list[int]:
-        """The columns that name the rows: called ID or the like, or of words that all differ."""
+        """The columns that name the rows: called ID or the like, or of words that mostly differ."""
         first = next((j for j, name in enumerate(self.header) if name), 0)
         named = (j for j, name in enumerate(self.header) if ID_NAME.fullmatch(name))
         found = {j for j in named if not (self._is_parsed[j] and (self.column(j) % 1).any())}
         found.update(range(first))  # row names, under no name
-        others = (j for j in self._unparsed if j not in found and self.column(j).is_unique)
-        return sorted(found | set(filter(self._is_wordy, others)))
+        others = {j: self._word_counts(j) for j in self._unparsed if j not in found}
+        found.update(j for j, counts in others.items() if counts and is_id(counts[0], len(self)))
+        return sorted(found)
 
-    def remarks(self) -> list[int]:
-        """The columns that are called notes or the like, or that say the same in every row."""
-        named = {j for j in self._unparsed if _REMARKS.fullmatch(cells.folded(self.names[j]))}
-        constant = (j for j in self._unparsed if self.column(j).nunique(dropna=False) == 1)
-        return sorted(named | set(filter(self._is_wordy, constant)))
-
-    def _is_wordy(self, j: int) -> bool:
-        return self.is_text(j) and not _QUANTITY.fullmatch(str(self.column(j).iloc[0]))
+    def remarks(self, identifiers: Iterable[int] = ()) -> list[int]:
+        """The columns that are called notes or the like, or have one word or scattered words."""
+        found = []
+        for j in sorted(set(self._unparsed) - set(identifiers)):
+            counts = self._word_counts(j)
+            is_idle = counts and (is_id(*counts) or self.column(j).nunique(dropna=False) == 1)
+            if is_idle or _REMARKS.fullmatch(cells.folded(self.names[j])):
+                found.append(j)
+        return found
 
     def column(self, j: int) -> Series:
         """As pandas parsed it."""
@@ -138,25 +170,48 @@ class Table:
         """These rows alone, so that a fault in another does not count."""
         part = copy.copy(self)
         part._frame, part.rows = self._frame.iloc[rows], self.rows[rows]
+        part._counts = {}
         return part
 
     def text(self, j: int, missing: bool = False) -> list[str]:
         """A column as it is written, so that 007 stays 007. With `missing`, cells may be empty."""
-        texts = self._written(j)
+        codes, distinct = self.written([j])[0]
+        texts: list[str] = np.array(distinct, object)[codes].tolist()
         if "" in texts and not missing:
             self.refuse(texts.index(""), j, "is empty")
         return texts
 
-    def _written(self, j: int) -> list[str]:
-        parsed = self.column(j).tolist()
-        if all(isinstance(cell, str) or cell != cell for cell in parsed):
-            return list(map(cells.text_of, parsed))
-        place = self._places[j]
-        column = [row[place] if place < len(row) else "" for row in self._records()]
-        return [cells.text_of(column[row - 1]) for row in self.rows]
+    def written(self, columns: Sequence[int]) -> list[tuple[Indices, list[str]]]:
+        """Of each column, its cells as codes into a list of texts, in which "" is an empty cell."""
+        found = {j: self.column(j).factorize(sort=self.is_factor(j)) for j in columns}
+        if parsed := [
+            j for j in found if not all(isinstance(c, str) for c in found[j][1].tolist())
+        ]:
+            frame = self._as_written(self._places[parsed].tolist()).loc[self._frame.index]
+            found |= {j: frame[self._places[j]].factorize(sort=self.is_factor(j)) for j in parsed}
+        coded = []
+        for codes, distinct in map(found.__getitem__, columns):
+            texts = list(map(cells.text_of, distinct.tolist()))
+            if (codes < 0).any():
+                texts.append("")
+            coded.append((codes % len(texts), texts))
+        return coded
 
-    def numbers(self, columns: Sequence[int], missing: bool = False) -> Array:
-        """Rows x columns, all finite. With `missing`, an empty cell or NA is NaN and no error."""
+    def numbers(
+        self, columns: Sequence[int], missing: bool = False, if_missing: str = "", if_word: str = ""
+    ) -> Array:
+        """Rows x columns, all finite. With `missing`, an empty cell or NA is NaN and no error.
+
+        `if_missing` and `if_word` are the remedies for those two faults.
+        """
+        values = self.values(columns, missing, if_missing, if_word)
+        self.check_last_row(values, self._unparsed)
+        return values
+
+    def values(
+        self, columns: Sequence[int], missing: bool = False, if_missing: str = "", if_word: str = ""
+    ) -> Array:
+        """As `numbers`, whatever the other columns hold."""
         chosen = np.asarray(columns, np.intp)
         parsed = self._is_parsed[chosen]
         values = self._frame.iloc[:, chosen[parsed]].to_numpy(float)
@@ -168,14 +223,13 @@ class Table:
         bad = np.isinf(values) if missing else ~np.isfinite(values)
         if bad.any():
             i, k = np.unravel_index(bad.argmax(), bad.shape)
-            self._refuse_number(int(i), columns[k], int(bad.sum()) - 1)
-        self._check_last_row(values)
+            self._refuse_number(int(i), columns[k], int(bad.sum()) - 1, if_missing, if_word)
         return values if values.flags.writeable else values.copy("K")
 
     def _converted(self, j: int, missing: bool) -> Array:
         """The cells that the parser left as text. One that cannot be accepted is infinite."""
-        codes, distinct = self.column(j).factorize(use_na_sentinel=False)
-        distinct = distinct.tolist()
+        codes, distinct = self.column(j).factorize()
+        distinct = [*distinct.tolist(), ""]  # an empty cell has the code -1
         doubtful = [] if self._mark_is_given else cells.doubtful_thousands(distinct, self.decimal)
         if doubtful:
             i = int(np.argmax(codes == doubtful[0]))
@@ -185,8 +239,10 @@ class Table:
             values[k] = np.nan if missing and cells.is_missing(distinct[k]) else np.inf
         return values[codes]
 
-    def _refuse_number(self, i: int, j: int, others: int) -> NoReturn:
-        cell = self._written(j)[i]
+    def _refuse_number(
+        self, i: int, j: int, others: int, if_missing: str, if_word: str
+    ) -> NoReturn:
+        cell = self.text(j, missing=True)[i]
         fault = f"holds {cell!r:.40}, which is not a finite number" if cell else "is empty"
         if others:
             fault += f" (the first of {others + 1} such cells)"
@@ -194,11 +250,15 @@ class Table:
             self.refuse(
                 i, j, fault, f'the decimal mark is taken to be "{self.decimal}"; set $decimal'
             )
-        if not any(map(cells.is_number, self.column(j).unique().tolist())):
-            self.refuse(i, j, fault, "code the column in numbers, or leave it out with $ignore")
-        if not any(map(cells.is_number, self._frame.iloc[i].dropna().tolist())):
-            self.refuse(i, j, fault, "delete a row of units or notes; for names, set $header")
-        self.refuse(i, j, fault)
+        row = self._frame.iloc[i].dropna().tolist()
+        has_numbers = any(map(cells.is_number, self.column(j).dropna().unique().tolist()))
+        if has_numbers and any(map(cells.is_word, row)) and not any(map(cells.is_number, row)):
+            remedy = "delete a row of units or notes; for names, set $header"
+            other = if_missing if cells.is_missing(cell) else if_word
+            self.refuse(i, j, fault, f"{remedy}; otherwise, {other}" if other else remedy)
+        if cells.is_missing(cell):
+            self.refuse(i, j, fault, if_missing)
+        self.refuse(i, j, fault, if_word if cells.is_word(cell) else "")
 
     def place(self, i: int, j: int) -> str:
         """Where a cell is, for a message."""
@@ -208,9 +268,9 @@ class Table:
     def refuse(self, i: int, j: int, fault: str, remedy: str = "") -> NoReturn:
         raise refusal(f"{self.place(i, j)} {fault}", remedy)
 
-    def _check_last_row(self, values: Array) -> None:
-        """A row of totals would pass for a sample."""
-        for j in self._unparsed:
+    def check_last_row(self, values: Array, labelled: Iterable[int]) -> None:
+        """A row of totals would pass for a sample. Its label may stand in these columns."""
+        for j in labelled:
             column = self.column(j)
             label = column.iloc[-1]
             if _TOTAL.fullmatch(cells.folded(label)) and (column == label).sum() == 1:

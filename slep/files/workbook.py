@@ -23,8 +23,8 @@ def read_sheet(path: Path, sheet: str | None, header: int | None, decimal: str |
     source = f"{path} (sheet {name})"
     layout = find_layout(rows[: HEAD_ROWS + (header or 0)], source, header, decimal)
     frame = pandas.DataFrame(rows[layout.first :], dtype=object)
-    frame = frame.mask(frame.isin(["", " "])).infer_objects()
-    return Table(source, frame, layout, lambda: rows, mark_is_given=bool(decimal))
+    frame = frame.mask(frame.isin(["", " "]))
+    return Table(source, frame.infer_objects(), layout, lambda _: frame, bool(decimal))
 
 
 def _chosen(path: Path, wanted: str | None) -> tuple[str, list[Row]]:

@@ -86,7 +86,7 @@ def test_info_tells_each_columns_range_or_fault(study, command, tmp_path):
 
 
 def test_messages_of_the_readers_name_flags(study, command, refused, tmp_path):
-    (tmp_path / "t.csv").write_text("$header,y\nM,1\nF,2\nM,3\n")
+    (tmp_path / "t.csv").write_text("$header,y\n1 kg,1\n2 kg,2\n1 kg,3\n")
     message = refused("run LeastR t.csv --z 1")
     assert "($header)" in message
     assert message.endswith("leave it out with --ignore")

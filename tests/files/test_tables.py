@@ -25,15 +25,6 @@ ROWS = [["id", *NAMES, "y"], *([f"s{i}", *A[i], Y[i]] for i in range(4))]
 
 
 @pytest.fixture
-def saved(tmp_path):
-    def save(text, name="data.csv", encoding="utf-8"):
-        (tmp_path / name).write_bytes(text.encode(encoding))
-        return tmp_path / name
-
-    return save
-
-
-@pytest.fixture
 def workbook(tmp_path):
     pytest.importorskip("python_calamine", reason="it needs Python 3.11")
 
@@ -108,7 +99,6 @@ FAULTS = {
     "open quote": (CLEAN.replace("s3", '"s3'), "quote"),
     "units": (CLEAN.replace("s1", ",m,kg,years,\ns1"), "row 2, .*units"),
     "totals": (CLEAN + "Total,2.625,5806,156,3.25\n", "row 6, .*'Total'"),
-    "categories": ("sex,a,y\nM,1,2\nF,2,3\nM,4,1\n", r"column 1 \(sex\).*`ignore`"),
     "percentages": ("a,b,y\n1%,1,2\n2%,2,3\n", r"row 2, column 1 .*'1%'"),
     "points or thousands": ("a;y\n1.234;1\n12.500;2\n", "'1.234'.*`decimal`"),
     "commas or thousands": ("a\ty\n1,234\t1\n12\t2\n", "row 2, .*'1,234'.*`decimal`"),

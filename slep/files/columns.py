@@ -1,0 +1,63 @@
+"""The columns of a table as features: numbers, categoricals, and what to do about gaps."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from itertools import compress
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from slep._core.extras import require
+from slep._core.types import Array
+from slep._core.warnings import warn_caller
+from slep.files import categories, cells
+from slep.files.table import Table
+
+if TYPE_CHECKING:
+    from pandas import Categorical, DataFrame
+
+IF_MISSING = "fill it in, or set $on_missing to drop or impute"
+IF_WORD = (
+    "if the column holds categories, name it in $categorical; if not, write it in plain numbers, "
+    "or leave it out with $ignore"
+)
+
+
+def categoricals(
+    table: Table, columns: Sequence[int], missing: bool, if_missing: str = IF_MISSING
+) -> list[Categorical]:
+    """Each with text for its levels. With `missing`, an empty cell or NA is NaN and no error."""
+    found = []
+    for j, (codes, texts) in zip(columns, table.written(columns), strict=True):
+        absent = table.absent(j, texts)
+        for k, text in enumerate(texts):
+            if cells.is_failure(text):
+                table.refuse(int(np.argmax(codes == k)), j, f"holds {text!r}, a failed formula")
+        if not missing and any(absent):
+            i = int(np.argmax(np.array(absent)[codes]))
+            text = texts[codes[i]]
+            fault = f"holds {text!r}, which marks a missing value" if text else "is empty"
+            table.refuse(i, j, fault, if_missing)
+        spelt = categories.spellings(texts, np.bincount(codes).tolist())
+        levels = dict.fromkeys(compress(spelt, np.logical_not(absent)))
+        order = list(levels) if table.is_factor(j) else sorted(levels)
+        places = {level: k for k, level in enumerate(order)}
+        recoded = np.array([places.get(text, -1) for text in spelt])[codes]
+        found.append(require("pandas", "files").Categorical.from_codes(recoded, order))
+        if len(order) == 1 and len(set(compress(texts, np.logical_not(absent)))) > 1:
+            warn_caller(  # as the genotypes AA, Aa and aa do
+                f"the levels of {table.names[j]} in {table.source} differ only in letter case, so "
+                "they count as one; if they are different, rename them"
+            )
+    return found
+
+
+def framed(numbers: Array, others: Mapping[int, object], names: Sequence[str | int]) -> DataFrame:
+    """`others` are columns by their places among the names, and `numbers` fill the other places."""
+    pandas = require("pandas", "files")
+    places = [k for k in range(len(names)) if k not in others]
+    parts = [pandas.DataFrame(numbers, columns=places, copy=False)]
+    parts.append(pandas.DataFrame(dict(others), index=range(len(numbers))))
+    frame = pandas.concat(parts, axis=1)[list(range(len(names)))]
+    return frame.set_axis(list(names), axis=1)

@@ -1,0 +1,63 @@
+"""Gene sets from a .gmt file."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from slep.files import cells
+from slep.files.formats import FilePath
+from slep.files.messages import listed, refusal
+
+
+def read_gmt(
+    path: FilePath, features: Iterable[object] | None = None, *, encoding: str | None = None
+) -> dict[str, list[str]]:
+    """The members of each set, by its name.
+
+    Each line has a set's name, a description and the members, with tabs between them.
+
+    Args:
+        features: If given, only the members that are among them are kept, in any letter case and
+            as the features spell them, and only the sets that keep a member.
+        encoding: By default UTF-8.
+    """
+    try:
+        lines = Path(path).read_text(encoding or "utf-8").removeprefix("\ufeff").split("\n")
+    except UnicodeError:
+        raise refusal(f"{path} is not text in {encoding or 'utf-8'}", "set $encoding") from None
+    sets: dict[str, list[str]] = {}
+    for number, line in enumerate(lines, 1):
+        name, *fields = (field.strip().strip('"') for field in line.split("\t"))
+        if not name and not any(fields):
+            continue
+        if not name or not fields:
+            raise ValueError(
+                f"{path}, line {number} is not a gene set; it needs a name, a description and the "
+                "members, with tabs between them"
+            )
+        if name in sets:
+            raise ValueError(f"{path}, line {number} repeats the set {name!r}; rename one of them")
+        sets[name] = list(dict.fromkeys(filter(None, fields[1:])))
+    if not any(sets.values()):
+        raise ValueError(f"{path} has no gene set with members")
+    return sets if features is None else _among(sets, list(map(str, features)), path)
+
+
+def _among(sets: dict[str, list[str]], features: list[str], path: FilePath) -> dict[str, list[str]]:
+    alike = defaultdict(list)
+    for feature in features:
+        alike[cells.folded(feature)].append(feature)
+    matches = {}
+    for member in {member: None for members in sets.values() for member in members}:
+        found = alike.get(cells.folded(member), [])
+        matches[member] = [member] if member in found else found
+    kept = {
+        name: list(dict.fromkeys(feature for member in members for feature in matches[member]))
+        for name, members in sets.items()
+    }
+    if not any(kept.values()):
+        raise ValueError(
+            f"no member of a set in {path} is a feature; the sets have {listed(matches, 3)}, and "
+            f"the features are {listed(features, 3)}"
+        )
+    return {name: members for name, members in kept.items() if members}

@@ -1,0 +1,188 @@
+"""Read the columns that a fitted model needs from a file of new samples."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from slep._core.sparse import densified, is_sparse
+from slep._core.types import Indices, LabelArray
+from slep.files import cells, formats, from_tables, from_variables
+from slep.files.columns import framed
+from slep.files.data import Column
+from slep.files.formats import FilePath
+from slep.files.guards import check_fits
+from slep.files.layout import ID_NAME
+from slep.files.messages import listed
+from slep.files.sample_ids import best_identifier
+from slep.files.table import Table
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_ROWS_THAT_SHOW_IDS = 10
+
+
+@dataclass(eq=False)
+class NewSamples:
+    """What `load_columns` read.
+
+    Attributes:
+        A: The columns that were asked for, under those names and in that order.
+        rows: Where each sample stands in the file, from 1.
+        y: The response, if the file has all of its columns. It may have missing entries.
+        sample_ids, id_name: The IDs as they are written, and the name of their column; or None.
+    """
+
+    A: DataFrame
+    rows: Indices
+    y: LabelArray | None = None
+    sample_ids: LabelArray | None = None
+    id_name: str | None = None
+
+
+def load_columns(
+    source: FilePath | Table,
+    names: Sequence[Column],
+    categorical: Collection[Column] | Mapping[Column, Sequence[str]] = (),
+    response: Sequence[str] = (),
+    *,
+    labels: bool = False,
+    features: str | None = None,
+    n_features: int | None = None,
+    **layout: Any,
+) -> NewSamples:
+    """Read the named columns, in any order and letter case. No other column is a fault.
+
+    A missing cell is NaN. Where a file has no names, its columns go by their numbers from 1.
+
+    Args:
+        categorical: The names of the columns to read as text, exactly as it is written. If it maps
+            each to its levels, a level such as NA or a dash is not taken for a missing cell.
+        response: The names of the response's columns or variables.
+        labels: Whether the response may be words.
+        features: The variable that holds the matrix, by default A or X.
+        n_features: How many features the model was fitted to. A matrix without names must have
+            as many, besides the response's columns.
+        layout: As in read_table.
+
+    Raises:
+        ValueError: If a column is absent, or a cell that must be a number is not one.
+    """
+    known = categorical if isinstance(categorical, Mapping) else dict.fromkeys(categorical, ())
+    levels = {k: known[name] for k, name in enumerate(names) if name in known}
+    if not isinstance(source, Table) and not formats.is_table(source):
+        return _from_matrix(source, names, levels, response, features, n_features)
+    table = source if isinstance(source, Table) else formats.read_table(source, **layout)
+    numbered = [] if table.has_header else table.column_numbers.tolist()
+    places = _places(table.names, numbered, names, table.source)
+    targets = _targets(table, response)
+    identifiers = [j for j in _identifiers(table) if j not in {*places, *targets}]
+    numbers = table.values([j for k, j in enumerate(places) if k not in levels], missing=True)
+    table.check_last_row(numbers, identifiers)
+    texts = {}
+    for k, (codes, written) in zip(levels, table.written([places[k] for k in levels]), strict=True):
+        absent = table.absent(places[k], written)
+        if levels[k]:
+            absent = [cells.is_missing(text) and text not in levels[k] for text in written]
+        texts[k] = np.where(absent, np.nan, np.array(written, object))[codes]
+    samples = NewSamples(framed(numbers, texts, names), table.rows)
+    if targets:
+        y = from_tables.response_of(table, targets, labels, missing=True)
+        samples.y = None if all(entry is None or entry != entry for entry in y.flat) else y
+    if identifiers:
+        best = best_identifier(table, identifiers)
+        samples.sample_ids = np.array(table.text(best, missing=True))
+        samples.id_name = table.header[best] or "id"
+    return samples
+
+
+def _identifiers(table: Table) -> list[int]:
+    """Those that are called so come before words that differ, which in a few rows all words do."""
+    found = table.identifiers()
+    called = [j for j in found if ID_NAME.fullmatch(table.header[j])]
+    return called or [j for j in found if j == 0 or len(table) >= _ROWS_THAT_SHOW_IDS]
+
+
+def _targets(table: Table, response: Sequence[str]) -> list[int]:
+    return list(map(table.find, response)) if all(name in table for name in response) else []
+
+
+def _places(
+    present: Sequence[object], numbers: Sequence[int], names: Sequence[Column], source: str
+) -> list[int]:
+    """Each name's place: as it is written, or else in another case, or else among `numbers`."""
+    alike = defaultdict(list)
+    for j, name in enumerate(map(str, present)):
+        alike[cells.folded(name)].append(j)
+    by_number = {str(number): [j] for j, number in enumerate(numbers)}
+    places, absent, wanted = [], [], set(map(str, names))
+    for name in map(str, names):
+        found = alike.get(cells.folded(name), by_number.get(name, []))
+        # A column that has another of the names, letter for letter, belongs to that one.
+        exact = [j for j in found if str(present[j]) == name]
+        found = exact or [j for j in found if str(present[j]) not in wanted]
+        if len(found) > 1:
+            raise ValueError(f"{source} has {len(found)} columns named {name!r}; keep only one")
+        places += found
+        if not found:
+            absent.append(name)
+    if absent:
+        raise ValueError(
+            f"{source} has no column {listed(absent)}, which the model needs; it has "
+            f"{listed(present)}"
+        )
+    return places
+
+
+def _response_columns(response: Sequence[str]) -> list[int]:
+    """A response that was taken from a matrix has names such as "column 1"."""
+    return [int(found[1]) for name in response if (found := re.fullmatch(r"column (\d+)", name))]
+
+
+def _from_matrix(
+    path: FilePath,
+    names: Sequence[Column],
+    levels: Mapping[int, Sequence[str]],
+    response: Sequence[str],
+    variable: str | None,
+    n_features: int | None,
+) -> NewSamples:
+    is_libsvm = formats.format_of(path) == "libsvm"
+    present = set(map(cells.folded, ["y"] if is_libsvm else formats.list_variables(path)))
+    has_response = all(cells.folded(name) in present for name in response)
+    chosen: list[Column] = [variable] if variable else []
+    wanted: list[Column] = list(response) if has_response else []
+    data = from_variables.data_in(path, wanted, chosen, [], missing=True, checked=False)
+    if numbers := _response_columns(response):
+        n = len(data.feature_names)
+        if n != n_features:
+            from_variables.split_off(data, numbers, str(path), missing=True)
+        elif isinstance(data.feature_names, range):  # the file lacks the response
+            data.feature_names = [j for j in range(1, n + len(numbers) + 1) if j not in numbers]
+    if isinstance(data.A, list) or data.A.ndim != 2:
+        raise ValueError(f"{path} holds tasks or a stack of matrices; it needs one row per sample")
+    m, n = data.A.shape
+    check_fits(8 * m * len(names), f"{path}, as a table of {len(names):,} columns,")
+    A, have = data.A, list(data.feature_names)
+    if is_libsvm:  # it leaves out the features that are 0 in every row
+        have += {int(name) for name in map(str, names) if name.isdecimal()} - set(have)
+        A.resize(m, len(have))
+    elif not any(isinstance(name, str) for name in have) and n_features not in (None, n):
+        raise ValueError(
+            f"{path} has {n:,} features without names, but the model was fitted to {n_features:,}"
+        )
+    places = _places(have, [], names, str(path))
+    values = densified((A.tocsc() if is_sparse(A) else A)[:, places]).astype(float)
+    if np.isinf(values).any():
+        i, k = np.argwhere(np.isinf(values))[0]
+        raise ValueError(f"{path} holds {values[i, k]} in row {i + 1}, column {names[k]}")
+    texts = {k: np.asarray(from_variables.coded(values[:, k]), object) for k in levels}
+    others = np.delete(values, list(levels), axis=1)
+    y = None if data.y is None else np.asarray(data.y)
+    return NewSamples(framed(others, texts, names), np.arange(1, m + 1), y)
