@@ -1,19 +1,29 @@
 function failures = slep_replay(pattern, folder)
-% slep_replay  Replay the recorded outputs of SLEP 4.1 on whichever toolbox is on the path.
+% slep_replay  Repeat recorded calls of SLEP 4.1, and compare the outputs.
 %
-%     failures = slep_replay()                  every case; failures is a cell of messages
-%     failures = slep_replay('tree_*')          the functions that match
-%     failures = slep_replay('*', folder)       the recordings in another folder
+%     failures = slep_replay('calls.mat')       verify a file of slep_record, as "slep verify" does
+%     failures = slep_replay()                  every case that ships with slep
+%     failures = slep_replay('tree_*')          the files of cases that match
+%     failures = slep_replay('*', folder)       the files in another folder
+%
+% failures is a cell of messages. The first form tells a tie in the line search from a fault. The
+% others call whichever toolbox is on the path, and want the recorded outputs in their exact shapes.
 %
 % To check the recordings against your own SLEP, put it first on the path and this folder last,
 % with addpath(..., '-end'). Python is then not needed. Each line of the report names the file
 % that answered. SLEP 4.1 hangs or ends MATLAB on some of the cases that slep corrects or rejects,
 % so another toolbox is given only the cases that hold SLEP's own answer.
 %
-% See also slep_selftest.
+% See also slep_selftest, slep_record.
 
 if nargin < 1
     pattern = '*';
+end
+if nargin < 2 && endsWith(lower(char(pattern)), '.mat')
+    report = call_packed('verify', 1, pattern);
+    fprintf('%s\n', report{1});
+    failures = report{2};
+    return
 end
 if nargin < 2
     folder = fullfile(fileparts(fileparts(mfilename('fullpath'))), 'reference_data');
@@ -81,15 +91,23 @@ end
 end
 
 function value = resolved(value, data, scratch)
-% '@A' stands for data.A, and 'file:text' for the path of a file that holds the text.
+% '@A' stands for data.A, 'file:text' for the path of a file that holds the text, and 'text:@' for '@'.
 if iscell(value)
     value = cellfun(@(entry) resolved(entry, data, scratch), value, 'UniformOutput', false);
+elseif isfield(value, 'partialDCT')
+    parts = resolved(value.partialDCT, data, scratch);
+    value = partialDCT(parts.n, parts.m, parts.J);
+    if parts.adjoint
+        value = value';
+    end
 elseif isstruct(value)
     for name = fieldnames(value).'
         value.(name{1}) = resolved(value.(name{1}), data, scratch);
     end
 elseif ischar(value) && strncmp(value, '@', 1)
     value = resolved(data.(value(2:end)), data, scratch);
+elseif ischar(value) && strncmp(value, 'text:', 5)
+    value = value(6:end);
 elseif ischar(value) && strncmp(value, 'file:', 5)
     file = fopen(scratch, 'w');
     fwrite(file, value(6:end));
@@ -120,6 +138,9 @@ fault = '';
 if rejected
     fault = 'the input was not rejected';
     return
+end
+if isempty(example.tol)
+    example.tol = repmat(1e-6, size(example.out));
 end
 for k = find(~isnan(example.tol(:).'))
     fault = [fault, difference(outputs{k}, example.out{k}, example.tol(k), ...

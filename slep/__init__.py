@@ -58,6 +58,7 @@ else:
     __all__ = list(PUBLIC)
 
     def __getattr__(name: str) -> object:
+        avoid_foreign_blas()  # MATLAB loads its own only when it needs it
         if name in SUBPACKAGES:
             return import_module(f"slep.{name}")
         if name not in PUBLIC:

@@ -114,7 +114,7 @@ cdef struct Summary:
 def fuse_rows(cnp.ndarray V, double l1, double fusion):
     """The proximal point of a non-empty vector, or of each row of a matrix, in C order.
 
-    Returns it, its dual, and the `Summary` of the last row before thresholding.
+    Returns it, its dual, and flsa's `infor`: 0, 0 and the last row's `Summary` before thresholding.
     """
     cdef Py_ssize_t row, n = V.shape[V.ndim - 1], rows = cnp.PyArray_SIZE(V) // n
     cdef cnp.npy_intp[2] dual_shape = [rows, n - 1]
@@ -130,7 +130,10 @@ def fuse_rows(cnp.ndarray V, double l1, double fusion):
         for row in range(rows):
             last = fuse(x + row * n, z + row * (n - 1), v + row * n, n, fusion, scratch)
         soft_threshold(x, x, l1, rows * n)
-    return X, Z, last.flattening, last.jumps
+    cdef cnp.npy_intp four = 4
+    cdef cnp.ndarray infor = cnp.PyArray_EMPTY(1, &four, cnp.NPY_DOUBLE, 0)
+    (<double*> cnp.PyArray_DATA(infor))[:4] = [0, 0, last.flattening, last.jumps]
+    return X, Z, infor
 
 
 cdef Summary fuse(

@@ -1,9 +1,8 @@
-"""Calls from Octave against the same calls from Python, and a kernel's short way against the long.
+"""Calls from Octave against the same calls from Python, and tiny calls against Octave's own sum.
 
 Octave must be installed with its development files.
 """
 
-import shutil
 import subprocess
 import tempfile
 from functools import partial
@@ -19,28 +18,29 @@ from benchmarks.harness import Comparison, least_time
 from slep.bridge.folders import MATLAB_COMPAT, addpath
 from slep.bridge.octave import gateway_folder
 
-# As harness.least_time: the least of several batches, each of at least 20 ms.
+# As harness.least_time: the least of several batches of at least 20 ms. The statements take turns.
 TIMER = """
-load in.mat; {call}; tic; {call}; batch = ceil(0.02 / toc); seconds = Inf;
-for repeat = 1:{repeats}
-    tic; for k = 1:batch, {call}; end; seconds = min(seconds, toc / batch);
-end
-save -v6 out.mat x seconds
+{call}; tic; {call}; batch = ceil(0.02 / toc);
+tic; for k = 1:batch, {call}; end; seconds({index}) = min(seconds({index}), toc / batch);
 """
 
 
-def time_in_octave(call, variables, expected, repeats):
-    """The seconds of a statement, which must leave the expected value in x."""
-    code = addpath(MATLAB_COMPAT, gateway_folder()) + TIMER.format(call=call, repeats=repeats)
+def times_in_octave(calls, variables, expected, repeats):
+    """The seconds of each statement. They must leave the expected value in x."""
+    timers = "".join(TIMER.format(call=call, index=i + 1) for i, call in enumerate(calls))
+    code = (
+        f"{addpath(gateway_folder(), MATLAB_COMPAT)} load in.mat; seconds = Inf(1, {len(calls)});"
+        f"for repeat = 1:{repeats} {timers} end; save -v6 out.mat x seconds"
+    )
     with tempfile.TemporaryDirectory() as folder:
         scipy.io.savemat(Path(folder, "in.mat"), variables)
-        # A copy of the private folder lets a statement call the packed form by its name.
-        shutil.copytree(MATLAB_COMPAT / "private", folder, dirs_exist_ok=True)
         command = ["octave-cli", "--quiet", "--norc", "--no-history", "--eval", code]
         subprocess.run(command, cwd=folder, check=True)
-        result = scipy.io.loadmat(Path(folder, "out.mat"))
-    np.testing.assert_allclose(result["x"], expected, rtol=1e-9, atol=1e-12)
-    return result["seconds"].item()
+        result = scipy.io.loadmat(Path(folder, "out.mat"), simplify_cells=True)
+    if isinstance(result["x"], dict):  # of sll_opts
+        result["x"], expected = result["x"]["tol"], expected["tol"]
+    np.testing.assert_allclose(result["x"], np.squeeze(expected), rtol=1e-9, atol=1e-12)
+    return np.ravel(result["seconds"])
 
 
 def lasso(settings, shape, density, iterations, allowance):
@@ -56,27 +56,44 @@ def lasso(settings, shape, density, iterations, allowance):
     solve = partial(slep.LeastR, A, y, 0.1, opts)
     call, variables = "[x, funVal] = LeastR(A, y, 0.1, opts)", {"A": A, "y": y, "opts": opts}
     python = least_time(solve, settings.repeats)
-    octave = time_in_octave(call, variables, solve().x, settings.repeats)
+    (octave,) = times_in_octave([call], variables, solve().x, settings.repeats)
     note = f"{(octave - python) * 1e3:.2f} ms more"
     return Comparison("Python", python, octave, round(python / allowance(python), 2), note)
 
 
-def tiny_flsa(settings):
-    v, z0 = settings.rng().standard_normal((5, 1)), np.zeros((4, 1))
-    x = slep.flsa(v, z0, 0.1, 0.2, 5, 100, 1e-10, 1, 6).x
-    rest = "v, z0, 0.1, 0.2, 5, 100, 1e-10, 1, 6)"
-    packed, direct = (
-        time_in_octave(f"[x, z, infor] = {start}{rest}", {"v": v, "z0": z0}, x, settings.repeats)
-        for start in ("call_packed('flsa', 3, ", "flsa(")
-    )
-    return Comparison("the packed form", packed, direct, 3)
+def tiny(settings, outputs, name, arguments, sums):
+    """The baseline is so many calls of sum on a vector of 6 entries, in the same loop."""
+    variables = {f"a{i}": argument for i, argument in enumerate(arguments)}
+    result = getattr(slep, name)(*arguments)
+    calls = ["s = sum(v)", f"{outputs} = {name}({', '.join(variables)})"]
+    variables["v"] = np.ones((6, 1))
+    expected = result[0] if isinstance(result, tuple) else result
+    one_sum, ours = times_in_octave(calls, variables, expected, 4 * settings.repeats)
+    return Comparison(f"{sums:g} sums", sums * one_sum, ours, 1, f"{ours / one_sum:.1f} sums")
 
 
-def long_eplb(settings):
-    """A kernel that costs so little an entry that copying its result shows."""
+def tiny_calls(settings):
+    v = settings.rng().standard_normal((6, 1))
+    V, tree = v.reshape(3, 2), np.array([[1.0, 4], [3, 6], [1, 1]])
+    windows, members = np.array([[0.0, 2], [2, 5], [1, 1]]), np.arange(6.0)
+    opts = {"rFlag": 1.0, "init": 2.0, "tFlag": 5.0, "maxIter": 40.0}
+    yield "x", "eplb", (v, 6.0, 1.0, 0.0), 3.5
+    yield "x", "eppMatrix", (V, 3.0, 2.0, 0.1, 2.0), 3.5
+    yield "x", "altra", (v, 6.0, tree, 2.0), 3.5
+    yield "[x, t]", "ep21R", (V, v[:3], 3.0, 2.0), 3.5
+    for outputs in ("x", "[x, z, infor]"):
+        yield outputs, "flsa", (v, 0 * v[1:], 0.1, 0.2, 6.0, 100.0, 1e-10, 1.0, 6.0), 3.5
+    yield "x", "overlapping", (v, 6.0, 2.0, 0.1, 0.1, windows, members, v, 9.0, 2.0, 0.0), 3.5
+    yield "x", "sll_opts", (opts,), 14
+    yield "x", "initFactor", (1.0, v, v, 0.1, "LeastR", 0.0, 1.0), 6
+
+
+def long_eplb(settings, start):
+    """A kernel that costs so little per entry that copying its result shows."""
     v = settings.rng().standard_normal((settings.shape(1_000_000, 1)[0], 1))
     project = partial(slep.eplb, v, len(v), 10, 0)
-    octave = time_in_octave("x = eplb(v, numel(v), 10, 0)", {"v": v}, project().x, settings.repeats)
+    call = f"x = {start}v, numel(v), 10, 0)"
+    (octave,) = times_in_octave([call], {"v": v}, project().x, settings.repeats)
     return Comparison("Python", least_time(project, settings.repeats), octave)
 
 
@@ -88,5 +105,7 @@ def workloads(settings):
         partial(solve, (10_000, 50_000), 0.005, 200, lambda t: 1.15 * t),
     )
     yield "LeastR, 137 x 115", partial(solve, (137, 115), 1, 40, lambda t: t + 0.5e-3)
-    yield "flsa, 5 entries", partial(tiny_flsa, settings)
-    yield "eplb, 1,000,000 entries", partial(long_eplb, settings)
+    for outputs, name, *rest in tiny_calls(settings):
+        yield f"{outputs} = {name}, tiny", partial(tiny, settings, outputs, name, *rest)
+    yield "eplb, 1,000,000 entries", partial(long_eplb, settings, "eplb(")
+    yield "the same through its .m file", partial(long_eplb, settings, "slep_m_file('eplb', ")

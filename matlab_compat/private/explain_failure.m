@@ -12,8 +12,8 @@ else
     problem = matlab_problem(pyenv());
     command = 'matlab';
 end
-error('slep:setup', ['%s (%s).\nInstall slep with pip, run "python -m slep %s" in a terminal, ' ...
-    'and paste what it prints into a new session.'], problem, cause.message, command);
+error('slep:setup', ['%s (%s).\nRun slep_setup. Or install slep with pip, run "python -m slep %s" ' ...
+    'in a terminal, and paste what it prints into a new session.'], problem, cause.message, command);
 end
 
 function problem = matlab_problem(environment)

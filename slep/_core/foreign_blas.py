@@ -30,7 +30,7 @@ def avoid_foreign_blas() -> None:
     if not sys.getdlopenflags() & DEEP_BINDING:
         for name in sys.modules.keys() & LINKED_MODULES:
             if _dot_in(sys.modules[name].__file__):  # newer wheels have names of their own
-                raise _refusal(name, "restart, and use slep before any other Python package")
+                raise _refusal(name, "restart, and use slep before it")
     bind_deeply()
     for name in LINKED_MODULES:
         if _has_long_integers(_dot_in(import_module(name).__file__)):
@@ -40,7 +40,7 @@ def avoid_foreign_blas() -> None:
 def _refusal(module: str, remedy: str) -> ImportError:
     return ImportError(
         f"{module.partition('.')[0]} would call this program's BLAS, which has 64-bit integers, "
-        f"and give wrong results; {remedy}, or in MATLAB restart and first run "
+        f"and give wrong results; {remedy}. Or restart MATLAB, and first run "
         "pyenv('ExecutionMode', 'OutOfProcess')"
     )
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import cache
 from importlib import import_module
 
-from slep._core.foreign_blas import bind_deeply
+from slep._core.foreign_blas import avoid_foreign_blas, bind_deeply
 
 
 # No annotations: MATLAB converts arguments according to them.
@@ -15,6 +15,6 @@ def matlab_call(*request):  # type: ignore[no-untyped-def]
 
 @cache
 def load() -> Callable[..., object]:
-    # MATLAB loads its BLAS only when it needs it, which may be after this check could see it.
-    bind_deeply()
+    avoid_foreign_blas()
+    bind_deeply()  # MATLAB may load its BLAS later, and Octave's has other routines in common
     return import_module("slep.bridge.answer").answer

@@ -51,6 +51,11 @@ def _versions() -> Annotated[str, "text"]:
     )
 
 
+def _verify(file: str) -> Annotated[list[object], "report"]:
+    """For slep_replay.m: the text of the report, and a message per call that is different."""
+    return list(slep.testing.verify_file(file))
+
+
 ADAPTERS: dict[str, Callable[..., object]] = {
     "sll_opts": common_options,
     "invCov": _invCov_on_copies,
@@ -59,4 +64,5 @@ SERVICES: dict[str, Callable[..., object]] = {
     "mtimes": _product,
     "check": _check,
     "versions": _versions,
+    "verify": _verify,
 }

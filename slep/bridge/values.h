@@ -81,8 +81,8 @@ static mxArray *uninitialised(mwSize *shape)
 {
     mxArray *sizes, *zeros;
 
-    if (shape[0] * shape[1] * shape[2] < COPY_FREE_ENTRIES)
-        return mxCreateUninitNumericArray(shape[2] == 1 ? 2 : 3, shape, mxDOUBLE_CLASS, mxREAL);
+    if (shape[0] * shape[1] < COPY_FREE_ENTRIES && shape[2] == 1)
+        return mxCreateUninitNumericMatrix(shape[0], shape[1], mxDOUBLE_CLASS, mxREAL);
     sizes = mxCreateDoubleMatrix(1, 3, mxREAL);
     for (int axis = 0; axis < 3; axis++)
         mxGetPr(sizes)[axis] = shape[axis];
@@ -90,6 +90,13 @@ static mxArray *uninitialised(mwSize *shape)
     if (mexCallMATLABWithTrap(1, &zeros, 1, &sizes, "zeros"))
         return (mxArray *)PyErr_NoMemory();
     return zeros;
+}
+
+static bool is_doubles(PyObject *value)
+{
+    PyArrayObject *array = (PyArrayObject *)value;
+
+    return PyArray_CheckExact(value) && PyArray_TYPE(array) == NPY_DOUBLE && PyArray_NDIM(array) <= 3;
 }
 
 /* A number, or up to three axes of them. One axis becomes a row or a column. */
@@ -103,7 +110,9 @@ static mxArray *numbers_in(PyObject *value, bool as_row)
 
     if (PyFloat_Check(value) || PyLong_Check(value))
         return mxCreateDoubleScalar(PyFloat_AsDouble(value));
-    if (!(array = (PyArrayObject *)PyArray_FROMANY(value, NPY_DOUBLE, 0, 3, 0)))
+    if (is_doubles(value))
+        array = (PyArrayObject *)Py_NewRef(value);
+    else if (!(array = (PyArrayObject *)PyArray_FROMANY(value, NPY_DOUBLE, 0, 3, 0)))
         return NULL;
     axes = PyArray_NDIM(array);
     for (int axis = 0; axis < axes; axis++)

@@ -72,6 +72,7 @@ def test_the_mock_captures_a_package_as_matlab_does(host):
     "start",
     [
         "load(); import slep",
+        "import slep; load(); slep.eplb",
         "import slep; load(); slep.matlab_call(2.0, 'direct')",
         "import slep; slep.matlab_call(2.0, 'direct'); load()",
     ],
@@ -80,10 +81,17 @@ def test_packages_keep_their_own_blas(host, start):
     assert host(f"{start}; {SQUARE}") == "9.0"
 
 
-def test_a_package_that_was_captured_earlier_is_an_error(host):
+@pytest.mark.parametrize(
+    ("start", "use"),
+    [
+        ("pass", "import slep"),
+        ("import slep", "slep.LeastR"),
+        ("import slep", "slep.matlab_call()"),
+    ],
+)
+def test_a_package_that_was_captured_earlier_is_an_error(host, start, use):
     early = "load(); from own import linalg; sys.modules['scipy.linalg.cython_blas'] = linalg"
-    twice = "\ntry: import slep\nexcept ImportError: import slep"
-    message = host(early + twice)
+    message = host(f"{start}; {early}\ntry: {use}\nexcept ImportError: {use}")
     assert message.startswith("ImportError: scipy would call this program's BLAS")
     assert "OutOfProcess" in message
 

@@ -58,6 +58,18 @@ def test_the_replay_catches_another_toolbox_that_is_wrong(octave, tmp_path):
     assert "not rejected" not in report
 
 
+def test_a_recording_gets_its_verdicts(octave):
+    ties = next(FOLDER.parent.glob("tests/**/ties.mat"))
+    report = octave(f"""
+        assert(isempty(slep_replay({quoted(ties)})));
+        load({quoted(ties)}); cases{{2}}.out{{1}} *= 1.001; mkdir inner; cd inner;
+        save -v7 'größe %s.mat' data cases; failures = slep_replay('größe %s.mat');
+        assert(numel(failures), 1); assert(any(strfind(failures{{1}}, cases{{2}}.name)));
+        cd ..;
+        assert_fails(@() slep_replay('absent.mat'), 'slep:FileNotFoundError', 'absent.mat');""")
+    assert "16 calls: 4 same, 12 same after ties, 0 different" in report
+
+
 def test_an_old_copy_of_slep_is_reported(octave, tmp_path):
     (tmp_path / "LeastR.m").write_text("function x = LeastR(A), x = 0; end")
     report = octave("""

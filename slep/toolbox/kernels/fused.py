@@ -52,12 +52,11 @@ def flsa(
         infor: four numbers: the duality gap (0), the iterations (0), the least lambda2 at which
             u is constant, and the number of jumps of u.
     """
-    x, z, flattening, jumps = fuse_rows(
+    x, z, infor = fuse_rows(
         leading(v, "v", count(n, "n", 1)),
         nonnegative(lambda1, "lambda1"),
         nonnegative(lambda2, "lambda2"),
     )
-    infor = np.array((0.0, 0.0, flattening, jumps))
     return FusedVector(shaped_like(x, v), shaped_like(z, v), infor)
 
 
@@ -89,7 +88,7 @@ def tesla_proj(
         Z: the dual solution of each row, p x (n - 1).
         gap: the duality gap of each row: p zeros.
     """
-    X, Z, _, _ = fuse_rows(
+    X, Z, _ = fuse_rows(
         leading_matrix(V, "V", count(p, "p", 1), count(n, "n", 1)),
         nonnegative(lambda1, "lambda1"),
         nonnegative(lambda2, "lambda2"),
