@@ -23,9 +23,9 @@ static const char STARTUP[] =
     "from slep.bridge.call import load, matlab_call\n"
     "load()\n"
     "from slep.bridge.request import sparse_matrix\n"
-    "from slep.bridge.shortcuts import shortcuts\n";
+    "from slep.bridge.shortcuts import shortcut\n";
 
-static PyObject *matlab_call, *shortcuts;
+static PyObject *matlab_call, *shortcut;
 static pthread_t relay;
 
 /* Octave takes Ctrl-C in a thread of its own and only counts it, so Python has to be told. */
@@ -77,20 +77,24 @@ static bool import_slep(void)
     if (done && _import_array() == 0) {
         matlab_call = Py_XNewRef(PyDict_GetItemString(names, "matlab_call"));
         sparse_matrix = Py_XNewRef(PyDict_GetItemString(names, "sparse_matrix"));
-        shortcuts = Py_XNewRef(PyDict_GetItemString(names, "shortcuts"));
+        shortcut = Py_XNewRef(PyDict_GetItemString(names, "shortcut"));
     }
     Py_XDECREF(done);
     Py_XDECREF(names);
     return matlab_call;
 }
 
-static PyObject *call_python(PyObject *function, int count, const mxArray *values[])
+/* An argument whose bit is set in `unread` goes as None. */
+static PyObject *call_python(PyObject *function, int count, const mxArray *values[], long unread)
 {
     PyObject *arguments = PyTuple_New(count), *result;
 
-    for (int i = 0; arguments && i < count; i++)
-        if (!(PySequence_Fast_ITEMS(arguments)[i] = to_python(values[i], true)))
+    for (int i = 0; arguments && i < count; i++, unread >>= 1) {
+        PyObject *argument = unread & 1 ? Py_NewRef(Py_None) : to_python(values[i], true);
+        PyTuple_SET_ITEM(arguments, i, argument);
+        if (!argument)
             Py_CLEAR(arguments);
+    }
     result = arguments ? PyObject_Call(function, arguments, NULL) : NULL;
     Py_XDECREF(arguments);
     return result;
@@ -98,22 +102,38 @@ static PyObject *call_python(PyObject *function, int count, const mxArray *value
 
 static bool run_matlab_call(mxArray *outputs[], int count, const mxArray *inputs[])
 {
-    PyObject *reply = matlab_call || import_slep() ? call_python(matlab_call, count, inputs) : NULL;
+    bool is_ready = matlab_call || import_slep();
+    PyObject *reply = is_ready ? call_python(matlab_call, count, inputs, 0) : NULL;
 
     outputs[0] = reply ? numbers_in(reply, true) : NULL;
     Py_XDECREF(reply);
     return outputs[0];
 }
 
-static bool run_shortcut(int wanted, mxArray *outputs[], int count, const mxArray *inputs[])
+/* The Shortcut of shortcuts.py, borrowed. A loop asks for the same one again and again. */
+static PyObject *shortcut_named(const char *name)
 {
-    PyObject *shortcut = PyMapping_GetItemString(shortcuts, mexFunctionName()), *rows, *result;
+    static PyObject *last;
+    static char last_name[64];
+
+    if (!last || strcmp(name, last_name)) {
+        Py_XSETREF(last, PyObject_CallFunction(shortcut, "s", name));
+        snprintf(last_name, sizeof last_name, "%s", name);
+    }
+    return last;
+}
+
+static bool run_shortcut(const char *name, int wanted, mxArray *outputs[], int count,
+                         const mxArray *inputs[])
+{
+    PyObject *found = shortcut_named(name), *rows, *result;
     bool done;
 
-    if (!shortcut)
+    if (!found)
         return false;
-    rows = PyTuple_GET_ITEM(shortcut, 1);
-    result = call_python(PyTuple_GET_ITEM(shortcut, 0), count, inputs);
+    rows = PyTuple_GET_ITEM(found, 1);
+    result = call_python(PyTuple_GET_ITEM(found, 0), count, inputs,
+                         PyLong_AsLong(PyTuple_GET_ITEM(found, 2)));
     done = result && wanted <= PyTuple_GET_SIZE(rows);
     for (int i = 0; done && i < wanted; i++) {
         PyObject *value = PyTuple_Check(result) ? PyTuple_GET_ITEM(result, i) : result;
@@ -122,7 +142,6 @@ static bool run_shortcut(int wanted, mxArray *outputs[], int count, const mxArra
                                 : numbers_in(value, PyTuple_GET_ITEM(rows, i) == Py_True);
     }
     Py_XDECREF(result);
-    Py_DECREF(shortcut);
     return done;
 }
 
@@ -150,18 +169,19 @@ static void describe_exception(char *message, size_t size)
 
 void mexFunction(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[])
 {
-    bool is_shortcut = strcmp(mexFunctionName(), "matlab_call"), done = false;
+    const char *name = mexFunctionName();
+    bool is_shortcut = strcmp(name, "matlab_call"), done = false;
     int wanted = nlhs ? nlhs : 1;
     char message[1000];
 
     if (!is_shortcut && !Py_IsInitialized())
         start_python();
-    if (!is_shortcut || shortcuts) {
+    if (!is_shortcut || shortcut) {
         PyGILState_STATE lock = PyGILState_Ensure();
 
         if (PyErr_CheckSignals()) /* an earlier Ctrl-C must not stop this call */
             PyErr_Clear();
-        done = is_shortcut ? run_shortcut(wanted, plhs, nrhs, prhs)
+        done = is_shortcut ? run_shortcut(name, wanted, plhs, nrhs, prhs)
                            : run_matlab_call(plhs, nrhs, prhs);
         if (!done) {
             /* Octave acts on Ctrl-C once we return, but an error would make it forget. */

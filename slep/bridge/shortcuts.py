@@ -1,6 +1,7 @@
 """The functions that scripts call in loops, which Octave's gateway answers without a .m file."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 from slep._core.names import ROLES, Role
@@ -16,6 +17,7 @@ NAMES = [name for name, role in ROLES.items() if role is Role.KERNEL] + ["sll_op
 class Shortcut(NamedTuple):
     run: Callable[..., object]
     rows: tuple[bool, ...]  # for each output, whether a vector is a row
+    unread: int  # a bit for each argument, set if it has no effect
 
 
 def _sll_opts(opts: OptsLike = None) -> dict[str, object]:
@@ -29,12 +31,11 @@ def _sll_opts(opts: OptsLike = None) -> dict[str, object]:
     return fields
 
 
-class _Shortcuts(dict[str, Shortcut]):
-    def __missing__(self, name: str) -> Shortcut:
-        function = described(name)
-        run = _sll_opts if name == "sll_opts" else function.run
-        self[name] = Shortcut(run, tuple(output in ROWS for output in function.outputs))
-        return self[name]
-
-
-shortcuts = _Shortcuts()
+@cache
+def shortcut(name: str) -> Shortcut:
+    function = described(name)
+    return Shortcut(
+        _sll_opts if name == "sll_opts" else function.run,
+        rows=tuple(output in ROWS for output in function.outputs),
+        unread=sum(1 << function.inputs.index(unread) for unread in function.unread),
+    )
