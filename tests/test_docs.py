@@ -15,6 +15,15 @@ def snippets(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
+def prose(page):
+    return re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", list(filter(snippets, PAGES)), ids=lambda page: page.name)
 def test_the_snippets_of_a_page_run_in_order(page, tmp_path, monkeypatch):
     matplotlib.use("Agg")
@@ -25,10 +34,20 @@ def test_the_snippets_of_a_page_run_in_order(page, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    prose = re.sub(r"^```.*?^```", "", page.read_text("utf-8"), flags=re.M | re.S)
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
+        target = page.parent / file if file else page
+        assert target.exists()
+        assert not anchor or anchor in anchors(target)
+
+
+def test_the_files_that_the_architecture_names_exist():
+    names = re.findall(r"`(\w[\w/]*/\w+\.(py|pyx|pxd))`", prose(ROOT / "docs" / "architecture.md"))
+    assert len(names) > 30
+    for name, suffix in names:
+        assert (ROOT / name).exists() or (
+            ROOT / ("slep" if suffix == "py" else "_ext") / name
+        ).exists()
 
 
 def test_the_reference_is_current():

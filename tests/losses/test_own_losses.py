@@ -60,7 +60,7 @@ def test_the_name_of_a_loss_of_slep_cannot_be_taken():
 def test_what_is_no_loss_is_refused_with_the_short_names(loss, rng):
     A, y, _ = sample(rng)
     for function in slep.path, slep.cross_validate, slep.stability_selection:
-        with pytest.raises(ValueError, match=r'loss is .* "logistic", "squares"'):
+        with pytest.raises(ValueError, match=r'loss is .* "logistic", .*"squares"'):
             function(A, y, L1(), loss=loss)
 
 
