@@ -23,6 +23,8 @@ from slep._core.matrices import canonical, is_compilable
 from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import finite_array, real_array
 
+LEAVE_OUT = "fill in those entries, or leave their samples out"
+
 
 @dataclass(frozen=True, eq=False)
 class Features:
@@ -30,17 +32,26 @@ class Features:
 
     names: NDArray[Any]
 
+    # Whether some columns of the data are not one feature each.
+    goes_by_column = False
+
     @property
     def labels(self) -> Labels:
         return as_labels(self.names)
 
     def take(self, A: MatrixLike, given: "Features", used: Indices, name: str) -> MatrixLike:
         """The `used` ones of these features from A, whose own are `given`, to be scored."""
-        return _checked(_at(A, find(self.labels, given.labels, used, name)), self.names[used], name)
+        return _checked(
+            taken(A, find(self.labels, given.labels, used, name)), self.names[used], name
+        )
+
+    def take_unnamed(self, A: MatrixLike, used: Indices, name: str) -> MatrixLike | None:
+        """As `take`, from a matrix without names; None if its columns serve as they are."""
+        return None
 
     def arrange(self, A: MatrixLike, given: "Features", name: str) -> MatrixLike:
         """All these features from A, still with their names, to be fitted as another task."""
-        return _at(A, find(self.labels, given.labels, np.arange(len(self.names)), name))
+        return taken(A, find(self.labels, given.labels, np.arange(len(self.names)), name))
 
 
 # One entry per task, with None for a task without names. It is empty if no task has names.
@@ -63,7 +74,9 @@ def names_in(features: TaskFeatures) -> NDArray[Any] | None:
     return first.names
 
 
-def matched(tasks: list[MatrixLike], names: list[str]) -> tuple[list[MatrixLike], TaskFeatures]:
+def matched(
+    tasks: list[MatrixLike], names: list[str], remedy: str = LEAVE_OUT
+) -> tuple[list[MatrixLike], TaskFeatures]:
     """The tasks with their columns in the order of the first that names them, tables as arrays."""
     features = list(map(features_of, tasks))
     if not any(features):
@@ -78,7 +91,7 @@ def matched(tasks: list[MatrixLike], names: list[str]) -> tuple[list[MatrixLike]
                 )
             A = first.arrange(A, given, name)
             features[i] = first if _is_table(A) else features_of(A)
-        blocks.append(_numbers(A, first.names, name) if _is_table(A) else A)
+        blocks.append(_numbers(A, first.names, name, remedy) if _is_table(A) else A)
     return blocks, tuple(features)
 
 
@@ -118,9 +131,11 @@ def read_columns(
         return features.take(A, given, used, name)
     if given is None and not scipy.sparse.issparse(A) and not np.ma.is_masked(A):
         A = np.asarray(A) if hasattr(A, "shape") else np.asarray(A, object)
+    if features is not None and (own := features.take_unnamed(A, used, name)) is not None:
+        return own
     check_width(A, n, name)
     known = features or given
-    return _checked(_at(A, used), used if known is None else known.names[used], name)
+    return _checked(taken(A, used), used if known is None else known.names[used], name)
 
 
 def check_width(A: MatrixLike, n: int, name: str) -> None:
@@ -132,7 +147,7 @@ def _is_table(A: MatrixLike) -> bool:
     return hasattr(A, "columns") and len(getattr(A, "shape", ())) == 2
 
 
-def _at(A: MatrixLike, columns: Indices) -> MatrixLike:
+def taken(A: MatrixLike, columns: Indices) -> MatrixLike:
     if len(columns) == 0:
         return np.empty((*A.shape[:-1], 0))
     if scipy.sparse.issparse(A):
@@ -152,11 +167,11 @@ def _checked(A: MatrixLike, names: NDArray[Any], name: str) -> MatrixLike:
     sparse: Any = A
     if not np.isfinite(real_array(sparse.data, name)).all():
         entries = sparse.tocoo()
-        raise _missing(names[np.unique(entries.col[~np.isfinite(entries.data)])], name)
+        raise missing_error(names[np.unique(entries.col[~np.isfinite(entries.data)])], name)
     return sparse.astype(np.float64, copy=False)
 
 
-def _numbers(A: MatrixLike, names: NDArray[Any], name: str) -> Array:
+def _numbers(A: MatrixLike, names: NDArray[Any], name: str, remedy: str = LEAVE_OUT) -> Array:
     """A dense matrix as finite doubles, or an error that names the columns at fault."""
     try:
         values = real_array(A, name)
@@ -164,17 +179,19 @@ def _numbers(A: MatrixLike, names: NDArray[Any], name: str) -> Array:
         entries = np.asarray(A)
         gaps = np.asarray(A.isna()) if is_pandas(A) else np.ma.getmaskarray(A)
         if gaps.any():
-            raise _missing(names[gaps.reshape(-1, len(names)).any(axis=0)], name) from None
+            raise missing_error(
+                names[gaps.reshape(-1, len(names)).any(axis=0)], name, remedy
+            ) from None
         for j, label in enumerate(as_labels(names)):
             finite_array(entries[..., j], f"the column {label!r} of {name}")
         raise
     if not (finite := np.isfinite(values)).all():
-        raise _missing(names[~finite.reshape(-1, len(names)).all(axis=0)], name)
+        raise missing_error(names[~finite.reshape(-1, len(names)).all(axis=0)], name, remedy)
     return values
 
 
-def _missing(names: NDArray[Any], name: str) -> ValueError:
+def missing_error(names: NDArray[Any], name: str, remedy: str = LEAVE_OUT) -> ValueError:
     return ValueError(
         f"{name} holds NaN or Inf in the column {quoted(as_labels(names))}, which the model uses; "
-        "fill in those entries, or leave their samples out"
+        + remedy
     )

@@ -72,7 +72,7 @@ def levels_of(
     if are_numbers and not is_declared:
         return None
     # Tasks may share their samples, so each table has to show it.
-    names_rows = all(is_id(len(f.values), np.count_nonzero(f.codes != MISSING)) for f in factors)
+    names_rows = all(is_id(len(f.values), int((f.codes != MISSING).sum())) for f in factors)
     if not is_declared:
         _check_words(values, names_rows, name)
     if names_rows and not are_numbers:

@@ -1,12 +1,23 @@
 """Read A, y, the weights and the choice of rows: for one response, several, or several tasks."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from slep._core.features import TaskFeatures, matched
+from slep._core.coding import Coding, has_words
+from slep._core.features import LEAVE_OUT, TaskFeatures, matched
 from slep._core.labels import check_order, is_numbering, is_pandas, label_array, row_labels
+from slep._core.missing import REMEDY, Gaps, imputed
+from slep._core.raw import (
+    Complete,
+    as_matrices,
+    completed,
+    empty_levels,
+    refuse_missing_response,
+    without_empty_levels,
+)
 from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike, PerSample
 from slep._ext.core.arguments import finite_array, indices, vector
 from slep._ext.core.small import are_rows, extent
@@ -16,13 +27,32 @@ ResponseReader = Callable[[ArrayLike, str], LabelArray]
 
 
 class Task(NamedTuple):
-    """A matrix with its checked responses. The `suffix` is its place in a list, as in "[2]"."""
+    """A matrix with its checked responses. The `suffix` is its place in a list, as in "[2]".
+
+    Attributes:
+        kept: None, or which of the `given` number of samples are left, without missing values.
+        gaps: Where A has imputed values.
+    """
 
     A: MatrixLike
     y: LabelArray
     weights: Array | None
     rows: Indices | None
     suffix: str
+    given: int
+    kept: Indices | None = None
+    gaps: Gaps | None = None
+
+    def mass(self, rows: Indices | None) -> Array:
+        """The weight of each sample in a fit on these rows."""
+        m = len(self.y)
+        counts: Array = np.ones(m) if rows is None else np.bincount(rows, minlength=m).astype(float)
+        return counts if self.weights is None else counts * self.weights.reshape(m, -1).sum(axis=1)
+
+    def imputed(self, rows: Indices | None) -> tuple[MatrixLike, Array]:
+        """A with the means of these rows in its gaps, and those means."""
+        mass = self.mass(rows)
+        return imputed(self.A, self.gaps, mass if mass.any() else mass + 1)
 
 
 def is_task_list(A: MatrixLike) -> bool:
@@ -35,31 +65,103 @@ def read_tasks(
     sample_weight: PerSample | None,
     rows: PerSample | None,
     read: ResponseReader,
+    on_missing: str | None = None,
 ) -> tuple[list[Task], TaskFeatures]:
-    """One task for each matrix of a list, or else just one, and the names of their columns."""
-    features: TaskFeatures = ()
-    if not is_task_list(A):
+    """One task for each matrix of a list, or else just one, and the names of their columns.
+
+    A caller that gives no `on_missing` takes neither missing values nor categoricals.
+    """
+    if type(A) is np.ndarray and on_missing in (None, "error"):
         check_pairing(A, y, sample_weight, rows)
-        if type(A) is not np.ndarray:
-            (A,), features = matched([A], ["A"])
-        return [_read_task(A, y, sample_weight, rows, read, "")], features
-    options = (
-        [None] * len(A) if values is None else task_list(values, len(A), name)
-        for name, values in (("sample_weight", sample_weight), ("rows", rows))
-    )
-    blocks, features = matched(list(A), [f"A[{i}]" for i in range(len(A))])
-    tasks: list[Task] = []
-    for i, (a, b, weights, chosen) in enumerate(
-        zip(blocks, task_list(y, len(A), "y"), *options, strict=True)
-    ):
-        check_pairing(A[i], b, weights, chosen, f"[{i}]")
-        tasks.append(_read_task(a, b, weights, chosen, read, f"[{i}]"))
-        if (n := tasks[i].A.shape[1]) != tasks[0].A.shape[1]:
+        return [_read_task(A, y, sample_weight, rows, read, "")], ()
+    given = [(A, y, sample_weight, rows, "")]
+    if is_task_list(A):
+        options = (
+            [None] * len(A) if values is None else task_list(values, len(A), name)
+            for name, values in (("sample_weight", sample_weight), ("rows", rows))
+        )
+        suffixes = [f"[{i}]" for i in range(len(A))]
+        given = list(zip(A, task_list(y, len(A), "y"), *options, suffixes, strict=True))
+    for task in given:
+        check_pairing(*task)
+    blocks, names = [task[0] for task in given], ["A" + task[-1] for task in given]
+    if on_missing is not None and (on_missing != "error" or any(map(has_words, blocks))):
+        return _read_raw(given, *as_matrices(blocks, names), read, on_missing)
+    blocks, features = matched(blocks, names, LEAVE_OUT if on_missing is None else REMEDY)
+    tasks = [
+        _read_task(a, b, w, r, read, s) for a, (_, b, w, r, s) in zip(blocks, given, strict=True)
+    ]
+    return _of_one_width(tasks), features
+
+
+def _of_one_width(tasks: list[Task]) -> list[Task]:
+    for task in tasks:
+        if (n := task.A.shape[1]) != tasks[0].A.shape[1]:
             raise ValueError(
-                f"A[{i}] has {n} columns but A[0] has {tasks[0].A.shape[1]}; all tasks have the "
-                "same features"
+                f"A{task.suffix} has {n} columns but A[0] has {tasks[0].A.shape[1]}; all tasks "
+                "have the same features"
             )
+    return tasks
+
+
+def _read_raw(
+    given: list[Any],
+    blocks: list[MatrixLike],
+    coding: Coding | None,
+    read: ResponseReader,
+    on_missing: str,
+) -> tuple[list[Task], TaskFeatures]:
+    features: TaskFeatures = ()
+    if coding is None:
+        blocks, features = matched(blocks, ["A" + own[4] for own in given])
+    pairs = list(zip(blocks, given, strict=True))
+    parts = [completed(A, own[1], coding, on_missing, own[4]) for A, own in pairs]
+    if coding is not None and any(part.kept is not None for part in parts):
+        parts, coding = without_empty_levels(parts, coding)
+    tasks = _of_one_width(
+        [
+            _read_kept(part, np.shape(A)[:1], own[2], own[3], read, own[4])
+            for part, (A, own) in zip(parts, pairs, strict=True)
+        ]
+    )
+    if coding is None:
+        return tasks, features
+    coding = replace(coding, on_missing=on_missing)
+    if any(task.weights is not None or task.rows is not None for task in tasks):
+        matrices, masses = [t.A for t in tasks], [t.mass(t.rows) for t in tasks]
+        unseen = np.flatnonzero(empty_levels(coding, matrices, masses))
+        coding = replace(coding, unseen=tuple(unseen.tolist()))
+    if on_missing != "impute":
+        return tasks, (coding,) * len(tasks)
+    for i, task in enumerate(tasks):
+        task = task._replace(gaps=Gaps.of(task.A))
+        A, fills = task.imputed(task.rows)
+        tasks[i], features = task._replace(A=A), (*features, replace(coding, fills=fills))
     return tasks, features
+
+
+def _read_kept(
+    part: Complete,
+    length: tuple[int, ...],
+    sample_weight: PerSample | None,
+    rows: PerSample | None,
+    read: ResponseReader,
+    suffix: str,
+) -> Task:
+    """The weights and rows speak of all samples, of which there are `length`."""
+    if part.kept is None:
+        return _read_task(part.A, part.y, sample_weight, rows, read, suffix)
+    weights: Any = None
+    if sample_weight is not None:
+        shape = (*length, *part.y.shape[1:])
+        weights = _weights(sample_weight, shape, "sample_weight" + suffix)[part.kept]
+    if part.is_observed is not None:
+        weights = (part.is_observed.T * (1.0 if weights is None else weights.T)).T
+    task = _read_task(part.A, part.y, weights, None, read, suffix)
+    task = task._replace(given=length[0], kept=part.kept)
+    if rows is None:
+        return task
+    return task._replace(rows=among_kept(read_rows(rows, task.given, "rows" + suffix), part.kept))
 
 
 def _read_task(
@@ -76,7 +178,7 @@ def _read_task(
         raise ValueError(
             f"A{suffix} has shape {A.shape}; it must be samples x features, and not empty"
         )
-    m, y = A.shape[0], read(y, "y" + suffix)
+    m, y = A.shape[0], _response(y, read, "y" + suffix)
     check_samples(y, m, "y" + suffix, of_task=bool(suffix))
     return Task(
         A,
@@ -86,7 +188,24 @@ def _read_task(
         else _weights(sample_weight, y.shape, "sample_weight" + suffix),
         None if rows is None else read_rows(rows, m, "rows" + suffix),
         suffix,
+        m,
     )
+
+
+def among_kept(rows: Indices, kept: Indices) -> Indices:
+    """The places among the kept samples of those rows that were kept."""
+    return np.searchsorted(kept, rows[np.isin(rows, kept)])
+
+
+def _response(y: Any, read: ResponseReader, name: str) -> LabelArray:
+    try:
+        response = read(y, name)
+    except ValueError:
+        refuse_missing_response(y, name)
+        raise
+    if response.dtype == object:
+        refuse_missing_response(y, name)
+    return response
 
 
 def check_pairing(

@@ -11,16 +11,26 @@ from scipy.special import log_expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import (
+    check_array,
+    check_consistent_length,
+    check_is_fitted,
+    column_or_1d,
+    validate_data,
+)
 
+from slep._core.coding import Coding, has_words
 from slep._core.features import TaskFeatures, features_of, read_columns
 from slep._core.labels import label_array
 from slep._core.matrices import canonical
+from slep._core.missing import missing_in
+from slep._core.raw import refuse_missing_response
 from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._ext.core.arguments import nonnegative, switch
 from slep.losses import LossLike, as_loss
 from slep.losses.classes import distinct_classes, indicators, likeliest
 from slep.penalties import L1
+from slep.penalties.columns import Unpenalized
 from slep.selection.fitter import by_position, class_weights, is_by_class, named, rebuilt_path
 from slep.selection.protocols import ClassWeight, PenaltyLike
 from slep.solve import Fit, Path
@@ -35,7 +45,7 @@ def mean_loss_path(
     if as_loss(options["loss"]).is_mean:
         return rebuilt_path(A, y, penalty, lambdas, **options)
     weights, rows = options.get("sample_weight", np.ones(len(y))), options["rows"]
-    total = weights.sum() if rows is None else weights[rows].sum()
+    total = (weights if rows is None else weights[rows]).sum() / math.prod(weights.shape[1:])
     options["ridge"] *= total
     fits = rebuilt_path(
         A, y, penalty, lambdas if options["relative"] else lambdas * total, **options
@@ -63,6 +73,8 @@ class Penalised(BaseEstimator):
     fit_intercept: bool = True
     standardize: bool = False
     positive: bool = False
+    unpenalized: Unpenalized = None
+    on_missing: str = "error"
     tol: float = 1e-8
     max_iter: int = 100_000
 
@@ -81,7 +93,12 @@ class Penalised(BaseEstimator):
         Unless y `is_numeric` it holds classes, of which more than two become columns.
         """
         features = self._features = tuple(filter(None, [features_of(X)]))
-        if (
+        penalty = L1() if self.penalty is None else self.penalty
+        is_raw = self.unpenalized is not None or self.on_missing != "error" or has_words(X)
+        if is_raw:  # slep's reader takes it, and places the penalty
+            validate_data(self, X, y, skip_check_array=True)
+            y, features = _by_position(y, is_numeric, self.on_missing), ()
+        elif (
             _is_plain(X, 2, "df")
             and _is_plain(y, 1, "d" if is_numeric else "dilq?")
             and len(X) == len(y)
@@ -100,14 +117,17 @@ class Penalised(BaseEstimator):
                 multi_output=is_numeric,
                 y_numeric=is_numeric,
             )
-        weights = _read_weights(sample_weight, X.shape[0])
+        weights = _read_weights(sample_weight, np.shape(X)[0])
         class_weight = getattr(self, "class_weight", None)
         if not is_numeric:
-            y, class_weight = self._encode(y, weights, class_weight)
+            encode = self._encode_observed if is_raw else self._encode
+            y, class_weight = encode(y, weights, class_weight)
         return {
             "A": X,
             "y": y,
-            "penalty": L1() if self.penalty is None else by_position(self.penalty, features),
+            "penalty": by_position(penalty, features, self.n_features_in_),
+            "unpenalized": self.unpenalized,
+            "on_missing": self.on_missing,
             "sample_weight": weights,
             "class_weight": class_weight,
             "solver": partial(_named_path, features) if features else mean_loss_path,
@@ -119,6 +139,20 @@ class Penalised(BaseEstimator):
             "tol": self.tol,
             "max_iter": self.max_iter,
         }
+
+    def _encode_observed(
+        self, y: LabelArray, weights: Array | None, class_weight: ClassWeight
+    ) -> tuple[LabelArray, ClassWeight]:
+        """A missing label gives NaN."""
+        check_consistent_length(y, weights)
+        has_label = ~missing_in(y)
+        labels, weights = label_array(y[has_label]), None if weights is None else weights[has_label]
+        marks, class_weight = self._encode(labels, weights, class_weight)
+        if has_label.all():
+            return marks, class_weight
+        whole = np.full((len(y), *marks.shape[1:]), np.nan)
+        whole[has_label] = marks
+        return whole, class_weight
 
     def _encode(
         self, y: LabelArray, weights: Array | None, class_weight: ClassWeight
@@ -148,7 +182,15 @@ class Penalised(BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = tags.target_tags.required = True
+        tags.input_tags.allow_nan = self.on_missing == "impute"
         return tags
+
+
+def _by_position(y: Any, is_numeric: bool, on_missing: str) -> LabelArray:
+    if on_missing == "error":
+        refuse_missing_response(y, "y")
+    y = label_array(y, "y")
+    return y if is_numeric else column_or_1d(y, warn=True)
 
 
 def _class_totals(marks: LabelArray, weights: Array) -> Array:
@@ -205,11 +247,13 @@ class Linear(Penalised):
         self.coef_ = fit.coef[None] if is_binary else fit.coef.T
         self.intercept_ = np.array([fit.intercept]) if is_binary else fit.intercept
         self.dual_gap_, self.n_iter_ = fit.gap, max(fit.iterations, 1)
+        self.fit_ = replace(fit, classes=self.classes_) if is_binary else fit
+        self._features = fit.features
 
     def _scores(self, X: MatrixLike) -> Array:
         check_is_fitted(self, "coef_")
         is_named = hasattr(self, "feature_names_in_")
-        if features_of(X) is not None:
+        if features_of(X) is not None or any(isinstance(own, Coding) for own in self._features):
             return self._scores_of_named(X)
         if scipy.sparse.issparse(X):
             X = canonical(X)

@@ -25,7 +25,7 @@ class _AtOneAlpha(Linear):
         A, y, weights, penalty, class_weight, solver = map(
             options.pop, ("A", "y", "sample_weight", "penalty", "class_weight", "solver")
         )
-        pool = SamplePool(A, y, as_loss(self.loss), weights)
+        pool = SamplePool(A, y, as_loss(self.loss), weights, options.pop("on_missing"))
         alphas = np.array([nonnegative(self.alpha, "alpha")])
         fitter = PathFitter(pool, penalty, alphas, self.relative, class_weight, solver, options)
         fit = fitter.fit(None)[0]
@@ -51,11 +51,15 @@ class SparseRegressor(Regressor, _AtOneAlpha):
         fit_intercept: Whether to fit c, which is never penalised.
         standardize: Whether the penalty acts on columns of unit variance. coef_ keeps X's scale.
         positive: Whether to keep every coefficient at or above 0.
+        unpenalized: The names or places of columns that the penalty leaves alone.
+        on_missing: "error", "drop" or "impute", as in slep.fit.
         tol: The duality gap to reach, as a share of the objective.
         max_iter: The most passes over the working set.
 
     Attributes:
-        coef_, intercept_: With one row, and one entry, a response if y is a matrix.
+        coef_, intercept_: With one row, and one entry, a response if y is a matrix. A categorical
+            column has one coefficient per level.
+        fit_: The same as a slep.Fit, which has the coefficients' names, to_frame and save.
         alpha_: The weight used, also if alpha is relative.
         dual_gap_: How far the objective can be above its minimum.
         n_iter_: The passes over the working set.

@@ -7,9 +7,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_selection import SelectorMixin
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from slep._core.features import features_of, names_in
+from slep._core.coding import has_words, is_frame
+from slep._core.features import features_of, names_in, taken
+from slep._core.labels import label_array
+from slep._core.missing import missing_in
 from slep._core.types import ArrayLike, LabelArray, MatrixLike
 from slep._ext.core.arguments import count
 from slep.estimators.base import Penalised
@@ -80,7 +83,7 @@ class StabilitySelector(SelectorMixin, Penalised):
             score=self.ranking,
             max_features=self.max_features,
             false_positives=self.false_positives,
-            groups=groups,
+            groups=None if groups is None else label_array(groups, "groups"),
             random_state=self.random_state,
             n_jobs=self.n_jobs,
             progress=False,
@@ -96,6 +99,9 @@ class StabilitySelector(SelectorMixin, Penalised):
     def transform(self, X: MatrixLike) -> MatrixLike:
         """The kept columns. Genotypes are read by the markers, alleles and means of the fit."""
         kept = self.get_support(indices=True)
+        if is_frame(X) and len(kept) and (has_words(X) or self.on_missing != "error"):
+            validate_data(self, X, reset=False, skip_check_array=True)
+            return taken(X, kept)  # as they are, for a next step that reads such tables
         if features_of(X) is None or len(kept) == 0:
             return super().transform(X)
         return np.asarray(self._named_columns(X, len(self.support_), kept))
@@ -115,8 +121,11 @@ class StabilitySelector(SelectorMixin, Penalised):
         values = np.asarray(y)
         if values.ndim == 2 and values.shape[1] > 1:  # each column holds the two labels
             return self._read(X, y, None, Logistic.name, is_numeric=True)
-        if values.dtype.kind == "f" and np.count_nonzero(values % 1):
-            y = values.astype(str)  # scikit-learn takes no fractions as classes
+        has_label = ~missing_in(y)
+        if values.dtype.kind == "f" and np.count_nonzero(values[has_label] % 1):
+            # scikit-learn takes no fractions as classes.
+            y = np.where(has_label, values.astype(str).astype(object), values)
+        values = values[has_label]
         if kind is ResponseKind.EITHER and np.unique(values, return_counts=True)[1].min() < 2:
             raise ValueError(
                 "y holds a few whole numbers, which are taken for classes, but one has a single "

@@ -8,9 +8,9 @@ from typing import Any, Protocol
 
 import numpy as np
 from sklearn.metrics import get_scorer
-from sklearn.model_selection import GroupKFold, StratifiedGroupKFold, check_cv
+from sklearn.model_selection import GroupKFold, KFold, StratifiedGroupKFold, StratifiedKFold
 
-from slep._core.features import names_in
+from slep._core.labels import label_array
 from slep._core.limits import lambda_count
 from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._core.warnings import warn_caller
@@ -19,7 +19,7 @@ from slep.losses import as_loss
 from slep.selection import cross_validate
 from slep.selection.curve import check_choice
 from slep.selection.pool import SamplePool
-from slep.selection.protocols import FoldsLike, Splitter
+from slep.selection.protocols import FoldsLike
 from slep.selection.scores import Score, is_known
 from slep.solve import Path
 
@@ -55,23 +55,27 @@ class _Validated(Linear):
             lambdas=None if is_count else self.alphas,
             n_lambdas=lambda_count(self.alphas, "alphas") if is_count else 100,
             min_ratio=self.min_ratio,
-            cv=self._splitter(y, groups),
-            groups=groups,
+            cv=self._splitter(groups),
+            groups=None if groups is None else label_array(groups, "groups"),
             scoring=self._scoring(sample_weight is not None),
             n_jobs=self.n_jobs,
             progress=False,
             **options,
         )
-        self.cv_result_ = replace(result, feature_names=names_in(self._features))
         fit = getattr(result, self.rule)
         self._keep(fit)
+        self.cv_result_ = replace(result, feature_names=fit.feature_names)
         self.alpha_, self.alphas_ = fit.lam, result.lambdas
         return self
 
-    def _splitter(self, y: ArrayLike, groups: ArrayLike | None) -> Splitter:
+    def _splitter(self, groups: ArrayLike | None) -> FoldsLike:
         if groups is not None and isinstance(self.cv, Integral):
             return (StratifiedGroupKFold if self._has_classes else GroupKFold)(self.cv)
-        return check_cv(self.cv, y, classifier=self._has_classes)
+        if self.cv is None or isinstance(self.cv, Integral):
+            return (StratifiedKFold if self._has_classes else KFold)(
+                5 if self.cv is None else self.cv
+            )
+        return self.cv
 
     def _scoring(self, has_weights: bool) -> str | Score | None:
         """slep's own scores take a whole path at once, but judge each column by itself."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 import scipy.sparse
@@ -144,6 +144,9 @@ class _Descent:
 def _as_path(fits: list[StationaryFit], lambda_max: float) -> StationaryPath:
     names = "intercept", "objective", "gap", "converged", "iterations", "residual"
     coef = scipy.sparse.csr_array(np.array([fit.coef.ravel() for fit in fits]))
+    columns: dict[str, Any] = {
+        name: np.array([getattr(fit, name) for fit in fits]) for name in names
+    }
     return StationaryPath(
         lambdas=np.array([fit.lam for fit in fits]),
         lambda_max=lambda_max,
@@ -151,5 +154,5 @@ def _as_path(fits: list[StationaryFit], lambda_max: float) -> StationaryPath:
         coef_shape=fits[0].coef.shape,
         features=fits[0].features,
         loss=fits[0].loss,
-        **{name: np.array([getattr(fit, name) for fit in fits]) for name in names},
+        **columns,
     )

@@ -14,6 +14,8 @@ from slep._core.sparse import densified
 from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._ext.core.arguments import finite_array, nonnegative, real_array, vector
 from slep._ext.penalties.penalty import Penalty as Kernel
+from slep.penalties.column_map import ColumnMap
+from slep.penalties.index_sets import IndexSets
 from slep.penalties.terms import Terms
 
 # A Series or a dict goes by its labels.
@@ -91,6 +93,26 @@ class Penalty(ABC):
         """
         return False
 
+    @property
+    def mentioned(self) -> Labels:
+        """Those names."""
+        return ()
+
+    @property
+    def feature_groups(self) -> IndexSets | None:
+        """The groups of features that a fit reports, if Ω has any."""
+        return None
+
+    def on_columns(self, columns: ColumnMap, k: int) -> "Penalty":
+        """The penalty on the features of a table with categorical, unpenalised or ID columns.
+
+        This one is by position on the table's columns.
+        """
+        columns.refuse_categoricals(type(self).__name__)
+        raise ValueError(
+            f"{type(self).__name__} takes neither unpenalized nor a column of IDs; leave those out"
+        )
+
     def for_features(self: _Same, names: Labels | LabelArray | None) -> _Same:
         """The same penalty by position, for features with these names, or without names."""
         if not self.has_labels:
@@ -166,6 +188,10 @@ class Weighted(Penalty):
     def has_labels(self) -> bool:
         return isinstance(self.weights, Keyed)
 
+    @property
+    def mentioned(self) -> Labels:
+        return self.weights.labels if isinstance(self.weights, Keyed) else ()
+
     def _by_position(self, names: Labels | None) -> dict[str, Any]:
         assert isinstance(self.weights, Keyed)
         return {"weights": self.weights.arranged(names, "weights", "feature")}
@@ -208,6 +234,12 @@ def infinite(weights: Weights) -> NDArray[np.bool_]:
 def row_weights(weights: Weights, n: int) -> Array:
     """Finite weights, one for each of n features, by default 1."""
     return np.ones(n) if weights is None else vector(finite(weights), "weights", n, "feature")
+
+
+def rank_weights(weights: Weights, columns: ColumnMap) -> Array:
+    """One per column, by default 1, times the root of its rank. Inf stays."""
+    own = row_weights(weights, columns.count) * np.sqrt(columns.ranks)
+    return own if weights is None else np.where(infinite(weights), np.inf, own)
 
 
 def excluded_rows(weights: Weights, n: int) -> NDArray[np.bool_] | None:

@@ -19,8 +19,12 @@ from slep.penalties.base import (
     Weights,
     excluded_rows,
     feature_weights,
+    rank_weights,
     row_weights,
 )
+from slep.penalties.column_map import ColumnMap
+from slep.penalties.derived import EachResponse, on_penalised
+from slep.penalties.grouped import Tree
 from slep.penalties.terms import Norms
 
 
@@ -55,6 +59,13 @@ class L1(Weighted):
 
     def excluded(self, n: int) -> NDArray[np.bool_] | None:
         return excluded_rows(self.weights, n)
+
+    def on_columns(self, columns: ColumnMap, k: int) -> Penalty:
+        weights = rank_weights(self.weights, columns)
+        if not columns.has_categoricals:
+            return L1(columns.by_feature(weights))
+        groups = Tree(*columns.norms((columns.singles(), weights)))
+        return groups if k == 1 else EachResponse(groups)
 
 
 @dataclass(frozen=True, eq=False)
@@ -104,3 +115,7 @@ class Fused(Penalty):
 
     def unpenalised(self, kernel: Kernel) -> None:
         return None
+
+    def on_columns(self, columns: ColumnMap, k: int) -> Penalty:
+        columns.refuse_categoricals("Fused")
+        return on_penalised(self, columns)

@@ -1,10 +1,11 @@
 """Sums of Euclidean norms over groups of features.
 
-`groups` is a list of index arrays, or one label per feature; in a Series or a dict, under the
-feature's name. With several tasks a group holds whole rows of the coefficients, under the Frobenius
-norm. A weight of Inf keeps the group's features out.
+`groups` is a list or a dict of lists of indices or of names. Or it has one label per feature; in a
+Series or a dict, under the feature's name. With several tasks a group holds whole rows of the
+coefficients, under the Frobenius norm. A weight of Inf keeps the group's features out.
 """
 
+from copy import copy
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,6 +19,7 @@ from slep._ext.penalties import overlapping, tree
 from slep._ext.penalties.nesting import blocks
 from slep.penalties.base import (
     Kernel,
+    Penalty,
     Weighted,
     Weights,
     excluded_rows,
@@ -25,8 +27,11 @@ from slep.penalties.base import (
     finite,
     group_weights,
     infinite,
+    rank_weights,
     row_weights,
 )
+from slep.penalties.column_map import ColumnMap
+from slep.penalties.derived import on_penalised
 from slep.penalties.index_sets import Groups, IndexSets
 from slep.penalties.terms import Norms
 
@@ -47,7 +52,15 @@ class _SumOfNorms(Weighted):
 
     @property
     def has_labels(self) -> bool:
-        return super().has_labels if self.groups is None else self.groups.by_name is not None
+        return super().has_labels if self.groups is None else self.groups.mentioned is not None
+
+    @property
+    def mentioned(self) -> Labels:
+        return super().mentioned if self.groups is None else self.groups.mentioned or ()
+
+    @property
+    def feature_groups(self) -> IndexSets | None:
+        return self.groups
 
     def _by_position(self, names: Labels | None) -> dict[str, Any]:
         if self.groups is None:
@@ -62,6 +75,33 @@ class _SumOfNorms(Weighted):
     def finite_weights(self) -> Array:
         """One per group: as given or by default, with 1 for Inf."""
         return np.sqrt(self.groups.sizes) if self.weights is None else finite(self.weights)
+
+    def on_columns(self, columns: ColumnMap, k: int) -> Penalty:
+        l1_ratio, groups = self._l1_share, self.groups
+        if groups is None:
+            groups, weights = columns.singles(), rank_weights(self.weights, columns)
+        else:
+            groups.check_size(columns.count)
+            if not l1_ratio:
+                columns.check_cover(groups)
+            weights = self._default_weights(columns, groups)
+            weights = weights if self.weights is None else np.asarray(self.weights)
+        if l1_ratio and k > 1:
+            # Here the lasso term acts on single entries, which no group of rows can stand for.
+            columns.refuse_categoricals(f"{type(self).__name__} on several responses")
+            sets, weights = columns.norms((groups, weights))
+            own = slice(1 if len(columns.free) else 0, None)
+            members = [group - np.searchsorted(columns.free, group) for group in sets[own]]
+            inner = copy(self)
+            inner._set(groups=IndexSets(members), weights=weights[own])
+            return on_penalised(inner, columns)
+        terms = [(groups, np.where(infinite(weights), np.inf, (1 - l1_ratio) * finite(weights)))]
+        if l1_ratio:
+            terms.append((columns.singles(), l1_ratio * rank_weights(None, columns)))
+        return (Overlapping if isinstance(self, Overlapping) else Tree)(*columns.norms(*terms))
+
+    def _default_weights(self, columns: ColumnMap, groups: IndexSets) -> Array:
+        return np.sqrt(columns.sum_over(groups, columns.ranks))
 
     def terms(self, live: Indices, n: int, k: int) -> Norms:
         l1_ratio = self._l1_share
@@ -91,9 +131,11 @@ class _Partition(_SumOfNorms):
         self._set_groups()
         members = np.sort(self.groups.members)
         if len(repeated := members[1:][members[1:] == members[:-1]]):
+            j, names = repeated[0], self.groups.names
+            twice = repr(names[j]) if names else f"the index {j}"
             raise ValueError(
-                f"groups holds the index {repeated[0]} more than once, but they must be disjoint; "
-                "for nested groups use Tree, and for others Overlapping"
+                f"groups holds {twice} more than once, but they must be disjoint; for nested "
+                "groups use Tree, and for others Overlapping"
             )
 
     @property
@@ -125,9 +167,9 @@ class Group(_Partition):
         Σ_g weights[g]·‖x_g‖
 
     Args:
-        groups: Disjoint index arrays, or one label per feature; in a Series or a dict, under the
-            feature's name. Every feature needs a group. By default each feature is one: the
-            multi-task lasso.
+        groups: Disjoint lists of indices or names, in a list or in a dict under the groups' labels.
+            Or one label per feature; in a Series or a dict, under the feature's name. Every
+            feature needs a group. By default each feature is one: the multi-task lasso.
         weights: One per group, in the sorted order of labels, or in a Series or a dict under its
             label; by default the root of its size. A weight of 0 leaves the group unpenalised,
             and Inf keeps it out.
@@ -189,6 +231,11 @@ class Tree(_SumOfNorms):
 
     def finite_weights(self) -> Array:
         return np.ones(len(self.groups)) if self.weights is None else finite(self.weights)
+
+    def _default_weights(self, columns: ColumnMap, groups: IndexSets) -> Array:
+        """The root of the mean rank, which is 1 for columns of numbers."""
+        sizes = columns.sum_over(groups, columns.is_penalised)
+        return np.sqrt(columns.sum_over(groups, columns.ranks) / np.maximum(sizes, 1))
 
     def kernel(self, n: int, k: int) -> Kernel:
         return tree.Tree(self.groups.nesting(n, self.finite_weights()), k)

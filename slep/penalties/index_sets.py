@@ -1,13 +1,25 @@
 """Groups of indices, as users give them and as kernels take them."""
 
-from collections.abc import Iterable, Mapping, Sequence, Set, Sized
+from collections.abc import Hashable, Iterable, Mapping, Sequence, Set, Sized
+from itertools import chain, compress, islice
 from typing import Any, TypeAlias, overload
 
 import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from slep._core.labels import Keyed, Labels, is_pandas, label_array, quoted, unzipped
+from slep._core.labels import (
+    ABSENT,
+    Keyed,
+    Labels,
+    as_labels,
+    is_numbering,
+    is_pandas,
+    label_array,
+    places,
+    quoted,
+    unzipped,
+)
 from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import indices
 from slep._ext.penalties.nesting import Nesting, OverlapError, nested
@@ -28,10 +40,14 @@ class IndexSets(Sequence[Indices]):
         labels: That of each set, or None.
         by_name: The number of each index's set under the index's name, if a Series or a dict gave
             one label per name. Until `arranged`, the indices are in that order.
+        names: What the indices stand for, if the sets were lists of names, or were `arranged`.
+        lists_names: Whether they were such lists, and are not yet `arranged`.
     """
 
     labels: Labels | None = None
     by_name: Keyed | None = None
+    names: Labels | None = None
+    lists_names = False
 
     def __init__(self, groups: Groups) -> None:
         self.labelled: int | None = None
@@ -40,6 +56,7 @@ class IndexSets(Sequence[Indices]):
         keys, values = unzipped(groups)
         if isinstance(groups, IndexSets):
             self.labels, self.by_name = groups.labels, groups.by_name
+            self.names, self.lists_names = groups.names, groups.lists_names
             members, sizes, self.labelled = groups.members, groups.sizes, groups.labelled
         elif (
             isinstance(groups, str | set)
@@ -50,6 +67,9 @@ class IndexSets(Sequence[Indices]):
                 f"groups is {groups!r:.60}; it must be a list of index arrays, or one label per "
                 "feature, such as np.arange(n) // 10"
             )
+        elif _has_names(values, keys is not None):
+            self.labels, self.lists_names = keys, True
+            self.names, members, sizes = _from_names(values)
         elif len(values) and not _is_list(next(iter(values))):
             self.labels, codes = _from_labels(values)
             members, sizes = np.argsort(codes, kind="stable"), np.bincount(codes)
@@ -62,6 +82,22 @@ class IndexSets(Sequence[Indices]):
         self.members: Indices = members
         self.starts: Indices = np.concatenate([[0], np.cumsum(sizes)]).astype(np.intp)
         self.members.flags.writeable = self.starts.flags.writeable = False
+
+    @classmethod
+    def of_runs(
+        cls, members: ArrayLike, starts: ArrayLike, labels: Labels | None = None
+    ) -> "IndexSets":
+        sets = cls([])
+        sets.members, sets.starts = np.array(members, np.intp), np.array(starts, np.intp)
+        sets.labels = labels
+        return sets
+
+    @property
+    def mentioned(self) -> Labels | None:
+        """The names of the features, if the sets go by name."""
+        if self.by_name is not None:
+            return self.by_name.labels
+        return self.names if self.lists_names else None
 
     @property
     def sizes(self) -> Indices:
@@ -89,15 +125,19 @@ class IndexSets(Sequence[Indices]):
     def __repr__(self) -> str:
         return f"<{len(self)} groups>"
 
-    def _key(self) -> tuple[bytes, bytes, Keyed | None]:
-        return self.members.tobytes(), self.starts.tobytes(), self.by_name
+    def _key(self) -> tuple[Hashable, ...]:
+        listed = tuple(self.names or ()) if self.lists_names else None
+        return self.members.tobytes(), self.starts.tobytes(), self.by_name, listed
 
     def arranged(self, names: Labels | None) -> "IndexSets":
         """The same sets, in the same order, of the positions of these features."""
-        if self.by_name is None:
+        if self.by_name is not None:
+            sets = IndexSets(self.by_name.arranged(names, "groups", "feature"))
+        elif self.lists_names:
+            sets = IndexSets.of_runs(_found(self.names or [], names)[self.members], self.starts)
+        else:
             return self
-        sets = IndexSets(self.by_name.arranged(names, "groups", "feature"))
-        sets.labels = self.labels
+        sets.labels, sets.names = self.labels, names
         return sets
 
     def check_size(self, n: int, of: str = "feature") -> None:
@@ -112,13 +152,24 @@ class IndexSets(Sequence[Indices]):
                 f"counted from 0 to {n - 1}"
             )
 
-    def check_cover(self, n: int, of: str = "feature") -> None:
-        """Raise a ValueError unless each of n things is in a set."""
-        if alone := np.flatnonzero(np.bincount(self.members, minlength=n) == 0).tolist():
+    def check_cover(
+        self,
+        n: int,
+        of: str = "feature",
+        names: Labels | NDArray[Any] | None = None,
+        needed: NDArray[np.bool_] | bool = True,
+    ) -> None:
+        """Raise a ValueError unless each of n things that is `needed` is in a set."""
+        if alone := np.flatnonzero((np.bincount(self.members, minlength=n) == 0) & needed).tolist():
+            names, which = (
+                self.names if names is None else names,
+                f"{quoted(alone)} (counted from 0)",
+            )
+            if names is not None and not is_numbering(names):
+                which = quoted(as_labels([names[j] for j in alone]))
             raise ValueError(
-                f"the {of} {quoted(alone)} (counted from 0) is in no group, so it would go "
-                f"unpenalised; put each {of} in a group. To leave some unpenalised on purpose, "
-                "give them a group of weight 0"
+                f"the {of} {which} is in no group, so it would go unpenalised; put each {of} in a "
+                "group. To leave some unpenalised on purpose, give them a group of weight 0"
             )
 
     def nesting(self, n: int, weights: Array, of: str = "feature") -> Nesting:
@@ -142,6 +193,42 @@ def _has_length(groups: Sized) -> bool:
 
 def _is_list(entry: Sized) -> bool:
     return not np.isscalar(entry) and _has_length(entry)
+
+
+def _has_names(values: Any, has_keys: bool) -> bool:
+    """Whether the sets are lists of names. Beside such a list, a name under a key is a set too."""
+    if getattr(values, "ndim", 0) == 1 and values.dtype != object:
+        return False
+    lists = (entry for entry in (values if has_keys else islice(values, 1)) if _is_list(entry))
+    return isinstance(next(chain.from_iterable(lists), None), str)
+
+
+def _from_names(groups: Iterable[Any]) -> tuple[Labels, Indices, Indices]:
+    """The distinct names in the order met, and the sets of their places."""
+    seen: dict[Hashable, int] = {}
+    lists = (as_labels(group if _is_list(group) else [group]) for group in groups)
+    try:
+        parts = [sorted({seen.setdefault(name, len(seen)) for name in names}) for names in lists]
+    except TypeError:
+        raise ValueError(
+            "groups holds a list within a group; give one list of names each"
+        ) from None
+    members = np.fromiter(chain.from_iterable(parts), np.intp)
+    return list(seen), members, np.array(list(map(len, parts)), np.intp)
+
+
+def _found(wanted: Labels, names: Labels | None) -> Indices:
+    if names is None:
+        raise ValueError(
+            f"groups lists names such as {quoted(wanted, 2)}, but the features have none; give A "
+            "as a frame, or give indices"
+        )
+    found = places(wanted, names)
+    if absent := list(compress(wanted, found == ABSENT)):
+        raise ValueError(f"groups lists {quoted(absent)}, but there is no such column")
+    if repeated := list(compress(wanted, found < 0)):
+        raise ValueError(f"groups lists {quoted(repeated)}, which several columns are called")
+    return found
 
 
 def _from_labels(groups: ArrayLike) -> tuple[Labels, Indices]:

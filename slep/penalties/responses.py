@@ -11,6 +11,8 @@ from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import finite_array, indices, nonnegative
 from slep._ext.penalties import signed_graphs, tree
 from slep.penalties.base import Kernel, Penalty, Weights, group_weights
+from slep.penalties.column_map import ColumnMap
+from slep.penalties.derived import on_penalised
 from slep.penalties.index_sets import LARGEST_INDEX, Groups, IndexSets
 from slep.penalties.terms import Norms
 
@@ -58,6 +60,10 @@ class ResponseTree(Penalty):
     def terms(self, live: Indices, n: int, k: int) -> Norms:
         row = Norms.of_sets(k, self.groups.members, self.groups.starts, self._group_weights())
         return row.restricted(np.arange(k)).in_each_row(len(live))
+
+    def on_columns(self, columns: ColumnMap, k: int) -> Penalty:
+        columns.refuse_categoricals("ResponseTree")
+        return on_penalised(self, columns)
 
     def _group_weights(self) -> Array:
         return np.ones(len(self.groups)) if self.weights is None else np.asarray(self.weights)
@@ -124,6 +130,12 @@ class GraphFused(Penalty):
 
     def unpenalised(self, kernel: Kernel) -> None:
         return None
+
+    def on_columns(self, columns: ColumnMap, k: int) -> Penalty:
+        if len(self.features):
+            return super().on_columns(columns, k)
+        columns.refuse_categoricals("GraphFused")
+        return on_penalised(self, columns)
 
     def fuse(self, v: ArrayLike) -> Array:
         """The proximal point of the two sums over edges alone, at a step of 1.

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from slep._core.types import Indices
 from slep._ext.penalties import trace
 from slep.penalties.base import Kernel, Penalty
+from slep.penalties.column_map import ColumnMap
+from slep.penalties.derived import on_penalised
 from slep.penalties.terms import SingularValues
 
 
@@ -23,3 +25,6 @@ class TraceNorm(Penalty):
 
     def unpenalised(self, kernel: Kernel) -> None:
         return None
+
+    def on_columns(self, columns: ColumnMap, k: int) -> Penalty:
+        return on_penalised(self, columns)

@@ -7,11 +7,12 @@ from typing import Any, TypeGuard
 
 import numpy as np
 
-from slep._core.features import TaskFeatures, names_in
+from slep._core.features import TaskFeatures
 from slep._core.labels import is_pandas
 from slep._core.types import Array, Indices, MatrixLike, PerSample
 from slep._ext.core.arguments import nonnegative, switch
 from slep.penalties import Penalty
+from slep.penalties.columns import Unpenalized, placed
 from slep.selection.pool import SamplePool
 from slep.selection.protocols import ClassWeight, PathSolver, PenaltyLike
 from slep.selection.rows import take_rows
@@ -50,8 +51,18 @@ class PathFitter:
             if hasattr(value, "__len__"):  # most are plain numbers
                 self.pool.check_pairing(value, name)
         switch(self.relative, "relative")
-        object.__setattr__(self, "penalty", by_position(self.penalty, self.pool.features))
+        options = dict(self.options)
+        pool, unpenalized = self.pool, options.pop("unpenalized", None)
+        object.__setattr__(self, "options", options)
+        object.__setattr__(
+            self, "penalty", by_position(self.penalty, pool.features, pool.n, unpenalized)
+        )
         self.weights(None)
+
+    def imputed_from(self, rows: Indices) -> "PathFitter":
+        """For a fit on these rows."""
+        pool = self.pool.imputed_from(rows)
+        return self if pool is self.pool else replace(self, pool=pool)
 
     def fit(self, rows: Indices | None, **options: Any) -> Path:
         """The path on these ascending rows, or on all."""
@@ -95,19 +106,33 @@ class PathFitter:
         return weights * (totals.mean() / np.where(totals > 0, totals, np.inf))[pool.classes]
 
 
-def by_position(penalty: PenaltyLike, features: TaskFeatures) -> PenaltyLike:
+def by_position(
+    penalty: PenaltyLike, features: TaskFeatures, n: int, unpenalized: Unpenalized = None
+) -> PenaltyLike:
     """A penalty, or a function that makes one, for a solver that is given A without its names."""
-    if not features or isinstance(penalty, type):
+    if (not features and unpenalized is None) or isinstance(penalty, type):
         return penalty
     if isinstance(penalty, Penalty):
-        return penalty.for_features(names_in(features))
-    return partial(_made_by_position, penalty, features) if callable(penalty) else penalty
+        return placed(penalty, features, n, unpenalized)
+    if not callable(penalty):
+        return penalty
+    if any(own is not None and own.goes_by_column for own in features):
+        raise ValueError(
+            "a function that makes the penalty needs an A of numbers, but some columns hold words "
+            "or categories; give a penalty from slep.penalties"
+        )
+    return partial(_made_by_position, penalty, features, n, unpenalized)
 
 
 def _made_by_position(
-    make: Callable[..., Penalty], features: TaskFeatures, A: MatrixLike, y: PerSample
+    make: Callable[..., Penalty],
+    features: TaskFeatures,
+    n: int,
+    unpenalized: Unpenalized,
+    A: MatrixLike,
+    y: PerSample,
 ) -> Any:
-    return by_position(make(A, y), features)
+    return by_position(make(A, y), features, n, unpenalized)
 
 
 def named(fits: Path, features: TaskFeatures) -> Path:

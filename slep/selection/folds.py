@@ -8,6 +8,7 @@ import numpy as np
 
 from slep._core.labels import label_array
 from slep._core.limits import MOST_SPLITS
+from slep._core.samples import among_kept
 from slep._core.types import ArrayLike, Indices
 from slep._ext.core import arguments
 from slep.selection.draws import Sampler, Split
@@ -19,7 +20,7 @@ from slep.selection.rows import is_sparse
 def read_folds(
     cv: Any, pool: SamplePool, groups: Indices | None, random_state: Seed
 ) -> Sequence[Split]:
-    if isinstance(cv, Splitter) and not isinstance(cv, str):
+    if is_splitter := isinstance(cv, Splitter) and not isinstance(cv, str):
         A = np.empty((pool.m, 1)) if pool.has_tasks else pool.A
         y = pool.y if pool.y.ndim == 1 or pool.classes is None else pool.classes
         if isinstance(cv, CountsSplits):
@@ -31,10 +32,26 @@ def read_folds(
         return Sampler(pool.strata, random_state, groups).folds(cv, "cv")
     splits = list(islice(cv, max(MOST_SPLITS, pool.m) + 1))
     _check_split_count(len(splits), pool.m)
-    folds = [_read_split(split, pool, groups) for split in splits]
+    folds = [_read_split(split, pool) for split in splits]
     if not folds:
         raise ValueError("cv gives no folds; a generator of them can be used only once")
+    # A splitter numbers the samples that it is shown, unless its splits are predefined.
+    kept = pool.kept
+    if kept is not None and (not is_splitter or max(map(_last_row, folds)) >= pool.m):
+        folds = [(among_kept(train, kept), among_kept(test, kept)) for train, test in folds]
+    for train, test in folds:
+        _check_sides(train, test, groups)
     return folds
+
+
+def _last_row(split: Split) -> int:
+    return max(int(side.max(initial=0)) for side in split)
+
+
+def as_given(folds: Sequence[Split], pool: SamplePool) -> Sequence[Split]:
+    """With the numbers that the rows had before any were dropped."""
+    kept = pool.kept
+    return folds if kept is None else [(kept[train], kept[test]) for train, test in folds]
 
 
 def _check_split_count(count: int, m: int) -> None:
@@ -44,13 +61,17 @@ def _check_split_count(count: int, m: int) -> None:
         )
 
 
-def _read_split(split: Any, pool: SamplePool, groups: Indices | None) -> Split:
+def _read_split(split: Any, pool: SamplePool) -> Split:
     if not hasattr(split, "__len__") or is_sparse(split) or len(split) != 2:
         raise ValueError(
             f"cv holds {split!r:.60}; it must hold (train, test) pairs of rows. For one fold "
             "label a sample use sklearn.model_selection.PredefinedSplit"
         )
     train, test = (_read_side(rows, pool) for rows in split)
+    return train, test
+
+
+def _check_sides(train: Indices, test: Indices, groups: Indices | None) -> None:
     if np.isin(test, train).any():
         raise ValueError("cv has a fold that trains on a row that it holds out")
     if groups is not None and np.isin(groups[test], groups[train]).any():
@@ -58,11 +79,10 @@ def _read_split(split: Any, pool: SamplePool, groups: Indices | None) -> Split:
             "cv puts one of the groups on both sides of a fold; give a number of folds, or a "
             "splitter that reads groups, such as GroupKFold"
         )
-    return train, test
 
 
 def _read_side(rows: ArrayLike, pool: SamplePool) -> Indices:
     if label_array(rows, "cv").dtype != bool:
-        return np.sort(arguments.indices(rows, "cv", 0, pool.m - 1))
+        return np.sort(arguments.indices(rows, "cv", 0, pool.given - 1))
     pool.check_pairing(rows, "a mask in cv")
-    return np.flatnonzero(arguments.vector(rows, "a mask in cv", pool.m, "sample"))
+    return np.flatnonzero(arguments.vector(rows, "a mask in cv", pool.given, "sample"))

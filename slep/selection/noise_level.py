@@ -79,13 +79,14 @@ def _ranks(labels: Indices) -> Indices:
 
 def _probe(fitter: PathFitter, groups: Indices | None, draw: tuple[Indices, int]) -> _Probe:
     rows, seed = draw
+    fitter = fitter.imputed_from(rows)
     null = replace(fitter, lambdas=_SHARES[:1]).fit(rows)
     if predicts_held_out(null):  # on its training rows a random effect would fit the noise too
         rows = np.setdiff1d(np.arange(fitter.pool.m), rows)
     fitted = fitter.pool.predictions(null, rows)[0]
     fits = _permuted(fitter, rows, fitted, groups, np.random.default_rng(seed)).fit(rows)
     coef, k = fits.nonzeros, math.prod(fits.coef_shape[1:])
-    features, places = np.unique(coef.indices // k, return_index=True)
+    features, places = np.unique(fitter.pool.columns_of(coef.indices // k), return_index=True)
     steps = np.searchsorted(coef.indptr, places, "right") - 1
     # A feature that is first used at one lambda may have entered just below the one before.
     entries = np.minimum(fits.lambdas, fits.lambda_max)[steps[steps > 0] - 1]

@@ -1,14 +1,17 @@
 """A and y, converted once for all resamples. The rows of several tasks are numbered in one run."""
 
 from collections.abc import Sequence
+from copy import copy
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
+from slep._core.coding import Coding
 from slep._core.features import names_in
 from slep._core.labels import check_order, is_pandas, label_array, row_labels
-from slep._core.samples import check_samples, is_task_list, read_tasks, task_list
+from slep._core.missing import read_choice
+from slep._core.samples import Task, check_samples, is_task_list, read_tasks, task_list
 from slep._core.types import Array, Indices, LabelArray, MatrixLike, PerSample
 from slep._ext.designs.narrow import KINDS
 from slep.losses import Loss
@@ -22,23 +25,36 @@ class SamplePool:
     """`blocks` has one matrix per task. `y`, its `targets` and `weights` have one row per sample.
 
     If y holds labels and each sample has just one, `classes` has its place among the `labels`.
+    Samples that were dropped for missing values are not here; `kept` is then the others' rows.
     """
 
     def __init__(
-        self, A: MatrixLike, y: PerSample, loss: Loss, sample_weight: PerSample | None = None
+        self,
+        A: MatrixLike,
+        y: PerSample,
+        loss: Loss,
+        sample_weight: PerSample | None = None,
+        on_missing: str = "error",
     ) -> None:
-        tasks, self.features = read_tasks(A, y, sample_weight, None, loss.read)
+        tasks, self.features = read_tasks(
+            A, y, sample_weight, None, loss.read, read_choice(on_missing)
+        )
         self.loss, self.has_tasks = loss, is_task_list(A)
         self.feature_names = names_in(self.features)
         self.blocks = [task.A if _is_narrow(task.A) else shareable(task.A) for task in tasks]
         self.starts = np.cumsum([0, *(len(task.y) for task in tasks)], dtype=np.intp)
         self.m, self.n = int(self.starts[-1]), self.blocks[0].shape[1]
+        self._tasks = [task._replace(A=A) for task, A in zip(tasks, self.blocks, strict=True)]
+        self.given, self.kept = sum(task.given for task in tasks), _kept(tasks)
+        first = next(filter(None, self.features), None)
+        self.coding = first if isinstance(first, Coding) and first.goes_by_column else None
         self._row_labels: dict[str, dict[str, Any]] = {task.suffix: {} for task in tasks}
         self._check_order(A, "A")
         self._check_order(y, "y")
         self.y, self.weights = _joined([task.y for task in tasks]), None
         if sample_weight is not None:
             self._check_order(sample_weight, "sample_weight")
+        if any(task.weights is not None for task in tasks):
             self.weights = _joined(
                 [np.ones(len(task.y)) if task.weights is None else task.weights for task in tasks]
             )
@@ -72,10 +88,22 @@ class SamplePool:
             return None
         self._check_order(groups, "groups")
         parts = [label_array(part, "groups") for part in self._by_task(groups, "groups")]
-        for part, block in zip(parts, self.blocks, strict=True):
-            check_samples(part, block.shape[0], "groups", self.has_tasks)
+        for part, task in zip(parts, self._tasks, strict=True):
+            check_samples(part, task.given, "groups", self.has_tasks)
         joined = _joined([part.ravel() for part in parts]) if self.has_tasks else parts[0]
-        return codes(joined, self.m, "groups")
+        return codes(joined if self.kept is None else joined[self.kept], self.m, "groups")
+
+    def imputed_from(self, rows: Indices) -> "SamplePool":
+        """With the means of these rows alone in the gaps of A."""
+        if all(task.gaps is None for task in self._tasks):
+            return self
+        pool, parts = copy(self), zip(self._tasks, rows_by_task(rows, self.starts), strict=True)
+        pool.blocks = [task.imputed(own)[0] for task, own in parts]
+        return pool
+
+    def columns_of(self, features: Indices) -> Indices:
+        """The columns of the given table that these features code."""
+        return features if self.coding is None else self.coding.column_of[features]
 
     @property
     def A(self) -> MatrixLike:
@@ -125,6 +153,14 @@ def check_strata(strata: Indices, rows: Indices) -> None:
             f"a training set has none of the {sizes[missing][0]} samples of one class or task of "
             "y; each needs at least two samples, which must not all be held out together"
         )
+
+
+def _kept(tasks: list[Task]) -> Indices | None:
+    if all(task.kept is None for task in tasks):
+        return None
+    firsts = np.cumsum([0, *(task.given for task in tasks)])
+    rows = (np.arange(task.given) if task.kept is None else task.kept for task in tasks)
+    return np.concatenate([own + first for own, first in zip(rows, firsts, strict=False)])
 
 
 def _is_narrow(A: MatrixLike) -> bool:

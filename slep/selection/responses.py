@@ -30,6 +30,7 @@ def response_kind(y: ArrayLike) -> ResponseKind:
     if values.dtype.kind not in "fiuO":  # its reader says what is wrong with it
         return ResponseKind.QUANTITY
     distinct = np.unique(values.astype(float))
+    distinct = distinct[~np.isnan(distinct)]
     if len(distinct) == 2:
         return ResponseKind.CLASSES
     are_codes = 2 < len(distinct) <= FEW and (distinct == distinct.round()).all()

@@ -1,5 +1,6 @@
 """Stability selection on the certified solver."""
 
+import math
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -49,6 +50,7 @@ def stability_selection(
     standardize: bool | None = None,
     sample_weight: PerSample | None = None,
     class_weight: ClassWeight = None,
+    on_missing: str = "error",
     solver: PathSolver = path,
     random_state: Seed = None,
     n_jobs: int | None = -1,
@@ -58,7 +60,7 @@ def stability_selection(
     """Find the features that random halves of the samples agree on.
 
     Each run solves the path on half the rows, drawn without replacement and stratified by task and
-    class (Meinshausen and Bühlmann, 2010).
+    class (Meinshausen and Bühlmann, 2010). A categorical column counts as one feature.
 
     Args:
         lambdas: Used as they stand on every half-sample. By default n_lambdas values, from the
@@ -82,9 +84,18 @@ def stability_selection(
         A Stability, with selected, scores, frequencies, q and error_bound.
     """
     workers = Workers("stability_selection", n_jobs, progress)
-    pool = SamplePool(A, y, as_loss(loss), sample_weight)
+    pool = SamplePool(A, y, as_loss(loss), sample_weight, on_missing)
     n_runs = resample_count(n_runs, "n_runs")
-    survey = Survey(pool.n, n_runs, threshold, score, max_features, false_positives, pairs)
+    names = pool.feature_names if pool.coding is None else pool.coding.columns
+    survey = Survey(
+        pool.n if names is None else len(names),
+        n_runs,
+        threshold,
+        score,
+        max_features,
+        false_positives,
+        pairs,
+    )
     n_lambdas = lambda_count(n_lambdas, "n_lambdas")
     ends_at_noise = lambdas is None and min_ratio is None
     lambdas, relative = read_grid(
@@ -103,19 +114,26 @@ def stability_selection(
             lambdas, relative = lambdas_above_noise(fitter, n_lambdas, sampler, workers), False
             fitter = replace(fitter, lambdas=lambdas, relative=relative)
         return survey.run(
-            partial(
-                _supports, fitter, {} if survey.most is None else {"max_features": survey.most}
-            ),
+            partial(_supports, fitter, survey.most),
             len(pool.blocks) * pool.y.size // pool.m,
             lambdas.copy(),
             order,
             sampler,
             workers,
             relative=relative,
-            feature_names=pool.feature_names,
+            feature_names=names,
         )
 
 
-def _supports(fitter: PathFitter, cut: dict[str, int], rows: Indices) -> Supports:
-    coef = fitter.fit(rows, **cut).nonzeros
-    return Supports(coef.indptr, coef.indices)
+def _supports(fitter: PathFitter, most: int | None, rows: Indices) -> Supports:
+    pool = fitter.pool
+    # The solver would count each level of a categorical.
+    cut = {} if most is None or pool.coding is not None else {"max_features": most}
+    fits = fitter.imputed_from(rows).fit(rows, **cut)
+    offsets, entries = fits.nonzeros.indptr, fits.nonzeros.indices
+    if pool.coding is None:
+        return Supports(offsets, entries)
+    k = math.prod(fits.coef_shape[1:])
+    parts = np.split(pool.columns_of(entries // k) * k + entries % k, offsets[1:-1])
+    columns = list(map(np.unique, parts))
+    return Supports(np.cumsum([0, *map(len, columns)]), np.concatenate(columns))

@@ -17,7 +17,7 @@ from slep.losses import LossLike, as_loss
 from slep.selection.curve import CrossValidation
 from slep.selection.draws import Split
 from slep.selection.fitter import PathFitter
-from slep.selection.folds import read_folds
+from slep.selection.folds import as_given, read_folds
 from slep.selection.grid_end import FIRST_RATIO, decades_to_add
 from slep.selection.pool import SamplePool
 from slep.selection.protocols import (
@@ -53,6 +53,7 @@ def cross_validate(
     min_ratio: float | None = None,
     sample_weight: PerSample | None = None,
     class_weight: ClassWeight = None,
+    on_missing: str = "error",
     solver: PathSolver = path,
     random_state: Seed = None,
     n_jobs: int | None = -1,
@@ -61,11 +62,11 @@ def cross_validate(
 ) -> CrossValidation:
     """Choose lambda by how well each fold is predicted from the others.
 
-    A fold's model learns nothing from its held-out rows: centring, scaling, lambda_max, class
-    weights and a penalty made by a function all come from its training rows.
+    A fold's model learns nothing from its held-out rows: centring, scaling, imputed values,
+    lambda_max, class weights and a penalty made by a function all come from its training rows.
 
     Args:
-        A, y, loss, intercept, tol: As in `path`. A DataFrame names the features.
+        A, y, loss, intercept, tol, on_missing: As in `path`. A frame names the features.
         penalty: From slep.penalties, or a function that makes one from the training A and y.
         lambdas: Used as they stand in every fold. By default shares of each fold's own
             lambda_max: n_lambdas from 1 down to 0.01, and then more at the same spacing, until the
@@ -91,14 +92,14 @@ def cross_validate(
             work elsewhere, such as to a Dask cluster.
         progress: Whether to show a bar. By default one appears after a second, on a terminal or in
             a notebook.
-        options: Others of `path`, such as standardize, ridge and nonnegative.
+        options: Others of `path`, such as unpenalized, standardize, ridge and nonnegative.
 
     Returns:
         A CrossValidation, with best_lambda and one_se_lambda and their fits best and one_se.
     """
     workers = Workers("cross_validate", n_jobs, progress)
     score = read_score(scoring, greater_is_better, as_loss(loss))
-    pool = SamplePool(A, y, as_loss(loss), sample_weight)
+    pool = SamplePool(A, y, as_loss(loss), sample_weight, on_missing)
     options |= {"loss": loss, "intercept": intercept, "tol": tol}
     n_lambdas = lambda_count(n_lambdas, "n_lambdas")
     grid = read_grid(lambdas, relative, n_lambdas, FIRST_RATIO if min_ratio is None else min_ratio)
@@ -127,7 +128,7 @@ def cross_validate(
             *_mean_and_error(scores, shares / shares.sum()),
             score.name,
             score.greater_is_better,
-            folds,
+            as_given(folds, pool),
             pool.feature_names,
         )
 
@@ -176,6 +177,7 @@ def _fold(whole: PathFitter, fitter: PathFitter, score: Score, split: Split | No
     if split is None:
         return whole.fit(None)
     train, test = split
+    fitter = fitter.imputed_from(train)
     return score(fitter.pool, test, fitter.fit(train))
 
 

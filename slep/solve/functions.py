@@ -1,19 +1,18 @@
 """fit, path and lambda_max."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 
-from slep._core.features import features_of, names_in
+from slep._core.features import names_in
 from slep._core.labels import Keyed, Labels, as_labels, places, unzipped
 from slep._core.limits import lambda_count
-from slep._core.samples import is_task_list
 from slep._core.types import Array, ArrayLike, LabelArray, MatrixLike, PerSample
 from slep._ext.core import arguments
 from slep._ext.core.small import extent
 from slep.losses import LossLike
 from slep.penalties import Penalty
+from slep.penalties.columns import Unpenalized
 from slep.solve.problem import Problem
 from slep.solve.progress import Progress, checked_progress
 from slep.solve.results import Fit, Path
@@ -34,6 +33,8 @@ def fit(
     standardize: bool = False,
     sample_weight: PerSample | None = None,
     rows: PerSample | None = None,
+    unpenalized: Unpenalized = None,
+    on_missing: str = "error",
     start: Fit | ArrayLike | None = None,
     screening: bool = True,
     max_iter: int = 100_000,
@@ -46,9 +47,10 @@ def fit(
     With several responses or tasks the sums run over all of them.
 
     Args:
-        A: Samples x features: an array, a DataFrame, a SciPy sparse matrix or a LinearOperator. A
-            list of matrices with the same features gives one task each. The fit keeps the names
-            of columns, and matches them in other tasks and in predictions.
+        A: Samples x features: an array, a frame of pandas or polars, a SciPy sparse matrix or a
+            LinearOperator. A list of matrices with the same features gives one task each. The fit
+            keeps the names of columns, and matches them in other tasks and in predictions. A
+            column of words or categories gets one coefficient per level, and is selected whole.
         y: One response a sample, a matrix with one column a response, or a list with one vector a
             task. For the logistic loss any two labels, of which the greater counts as +1.
         penalty: Ω, from slep.penalties.
@@ -66,6 +68,10 @@ def fit(
             may have a weight for each entry, such as 0 for one that is missing.
         rows: The samples to use, as indices, which may repeat, or as a mask; for tasks, a list of
             those. A large A is not copied.
+        unpenalized: The names or places of columns that Ω leaves alone, such as ["age", "sex"].
+        on_missing: "error"; "drop", to leave out each sample with a missing value; or "impute", to
+            put each column's mean in its gaps, also in predictions. Under either of the last two
+            a missing response has the weight 0.
         start: Coefficients, or an earlier Fit, to start from.
         screening: False keeps every feature in the working set: the same answer, more slowly.
         max_iter: The most passes over the working set.
@@ -87,6 +93,8 @@ def fit(
         standardize=standardize,
         sample_weight=sample_weight,
         rows=rows,
+        unpenalized=unpenalized,
+        on_missing=on_missing,
         start=start,
         screening=screening,
         max_iter=max_iter,
@@ -112,6 +120,8 @@ def path(
     standardize: bool = False,
     sample_weight: PerSample | None = None,
     rows: PerSample | None = None,
+    unpenalized: Unpenalized = None,
+    on_missing: str = "error",
     start: Fit | ArrayLike | None = None,
     screening: bool = True,
     max_iter: int = 100_000,
@@ -141,7 +151,7 @@ def path(
     problem = Problem(
         A,
         y,
-        _by_position(penalty, A),
+        penalty,
         loss,
         intercept,
         ridge=ridge,
@@ -149,16 +159,16 @@ def path(
         standardize=standardize,
         sample_weight=sample_weight,
         rows=rows,
+        unpenalized=unpenalized,
+        on_missing=on_missing,
         screening=arguments.switch(screening, "screening"),
         max_iter=max_iter,
     )
     if relative:
         given = given * problem.lambda_max
-    features = problem.samples.features
     if start is not None:
-        start = _start_by_position(start, _labels(names_in(features)))
-    fits = problem.solve(given, tol, start, max_features, progress)
-    return replace(fits, features=features) if features else fits
+        start = _start_by_position(start, _labels(names_in(problem.samples.features)))
+    return problem.solve(given, tol, start, max_features, progress)
 
 
 def lambda_max(
@@ -173,6 +183,8 @@ def lambda_max(
     standardize: bool = False,
     sample_weight: PerSample | None = None,
     rows: PerSample | None = None,
+    unpenalized: Unpenalized = None,
+    on_missing: str = "error",
 ) -> float:
     """The least lam at which every penalised coefficient is 0.
 
@@ -181,7 +193,7 @@ def lambda_max(
     return Problem(
         A,
         y,
-        _by_position(penalty, A),
+        penalty,
         loss,
         intercept,
         ridge=ridge,
@@ -189,13 +201,9 @@ def lambda_max(
         standardize=standardize,
         sample_weight=sample_weight,
         rows=rows,
+        unpenalized=unpenalized,
+        on_missing=on_missing,
     ).lambda_max
-
-
-def _by_position(penalty: Penalty, A: MatrixLike) -> Penalty:
-    if not isinstance(penalty, Penalty) or not penalty.has_labels:
-        return penalty
-    return penalty.for_features(names_in(tuple(map(features_of, A if is_task_list(A) else [A]))))
 
 
 def _labels(names: LabelArray | None) -> Labels | None:

@@ -6,7 +6,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.coding import Coding
 from slep._core.gram_trigger import turning_points
+from slep._core.labels import as_labels, quoted
+from slep._core.missing import read_choice
+from slep._core.raw import refuse_gaps
 from slep._core.types import Array, ArrayLike, Indices, MatrixLike, PerSample
 from slep._core.warnings import warn_caller
 from slep._ext.certified.iterate import Iterate
@@ -15,6 +19,7 @@ from slep._ext.core import arguments
 from slep._ext.penalties.nonnegative import Nonnegative
 from slep.losses import LossLike, as_loss
 from slep.penalties import Penalty
+from slep.penalties.columns import OnColumns, Unpenalized, placed
 from slep.solve.advice import advice
 from slep.solve.barrier import LastResort
 from slep.solve.columns import Columns
@@ -51,6 +56,8 @@ class Problem:
         standardize: bool,
         sample_weight: PerSample | None,
         rows: PerSample | None,
+        unpenalized: Unpenalized = None,
+        on_missing: str = "error",
         screening: bool = True,
         max_iter: int = 100_000,
     ) -> None:
@@ -61,11 +68,26 @@ class Problem:
         self.loss = as_loss(loss)
         ridge = arguments.nonnegative(ridge, "ridge")
         self.max_iter = arguments.count(max_iter, "max_iter", 1)
-        self.penalty, self.nonnegative, self.screening = penalty, nonnegative, screening
-        samples = self.samples = laid_out(A, y, sample_weight, rows, self.loss)
+        self.nonnegative, self.screening = nonnegative, screening
+        samples = laid_out(A, y, sample_weight, rows, self.loss, read_choice(on_missing))
+        self.samples = samples
         n, k = samples.matrix.n, len(samples.starts) - 1
         self.shape = (n,) if samples.is_vector else (n, k)
-        units = self.units = Units(samples, intercept, standardize, penalty.excluded(n))
+        if samples.features or unpenalized is not None or penalty.has_labels:
+            penalty = placed(penalty, samples.features, n, unpenalized)
+        self.groups = penalty.feature_groups
+        coding = penalty.coding if isinstance(penalty, OnColumns) else None
+        if nonnegative and coding is not None:
+            _refuse_bound(coding)
+        excluded = penalty.excluded(n)
+        try:
+            units = self.units = Units(samples, intercept, standardize, excluded, coding)
+        except ValueError:
+            refuse_gaps(samples.blocks)
+            raise
+        if isinstance(penalty, OnColumns):
+            penalty = penalty.resolved(k, units.indicators.seen(n) if units.indicators else None)
+        self.penalty = penalty
         self.columns = Columns(units.design, units.kernel(intercept), units.normalisation)
         self.ridge, self.free_condition = ridge / units.ridge, 1.0
         self.solver = self._solver(self.columns)
@@ -132,7 +154,9 @@ class Problem:
             warn_caller(
                 advice(found, self.loss, lambdas[order], tol, self.max_iter), ConvergenceWarning
             )
-        return self._in_given_order(lambdas, order[: len(found.gap)], found)
+        fits = self._in_given_order(lambdas, order[: len(found.gap)], found)
+        indicators = self.units.indicators
+        return fits if indicators is None else indicators.centred(fits, self.units.has_intercept)
 
     def _follow(
         self,
@@ -190,7 +214,10 @@ class Problem:
             converged=found.converged[back],
             iterations=found.passes[back],
             classes=self.samples.classes,
+            features=self.samples.features,
             loss=self.loss,
+            groups=self.groups,
+            variances=self.units.variances,
         )
 
 
@@ -207,6 +234,14 @@ def _reordered(coef: Nonzeros, order: Indices) -> Nonzeros:
     offsets = np.append(0, np.cumsum(sizes))
     places = np.arange(offsets[-1]) + (coef.indptr[order] - offsets[:-1]).repeat(sizes)
     return Nonzeros(coef.data[places], coef.indices[places], offsets)
+
+
+def _refuse_bound(coding: Coding) -> None:
+    if names := as_labels(coding.columns[coding.is_categorical]):
+        raise ValueError(
+            f"the column {quoted(names)} is categorical, and the effects of levels cannot all be "
+            "nonnegative; leave it out, or code it in numbers"
+        )
 
 
 def _check_choices(penalty: object, nonnegative: bool) -> None:

@@ -51,7 +51,7 @@ class Reduction:
         A, k = np.asarray(units.samples.A), units.design.k
         m, n = A.shape
         weights, y = units.weights[:m], units.y.reshape(k, m).T
-        self.means = np.zeros(k) if units.centre is None else weights @ y / weights.sum()
+        self.means = weights @ y / weights.sum() if units.has_intercept else np.zeros(k)
         gram, self.lengths = _gram(A, y - self.means, weights, units)
         root, self.least_pivot = gram_root(gram, self.lengths)
         starts = np.arange(k + 1) * len(root)
@@ -84,7 +84,8 @@ def _gram(A: Array, y: Array, weights: Array, units: Units) -> tuple[Array, Arra
     """Its upper triangle, and the lengths of the columns whose products were rounded."""
     roots = None if (weights == 1).all() else np.sqrt(weights)
     y = y if roots is None else y * roots[:, None]
-    if not units.is_tame:
+    # Without an intercept only indicators have a centre, and the formula below needs all means.
+    if not units.is_tame or (units.centre is not None and not units.has_intercept):
         gram = gram_matrix(A, y, units.centre, units.scale, roots, pool=units.design.pool)
         return gram, np.sqrt(gram.diagonal())
     # Centring and scaling afterwards spares a copy of A, which is a fifth of the time.

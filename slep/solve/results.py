@@ -15,6 +15,7 @@ from slep._core.samples import is_task_list
 from slep._core.types import Array, Indices, LabelArray, MatrixLike
 from slep.losses import Loss, Squares
 from slep.losses.stored import loss_of_stored_fit
+from slep.penalties.index_sets import IndexSets
 
 
 class ConvergenceWarning(UserWarning):
@@ -42,6 +43,7 @@ class Fit(_Stored):
         classes: For the logistic loss the two labels, of which the second is the positive one.
         features: What the fit keeps of named columns, to find them in new data.
         loss: The loss, from slep.losses.
+        groups: The penalty's groups, as indices into coef, or None.
     """
 
     coef: Array = field(repr=False)
@@ -54,6 +56,7 @@ class Fit(_Stored):
     classes: LabelArray | None = field(default=None, repr=False)
     features: TaskFeatures = field(default=(), repr=False)
     loss: Loss = field(default=Squares(), repr=False)
+    groups: IndexSets | None = field(default=None, repr=False)
 
     @property
     def support(self) -> Indices:
@@ -89,6 +92,8 @@ class Fit(_Stored):
 
     def _product(self, A: MatrixLike, coef: Array, task: int) -> Array:
         is_plain = type(A) is np.ndarray and A.dtype.char in "df"
+        if self.features and self.features[0] is not None and self.features[0].goes_by_column:
+            is_plain = False
         is_opaque = hasattr(A, "matvec") and features_of(A) is None
         if is_plain or is_opaque:
             check_width(A, len(coef), "A")
@@ -129,7 +134,10 @@ class Path(_Stored, Sequence[Fit]):
         sparse_coef: The coefficients as a CSR array with one row a fit, each flattened in C order.
         nonzeros: Its data, indices and indptr.
         coef_shape: The shape of one fit's coefficients.
-        intercept, objective, gap, converged, iterations, classes, features, loss: As in a Fit.
+        intercept, objective, gap, converged, iterations, classes, features, loss, groups: As in a
+            Fit.
+        variances: Of the features, with one row per task, or one that all share; without an
+            intercept, their mean squares. None for an operator.
     """
 
     lambdas: Array
@@ -144,6 +152,8 @@ class Path(_Stored, Sequence[Fit]):
     classes: LabelArray | None = None
     features: TaskFeatures = ()
     loss: Loss = field(default=Squares())
+    groups: IndexSets | None = None
+    variances: Array | None = None
 
     @property
     def coef(self) -> Array:
@@ -185,6 +195,7 @@ class Path(_Stored, Sequence[Fit]):
             self.classes,
             self.features,
             self.loss,
+            self.groups,
         )
 
     def __repr__(self) -> str:

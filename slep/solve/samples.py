@@ -52,8 +52,9 @@ def laid_out(
     sample_weight: PerSample | None,
     rows: PerSample | None,
     loss: Loss,
+    on_missing: str | None = None,
 ) -> Samples:
-    tasks, features = read_tasks(A, y, sample_weight, rows, loss.read)
+    tasks, features = read_tasks(A, y, sample_weight, rows, loss.read, on_missing)
     if shared := not is_task_list(A):
         A, responses, weights = _chosen(tasks[0])
         matrix, is_vector = matrix_of(A), responses.ndim == 1
@@ -72,7 +73,7 @@ def laid_out(
 
 def _chosen(task: Task) -> tuple[MatrixLike, LabelArray, Array]:
     """A matrix with its responses and weights, cut down to its rows or weighted to that effect."""
-    A, y, weights, rows, suffix = task
+    A, y, weights, rows, suffix = task[:5]
     m, n = A.shape
     weights = np.ones(m) if weights is None else weights
     if rows is not None:

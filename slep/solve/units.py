@@ -5,12 +5,14 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.coding import Coding
 from slep._core.threads import thread_count
 from slep._core.types import Array, Indices
 from slep._ext.certified.losses.loss import Loss as LossKernel
 from slep._ext.certified.unscaling import unscale
 from slep._ext.core.small import extent
 from slep._ext.designs.design import Design
+from slep.solve.categoricals import Indicators
 from slep.solve.columns import Normalisation
 from slep.solve.moments import column_moments, recentred
 from slep.solve.samples import Samples
@@ -27,6 +29,7 @@ class Units:
     are the user's. It has the `loss`, the targets `y`, the `weights` and the `design`, which is
     that of `samples` normalised by `centre` and `scale`. The scale is 0 for a column that is
     constant or `excluded`. `samples` are the given ones, less any `shifts` of their columns.
+    The `indicators` are those of the categoricals of a `coding`.
     """
 
     def __init__(
@@ -35,7 +38,10 @@ class Units:
         intercept: bool,
         standardize: bool,
         excluded: NDArray[np.bool_] | None = None,
+        coding: Coding | None = None,
     ) -> None:
+        self.has_intercept, self.coding = intercept, coding
+        self.indicators: Indicators | None = None
         self.samples, self.design, self.excluded = samples, _design(samples), excluded
         lightest, heaviest = extent(samples.weights)
         weight, self.is_even = _power_of_two(heaviest), lightest == heaviest
@@ -88,7 +94,9 @@ class Units:
         if self.excluded is not None:
             variances[:, self.excluded] = 0
         self.variances, size = variances, 1.0
-        if standardize:
+        if self.coding is not None and self.coding.is_categorical.any():
+            size = self._scale_with_indicators(self.coding, weights, standardize)
+        elif standardize:
             varies = variances > 0
             self.column_scale = 1 / np.sqrt(np.where(varies, variances, 1))
             self.scale = self.column_scale * varies
@@ -97,6 +105,29 @@ class Units:
             size = _power_of_two(math.sqrt(greatest))
             self.scale = None if size == 1 and least > 0 else (variances > 0) / size
         self.design.normalise(self.centre, self.scale)
+        return size
+
+    def _scale_with_indicators(
+        self, coding: Coding, weights: Array | None, standardize: bool
+    ) -> float:
+        """Indicators are centred and scaled whatever is done to the other columns."""
+        assert self.variances is not None
+        means, variances = self.centre, self.variances
+        if means is None:
+            means, variances, _ = column_moments(self.samples, self.design, weights, True)
+        assert means is not None
+        indicators = self.indicators = Indicators(coding, means, variances)
+        own, varies = indicators.features, self.variances > 0
+        if self.centre is None:
+            self.centre = np.zeros_like(means)
+            self.centre[:, own] = indicators.shares
+        squares = self.variances.copy() if standardize else np.ones_like(variances)
+        squares[:, own] = indicators.squared_scales
+        varies &= squares > 0
+        squares[~varies] = 1
+        self.column_scale = 1 / np.sqrt(squares)
+        size = _power_of_two(math.sqrt((self.variances / squares).max()))
+        self.scale = self.column_scale * varies / size
         return size
 
     def exclude(self, features: Indices) -> None:

@@ -1,0 +1,148 @@
+"""Make raw samples fit for the reader: code their words, and drop or mark what is missing."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slep._core.coding import Coding, coded, is_frame
+from slep._core.features import missing_error
+from slep._core.labels import as_labels, label_array, quoted
+from slep._core.missing import REMEDY, Gaps, missing_in, with_gaps_findable
+from slep._core.sparse import densified, is_sparse
+from slep._core.types import Array, Indices, LabelArray, MatrixLike
+
+
+class Complete(NamedTuple):
+    """The `kept` ones of a task's samples, or None for all. Only their A may still have gaps.
+
+    Attributes:
+        is_observed: None, or which entries of several responses have a value of their own.
+    """
+
+    A: MatrixLike
+    y: Any
+    kept: Indices | None = None
+    is_observed: NDArray[np.bool_] | None = None
+
+
+def as_matrices(
+    tables: list[MatrixLike], names: list[str]
+) -> tuple[list[MatrixLike], Coding | None]:
+    """With NaN for what is missing. Operators and genotypes, which have no gaps, get no coding."""
+    if any(map(is_frame, tables)):
+        return coded(tables, names)
+    matrices = list(map(with_gaps_findable, tables))
+    first = matrices[0]
+    if not all(_holds_numbers(A) and A.shape[1] == first.shape[1] for A in matrices):
+        return matrices, None
+    return matrices, Coding.of(np.arange(first.shape[1]).astype(str), [None] * first.shape[1])
+
+
+def _holds_numbers(A: MatrixLike) -> bool:
+    return (type(A) is np.ndarray or is_sparse(A)) and A.ndim == 2 and A.dtype.kind in "biuf"
+
+
+def completed(
+    A: MatrixLike, y: Any, coding: Coding | None, on_missing: str, suffix: str
+) -> Complete:
+    """A sample with no response is left out under "impute" too, since that is never imputed."""
+    gaps = None if coding is None else _gaps_in(A, coding, "A" + suffix)
+    if on_missing == "error":
+        if coding is not None and gaps is not None:
+            raise missing_error(_columns(coding, gaps.columns), "A" + suffix, REMEDY)
+        return Complete(A, y)
+    is_absent = missing_in(y)
+    if is_absent.ndim not in (1, 2) or is_absent.shape[:1] != np.shape(A)[:1] or not is_absent.size:
+        return Complete(A, y)  # its reader says what is wrong
+    is_kept: Any = ~is_absent if is_absent.ndim == 1 else np.any(~is_absent, axis=1)
+    if not is_kept.any():
+        raise ValueError(f"y{suffix} holds no value; all its entries are missing")
+    if on_missing == "drop" and coding is not None and gaps is not None:
+        is_kept[gaps.rows] = False
+        if not is_kept.any():
+            worst = coding.columns[coding.column_of[np.bincount(gaps.columns).argmax()]]
+            raise ValueError(
+                f"every sample of A{suffix} has a missing value, most often in the column "
+                f'{quoted(as_labels([worst]))}; leave that out, or give on_missing="impute"'
+            )
+    if is_kept.all() and not is_absent.any():
+        return Complete(A, y)
+    kept, is_observed = np.flatnonzero(is_kept), ~is_absent[is_kept]
+    if len(kept) < len(is_kept):
+        if not hasattr(A, "__getitem__"):
+            raise ValueError(f"y{suffix} has missing entries, but an operator's rows must all stay")
+        A = A[kept]
+    y = _stand_ins(np.asarray(y, object)[kept], is_observed, suffix)
+    return Complete(A, y, kept, None if is_observed.all() else is_observed)
+
+
+def _gaps_in(A: MatrixLike, coding: Coding, name: str) -> Gaps | None:
+    """Inf is no missing value, and is refused."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        suspects = np.flatnonzero(~np.isfinite(A.sum(axis=0)))
+    if infinite := [j for j in suspects if np.isinf(densified(A[:, [j]])).any()]:
+        raise missing_error(_columns(coding, np.array(infinite)), name)
+    return Gaps.of(A) if len(suspects) else None
+
+
+def _stand_ins(y: LabelArray, is_observed: NDArray[np.bool_], suffix: str) -> LabelArray:
+    """An entry of weight 0 still needs a valid value, so it takes the first of its response."""
+    if not (counts := np.atleast_1d(is_observed.sum(axis=0))).all():
+        raise ValueError(
+            f"column {counts.argmin()} of y{suffix} has no value for any sample in use"
+        )
+    firsts = np.take_along_axis(y, is_observed.argmax(axis=0, keepdims=True), axis=0)
+    return label_array(np.where(is_observed, y, firsts).tolist(), "y" + suffix)
+
+
+def _columns(coding: Coding, features: Indices) -> NDArray[Any]:
+    columns = np.unique(coding.column_of[features])
+    return columns if coding.columns.dtype.kind == "U" else coding.columns[columns]
+
+
+def empty_levels(coding: Coding, matrices: list[Array], weights: list[Array]) -> NDArray[np.bool_]:
+    """Which features are indicators of a level that no sample of positive weight has."""
+    is_empty = coding.is_categorical[coding.column_of]
+    for j in np.flatnonzero(is_empty):
+        is_empty[j] = not any(w[A[:, j] == 1].any() for A, w in zip(matrices, weights, strict=True))
+    return is_empty
+
+
+def without_empty_levels(tasks: list[Complete], coding: Coding) -> tuple[list[Complete], Coding]:
+    """As if the dropped samples had never been in the table."""
+    matrices = [task.A for task in tasks]
+    is_empty = empty_levels(coding, matrices, [np.ones(A.shape[0]) for A in matrices])
+    # A column whose every value is missing keeps its indicators, or it would pass for IDs.
+    is_empty &= (np.bincount(coding.column_of, ~is_empty) > 0)[coding.column_of]
+    if not is_empty.any():
+        return tasks, coding
+    return [task._replace(A=task.A[:, ~is_empty]) for task in tasks], coding.without(is_empty)
+
+
+def refuse_gaps(blocks: list[MatrixLike]) -> None:
+    """Name the columns of matrices that could not be read, if they have missing entries."""
+    for i, A in enumerate(blocks):
+        if (gaps := Gaps.of(with_gaps_findable(A))) is not None:
+            name = "A" if len(blocks) == 1 else f"A[{i}]"
+            raise missing_error(np.unique(gaps.columns), name, REMEDY) from None
+
+
+def refuse_missing_response(y: Any, name: str) -> None:
+    """Name the columns of a response that could not be read, if it has missing entries."""
+    try:
+        is_absent = missing_in(y)
+    except (TypeError, ValueError):
+        return
+    if not is_absent.any():
+        return
+    where = ""
+    if is_absent.ndim == 2:
+        labels = np.fromiter(getattr(y, "columns", range(is_absent.shape[1])), object)
+        where = f" in the column {quoted(as_labels(labels[is_absent.any(axis=0)]))}"
+    elif label := getattr(y, "name", None):
+        where = f" in the column {label!r:.60}"
+    raise ValueError(
+        f"{name} holds NaN or missing labels{where}; fill in those entries, or give "
+        'on_missing="drop"'
+    ) from None
