@@ -14,10 +14,10 @@ _DATE = (
     rf"|\d\d?\W*{_MONTH}\W*(\d\d){{0,2}}|{_MONTH}\W+(\d\d?\W+)?(\d\d){{1,2}})"
 )
 _TIME = r"\d+:\d\d.*"
-# Such as $12, 45%, 3 kg, <5, 120/80, 1.2.3 and 2024-01-02.
+# Such as $12, 45%, 3 kg, <5, 120/80, 1.2.3, 2024-01-02 and 5 ft 11.
 _QUANTITY = re.compile(
     rf"\W*\d[\d.,]*(\W*|\s+\S+|\s*[/±]\s*[\d.,]+)|(usd|eur|gbp|chf) ?[\d.,]+"
-    rf"|{_DATE}(\W*t?{_TIME})?|{_TIME}"
+    rf"|{_DATE}(\W*t?{_TIME})?|{_TIME}|-?\d+ ?[a-z]+,? \+?\d.*"
 )
 _WITH_SUFFIX = re.compile(r"\W*\d[\d.,]*(\D+\d?)")
 

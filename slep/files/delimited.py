@@ -1,19 +1,21 @@
 """CSV and its kin. The first rows give the layout, and pandas parses the rest."""
 
 import csv
+import io
 import warnings
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from slep._core.extras import require
 from slep._ext import tuning
+from slep.files.compression import content_of, is_compressed, start_of
 from slep.files.guards import check_fits
 from slep.files.layout import HEAD_ROWS, Layout, Row, find_layout
-from slep.files.messages import refusal
+from slep.files.not_text import not_text
 from slep.files.table import Table
 
 if TYPE_CHECKING:
@@ -24,29 +26,40 @@ _HEAD_SIZE = 2**19
 
 
 def read_delimited(
-    path: Path, header: int | None, separator: str | None, decimal: str | None, encoding: str
+    path: Path,
+    header: int | None,
+    separator: str | None,
+    decimal: str | None,
+    encoding: str,
+    by_columns: bool,
 ) -> Table:
     pandas = require("pandas", "files")
     check_fits(2 * path.stat().st_size, str(path))
+    source = content_of(path) if is_compressed(path) else path
     try:
-        lines = _first_lines(path, encoding, header or 0)
-        separator = separator or _separator(lines, path.suffix.lower() not in (".csv", ".tsv"))
+        lines = _first_lines(source, encoding, header or 0)
+        separator = separator or _separator(lines, start_of(path)[0] not in (".csv", ".tsv"))
         head: list[Row] = list(_split(lines, separator))
-        layout = find_layout(head, str(path), header, decimal, separator == ";")
-        frame = _body(path, encoding, separator, layout, max(map(len, head[layout.first :])))
+        layout = find_layout(head, str(path), header, decimal, separator == ";", by_columns)
+        frame = _body(source, encoding, separator, layout, max(map(len, head[layout.first :])))
     except UnicodeError:
-        remedy = "save it as CSV UTF-8, or set $encoding, such as to cp1252 or utf-16"
-        raise refusal(f"{path} is not text in {encoding}", remedy) from None
+        raise not_text(path, encoding) from None
     except (csv.Error, pandas.errors.ParserError) as error:
         raise ValueError(
             f"{path} has a row with too many cells or an open quote: {str(error).strip()}"
         ) from None
-    as_written = partial(_body, path, encoding, separator, layout, frame.shape[1])
+    as_written = partial(_body, source, encoding, separator, layout, frame.shape[1])
     return Table(str(path), frame, layout, as_written, mark_is_given=bool(decimal))
 
 
+def _opened(source: Path | bytes, encoding: str) -> TextIO:
+    if isinstance(source, Path):
+        return source.open(encoding=encoding)
+    return io.TextIOWrapper(io.BytesIO(source), encoding)
+
+
 def _body(
-    path: Path,
+    source: Path | bytes,
     encoding: str,
     separator: str,
     layout: Layout,
@@ -55,14 +68,15 @@ def _body(
 ) -> "DataFrame":
     """The rows below the header, in which only empty cells are NaN. `as_text` stay unparsed."""
     pandas = require("pandas", "files")
-    with path.open(encoding=encoding) as file, warnings.catch_warnings():
+    with _opened(source, encoding) as file, warnings.catch_warnings():
         warnings.simplefilter("ignore", pandas.errors.DtypeWarning)  # Table sorts out mixed cells
         above = list(islice(_split(file, separator), layout.first))
         # pandas reads a named file on all cores, but miscounts some titles that it is to skip.
         is_plain = len(above) < 2 and not any("\n" in cell for row in above for cell in row)
         is_plain &= file.newlines in ("\n", "\r\n")
+        whole = source.absolute() if isinstance(source, Path) else io.BytesIO(source)
         return pandas.read_csv(
-            path.absolute() if is_plain else file,
+            whole if is_plain else file,
             skiprows=layout.first if is_plain else 0,
             encoding=encoding,
             compression=None,
@@ -79,13 +93,9 @@ def _body(
         )
 
 
-def _first_lines(path: Path, encoding: str, skipped: int) -> list[str]:
+def _first_lines(source: Path | bytes, encoding: str, skipped: int) -> list[str]:
     lines, size = [], 0
-    try:
-        file = path.open(encoding=encoding)
-    except LookupError:
-        raise ValueError(f"encoding is {encoding!r}; it must be one such as cp1252") from None
-    with file:
+    with _opened(source, encoding) as file:
         for count, line in enumerate(file, 1 - skipped):
             if "\0" in line:  # no text holds this
                 raise UnicodeError

@@ -9,9 +9,10 @@ from slep._core.types import ArrayLike, LabelArray, MatrixLike
 from slep.files import cells
 from slep.files.columns import IF_MISSING, IF_WORD, categoricals, framed
 from slep.files.data import Column, Data, allows_missing
+from slep.files.layout import FEATURES_NAME
 from slep.files.messages import listed, refusal
 from slep.files.sample_ids import ids_in, matching_rows
-from slep.files.table import Table
+from slep.files.table import TRANSPOSE, Table
 
 
 def find_columns(table: Table, names: Iterable[Column]) -> list[int]:
@@ -43,19 +44,20 @@ def data_in(
     """As `load` has it."""
     missing = allows_missing(on_missing)
     if response is None and "y" not in table:
+        table.check_not_a_row(["y"])
+        remedy = "set $response to a column's name or number"
+        if FEATURES_NAME.match(table.header[0]):
+            remedy += f". It looks transposed: {TRANSPOSE}"
         present = listed(table.names) if table.has_header else "no header"
-        raise refusal(
-            f"{table.source} has no column y; it has {present}",
-            "set $response to a column's name or number",
-        )
+        raise refusal(f"{table.source} has no column y; it has {present}", remedy)
     targets = find_columns(table, ["y"] if response is None else response)
     others = {name: table.find(name) for name in extra}
     taken = {*targets, *others.values(), *find_columns(table, [*ignore, *filter(None, [weights])])}
     declared = set(find_columns(table, categorical))
     identifiers = [j for j in table.identifiers() if j not in targets and j not in declared]
     unused = [] if features else [*identifiers, *table.remarks(identifiers)]
-    left_out = sorted(set(unused) - taken - declared)
-    taken.update(left_out)
+    left_out = sorted(set(unused) - taken - declared - set(table.aside))
+    taken.update(left_out, () if features else set(table.aside) - declared)
     candidates = find_columns(table, features) or range(len(table.names))
     columns = [j for j in candidates if j not in taken]
     if not columns:

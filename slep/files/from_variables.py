@@ -32,6 +32,7 @@ def data_in(
     features: list[Column],
     extra: list[str],
     missing: bool,
+    transpose: bool,
     checked: bool = True,
 ) -> Data:
     """With `missing`, an entry may be NaN. Unless it is `checked`, the matrix may hold anything."""
@@ -52,6 +53,10 @@ def data_in(
     if checked:
         _check_entries(A, f"{matrix} in {path}", missing)
     A = [_as_matrix(block) for block in A] if isinstance(A, list) else _as_matrix(A)
+    if transpose:
+        if loaded or isinstance(A, list) or A.ndim != 2:
+            raise refusal(f"the features of {path} cannot be transposed", "leave out $transpose")
+        A = A.T
     if unread := [name for name in others.values() if values[name] is None]:
         raise ValueError(f"{unread[0]} in {path} {UNREADABLE}")
     names = _feature_names({f"{name} in {path}": values[name] for name in named}, A)
@@ -61,6 +66,14 @@ def data_in(
     elif targets:
         data.y = _responses(path, values, targets, missing)
     return data
+
+
+def has_all(path: FilePath, names: Sequence[Column]) -> bool:
+    """Whether the file has variables of these names, in any letter case."""
+    kind = formats.format_of(path)
+    present = formats.list_variables(path) if kind in ("mat", "numpy") else ()
+    known = set(map(cells.folded, ("A", "y") if kind == "libsvm" else present))
+    return all(cells.folded(name) in known for name in names)
 
 
 def response_in(path: FilePath, wanted: list[Column], missing: bool) -> tuple[Response, list[str]]:

@@ -1,12 +1,15 @@
 """Gene sets from a .gmt file."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 from slep.files import cells
-from slep.files.formats import FilePath
-from slep.files.messages import listed, refusal
+from slep.files.compression import content_of
+from slep.files.formats import FilePath, checked_encoding
+from slep.files.messages import listed
+from slep.files.not_text import not_text
 
 
 def read_gmt(
@@ -21,10 +24,12 @@ def read_gmt(
             as the features spell them, and only the sets that keep a member.
         encoding: By default UTF-8.
     """
+    encoding = checked_encoding(encoding)
     try:
-        lines = Path(path).read_text(encoding or "utf-8").removeprefix("\ufeff").split("\n")
+        text = content_of(Path(path)).decode(encoding)
     except UnicodeError:
-        raise refusal(f"{path} is not text in {encoding or 'utf-8'}", "set $encoding") from None
+        raise not_text(Path(path), encoding) from None
+    lines = re.split("\r\n?|\n", text.removeprefix("\ufeff"))
     sets: dict[str, list[str]] = {}
     for number, line in enumerate(lines, 1):
         name, *fields = (field.strip().strip('"') for field in line.split("\t"))

@@ -21,6 +21,7 @@ _MARKED_CELLS = 1000
 ROW_NAMES = r"(?i:row[ ._]?names?|index|level_\d|unnamed: 0(\.\d+)*|\.\.\.1)"
 _IDS = r"(?i:#?([fi]?id|ids|sample|subject|patient|participant|.*[ _.-]id))|.*[a-z]I[Dd]"
 ID_NAME = re.compile(f"{ROW_NAMES}|{_IDS}")
+FEATURES_NAME = re.compile(r"(?i)gene(?!r)|probe|feature|transcript|entrez|id_ref")
 AMBIGUITY = 'its mark may stand for decimals or for thousands, so set $decimal to "." or ","'
 _EITHER = "set $header to {} if it names the columns, and to 0 if it is data"
 
@@ -32,9 +33,17 @@ class Layout(NamedTuple):
 
 
 def find_layout(
-    head: list[Row], source: str, header: int | None, decimal: str | None, semicolons: bool = False
+    head: list[Row],
+    source: str,
+    header: int | None,
+    decimal: str | None,
+    semicolons: bool = False,
+    by_columns: bool = True,
 ) -> Layout:
-    """`header` counts rows from 1, and is 0 if there is none. What is None is found out."""
+    """`header` counts rows from 1, and is 0 if there is none. What is None is found out.
+
+    Unless the table is laid out `by_columns`, any row may hold words, so the header is the first.
+    """
     cornered, is_doubtful = _with_corner(head)
     aligned = cornered if cornered and not is_doubtful else head
     ends = _ends(aligned)
@@ -42,7 +51,7 @@ def find_layout(
     if not filled:
         raise ValueError(f"{source} is empty")
     if header is None:
-        header = _header(filled, head, bool(cornered), source)
+        header = _header(filled, head, bool(cornered), by_columns, source)
         if header and is_doubtful and cornered[header - 1] != head[header - 1]:
             raise refusal(
                 f"the rows of {source} end in an empty cell that the header lacks, so it is not "
@@ -88,7 +97,9 @@ def _ends(head: list[Row]) -> list[Row]:
     return [[row[j] if j < len(row) else "" for j in columns] for row in head]
 
 
-def _header(rows: dict[int, Row], head: list[Row], has_corner: bool, source: str) -> int:
+def _header(
+    rows: dict[int, Row], head: list[Row], has_corner: bool, by_columns: bool, source: str
+) -> int:
     """Of the rows above the first full row of data, the one with the most words."""
     top = next(iter(rows))
     texts = list(filter(None, map(cells.text_of, rows[top][:_END_COLUMNS])))
@@ -111,7 +122,7 @@ def _header(rows: dict[int, Row], head: list[Row], has_corner: bool, source: str
     for i, row in rows.items():
         if 2 * (sizes[i] + (has_corner and row[0] == "")) <= usual:
             continue
-        if not any(numeric):
+        if not (by_columns and any(numeric)):
             return i + 1
         names_numbers = any(map(cells.is_word, compress(row, numeric)))
         if names_numbers or cells.folded(row[0]) in ("id", "sample"):

@@ -25,7 +25,7 @@ def load(
     categorical: Columns = (),
     **layout: Any,
 ) -> Data:
-    """Read a data set from a .mat, .npy, .npz, CSV, TSV, Excel or LIBSVM file.
+    """Read a data set from a table, or from the matrices of a .mat, NumPy or LIBSVM file.
 
     A column is given by its name, in any letter case, or by its number from 1.
 
@@ -41,7 +41,7 @@ def load(
         on_missing: With "drop" or "impute", a missing cell of a feature or a response is NaN, or
             None among classes. Nothing is dropped or filled in here.
         categorical: Features whose values are codes of categories, such as 1, 2 and 3.
-        layout: header, separator, decimal, encoding and sheet, as in read_table.
+        layout: header, separator, decimal, encoding, sheet and transpose, as in read_table.
 
     Raises:
         ValueError: If a cell is missing or is no number, with its row and column.
@@ -50,8 +50,8 @@ def load(
     wanted = None if response is None else _as_list(response)
     chosen = [] if features is None else _as_list(features)
     coded = _as_list(categorical)
-    if formats.is_table(path):
-        table = formats.read_table(path, **layout)
+    table, chosen = formats.table_in(path, chosen, layout)
+    if table is not None:
         return from_tables.data_in(
             table,
             wanted,
@@ -66,7 +66,9 @@ def load(
     if _as_list(ignore) or len(chosen) > 1:
         raise refusal(f"{path} is not a table", "name one variable in $features, without $ignore")
     others = [*extra, *filter(None, [weights])]
-    data = from_variables.data_in(path, wanted, chosen, others, allows_missing(on_missing))
+    data = from_variables.data_in(
+        path, wanted, chosen, others, allows_missing(on_missing), bool(layout.get("transpose"))
+    )
     if coded:
         from_variables.code_categories(data, coded, str(path))
     data.weights = (
@@ -92,7 +94,7 @@ def load_response(
     """
     wanted = [] if response is None else _as_list(response)
     missing = allows_missing(on_missing)
-    if formats.is_table(path):
+    if formats.is_table(path) and not from_variables.has_all(path, wanted or ["y"]):
         return from_tables.response_in(
             formats.read_table(path, **layout), wanted, sample_ids, labels, missing
         )

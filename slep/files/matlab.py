@@ -1,7 +1,8 @@
 """MATLAB's .mat files: through SciPy up to v7, and through h5py for v7.3.
 
 Either way an array keeps MATLAB's shape and class, a struct is a dict, a cell array is a list, and
-text is a string or, if it has several rows, a list of them. Objects such as tables are None.
+text is a string or, if it has several rows, a list of them. So are strings and categoricals.
+Other objects are None.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from slep._core.extras import require
 from slep._core.sparse import is_sparse
 from slep.files.guards import check_fits, reading
 from slep.files.mat_headers import headers, whos
+from slep.files.mat_objects import TEXTS, read_objects
 from slep.files.variables import Value, Variable, checked_sparse, declared, is_matrix
 
 if TYPE_CHECKING:
@@ -28,8 +30,8 @@ _SPARSE_ARRAYS: dict[str, Any] = (
 )
 _KIND = "a .mat file (as MATLAB and Octave write with save -v7)"
 UNREADABLE = (
-    "is a MATLAB object, such as a string, a table or a date, which only MATLAB can read; convert "
-    "it there with char, cellstr, table2array or double"
+    "is a MATLAB object that cannot be read in this place; convert it in MATLAB with char, "
+    "cellstr, table2array or double"
 )
 _TYPES: dict[str, type | str] = {"double": float, "single": np.float32, "logical": bool} | {
     f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
@@ -53,6 +55,12 @@ def list_mat(path: Path) -> dict[str, Variable]:
 
 def read_mat(path: Path, names: list[str]) -> dict[str, Value]:
     kinds = {name: variable.kind for name, variable in list_mat(path).items()}
+    texts = read_objects(path, [name for name in names if kinds[name] in TEXTS])
+    found = _read_arrays(path, [name for name in names if name not in texts], kinds) | texts
+    return {name: found[name] for name in names}
+
+
+def _read_arrays(path: Path, names: list[str], kinds: dict[str, str]) -> dict[str, Value]:
     with reading(path, _KIND):
         if scipy.io.matlab.matfile_version(str(path))[0] == 2:
             with require("h5py", "files").File(path) as nodes:
@@ -66,7 +74,7 @@ def read_mat(path: Path, names: list[str]) -> dict[str, Value]:
             warnings.simplefilter("always")
             restored = _load(path, containers, mat_dtype=True)
         found |= _with_complex(restored, _load(path, containers)) if losses else restored
-    return {name: found[name] for name in names}
+    return found
 
 
 def _load(path: Path, names: list[str], mat_dtype: bool = False) -> dict[str, Value]:

@@ -76,9 +76,16 @@ def load_columns(
     """
     known = categorical if isinstance(categorical, Mapping) else dict.fromkeys(categorical, ())
     levels = {k: known[name] for k, name in enumerate(names) if name in known}
-    if not isinstance(source, Table) and not formats.is_table(source):
-        return _from_matrix(source, names, levels, response, features, n_features)
-    table = source if isinstance(source, Table) else formats.read_table(source, **layout)
+    chosen: list[Column] = [features] if features else []
+    if isinstance(source, Table):
+        table = source
+    elif (found := formats.table_in(source, chosen, layout)[0]) is not None:
+        table = found
+    else:
+        transpose = bool(layout.get("transpose"))
+        return _from_matrix(source, names, levels, response, chosen, n_features, transpose)
+    if absent_names := [str(name) for name in names if str(name) not in table]:
+        table.check_not_a_row(absent_names)
     numbered = [] if table.has_header else table.column_numbers.tolist()
     places = _places(table.names, numbered, names, table.source)
     targets = _targets(table, response)
@@ -150,15 +157,13 @@ def _from_matrix(
     names: Sequence[Column],
     levels: Mapping[int, Sequence[str]],
     response: Sequence[str],
-    variable: str | None,
+    chosen: list[Column],
     n_features: int | None,
+    transpose: bool,
 ) -> NewSamples:
     is_libsvm = formats.format_of(path) == "libsvm"
-    present = set(map(cells.folded, ["y"] if is_libsvm else formats.list_variables(path)))
-    has_response = all(cells.folded(name) in present for name in response)
-    chosen: list[Column] = [variable] if variable else []
-    wanted: list[Column] = list(response) if has_response else []
-    data = from_variables.data_in(path, wanted, chosen, [], missing=True, checked=False)
+    wanted: list[Column] = list(response) if from_variables.has_all(path, response) else []
+    data = from_variables.data_in(path, wanted, chosen, [], True, transpose, checked=False)
     if numbers := _response_columns(response):
         n = len(data.feature_names)
         if n != n_features:

@@ -1,6 +1,7 @@
 """Pair the rows of two tables by the columns that name their samples."""
 
 import re
+from collections.abc import Sequence
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -9,8 +10,8 @@ import numpy as np
 from slep._core.types import ArrayLike, LabelArray
 from slep.files import cells
 from slep.files.layout import ROW_NAMES
-from slep.files.messages import listed
-from slep.files.table import Table
+from slep.files.messages import listed, refusal
+from slep.files.table import TRANSPOSE, Table
 
 
 class SampleIds(np.ndarray[Any, Any]):
@@ -20,6 +21,7 @@ class SampleIds(np.ndarray[Any, Any]):
     """
 
     columns: tuple[tuple[str, LabelArray], ...] = ()  # the name and the values of each
+    header: Sequence[str] = ()  # of the table, to tell if it is transposed
 
 
 def ids_in(table: Table, identifiers: list[int]) -> SampleIds | None:
@@ -29,6 +31,7 @@ def ids_in(table: Table, identifiers: list[int]) -> SampleIds | None:
     values = {j: table.column(j).to_numpy(copy=True) for j in identifiers}
     ids = values[best_identifier(table, identifiers)].view(SampleIds)
     ids.columns = tuple((names[j], values[j]) for j in identifiers)
+    ids.header = table.header
     return ids
 
 
@@ -71,6 +74,13 @@ def _columns(ids: ArrayLike) -> list[_Column]:
 def matching_rows(sample_ids: ArrayLike, own_ids: SampleIds, source: str) -> list[int]:
     """For each of sample_ids, its row in the table `source`, whose IDs are own_ids."""
     pairs = list(product(_columns(sample_ids), _columns(own_ids)))
+    header = set(getattr(sample_ids, "header", ()))
+    if all(
+        len(own.distinct & header) > max(len(own.distinct & wanted.distinct), len(header) / 2)
+        for wanted, own in pairs
+    ):
+        fault = f"the table of features looks transposed: its header names the samples of {source}"
+        raise refusal(fault, TRANSPOSE)
     usable = [(wanted, own) for wanted, own in pairs if own.is_unique or own.keys == wanted.keys]
     if not usable:
         raise ValueError(f"{source} repeats an ID; it needs one row per sample")

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NoReturn
 import numpy as np
 
 from slep._core.levels import is_id
-from slep._core.types import Array, Indices
+from slep._core.types import Array, Indices, LabelArray
 from slep._core.warnings import warn_caller
 from slep.files import categories, cells
 from slep.files.layout import AMBIGUITY, ID_NAME, Layout
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame, Series
 
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|mittelwert):?")
+TRANSPOSE = "if its rows are features and its columns are samples, set $transpose"
 _REMARKS = re.compile(r"(remark|note|comment|description)s?")
 # So many distinct cells show what a column holds.
 _JUDGED_CELLS = 1000
@@ -38,6 +39,9 @@ class Table:
         source: The file, as messages name it.
         header, names: Of each column; one without a name has "" and "column 3".
         rows, column_numbers: Where each row and column stands in the file, from 1.
+        declared_ids: The columns that the file marks as its index.
+        aside: The columns that stood beside the table, and are no features unless they are named.
+        is_transposed: Whether its rows are the columns of the file.
     """
 
     def __init__(
@@ -50,7 +54,10 @@ class Table:
     ) -> None:
         """`frame` has the rows below the header, NaN if blank; `as_written` has them unparsed."""
         self.source, self.has_header, self.decimal = source, bool(layout.names), layout.decimal
-        self._as_written, self._mark_is_given = as_written, mark_is_given
+        self._as_written, self.mark_is_given = as_written, mark_is_given
+        self.declared_ids: list[int] = []
+        self.aside: list[int] = []
+        self.is_transposed = False
         self._counts: dict[int, tuple[int, int] | None] = {}
         header = layout.names
         if len(header) > frame.shape[1]:
@@ -101,6 +108,7 @@ class Table:
             found = np.flatnonzero(self.column_numbers == int(name)).tolist()
         if found:
             return found[0]
+        self.check_not_a_row([name])
         if not self.has_header:
             raise refusal(
                 f"{self.source} has no column {name!r}, as no header was found",
@@ -108,6 +116,17 @@ class Table:
             )
         near = difflib.get_close_matches(str(name), self.names)
         raise refusal(f"{self.source} has no column {name!r}; it has {listed(near or self.names)}")
+
+    def check_not_a_row(self, names: Iterable[str | int]) -> None:
+        """Say so if a column that is absent is the name of a row."""
+        labels = set() if self._is_parsed[0] else set(map(cells.folded, self.column(0).unique()))
+        if rows := [name for name in names if cells.folded(name) in labels]:
+            fault = f"{self.source} looks transposed, since {rows[0]!r} names a row and no column"
+            if self.is_transposed:
+                raise refusal(
+                    f"{rows[0]!r} names a column of {self.source}", "leave out $transpose"
+                )
+            raise refusal(fault, TRANSPOSE)
 
     def is_text(self, j: int) -> bool:
         """Whether the column holds words and no number."""
@@ -147,10 +166,10 @@ class Table:
         first = next((j for j, name in enumerate(self.header) if name), 0)
         named = (j for j, name in enumerate(self.header) if ID_NAME.fullmatch(name))
         found = {j for j in named if not (self._is_parsed[j] and (self.column(j) % 1).any())}
-        found.update(range(first))  # row names, under no name
+        found.update(self.declared_ids, range(first))  # row names stand under no name
         others = {j: self._word_counts(j) for j in self._unparsed if j not in found}
         found.update(j for j, counts in others.items() if counts and is_id(counts[0], len(self)))
-        return sorted(found)
+        return sorted(found - set(self.aside))
 
     def remarks(self, identifiers: Iterable[int] = ()) -> list[int]:
         """The columns that are called notes or the like, or have one word or scattered words."""
@@ -165,6 +184,27 @@ class Table:
     def column(self, j: int) -> Series:
         """As pandas parsed it."""
         return self._frame.iloc[:, j]
+
+    def cells_of(self, columns: Sequence[int], as_written: bool = False) -> LabelArray:
+        """Rows x columns, as numbers if pandas parsed them all, and else as objects."""
+        places = self._places[columns].tolist()
+        frame = self._as_written(places).loc[self._frame.index] if as_written else self._frame
+        return frame[places].to_numpy(
+            float if self._is_parsed[columns].all() and not as_written else object
+        )
+
+    def beside(self, other: Table) -> Table:
+        """With the columns of another table of typed cells, as `aside`."""
+        frame = self._frame.join(other._frame.set_axis(other._places + len(self.names), axis=1))
+        layout = Layout(self.header + other.header, 0, self.decimal)
+        both = Table(self.source, frame, layout, lambda _: frame, self.mark_is_given)
+        both.rows, both.is_transposed = self.rows, self.is_transposed
+        both.column_numbers = np.r_[
+            self.column_numbers, self.column_numbers[-1] + other.column_numbers
+        ]
+        both.declared_ids = self.declared_ids
+        both.aside = [*self.aside, *range(len(self.names), len(both.names))]
+        return both
 
     def take(self, rows: Sequence[int]) -> Table:
         """These rows alone, so that a fault in another does not count."""
@@ -230,7 +270,7 @@ class Table:
         """The cells that the parser left as text. One that cannot be accepted is infinite."""
         codes, distinct = self.column(j).factorize()
         distinct = [*distinct.tolist(), ""]  # an empty cell has the code -1
-        doubtful = [] if self._mark_is_given else cells.doubtful_thousands(distinct, self.decimal)
+        doubtful = [] if self.mark_is_given else cells.doubtful_thousands(distinct, self.decimal)
         if doubtful:
             i = int(np.argmax(codes == doubtful[0]))
             self.refuse(i, j, f"holds {distinct[doubtful[0]]!r}", AMBIGUITY)
@@ -263,6 +303,8 @@ class Table:
     def place(self, i: int, j: int) -> str:
         """Where a cell is, for a message."""
         name = f" ({self.header[j]:.60})" if self.header[j] else ""
+        if self.is_transposed:
+            return f"{self.source}, row {self.column_numbers[j]}{name}, column {self.rows[i]}"
         return f"{self.source}, row {self.rows[i]}, column {self.column_numbers[j]}{name}"
 
     def refuse(self, i: int, j: int, fault: str, remedy: str = "") -> NoReturn:

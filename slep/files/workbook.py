@@ -17,11 +17,15 @@ if TYPE_CHECKING:
     from python_calamine import CalamineWorkbook, CellError
 
 
-def read_sheet(path: Path, sheet: str | None, header: int | None, decimal: str | None) -> Table:
+def read_sheet(
+    path: Path, sheet: str | None, header: int | None, decimal: str | None, by_columns: bool
+) -> Table:
     pandas = require("pandas", "files")
     name, rows = _chosen(path, sheet)
     source = f"{path} (sheet {name})"
-    layout = find_layout(rows[: HEAD_ROWS + (header or 0)], source, header, decimal)
+    layout = find_layout(
+        rows[: HEAD_ROWS + (header or 0)], source, header, decimal, by_columns=by_columns
+    )
     frame = pandas.DataFrame(rows[layout.first :], dtype=object)
     frame = frame.mask(frame.isin(["", " "]))
     return Table(source, frame.infer_objects(), layout, lambda _: frame, bool(decimal))

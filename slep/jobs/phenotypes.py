@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from slep._core.types import Array
 from slep._core.warnings import warn_caller
 from slep.files import Table, cells, read_table
+from slep.files.compression import content_of
 from slep.files.formats import format_of
 from slep.files.from_tables import find_columns
 from slep.files.messages import listed, refusal
@@ -61,7 +62,7 @@ def _read(path: Path, layout: dict[str, Any]) -> Table:
     """As in PLINK, any white space may separate, and lines with ## may come before the header."""
     if format_of(path) != "text" or layout["separator"] not in (None, " "):
         return read_table(path, **layout)
-    lines = path.read_bytes().splitlines()
+    lines = content_of(path).splitlines()
     comments = sum(1 for _ in takewhile(lambda line: line.startswith(b"##"), lines))
     if layout["header"] is None:
         layout["header"] = 0 if _is_fam(path) else comments + 1 if comments else None
