@@ -4,6 +4,7 @@ It needs only what slep needs, so it runs on any platform straight after ``pip i
 """
 
 import argparse
+import faulthandler
 import platform
 import subprocess
 import sys
@@ -60,6 +61,7 @@ def main() -> None:
     parser.add_argument("--expect", choices=LEVELS, help="the level of SIMD that slep must choose")
     parser.add_argument("--force", choices=LEVELS, help="check this level alone")
     options = parser.parse_args()
+    faulthandler.dump_traceback_later(900, exit=True)  # ends a hang in compiled code
     require(options.expect in (None, simd.LEVEL), f"slep chose {simd.LEVEL}, not {options.expect}")
     level = options.force or simd.LEVEL
     # This is why the compiled modules are imported late: they load the loops from this folder.

@@ -56,6 +56,8 @@ def main() -> None:
     folder = parser.parse_args().folder.resolve()
     if os.environ.get("SLEP_CHECKED"):
         parser.error("SLEP_CHECKED asks for a slow build with sanitizers; unset it")
+    if folder.is_file():
+        parser.error(f"{folder} is a file; give a folder")
     folder.mkdir(parents=True, exist_ok=True)
     # The files arrive together, so a failed run leaves an earlier release as it was.
     with tempfile.TemporaryDirectory(dir=folder) as unfinished:
