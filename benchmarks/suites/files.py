@@ -12,8 +12,10 @@ from pathlib import Path
 
 import h5py
 import hdf5storage
+import matio
 import numpy as np
 import pandas
+import rdata
 import scipy.io
 import xlsxwriter
 from python_calamine import CalamineWorkbook
@@ -31,8 +33,33 @@ def write_csv(path, A, y, separator=",", decimal="."):
 
 
 def write_csv_with_ids(path, A, y):
-    frame = pandas.DataFrame(A).add_prefix("x").assign(y=y)
-    frame.rename("patient {}".format).to_csv(path, float_format="%.6f")
+    as_frame(A, y).rename("patient {}".format).to_csv(path, float_format="%.6f")
+
+
+def as_frame(A, y):
+    return pandas.DataFrame(A).add_prefix("x").assign(y=y)
+
+
+def write_frame(method, path, A, y, **options):
+    getattr(as_frame(A, y), method)(path, **options)
+
+
+def write_genes_in_rows(path, A, y):
+    as_frame(A, y).rename("sample {}".format).T.to_csv(path, float_format="%.6f")
+
+
+def write_arff(path, A, y):
+    lines = [f"@attribute {name} numeric" for name in as_frame(A, y)]
+    header = "\n".join(["@relation data", *lines, "@data"])
+    np.savetxt(path, np.column_stack([A, y]), "%.6f", ",", header=header, comments="")
+
+
+def write_rds(path, A, y):
+    rdata.write_rds(path, as_frame(A, y))
+
+
+def write_mat_table(path, A, y):
+    matio.save_to_mat(str(path), {"T": as_frame(A, y)}, "v7")
 
 
 def write_xlsx(path, A, y):
@@ -53,6 +80,10 @@ def write_hdf5(path, A, y):
 
 def read_csv(path, **options):
     return pandas.read_csv(path, **options).to_numpy()
+
+
+def read_parquet(path):
+    return pandas.read_parquet(path).to_numpy()
 
 
 def read_xlsx(path):
@@ -76,6 +107,16 @@ CASES = {
         partial(write_csv, separator=";", decimal=","),
         partial(read_csv, sep=";", decimal=","),
     ),
+    "CSV, gzip": (
+        ".csv.gz",
+        (10_500, 200),
+        partial(write_frame, "to_csv", index=False, float_format="%.6f"),
+        read_csv,
+    ),
+    "Parquet": (".parquet", (100_000, 100), partial(write_frame, "to_parquet"), read_parquet),
+    "ARFF": (".arff", (10_000, 100), write_arff, scipy.io.arff.loadarff),
+    ".rds": (".rds", (50_000, 100), write_rds, rdata.read_rds),
+    ".mat table": (".mat", (50_000, 100), write_mat_table, lambda p: matio.load_from_mat(str(p))),
     ".mat v6": (".mat", (2500, 5000), write_mat, scipy.io.loadmat),
     ".mat v7": (".mat", (2500, 5000), partial(write_mat, do_compression=True), scipy.io.loadmat),
     ".mat v7.3": (".mat", (2500, 5000), write_hdf5, read_hdf5),
@@ -83,7 +124,7 @@ CASES = {
 }
 
 
-def reading(settings, suffix, shape, write, bare):
+def reading(settings, suffix, shape, write, bare, load=load):
     rng, (m, n) = settings.rng(), settings.shape(*shape)
     A, y = rng.standard_normal((m, n)), rng.standard_normal(m)
     with tempfile.TemporaryDirectory() as folder:
@@ -94,6 +135,19 @@ def reading(settings, suffix, shape, write, bare):
         times = [least_time(partial(read, path), settings.repeats) for read in (bare, load)]
         note = f"{m} x {n}, {path.stat().st_size / 1e6:.0f} MB"
     return Comparison("library", *times, None if suffix == ".xlsx" else TARGET, note)
+
+
+def categoricals(settings):
+    rng, (m, n) = settings.rng(), settings.shape(100_000, 200)
+    frame = as_frame(rng.standard_normal((m, n)), rng.standard_normal(m)).round(4)
+    words = list(frame)[:n:10]
+    frame[words] = rng.choice(["north", "south", "east", "west", "centre"], (m, len(words)))
+    with tempfile.TemporaryDirectory() as folder:
+        frame.to_csv(path := Path(folder, "data.csv"), index=False)
+        assert (load(path).A[words].to_numpy() == frame[words].to_numpy()).all()
+        calls = partial(pandas.read_csv, path), partial(load, path)
+        times = [least_time(call, settings.repeats) for call in calls]
+    return Comparison("library", *times, TARGET, f"{m} x {n}, {len(words)} of words")
 
 
 def python(*words):
@@ -130,3 +184,6 @@ def workloads(settings):
     yield "slep cv on a small CSV", partial(small_command, settings)
     for name, case in CASES.items():
         yield f"load {name}", partial(reading, settings, *case)
+    yield "load CSV with categoricals", partial(categoricals, settings)
+    genes = ".csv", (200, 20_000), write_genes_in_rows, partial(read_csv, index_col=0)
+    yield "load CSV, transposed", partial(reading, settings, *genes, partial(load, transpose=True))

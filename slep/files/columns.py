@@ -12,6 +12,7 @@ from slep._core.extras import require
 from slep._core.types import Array
 from slep._core.warnings import warn_caller
 from slep.files import categories, cells
+from slep.files.messages import listed
 from slep.files.table import Table
 
 if TYPE_CHECKING:
@@ -45,12 +46,38 @@ def categoricals(
         places = {level: k for k, level in enumerate(order)}
         recoded = np.array([places.get(text, -1) for text in spelt])[codes]
         found.append(require("pandas", "files").Categorical.from_codes(recoded, order))
-        if len(order) == 1 and len(set(compress(texts, np.logical_not(absent)))) > 1:
-            warn_caller(  # as the genotypes AA, Aa and aa do
-                f"the levels of {table.names[j]} in {table.source} differ only in letter case, so "
-                "they count as one; if they are different, rename them"
-            )
+        _warn_of_lookalikes(table, j, set(compress(texts, np.logical_not(absent))), order)
     return found
+
+
+def _warn_of_lookalikes(table: Table, j: int, texts: set[str], levels: list[str]) -> None:
+    column = f"{table.names[j]} in {table.source}"
+    if len(levels) == 1 and len(texts) > 1:  # such as the genotypes AA, Aa and aa
+        warn_caller(
+            f"the levels of {column} differ only in letter case, so they count as one; if they are "
+            "different, rename them"
+        )
+    keys = {cells.folded(level): level for level in levels}
+    for key, level in keys.items():
+        if key[-1] in ".,;" and key[:-1] in keys:
+            warn_caller(f"{column} has both {keys[key[:-1]]!r} and {level!r}, which are two levels")
+
+
+def warn_of_blank_rows(table: Table) -> None:
+    """Where cells may be missing, a footnote or a row of dashes would pass for data."""
+    rows = np.arange(len(table) if len(table.names) > 2 else 0)
+    for j in range(1, len(table.names)):
+        if not len(rows):
+            return
+        codes, distinct = table.column(j).iloc[rows].factorize()
+        if table.column(j).dtype.kind not in "fiub":
+            codes[np.isin(codes, np.flatnonzero(list(map(cells.is_missing, distinct))))] = -1
+        rows = rows[codes < 0]
+    if len(rows):
+        warn_caller(
+            f"{table.source} has no values in row {listed(table.rows[rows], 3)}; delete a row of "
+            "notes or units"
+        )
 
 
 def framed(numbers: Array, others: Mapping[int, object], names: Sequence[str | int]) -> DataFrame:

@@ -7,7 +7,7 @@ import numpy as np
 
 from slep._core.types import ArrayLike, LabelArray, MatrixLike
 from slep.files import cells
-from slep.files.columns import IF_MISSING, IF_WORD, categoricals, framed
+from slep.files.columns import IF_MISSING, IF_WORD, categoricals, framed, warn_of_blank_rows
 from slep.files.data import Column, Data, allows_missing
 from slep.files.layout import FEATURES_NAME
 from slep.files.messages import listed, refusal
@@ -64,6 +64,8 @@ def data_in(
         raise ValueError(f"{table.source} has no column of features, only {listed(table.names)}")
     names = [table.names[j] for j in columns]
     _refuse_repeats(names + [table.names[j] for j in targets], table.source)
+    if missing and not table.is_transposed:
+        warn_of_blank_rows(table)
     return Data(
         _features(table, columns, declared, missing),
         response_of(table, targets, labels, missing) if targets else None,

@@ -13,7 +13,7 @@ import numpy as np
 from slep._core.sparse import densified, is_sparse
 from slep._core.types import Indices, LabelArray
 from slep.files import cells, formats, from_tables, from_variables
-from slep.files.columns import framed
+from slep.files.columns import framed, warn_of_blank_rows
 from slep.files.data import Column
 from slep.files.formats import FilePath
 from slep.files.guards import check_fits
@@ -92,6 +92,8 @@ def load_columns(
     identifiers = [j for j in _identifiers(table) if j not in {*places, *targets}]
     numbers = table.values([j for k, j in enumerate(places) if k not in levels], missing=True)
     table.check_last_row(numbers, identifiers)
+    if not table.is_transposed:
+        warn_of_blank_rows(table)
     texts = {}
     for k, (codes, written) in zip(levels, table.written([places[k] for k in levels]), strict=True):
         absent = table.absent(places[k], written)

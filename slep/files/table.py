@@ -298,7 +298,7 @@ class Table:
             self.refuse(i, j, fault, f"{remedy}; otherwise, {other}" if other else remedy)
         if cells.is_missing(cell):
             self.refuse(i, j, fault, if_missing)
-        self.refuse(i, j, fault, if_word if cells.is_word(cell) else "")
+        self.refuse(i, j, fault, if_word if cells.is_word(cell) and not self._is_parsed[j] else "")
 
     def place(self, i: int, j: int) -> str:
         """Where a cell is, for a message."""

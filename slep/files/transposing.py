@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from slep._core.extras import require
+from slep.files.columns import warn_of_blank_rows
 from slep.files.layout import FEATURES_NAME, Layout
 from slep.files.table import Table
 
@@ -35,6 +36,8 @@ def transposed(table: Table) -> Table:
         return pandas.DataFrame({k: texts[k - 1] if k else ids[0] for k in places})
 
     values = table.cells_of(samples)
+    table.check_last_row(values if values.dtype == float else values[:, :0].astype(float), [0])
+    warn_of_blank_rows(table)
     places = range(1, len(table) + 1)
     if values.dtype == object:  # a row of words has made each column text
         rows = (_parsed(row, table.decimal) for row in values)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas
 import pytest
 
-from slep.files import load, load_response
+from slep.files import load, load_columns, load_response
 
 CLINIC = """id,age,sex,race,smokes,y
 p1,31,male,1,TRUE,0.5
@@ -106,6 +106,19 @@ def test_words_that_nearly_all_differ_are_left_out(column):
 def test_levels_that_only_letter_case_parts_give_a_warning(column):
     with pytest.warns(UserWarning, match="levels of x .* only in letter case"):
         assert load(column("AA|Aa|aa")).A["x"].nunique() == 1
+
+
+def test_a_level_with_a_stray_period_gives_a_warning(column):
+    with pytest.warns(UserWarning, match=r"both 'male' and 'Male\.'"):
+        load(column("male|female|Male."))
+
+
+@pytest.mark.parametrize("row", ["Source: ward 3", ",-,,-,,-"])
+def test_a_row_without_values_gives_a_warning(saved, row):
+    with pytest.warns(UserWarning, match="no values in row 7"):
+        load(saved(CLINIC + row), on_missing="impute")
+    with pytest.warns(UserWarning, match="no values in row 7"):
+        load_columns(saved(CLINIC + row), ["age"])
 
 
 def test_a_failed_formula_is_no_level(column):

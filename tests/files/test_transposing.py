@@ -54,6 +54,11 @@ def test_a_fault_has_its_place_in_the_file(saved):
         load(saved(GENES.replace("6", "6x")), transpose=True)
 
 
+def test_a_row_of_totals_is_no_feature(saved):
+    with pytest.raises(ValueError, match=r"row 5, .*'Total'"):
+        load(saved(GENES + "Total,1,2,3\n"), transpose=True)
+
+
 def test_a_first_sample_is_not_taken_for_the_names(saved):
     with pytest.raises(ValueError, match="must name the features"):
         load(saved("s1,s2\n1,2\n3,4\n"), (), transpose=True)
