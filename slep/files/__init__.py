@@ -1,4 +1,4 @@
-"""Read data from .mat, .npy, .npz, CSV, TSV, Excel and LIBSVM files, and write results."""
+"""Read data from text, Excel, Parquet, ARFF, R, MATLAB and NumPy files, and write results."""
 
 from slep.files.data import Data
 from slep.files.formats import list_variables, read_table, read_variables
