@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from slep.files import cells
 
@@ -30,6 +30,11 @@ def is_absent(texts: Sequence[str]) -> list[bool]:
     if "+" in levels or (len(levels) == 1 and cells.is_word(*levels)):
         return [is_missing and key != "-" for key, is_missing in zip(keys, absent, strict=True)]
     return absent
+
+
+def shows_numbers(first: Iterable[cells.Cell]) -> bool:
+    """Whether a column's first cells already settle that it holds no words."""
+    return any(len(cells.text_of(cell)) > 1 and cells.is_number(cell) for cell in first)
 
 
 def are_words(texts: Sequence[str]) -> bool:

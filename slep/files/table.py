@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 
+from slep._core.extras import require
 from slep._core.levels import is_id
 from slep._core.types import Array, Indices, LabelArray
 from slep._core.warnings import warn_caller
@@ -28,6 +29,14 @@ TRANSPOSE = "if its rows are features and its columns are samples, set $transpos
 _REMARKS = re.compile(r"(remark|note|comment|description)s?")
 # So many distinct cells show what a column holds.
 _JUDGED_CELLS = 1000
+
+
+def _plain_numbers(column: Series, decimal: str) -> Array:
+    """NaN where it takes more than pandas to read a cell. One NA leaves a whole column as text."""
+    if decimal == ",":
+        column = column.astype(str).str.replace(".", "?").str.replace(",", ".")
+    numbers = require("pandas", "files").to_numeric(column, errors="coerce")
+    return numbers.to_numpy(float, copy=True, na_value=np.nan)
 
 
 class Table:
@@ -132,6 +141,8 @@ class Table:
         """Whether the column holds words and no number."""
         if self._is_parsed[j]:
             return False
+        if any(map(cells.is_number, self.column(j).iloc[:10])):
+            return False
         column = self.column(j).unique().tolist()
         return not any(map(cells.is_number, column)) and any(map(cells.is_word, column))
 
@@ -147,6 +158,8 @@ class Table:
     def _word_counts(self, j: int) -> tuple[int, int] | None:
         """How many distinct cells and filled cells a column of words has; None for any other."""
         if j not in self._counts and not self._is_parsed[j]:
+            if not self.is_factor(j) and categories.shows_numbers(self.column(j).iloc[:10]):
+                return None
             codes, distinct = self.column(j).factorize()
             texts = list(map(cells.text_of, distinct[:_JUDGED_CELLS].tolist()))
             absent = self.absent(j, texts)
@@ -268,16 +281,21 @@ class Table:
 
     def _converted(self, j: int, missing: bool) -> Array:
         """The cells that the parser left as text. One that cannot be accepted is infinite."""
-        codes, distinct = self.column(j).factorize()
+        column, values = self.column(j), np.full(len(self), np.nan)
+        if column.dtype.kind == "O" and not self.is_factor(j):
+            values = _plain_numbers(column, self.decimal)
+        rest = np.flatnonzero(~np.isfinite(values))
+        codes, distinct = column.iloc[rest].factorize()
         distinct = [*distinct.tolist(), ""]  # an empty cell has the code -1
         doubtful = [] if self.mark_is_given else cells.doubtful_thousands(distinct, self.decimal)
         if doubtful:
-            i = int(np.argmax(codes == doubtful[0]))
+            i = int(rest[np.argmax(codes == doubtful[0])])
             self.refuse(i, j, f"holds {distinct[doubtful[0]]!r}", AMBIGUITY)
-        values = np.array([cells.number(cell, self.decimal) for cell in distinct])
-        for k in np.flatnonzero(np.isnan(values)):
-            values[k] = np.nan if missing and cells.is_missing(distinct[k]) else np.inf
-        return values[codes]
+        others = np.array([cells.number(cell, self.decimal) for cell in distinct])
+        for k in np.flatnonzero(np.isnan(others)):
+            others[k] = np.nan if missing and cells.is_missing(distinct[k]) else np.inf
+        values[rest] = others[codes]
+        return values
 
     def _refuse_number(
         self, i: int, j: int, others: int, if_missing: str, if_word: str
