@@ -71,7 +71,8 @@ def table_of(frame: DataFrame, source: str, decimal: str | None, transpose: bool
     for j, dtype in enumerate(frame.dtypes):
         if not isinstance(dtype, np.dtype) or dtype.kind == "O":
             frame.isetitem(j, _plain(frame[j]))
-    table = Table(source, frame, Layout(names, 0, decimal or "."), lambda _: frame, bool(decimal))
+    layout = Layout(names, 0, decimal or ".")
+    table = Table(source, frame, layout, lambda _: frame, bool(decimal), is_typed=True)
     table.column_numbers -= len(ids)
     table.declared_ids = list(range(len(ids)))
     return transposed(table) if transpose else table

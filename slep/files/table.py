@@ -13,12 +13,12 @@ from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 
-from slep._core.extras import require
 from slep._core.levels import is_id
 from slep._core.types import Array, Indices, LabelArray
 from slep._core.warnings import warn_caller
 from slep.files import categories, cells
-from slep.files.layout import AMBIGUITY, ID_NAME, Layout
+from slep.files.conversion import converted, refuse_number
+from slep.files.layout import ID_NAME, Layout
 from slep.files.messages import listed, refusal
 
 if TYPE_CHECKING:
@@ -31,16 +31,8 @@ _REMARKS = re.compile(r"(remark|note|comment|description)s?")
 _JUDGED_CELLS = 1000
 
 
-def _plain_numbers(column: Series, decimal: str) -> Array:
-    """NaN where it takes more than pandas to read a cell. One NA leaves a whole column as text."""
-    if decimal == ",":
-        column = column.astype(str).str.replace(".", "?").str.replace(",", ".")
-    numbers = require("pandas", "files").to_numeric(column, errors="coerce")
-    return numbers.to_numpy(float, copy=True, na_value=np.nan)
-
-
 class Table:
-    """The columns of a CSV file or a sheet. Empty rows, and empty nameless columns, are left out.
+    """The columns of a file's table. Empty rows, and empty nameless columns, are left out.
 
     Methods take a column as its place in `names`, which `find` gives.
 
@@ -60,8 +52,12 @@ class Table:
         layout: Layout,
         as_written: Callable[[list[int]], DataFrame],
         mark_is_given: bool,
+        is_typed: bool = False,
     ) -> None:
-        """`frame` has the rows below the header, NaN if blank; `as_written` has them unparsed."""
+        """`frame` has the rows below the header, NaN if blank; `as_written` has them unparsed.
+
+        In a file that `is_typed`, a row of missing values is a sample and no empty line.
+        """
         self.source, self.has_header, self.decimal = source, bool(layout.names), layout.decimal
         self._as_written, self.mark_is_given = as_written, mark_is_given
         self.declared_ids: list[int] = []
@@ -76,7 +72,8 @@ class Table:
         empty = nameless[frame.iloc[:, nameless].isna().all().to_numpy(bool)]
         self._places = np.delete(np.arange(len(header)), empty)
         frame = frame.iloc[:, self._places] if len(empty) else frame
-        self._frame = frame.dropna(how="all") if frame.iloc[:, 0].hasnans else frame
+        may_skip = not is_typed and frame.iloc[:, 0].hasnans
+        self._frame = frame.dropna(how="all") if may_skip else frame
         self.header = [header[j] for j in self._places]
         self._is_parsed = np.array([kind.kind in "fiub" for kind in self._frame.dtypes])
         self._unparsed = np.flatnonzero(~self._is_parsed).tolist()
@@ -198,6 +195,10 @@ class Table:
         """As pandas parsed it."""
         return self._frame.iloc[:, j]
 
+    def row(self, i: int) -> list[cells.Cell]:
+        """Its filled cells, as pandas parsed them."""
+        return list(self._frame.iloc[i].dropna())
+
     def cells_of(self, columns: Sequence[int], as_written: bool = False) -> LabelArray:
         """Rows x columns, as numbers if pandas parsed them all, and else as objects."""
         places = self._places[columns].tolist()
@@ -210,7 +211,7 @@ class Table:
         """With the columns of another table of typed cells, as `aside`."""
         frame = self._frame.join(other._frame.set_axis(other._places + len(self.names), axis=1))
         layout = Layout(self.header + other.header, 0, self.decimal)
-        both = Table(self.source, frame, layout, lambda _: frame, self.mark_is_given)
+        both = Table(self.source, frame, layout, lambda _: frame, self.mark_is_given, is_typed=True)
         both.rows, both.is_transposed = self.rows, self.is_transposed
         both.column_numbers = np.r_[
             self.column_numbers, self.column_numbers[-1] + other.column_numbers
@@ -272,51 +273,12 @@ class Table:
             values, ready = np.empty((len(self), len(chosen)), order="F"), values
             values[:, parsed] = ready
             for k in np.flatnonzero(~parsed):
-                values[:, k] = self._converted(chosen[k], missing)
+                values[:, k] = converted(self, chosen[k], missing)
         bad = np.isinf(values) if missing else ~np.isfinite(values)
         if bad.any():
             i, k = np.unravel_index(bad.argmax(), bad.shape)
-            self._refuse_number(int(i), columns[k], int(bad.sum()) - 1, if_missing, if_word)
+            refuse_number(self, int(i), columns[k], int(bad.sum()) - 1, if_missing, if_word)
         return values if values.flags.writeable else values.copy("K")
-
-    def _converted(self, j: int, missing: bool) -> Array:
-        """The cells that the parser left as text. One that cannot be accepted is infinite."""
-        column, values = self.column(j), np.full(len(self), np.nan)
-        if column.dtype.kind == "O" and not self.is_factor(j):
-            values = _plain_numbers(column, self.decimal)
-        rest = np.flatnonzero(~np.isfinite(values))
-        codes, distinct = column.iloc[rest].factorize()
-        distinct = [*distinct.tolist(), ""]  # an empty cell has the code -1
-        doubtful = [] if self.mark_is_given else cells.doubtful_thousands(distinct, self.decimal)
-        if doubtful:
-            i = int(rest[np.argmax(codes == doubtful[0])])
-            self.refuse(i, j, f"holds {distinct[doubtful[0]]!r}", AMBIGUITY)
-        others = np.array([cells.number(cell, self.decimal) for cell in distinct])
-        for k in np.flatnonzero(np.isnan(others)):
-            others[k] = np.nan if missing and cells.is_missing(distinct[k]) else np.inf
-        values[rest] = others[codes]
-        return values
-
-    def _refuse_number(
-        self, i: int, j: int, others: int, if_missing: str, if_word: str
-    ) -> NoReturn:
-        cell = self.text(j, missing=True)[i]
-        fault = f"holds {cell!r:.40}, which is not a finite number" if cell else "is empty"
-        if others:
-            fault += f" (the first of {others + 1} such cells)"
-        if cells.is_number(cell) and np.isnan(cells.number(cell, self.decimal)):
-            self.refuse(
-                i, j, fault, f'the decimal mark is taken to be "{self.decimal}"; set $decimal'
-            )
-        row = self._frame.iloc[i].dropna().tolist()
-        has_numbers = any(map(cells.is_number, self.column(j).dropna().unique().tolist()))
-        if has_numbers and any(map(cells.is_word, row)) and not any(map(cells.is_number, row)):
-            remedy = "delete a row of units or notes; for names, set $header"
-            other = if_missing if cells.is_missing(cell) else if_word
-            self.refuse(i, j, fault, f"{remedy}; otherwise, {other}" if other else remedy)
-        if cells.is_missing(cell):
-            self.refuse(i, j, fault, if_missing)
-        self.refuse(i, j, fault, if_word if cells.is_word(cell) and not self._is_parsed[j] else "")
 
     def place(self, i: int, j: int) -> str:
         """Where a cell is, for a message."""

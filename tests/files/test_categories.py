@@ -137,6 +137,11 @@ def test_a_gap_is_an_error_or_nan(column, cells, gap):
         assert (x.isna().tolist(), x.nunique()) == ([False, False, True] * 3, 2)
 
 
+def test_decimal_commas_beside_a_gap_keep_their_meaning(saved):
+    data = load(saved("a;y\n1,5;1\nNA;2\n1.234,5;3\n−2;4\n"), on_missing="drop")
+    np.testing.assert_array_equal(data.A[:, 0], [1.5, np.nan, 1234.5, -2])
+
+
 def test_a_response_may_have_gaps_but_weights_may_not(column):
     path = column("ill|well|NA", 1)
     with pytest.raises(ValueError, match=r"row 4, .*`on_missing`"):

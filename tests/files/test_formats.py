@@ -134,6 +134,11 @@ def test_the_nominals_of_arff_are_categorical(saved):
     ]
 
 
+def test_a_row_of_missing_values_is_a_sample(saved):
+    with pytest.warns(UserWarning, match="no values in row 6"):
+        assert len(load(saved(ARFF + "?,?,?\n", "d.arff"), on_missing="drop").y) == 6
+
+
 def test_a_data_frame_of_r_keeps_its_factors_and_row_names(tmp_path):
     rdata.write_rds(tmp_path / "d.rds", FRAME)
     assert_is_the_table(tmp_path / "d.rds")
