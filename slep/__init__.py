@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from slep import plot as plot
     from slep import selection as selection
     from slep import testing as testing
+    from slep.saved import load as load
     from slep.selection import cross_validate as cross_validate
     from slep.selection import stability_selection as stability_selection
     from slep.solve import *

@@ -12,7 +12,7 @@ LAYERS = [
     "cli",
     "bridge",
     "jobs",
-    "estimators plot testing",
+    "estimators plot saved testing",
     "files genetics toolbox",
     "selection",
     "solve",

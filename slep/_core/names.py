@@ -70,6 +70,7 @@ PUBLIC = TOOLBOX | _by_name(
         "toolbox.engine.options": "Opts",
         "bridge": "matlab_call",
         "solve": "fit path lambda_max Fit Path ConvergenceWarning",
+        "saved": "load",
         "selection": "cross_validate stability_selection",
     }
 )

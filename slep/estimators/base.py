@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
-from scipy.special import log_expit, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
@@ -247,7 +246,7 @@ class Linear(Penalised):
         self.coef_ = fit.coef[None] if is_binary else fit.coef.T
         self.intercept_ = np.array([fit.intercept]) if is_binary else fit.intercept
         self.dual_gap_, self.n_iter_ = fit.gap, max(fit.iterations, 1)
-        self.fit_ = replace(fit, classes=self.classes_) if is_binary else fit
+        self.fit_ = replace(fit, classes=self.classes_) if self._has_classes else fit
         self._features = fit.features
 
     def _scores(self, X: MatrixLike) -> Array:
@@ -296,9 +295,7 @@ class Classifier(ClassifierMixin, Linear):
     def predict_proba(self, X: MatrixLike) -> Array:
         """One column a class. Those of more than two are scaled to sum to 1."""
         odds = self.decision_function(X)
-        if odds.ndim == 1:
-            return as_loss(self.loss).inverse_link(np.column_stack([-odds, odds]))
-        return softmax(log_expit(odds), axis=1)
+        return as_loss(self.loss).probabilities(odds, self.classes_)
 
     def predict_log_proba(self, X: MatrixLike) -> Array:
         """The logarithm of predict_proba."""

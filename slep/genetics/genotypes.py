@@ -1,5 +1,6 @@
 """A matrix of allele counts at two bits an entry."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -222,6 +223,16 @@ class MarkerFeatures(Features):
         if not isinstance(A, Genotypes):
             return super().arrange(A, given, name)
         return A._recounted(self.markers, self._find(A, np.arange(len(self.names)), name), None)
+
+    def needed_for(self, used: Indices) -> Indices:
+        """The markers that a saved model must list, so that `take` finds these ones as before."""
+        names = set(self.names[used].tolist())
+        alike = self.markers.called(names)
+        keys = self.markers[alike].keys_beside(self.markers[:0])[0]
+        counts = Counter(keys)
+        if any(counts[keys[j]] > 1 for j in alike.searchsorted(used)):
+            return np.arange(len(self.names))
+        return np.union1d(used, self.markers.called(names - {"."}))
 
     def _find(self, G: Genotypes, used: Indices, name: str) -> Indices:
         ours, theirs = self.markers, G.markers

@@ -6,6 +6,7 @@ from typing import Any, Literal, overload
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.drafts import FilePath
 from slep._core.features import check_width, matched, names_in
 from slep._core.labels import row_labels
 from slep._core.samples import check_pairing, read_rows
@@ -21,6 +22,7 @@ from slep.losses import LossLike, least_squares
 from slep.penalties import Penalty
 from slep.penalties.base import PenaltyMaker
 from slep.solve import Fit, Path, path
+from slep.solve.naming import response_names_of
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,16 +49,16 @@ class MixedFit(Fit):
             kinship: New samples x training samples, if the model was fitted with a given kinship.
             covariates: Those of the new samples, if the model has any. Named ones go by name.
         """
-        check_rows(A=A, kinship=kinship, covariates=covariates)
-        used = self._model.used(self.support)
-        if type(A) is np.ndarray and A.dtype.kind in "iu":  # bytes stay bytes, and hold no NaN
-            check_width(A, len(self.coef), "A")
-            columns = A[..., used]
-        else:
-            columns = self.columns(A, used)
-        return self._predict(self._model.new_samples(columns, used, kinship, covariates))
+        return self._predict(_new_samples(self, self._model, A, kinship, covariates))
 
     predict = decision
+
+    def save(self, path: FilePath) -> None:
+        """Refused, since a prediction needs the training samples."""
+        raise ValueError(
+            "a mixed model cannot be saved as a model file: its random effects need the training "
+            "samples; keep its fixed effects with to_frame(), or pickle it"
+        )
 
     def _predict(self, samples: NewSamples) -> Array:
         coef = self.coef.reshape(len(self.coef), -1)
@@ -91,10 +93,37 @@ class MixedPath(Path):
         effects = self.covariate_coef[i]
         return MixedFit(**vars(fit), covariate_coef=effects, null=self.null, _model=self._model)
 
+    def decision(
+        self, A: MatrixLike, kinship: ArrayLike | None = None, covariates: ArrayLike | None = None
+    ) -> Array:
+        """That of each fit; see MixedFit.decision."""
+        return self._predict(_new_samples(self, self._model, A, kinship, covariates))
+
+    predict = decision
+
     def held_out(self, rows: ArrayLike) -> Array:
         """Each fit's predictions for these rows of the A that was given."""
-        samples = self._model.held_out(read_rows(rows, self._model.A.shape[0], "rows"))
+        return self._predict(self._model.held_out(read_rows(rows, self._model.A.shape[0], "rows")))
+
+    def _predict(self, samples: NewSamples) -> Array:
         return np.array([self[i]._predict(samples) for i in range(len(self))])
+
+
+def _new_samples(
+    fits: Fit | Path,
+    model: MixedModel,
+    A: MatrixLike,
+    kinship: ArrayLike | None,
+    covariates: ArrayLike | None,
+) -> NewSamples:
+    check_rows(A=A, kinship=kinship, covariates=covariates)
+    used = model.used(fits.support)
+    if type(A) is np.ndarray and A.dtype.kind in "iu":  # bytes stay bytes, and hold no NaN
+        check_width(A, fits.coef_shape[0], "A")
+        columns = A[..., used]
+    else:
+        columns = fits.columns(A, used)
+    return model.new_samples(columns, used, kinship, covariates)
 
 
 def mixed_path(
@@ -187,8 +216,8 @@ def mixed_path(
         scales = np.where(scales > 0, scales, np.abs(reciprocal(model.means)) if standardize else 1)
     X, white, weights = whitened_problem(model.whiteners, model.X, means, scales)
     fits = path(X, white, penalty, lambdas, loss, False, tol, sample_weight=weights, **options)
-    more = {"null": null, "penalty": penalty, "features": features}
-    return _restored(fits, scales, model, np.shape(y)[1:], **more)
+    names = {"features": features, "response_names": response_names_of(y)}
+    return _restored(fits, scales, model, np.shape(y)[1:], null=null, penalty=penalty, **names)
 
 
 def mixed_fit(

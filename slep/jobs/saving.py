@@ -23,7 +23,7 @@ PICTURES, PAGES = (".png", ".svg", ".pdf"), (".html", ".htm")
 def check(outputs: Outputs, job: Job) -> None:
     if not outputs:
         return
-    from slep.files.drafts import check_writable
+    from slep._core.drafts import check_writable
 
     protect((path for _, path in job.files(Kind.INPUT)), outputs)
     places = [os.path.realpath(path) for _, path in outputs]
@@ -51,7 +51,7 @@ def write(result: "Result", outputs: Outputs, monitor: Monitor) -> None:
     """No file takes its place until all are complete."""
     if not outputs:
         return
-    from slep.files.drafts import replacing
+    from slep._core.drafts import replacing
 
     with ExitStack() as drafts:
         for _, path in outputs:

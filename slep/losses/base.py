@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from types import MappingProxyType
 from typing import ClassVar, TypeAlias
 
+import numpy as np
+
 from slep._core.types import Array, ArrayLike, Indices, LabelArray
 from slep._ext.certified.losses.loss import Loss as Kernel
 from slep._ext.core.arguments import finite_array
+from slep.losses.classes import is_one_against_rest, shares_of_odds
 from slep.losses.measures import Measure
 
 _by_name: dict[str, type["Loss"]] = {}
@@ -98,6 +101,17 @@ class Loss(ABC):
     def decode(self, predictors: Array, classes: LabelArray | None) -> LabelArray:
         """The predictions, in the form of y."""
         return self.inverse_link(predictors)
+
+    def probabilities(self, predictors: Array, classes: LabelArray | None) -> Array:
+        """Those of the classes, along the last axis. More than two have a predictor each."""
+        if not self.has_classes or classes is None:
+            raise ValueError(
+                f"the loss {type(self).__name__} is for a quantity, so there are no classes to "
+                'give probabilities of; use predict, or fit with loss="logistic"'
+            )
+        if is_one_against_rest(classes):
+            return shares_of_odds(predictors)
+        return self.inverse_link(np.stack([-predictors, predictors], axis=-1))
 
     def origins(self, targets: Array, weights: Array, starts: Indices) -> Array | None:
         """What each task's targets may lose to its intercept, or None if they must stay."""

@@ -1,6 +1,7 @@
 """From labels to numbers and back. The classes are the distinct labels, in ascending order."""
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
 
 from slep._core.types import Array, Indices, LabelArray
@@ -36,3 +37,13 @@ def likelier(odds: Array) -> Indices:
 def likeliest(odds: Array) -> Indices:
     """The class of each row, from log odds in the shape of `indicators`."""
     return likelier(odds) if odds.ndim == 1 else odds.argmax(axis=-1)
+
+
+def is_one_against_rest(classes: LabelArray | None) -> bool:
+    """Whether a fit with these classes has one column of coefficients per class."""
+    return classes is not None and len(classes) > 2
+
+
+def shares_of_odds(odds: Array) -> Array:
+    """Each class's probability against the rest, from its log odds, scaled to sum to 1."""
+    return scipy.special.softmax(scipy.special.log_expit(odds), axis=-1)

@@ -11,7 +11,13 @@ from slep._core.types import Array, ArrayLike, Indices, LabelArray
 from slep._ext.certified.losses import logistic
 from slep._ext.core.arguments import finite_array
 from slep.losses.base import Kernel, Loss
-from slep.losses.classes import class_numbers, distinct_classes, indicators, likelier
+from slep.losses.classes import (
+    class_numbers,
+    distinct_classes,
+    indicators,
+    is_one_against_rest,
+    likelier,
+)
 from slep.losses.measures import OF_CLASSES, Measure, log_losses
 
 
@@ -69,6 +75,8 @@ class Logistic(Loss):
 
     def decode(self, predictors: Array, classes: LabelArray | None) -> LabelArray:
         assert classes is not None
+        if is_one_against_rest(classes):
+            return classes[predictors.argmax(axis=-1)]
         return classes[likelier(predictors)]
 
 

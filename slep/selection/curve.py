@@ -1,12 +1,13 @@
 """What cross-validation returns."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from slep._core.types import Array, Indices, LabelArray
+from slep._core.drafts import FilePath
+from slep._core.types import Array, Indices, LabelArray, MatrixLike
 from slep.selection.draws import Split
 from slep.solve import Fit, Path
 
@@ -91,10 +92,33 @@ class CrossValidation:
         """How many features each fit on all rows uses."""
         return np.array([len(fit.support) for fit in self.path])
 
+    def chosen(self, rule: str = "best") -> Fit:
+        """The "best" or the "one_se" fit."""
+        check_choice(rule)
+        return getattr(self, rule)
+
+    def predict(self, A: MatrixLike, rule: str = "best", **given: Any) -> Any:
+        """That of the "best" or "one_se" fit. A mixed model is `given` kinship and covariates."""
+        return self.chosen(rule).predict(A, **given)
+
+    def predict_proba(self, A: MatrixLike, rule: str = "best") -> Any:
+        """That of the "best" or "one_se" fit."""
+        return self.chosen(rule).predict_proba(A)
+
+    def save(self, path: FilePath, rule: str = "best") -> None:
+        """Write the "best" or "one_se" fit as JSON, for slep.load."""
+        self.chosen(rule).save(path)
+
+    def with_names(self, **names: Any) -> "CrossValidation":
+        """A copy whose fits have these names; see Fit.with_names."""
+        path = self.path.with_names(**names)
+        is_renamed = names.get("features") is not None
+        features = path.feature_names if is_renamed else self.feature_names
+        return replace(self, path=path, feature_names=features)
+
     def selected(self, rule: str = "best") -> dict[Any, Any]:
         """The non-zero coefficients of the "best" or "one_se" fit, by name or else by index."""
-        check_choice(rule)
-        fit = getattr(self, rule)
+        fit = self.chosen(rule)
         names = fit.support if self.feature_names is None else self.feature_names[fit.support]
         return dict(zip(names.tolist(), fit.coef[fit.support].tolist(), strict=True))
 

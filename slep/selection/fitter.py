@@ -82,7 +82,11 @@ class PathFitter:
             **self.options,
             **options,
         )
-        return named(fits, pool.features) if rows is None else fits
+        if rows is not None:
+            return fits
+        if pool.response_names is not None and isinstance(fits, Path):
+            fits = replace(fits, response_names=pool.response_names)
+        return named(fits, pool.features)
 
     def weights(self, rows: Indices | None) -> Array | None:
         pool = self.pool

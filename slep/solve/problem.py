@@ -25,6 +25,7 @@ from slep.solve.barrier import LastResort
 from slep.solve.columns import Columns
 from slep.solve.free_columns import Basis, FreeColumns
 from slep.solve.inner_solvers import inner_solvers_for, is_narrow
+from slep.solve.naming import response_names_of
 from slep.solve.progress import Progress, reporting
 from slep.solve.reduction import (
     WELL_CONDITIONED,
@@ -70,7 +71,7 @@ class Problem:
         self.max_iter = arguments.count(max_iter, "max_iter", 1)
         self.nonnegative, self.screening = nonnegative, screening
         samples = laid_out(A, y, sample_weight, rows, self.loss, read_choice(on_missing))
-        self.samples = samples
+        self.samples, self.response_names = samples, response_names_of(y)
         n, k = samples.matrix.n, len(samples.starts) - 1
         self.shape = (n,) if samples.is_vector else (n, k)
         if samples.features or unpenalized is not None or penalty.has_labels:
@@ -218,6 +219,7 @@ class Problem:
             loss=self.loss,
             groups=self.groups,
             variances=self.units.variances,
+            response_names=self.response_names,
         )
 
 

@@ -1,35 +1,34 @@
 """What the certified solver returns."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, NamedTuple, overload
+from typing import TYPE_CHECKING, Any, NamedTuple, overload
 
 import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
-from slep._core.features import TaskFeatures, check_width, features_of, names_in, read_columns
-from slep._core.samples import is_task_list
+from slep._core.drafts import FilePath
+from slep._core.features import TaskFeatures, check_width, features_of
 from slep._core.types import Array, Indices, LabelArray, MatrixLike
 from slep.losses import Loss, Squares
-from slep.losses.stored import loss_of_stored_fit
 from slep.penalties.index_sets import IndexSets
+from slep.solve import frames, saving
+from slep.solve.linear_model import LinearModel
+from slep.solve.naming import Names
+
+if TYPE_CHECKING:
+    import pandas
 
 
 class ConvergenceWarning(UserWarning):
     """A fit stopped before its duality gap met the tolerance."""
 
 
-class _Stored:
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        """A pickle of the first release has no loss."""
-        vars(self).update({"loss": loss_of_stored_fit(state.get("classes"))} | state)
-
-
 @dataclass(frozen=True, eq=False)
-class Fit(_Stored):
+class Fit(LinearModel):
     """A minimiser, and the proof of how good it is.
 
     Attributes:
@@ -40,10 +39,14 @@ class Fit(_Stored):
         gap: The duality gap: the objective exceeds its minimum by no more than this.
         converged: Whether gap <= tol·objective.
         iterations: The passes that were made over the working set.
-        classes: For the logistic loss the two labels, of which the second is the positive one.
+        classes: For the logistic loss the two labels, of which the second is the positive one; or
+            three or more, each with a column of coef that sets it against the rest.
         features: What the fit keeps of named columns, to find them in new data.
         loss: The loss, from slep.losses.
         groups: The penalty's groups, as indices into coef, or None.
+        response_names: The name of a Series or the columns of a frame, or None. Tasks have one
+            each, or one that all share.
+        task_labels, task_column: What `with_names` was told of the tasks, or None.
     """
 
     coef: Array = field(repr=False)
@@ -57,44 +60,33 @@ class Fit(_Stored):
     features: TaskFeatures = field(default=(), repr=False)
     loss: Loss = field(default=Squares(), repr=False)
     groups: IndexSets | None = field(default=None, repr=False)
+    response_names: Names = field(default=None, repr=False)
+    task_labels: Names = field(default=None, repr=False)
+    task_column: Hashable = field(default=None, repr=False)
+
+    @property
+    def coef_shape(self) -> tuple[int, ...]:  # type: ignore[override]
+        return self.coef.shape
 
     @property
     def support(self) -> Indices:
         """The features with a coefficient that is not 0."""
         return _support(self.coef)
 
-    @property
-    def feature_names(self) -> LabelArray | None:
-        """The columns of a DataFrame, the markers of Genotypes, or None."""
-        return names_in(self.features)
-
-    def columns(self, A: MatrixLike, used: Indices | None = None, task: int = 0) -> MatrixLike:
-        """The features `used`, by default all, from new samples, in the order of coef.
-
-        They are found by name if the fit and A both have names. Genotypes then count the fit's
-        alleles, and its means stand for missing calls. Other columns of A are not read.
-        """
-        n, features = len(self.coef), self.features or (None,)
-        known = features[task % len(features)] or next(filter(None, features), None)
-        name = f"A[{task}]" if task else "A"
-        return read_columns(A, known, n, np.arange(n) if used is None else used, name)
-
     def decision(self, A: MatrixLike) -> Any:
         """A @ coef + intercept; for a list of tasks, a list. Under the logistic loss, log odds.
 
         Columns with names are matched by name. Those with a coefficient of 0 may be absent or NaN.
         """
-        if not is_task_list(A):
+        if not self._has_tasks(A):
             return self._product(A, self.coef, 0) + self.intercept
-        if self.coef.shape[1:] != (len(A),):
-            raise ValueError(f"A is a list of {len(A)} tasks but coef has shape {self.coef.shape}")
         return [self._product(a, self.coef[:, t], t) + self.intercept[t] for t, a in enumerate(A)]
 
     def _product(self, A: MatrixLike, coef: Array, task: int) -> Array:
         is_plain = type(A) is np.ndarray and A.dtype.char in "df"
         if self.features and self.features[0] is not None and self.features[0].goes_by_column:
             is_plain = False
-        is_opaque = hasattr(A, "matvec") and features_of(A) is None
+        is_opaque = _is_opaque(A)
         if is_plain or is_opaque:
             check_width(A, len(coef), "A")
             with np.errstate(invalid="ignore"):
@@ -104,12 +96,26 @@ class Fit(_Stored):
         used = _support(coef)
         return self.columns(A, used, task) @ coef[used]
 
-    def predict(self, A: MatrixLike) -> Any:
-        """The predicted responses, or under the logistic loss the likelier labels."""
-        scores = self.decision(A)
-        if is_task_list(A):
-            return [self.loss.decode(s, self.classes) for s in scores]
-        return self.loss.decode(scores, self.classes)
+    def to_frame(self, selected: bool = False) -> "pandas.DataFrame":
+        """The intercept and the coefficients, with one row per feature.
+
+        They are in the column "coef", or in one column per response, task or class. The columns
+        "column" and "level" follow if there are categoricals, and "group" if there are groups.
+
+        Args:
+            selected: Whether to leave out the features whose coefficients are 0.
+        """
+        used = self.support if selected else np.arange(len(self.coef))
+        return frames.of_fit(self, self._unpenalised_terms(), used, self.coef[used])
+
+    def save(self, path: FilePath) -> None:
+        """Write the model as JSON, for slep.load. A file at that path is replaced."""
+        saving.save(self, path)
+
+
+def _is_opaque(A: MatrixLike) -> bool:
+    """Whether A gives products only."""
+    return hasattr(A, "matvec") and features_of(A) is None
 
 
 def _support(coef: Array) -> Indices:
@@ -125,7 +131,7 @@ class Nonzeros(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Path(_Stored, Sequence[Fit]):
+class Path(LinearModel, Sequence[Fit]):
     """Fits at several lambdas. path[i] is a Fit; every attribute has one entry a fit.
 
     Attributes:
@@ -134,10 +140,10 @@ class Path(_Stored, Sequence[Fit]):
         sparse_coef: The coefficients as a CSR array with one row a fit, each flattened in C order.
         nonzeros: Its data, indices and indptr.
         coef_shape: The shape of one fit's coefficients.
-        intercept, objective, gap, converged, iterations, classes, features, loss, groups: As in a
-            Fit.
         variances: Of the features, with one row per task, or one that all share; without an
             intercept, their mean squares. None for an operator.
+
+    The other attributes are as in a Fit.
     """
 
     lambdas: Array
@@ -154,6 +160,9 @@ class Path(_Stored, Sequence[Fit]):
     loss: Loss = field(default=Squares())
     groups: IndexSets | None = None
     variances: Array | None = None
+    response_names: Names = None
+    task_labels: Names = None
+    task_column: Hashable = None
 
     @property
     def coef(self) -> Array:
@@ -169,6 +178,57 @@ class Path(_Stored, Sequence[Fit]):
         data, indices, indptr = self.nonzeros
         shape = len(self), math.prod(self.coef_shape)
         return scipy.sparse.csr_array((data, indices, indptr), shape)
+
+    @property
+    def support(self) -> Indices:
+        """The features that any of the fits uses."""
+        data, indices, _ = self.nonzeros
+        return np.unique(indices[data != 0] // math.prod(self.coef_shape[1:]))
+
+    def coef_of(self, features: Indices) -> Array:
+        """As coef[:, features], without making the others."""
+        k = math.prod(self.coef_shape[1:])
+        part = self.sparse_coef[:, (features[:, None] * k + np.arange(k)).ravel()]
+        return part.toarray().reshape(len(self), len(features), *self.coef_shape[1:])
+
+    def decision(self, A: MatrixLike) -> Any:
+        """That of each fit, along the first axis; for a list of tasks, a list. A is read once."""
+        used = self.support
+        coef, intercept = self.coef_of(used), self.intercept
+        if not self._has_tasks(A):
+            return self._scores(A, used, coef, intercept, 0)
+        own = [np.flatnonzero(coef[:, :, t].any(axis=0)) for t in range(len(A))]
+        return [
+            self._scores(a, used[own[t]], coef[:, own[t], t], intercept[:, t], t)
+            for t, a in enumerate(A)
+        ]
+
+    def _scores(
+        self, A: MatrixLike, used: Indices, coef: Array, intercept: Array, task: int
+    ) -> Array:
+        factor = np.moveaxis(coef, 1, 0).reshape(len(used), intercept.size)
+        if _is_opaque(A):
+            check_width(A, self.coef_shape[0], "A")
+            whole = np.zeros((self.coef_shape[0], intercept.size))
+            whole[used] = factor
+            products = A @ whole
+        else:
+            products = self.columns(A, used, task) @ factor
+        samples = products.shape[:-1]
+        return np.moveaxis(products.reshape(samples + intercept.shape) + intercept, len(samples), 0)
+
+    def to_frame(self, selected: bool = False) -> "pandas.DataFrame":
+        """The intercept and the coefficients, with one row per lambda and one column per feature.
+
+        Several responses, tasks or classes are the upper level of the columns.
+
+        Args:
+            selected: Whether to leave out the features that no fit uses.
+        """
+        used = self.support if selected else np.arange(self.coef_shape[0])
+        return frames.of_path(
+            self, self.lambdas, self._unpenalised_terms(), used, self.coef_of(used)
+        )
 
     def __len__(self) -> int:
         return len(self.lambdas)
@@ -196,6 +256,9 @@ class Path(_Stored, Sequence[Fit]):
             self.features,
             self.loss,
             self.groups,
+            self.response_names,
+            self.task_labels,
+            self.task_column,
         )
 
     def __repr__(self) -> str:

@@ -60,7 +60,7 @@ def test_a_signal_during_a_write_leaves_the_old_file_and_nothing_else(tmp_path, 
     (tmp_path / "out.csv").write_text("old")
     script = f"""
 import signal, sys
-from slep.files.drafts import replacing
+from slep._core.drafts import replacing
 signal.signal(signal.{name}, signal.SIG_DFL)
 with replacing(sys.argv[1]) as outer, replacing(outer) as inner:
     inner.write_text("new")

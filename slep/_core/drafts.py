@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from slep.files.formats import FilePath
+FilePath = str | os.PathLike[str]
 
 # These end a process without an exception, so that no `finally` runs. Windows has no SIGHUP.
 _ENDINGS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]

@@ -1,0 +1,105 @@
+"""From a model file to a Fit."""
+
+import os
+import sys
+from dataclasses import fields
+
+import numpy as np
+
+from slep._core.drafts import FilePath
+from slep._core.types import LabelArray
+from slep.losses import BY_NAME, RESERVED_NAMES, Loss
+from slep.saved.columns import SavedColumns, texts
+from slep.saved.entries import Entry
+from slep.solve import Fit
+from slep.solve.saving import (
+    CLASS_TYPES,
+    FORMAT,
+    MOST_BYTES,
+    MOST_COEFFICIENTS,
+    VERSION,
+    check_size,
+)
+
+
+def load(path: FilePath) -> Fit:
+    """The model that Fit.save wrote. It has the same coefficients and predicts the same.
+
+    Raises:
+        ValueError: If the file is no model of slep, is damaged, or is of a newer version.
+    """
+    try:
+        return _fit(_document(path))
+    except ValueError as error:
+        raise ValueError(f"{path} cannot be loaded as a model: {error}") from None
+
+
+def _document(path: FilePath) -> Entry:
+    with open(os.fspath(path), "rb") as file:
+        start = file.read(1024)
+        if not start.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(b"{"):
+            raise ValueError("it is not the JSON that Fit.save writes" if start else "it is empty")
+        if (size := os.fstat(file.fileno()).st_size) > MOST_BYTES:
+            raise ValueError(f"it has {size:,} bytes, and the limit is {MOST_BYTES:,}")
+        document = Entry.parsed(start + file.read())
+    if document.value.get("format") != FORMAT:
+        raise ValueError(f'it is JSON, but its "format" is not "{FORMAT}"')
+    if (version := document["version"].integer(1, sys.maxsize)) > VERSION:
+        raise ValueError(
+            f"it has version {version} of the format, and this slep reads up to version "
+            f"{VERSION}; install a newer slep"
+        )
+    return document
+
+
+def _fit(document: Entry) -> Fit:
+    shape = [size.integer(1, MOST_COEFFICIENTS) for size in document["shape"].entries(1, 2)]
+    n, k = [*shape, 1][:2]
+    check_size(n, k)
+    intercept, loss = document["intercept"].numbers(k), _loss(document["loss"])
+    classes = _classes(document["classes"], loss, k)
+    responses, tasks, solution = (document[key] for key in ("responses", "tasks", "solution"))
+    columns = SavedColumns(document, n, k)
+    return Fit(
+        coef=columns.coef().reshape(shape),
+        intercept=intercept if len(shape) == 2 else float(intercept[0]),
+        lam=solution["lambda"].number(),
+        objective=solution["objective"].number_or_nan(),
+        gap=solution["gap"].number_or_nan(),
+        converged=solution["converged"].flag(),
+        iterations=solution["iterations"].integer(0, sys.maxsize),
+        classes=classes,
+        loss=loss,
+        response_names=None if responses.is_null else responses.names(1, k),
+        task_labels=None if tasks.is_null else tasks.names(k),
+        task_column=document["task_column"].name(),
+        groups=columns.groups(document["groups"]),
+        features=columns.features(),
+    )
+
+
+def _loss(entry: Entry) -> Loss:
+    kind = BY_NAME[entry["name"].choice(RESERVED_NAMES)]
+    return kind(**{field.name: entry[field.name].number() for field in fields(kind)})
+
+
+def _classes(entry: Entry, loss: Loss, k: int) -> LabelArray | None:
+    if not loss.has_classes:
+        if not entry.is_null:
+            raise entry.fault(f"null under the {loss.name} loss")
+        return None
+    kind, listed = entry["type"].choice(CLASS_TYPES), entry["values"]
+    values = listed.names(2, max(k, 2))
+    listed.check_distinct(values)
+    if kind == "object":
+        return np.fromiter(values, object)
+    if kind == "text":
+        return texts(listed.entries(), np.arange(len(values)), len(values))
+    try:
+        with np.errstate(over="ignore"):
+            classes = np.array(values, object).astype(kind)
+        if classes.tolist() == list(values):
+            return classes
+    except (OverflowError, TypeError, ValueError):
+        pass
+    raise ValueError(f"{listed.place} are not all of the type {kind}")
