@@ -122,9 +122,9 @@ class LinearModel:
         n, k = self.coef_shape[0], math.prod(self.coef_shape[1:])
         changes: dict[str, Any] = {}
         if features is not None:
-            known = list(filter(None, self.features))
-            each = self.features if len(known) == len(self.features) else known[:1]
-            changes["features"] = tuple(renamed(own, features, n) for own in each or [None])
+            changes["features"] = tuple(
+                renamed(own, features, n) for own in self.features or (None,)
+            )
         if responses is not None:
             changes["response_names"] = read_names(responses, "responses", {1, k})
         if classes is not None:
