@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,8 @@ from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import real_array
 
 Levels = tuple[str, ...] | None
+# From so many rows on, copying a column costs more than finding it in its frame.
+TALL = 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,31 +114,21 @@ class Coding(Features):
     ) -> Array:
         """A new one, with NaN for what is missing, from a table with just these columns.
 
-        `factors` has those of the table's columns that were read before.
+        `factors` has those of the columns that are not numbers, if they were read before.
         """
         matrix, starts = np.zeros((table.shape[0], len(self.names)), order="F"), self.starts
-        kinds, factors = _dtypes(table), factors or {}
-        is_plain = [
-            own is None and is_numeric(kind) for own, kind in zip(self.levels, kinds, strict=True)
-        ]
-        for plain, run in groupby(range(len(kinds)), is_plain.__getitem__):
-            places = list(run)
-            if plain:
-                first, stop = places[0], places[-1] + 1
-                matrix[:, starts[first] : starts[stop]] = _floats(_at(table, slice(first, stop)))
-                continue
-            for j in places:
-                own = slice(starts[j], starts[j + 1])
-                if own.start < own.stop:
-                    factor = factors.get(j) or factor_of(_at(table, j))
-                    unseen = None if is_unseen is None else is_unseen[own]
-                    _write(
-                        matrix[:, own],
-                        factor,
-                        self.levels[j],
-                        unseen,
-                        _column(self.columns[j], name),
-                    )
+        is_plain = np.array([own is None for own in self.levels], bool)
+        is_plain &= np.array(list(map(is_numeric, _dtypes(table))), bool)
+        # A slice of several columns is quick to make, but may be copied on the way.
+        edges = np.flatnonzero(np.diff(is_plain, prepend=False, append=False))
+        runs = edges.reshape(-1, 2) if len(matrix) < TALL else np.argwhere(is_plain) + np.arange(2)
+        for first, stop in runs.tolist():
+            matrix[:, starts[first] : starts[stop]] = _floats(table, first, stop)
+        for j in np.flatnonzero(~is_plain & (np.diff(starts) > 0)).tolist():
+            own = slice(starts[j], starts[j + 1])
+            factor = factors[j] if factors else factor_of(_at(table, j))
+            unseen = None if is_unseen is None else is_unseen[own]
+            _write(matrix[:, own], factor, self.levels[j], unseen, _column(self.columns[j], name))
         return matrix
 
 
@@ -154,8 +146,12 @@ def _write(
             f"{name} has the level {quoted([factor.values[i] for i in np.flatnonzero(is_new)])}, "
             f"which the fit has not seen; its levels are {quoted(seen, 10)}"
         )
-    out[np.arange(len(out)), np.append(places, 0)[factor.codes]] = 1
-    out[factor.codes == MISSING] = np.nan
+    # In Fortran order; a missing value marks the first level until its row is overwritten.
+    entries = (np.append(places, 0) * len(out)).take(factor.codes)
+    entries += np.arange(len(out))
+    out.T.reshape(-1)[entries] = 1
+    if factor.codes.min(initial=0) == MISSING:
+        out[factor.codes == MISSING] = np.nan
 
 
 def _column(label: Hashable, name: str) -> str:
@@ -170,11 +166,14 @@ def _at(table: MatrixLike, columns: int | slice) -> Any:
     return (table.iloc if is_pandas(table) else table)[:, columns]
 
 
-def _floats(part: Any) -> Array:
+def _floats(table: MatrixLike, first: int, stop: int) -> Array:
+    """Some columns of numbers, with NaN for what is missing."""
+    part = _at(table, first if stop == first + 1 else slice(first, stop))
     if is_pandas(part):
-        is_nullable = not all(isinstance(dtype, np.dtype) for dtype in set(part.dtypes))
-        return part.to_numpy(float, na_value=np.nan) if is_nullable else part.to_numpy(float)
-    return part if isinstance(part, np.ndarray) else part.cast(float).to_numpy()
+        part = part.to_numpy(float)
+    elif not isinstance(part, np.ndarray):
+        part = part.cast(float).to_numpy()
+    return part.reshape(len(part), stop - first)
 
 
 def is_frame(A: MatrixLike) -> bool:

@@ -6,6 +6,7 @@ Neither pandas nor polars is imported. Their columns are known by their methods.
 import re
 from collections.abc import Hashable, Sequence
 from decimal import Decimal
+from itertools import compress
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -19,9 +20,9 @@ MISSING = -1
 QUANTITY = re.compile(r"\W*\d[\d.,]*(\W*|\s+\S+)")  # such as $12, 45% and 3 kg
 
 
-def is_id(distinct: int, filled: int) -> bool:
+def is_id(distinct: int, filled: int | np.integer) -> bool:
     """Whether words that fill so many cells nearly all differ."""
-    return distinct >= 0.8 * filled > 0
+    return bool(distinct >= 0.8 * filled > 0)
 
 
 class Factor(NamedTuple):
@@ -45,21 +46,33 @@ def is_missing(value: object) -> bool:
 
 
 def factor_of(column: Any) -> Factor:
+    codes, values = _factorised(column)
+    is_kept = np.array([not is_missing(value) for value in values], bool)
+    if _declares_levels(column.dtype):  # some may not occur
+        is_kept &= np.bincount(codes + np.intp(1), minlength=len(values) + 1)[1:] > 0
+    if is_kept.all():
+        return Factor(codes, values)
+    places = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, MISSING), MISSING)
+    return Factor(places[codes], list(compress(values, is_kept)))
+
+
+def _factorised(column: Any) -> tuple[Indices, list[Any]]:
+    if hasattr(column.dtype, "categories") and is_pandas(column):
+        return column.array.codes, column.dtype.categories.tolist()
     if is_pandas(column):
         codes, distinct = column.factorize()
-        values = distinct.tolist()
-    elif hasattr(column, "replace_strict") and column.dtype.to_python() is str:
+        return codes, distinct.tolist()
+    if hasattr(column, "replace_strict") and column.dtype.to_python() is str:
         words = column.cast(str)
         values = words.drop_nulls().unique().to_list()
-        codes = words.replace_strict(values, range(len(values)), default=MISSING).to_numpy()
-    else:
-        seen: dict[Any, int] = {}
-        entries = column.tolist() if isinstance(column, np.ndarray) else column.to_list()
-        codes = np.array([seen.setdefault(entry, len(seen)) for entry in entries], np.intp)
-        values = list(seen)
-    is_kept = np.array([not is_missing(value) for value in values], bool)
-    places = np.append(np.where(is_kept, np.cumsum(is_kept) - 1, MISSING), MISSING)
-    return Factor(places[codes], [v for v, kept in zip(values, is_kept, strict=True) if kept])
+        return words.replace_strict(values, range(len(values)), default=MISSING).to_numpy(), values
+    seen: dict[Any, int] = {}
+    entries = column.tolist() if isinstance(column, np.ndarray) else column.to_list()
+    return np.array([seen.setdefault(entry, len(seen)) for entry in entries], np.intp), list(seen)
+
+
+def _declares_levels(dtype: Any) -> bool:
+    return bool(re.match("(?i)categor|enum|dictionary", str(dtype)))
 
 
 def levels_of(
@@ -68,11 +81,11 @@ def levels_of(
     """The sorted levels of a column that several tables share. None for numbers, and () for IDs."""
     values = list(dict.fromkeys(value for factor in factors for value in factor.values))
     are_numbers = all(map(is_number, values))
-    is_declared = any(re.match("(?i)categor|enum|dictionary", str(dtype)) for dtype in dtypes)
+    is_declared = any(map(_declares_levels, dtypes))
     if are_numbers and not is_declared:
         return None
     # Tasks may share their samples, so each table has to show it.
-    names_rows = all(is_id(len(f.values), int((f.codes != MISSING).sum())) for f in factors)
+    names_rows = all(is_id(len(f.values), np.count_nonzero(f.codes != MISSING)) for f in factors)
     if not is_declared:
         _check_words(values, names_rows, name)
     if names_rows and not are_numbers:

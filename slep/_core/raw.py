@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.coding import Coding, coded, is_frame
-from slep._core.features import missing_error
+from slep._core.features import TaskFeatures, missing_error
 from slep._core.labels import as_labels, label_array, quoted
 from slep._core.missing import REMEDY, Gaps, missing_in, with_gaps_findable
 from slep._core.sparse import densified, is_sparse
@@ -47,11 +47,9 @@ def completed(
     A: MatrixLike, y: Any, coding: Coding | None, on_missing: str, suffix: str
 ) -> Complete:
     """A sample with no response is left out under "impute" too, since that is never imputed."""
-    gaps = None if coding is None else _gaps_in(A, coding, "A" + suffix)
-    if on_missing == "error":
-        if coding is not None and gaps is not None:
-            raise missing_error(_columns(coding, gaps.columns), "A" + suffix, REMEDY)
+    if on_missing == "error":  # the solver's own check of A finds any gap, and spares a pass
         return Complete(A, y)
+    gaps = None if coding is None else _gaps_in(A, coding, "A" + suffix)
     is_absent = missing_in(y)
     if is_absent.ndim not in (1, 2) or is_absent.shape[:1] != np.shape(A)[:1] or not is_absent.size:
         return Complete(A, y)  # its reader says what is wrong
@@ -79,11 +77,16 @@ def completed(
 
 def _gaps_in(A: MatrixLike, coding: Coding, name: str) -> Gaps | None:
     """Inf is no missing value, and is refused."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        suspects = np.flatnonzero(~np.isfinite(A.sum(axis=0)))
+    suspects = _suspects(A)
     if infinite := [j for j in suspects if np.isinf(densified(A[:, [j]])).any()]:
         raise missing_error(_columns(coding, np.array(infinite)), name)
     return Gaps.of(A) if len(suspects) else None
+
+
+def _suspects(A: MatrixLike) -> Indices:
+    """The columns that may hold NaN or Inf."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        return np.flatnonzero(~np.isfinite(A.sum(axis=0)))
 
 
 def _stand_ins(y: LabelArray, is_observed: NDArray[np.bool_], suffix: str) -> LabelArray:
@@ -120,12 +123,14 @@ def without_empty_levels(tasks: list[Complete], coding: Coding) -> tuple[list[Co
     return [task._replace(A=task.A[:, ~is_empty]) for task in tasks], coding.without(is_empty)
 
 
-def refuse_gaps(blocks: list[MatrixLike]) -> None:
-    """Name the columns of matrices that could not be read, if they have missing entries."""
-    for i, A in enumerate(blocks):
-        if (gaps := Gaps.of(with_gaps_findable(A))) is not None:
-            name = "A" if len(blocks) == 1 else f"A[{i}]"
-            raise missing_error(np.unique(gaps.columns), name, REMEDY) from None
+def refuse_gaps(blocks: list[MatrixLike], features: TaskFeatures) -> None:
+    """Name the columns of each task's matrix that hold NaN or Inf, if any do."""
+    coding = next((own for own in features if isinstance(own, Coding)), None)
+    for i, A in enumerate(map(with_gaps_findable, blocks)):
+        suspects = _suspects(A) if _holds_numbers(A) else []
+        if faulty := [j for j in suspects if not np.isfinite(densified(A[:, [j]])).all()]:
+            names = np.array(faulty) if coding is None else _columns(coding, np.array(faulty))
+            raise missing_error(names, "A" if len(blocks) == 1 else f"A[{i}]", REMEDY) from None
 
 
 def refuse_missing_response(y: Any, name: str) -> None:

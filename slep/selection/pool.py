@@ -11,6 +11,7 @@ from slep._core.coding import Coding
 from slep._core.features import names_in
 from slep._core.labels import check_order, is_pandas, label_array, row_labels
 from slep._core.missing import read_choice
+from slep._core.raw import refuse_gaps
 from slep._core.samples import Task, check_samples, is_task_list, read_tasks, task_list
 from slep._core.types import Array, Indices, LabelArray, MatrixLike, PerSample
 from slep._ext.designs.narrow import KINDS
@@ -49,6 +50,8 @@ class SamplePool:
         self.given, self.kept = sum(task.given for task in tasks), _kept(tasks)
         first = next(filter(None, self.features), None)
         self.coding = first if isinstance(first, Coding) and first.goes_by_column else None
+        if isinstance(first, Coding):  # the solver will not know the names
+            refuse_gaps(self.blocks, self.features)
         self._row_labels: dict[str, dict[str, Any]] = {task.suffix: {} for task in tasks}
         self._check_order(A, "A")
         self._check_order(y, "y")

@@ -84,7 +84,7 @@ class Problem:
         try:
             units = self.units = Units(samples, intercept, standardize, excluded, coding)
         except ValueError:
-            refuse_gaps(samples.blocks)
+            refuse_gaps(samples.blocks, samples.features)
             raise
         if isinstance(penalty, OnColumns):
             penalty = penalty.resolved(k, units.indicators.seen(n) if units.indicators else None)

@@ -34,6 +34,8 @@ def test_a_missing_value_is_an_error_that_names_its_column(raw):
     for A, column in ((table, "'age', 'site', 'stage'"), (table[NUMBERS].to_numpy(float), "0")):
         with pytest.raises(ValueError, match=f"column {column},.*on_missing"):
             slep.fit(A, y.fillna(0), L1(), 1)
+        with pytest.raises(ValueError, match=f"column {column},.*on_missing"):
+            slep.cross_validate(A, y.fillna(0), L1())
     with pytest.raises(ValueError, match=r"y holds.*column 'outcome'.*on_missing"):
         slep.fit(table[["bmi"]], y, L1(), 1)
     with pytest.raises(ValueError, match=r"y holds.*on_missing"):
