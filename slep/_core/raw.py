@@ -127,8 +127,9 @@ def refuse_gaps(blocks: list[MatrixLike], features: TaskFeatures) -> None:
     """Name the columns of each task's matrix that hold NaN or Inf, if any do."""
     coding = next((own for own in features if isinstance(own, Coding)), None)
     for i, A in enumerate(map(with_gaps_findable, blocks)):
-        suspects = _suspects(A) if _holds_numbers(A) else []
-        if faulty := [j for j in suspects if not np.isfinite(densified(A[:, [j]])).all()]:
+        if not _holds_numbers(A):
+            continue
+        if faulty := [j for j in _suspects(A) if not np.isfinite(densified(A[:, [j]])).all()]:
             names = np.array(faulty) if coding is None else _columns(coding, np.array(faulty))
             raise missing_error(names, "A" if len(blocks) == 1 else f"A[{i}]", REMEDY) from None
 

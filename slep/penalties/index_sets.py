@@ -169,7 +169,8 @@ class IndexSets(Sequence[Indices]):
                 which = quoted(as_labels([names[j] for j in alone]))
             raise ValueError(
                 f"the {of} {which} is in no group, so it would go unpenalised; put each {of} in a "
-                "group. To leave some unpenalised on purpose, give them a group of weight 0"
+                "group. To leave some unpenalised on purpose, give them a group of weight 0, "
+                "or name them in unpenalized"
             )
 
     def nesting(self, n: int, weights: Array, of: str = "feature") -> Nesting:
