@@ -95,7 +95,13 @@ def levels_of(
             f"{name} has {len(values):,} levels, and the limit is {MOST_LEVELS:,}; leave it out if "
             "it names samples or subjects, or merge its rare levels"
         )
-    return tuple(dict.fromkeys(map(as_level, sorted(values, key=float if are_numbers else str))))
+    return tuple(sorted(set(map(as_level, values)), key=_numbers_first))
+
+
+def _numbers_first(level: str) -> tuple[bool, Any, str]:
+    """So that 2 comes before 10."""
+    key = _loosely(level)
+    return isinstance(key, str), key, level
 
 
 def is_number(value: object) -> bool:
