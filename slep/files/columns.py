@@ -83,8 +83,8 @@ def warn_of_blank_rows(table: Table) -> None:
 def framed(numbers: Array, others: Mapping[int, object], names: Sequence[str | int]) -> DataFrame:
     """`others` are columns by their places among the names, and `numbers` fill the other places."""
     pandas = require("pandas", "files")
-    places = [k for k in range(len(names)) if k not in others]
+    places = np.delete(np.arange(len(names)), list(others))
     parts = [pandas.DataFrame(numbers, columns=places, copy=False)]
-    parts.append(pandas.DataFrame(dict(others), index=range(len(numbers))))
+    parts.append(pandas.DataFrame(dict(others), range(len(numbers)), np.array(list(others), int)))
     frame = pandas.concat(parts, axis=1)[list(range(len(names)))]
     return frame.set_axis(list(names), axis=1)

@@ -54,7 +54,7 @@ def assert_is_the_table(path, ids=IDS, **options):
     data = load(path, on_missing="drop", **options)
     assert (data.feature_names, data.y.tolist()) == (["age", "sex"], Y)
     np.testing.assert_array_equal(data.A["age"], [31, np.nan, 52, 28, 60])
-    assert data.A["sex"].astype(object).fillna("").tolist() == ["m", "f", "m", "", "f"]
+    assert [str(level) for level in data.A["sex"]] == ["m", "f", "m", "nan", "f"]
     assert (data.sample_ids is None) if ids is None else (data.sample_ids.tolist() == ids)
     with pytest.raises(ValueError, match=r"\(age\).*`on_missing`"):
         load(path, **options)
