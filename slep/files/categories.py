@@ -14,10 +14,11 @@ _DATE = (
     rf"|\d\d?\W*{_MONTH}\W*(\d\d){{0,2}}|{_MONTH}\W+(\d\d?\W+)?(\d\d){{1,2}})"
 )
 _TIME = r"\d+:\d\d.*"
+_MOMENT = re.compile(rf"{_DATE}(\W*t?{_TIME})?|{_TIME}")
 # Such as $12, 45%, 3 kg, <5, 120/80, 1.2.3, 2024-01-02 and 5 ft 11.
 _QUANTITY = re.compile(
     rf"\W*\d[\d.,]*(\W*|\s+\S+|\s*[/±]\s*[\d.,]+)|(usd|eur|gbp|chf) ?[\d.,]+"
-    rf"|{_DATE}(\W*t?{_TIME})?|{_TIME}|-?\d+ ?[a-z]+,? \+?\d.*"
+    rf"|{_MOMENT.pattern}|-?\d+ ?[a-z]+,? \+?\d.*"
 )
 _WITH_SUFFIX = re.compile(r"\W*\d[\d.,]*(\D+\d?)")
 
@@ -55,6 +56,11 @@ def are_words(texts: Sequence[str]) -> bool:
     suffixes = Counter(found[1] for found in map(_WITH_SUFFIX.fullmatch, rest) if found)
     has_unit = 2 * max(suffixes.values(), default=0) > len(keys)
     return 2 * (len(others) - len(rest)) < len(keys) and not has_unit
+
+
+def are_dates(first: Iterable[cells.Cell]) -> bool:
+    """Whether a column's first cells are dates or times."""
+    return all(_MOMENT.fullmatch(cells.folded(cell)) for cell in first)
 
 
 def _band_start(key: str) -> int | None:

@@ -46,16 +46,16 @@ def categoricals(
         places = {level: k for k, level in enumerate(order)}
         recoded = np.array([places.get(text, -1) for text in spelt])[codes]
         found.append(require("pandas", "files").Categorical.from_codes(recoded, order))
-        _warn_of_lookalikes(table, j, set(compress(texts, np.logical_not(absent))), order)
+        _check_lookalikes(table, j, set(compress(texts, np.logical_not(absent))), order)
     return found
 
 
-def _warn_of_lookalikes(table: Table, j: int, texts: set[str], levels: list[str]) -> None:
+def _check_lookalikes(table: Table, j: int, texts: set[str], levels: list[str]) -> None:
     column = f"{table.names[j]} in {table.source}"
-    if len(levels) == 1 and len(texts) > 1:  # such as the genotypes AA, Aa and aa
-        warn_caller(
-            f"the levels of {column} differ only in letter case, so they count as one; if they are "
-            "different, rename them"
+    if len(levels) == 1 and len({text.strip() for text in texts}) > 1:
+        raise ValueError(
+            f"the levels of {column}, {listed(sorted(texts))}, differ only in letter case. If they "
+            "are different, as genotypes are, rename them; if not, leave the column out"
         )
     keys = {cells.folded(level): level for level in levels}
     for key, level in keys.items():

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+from slep._core.missing import read_choice
 from slep._core.types import LabelArray, MatrixLike
 from slep.files.messages import listed
 from slep.files.variables import Value
@@ -16,9 +17,7 @@ Column: TypeAlias = str | int
 
 
 def allows_missing(on_missing: str) -> bool:
-    if on_missing not in ("error", "drop", "impute"):
-        raise ValueError(f'on_missing is {on_missing!r}; it must be "error", "drop" or "impute"')
-    return on_missing != "error"
+    return read_choice(on_missing) != "error"
 
 
 @dataclass(eq=False, repr=False)

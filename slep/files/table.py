@@ -182,11 +182,16 @@ class Table:
         return sorted(found - set(self.aside))
 
     def remarks(self, identifiers: Iterable[int] = ()) -> list[int]:
-        """The columns that are called notes or the like, or have one word or scattered words."""
+        """The columns that are called notes or the like, or have one word or scattered words.
+
+        Dates that nearly all differ count as such words.
+        """
         found = []
         for j in sorted(set(self._unparsed) - set(identifiers)):
             counts = self._word_counts(j)
             is_idle = counts and (is_id(*counts) or self.column(j).nunique(dropna=False) == 1)
+            if not counts and categories.are_dates((filled := self.column(j).dropna()).iloc[:10]):
+                is_idle = is_id(filled.nunique(), len(filled))
             if is_idle or _REMARKS.fullmatch(cells.folded(self.names[j])):
                 found.append(j)
         return found

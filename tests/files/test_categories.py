@@ -81,6 +81,17 @@ def test_these_are_levels(column, cells):
         "12 kg|13 kg|10-15 kg",
         "$12|$13",
         "120/80|130/85",
+    ],
+)
+def test_these_are_neither_levels_nor_ids_unless_they_are_named(column, cells, times):
+    with pytest.raises(ValueError, match=r"row 2, column 2 \(x\) holds .*`categorical`"):
+        load(column(cells, times), on_missing="drop")
+    assert load(column(cells, times), categorical="x").A["x"].tolist() == cells.split("|") * times
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
         "2024-01-02|2024-01-03",
         "2024-01-02T10:00:00Z|2024-01-03T11:00:00Z",
         "01/02/2024|01/03/2024",
@@ -89,10 +100,11 @@ def test_these_are_levels(column, cells):
         "10:30|11:45",
     ],
 )
-def test_these_are_neither_levels_nor_ids_unless_they_are_named(column, cells, times):
+def test_dates_are_left_out_if_they_all_differ_and_are_levels_only_if_named(column, cells):
+    assert load(column(cells, 1)).left_out == ["x"]
     with pytest.raises(ValueError, match=r"row 2, column 2 \(x\) holds .*`categorical`"):
-        load(column(cells, times), on_missing="drop")
-    assert load(column(cells, times), categorical="x").A["x"].tolist() == cells.split("|") * times
+        load(column(cells, 3), on_missing="drop")
+    assert load(column(cells, 3), categorical="x").A["x"].tolist() == cells.split("|") * 3
 
 
 def test_words_that_nearly_all_differ_are_left_out(column):
@@ -103,9 +115,9 @@ def test_words_that_nearly_all_differ_are_left_out(column):
     assert (scattered.left_out, scattered.sample_ids) == (["x"], None)
 
 
-def test_levels_that_only_letter_case_parts_give_a_warning(column):
-    with pytest.warns(UserWarning, match="levels of x .* only in letter case"):
-        assert load(column("AA|Aa|aa")).A["x"].nunique() == 1
+def test_levels_that_only_letter_case_parts_are_refused(column):
+    with pytest.raises(ValueError, match=r"levels of x .* only in letter case"):
+        load(column("AA|Aa|aa"))
 
 
 def test_a_level_with_a_stray_period_gives_a_warning(column):

@@ -168,8 +168,7 @@ def test_a_workspace_that_r_wrote():
     np.testing.assert_array_equal(
         data.A[["smokes", "scaled"]].T, [[1, np.nan, 0, 1], [-1, -1, 1, 1]]
     )
-    with pytest.raises(ValueError, match=r"\(seen\) holds '2024-01-01"):
-        load(path, sheet="clinic", on_missing="drop")
+    assert "seen" in load(path, sheet="clinic", on_missing="drop").left_out  # dates
     data = load(path, sheet="counts", transpose=True, on_missing="drop")
     assert (data.feature_names, data.y.tolist()) == (["TP53", "EGFR"], [1, 2, 3, 4])
     np.testing.assert_array_equal(data.A, [[1, 2], [3, 4], [5, 6], [7, np.nan]])
