@@ -52,6 +52,7 @@ COMMANDS = {
     "run": _Command(texts.RUN, "SolverJob"),
     "path": _Command(texts.PATH, "PathJob"),
     "cv": _Command(texts.CV, "CrossValidationJob"),
+    "predict": _Command(texts.PREDICT, "PredictJob"),
     "stability": _Command(texts.STABILITY, "StabilityJob"),
     "associate": _Command(texts.ASSOCIATE, "AssociationJob"),
     "info": _Command(texts.INFO, "InfoJob"),

@@ -14,7 +14,7 @@ _TOP = Setting(
     Section.OUTPUTS,
     Kind.NATURAL,
     "N",
-    "features to print (default: {default})",
+    "lines of the table to print (default: {default})",
     name="top",
     default=20,
 )

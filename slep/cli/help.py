@@ -36,7 +36,18 @@ A .csv has that model's coefficients. A .mat has them as x and c, with the score
 
 examples:
   slep cv data.csv --response diagnosis --report cv.html
+  slep cv trial.csv --response bmi --unpenalized age sex --on-missing impute --save model.json
   slep cv data.xlsx --response y --penalty group --groups groups.csv --rule one-se --out x.csv
+"""
+
+PREDICT = """\
+Predict the samples of a file with a saved model.
+
+slep cv --save makes the model. Columns are found by name, in any order. A .csv has the IDs, the
+prediction, and the probability of each class. If DATA has the response, the scores are printed.
+
+example:
+  slep predict model.json new.csv --out predictions.csv
 """
 
 STABILITY = """\
@@ -74,7 +85,8 @@ models:
 INFO = """\
 List what a data file holds.
 
-For a table: each column, with its range or its first fault. Otherwise: each variable.
+For a table: each column, with its range or levels and its missing values, or its first fault.
+Otherwise: each variable.
 
 example:
   slep info data.mat

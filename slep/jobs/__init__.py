@@ -23,6 +23,7 @@ __all__ = [
     "Job",
     "Kind",
     "PathJob",
+    "PredictJob",
     "Progress",
     "Result",
     "Section",
@@ -41,6 +42,7 @@ _MODULES = {
     "DemoJob": "simple",
     "InfoJob": "simple",
     "PathJob": "fitting",
+    "PredictJob": "prediction",
     "SolverJob": "solver",
     "StabilityJob": "fitting",
     "VerifyJob": "simple",
@@ -49,6 +51,7 @@ _MODULES = {
 if TYPE_CHECKING:
     from slep.jobs.requests.association import AssociationJob
     from slep.jobs.requests.fitting import CrossValidationJob, PathJob, StabilityJob
+    from slep.jobs.requests.prediction import PredictJob
     from slep.jobs.requests.simple import DemoJob, InfoJob, VerifyJob
     from slep.jobs.requests.solver import SolverJob
 else:

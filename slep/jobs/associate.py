@@ -6,11 +6,11 @@ import numpy as np
 
 from slep.files.messages import listed
 from slep.genetics.association import Association, associate
-from slep.jobs.inputs import as_list
 from slep.jobs.monitor import Monitor
 from slep.jobs.phenotypes import read_phenotypes
 from slep.jobs.requests.association import AssociationJob
 from slep.jobs.result import Facts, Result
+from slep.jobs.sources import as_list
 from slep.jobs.tables import drawing
 from slep.jobs.wording import count, phrase
 

@@ -7,18 +7,24 @@ from typing import Any, cast
 import numpy as np
 import scipy
 
+from slep._core.coding import has_words
+from slep._core.features import matched
+from slep._core.levels import is_numeric
+from slep._core.missing import missing_in
 from slep._core.types import OptsLike
 from slep._core.warnings import warn_caller
 from slep.files import Data, list_variables, read_variables
+from slep.files.columns import IF_MISSING, IF_WORD
 from slep.files.formats import format_of
 from slep.files.guards import check_fits
 from slep.files.matlab import UNREADABLE
-from slep.files.messages import listed
+from slep.files.messages import Advice, listed, refusal
 from slep.jobs import inputs, responses, values
 from slep.jobs.monitor import Monitor
 from slep.jobs.requests.base import Source
 from slep.jobs.requests.solver import SolverJob
 from slep.jobs.result import Facts
+from slep.jobs.sources import name_of
 from slep.jobs.wording import phrase
 from slep.toolbox.description import toolbox_function
 from slep.toolbox.engine.inputs import Layout
@@ -29,6 +35,8 @@ from slep.toolbox.solvers.paths import recipe_of
 _LEVELS = ("z", "lambda", "lambda1", "lambda2")
 _OPTS = ("opts", "opt")
 _DATA = ("A", "S", "y", "Y")
+_IF_MISSING = "SLEP's solvers take no missing values, so fill it in, or fit a path instead"
+_IF_WORD = "write the column in plain numbers, or leave it out with $ignore"
 
 
 class Call:
@@ -111,17 +119,42 @@ class Call:
         if job.tasks and traits.layout is not Layout.TASKS:
             fault = "{} fits one task; $tasks needs a solver such as mtLeastR"
             raise ValueError(phrase(fault, self._worker_name))
-        data = inputs.read(job, source, self._monitor, labels=traits.logistic)
+        data = self._read_numbers(source, labels=traits.logistic)
         if data.weights is not None:
             raise ValueError(phrase("$data has weights, which SLEP's solvers do not take"))
         if isinstance(data.A, list) and not traits.takes_cells:
             self._stack_cells(data)
         many = traits.layout is Layout.CLASSES
-        classes = responses.to_signs(data, many) if traits.logistic else {}
+        classes = responses.to_signs(data, many) if traits.logistic else []
         if job.tasks:
             self._order_by_task(data, job.tasks)
-        self.facts = inputs.describe(data, job) | classes
+        self.facts = inputs.describe(data, job) | responses.class_facts(classes, many)
         self.given |= {"A": data.A, "y": data.y, "Y": data.y}
+        return data
+
+    def _read_numbers(self, source: Source, labels: bool, needs_response: bool = True) -> Data:
+        """SLEP's solvers know neither categoricals nor missing values."""
+        try:
+            data, _ = inputs.read(
+                self.job, source, self._monitor, labels, needs_response=needs_response
+            )
+        except ValueError as error:
+            if isinstance(advice := next(iter(error.args), None), Advice):
+                remedy = advice.remedy.replace(IF_MISSING, _IF_MISSING).replace(IF_WORD, _IF_WORD)
+                error.args = (Advice(advice.fault, remedy),)
+            raise
+        blocks = inputs.blocks_of(data)
+        if has_words(blocks[0]):
+            words = [name for name, kind in blocks[0].dtypes.items() if not is_numeric(kind)]
+            raise refusal(
+                f"{name_of(source)} has categories in {listed(words)}, and SLEP's solvers take "
+                "only numbers",
+                "code them in numbers, leave them out with $ignore, or fit a path instead",
+            )
+        blocks, _ = matched(blocks, ["A"] * len(blocks))
+        data.A = blocks if isinstance(data.A, list) else blocks[0]
+        if not isinstance(data.y, list | None) and missing_in(data.y).any():
+            raise refusal(f"the response {listed(data.response_names)} has gaps", _IF_MISSING)
         return data
 
     @property
@@ -155,7 +188,7 @@ class Call:
         data.y = np.concatenate(data.y)
 
     def _order_by_task(self, data: Data, column: str) -> None:
-        tasks = inputs.task_rows(data, column)
+        tasks, data.response_names = inputs.task_rows(data, column)
         if self.traits.takes_cells:
             data.A, data.y = [data.A[rows] for rows in tasks], [data.y[rows] for rows in tasks]
             return
@@ -169,7 +202,7 @@ class Call:
         """S itself if the matrix is square and symmetric, and otherwise its samples."""
         if isinstance(source, str) and "S" in _names_in(source):
             self.job = replace(self.job, features=self.job.features or "S")
-        data = inputs.read(self.job, source, self._monitor, labels=False, needs_response=False)
+        data = self._read_numbers(source, labels=False, needs_response=False)
         S = np.asarray(data.A.toarray() if hasattr(data.A, "toarray") else data.A, float)
         is_square = S.shape == S.T.shape
         if self.job.features == ("S",) or (is_square and np.allclose(S, S.T, atol=0)):

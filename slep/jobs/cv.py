@@ -1,25 +1,29 @@
 """The work of a CrossValidationJob."""
 
-from slep.jobs.fitting import Fitting, at, convergence, resampling
+from slep.jobs.fitting import Fitting, resampling
 from slep.jobs.monitor import Monitor
+from slep.jobs.paths import Description, convergence
 from slep.jobs.requests.fitting import CrossValidationJob
 from slep.jobs.result import Facts, Result
-from slep.jobs.tables import coefficient_columns, drawing
+from slep.jobs.tables import drawing
 from slep.selection import cross_validate
 
 
 def work(job: CrossValidationJob, monitor: Monitor) -> Result:
     fitting = Fitting(job, monitor, job.subjects)
-    cv = cross_validate(**resampling(fitting, job, monitor), cv=job.folds, scoring=job.scoring)
+    arguments = resampling(fitting, job, monitor)
+    with fitting.in_own_words():
+        cv = cross_validate(**arguments, cv=job.folds, scoring=job.scoring)
+    cv = cv.with_names(**fitting.naming)
     i = cv.best_index if job.rule == "best" else cv.one_se_index
-    fit, fits = cv.path[i], cv.path
+    fit, about = cv.path[i], Description(fitting, cv.path)
     other = {"one-se lambda": cv.one_se} if job.rule == "best" else {"best lambda": cv.best}
     facts: Facts = {
-        "chosen lambda": at(fit, fits),
+        "chosen lambda": about.at(fit),
         f"held-out {cv.scoring}": f"{cv.mean[i]:.5g}, with a standard error of "
         f"{cv.standard_error[i]:.2g} over {len(cv.scores)} folds",
-        **{name: at(rival, fits) for name, rival in other.items()},
-        "converged": convergence(fits),
+        **{name: about.at(rival) for name, rival in other.items()},
+        "converged": convergence(cv.path),
     }
     kept = ("best_lambda", "one_se_lambda", "scores", "standard_error", "scoring")
     variables = {"x": fit.coef, "c": fit.intercept, "lambda": fit.lam, "mean_score": cv.mean}
@@ -28,14 +32,13 @@ def work(job: CrossValidationJob, monitor: Monitor) -> Result:
         fitting.job,
         cv,
         fitting.title("Cross-validation"),
-        fitting.facts | facts,
-        chosen=fitting.chosen(fit),
-        table=lambda: coefficient_columns(
-            fitting.names, fit.coef, fitting.headers(fit), fit.intercept
-        ),
-        variables=lambda: variables | fitting.path_variables(fits),
+        fitting.facts | facts | about.facts(fit),
+        chosen=about.chosen(fit),
+        table=lambda: about.coefficients(fit),
+        variables=lambda: variables | about.variables(),
         figures={
             "The held-out score, within one standard error.": drawing("cross_validation", cv),
-            **fitting.path_figure(fits),
+            **about.figure(fit.lam),
         },
+        model=fit,
     )

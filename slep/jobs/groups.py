@@ -4,11 +4,16 @@ import os
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from slep.files import Data, Table, cells, read_table
+from slep._core.features import taken
+from slep._core.labels import Labels
+from slep.files import Data, Table, cells, read_gmt, read_table
 from slep.files.messages import listed
+from slep.jobs.inputs import blocks_of
 from slep.jobs.requests.fitting import FittingJob
-from slep.jobs.wording import phrase
+from slep.jobs.result import Facts
+from slep.jobs.wording import count, phrase
 from slep.penalties.index_sets import IndexSets
 
 
@@ -25,28 +30,79 @@ def variable_of(job: FittingJob) -> str | None:
     return None if os.path.isfile(source) or os.path.splitext(source)[1] else source
 
 
-def read_groups(job: FittingJob, data: Data, must_cover: bool) -> Grouping:
-    """They `must_cover` the features if no other term of the penalty does."""
+def gene_sets(
+    job: FittingJob, data: Data, free: list[int]
+) -> tuple[IndexSets | None, list[int], Facts]:
+    """Those of a .gmt file, if that has the groups.
+
+    The data loses the features that are neither in a set nor `free`, which get new places.
+    """
+    if not (isinstance(job.groups, str) and job.groups.lower().endswith(".gmt")):
+        return None, free, {}
+    names = list(map(str, data.feature_names))
+    sets = IndexSets(read_gmt(job.groups, names, encoding=job.encoding))
+    is_kept = np.isin(names, list(map(str, sets.mentioned or ())))
+    is_kept[free] = True
+    if is_kept.all():
+        return sets, free, {}
+    kept, out = np.flatnonzero(is_kept), [names[j] for j in np.flatnonzero(~is_kept)]
+    blocks = [taken(block, kept) for block in blocks_of(data)]
+    data.A = blocks if isinstance(data.A, list) else blocks[0]
+    data.feature_names = [data.feature_names[j] for j in kept.tolist()]
+    fact = f"{count(len(out), 'feature')}, kept out of the model: {listed(out, 5)}"
+    return sets, kept.searchsorted(free).tolist(), {"in no set": fact}
+
+
+def read_groups(job: FittingJob, data: Data, needed: NDArray[np.bool_]) -> Grouping:
+    """The `needed` features must be in a group, since no other term of the penalty has them."""
     source, n = job.groups, len(data.feature_names)
     if source is None:
         return Grouping()
     if isinstance(source, Table):
-        return _from_table(source, data, must_cover)
+        return _from_table(source, data, needed)
     if not isinstance(source, str | int):
         return Grouping(IndexSets(source))
     if isinstance(source, str) and source in data.extra:
         value = data.extra[source]
         if isinstance(value, list) and not all(isinstance(entry, str) for entry in value):
-            return Grouping(IndexSets([np.ravel(members) - 1.0 for members in value]))
+            return Grouping(IndexSets({i: np.ravel(v) - 1.0 for i, v in enumerate(value, 1)}))
         return Grouping(IndexSets(np.ravel(value)))
     if isinstance(source, str) and not source.isdecimal():
-        return _from_table(read_table(source, encoding=job.encoding), data, must_cover)
+        return _from_table(read_table(source, encoding=job.encoding), data, needed)
     if not 0 < int(source) <= n:
         raise ValueError(phrase(f"$groups is {source}; a block holds from 1 to all {n} features"))
-    return Grouping(IndexSets(np.arange(n) // int(source)))
+    return Grouping(IndexSets(np.arange(n) // int(source) + 1))
 
 
-def _from_table(table: Table, data: Data, must_cover: bool) -> Grouping:
+def by_position(groups: IndexSets, names: Labels, free: list[int]) -> IndexSets:
+    """Groups that go by name need not mention the unpenalised features."""
+    if groups.mentioned is None:
+        return groups
+    spoken = set(groups.mentioned)
+    if not spoken <= set(names):  # as features that have numbers for names
+        names = list(map(str, names))
+    own = np.delete(np.arange(len(names)), [j for j in free if names[j] not in spoken])
+    sets = groups.arranged([names[j] for j in own.tolist()])
+    return IndexSets.of_runs(own[sets.members], sets.starts, sets.labels)
+
+
+def check_disjoint(groups: IndexSets, names: Labels, penalty: str) -> None:
+    groups.check_size(len(names))
+    j = int(np.bincount(groups.members, minlength=1).argmax())
+    owners = np.arange(len(groups)).repeat(groups.sizes)[groups.members == j]
+    if len(set(owners)) > 1:
+        labels = [groups.labels[i] if groups.labels else i for i in owners]
+        raise ValueError(
+            phrase(
+                f"the groups overlap, as {{}} is in {{}}, but $penalty {penalty} needs disjoint "
+                "ones; use $penalty overlapping, or tree if they nest",
+                names[j],
+                listed(labels, 3),
+            )
+        )
+
+
+def _from_table(table: Table, data: Data, needed: NDArray[np.bool_]) -> Grouping:
     """One row for each member of each group, so that groups may nest or overlap."""
     if "feature" not in table or "group" not in table:
         raise ValueError(f"{table.source} needs a header that names the columns feature and group")
@@ -61,12 +117,12 @@ def _from_table(table: Table, data: Data, must_cover: bool) -> Grouping:
             table.refuse(i, column, f"holds {name!r}, which is not among {listed(names, 5)}")
         rows.setdefault(cells.folded(label), []).append(i)
     members = np.array(features)
-    if must_cover and (free := [names[j] for j in np.setdiff1d(range(len(names)), members)]):
+    if free := [names[j] for j in np.setdiff1d(np.flatnonzero(needed), members)]:
         raise ValueError(
             f"{table.source} puts the features {listed(free)} in no group; add a row for each. In "
             "a column named weight, 0 leaves a group unpenalised and inf keeps it out"
         )
-    groups = IndexSets([np.unique(members[group]) for group in rows.values()])
+    groups = IndexSets({labels[group[0]]: np.unique(members[group]) for group in rows.values()})
     return Grouping(groups, _weights(table, list(rows.values())) if "weight" in table else None)
 
 

@@ -1,17 +1,22 @@
 """The work of an InfoJob."""
 
-import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slep.files import Data, Table, formats
+from slep.files.columns import categoricals
 from slep.files.messages import Advice, listed
 from slep.jobs.monitor import Monitor
 from slep.jobs.requests.simple import InfoJob
 from slep.jobs.result import Result
+from slep.jobs.sources import name_of, opened
 from slep.jobs.wording import count
+
+# Up to so many whole numbers may be the codes of categories.
+_FEW = 10
 
 
 class _Listing(NamedTuple):
@@ -27,23 +32,23 @@ def work(job: InfoJob, monitor: Monitor) -> Result:
 
 
 def _listing(job: InfoJob, monitor: Monitor) -> _Listing:
-    if isinstance(job.data, Table):
-        return _table(job.data, job.top)
-    if isinstance(job.data, Data):
-        return _loaded(job.data)
-    path = os.fspath(job.data)
-    monitor.report(f"reading {path}")
-    if formats.is_table(path):
-        return _table(formats.read_table(path, **job.layout), job.top)
-    return _libsvm(path) if formats.format_of(path) == "libsvm" else _variables(path)
+    monitor.report(f"reading {name_of(job.data)}")
+    source, _ = opened(job.data, [], job.layout | {"transpose": job.transpose})
+    if isinstance(source, Table):
+        return _table(source, job.top)
+    if isinstance(source, Data):
+        return _loaded(source)
+    return _libsvm(source) if formats.format_of(source) == "libsvm" else _variables(source)
 
 
 def _table(table: Table, most: int) -> _Listing:
     """Only the first `most` columns are examined."""
     n, identifiers = len(table.names), table.identifiers()
+    roles = dict.fromkeys(table.remarks(identifiers), "remarks, or one word throughout")
+    roles |= dict.fromkeys(identifiers, "sample IDs")
     contents = [""] * n
     for j in range(min(n, most)):
-        contents[j] = "sample IDs" if j in identifiers else _content(table, j)
+        contents[j] = roles.get(j) or _content(table, j)
     title = f"{table.source}: {count(len(table), 'row')} of data in {count(n, 'column')}"
     numbers = list(table.column_numbers)
     return _Listing(table, title, {"column": numbers, "name": table.names, "holds": contents})
@@ -51,17 +56,24 @@ def _table(table: Table, most: int) -> _Listing:
 
 def _content(table: Table, j: int) -> str:
     try:
-        if table.is_text(j):
-            return f"words: {listed(sorted(set(table.text(j, missing=True))), 5)}"
+        if table.is_categorical(j):
+            (column,) = categoricals(table, [j], missing=True)
+            levels, absent = column.categories, _missing(column.isna())
+            return f"categorical with {count(len(levels), 'level')} ({listed(levels, 5)}){absent}"
         values = table.numbers([j], missing=True)
     except ValueError as error:
         advice = error.args[0] if isinstance(error.args[0], Advice) else Advice(str(error))
         return Advice(advice.fault.removeprefix(f"{table.source}, "), advice.remedy)
-    present = values[~np.isnan(values)]
-    if not present.size:
+    distinct, absent = np.unique(values[~np.isnan(values)]), _missing(np.isnan(values))
+    if not distinct.size:
         return "nothing"
-    missing = f", {values.size - present.size:,} missing" if present.size < values.size else ""
-    return f"numbers from {present.min():.6g} to {present.max():.6g}{missing}"
+    if len(distinct) <= _FEW and not (distinct % 1).any():
+        return f"whole numbers ({listed(f'{value:.15g}' for value in distinct)}){absent}"
+    return f"numbers from {distinct[0]:.6g} to {distinct[-1]:.6g}{absent}"
+
+
+def _missing(is_absent: NDArray[np.bool_]) -> str:
+    return f", {is_absent.sum():,} missing" if is_absent.any() else ""
 
 
 def _size(shape: tuple[int, ...]) -> str:

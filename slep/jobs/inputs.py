@@ -1,28 +1,36 @@
 """The data that a job names, and what to say about it."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from slep._core.features import matched
+from slep._core.coding import is_frame
+from slep._core.features import features_of, matched
 from slep._core.labels import check_order, is_pandas, label_array, row_labels
+from slep._core.levels import as_level, is_number, is_numeric
+from slep._core.missing import missing_in
 from slep._core.types import Indices, LabelArray, MatrixLike
 from slep.files import Data, Table, from_tables, load, load_response
+from slep.files.columns import categoricals
+from slep.files.data import FeatureNames
+from slep.files.from_variables import code_categories
 from slep.files.messages import listed
 from slep.jobs.monitor import Monitor
 from slep.jobs.requests.base import Names, Source
 from slep.jobs.requests.data import DataJob
 from slep.jobs.result import Facts
+from slep.jobs.sources import as_list, as_pandas, name_of, opened, places_of
 from slep.jobs.wording import count, phrase
 from slep.solve.samples import is_task_list
 
 
-def name_of(source: Source) -> str:
-    if isinstance(source, Data):
-        return "loaded data"
-    return source.source if isinstance(source, Table) else os.fspath(source)
+class Reading(NamedTuple):
+    """Data of the job's own, whose attributes it may replace, and the table that it came from."""
+
+    data: Data
+    table: Table | None
 
 
 def read(
@@ -34,16 +42,16 @@ def read(
     weights: str | None = None,
     extra: Iterable[str | None] = (),
     needs_response: bool = True,
-) -> Data:
-    """Data of the job's own, whose attributes it may replace.
-
-    `labels` allows a response of words, and `extra` names further columns or variables.
-    """
+    on_missing: str = "error",
+    categorical: Names = (),
+) -> Reading:
+    """`labels` allows a response of words, and `extra` names further columns or variables."""
     monitor.report(f"reading {name_of(source)}")
-    others = list(filter(None, [job.tasks, *extra]))
+    others, tasks = list(filter(None, extra)), [job.tasks] if job.tasks else []
     wanted = as_list(job.response) or None
     response = wanted if needs_response and not job.response_file else []
-    features, ignore = as_list(job.features), as_list(job.ignore)
+    features, ignore, coded = as_list(job.features), as_list(job.ignore), as_list(categorical)
+    source, features = opened(source, features, job.layout | {"transpose": job.transpose})
     if isinstance(source, Data):
         if response or features or ignore:
             raise ValueError(
@@ -52,11 +60,24 @@ def read(
                     "and $ignore, or give a file or a Table"
                 )
             )
-        data = _copy(source, weights, others)
+        data = _copy(source, weights, tasks + others)
+        if coded:
+            _code(data, coded)
     elif isinstance(source, Table):
-        ignore += filter(None, [weights])
-        data = from_tables.data_in(source, response, features, ignore, labels, others)
-        data.weights = source.numbers([source.find(weights)])[:, 0] if weights else None
+        data = from_tables.data_in(
+            source,
+            response,
+            features,
+            [*ignore, *tasks],
+            labels,
+            others,
+            weights=weights,
+            on_missing=on_missing,
+            categorical=coded,
+        )
+        for name in tasks:  # NA names no task
+            (column,) = categoricals(source, [source.find(name)], on_missing != "error")
+            data.extra[name] = np.asarray(column, object)
     else:
         data = load(
             source,
@@ -65,20 +86,25 @@ def read(
             ignore=ignore,
             weights=weights,
             labels=labels,
-            extra=others,
-            **job.layout,
+            extra=tasks + others,
+            on_missing=on_missing,
+            categorical=coded,
+            transpose=job.transpose,
         )
     if job.response_file:
         data.y, data.response_names = load_response(
-            job.response_file, wanted, sample_ids=data.sample_ids, labels=labels, **job.layout
+            job.response_file,
+            wanted,
+            sample_ids=data.sample_ids,
+            labels=labels,
+            on_missing=on_missing,
+            **job.layout,
         )
     if needs_response and data.y is None:
         raise ValueError(phrase("$data has no response; give it a y, or set $response_file"))
-    return data
-
-
-def as_list(names: Names) -> list[str | int]:
-    return [names] if isinstance(names, str | int) else list(names)
+    if is_frame(data.A):
+        data.A = _named(data.A, data.feature_names)
+    return Reading(data, source if isinstance(source, Table) else None)
 
 
 def _copy(data: Data, weights: str | None, extra: list[str]) -> Data:
@@ -90,17 +116,57 @@ def _copy(data: Data, weights: str | None, extra: list[str]) -> Data:
     data = replace(data, weights=data.extra[weights] if weights else data.weights)
     has_tasks = is_task_list(data.A)
     _check_rows(data, extra, has_tasks)
-    blocks = [data.A]
-    if has_tasks:
-        blocks, _ = matched(list(data.A), [f"A[{i}]" for i in range(len(data.A))])
-    blocks = list(map(_matrix, blocks))
-    if blocks[0].ndim < 2 or blocks[0].shape[1] != len(data.feature_names):
-        fault = "$data has an A of shape {} and {} feature names; give one name per column"
-        raise ValueError(phrase(fault, blocks[0].shape, len(data.feature_names)))
+    blocks, names = list(data.A) if has_tasks else [data.A], data.feature_names
+    places = [f"A[{i}]" for i in range(len(blocks))]
+    are_frames = all(map(is_frame, blocks))
+    if not are_frames:
+        blocks = list(map(_matrix, matched(blocks, places)[0] if has_tasks else blocks))
+    for block in blocks if are_frames else blocks[:1]:
+        if block.shape[1:2] != (len(names),):
+            fault = "$data has an A of shape {} and {} feature names; give one name per column"
+            raise ValueError(phrase(fault, block.shape, len(names)))
+    if are_frames:
+        own = list(filter(None, map(features_of, blocks)))
+        blocks = [
+            _named(own[0].arrange(*task), names) for task in zip(blocks, own, places, strict=True)
+        ]
     y = data.y
     if y is not None:
-        y = [label_array(task, "y") for task in y] if has_tasks else label_array(y, "y")
+        y = [_response(task) for task in y] if has_tasks else _response(y)
     return replace(data, A=blocks if has_tasks else blocks[0], y=y)
+
+
+def _response(y: MatrixLike) -> LabelArray:
+    is_absent = missing_in(y)
+    return blanked(np.asarray(y, object), is_absent) if is_absent.any() else label_array(y, "y")
+
+
+def blanked(y: LabelArray, is_absent: LabelArray) -> LabelArray:
+    """Without those entries or rows: NaN among numbers, and None among words."""
+    y = y.astype(float if y.dtype.kind in "fiu" else object)
+    y[is_absent] = np.nan if y.dtype == float else None
+    are_numbers = y.dtype == object and all(map(is_number, y[~is_absent].flat))
+    return y.astype(float) if are_numbers else y
+
+
+def _named(frame: MatrixLike, names: FeatureNames) -> MatrixLike:
+    """Of pandas. Its names are text, so that a number always means a column's place."""
+    return as_pandas(frame).set_axis(list(map(str, names)), axis=1)
+
+
+def _code(data: Data, names: list[str | int]) -> None:
+    """Make these features categorical."""
+    places = places_of(names, data.feature_names)
+    if isinstance(data.A, np.ndarray) or not is_frame(blocks_of(data)[0]):
+        code_categories(data, [data.feature_names[j] for j in places], name_of(data))
+        return
+    kinds = {str(data.feature_names[j]): "category" for j in places}
+    blocks = [block.astype(kinds) for block in blocks_of(data)]
+    data.A = blocks if isinstance(data.A, list) else blocks[0]
+
+
+def blocks_of(data: Data) -> list[MatrixLike]:
+    return data.A if isinstance(data.A, list) else [data.A]
 
 
 def _check_rows(data: Data, extra: list[str], has_tasks: bool) -> None:
@@ -125,18 +191,20 @@ def per_sample(data: Data, name: str) -> LabelArray:
         raise ValueError(
             phrase("{} cannot be used with a cell array; stack the tasks, with $tasks", name)
         )
-    values, m = np.ravel(data.extra[name]), data.A.shape[0]
-    if values.dtype.kind == "O" and all(isinstance(value, str) for value in values):
-        values = values.astype(str)  # pandas keeps words as objects
-    if len(values) != m or values.dtype.kind == "O":
+    values, m = np.ravel(np.asarray(data.extra[name])), data.A.shape[0]
+    kinds = set(map(type, values[~missing_in(values)])) if values.dtype == object else set()
+    if len(values) != m or (len(kinds) > 1 and str in kinds) or np.ndarray in kinds:
         raise ValueError(
             f"{name} has {len(values)} entries; it needs one label for each of {m} samples"
         )
     return values
 
 
-def task_rows(data: Data, name: str) -> list[Indices]:
-    """The rows of each task, in the order of their first samples. The tasks name the responses."""
+def task_rows(data: Data, name: str, drops: bool = False) -> tuple[list[Indices], list[str]]:
+    """The rows and the name of each task, in the order of their first samples.
+
+    A sample without a label is in no task, if `drops` allows that.
+    """
     labels = per_sample(data, name)
     if np.shape(data.y) != labels.shape:
         raise ValueError(
@@ -147,24 +215,27 @@ def task_rows(data: Data, name: str) -> list[Indices]:
         )
     if hasattr(data.A, "tocsr"):
         data.A = data.A.tocsr()
+    known = np.flatnonzero(~missing_in(labels))
+    if len(known) < len(labels) and not (drops and len(known)):
+        raise ValueError(phrase("$tasks is {}, which has missing labels; fill them in", name))
+    labels = np.array(labels[known].tolist())
     _, first, codes, sizes = np.unique(labels, True, True, True)
-    rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(sizes)[:-1])
-    data.response_names = [label_text(label) for label in labels[np.sort(first)]]
-    return [rows[k] for k in np.argsort(first)]
-
-
-def label_text(label: object) -> str:
-    return str(label).removesuffix(".0") if isinstance(label, float) else str(label)
+    rows = np.split(known[np.argsort(codes, kind="stable")], np.cumsum(sizes)[:-1])
+    names = [as_level(label) for label in labels[np.sort(first)].tolist()]
+    return [rows[k] for k in np.argsort(first)], names
 
 
 def describe(data: Data, job: DataJob) -> Facts:
-    blocks = data.A if isinstance(data.A, list) else [data.A]
-    samples = sum(block.shape[-1 if block.ndim == 3 else 0] for block in blocks)
+    samples = sum(block.shape[-1 if block.ndim == 3 else 0] for block in blocks_of(data))
     facts: Facts = {
         "data": f"{count(samples, 'sample')}, {count(len(data.feature_names), 'feature')}"
     }
     if data.response_names:
         facts["tasks" if job.tasks else "response"] = listed(data.response_names)
+    if is_frame(first := blocks_of(data)[0]):
+        words = [name for name, kind in first.dtypes.items() if not is_numeric(kind)]
+        if words:
+            facts["categorical"] = f"{listed(words)} (a level's effect is relative to the mean)"
     if data.left_out:
         facts["left out"] = f"{listed(data.left_out)} (taken for IDs or remarks)"
     return facts

@@ -15,8 +15,8 @@ from slep.files.formats import format_of
 from slep.files.from_tables import find_columns
 from slep.files.messages import listed, refusal
 from slep.genetics.missing_codes import has_plinks_codes
-from slep.jobs.inputs import as_list
 from slep.jobs.requests.association import AssociationJob
+from slep.jobs.sources import as_list
 from slep.jobs.wording import count
 
 # A covariate of words with more levels than this is more likely an ID.

@@ -20,7 +20,7 @@ from slep.jobs.result import Columns, Drawing, Result
 from slep.jobs.wording import Spell, count, is_numeric, printable, shown
 
 _MOST_ROWS, _MOST_COLUMNS = 1000, 50
-_NOT_SETTINGS = {"out", "plot", "report", "solver", "opt"}
+_NOT_SETTINGS = {"out", "plot", "report", "save", "solver", "opt"}
 
 
 def picture(draw: Drawing, suffix: str) -> bytes:

@@ -1,10 +1,14 @@
 """Choose the loss for a response, and say which class is which."""
 
+from typing import Any
+
 import numpy as np
 
+from slep._core.levels import as_level
+from slep._core.missing import missing_in
+from slep._core.types import LabelArray
 from slep.files import Data
 from slep.files.messages import listed
-from slep.jobs.inputs import label_text
 from slep.jobs.result import Facts
 from slep.jobs.wording import phrase
 from slep.losses import Logistic, Loss, Squares
@@ -12,8 +16,15 @@ from slep.losses.classes import distinct_classes, indicators
 from slep.selection.responses import ResponseKind, response_kind
 
 
+def present(y: LabelArray) -> LabelArray:
+    """A vector less its missing entries."""
+    values = y[~missing_in(y)] if y.ndim == 1 else y
+    return np.array(values.tolist()) if values.dtype == object else values
+
+
 def loss_for(data: Data) -> Loss:
     y = np.concatenate([np.ravel(task) for task in data.y]) if isinstance(data.y, list) else data.y
+    y = present(y)
     kind = response_kind(y)
     if kind is ResponseKind.EITHER:
         raise ValueError(
@@ -21,7 +32,7 @@ def loss_for(data: Data) -> Loss:
                 f"the response {{}} holds only the whole numbers {{}}; give $loss {Logistic.name} "
                 f"if they are classes, or $loss {Squares.name} if they are a quantity",
                 listed(data.response_names),
-                listed(map(label_text, np.unique(y))),
+                listed(map(as_level, np.unique(y))),
             )
         )
     return Logistic() if kind is ResponseKind.CLASSES else Squares()
@@ -31,11 +42,12 @@ def has_many_classes(data: Data, loss: Loss) -> bool:
     """Whether y names more than two classes, which fractions do not."""
     if isinstance(data.y, list) or data.y.ndim != 1:
         return False
-    classes = distinct_classes(data.y)
+    y = present(data.y)
+    classes = distinct_classes(y)
     if len(classes) <= 2 or (classes.dtype.kind == "f" and (classes % 1).any()):
         return False
-    sizes = np.bincount(classes.searchsorted(data.y))
-    if lone := [label_text(label) for label in classes[sizes == 1]]:
+    sizes = np.bincount(classes.searchsorted(y))
+    if lone := [as_level(label) for label in classes[sizes == 1]]:
         raise ValueError(
             f"the response {listed(data.response_names)} holds {listed(lone)} only once; under the "
             f"{loss.name} loss each class needs at least two samples"
@@ -43,21 +55,30 @@ def has_many_classes(data: Data, loss: Loss) -> bool:
     return True
 
 
-def to_signs(data: Data, many: bool) -> Facts:
-    """Make y ±1: one column for two classes, or with `many` one per class."""
+def to_signs(data: Data, many: bool) -> list[Any]:
+    """Make y ±1: one column for two classes, or with `many` one per class. Gives the classes."""
     if isinstance(data.y, list) or data.y.ndim != 1:
-        return {}
-    classes = distinct_classes(data.y)
-    names = [label_text(label) for label in classes]
+        return []
+    y, is_known = present(data.y), ~missing_in(data.y)
+    classes = distinct_classes(y)
+    names = [as_level(label) for label in classes.tolist()]
     if len(classes) < 2 or (len(classes) > 2 and not many):
         raise ValueError(
             f"the response {listed(data.response_names)} holds {listed(names)}; this logistic "
             "loss needs exactly two classes"
         )
-    data.y = np.where(indicators(data.y, classes), 1.0, -1.0)
-    if not many:
-        return {"classes": f"{names[1]} (+1) against {names[0]} (-1)"}
-    if len(classes) == 2:
-        data.y = np.column_stack([-data.y, data.y])
-    data.response_names = names
-    return {"classes": f"{listed(names)}, each against the rest"}
+    signs = np.where(indicators(y, classes), 1.0, -1.0)
+    if many and len(classes) == 2:
+        signs = np.column_stack([-signs, signs])
+    data.y = np.full((len(is_known), *signs.shape[1:]), np.nan)
+    data.y[is_known] = signs
+    if many:
+        data.response_names = names
+    is_whole = classes.dtype.kind == "f" and not (classes % 1).any()
+    return list(map(int, classes)) if is_whole else classes.tolist()
+
+
+def class_facts(classes: list[Any], many: bool) -> Facts:
+    if many and classes:
+        return {"classes": f"{listed(classes)}, each against the rest"}
+    return {"classes": f"{classes[1]} (+1) against {classes[0]} (-1)"} if classes else {}

@@ -14,12 +14,14 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from numpy.typing import NDArray
 
+    from slep.solve import Fit
+
 Column: TypeAlias = "NDArray[Any]"  # numbers or text
 Columns: TypeAlias = "dict[str, Column]"
 Drawing: TypeAlias = "Callable[[Axes], object]"
 Facts: TypeAlias = dict[str, str | float]
 
-_SUFFIXES = saving.VARIABLES + saving.TABLES + saving.PICTURES + saving.PAGES
+_SUFFIXES = saving.VARIABLES + saving.TABLES + saving.PICTURES + saving.PAGES + saving.MODELS
 _PATH = Setting(Section.OUTPUTS, Kind.OUTPUT, suffixes=_SUFFIXES, name="path")
 
 
@@ -35,6 +37,7 @@ class Result:
         table, variables: Give the contents of a CSV and of a .mat file.
         figures: By caption, functions that draw on the axes given. The first is the main one.
         settings: For the report, beside those of the job.
+        model: The fit that a .json file gets, if the job chose one.
         files: Those that the run wrote.
     """
 
@@ -47,6 +50,7 @@ class Result:
     variables: Callable[[], dict[str, object]]
     figures: dict[str, Drawing] = field(default_factory=dict)
     settings: dict[str, object] = field(default_factory=dict)
+    model: "Fit | None" = None
     files: tuple[str, ...] = ()
     front_end: FrontEnd = field(default_factory=FrontEnd)
 
@@ -55,7 +59,7 @@ class Result:
         return tuple(self.front_end.warnings)
 
     def save(self, *paths: str | os.PathLike[str]) -> None:
-        """Write all these files or none: .mat, .csv, .tsv, .png, .svg, .pdf or .html."""
+        """Write all these files or none: .mat, .csv, .tsv, .png, .svg, .pdf, .html or .json."""
         outputs = [(_PATH, os.fspath(path)) for path in paths]
         saving.check(outputs, self.job)
         saving.write(self, outputs, Monitor())

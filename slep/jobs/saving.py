@@ -18,6 +18,7 @@ Outputs: TypeAlias = Sequence[tuple[Setting, str]]
 
 VARIABLES, TABLES = (".mat",), (".csv", ".tsv")
 PICTURES, PAGES = (".png", ".svg", ".pdf"), (".html", ".htm")
+MODELS = (".json",)
 
 
 def check(outputs: Outputs, job: Job) -> None:
@@ -67,6 +68,10 @@ def _write(result: "Result", draft: Path) -> None:
         write_mat(draft, result.variables())
     elif _suffix(draft) in TABLES:
         write_csv(draft, result.table())
+    elif _suffix(draft) in MODELS:
+        if result.model is None:
+            raise ValueError("this result has no model; cross-validation gives one")
+        result.model.save(draft)
     else:
         from slep.jobs import report
 

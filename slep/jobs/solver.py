@@ -8,12 +8,13 @@ import numpy as np
 from slep._core.types import Array
 from slep.files import Data
 from slep.files.messages import listed
-from slep.jobs import inputs, saving, tables
+from slep.jobs import saving, tables
 from slep.jobs.call import Call
 from slep.jobs.monitor import Monitor
 from slep.jobs.requests.solver import SolverJob
 from slep.jobs.result import Column, Columns, Drawing, Facts, Result
 from slep.jobs.settings import Kind
+from slep.jobs.sources import name_of
 from slep.jobs.tables import drawing
 from slep.jobs.wording import count, shown
 from slep.toolbox.engine.options import sll_opts
@@ -57,7 +58,7 @@ def _result(call: Call, outputs: dict[str, Any]) -> Result:
     return Result(
         call.job,
         outputs,
-        f"{call.name} on {'files' if call.job.data is None else inputs.name_of(call.job.data)}",
+        f"{call.name} on {'files' if call.job.data is None else name_of(call.job.data)}",
         facts | _ending(call, fields, objective),
         chosen,
         table=partial(tables.coefficient_columns, names, x, headers, c),

@@ -1,13 +1,17 @@
 """The work of a StabilityJob."""
 
+from dataclasses import replace
+from itertools import compress
+
 import numpy as np
 
 from slep._core.limits import resample_count
 from slep.jobs.fitting import Fitting, resampling, within_limit
 from slep.jobs.monitor import Monitor
+from slep.jobs.paths import some_of
 from slep.jobs.requests.fitting import StabilityJob
 from slep.jobs.result import Facts, Result
-from slep.jobs.tables import drawing, name_variables
+from slep.jobs.tables import drawing, name_variables, names_of
 from slep.jobs.wording import count
 from slep.selection import stability_selection
 
@@ -15,14 +19,18 @@ from slep.selection import stability_selection
 def work(job: StabilityJob, monitor: Monitor) -> Result:
     runs = within_limit(resample_count, job.runs, "runs")
     fitting = Fitting(job, monitor, job.subjects)
-    found = stability_selection(
-        **resampling(fitting, job, monitor),
-        n_runs=runs,
-        threshold=job.threshold,
-        score=job.score,
-        max_features=job.max_features,
-        false_positives=job.false_positives,
-    )
+    arguments = resampling(fitting, job, monitor)
+    with fitting.in_own_words():
+        found = stability_selection(
+            **arguments,
+            n_runs=runs,
+            threshold=job.threshold,
+            score=job.score,
+            max_features=job.max_features,
+            false_positives=job.false_positives,
+        )
+    names = names_of(fitting.data)
+    found = replace(found, feature_names=names)
     size = len(found.selected)
     facts: Facts = {
         "runs": f"{found.n_runs}, with {found.q:.3g} features in each on average",
@@ -30,9 +38,13 @@ def work(job: StabilityJob, monitor: Monitor) -> Result:
     }
     if found.is_bound_informative:
         facts["false selections"] = f"at most {found.error_bound:.3g} expected"
+    if (groups := fitting.groups) is not None:
+        has_one = [np.isin(members, found.selected).any() for members in groups]
+        labels = compress(groups.labels or range(len(groups)), has_one)
+        facts["selected groups"] = some_of(list(labels), len(groups))
     order = found.ranking
     table = {
-        "feature": fitting.names[order],
+        "feature": names[order],
         "max frequency": found.max_score[order],
         "mean frequency": found.mean_score[order],
     }
@@ -47,5 +59,5 @@ def work(job: StabilityJob, monitor: Monitor) -> Result:
         chosen={name: column[:size] for name, column in table.items()},
         table=lambda: table | {"selected": np.arange(len(order)) < size},
         variables=lambda: variables | name_variables(fitting.data),
-        figures={caption: drawing("stability", found, names=fitting.names)},
+        figures={caption: drawing("stability", found, names=names)},
     )

@@ -4,6 +4,7 @@ import pytest
 from bed_reader import to_bed
 
 from slep.cli import main
+from tests.raw_tables import clinic
 
 NAMES = ["größe", "b", "c", "d", "e", "f"]
 
@@ -64,3 +65,13 @@ def refused(capsys):
         return message
 
     return run
+
+
+@pytest.fixture
+def ward(tmp_path, monkeypatch, rng):
+    """A table with words, and y. They are also in ward.csv of the working folder, behind IDs."""
+    monkeypatch.chdir(tmp_path)
+    table, y = clinic(rng)
+    table["stage"] = table["stage"].map({1: "I", 2: "II", 10: "X", 99: ""}).astype(str)
+    table.assign(y=y).rename("p{}".format).to_csv("ward.csv", index_label="id")
+    return table, y

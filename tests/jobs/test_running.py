@@ -81,9 +81,9 @@ def test_another_thread_cancels_a_job_in_the_middle_of_a_step(data, monkeypatch)
     def stuck(*_, **__):
         inside.set()
         released.wait(2 * DEADLINE)
-        return data
+        return data, []
 
-    monkeypatch.setattr("slep.jobs.inputs.load", stuck)
+    monkeypatch.setattr("slep.jobs.inputs.opened", stuck)
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(jobs.run, PathJob("data.csv", out="x.csv"), cancel=cancel)
         assert inside.wait(DEADLINE)

@@ -24,6 +24,7 @@ from slep.jobs.choices import PENALTIES
         AssociationJob("mice", "t.csv", reml=False),
         jobs.InfoJob("d.csv", separator="tab"),
         jobs.VerifyJob([Path("calls.mat"), "more.mat"], tol=1e-4),
+        jobs.PredictJob(Path("m.json"), "d.csv", out="p.csv"),
         jobs.DemoJob(),
     ],
     ids=lambda job: type(job).__name__,

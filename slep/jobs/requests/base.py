@@ -4,15 +4,24 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Any, TypeAlias
+from typing import TYPE_CHECKING, Annotated, Any, Protocol, TypeAlias, runtime_checkable
 
 from slep.jobs.settings import Job, Kind, Section, Setting
 
 if TYPE_CHECKING:
     from slep.files import Data, Table
 
+
+@runtime_checkable
+class DataFrame(Protocol):
+    """Of pandas or polars, neither of which is imported to tell."""
+
+    columns: Any
+    dtypes: Any
+
+
 File: TypeAlias = str | os.PathLike[str]
-Source: TypeAlias = "File | Table | Data"
+Source: TypeAlias = "File | Table | Data | DataFrame"
 Names: TypeAlias = str | int | Sequence[str | int]
 
 MAIN, DATA, COLUMNS, TABLES = Section.MAIN, Section.DATA, Section.COLUMNS, Section.TABLES
@@ -28,9 +37,10 @@ SOURCE = Setting(
     MAIN,
     Kind.INPUT,
     "DATA",
-    "a file: .mat, .npy, .npz, .csv, .tsv, .xlsx or LIBSVM",
-    loaded=of_files("Table", "Data"),
+    "a file: text (also compressed), Excel, Parquet, ARFF, R, .mat, NumPy or LIBSVM",
+    loaded=lambda: (*of_files("Table", "Data")(), DataFrame),
 )
+TRANSPOSE = Setting(TABLES, Kind.SWITCH, text="the rows of DATA are features, such as genes")
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 
@@ -63,9 +73,9 @@ class ReadingJob(Job):
     encoding: Annotated[
         str | None, Setting(TABLES, Kind.TEXT, "CODE", "such as cp1252 or utf-16 (default: UTF-8)")
     ] = None
-    sheet: Annotated[str | None, Setting(TABLES, Kind.TEXT, "NAME", "the sheet of a workbook")] = (
-        None
-    )
+    sheet: Annotated[
+        str | None, Setting(TABLES, Kind.TEXT, "NAME", "a sheet, or an object of R or MATLAB")
+    ] = None
 
     @property
     def layout(self) -> dict[str, Any]:

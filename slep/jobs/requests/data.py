@@ -8,6 +8,7 @@ from slep.jobs import saving
 from slep.jobs.requests.base import (
     DATA,
     OUTPUTS,
+    TRANSPOSE,
     File,
     Names,
     ReadingJob,
@@ -15,22 +16,21 @@ from slep.jobs.requests.base import (
 )
 from slep.jobs.settings import Kind, Setting
 
+OUT = Setting(
+    OUTPUTS,
+    Kind.OUTPUT,
+    "FILE",
+    ".mat, .csv or .tsv; repeatable",
+    many=True,
+    suffixes=saving.VARIABLES + saving.TABLES,
+)
+
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class SavingJob(ReadingJob):
     """A job that also writes files."""
 
-    out: Annotated[
-        File | Sequence[File],
-        Setting(
-            OUTPUTS,
-            Kind.OUTPUT,
-            "FILE",
-            ".mat, .csv or .tsv; repeatable",
-            many=True,
-            suffixes=saving.VARIABLES + saving.TABLES,
-        ),
-    ] = ()
+    out: Annotated[File | Sequence[File], OUT] = ()
     plot: Annotated[
         File | None,
         Setting(
@@ -68,3 +68,4 @@ class DataJob(SavingJob):
     tasks: Annotated[
         str | None, Setting(DATA, Kind.NAME, "NAME", "a label per sample; each gets its own model")
     ] = None
+    transpose: Annotated[bool, TRANSPOSE] = False

@@ -4,16 +4,19 @@ from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import TYPE_CHECKING, Annotated
 
-from slep.jobs import choices
+from slep.jobs import choices, saving
 from slep.jobs.monitor import Monitor
 from slep.jobs.requests.base import (
     DATA,
     LAMBDAS,
     MODEL,
+    OUTPUTS,
     RESAMPLING,
     SOURCE,
     File,
+    Names,
     Source,
+    names,
     switch,
 )
 from slep.jobs.requests.data import DataJob
@@ -40,6 +43,18 @@ class FittingJob(DataJob):
     data: Annotated[Source, SOURCE]
     _: KW_ONLY
     weights: Annotated[str | None, Setting(DATA, Kind.NAME, "NAME", "a weight per sample")] = None
+    categorical: Annotated[
+        Names, names(DATA, "features whose numbers are codes of categories; words need no flag")
+    ] = ()
+    on_missing: Annotated[
+        str,
+        Setting(
+            DATA,
+            Kind.TEXT,
+            text="at a missing value: stop (default), leave its sample out, or fill in the mean",
+            choices=("error", "drop", "impute"),
+        ),
+    ] = "error"
     loss: Annotated[
         str | None,
         Setting(
@@ -65,11 +80,14 @@ class FittingJob(DataJob):
             MODEL,
             Kind.INPUT,
             "SOURCE",
-            "a table with rows of feature, group and optionally weight; a variable of DATA with "
-            "a label per feature; or a number, for blocks of so many features",
+            "a table with rows of feature, group and optionally weight; a .gmt file of gene sets; "
+            "a variable of DATA with a label per feature; or a number, for blocks of so many",
             loaded=lambda: (object,),  # IndexSets judges them
         ),
     ] = None
+    unpenalized: Annotated[
+        Names, names(MODEL, "features that are always in the model, such as age and sex")
+    ] = ()
     parameters: Annotated[
         Mapping[str, float], Setting(MODEL, Kind.PAIRS, members=choices.parameters)
     ] = field(default_factory=dict)
@@ -157,6 +175,16 @@ class CrossValidationJob(ResamplingJob):
             choices=("best", "one-se"),
         ),
     ] = "best"
+    save: Annotated[
+        File | None,
+        Setting(
+            OUTPUTS,
+            Kind.OUTPUT,
+            "FILE",
+            "the chosen model as .json, to predict with",
+            suffixes=saving.MODELS,
+        ),
+    ] = None
 
     def work(self, monitor: Monitor) -> Result:
         from slep.jobs.cv import work

@@ -8,6 +8,7 @@ from slep.jobs.monitor import Monitor
 from slep.jobs.requests.base import (
     MAIN,
     SOURCE,
+    TRANSPOSE,
     File,
     ReadingJob,
     Source,
@@ -25,6 +26,7 @@ class InfoJob(ReadingJob):
     top: Annotated[int, Setting(MAIN, Kind.NATURAL, "N", "lines to print (default: {default})")] = (
         100
     )
+    transpose: Annotated[bool, TRANSPOSE] = False
 
     def work(self, monitor: Monitor) -> Result:
         from slep.jobs.info import work

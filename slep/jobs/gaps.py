@@ -1,0 +1,64 @@
+"""What a fit will drop and impute."""
+
+from collections import Counter
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slep._core.coding import Coding
+from slep._core.missing import Gaps, missing_in
+from slep._core.raw import as_matrices, completed
+from slep.files import Data
+from slep.files.messages import listed
+from slep.jobs.inputs import blanked, blocks_of
+from slep.jobs.result import Facts
+from slep.jobs.wording import count
+
+
+def survey(data: Data, on_missing: str, lacks_task: NDArray[np.bool_] | None) -> Facts:
+    """Also blanks the response of each dropped sample, so that it counts for no class."""
+    blocks, has_cells = blocks_of(data), isinstance(data.A, list)
+    responses = list(data.y) if has_cells else [data.y]
+    if len(responses) != len(blocks):
+        return {}  # the solver says so
+    suffixes = [f"[{i}]" if has_cells else "" for i in range(len(blocks))]
+    matrices, coding = as_matrices(list(blocks), [f"A{suffix}" for suffix in suffixes])
+    names = np.array(list(map(str, data.feature_names)), object)
+    if coding is not None and not coding.goes_by_column:
+        coding = Coding.of(names, coding.levels)
+    given = dropped = unweighted = 0
+    causes, imputed = Counter[str](), Counter[str]()
+    for i, (A, y, suffix) in enumerate(zip(matrices, responses, suffixes, strict=True)):
+        causes["the response"] += int(missing_in(y).reshape(len(y), -1).all(axis=1).sum())
+        if lacks_task is not None and lacks_task.any():
+            y, causes["the tasks"] = blanked(y, lacks_task), int(lacks_task.sum())
+        part = completed(A, y, coding, on_missing, suffix)
+        is_dropped = np.zeros(A.shape[0], bool)
+        if part.kept is not None:
+            is_dropped = ~np.isin(np.arange(A.shape[0]), part.kept)
+            responses[i] = blanked(y, is_dropped)
+        given, dropped = given + len(is_dropped), dropped + int(is_dropped.sum())
+        unweighted += 0 if part.is_observed is None else int((~part.is_observed).sum())
+        if coding is not None and (gaps := Gaps.of(A)) is not None:
+            columns = coding.column_of[gaps.columns]
+            is_first = gaps.columns == coding.starts[columns]  # a categorical has several
+            if on_missing == "drop":
+                causes.update(names[columns[is_first]])
+            else:
+                imputed.update(names[columns[is_first & ~is_dropped[gaps.rows]]])
+    data.y = responses if has_cells else responses[0]
+    facts: Facts = {}
+    if dropped:
+        facts["dropped"] = (
+            f"{count(dropped, 'sample')}, which leaves {given - dropped:,}, for missing values in "
+            f"{_by_column(causes)}"
+        )
+    if imputed:
+        facts["imputed"] = f"{count(imputed.total(), 'value')}, in {_by_column(imputed)}"
+    if unweighted:
+        facts["not counted"] = f"{count(unweighted, 'missing value')} among the responses"
+    return facts or {"missing values": "none"}
+
+
+def _by_column(counts: Counter[str]) -> str:
+    return listed((f"{name:.50} ({size:,})" for name, size in (+counts).most_common()), 5)

@@ -1,0 +1,164 @@
+"""The samples of a PredictJob, as the columns that its model uses."""
+
+import re
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+import numpy as np
+
+from slep._core.coding import Coding, is_frame
+from slep._core.extras import require
+from slep._core.labels import as_labels
+from slep._core.sparse import densified
+from slep._core.types import Indices
+from slep._core.warnings import warn_caller
+from slep.files import Data, NewSamples, Table, frames, from_variables, load_columns
+from slep.files.from_tables import find_columns
+from slep.files.messages import listed, refusal
+from slep.jobs.requests.prediction import PredictJob
+from slep.jobs.sources import as_list, as_pandas, name_of, opened
+from slep.solve import Fit
+
+# The name that a column gets from its place.
+_NUMBERED = re.compile(r"(column )?\d+")
+
+
+class Samples:
+    """Reads them.
+
+    Attributes:
+        wanted: The places of the columns in use, among those of the `coding`.
+        A: A frame of those, under the model's names.
+        tasks: None, or the label of each sample's task.
+        found: What the file has, with the IDs and the response.
+        by_position: Whether places stood for names.
+    """
+
+    def __init__(self, job: PredictJob, fit: Fit, coding: Coding, wanted: Indices) -> None:
+        self._fit, self._job, self._n = fit, job, len(coding.columns)
+        self._wanted, self.by_position = wanted, False
+        self._levels = [coding.levels[j] for j in wanted]
+        labels = as_labels(coding.columns[wanted])
+        self._names = list(map(str, labels))
+        self._variable = [job.features] if job.features else []
+        layout = job.layout | {"transpose": job.transpose}
+        source, _ = opened(job.data, [*self._variable], layout)
+        self._source = _as_table(source) if isinstance(source, Data) else source
+        self.tasks: Any = None
+        self._task_column = None if fit.task_column is None else str(fit.task_column)
+        response = list(map(str, as_list(job.response) or fit.response_names or ()))
+        if isinstance(self._source, Table):
+            if places := find_columns(self._source, as_list(job.response)):
+                response = [self._source.names[j] for j in places]
+            self.found = self._from_table(self._source, response)
+        else:
+            self.found = self._from_matrix(self._source, response)
+        if job.response and self.found.y is None:
+            raise ValueError(f"{name_of(job.data)} has no values of {listed(response)} to score")
+        self.A = self.found.A.iloc[:, : len(labels)].set_axis(labels, axis=1)
+
+    def _load(self, response: list[str], more: dict[str, Sequence[str]]) -> NewSamples:
+        """A fault in the response need not stop the predictions."""
+        levels = {name: own for name, own in zip(self._names, self._levels, strict=True) if own}
+
+        def load(response: list[str]) -> NewSamples:
+            return load_columns(
+                self._source,
+                [*self._names, *more],
+                {**levels, **more},
+                response,
+                labels=self._fit.loss.has_classes,
+                features=self._job.features,
+                n_features=self._n,
+                transpose=self._job.transpose,
+            )
+
+        try:
+            return load(response)
+        except ValueError as error:
+            if self._job.response or not response:
+                raise
+            found, fault = load([]), getattr(error.args[0], "fault", error)
+            warn_caller(f"there are no scores, since {fault}")
+            return found
+
+    def _from_table(self, table: Table, response: list[str]) -> NewSamples:
+        is_nameless = all(map(_NUMBERED.fullmatch, self._names))
+        if is_nameless and not (table.has_header and all(name in table for name in self._names)):
+            roles = [*response, *filter(None, [self._task_column])] if table.has_header else []
+            taken = {*table.identifiers(), *(table.find(name) for name in roles if name in table)}
+            others = [name for j, name in enumerate(table.names) if j not in taken]
+            if len(others) == self._n:
+                self._names, self.by_position = [others[j] for j in self._wanted], True
+                response = response if table.has_header else []
+            elif table.has_header or len(others) < self._n:
+                raise ValueError(
+                    f"{table.source} has {len(others):,} features, but the model was fitted to "
+                    f"{self._n:,} without names"
+                )
+        if self._task_column is None:
+            return self._load(response, {})
+        found = self._load(response, {self._task_column: list(map(str, self._fit.output_labels))})
+        self.tasks = found.A.iloc[:, -1]
+        return found
+
+    def _from_matrix(self, path: str, response: list[str]) -> NewSamples:
+        extra = [self._task_column] if self._task_column else []
+        is_nameless = all(map(str.isdecimal, self._names))
+        if is_nameless and not self._fit.task_labels:
+            return self._load(response, {})
+        data = from_variables.data_in(
+            path, [], [*self._variable], extra, True, self._job.transpose, checked=False
+        )
+        if not is_nameless and not any(isinstance(name, str) for name in data.feature_names):
+            self._names, self.by_position = [str(j + 1) for j in self._wanted], True
+        if isinstance(data.A, list) and self._fit.task_labels:
+            return self._from_cells(path, data, response)
+        found = self._load(response, {})
+        if extra:
+            self.tasks = require("pandas", "files").Series(np.ravel(data.extra[extra[0]]))
+            if len(self.tasks) != len(found.rows):
+                raise ValueError(f"{extra[0]} in {path} needs one label for each sample")
+        return found
+
+    def _from_cells(self, path: str, data: Data, response: list[str]) -> NewSamples:
+        """A cell array has one task per cell, in the order of the model's."""
+        labels, shapes = self._fit.output_labels, [block.shape for block in data.A]
+        if [shape[1:] for shape in shapes] != [(self._n,)] * len(labels):
+            raise ValueError(
+                f"{path} has tasks of the shapes {listed(shapes, 5)}, but the model has "
+                f"{len(labels):,} tasks of {self._n:,} features"
+            )
+        pandas, sizes = require("pandas", "files"), [shape[0] for shape in shapes]
+        self.tasks = pandas.Series(labels).repeat(sizes).reset_index(drop=True)
+        columns = list(map(str, data.feature_names))
+        frame = pandas.DataFrame(np.vstack(list(map(densified, data.A))), columns=columns)
+        if len(response) == 1 and from_variables.has_all(path, response):
+            y, _ = from_variables.response_in(path, [*response], missing=True)
+            if list(map(np.size, y)) == sizes:
+                frame[response[0]] = np.concatenate(y)
+        self._source = frames.table_of(frame, path, None, False)
+        return self._load(response, {})
+
+    def refuse(self, i: int, k: int | None, fault: str, remedy: str = "") -> NoReturn:
+        """Of sample i, in column k of A, or for None in that of the tasks."""
+        name, source = str(self._task_column if k is None else self._names[k]), self._source
+        if isinstance(source, Table):
+            source.refuse(i, source.find(name), fault, remedy)
+        raise refusal(f"{source}, sample {i + 1}, column {name} {fault}", remedy)
+
+
+def _as_table(data: Data) -> Table:
+    pandas = require("pandas", "files")
+    if isinstance(data.A, list):
+        raise ValueError("loaded data has a list of tasks; stack them, with a column of labels")
+    frame = as_pandas(data.A) if is_frame(data.A) else pandas.DataFrame(densified(data.A))
+    frame = frame.set_axis(list(map(str, data.feature_names)), axis=1).reset_index(drop=True)
+    others = {name: v for name, v in data.extra.items() if np.shape(v) == (len(frame),)}
+    if data.y is not None:
+        columns = np.asarray(data.y).reshape(len(frame), -1).T
+        others |= dict(zip(data.response_names, columns, strict=False))
+    frame = frame.assign(**{name: np.asarray(v) for name, v in others.items()})
+    if data.sample_ids is not None:
+        frame.index = pandas.Index(data.sample_ids, name="id")
+    return frames.table_of(frame, name_of(data), None, False)

@@ -1,0 +1,134 @@
+"""What to say of a path and its fits."""
+
+import math
+from collections.abc import Hashable
+
+import numpy as np
+
+from slep._core.types import Array, Indices
+from slep.files.guards import check_fits
+from slep.files.messages import listed
+from slep.jobs import tables
+from slep.jobs.fitting import Fitting
+from slep.jobs.result import Columns, Drawing, Facts
+from slep.jobs.wording import count, phrase, shown
+from slep.solve import Fit, Path
+from slep.solve.frames import descriptions
+
+# A path with more coefficients than this is saved as a sparse matrix.
+_MOST_DENSE = 10**7
+
+
+class Description:
+    """Of fits that have their names.
+
+    Attributes:
+        names, column_of: For each coefficient, its name and its column of the data.
+        headers: One per response, task or class.
+    """
+
+    def __init__(self, fitting: Fitting, fits: Path) -> None:
+        self.fits, self._data, self._job = fits, fitting.data, fitting.job
+        self.names = np.asarray(fits.feature_names, object)
+        coding = fits.coding
+        self.column_of = np.arange(len(self.names)) if coding is None else coding.column_of
+        self.headers = tables.column_names(fitting.data, math.prod(fits.coef_shape[1:]))
+
+    def at(self, fit: Fit) -> str:
+        """A fit's lambda and size."""
+        most = self.fits.lambda_max
+        share = f" ({fit.lam / most:.3g} of lambda_max)" if most else ""
+        return f"{fit.lam:.5g}{share}, {count(len(fit.selected_columns), 'feature')}"
+
+    def facts(self, fit: Fit) -> Facts:
+        """The intercept and the groups."""
+        facts: Facts = {}
+        if self._job.intercept:
+            pairs = zip(self.headers, np.ravel(fit.intercept).tolist(), strict=True)
+            tails = [(shown(c), name.removeprefix("coefficient")) for name, c in pairs]
+            facts["intercept"] = listed((c + (tail and f" for{tail}") for c, tail in tails), 5)
+        if fit.groups is not None:
+            facts["selected groups"] = some_of(fit.selected_groups, len(fit.groups))
+        return facts
+
+    def sizes(self, fit: Fit, features: Indices) -> Array:
+        """What ranks these ascending features: if they were standardised, their effects per SD.
+
+        The levels of a categorical, which must all be given, share that of their column.
+        """
+        x, variances = fit.coef.reshape(len(fit.coef), -1)[features], self.fits.variances
+        scales = np.ones((len(x), 1))
+        if self._job.standardize and variances is not None:
+            scales = np.sqrt(variances.T[features])
+        sizes = np.abs(x) * scales
+        _, starts, counts = np.unique(self.column_of[features], True, return_counts=True)
+        for own in map(slice, starts[counts > 1], (starts + counts)[counts > 1]):
+            sizes[own] = sizes[own].max(axis=0)
+            if self._job.standardize:
+                sizes[own] = _spread(x[own], scales[own] ** 2, self._job.intercept)
+        return sizes.max(axis=1)
+
+    def chosen(self, fit: Fit) -> Columns:
+        """The features in use, the most important first, with all levels of a categorical."""
+        used = np.flatnonzero(np.isin(self.column_of, self.column_of[fit.support]))
+        sizes = self.sizes(fit, used)
+        order = np.argsort(-sizes, kind="stable")
+        columns = tables.coefficient_columns(
+            self.names[used[order]], fit.coef[used[order]], self.headers
+        )
+        columns |= {"size per SD": sizes[order]} if self._job.standardize else {}
+        return columns | self.groups_of(used[order])
+
+    def coefficients(self, fit: Fit) -> Columns:
+        columns = tables.coefficient_columns(self.names, fit.coef, self.headers, fit.intercept)
+        groups = self.groups_of(np.arange(len(self.names)))
+        return columns | {name: np.append("", column) for name, column in groups.items()}
+
+    def groups_of(self, features: Indices) -> Columns:
+        if self.fits.groups is None:
+            return {}
+        ascending, places = np.unique(features, return_inverse=True)
+        owners = descriptions(self.fits, ascending)["group"]
+        texts = ["; ".join(map(str, own)) if isinstance(own, tuple) else own for own in owners]
+        return {"group": np.array(["" if t is None else str(t) for t in texts], object)[places]}
+
+    def figure(self, chosen: float | None = None) -> dict[str, Drawing]:
+        scale = ", per standard deviation of each feature" if self._job.standardize else ""
+        return {f"The coefficients along the path{scale}.": tables.drawing("path", self.fits)}
+
+    def variables(self) -> dict[str, object]:
+        """In the shapes of pathSolutionLogistic: X is n x p or n x k x p, and C is p x k."""
+        fits = self.fits
+        size = len(fits) * fits.sparse_coef.shape[1]
+        if size > _MOST_DENSE and len(fits.coef_shape) == 1:
+            X = fits.sparse_coef.T
+        else:
+            check_fits(16 * size, "the path as a dense array")
+            X = np.moveaxis(fits.coef, 0, -1)
+        kept = ("lambdas", "lambda_max", "objective", "gap", "converged")
+        variables = {"X": X, "C": fits.intercept} | {name: getattr(fits, name) for name in kept}
+        variables |= tables.name_variables(self._data)
+        if fits.coding is not None and fits.coding.goes_by_column:
+            variables["feature_names"] = list(map(str, self.names))
+        return variables
+
+
+def _spread(effects: Array, variances: Array, is_centred: bool) -> Array:
+    """The SD of a categorical's effect, from the variances p(1 - p) of its levels' indicators."""
+    if not is_centred:  # they are the mean squares, p
+        return np.sqrt((variances * effects**2).sum(axis=0))
+    shares = 0.5 - np.sqrt(np.maximum(0.25 - variances, 0))
+    # Only the commonest level can have the other root.
+    shares[variances.argmax(axis=0), range(shares.shape[1])] += 1 - shares.sum(axis=0)
+    return np.sqrt((shares * (effects - (shares * effects).sum(axis=0)) ** 2).sum(axis=0))
+
+
+def some_of(labels: list[Hashable], total: int) -> str:
+    return f"{len(labels):,} of {total:,}: {listed(labels)}" if labels else f"none of {total:,}"
+
+
+def convergence(fits: Path) -> str:
+    size = count(len(fits), "fit")
+    if failed := len(fits) - np.count_nonzero(fits.converged):
+        return phrase(f"NO: {failed} of {size} did not reach $tol")
+    return phrase(f"yes, {'all ' if len(fits) > 1 else ''}{size} within $tol of the optimum")

@@ -1,0 +1,179 @@
+"""The work of a PredictJob."""
+
+import os
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slep._core.coding import Coding
+from slep._core.labels import is_numbering
+from slep._core.levels import MISSING, as_level, factor_of, places_among
+from slep._core.types import Array, Indices, LabelArray
+from slep._core.warnings import warn_caller
+from slep.files.messages import listed
+from slep.jobs.inputs import blanked
+from slep.jobs.monitor import Monitor
+from slep.jobs.new_samples import Samples
+from slep.jobs.requests.prediction import PredictJob
+from slep.jobs.result import Columns, Facts, Result
+from slep.jobs.scoring import scores_of
+from slep.jobs.sources import name_of
+from slep.jobs.tables import joined
+from slep.jobs.wording import count
+from slep.losses.classes import is_one_against_rest
+from slep.saved import load
+from slep.solve import Fit
+
+_IF_MISSING = "fill it in, or fit the model with $on_missing drop or impute"
+
+
+def work(job: PredictJob, monitor: Monitor) -> Result:
+    fit = job.model if isinstance(job.model, Fit) else load(job.model)
+    fit, coding = _with_columns(fit)
+    wanted = np.unique(coding.column_of[fit.support])
+    monitor.report(f"reading {name_of(job.data)}")
+    samples = Samples(job, fit, coding, wanted)
+    m, tasks = len(samples.A), _tasks(samples, fit, coding)
+    is_needed = _needed(fit, coding, wanted, tasks)
+    _check_levels(samples, coding, wanted, is_needed)
+    is_gap = samples.A.isna().to_numpy(bool) & is_needed
+    is_kept = np.ones(m, bool) if tasks is None else tasks != MISSING
+    if coding.on_missing == "drop":
+        is_kept &= ~is_gap.any(axis=1)
+    elif coding.on_missing == "error" and is_gap.any():
+        i, k = np.argwhere(is_gap)[0].tolist()
+        samples.refuse(i, k, "has no value, but the model needs one", _IF_MISSING)
+    scores = _scores(fit, samples.A, tasks, is_kept)
+
+    facts = _facts(fit, samples, is_gap & is_kept[:, None], m - int(is_kept.sum()))
+    if samples.found.y is not None:
+        facts |= scores_of(fit, samples.found.y, scores, tasks, is_kept)
+    predictions = blanked(fit.loss.decode(scores, fit.classes), ~is_kept)
+    columns = _columns(fit, samples, scores, is_kept)
+    model = "the model" if isinstance(job.model, Fit) else os.fspath(job.model)
+    return Result(
+        job,
+        predictions,
+        f"Predictions of {model} for {name_of(job.data)}",
+        facts,
+        chosen=columns,
+        table=lambda: columns,
+        variables=lambda: _variables(fit, samples, scores, is_kept),
+    )
+
+
+def _with_columns(fit: Fit) -> tuple[Fit, Coding]:
+    """Columns without names get their numbers from 1, as in a file."""
+    names = fit.feature_names if fit.coding is None else fit.coding.columns
+    if names is None or is_numbering(names):
+        fit = fit.with_names(features=range(1, len(fit.coef if names is None else names) + 1))
+    return fit, fit.coding or Coding.of(np.asarray(fit.feature_names), [None] * len(fit.coef))
+
+
+def _places(column: Any, levels: list[str]) -> tuple[Indices, Indices]:
+    """Each entry's level or MISSING, and the rows that have a value which is no level."""
+    codes, values = factor_of(column)
+    places = np.append(places_among(values, levels), MISSING)[codes]
+    return places, np.flatnonzero((places == MISSING) & (codes != MISSING))
+
+
+def _tasks(samples: Samples, fit: Fit, coding: Coding) -> Indices | None:
+    if samples.tasks is None:
+        return None
+    labels = list(map(as_level, fit.output_labels))
+    places, new = _places(samples.tasks, labels)
+    if len(new):
+        fault = f"holds {as_level(samples.tasks.iloc[new[0]])!r:.60}, which is no task of the model"
+        samples.refuse(int(new[0]), None, f"{fault}; its tasks are {listed(labels)}")
+    if coding.on_missing == "error" and (places == MISSING).any():
+        samples.refuse(int(places.argmin()), None, "names no task", _IF_MISSING)
+    return places
+
+
+def _needed(fit: Fit, coding: Coding, wanted: Indices, tasks: Indices | None) -> NDArray[np.bool_]:
+    """Which cells count. A task needs only the columns for which it has a coefficient."""
+    if tasks is None:
+        return np.ones((1, len(wanted)), bool)
+    uses = np.zeros((fit.coef[0].size + 1, len(wanted)), bool)  # the last row is for no task
+    features, owners = np.nonzero(fit.coef.reshape(len(fit.coef), -1))
+    uses[owners, wanted.searchsorted(coding.column_of[features])] = True
+    return uses[tasks]
+
+
+def _check_levels(
+    samples: Samples, coding: Coding, wanted: Indices, is_needed: NDArray[np.bool_]
+) -> None:
+    for k in np.flatnonzero(coding.is_categorical[wanted]).tolist():
+        own = enumerate(coding.levels[wanted[k]] or (), coding.starts[wanted[k]])
+        levels = [level for j, level in own if j not in coding.unseen]
+        column = samples.A.iloc[:, k]
+        _, new = _places(column, levels)
+        if len(new := new[np.broadcast_to(is_needed[:, k], len(column))[new]]):
+            fault = f"holds {column.iloc[new[0]]!r:.60}, a level that the model has not seen"
+            samples.refuse(int(new[0]), k, f"{fault}; its levels are {listed(levels)}")
+
+
+def _scores(fit: Fit, A: Any, tasks: Indices | None, is_kept: NDArray[np.bool_]) -> Array:
+    """The linear predictors, of each sample's own task if it has one; 0 unless it is kept."""
+    scores = np.zeros((len(A), *(fit.coef.shape[1:] if tasks is None else ())))
+    if tasks is not None:
+        rows = [np.flatnonzero(is_kept & (tasks == t)) for t in range(fit.coef[0].size)]
+        scores[np.concatenate(rows)] = np.concatenate(fit.decision([A.iloc[r] for r in rows]))
+    elif len(fit.features) > 1:  # each task has its own means
+        scores[is_kept] = np.column_stack(fit.decision([A[is_kept]] * len(fit.features)))
+    else:
+        scores[is_kept] = fit.decision(A if is_kept.all() else A[is_kept])
+    return scores
+
+
+def _facts(fit: Fit, samples: Samples, is_imputed: NDArray[np.bool_], empty: int) -> Facts:
+    m, n = samples.A.shape
+    facts: Facts = {"data": count(m, "sample")}
+    response = f" for {listed(fit.response_names)}" if fit.response_names else ""
+    facts["model"] = f"{fit.loss.name} loss{response}, with {count(n, 'feature')} in use"
+    if samples.by_position:
+        facts["columns"] = "taken in the order of the fit, for lack of names"
+    if is_imputed.any():
+        columns = listed(samples.A.columns[is_imputed.any(axis=0)], 5)
+        facts["imputed"] = f"{count(int(is_imputed.sum()), 'value')}, in {columns}"
+    if empty:
+        facts["left empty"] = f"{count(empty, 'prediction')}, for missing values"
+    if empty == m:
+        warn_caller("every sample has a missing value, so none has a prediction")
+    return facts
+
+
+def _columns(fit: Fit, samples: Samples, scores: Array, is_kept: NDArray[np.bool_]) -> Columns:
+    """A sample without a prediction has empty cells."""
+    found, m = samples.found, len(scores)
+    is_single = scores.size == m or is_one_against_rest(fit.classes)
+    labels = fit.output_labels
+    if labels == list(range(len(labels))):
+        labels = list(range(1, len(labels) + 1))
+    tails = [""] if is_single else [f" {label}" for label in labels]
+    headers = [f"prediction{tail}" for tail in tails]
+    values: list[LabelArray] = [*fit.loss.decode(scores, fit.classes).reshape(m, -1).T]
+    if fit.classes is not None:
+        classes = list(map(as_level, fit.classes.tolist()))
+        headers += [f"probability{tail} {label}" for tail in tails for label in classes]
+        values += [*fit.loss.probabilities(scores, fit.classes).reshape(m, -1).T]
+    if not is_kept.all():
+        values = [np.where(is_kept, column.astype(object), "") for column in values]
+    ids = {"row": np.arange(1, m + 1)}
+    if found.sample_ids is not None:
+        ids = {str(found.id_name): found.sample_ids}
+    return joined(ids, headers, values)
+
+
+def _variables(
+    fit: Fit, samples: Samples, scores: Array, is_kept: NDArray[np.bool_]
+) -> dict[str, object]:
+    predictions = blanked(fit.loss.decode(scores, fit.classes), ~is_kept)
+    if predictions.dtype == object:
+        predictions[~is_kept] = ""
+    variables = {"prediction": predictions, "sample_ids": samples.found.sample_ids}
+    if fit.classes is not None:
+        chances = blanked(fit.loss.probabilities(scores, fit.classes), ~is_kept)
+        variables |= {"probabilities": chances, "classes": fit.classes}
+    return dict(variables)

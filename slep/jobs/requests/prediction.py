@@ -1,0 +1,55 @@
+"""The job of a saved model."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING, Annotated
+
+from slep.jobs.monitor import Monitor
+from slep.jobs.requests.base import (
+    DATA,
+    MAIN,
+    SOURCE,
+    TRANSPOSE,
+    File,
+    Names,
+    ReadingJob,
+    Source,
+    names,
+)
+from slep.jobs.requests.data import OUT
+from slep.jobs.result import Result
+from slep.jobs.settings import Kind, Setting
+
+if TYPE_CHECKING:
+    from slep.solve import Fit
+
+
+@dataclass(frozen=True, repr=False)
+class PredictJob(ReadingJob):
+    """Predict new samples. `value` has one prediction per sample, or one row of them."""
+
+    model: Annotated[
+        "File | Fit",
+        Setting(
+            MAIN,
+            Kind.INPUT,
+            "MODEL",
+            "a saved model, as .json",
+            loaded=lambda: (import_module("slep.solve").Fit,),
+        ),
+    ]
+    data: Annotated[Source, SOURCE]
+    _: KW_ONLY
+    response: Annotated[Names, names(DATA, "what to score against (default: as in the fit)")] = ()
+    features: Annotated[
+        str | None,
+        Setting(DATA, Kind.TEXT, "NAME", "the variable that has the matrix (default: A or X)"),
+    ] = None
+    transpose: Annotated[bool, TRANSPOSE] = False
+    out: Annotated[File | Sequence[File], OUT] = ()
+
+    def work(self, monitor: Monitor) -> Result:
+        from slep.jobs.predict import work
+
+        return work(self, monitor)

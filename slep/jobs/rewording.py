@@ -1,0 +1,93 @@
+"""The library's errors and warnings, in the words of a job: its settings, file and columns."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from slep._core.warnings import held, warn_caller
+from slep.files.messages import listed
+from slep.jobs.choices import PENALTIES
+from slep.jobs.wording import NamesSettings, phrase
+
+# The library's words, and a job's.
+_WORDS = {
+    'on_missing="drop" or "impute"': "$on_missing drop or impute",
+    'on_missing="drop"': "$on_missing drop",
+    'on_missing="impute"': "$on_missing impute",
+    "set intercept=False": "fit no intercept",
+    "n_samples=": "",
+    "sample_weight": "$weights",
+    "class_weight": "$balanced",
+    "n_jobs": "$jobs",
+    "n_runs": "$runs",
+    "cv": "$folds",
+    "nonnegative is": "$nonnegative is",
+    "threshold is": "$threshold is",
+    "scoring is": "$scoring is",
+    "lambdas is": "$lambdas is",
+    "ridge is": "$ridge is",
+    "fusion is": "$fusion is",
+    ", or a function of (y, prediction)": "",
+    **{name: f"${name}" for name in ("unpenalized", "tol", "l1_ratio", "min_ratio", "n_lambdas")},
+    **{name: f"${name}" for name in ("max_features", "false_positives")},
+    **{choice.class_name: f"$penalty {name}" for name, choice in PENALTIES.items()},
+}
+_PARTS = re.compile(
+    r"(?<!\w)(?:'[^']*'"  # a name from the user's file stays as it is
+    r"|(?P<of>A|y|task or column|column(?= \d+ of y))(?:\[(?P<task>\d+)\]| (?P<place>\d+))?(?!\w)"
+    rf"|(?P<words>{'|'.join(map(re.escape, _WORDS))})(?:(?<=[=\"])|(?!\w)))"
+    r"|(?P<tail>, or a function of \(y, prediction\))"
+)
+
+
+@dataclass(frozen=True)
+class Rewording:
+    """`responses` has the names of the columns of y, or of the tasks."""
+
+    source: str
+    responses: Sequence[str]
+    has_tasks: bool
+
+    def of(self, message: str) -> str:
+        if isinstance(message, NamesSettings):
+            return message
+        template, values, start = "", list[str](), 0
+        for found in _PARTS.finditer(message):
+            values.append(message[start : found.start()])
+            template, start = template + "{}", found.end()
+            if found["words"] or found["tail"]:
+                template += _WORDS[found[0]]
+            else:
+                template += "{}"
+                values.append(self._name(found) if found["of"] else found[0])
+        return phrase(template + "{}", *values, message[start:])
+
+    def _name(self, found: re.Match[str]) -> str:
+        place = found["task"] or found["place"]
+        own = self.responses[int(place) :][:1] if place else []
+        if own and found["task"]:
+            return f"the {'task' if found['of'] == 'A' else 'response of the task'} {own[0]}"
+        if own:
+            return f"the {'task' if self.has_tasks else 'column'} {own[0]}"
+        if place:
+            return found[0]
+        if found["of"] == "A":
+            return self.source
+        is_named = len(self.responses) == 1 and not self.has_tasks
+        return f"the response {listed(self.responses)}" if is_named else "the response"
+
+    @contextmanager
+    def applied(self) -> Iterator[None]:
+        heard: list[tuple[str, type[Warning]]] = []
+        token = held.set(heard)
+        try:
+            yield
+        except ValueError as error:
+            if len(error.args) == 1 and isinstance(error.args[0], str):
+                error.args = (self.of(error.args[0]),)
+            raise
+        finally:
+            held.reset(token)
+            for message, category in heard:
+                warn_caller(self.of(message), category)
