@@ -4,6 +4,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse.linalg import aslinearoperator
 
 import slep
 from slep.penalties import L1, Group
@@ -31,7 +32,7 @@ def legend(ax):
 
 def test_a_path_shows_every_coefficient_and_names_the_largest(data):
     result = slep.cross_validate(*data, L1(), cv=3, n_lambdas=8)
-    ax, coef = slep.plot.path(result), result.path.coef
+    ax, coef = slep.plot.path(result.path, standardize=False), result.path.coef
     assert legend(ax)[:2] == [r"\$\no\$", "_b"]
     assert np.array_equal(ax.lines[1].get_xydata()[::-1].T, [result.lambdas, coef[:, 1]])
     assert len(ax.lines) + len(ax.collections[0].get_segments()) == coef.any(axis=0).sum()
@@ -42,7 +43,44 @@ def test_a_path_of_several_responses_shows_row_norms_on_the_given_axes(data):
     A, y = data
     fits, ax = slep.path(A, np.c_[y, -2 * y], Group(), n_lambdas=5), plt.subplots()[1]
     assert slep.plot.path(fits, ax=ax) is ax
-    assert ax.lines[0].get_ydata()[::-1] == pytest.approx(np.linalg.norm(fits.coef[:, 0], axis=1))
+    norms = np.linalg.norm(fits.coef[:, 0], axis=1)
+    assert ax.lines[0].get_ydata()[::-1] == pytest.approx(norms * A.iloc[:, 0].std(ddof=0))
+
+
+def test_a_path_looks_the_same_in_any_unit_of_a_feature(data):
+    A, y = data
+    ours, theirs = (
+        slep.plot.path(slep.path(X, y, L1(), n_lambdas=5, standardize=True))
+        for X in (A, A * np.logspace(4, -4, 14))
+    )
+    assert legend(ours) == legend(theirs)
+    assert ours.lines[0].get_ydata() == pytest.approx(theirs.lines[0].get_ydata())
+    assert ours.get_ylabel() == "coefficient per standard deviation"
+
+
+def test_each_task_and_a_mixed_model_have_the_deviations_of_their_own_samples(data):
+    A, y = data
+    tasks = slep.path([A, 10 * A], [y, y], Group(), [5.0], standardize=True)
+    mixed = slep.genetics.mixed_path(3 * A, y, L1(), n_lambdas=2, standardize=True)
+    spread = A.iloc[:, 0].std(ddof=0)
+    wanted = np.hypot(*tasks.coef[0, 0] * [spread, 10 * spread]), mixed.coef[1, 0] * 3 * spread
+    found = [slep.plot.path(fits).lines[0].get_ydata()[0] for fits in (tasks, mixed)]
+    assert found == pytest.approx(wanted)
+
+
+def test_a_path_on_an_operator_is_drawn_as_it_is(data):
+    fits = slep.path(aslinearoperator(data[0].to_numpy()), data[1], L1(), [5.0])
+    ax = slep.plot.path(fits)
+    assert (ax.lines[0].get_ydata()[0], ax.get_ylabel()) == (fits.coef[0, 0], "coefficient")
+
+
+def test_the_path_of_a_cross_validation_marks_both_lambdas(data):
+    result = slep.cross_validate(*data, L1(), cv=3, n_lambdas=8, random_state=0)
+    ax = slep.plot.path(result)
+    marks = [line.get_xdata()[0] for line in ax.lines[-2:]]
+    assert marks == [result.best_lambda, result.one_se_lambda]
+    assert legend(ax)[1] == "_b"
+    assert ax.artists[0].get_texts()[0].get_text() == f"best: {len(result.best.support)} features"
 
 
 def test_a_toolbox_path_may_reach_zero(data):

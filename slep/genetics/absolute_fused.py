@@ -1,7 +1,7 @@
 """The absolute fused lasso, a comparator of STM that is not convex."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, overload
 
 import numpy as np
@@ -15,13 +15,14 @@ from slep.losses import LossLike, least_squares
 from slep.penalties import Fused
 from slep.solve import ConvergenceWarning, Fit, Path
 from slep.solve.functions import read_grid
+from slep.solve.naming import response_names_of
 from slep.solve.progress import reporting
 from slep.solve.results import Nonzeros
 from slep.solve.samples import Samples, laid_out
 from slep.solve.units import Units
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class StationaryFit(Fit):
     """A stationary point, which need not be the minimiser. Its gap is NaN.
 
@@ -31,6 +32,9 @@ class StationaryFit(Fit):
     """
 
     residual: float
+
+    def _notes(self) -> list[str]:
+        return [f"a stationary point, with the residual {self.residual:.2g}"]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -100,6 +104,8 @@ def absolute_fused_path(
             if len(fits[i].support) > most:
                 break
     result = _as_path([fits[i] for i in sorted(fits)], descent.lambda_max)
+    names = response_names_of(y, not descent.units.samples.shared)
+    result = replace(result, variances=descent.units.variances, response_names=names)
     if not result.converged.all():
         warn_caller(
             f"the fixed-point residual is still {result.residual.max():.3g}, above tol={tol:g}; "

@@ -75,9 +75,8 @@ class Association(MarkerTable):
     converged: bool
     null: NullFit | None
 
-    def __repr__(self) -> str:
-        table = super().__repr__()
-        return f"{table}\nheritability: {self.null.describe(self.traits)}" if self.null else table
+    def _notes(self) -> list[str]:
+        return [f"heritability: {self.null.describe(self.traits)}"] if self.null else []
 
 
 def associate(

@@ -10,10 +10,10 @@ from slep._core.drafts import FilePath
 from slep._core.features import check_width, matched, names_in
 from slep._core.labels import row_labels
 from slep._core.samples import check_pairing, read_rows
-from slep._core.types import Array, ArrayLike, MatrixLike
+from slep._core.types import Array, ArrayLike, Indices, MatrixLike
 from slep._ext.core import arguments
 from slep.genetics.cohorts import Cohort
-from slep.genetics.columns import as_columns, check_rows, check_size, read_traits, reciprocal
+from slep.genetics.columns import as_columns, check_rows, check_size, dense, read_traits, reciprocal
 from slep.genetics.graphs import shared_responses
 from slep.genetics.mixed_model import MixedModel, NewSamples
 from slep.genetics.null_model import Likelihood, NullFit, Sharing
@@ -22,11 +22,41 @@ from slep.losses import LossLike, least_squares
 from slep.penalties import Penalty
 from slep.penalties.base import PenaltyMaker
 from slep.solve import Fit, Path, path
+from slep.solve.linear_model import LinearModel, Terms
 from slep.solve.naming import response_names_of
 
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class MixedFit(Fit):
+class _Mixed(LinearModel):
+    """What the fits and the paths of a mixed model add to their tables and printed forms."""
+
+    covariate_coef: Array
+    null: NullFit
+    _model: MixedModel
+
+    def _unpenalised_terms(self) -> Terms:
+        effects = np.moveaxis(self.covariate_coef, -len(self.coef_shape), 0)
+        given = names_in((self._model.covariates,))
+        names = [f"(covariate {j})" for j in range(len(effects))] if given is None else given
+        return super()._unpenalised_terms() + list(zip(names, effects, strict=True))
+
+    def _notes(self) -> list[str]:
+        return [f"heritability: {self.null.describe(tuple(map(str, self.output_labels)))}"]
+
+    def _new_samples(
+        self, A: MatrixLike, kinship: ArrayLike | None, covariates: ArrayLike | None
+    ) -> NewSamples:
+        check_rows(A=A, kinship=kinship, covariates=covariates)
+        used = self._model.used(self.support)
+        if type(A) is np.ndarray and A.dtype.kind in "iu":  # bytes stay bytes, and hold no NaN
+            check_width(A, self.coef_shape[0], "A")
+            columns = A[..., used]
+        else:
+            columns = self.columns(A, used)
+        return self._model.new_samples(columns, used, kinship, covariates)
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MixedFit(Fit, _Mixed):
     """A Fit of the whitened problem, with coef and intercept in the units of the data.
 
     Attributes:
@@ -49,7 +79,7 @@ class MixedFit(Fit):
             kinship: New samples x training samples, if the model was fitted with a given kinship.
             covariates: Those of the new samples, if the model has any. Named ones go by name.
         """
-        return self._predict(_new_samples(self, self._model, A, kinship, covariates))
+        return self._predict(self._new_samples(A, kinship, covariates))
 
     predict = decision
 
@@ -68,7 +98,7 @@ class MixedFit(Fit):
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class MixedPath(Path):
+class MixedPath(Path, _Mixed):
     """A Path of MixedFits.
 
     Attributes:
@@ -97,9 +127,13 @@ class MixedPath(Path):
         self, A: MatrixLike, kinship: ArrayLike | None = None, covariates: ArrayLike | None = None
     ) -> Array:
         """That of each fit; see MixedFit.decision."""
-        return self._predict(_new_samples(self, self._model, A, kinship, covariates))
+        return self._predict(self._new_samples(A, kinship, covariates))
 
     predict = decision
+
+    def deviations_of(self, features: Indices) -> Array:
+        """Those of the markers, since `variances` belongs to the whitened problem."""
+        return dense(self._model.X, features, "A").std(axis=0)[:, None]
 
     def held_out(self, rows: ArrayLike) -> Array:
         """Each fit's predictions for these rows of the A that was given."""
@@ -107,23 +141,6 @@ class MixedPath(Path):
 
     def _predict(self, samples: NewSamples) -> Array:
         return np.array([self[i]._predict(samples) for i in range(len(self))])
-
-
-def _new_samples(
-    fits: Fit | Path,
-    model: MixedModel,
-    A: MatrixLike,
-    kinship: ArrayLike | None,
-    covariates: ArrayLike | None,
-) -> NewSamples:
-    check_rows(A=A, kinship=kinship, covariates=covariates)
-    used = model.used(fits.support)
-    if type(A) is np.ndarray and A.dtype.kind in "iu":  # bytes stay bytes, and hold no NaN
-        check_width(A, fits.coef_shape[0], "A")
-        columns = A[..., used]
-    else:
-        columns = fits.columns(A, used)
-    return model.new_samples(columns, used, kinship, covariates)
 
 
 def mixed_path(

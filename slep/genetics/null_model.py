@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.display import MOST_ROWS, Displayed, Summary
 from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import switch
 from slep.genetics.cohorts import Cohort, cohorts, read_covariates
@@ -15,8 +16,8 @@ from slep.genetics.delta_search import best_deltas
 from slep.genetics.relatedness import Spectrum, read_kinship
 
 
-@dataclass(frozen=True, eq=False)
-class NullFit:
+@dataclass(frozen=True, eq=False, repr=False)
+class NullFit(Displayed):
     """The best fit of N(W·α, variance·(K + δI)) to each trait.
 
     Each attribute but nll has one entry per trait. It is a single value if there is one trait, or
@@ -48,6 +49,19 @@ class NullFit:
         if len(texts) == 1:
             return texts[0]
         return ", ".join(f"{name} {text}" for name, text in zip(traits, texts, strict=True))
+
+    def _summary(self) -> Summary:
+        heads = "heritability", "delta", "variance", "at_limit"
+        columns = np.broadcast_arrays(*(np.atleast_1d(getattr(self, head)) for head in heads))
+        count = len(columns[0])
+        rows = [
+            [t if count > 1 else "all", *(column[t] for column in columns)]
+            for t in range(min(count, MOST_ROWS))
+        ]
+        below = (
+            [f"these are the first {len(rows)} of {count:,} traits"] if count > len(rows) else []
+        )
+        return Summary([f"NullFit with nll {self.nll:.6g}"], [["trait", *heads], *rows], below)
 
 
 class Sharing(NamedTuple):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from slep._core.display import Displayed, Summary
 from slep._core.extras import require
 from slep._core.types import Array, ArrayLike, Indices, LabelArray
 from slep._ext.core.arguments import finite_array, vector
@@ -22,7 +23,7 @@ TraitNames: TypeAlias = str | Iterable[Hashable]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class MarkerTable:
+class MarkerTable(Displayed):
     """One row a marker, with the highest score first. Printing it shows the first ten.
 
     Attributes:
@@ -59,16 +60,16 @@ class MarkerTable:
         """The table as a pandas DataFrame."""
         return require("pandas", "genetics").DataFrame(self.columns())
 
-    def __repr__(self) -> str:
-        columns = []
-        for head, values in list(self.columns().items())[:9]:
-            form = ".0f" if head == "position" else ".4g" if values.dtype.kind == "f" else ""
-            cells = [head, *(format(value, form) for value in values[:10])]
-            columns.append([cell.rjust(max(map(len, cells))) for cell in cells])
-        lines = ["  ".join(row) for row in zip(*columns, strict=True)]
-        return "\n".join(
-            [*lines, f"{len(self)} markers, {np.count_nonzero(self.score)} with a score"]
-        )
+    def _summary(self) -> Summary:
+        columns = [
+            [head, *(f"{value:.0f}" if head == "position" else value for value in values[:10])]
+            for head, values in list(self.columns().items())[:9]
+        ]
+        count = f"{len(self)} markers, {np.count_nonzero(self.score)} with a score"
+        return Summary(table=list(zip(*columns, strict=True)), below=[count, *self._notes()])
+
+    def _notes(self) -> list[str]:
+        return []
 
 
 def marker_table(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
+from slep._core.display import printable
 from slep._core.extras import require
 from slep._core.types import Array, Indices
 
@@ -34,8 +35,7 @@ def axes_or_new(ax: Axes | None, size: tuple[float, float] = (6.4, 4.0)) -> Axes
 
 def literal(name: object) -> str:
     """One line that matplotlib will not read as a formula, and that is valid in an SVG file."""
-    line = " ".join(str(name).split())
-    return "".join(c if c.isprintable() else "?" for c in line).replace("$", r"\$")
+    return printable(name).replace("$", r"\$")
 
 
 def short_labels(names: Iterable[object]) -> list[str]:

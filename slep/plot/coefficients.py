@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,11 +21,13 @@ from slep.plot.axes import (
     short_labels,
 )
 from slep.plot.results import HasObjectives, HasPath, HasSolution
+from slep.plot.selection import ABOVE, mark_choices
 from slep.selection import CrossValidation
 from slep.solve import Fit, Path
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
 # With more rows or columns than this, a picture has too few pixels to give each its own.
 MOST_CELLS = 300
@@ -35,23 +38,31 @@ def path(
     lambdas: ArrayLike | None = None,
     *,
     names: Names | None = None,
+    standardize: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
     """Each coefficient against lambda; with several responses, the norm of each feature's row.
 
     Args:
-        fits: A Path, a CrossValidation, or the X of pathwise, whose last axis is the path.
+        fits: A Path; a CrossValidation, whose chosen lambdas are marked; or the X of pathwise,
+            whose last axis is the path.
         lambdas: The z that go with such an X.
-        names: One per feature. The legend names those that grow largest.
+        names: One per feature; by default those of the fits. The legend names those that grow
+            largest.
+        standardize: Whether to draw the effect of one standard deviation of each feature, which
+            does not depend on its unit. An X, or a Path on an operator, is drawn as it is.
         ax: The axes to draw on; by default a new figure's.
     """
-    if isinstance(fits, CrossValidation):
-        names = fits.feature_names if names is None else names
-        fits = fits.path
+    standardize, deviations = arguments.switch(standardize, "standardize"), None
+    validation = fits if isinstance(fits, CrossValidation) else None
+    if validation is not None:
+        names = validation.feature_names if names is None else names
+        fits = validation.path
     if isinstance(fits, Path):
-        entries, k = fits.sparse_coef, int(np.prod(fits.coef_shape[1:]))
-        n, x, used = fits.coef_shape[0], fits.lambdas, np.unique(entries.indices // k)
-        table = entries[:, (used[:, None] * k + np.arange(k)).ravel()].toarray().T
+        names = fits.feature_names if names is None else names
+        n, x, used = fits.coef_shape[0], fits.lambdas, fits.support
+        k, table = math.prod(fits.coef_shape[1:]), np.moveaxis(fits.coef_of(used), 0, -1)
+        deviations = fits.deviations_of(used) if standardize else None
     else:
         table = arguments.finite_array(fits.X if isinstance(fits, HasPath) else fits, "fits")
         if table.ndim not in (2, 3) or lambdas is None:
@@ -59,14 +70,26 @@ def path(
         x = arguments.vector(lambdas, "lambdas", table.shape[-1], "column of fits")
         n, k, used = len(table), table[0].size // len(x), np.arange(len(table))
     table = table.reshape(len(used), k, len(x))
+    if deviations is not None:
+        table = table * deviations[:, :, None]
     rows = table[:, 0] if k == 1 else np.hypot.reduce(table, axis=1)
     sizes, labels = np.abs(rows).max(axis=1), read_names(names, n)
     largest = np.argsort(-sizes, kind="stable")[: min(len(COLOURS), np.count_nonzero(sizes))]
     ax = axes_or_new(ax)
     lambda_axis(ax, x)
     curves(ax, x, rows, largest, [labels[j] for j in used[largest]])
-    ax.set_ylabel("coefficient" if k == 1 else "norm of the feature's coefficients")
+    if validation is not None:
+        _name_above(ax, mark_choices(ax, validation))
+    unit = "" if deviations is None else " per standard deviation"
+    ax.set_ylabel(("coefficient" if k == 1 else "norm of coefficients") + unit)
     return ax
+
+
+def _name_above(ax: Axes, lines: list[Line2D]) -> None:
+    """In a second legend, since `ax.legend` would replace that of the features."""
+    labels = [str(line.get_label()) for line in lines]
+    legend = require("matplotlib.legend", "plot").Legend(ax, lines, labels, **ABOVE)
+    ax.add_artist(legend).set_clip_on(False)
 
 
 def convergence(
@@ -110,10 +133,12 @@ def sparsity(
 
     Args:
         coef: A Fit, a vector or an n x k matrix.
-        names: One per feature; shown for up to 40.
+        names: One per feature, by default those of a Fit; shown for up to 40.
         ax: The axes to draw on; by default a new figure's.
     """
     table = _coefficients(coef)
+    if names is None and isinstance(coef, Fit):
+        names = coef.feature_names
     if table.ndim not in (1, 2) or table.size == 0:
         raise ValueError(f"coef has shape {table.shape}; it must be a vector or a matrix")
     table = table.reshape(len(table), -1).T

@@ -2,16 +2,27 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from slep._core.display import counted
 from slep.plot.axes import Names, axes_or_new, curves, lambda_axis, literal, read_names
 from slep.plot.results import HasStability
 from slep.selection import CrossValidation, Stability
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
+
+# The legend of the chosen lambdas.
+ABOVE: dict[str, Any] = {
+    "loc": "lower left",
+    "bbox_to_anchor": (0, 1),
+    "ncols": 2,
+    "frameon": False,
+    "fontsize": "small",
+}
 
 
 def cross_validation(result: CrossValidation, *, ax: Axes | None = None) -> Axes:
@@ -27,12 +38,25 @@ def cross_validation(result: CrossValidation, *, ax: Axes | None = None) -> Axes
     lambda_axis(ax, x)
     (line,) = ax.plot(x, mean, marker=".", markersize=4)
     ax.fill_between(x, mean - error, mean + error, color=line.get_color(), alpha=0.2, linewidth=0)
-    for name, fit, style in ("best", result.best, "--"), ("one standard error", result.one_se, ":"):
-        label = f"{name}: {len(fit.support)} features"
-        ax.axvline(fit.lam, color="0.3", linestyle=style, linewidth=1, label=label)
     ax.set_ylabel(f"held-out {literal(result.scoring)}")
-    ax.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False, fontsize="small")
+    mark_choices(ax, result)
+    ax.legend(**ABOVE)
     return ax
+
+
+def mark_choices(ax: Axes, result: CrossValidation) -> list[Line2D]:
+    """An upright line at each of the two chosen lambdas."""
+    choices = ("best", result.best, "--"), ("one standard error", result.one_se, ":")
+    return [
+        ax.axvline(
+            fit.lam,
+            color="0.3",
+            linestyle=style,
+            linewidth=1,
+            label=f"{name}: {counted(len(fit.support), 'feature')}",
+        )
+        for name, fit, style in choices
+    ]
 
 
 def stability(

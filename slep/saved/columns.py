@@ -32,10 +32,8 @@ class SavedColumns:
         self.records = document["columns"].entries()
         kinds = ["number"] if self.on_missing is None else ["number", "categorical", "id"]
         self.has_markers = bool(self.records) and self.records[0]["kind"].value == "marker"
-        if self.has_markers and self.on_missing is None:
+        if self.has_markers and self.on_missing is None and self.naming in ("none", "listed"):
             kinds = ["marker"]
-        if self.naming == "none" and (self.has_markers or self.on_missing is not None):
-            raise document["names"].fault("another choice for markers or for on_missing")
         self.levels = [_levels(record, record["kind"].choice(kinds)) for record in self.records]
         self.spans: list[range] = []
         positions, shift = [-1], 0
@@ -77,12 +75,10 @@ class SavedColumns:
         return IndexSets.of_runs(members, starts, labels)
 
     def features(self) -> TaskFeatures:
-        if self.naming == "none":
-            return ()
         if self.has_markers:
             return self._markers()
         if self.on_missing is None:
-            return (Features(self._names()),)
+            return () if self.naming == "none" else (Features(self._names()),)
         levels: list[Levels] = [None] * self.count
         unseen: list[int] = []
         for i, (record, own) in enumerate(zip(self.records, self.levels, strict=True)):
@@ -90,19 +86,25 @@ class SavedColumns:
             if own:
                 places = dict(zip(own, self.spans[i], strict=True))
                 unseen += [places[level.choice(places)] for level in record["unseen"].entries()]
-        coding = Coding.of(self._names(), levels)
+        names = self._names()
+        # Each level's feature is called by its column's name too.
+        pairs = zip(names[self.positions], self.spans, strict=True)
+        if sum(len(str(name)) * len(span) for name, span in pairs) > MOST_BYTES:
+            raise ValueError(f"the names of its features have over {MOST_BYTES:,} characters")
+        coding = Coding.of(names, levels)
         coding = replace(coding, on_missing=self.on_missing, unseen=tuple(unseen))
         if self.on_missing != "impute":
             return (coding,)
         return tuple(replace(coding, fills=own[:, 0]) for own in self._per_task("means", 1))
 
     def _names(self) -> LabelArray:
-        if self.naming == "positions":
-            return np.arange(self.count).astype(object)
-        if self.naming == "positions as text":
+        if self.naming == "none":
             return np.arange(self.count).astype(f"U{len(str(self.count))}")
         if self.has_markers:
             return self._texts("name")
+        if self.naming != "listed":
+            numbers = range(self.count)
+            return np.fromiter(numbers if self.naming == "positions" else map(str, numbers), object)
         names = np.full(self.count, None)
         names[self.positions] = np.fromiter((own["name"].name() for own in self.records), object)
         return names
@@ -118,8 +120,6 @@ class SavedColumns:
         places[self.positions] = [record["base_pair"].number_or_nan() for record in self.records]
         other = None if self.records[0]["other_allele"].is_null else self._texts("other_allele")
         names = self._names()
-        if names.dtype == object:
-            raise ValueError("its markers have numbers as names; they must have text")
         markers = Markers(names, self._texts("chromosome"), places, self._texts("allele"), other)
         return tuple(MarkerFeatures(names, markers, own) for own in self._per_task("values", 4))
 

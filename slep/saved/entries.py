@@ -2,6 +2,7 @@
 
 import json
 import math
+import sys
 from collections import Counter
 from collections.abc import Collection, Hashable
 from dataclasses import dataclass
@@ -30,9 +31,10 @@ class Entry:
             raise ValueError(f"it is cut short or is not JSON ({error})") from None
 
     def fault(self, wanted: str) -> ValueError:
-        shown = f"{self.value!r:.40}"
         if isinstance(self.value, list | dict):
             shown = f"a list of {len(self.value)}" if isinstance(self.value, list) else "an object"
+        else:
+            shown = f"{json.dumps(self.value):.40}"
         return ValueError(f"{self.place} is {shown}; it must be {wanted}")
 
     @property
@@ -62,7 +64,7 @@ class Entry:
 
     def number(self) -> float:
         # An int is compared exactly, so that one too large for a float does not overflow.
-        if type(self.value) not in (int, float) or not abs(self.value) <= _LARGEST:
+        if type(self.value) not in (int, float) or not abs(self.value) <= sys.float_info.max:
             raise self.fault("a finite number")
         return float(self.value)
 
@@ -106,9 +108,6 @@ class Entry:
     def check_distinct(self, values: Collection[Hashable]) -> None:
         if repeated := _repeated(values):
             raise ValueError(f"{self.place} repeats {quoted(repeated)}")
-
-
-_LARGEST = float(np.finfo(float).max)
 
 
 def _repeated(values: Collection[Hashable]) -> list[Hashable]:

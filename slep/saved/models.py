@@ -60,8 +60,12 @@ def _fit(document: Entry) -> Fit:
     classes = _classes(document["classes"], loss, k)
     responses, tasks, solution = (document[key] for key in ("responses", "tasks", "solution"))
     columns = SavedColumns(document, n, k)
+    coef = columns.coef()
+    # Without this count, a file that has lost a line could still be a model.
+    if (count := np.count_nonzero(coef)) != document["n_nonzero"].integer(0, n * k):
+        raise document["n_nonzero"].fault(f"{count}, the number of coefficients that are not 0")
     return Fit(
-        coef=columns.coef().reshape(shape),
+        coef=coef.reshape(shape),
         intercept=intercept if len(shape) == 2 else float(intercept[0]),
         lam=solution["lambda"].number(),
         objective=solution["objective"].number_or_nan(),

@@ -6,17 +6,20 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from slep._core.display import Displayed, Summary, counted
 from slep._core.drafts import FilePath
+from slep._core.labels import quoted
 from slep._core.types import Array, Indices, LabelArray, MatrixLike
 from slep.selection.draws import Split
 from slep.solve import Fit, Path
+from slep.solve.summaries import about
 
 if TYPE_CHECKING:
     import pandas
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class CrossValidation:
+class CrossValidation(Displayed):
     """The held-out scores of a path, and the fits that they choose.
 
     Attributes:
@@ -130,14 +133,20 @@ class CrossValidation:
         scores = {"mean": self.mean, "standard_error": self.standard_error}
         return pandas.DataFrame(columns | scores)
 
-    def __repr__(self) -> str:
-        best = self.best_index
-        return (
-            f"<CrossValidation in {len(self.scores)} folds: {self.scoring} {self.mean[best]:.4g} "
-            f"± {self.standard_error[best]:.2g} at best_lambda {self.best_lambda:.4g} "
-            f"({len(self.best.support)} features), one_se_lambda {self.one_se_lambda:.4g} "
-            f"({len(self.one_se.support)} features)>"
+    def _summary(self) -> Summary:
+        title = (
+            f"CrossValidation of {counted(len(self.lambdas), 'lambda')} in "
+            f"{counted(len(self.scores), 'fold')}"
         )
+        table: list[list[Any]] = [["rule", "lam", "features", self.scoring, "standard error"]]
+        below = []
+        for rule, i in ("best", self.best_index), ("one_se", self.one_se_index):
+            fit = self.path[i]
+            table.append([rule, fit.lam, len(fit.support), self.mean[i], self.standard_error[i]])
+            below.append(f"{rule} uses {quoted(fit.selected_columns, 10) or 'no feature'}")
+            if not fit.converged:
+                below.append(f"{rule} has NOT converged")
+        return Summary([title, *about(self.path)], table, below)
 
 
 def check_choice(rule: str) -> None:

@@ -1,25 +1,27 @@
 """Count how often half-samples select each feature, whichever solver made their paths."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from slep._core.display import MOST_ROWS, Displayed, Summary
 from slep._core.types import Array, Indices, LabelArray
 from slep._ext.core import arguments
 from slep.selection import bounds
 from slep.selection.draws import Sampler
 from slep.selection.workers import Workers
+from slep.solve.summaries import left_out
 
 if TYPE_CHECKING:
     import pandas
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Stability:
+class Stability(Displayed):
     """How often each feature was selected. dataclasses.replace gives another threshold or score.
 
     Attributes:
@@ -30,6 +32,7 @@ class Stability:
         n_runs, pairs: The number of half-samples, and whether they came in disjoint pairs.
         threshold, score: What `selected` asks of a feature: its "max" or "mean" frequency.
         feature_names: The columns of a DataFrame, or None.
+        left_out: Those of them that hold IDs.
     """
 
     frequencies: Array
@@ -42,6 +45,7 @@ class Stability:
     threshold: float = 0.6
     score: str = "max"
     feature_names: LabelArray | None = None
+    left_out: tuple[Hashable, ...] = ()
 
     def __post_init__(self) -> None:
         check_rule(self.threshold, self.score)
@@ -108,13 +112,24 @@ class Stability:
         columns["selected"] = np.isin(np.arange(len(self.scores)), self.selected)
         return pandas.DataFrame(columns, self._names).iloc[self.ranking]
 
-    def __repr__(self) -> str:
+    def _summary(self) -> Summary:
+        count = len(self.selected)
         bound = f", error_bound = {self.error_bound:.3g}" if self.is_bound_informative else ""
-        return (
-            f"<Stability of {self.n_runs} runs: {len(self.selected)} of {len(self.scores)} "
-            f"features have a {self.score} frequency of {self.threshold:g} or more; "
-            f"q = {self.q:.3g}{bound}>"
+        title = (
+            f"Stability of {self.n_runs} runs: {count:,} of {len(self.scores):,} features have a "
+            f"{self.score} frequency of {self.threshold:g} or more"
         )
+        # The first few that fall short show how clear the cut is.
+        shown = self.ranking[: min(count + 3, MOST_ROWS)]
+        table: list[list[Any]] = [["feature", "max_score", "mean_score", "selected"]]
+        table += [
+            [str(name), self.max_score[j], self.mean_score[j], "yes" if place < count else "no"]
+            for place, (j, name) in enumerate(zip(shown, self._names[shown], strict=True))
+        ]
+        below = []
+        if count > len(shown):
+            below.append(f"these are the first {len(shown)}; to_frame() has all")
+        return Summary([title, f"q = {self.q:.3g}{bound}", *left_out(self.left_out)], table, below)
 
 
 def check_rule(threshold: float, score: str = "max") -> float:

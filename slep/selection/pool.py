@@ -42,7 +42,8 @@ class SamplePool:
             A, y, sample_weight, None, loss.read, read_choice(on_missing)
         )
         self.loss, self.has_tasks = loss, is_task_list(A)
-        self.feature_names, self.response_names = names_in(self.features), response_names_of(y)
+        self.feature_names = names_in(self.features)
+        self.response_names = response_names_of(y, self.has_tasks)
         self.blocks = [task.A if _is_narrow(task.A) else shareable(task.A) for task in tasks]
         self.starts = np.cumsum([0, *(len(task.y) for task in tasks)], dtype=np.intp)
         self.m, self.n = int(self.starts[-1]), self.blocks[0].shape[1]

@@ -122,6 +122,7 @@ def stability_selection(
             workers,
             relative=relative,
             feature_names=names,
+            left_out=tuple(pool.coding.left_out) if pool.coding else (),
         )
 
 

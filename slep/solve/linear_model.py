@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from slep._core.coding import Coding
+from slep._core.display import Displayed
 from slep._core.features import TaskFeatures, names_in, read_columns
 from slep._core.labels import as_labels
 from slep._core.samples import is_task_list
@@ -25,7 +26,7 @@ Self = TypeVar("Self", bound="LinearModel")
 Terms = list[tuple[Hashable, Any]]
 
 
-class LinearModel:
+class LinearModel(Displayed):
     """The attributes are described at Fit."""
 
     coef_shape: tuple[int, ...]
@@ -73,13 +74,17 @@ class LinearModel:
         names = self.feature_names
         return as_labels(features if names is None else names[features])
 
+    def column_labels_of(self, features: Indices) -> list[Hashable]:
+        """As `labels_of`, but the levels of a categorical all have its name."""
+        coding = self.coding
+        if coding is None or not coding.goes_by_column:
+            return self.labels_of(features)
+        return as_labels(coding.columns[coding.column_of[features]])
+
     @property
     def selected_columns(self) -> list[Hashable]:
         """The names, or else the places, of the columns in use. A categorical is one column."""
-        coding = self.coding
-        if coding is None or not coding.goes_by_column:
-            return self.labels_of(self.support)
-        return as_labels(coding.columns[np.unique(coding.column_of[self.support])])
+        return list(dict.fromkeys(self.column_labels_of(self.support)))
 
     @property
     def selected_groups(self) -> list[Hashable]:
@@ -99,6 +104,10 @@ class LinearModel:
 
     def _unpenalised_terms(self) -> Terms:
         return [(INTERCEPT, self.intercept)]
+
+    def _notes(self) -> list[str]:
+        """What a subclass adds to the printed form."""
+        return []
 
     def with_names(
         self: Self,

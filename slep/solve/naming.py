@@ -8,26 +8,24 @@ import numpy as np
 
 from slep._core.coding import Coding
 from slep._core.features import Features
-from slep._core.labels import as_labels, is_pandas, label_array, quoted
+from slep._core.labels import as_labels, label_array, quoted
 from slep._core.types import LabelArray
 
 Names: TypeAlias = tuple[Hashable, ...] | None
 
 
-def response_names_of(y: Any) -> Names:
+def response_names_of(y: Any, has_tasks: bool = False) -> Names:
     """The name of a Series or the columns of a frame; for tasks, that of each or the one shared."""
     if type(y) is np.ndarray:
         return None
-    if isinstance(y, list | tuple):
-        if not (y and response_names_of(y[0])):
-            return None
+    if has_tasks:
         names = [(response_names_of(task) or (None,))[0] for task in y]
         return None if None in names else tuple(names[:1] if len(set(names)) == 1 else names)
     # A Series gives its entries as attributes too, so one may be called "columns".
-    if hasattr(y, "columns") and len(getattr(y, "shape", ())) == 2:
-        return tuple(as_labels(y.columns))
-    name = getattr(y, "name", None) if is_pandas(y) or hasattr(y, "to_list") else None
-    return None if name in (None, "") else tuple(as_labels([name]))
+    if len(getattr(y, "shape", ())) == 2:
+        return tuple(as_labels(y.columns)) if hasattr(y, "columns") else None
+    name = getattr(y, "name", None)
+    return None if name is None or not str(name) else tuple(as_labels([name]))
 
 
 def read_names(given: Any, name: str, counts: set[int]) -> tuple[Hashable, ...]:

@@ -71,7 +71,7 @@ class Problem:
         self.max_iter = arguments.count(max_iter, "max_iter", 1)
         self.nonnegative, self.screening = nonnegative, screening
         samples = laid_out(A, y, sample_weight, rows, self.loss, read_choice(on_missing))
-        self.samples, self.response_names = samples, response_names_of(y)
+        self.samples, self.response_names = samples, response_names_of(y, not samples.shared)
         n, k = samples.matrix.n, len(samples.starts) - 1
         self.shape = (n,) if samples.is_vector else (n, k)
         if samples.features or unpenalized is not None or penalty.has_labels:

@@ -10,12 +10,13 @@ import numpy as np
 import scipy.sparse
 from numpy.typing import NDArray
 
+from slep._core.display import Summary
 from slep._core.drafts import FilePath
 from slep._core.features import TaskFeatures, check_width, features_of
 from slep._core.types import Array, Indices, LabelArray, MatrixLike
 from slep.losses import Loss, Squares
 from slep.penalties.index_sets import IndexSets
-from slep.solve import frames, saving
+from slep.solve import frames, saving, summaries
 from slep.solve.linear_model import LinearModel
 from slep.solve.naming import Names
 
@@ -27,7 +28,7 @@ class ConvergenceWarning(UserWarning):
     """A fit stopped before its duality gap met the tolerance."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Fit(LinearModel):
     """A minimiser, and the proof of how good it is.
 
@@ -112,6 +113,9 @@ class Fit(LinearModel):
         """Write the model as JSON, for slep.load. A file at that path is replaced."""
         saving.save(self, path)
 
+    def _summary(self) -> Summary:
+        return summaries.of_fit(self, self._unpenalised_terms(), self._notes())
+
 
 def _is_opaque(A: MatrixLike) -> bool:
     """Whether A gives products only."""
@@ -191,6 +195,10 @@ class Path(LinearModel, Sequence[Fit]):
         part = self.sparse_coef[:, (features[:, None] * k + np.arange(k)).ravel()]
         return part.toarray().reshape(len(self), len(features), *self.coef_shape[1:])
 
+    def deviations_of(self, features: Indices) -> Array | None:
+        """The roots of their `variances`, as features x tasks, or features x 1. Or None."""
+        return None if self.variances is None else np.sqrt(self.variances[:, features].T)
+
     def decision(self, A: MatrixLike) -> Any:
         """That of each fit, along the first axis; for a list of tasks, a list. A is read once."""
         used = self.support
@@ -261,8 +269,5 @@ class Path(LinearModel, Sequence[Fit]):
             self.task_column,
         )
 
-    def __repr__(self) -> str:
-        return (
-            f"<Path of {len(self)} fits, lam from {self.lambdas[0]:.4g} to {self.lambdas[-1]:.4g}, "
-            f"{np.count_nonzero(self.converged)} converged>"
-        )
+    def _summary(self) -> Summary:
+        return summaries.of_path(self, self._notes())

@@ -10,8 +10,8 @@ import numpy as np
 
 from slep._core.coding import Coding
 from slep._core.drafts import FilePath, replacing
-from slep._core.features import Features
-from slep._core.labels import as_labels, is_numbering
+from slep._core.features import Features, names_in
+from slep._core.labels import as_labels
 from slep._core.types import Array, Indices, LabelArray
 from slep.losses import BY_NAME, RESERVED_NAMES, Loss
 
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 FORMAT, VERSION = "slep-model", 1
 # A model with no more coefficients than this lists its unused columns too.
-FEW_COEFFICIENTS = 2000
+FEW_COEFFICIENTS = 500
 # A short file can declare any size, and loading takes memory in proportion to it.
 MOST_FEATURES, MOST_COEFFICIENTS, MOST_BYTES = 10_000_000, 100_000_000, 2**30
 CLASS_TYPES = (
@@ -76,6 +76,7 @@ def _document(fit: "Fit") -> Record:
         "tasks": _names(fit.task_labels, "task"),
         "task_column": _name(fit.task_column, "column"),
         "shape": list(fit.coef.shape),
+        "n_nonzero": int(np.count_nonzero(coef)),
         "intercept": np.broadcast_to(fit.intercept, coef.shape[1:]).astype(float).tolist(),
         "n_columns": len(columns.starts) - 1,
         "names": columns.naming,
@@ -116,15 +117,13 @@ class _Columns:
         self.starts = self.coding.starts if self.coding else np.arange(n + 1)
         self.column_of = self.coding.column_of if self.coding else np.arange(n)
         names = self.coding.columns if self.coding else first and first.names
-        self.labels = None if names is None else as_labels(names)
-        self.naming = _naming(names)
+        self.labels = [] if names_in(fit.features) is None else as_labels(names)
+        self.naming = _naming(self.labels)
         self.listed = self._needed_for(np.unique(self.column_of[fit.support]))
 
     def _needed_for(self, used: Indices) -> Indices:
         everything = np.arange(len(self.starts) - 1)
-        if self.labels is None:
-            return used
-        if self.coef.size <= FEW_COEFFICIENTS and self.naming == "listed":
+        if self.coef.size <= FEW_COEFFICIENTS:
             return everything
         if self.markers:
             return self.tables[0].needed_for(used)
@@ -137,7 +136,7 @@ class _Columns:
 
     def record(self, j: int) -> Record:
         own = slice(self.starts[j], self.starts[j + 1])
-        name = None if self.labels is None else _name(self.labels[j], "column")
+        name = _name(self.labels[j], "column") if self.labels else None
         record: Record = {"position": j, "name": name, "kind": "number"}
         if self.markers:
             other = self.markers.other_allele
@@ -164,14 +163,14 @@ class _Columns:
         return np.broadcast_to(values, (len(values), self.coef.shape[1])).tolist()
 
 
-def _naming(names: LabelArray | None) -> str:
+def _naming(labels: list[Any]) -> str:
     """Where the names come from. Mere numbers need no list."""
-    if names is None:
+    if not labels:
         return "none"
-    if names.dtype.kind == "U":
-        return "positions as text" if is_numbering(names) else "listed"
-    is_counted = all(isinstance(v, int | np.integer) and v == j for j, v in enumerate(names))
-    return "positions" if is_counted else "listed"
+    if all(type(label) is int and label == j for j, label in enumerate(labels)):
+        return "positions"
+    is_counted = all(label == str(j) for j, label in enumerate(labels))
+    return "positions as text" if is_counted else "listed"
 
 
 def _needs_all_names(labels: list[Any], used: Indices) -> bool:
