@@ -79,6 +79,7 @@ class SavedColumns:
             return self._markers()
         if self.on_missing is None:
             return () if self.naming == "none" else (Features(self._names()),)
+        means = self._per_task("means", 1) if self.on_missing == "impute" else []
         levels: list[Levels] = [None] * self.count
         unseen: list[int] = []
         for i, (record, own) in enumerate(zip(self.records, self.levels, strict=True)):
@@ -93,9 +94,7 @@ class SavedColumns:
             raise ValueError(f"the names of its features have over {MOST_BYTES:,} characters")
         coding = Coding.of(names, levels)
         coding = replace(coding, on_missing=self.on_missing, unseen=tuple(unseen))
-        if self.on_missing != "impute":
-            return (coding,)
-        return tuple(replace(coding, fills=own[:, 0]) for own in self._per_task("means", 1))
+        return tuple(replace(coding, fills=own[:, 0]) for own in means) or (coding,)
 
     def _names(self) -> LabelArray:
         if self.naming == "none":

@@ -45,8 +45,9 @@ def save(fit: "Fit", path: FilePath) -> None:
 def check_size(n: int, k: int, tables: int = 1) -> None:
     """Of n x k coefficients. Tasks that have their own means each need a table of n."""
     if n * tables > MOST_FEATURES or n * k > MOST_COEFFICIENTS:
+        each = f" with means for each of {tables:,} tasks" if tables > 1 else ""
         raise ValueError(
-            f"it has {n:,} features for {k:,} outputs, and the limits are {MOST_FEATURES:,} "
+            f"it has {n:,} x {k:,} coefficients{each}, and the limits are {MOST_FEATURES:,} "
             f"features and {MOST_COEFFICIENTS:,} coefficients"
         )
 
