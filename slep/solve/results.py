@@ -50,20 +50,20 @@ class Fit(LinearModel):
         task_labels, task_column: What `with_names` was told of the tasks, or None.
     """
 
-    coef: Array = field(repr=False)
+    coef: Array
     intercept: Any
     lam: float
     objective: float
     gap: float
     converged: bool
     iterations: int
-    classes: LabelArray | None = field(default=None, repr=False)
-    features: TaskFeatures = field(default=(), repr=False)
-    loss: Loss = field(default=Squares(), repr=False)
-    groups: IndexSets | None = field(default=None, repr=False)
-    response_names: Names = field(default=None, repr=False)
-    task_labels: Names = field(default=None, repr=False)
-    task_column: Hashable = field(default=None, repr=False)
+    classes: LabelArray | None = None
+    features: TaskFeatures = ()
+    loss: Loss = field(default=Squares())
+    groups: IndexSets | None = None
+    response_names: Names = None
+    task_labels: Names = None
+    task_column: Hashable = None
 
     @property
     def coef_shape(self) -> tuple[int, ...]:  # type: ignore[override]
