@@ -2,7 +2,7 @@
 
 from slep.jobs.fitting import Fitting, resampling
 from slep.jobs.monitor import Monitor
-from slep.jobs.paths import Description, convergence
+from slep.jobs.paths import Description, about_levels, convergence
 from slep.jobs.requests.fitting import CrossValidationJob
 from slep.jobs.result import Facts, Result
 from slep.jobs.tables import drawing
@@ -32,13 +32,13 @@ def work(job: CrossValidationJob, monitor: Monitor) -> Result:
         fitting.job,
         cv,
         fitting.title("Cross-validation"),
-        fitting.facts | facts | about.facts(fit),
+        about_levels(fitting.facts) | facts | about.facts(fit),
         chosen=about.chosen(fit),
         table=lambda: about.coefficients(fit),
         variables=lambda: variables | about.variables(),
         figures={
             "The held-out score, within one standard error.": drawing("cross_validation", cv),
-            **about.figure(fit.lam),
+            **about.figure(cv),
         },
         model=fit,
     )

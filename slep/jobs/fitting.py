@@ -21,6 +21,7 @@ from slep.jobs.rewording import Rewording
 from slep.jobs.sources import as_list, name_of, places_of
 from slep.jobs.wording import phrase
 from slep.losses import BY_NAME, Loss
+from slep.penalties.index_sets import IndexSets
 from slep.selection.standardizing import suits_standardizing
 from slep.selection.workers import Watcher
 
@@ -59,6 +60,7 @@ class Fitting:
         sets, free, left_out = groups.gene_sets(job, data, free)
         self.facts |= left_out
         self.naming: dict[str, Any] = {"features": data.feature_names}
+        self.groups: IndexSets | None = None
         loss = self._read_response(loss)
         penalty, standardize = self._penalty(sets, free), job.standardize
         if standardize is None:
@@ -110,8 +112,8 @@ class Fitting:
             return values
         return [(values.iloc if is_pandas(values) else values)[rows] for rows in self._rows]
 
-    def _penalty(self, sets: groups.IndexSets | None, free: list[int]) -> penalties.Penalty:
-        job, data, self.groups = self.job, self.data, None
+    def _penalty(self, sets: IndexSets | None, free: list[int]) -> penalties.Penalty:
+        job, data = self.job, self.data
         choice = PENALTIES[job.penalty]
         own = {name: job.parameters.get(name, value) for name, value in choice.defaults.items()}
         if choice.groups is not Groups.UNUSED:
@@ -137,7 +139,10 @@ class Fitting:
         """For a call of the library."""
         has_tasks = "tasks" in self.naming
         outputs = self.naming["tasks"] if has_tasks else self.data.response_names
-        with Rewording(name_of(self.job.data), list(map(str, outputs)), has_tasks).applied():
+        labels = () if self.groups is None else self.groups.labels or ()
+        with Rewording(
+            name_of(self.job.data), list(map(str, outputs)), has_tasks, labels
+        ).applied():
             yield
 
     def title(self, task: str) -> str:

@@ -6,8 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.coding import Coding
+from slep._core.labels import is_pandas
+from slep._core.levels import is_numeric
 from slep._core.missing import Gaps, missing_in
 from slep._core.raw import as_matrices, completed
+from slep._core.types import MatrixLike
 from slep.files import Data
 from slep.files.messages import listed
 from slep.jobs.inputs import blanked, blocks_of
@@ -22,8 +25,12 @@ def survey(data: Data, on_missing: str, lacks_task: NDArray[np.bool_] | None) ->
     if len(responses) != len(blocks):
         return {}  # the solver says so
     suffixes = [f"[{i}]" if has_cells else "" for i in range(len(blocks))]
-    matrices, coding = as_matrices(list(blocks), [f"A{suffix}" for suffix in suffixes])
     names = np.array(list(map(str, data.feature_names)), object)
+    if all(map(is_pandas, blocks)):
+        is_suspect = np.any(list(map(_may_have_gaps, blocks)), axis=0)
+        is_suspect[is_suspect.argmin()] = True  # a table needs one feature
+        blocks, names = [block.iloc[:, is_suspect] for block in blocks], names[is_suspect]
+    matrices, coding = as_matrices(list(blocks), [f"A{suffix}" for suffix in suffixes])
     if coding is not None and not coding.goes_by_column:
         coding = Coding.of(names, coding.levels)
     given = dropped = unweighted = 0
@@ -58,6 +65,11 @@ def survey(data: Data, on_missing: str, lacks_task: NDArray[np.bool_] | None) ->
     if unweighted:
         facts["not counted"] = f"{count(unweighted, 'missing value')} among the responses"
     return facts or {"missing values": "none"}
+
+
+def _may_have_gaps(frame: MatrixLike) -> NDArray[np.bool_]:
+    """For each column. Coding the others too took 0.5 s for 100,000 x 200."""
+    return frame.isna().any().to_numpy() | [not is_numeric(kind) for kind in frame.dtypes]
 
 
 def _by_column(counts: Counter[str]) -> str:

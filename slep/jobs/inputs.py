@@ -1,6 +1,7 @@
 """The data that a job names, and what to say about it."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ import numpy as np
 from slep._core.coding import is_frame
 from slep._core.features import features_of, matched
 from slep._core.labels import check_order, is_pandas, label_array, row_labels
-from slep._core.levels import as_level, is_number, is_numeric
+from slep._core.levels import as_level, factor_of, is_number, is_numeric, levels_of
 from slep._core.missing import missing_in
 from slep._core.types import Indices, LabelArray, MatrixLike
 from slep.files import Data, Table, from_tables, load, load_response
@@ -226,16 +227,27 @@ def task_rows(data: Data, name: str, drops: bool = False) -> tuple[list[Indices]
 
 
 def describe(data: Data, job: DataJob) -> Facts:
-    samples = sum(block.shape[-1 if block.ndim == 3 else 0] for block in blocks_of(data))
-    facts: Facts = {
-        "data": f"{count(samples, 'sample')}, {count(len(data.feature_names), 'feature')}"
-    }
+    blocks = blocks_of(data)
+    samples = sum(block.shape[-1 if block.ndim == 3 else 0] for block in blocks)
+    words, ids = _words(blocks) if is_frame(blocks[0]) else ([], [])
+    features = count(len(data.feature_names) - len(ids), "feature")
+    facts: Facts = {"data": f"{count(samples, 'sample')}, {features}"}
     if data.response_names:
         facts["tasks" if job.tasks else "response"] = listed(data.response_names)
-    if is_frame(first := blocks_of(data)[0]):
-        words = [name for name, kind in first.dtypes.items() if not is_numeric(kind)]
-        if words:
-            facts["categorical"] = f"{listed(words)} (a level's effect is relative to the mean)"
-    if data.left_out:
-        facts["left out"] = f"{listed(data.left_out)} (taken for IDs or remarks)"
+    if words:
+        facts["categorical"] = listed(words)
+    if left_out := data.left_out + ids:
+        facts["left out"] = f"{listed(left_out)} (taken for IDs or remarks)"
     return facts
+
+
+def _words(frames: list[MatrixLike]) -> tuple[list[str], list[str]]:
+    """The columns that a fit takes for categoricals, and those that it takes for IDs."""
+    words, ids = list[str](), list[str]()
+    for j, (name, kind) in enumerate(frames[0].dtypes.items()):
+        if not is_numeric(kind):
+            factors = [factor_of(frame.iloc[:, j]) for frame in frames]
+            with suppress(ValueError):  # the fit tells of it
+                if (levels := levels_of(factors, [kind], name)) is not None:
+                    (words if levels else ids).append(name)
+    return words, ids

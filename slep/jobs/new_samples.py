@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import numpy as np
@@ -18,9 +19,6 @@ from slep.files.messages import listed, refusal
 from slep.jobs.requests.prediction import PredictJob
 from slep.jobs.sources import as_list, as_pandas, name_of, opened
 from slep.solve import Fit
-
-# The name that a column gets from its place.
-_NUMBERED = re.compile(r"(column )?\d+")
 
 
 class Samples:
@@ -40,6 +38,7 @@ class Samples:
         self._levels = [coding.levels[j] for j in wanted]
         labels = as_labels(coding.columns[wanted])
         self._names = list(map(str, labels))
+        self._is_nameless = _are_places(self._names, wanted, len(fit.response_names or ()))
         self._variable = [job.features] if job.features else []
         layout = job.layout | {"transpose": job.transpose}
         source, _ = opened(job.data, [*self._variable], layout)
@@ -83,8 +82,9 @@ class Samples:
             return found
 
     def _from_table(self, table: Table, response: list[str]) -> NewSamples:
-        is_nameless = all(map(_NUMBERED.fullmatch, self._names))
-        if is_nameless and not (table.has_header and all(name in table for name in self._names)):
+        if self._is_nameless and not (
+            table.has_header and all(name in table for name in self._names)
+        ):
             roles = [*response, *filter(None, [self._task_column])] if table.has_header else []
             taken = {*table.identifiers(), *(table.find(name) for name in roles if name in table)}
             others = [name for j, name in enumerate(table.names) if j not in taken]
@@ -104,14 +104,21 @@ class Samples:
 
     def _from_matrix(self, path: str, response: list[str]) -> NewSamples:
         extra = [self._task_column] if self._task_column else []
-        is_nameless = all(map(str.isdecimal, self._names))
-        if is_nameless and not self._fit.task_labels:
-            return self._load(response, {})
+        if not self._fit.task_labels:
+            with suppress(ValueError):  # it may be for lack of names
+                return self._load(response, {})
         data = from_variables.data_in(
             path, [], [*self._variable], extra, True, self._job.transpose, checked=False
         )
-        if not is_nameless and not any(isinstance(name, str) for name in data.feature_names):
-            self._names, self.by_position = [str(j + 1) for j in self._wanted], True
+        have = as_labels(data.feature_names)
+        is_counted = have[0] in (0, 1) and have == list(range(have[0], have[0] + len(have)))
+        if (is_counted or self._is_nameless) and not set(self._names) <= set(map(str, have)):
+            if len(have) != self._n:
+                raise ValueError(
+                    f"{path} has {len(have):,} features{' without names' if is_counted else ''}, "
+                    f"but the model was fitted to {self._n:,}"
+                )
+            self._names, self.by_position = [str(have[j]) for j in self._wanted], True
         if isinstance(data.A, list) and self._fit.task_labels:
             return self._from_cells(path, data, response)
         found = self._load(response, {})
@@ -146,6 +153,15 @@ class Samples:
         if isinstance(source, Table):
             source.refuse(i, source.find(name), fault, remedy)
         raise refusal(f"{source}, sample {i + 1}, column {name} {fault}", remedy)
+
+
+def _are_places(names: list[str], places: Indices, responses: int) -> bool:
+    """Whether names only count the columns, past any responses, as wavelengths do not."""
+    return all(
+        re.fullmatch(r"column \d+", name)
+        or (name.isdecimal() and int(name) - j in range(responses + 2))
+        for name, j in zip(names, places.tolist(), strict=True)
+    )
 
 
 def _as_table(data: Data) -> Table:

@@ -6,7 +6,7 @@ import numpy as np
 
 from slep.jobs.fitting import Fitting
 from slep.jobs.monitor import Monitor
-from slep.jobs.paths import Description, convergence
+from slep.jobs.paths import Description, about_levels, convergence
 from slep.jobs.requests.fitting import PathJob
 from slep.jobs.result import Columns, Facts, Result
 from slep.jobs.tables import joined
@@ -33,11 +33,11 @@ def work(job: PathJob, monitor: Monitor) -> Result:
         fitting.job,
         fits,
         fitting.title("Path"),
-        fitting.facts | facts,
+        about_levels(fitting.facts) | facts,
         chosen=_by_entry(about, last),
         table=partial(_table, about),
         variables=about.variables,
-        figures=about.figure(),
+        figures=about.figure(fits),
     )
 
 

@@ -12,6 +12,7 @@ from slep.jobs import tables
 from slep.jobs.fitting import Fitting
 from slep.jobs.result import Columns, Drawing, Facts
 from slep.jobs.wording import count, phrase, shown
+from slep.selection import CrossValidation
 from slep.solve import Fit, Path
 from slep.solve.frames import descriptions
 
@@ -56,15 +57,13 @@ class Description:
 
         The levels of a categorical, which must all be given, share that of their column.
         """
-        x, variances = fit.coef.reshape(len(fit.coef), -1)[features], self.fits.variances
-        scales = np.ones((len(x), 1))
-        if self._job.standardize and variances is not None:
-            scales = np.sqrt(variances.T[features])
-        sizes = np.abs(x) * scales
+        x = fit.coef.reshape(len(fit.coef), -1)[features]
+        scales = self.fits.deviations_of(features) if self._job.standardize else None
+        sizes = np.abs(x) if scales is None else np.abs(x) * scales
         _, starts, counts = np.unique(self.column_of[features], True, return_counts=True)
         for own in map(slice, starts[counts > 1], (starts + counts)[counts > 1]):
             sizes[own] = sizes[own].max(axis=0)
-            if self._job.standardize:
+            if scales is not None:
                 sizes[own] = _spread(x[own], scales[own] ** 2, self._job.intercept)
         return sizes.max(axis=1)
 
@@ -92,9 +91,11 @@ class Description:
         texts = ["; ".join(map(str, own)) if isinstance(own, tuple) else own for own in owners]
         return {"group": np.array(["" if t is None else str(t) for t in texts], object)[places]}
 
-    def figure(self, chosen: float | None = None) -> dict[str, Drawing]:
-        scale = ", per standard deviation of each feature" if self._job.standardize else ""
-        return {f"The coefficients along the path{scale}.": tables.drawing("path", self.fits)}
+    def figure(self, result: Path | CrossValidation) -> dict[str, Drawing]:
+        is_scaled = bool(self._job.standardize)
+        scale = ", per standard deviation of each feature" if is_scaled else ""
+        draw = tables.drawing("path", result, standardize=is_scaled)
+        return {f"The coefficients along the path{scale}.": draw}
 
     def variables(self) -> dict[str, object]:
         """In the shapes of pathSolutionLogistic: X is n x p or n x k x p, and C is p x k."""
@@ -121,6 +122,16 @@ def _spread(effects: Array, variances: Array, is_centred: bool) -> Array:
     # Only the commonest level can have the other root.
     shares[variances.argmax(axis=0), range(shares.shape[1])] += 1 - shares.sum(axis=0)
     return np.sqrt((shares * (effects - (shares * effects).sum(axis=0)) ** 2).sum(axis=0))
+
+
+def about_levels(facts: Facts) -> Facts:
+    """Readers expect a reference level, and there is none."""
+    note = "(a level's effect is relative to the mean)"
+    return (
+        facts | {"categorical": f"{facts['categorical']} {note}"}
+        if "categorical" in facts
+        else facts
+    )
 
 
 def some_of(labels: list[Hashable], total: int) -> str:

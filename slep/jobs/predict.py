@@ -137,6 +137,8 @@ def _facts(fit: Fit, samples: Samples, is_imputed: NDArray[np.bool_], empty: int
     if is_imputed.any():
         columns = listed(samples.A.columns[is_imputed.any(axis=0)], 5)
         facts["imputed"] = f"{count(int(is_imputed.sum()), 'value')}, in {columns}"
+    if m > 1 and (is_blank := is_imputed.all(axis=0)).any():
+        warn_caller(f"{listed(samples.A.columns[is_blank])} has no value in any sample")
     if empty:
         facts["left empty"] = f"{count(empty, 'prediction')}, for missing values"
     if empty == m:

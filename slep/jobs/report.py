@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 
 from slep import __version__
 from slep.jobs.result import Columns, Drawing, Result
+from slep.jobs.settings import concealed
 from slep.jobs.wording import Spell, count, is_numeric, printable, shown
 
 _MOST_ROWS, _MOST_COLUMNS = 1000, 50
@@ -40,7 +41,7 @@ def picture(draw: Drawing, suffix: str) -> bytes:
 def page(result: Result) -> str:
     spell = result.front_end.spell
     settings = {
-        name.replace("_", " "): value
+        name.replace("_", " "): concealed(value)
         for name, value in result.job.values().items()
         if name not in _NOT_SETTINGS
         and value is not None

@@ -1,7 +1,7 @@
 """The library's errors and warnings, in the words of a job: its settings, file and columns."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
@@ -28,6 +28,10 @@ _WORDS = {
     "lambdas is": "$lambdas is",
     "ridge is": "$ridge is",
     "fusion is": "$fusion is",
+    "cross_validate": "cross-validation",
+    "stability_selection": "stability selection",
+    "groups; every fold": "subjects; every fold",
+    "groups; half-samples": "subjects; half-samples",
     ", or a function of (y, prediction)": "",
     **{name: f"${name}" for name in ("unpenalized", "tol", "l1_ratio", "min_ratio", "n_lambdas")},
     **{name: f"${name}" for name in ("max_features", "false_positives")},
@@ -35,7 +39,8 @@ _WORDS = {
 }
 _PARTS = re.compile(
     r"(?<!\w)(?:'[^']*'"  # a name from the user's file stays as it is
-    r"|(?P<of>A|y|task or column|column(?= \d+ of y))(?:\[(?P<task>\d+)\]| (?P<place>\d+))?(?!\w)"
+    r"|(?P<of>A|y|groups(?=\[)|task or column|column(?= \d+ of y))"
+    r"(?:\[(?P<task>\d+)\]| (?P<place>\d+))?(?!\w)"
     rf"|(?P<words>{'|'.join(map(re.escape, _WORDS))})(?:(?<=[=\"])|(?!\w)))"
     r"|(?P<tail>, or a function of \(y, prediction\))"
 )
@@ -48,6 +53,7 @@ class Rewording:
     source: str
     responses: Sequence[str]
     has_tasks: bool
+    groups: Sequence[Hashable]
 
     def of(self, message: str) -> str:
         if isinstance(message, NamesSettings):
@@ -65,6 +71,8 @@ class Rewording:
 
     def _name(self, found: re.Match[str]) -> str:
         place = found["task"] or found["place"]
+        if found["of"] == "groups":
+            return f"the group {self.groups[int(place)]}" if self.groups else found[0]
         own = self.responses[int(place) :][:1] if place else []
         if own and found["task"]:
             return f"the {'task' if found['of'] == 'A' else 'response of the task'} {own[0]}"

@@ -158,6 +158,11 @@ class Setting:
         return ValueError(phrase(f"${self.name} is {{!r:.60}}; it must be {{}}", value, wanted))
 
 
+def concealed(value: object) -> object:
+    """A frame prints its rows, which do not belong in a report."""
+    return f"<{type(value).__name__}>" if hasattr(value, "dtypes") else value
+
+
 def spoken(value: object) -> str:
     return f"{value:g}".replace("e-0", "e-") if isinstance(value, float) else str(value)
 
@@ -235,7 +240,7 @@ class Job(ABC):
         """Without the fields that are at their defaults."""
         parts = []
         for setting in self._declared():
-            if (text := repr(getattr(self, setting.name))) != repr(setting.default):
+            if (text := repr(concealed(getattr(self, setting.name)))) != repr(setting.default):
                 parts.append(text if setting.is_operand else f"{setting.name}={text}")
         return f"{type(self).__name__}({', '.join(parts)})"
 

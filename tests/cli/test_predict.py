@@ -124,6 +124,25 @@ def test_a_matrix_without_names_goes_by_position(study, command, refused, fitted
     )
 
 
+def test_numbers_that_name_columns_are_not_taken_for_places(study, command, refused):
+    frame = study[2].set_axis([*range(400, 406), "y"], axis=1)
+    frame.to_csv("data.csv", index=False)
+    command(f"cv data.csv --header 1 {CV}")
+    frame.set_axis([*range(500, 506), "y"], axis=1).to_csv("new.csv", index=False)
+    assert "no column 400, 403" in refused("predict m.json new.csv --header 1")
+
+
+def test_a_model_without_names_takes_named_columns_in_their_order(study, command):
+    A, y, frame = study
+    fit = slep.fit(A, y, L1(), 5)
+    fit.save("m.json")
+    scipy.io.savemat("new.mat", {"A": A, "names": np.array(frame.columns[:6], object)})
+    frame.iloc[:, :6].to_csv("new.csv", index=False)
+    for source in "new.mat", "new.csv":
+        assert "in the order of the fit" in command(f"predict m.json {source} --out p.csv")
+        assert_allclose(written()["prediction"], fit.predict(A))
+
+
 @pytest.mark.parametrize("on_missing", ["error", "drop", "impute"])
 def test_a_gap_is_treated_as_in_the_fit(ward, command, refused, on_missing):
     table, _ = ward
@@ -141,6 +160,8 @@ def test_a_gap_is_treated_as_in_the_fit(ward, command, refused, on_missing):
     else:
         assert "2 values, in age, site" in printed
         assert_allclose(written()["prediction"], fit.predict(table))
+        table.assign(age=np.nan).to_csv("new.csv", index=False)
+        assert "warning: age has no value in any sample" in command("predict m.json new.csv")
 
 
 def test_a_fault_names_its_place_and_writes_nothing(ward, model, refused):

@@ -158,6 +158,7 @@ def test_gene_sets_keep_out_the_genes_that_they_lack(genes, command, refused):
     message = refused(f"{line} --penalty group")
     assert "G1 is in repair, growth" in message
     assert "use --penalty overlapping" in message
+    assert "the group growth" in refused(f"{line} --penalty tree")
     command(f"{line} --penalty overlapping --out x.csv")
     fit = slep.fit(table.iloc[:, :3], y, Overlapping([[0, 1], [1, 2]]), 15, standardize=True)
     assert_allclose(pandas.read_csv("x.csv")["coefficient"][1:], fit.coef, atol=1e-4)
@@ -181,6 +182,12 @@ def test_gene_sets_keep_out_the_genes_that_they_lack(genes, command, refused):
 def test_a_fault_is_told_in_flags_and_columns(ward, refused, line, message):
     Path("gaps.csv").write_text("A,b,y\n,1,1.5\n,2,2.5\n3,,4\n")
     assert message in refused(line)
+
+
+def test_codes_that_all_differ_are_said_to_be_left_out(ward, command):
+    said = facts(command("path ward.csv --categorical noise --lambdas 9"))
+    assert said["left out"].startswith("id, noise ")
+    assert said["data"] == "120 samples, 7 features"
 
 
 def test_info_tells_kinds_levels_and_gaps_in_any_format(ward, command):

@@ -34,6 +34,7 @@ def test_a_frame_is_fitted_with_groups_by_name_and_predicted(rng, form, tmp_path
     fit = slep.fit(table, y, Group(GROUPS), 20, **options)
     assert result.model.selected_groups == fit.selected_groups
     result.save(tmp_path / "m.json", tmp_path / "r.html")
+    assert f"{table['bmi'][0]:.3f}"[:-1] not in (tmp_path / "r.html").read_text("utf-8")
     for model in result.model, tmp_path / "m.json":
         predicted = jobs.run(jobs.PredictJob(model, source))
         assert_allclose(predicted.value, fit.predict(table), atol=1e-5)
