@@ -22,11 +22,10 @@ from slep.solve import Fit
 
 
 class Samples:
-    """Reads them.
+    """Reads the `wanted` ones of the columns of `coding`.
 
     Attributes:
-        wanted: The places of the columns in use, among those of the `coding`.
-        A: A frame of those, under the model's names.
+        A: A frame of the columns in use, under the model's names.
         tasks: None, or the label of each sample's task.
         found: What the file has, with the IDs and the response.
         by_position: Whether places stood for names.
