@@ -9,10 +9,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._core.features import Features, features_of, find, missing_error, taken
+from slep._core.features import (
+    Features,
+    TaskFeatures,
+    features_of,
+    find,
+    missing_error,
+    names_in,
+    taken,
+)
 from slep._core.labels import Labels, as_labels, is_pandas, quoted
 from slep._core.levels import MISSING, Factor, factor_of, is_numeric, levels_of, places_among
-from slep._core.sparse import densified, is_sparse
+from slep._core.sparse import densified
 from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import real_array
 
@@ -49,6 +57,16 @@ class Coding(Features):
             for level in ([None] if own is None else own)
         )
         return cls(np.fromiter(names, object), columns, tuple(levels))
+
+    @classmethod
+    def unnamed(cls, n: int) -> "Coding":
+        """Of a bare matrix. Columns that are numbered in text count as having no names."""
+        return cls.of(np.arange(n).astype(str), [None] * n)
+
+    def called(self, features: Indices) -> NDArray[Any]:
+        """The columns of these features, for a message."""
+        columns = np.unique(self.column_of[features])
+        return columns if names_in((self,)) is None else self.columns[columns]
 
     @cached_property
     def starts(self) -> Indices:
@@ -126,7 +144,7 @@ class Coding(Features):
             matrix[:, starts[first] : starts[stop]] = _floats(table, first, stop)
         for j in np.flatnonzero(~is_plain & (np.diff(starts) > 0)).tolist():
             own = slice(starts[j], starts[j + 1])
-            factor = factors[j] if factors else factor_of(_at(table, j))
+            factor = factors[j] if factors else _factor(table, j, self.columns[j], name)
             unseen = None if is_unseen is None else is_unseen[own]
             _write(matrix[:, own], factor, self.levels[j], unseen, _column(self.columns[j], name))
         return matrix
@@ -154,6 +172,13 @@ def _write(
         out[factor.codes == MISSING] = np.nan
 
 
+def _factor(table: MatrixLike, j: int, label: Hashable, name: str) -> Factor:
+    try:
+        return factor_of(_at(table, j))
+    except (TypeError, NotImplementedError):  # such as lists, which have no hash
+        raise ValueError(f"{_column(label, name)} must hold numbers or words") from None
+
+
 def _column(label: Hashable, name: str) -> str:
     return f"the column {as_labels([label])[0]!r:.60} of {name}"
 
@@ -176,9 +201,13 @@ def _floats(table: MatrixLike, first: int, stop: int) -> Array:
     return part.reshape(len(part), stop - first)
 
 
+def coding_in(features: TaskFeatures) -> Coding | None:
+    return next((own for own in features if isinstance(own, Coding)), None)
+
+
 def is_frame(A: MatrixLike) -> bool:
     """Of pandas or polars."""
-    return hasattr(A, "dtypes") and hasattr(A, "columns") and not is_sparse(A)
+    return hasattr(A, "shape") and hasattr(A, "dtypes") and hasattr(A, "columns")
 
 
 def has_words(A: MatrixLike) -> bool:
@@ -198,7 +227,7 @@ def coded(tables: list[MatrixLike], names: list[str]) -> tuple[list[Array], Codi
         tables[i] = first.arrange(table, own, name)
     kinds = list(zip(*map(_dtypes, tables), strict=True))
     factors = {
-        j: [factor_of(_at(table, j)) for table in tables]
+        j: [_factor(table, j, first.names[j], names[0]) for table in tables]
         for j, own in enumerate(kinds)
         if not all(map(is_numeric, own))
     }

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,7 @@ from slep._core.labels import (
     places,
     quoted,
 )
+from slep._core.levels import declares_levels
 from slep._core.matrices import canonical, is_compilable
 from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import finite_array, real_array
@@ -91,8 +93,20 @@ def matched(
                 )
             A = first.arrange(A, given, name)
             features[i] = first if _is_table(A) else features_of(A)
+        if hasattr(A, "dtypes"):
+            _refuse_categoricals(A, name)
         blocks.append(_numbers(A, first.names, name, remedy) if _is_table(A) else A)
     return blocks, tuple(features)
+
+
+def _refuse_categoricals(table: MatrixLike, name: str) -> None:
+    """Levels that are numbers would pass for a quantity."""
+    if any(map(declares_levels, set(table.dtypes))):
+        names = list(compress(table.columns, map(declares_levels, table.dtypes)))
+        raise ValueError(
+            f"the column {quoted(names)} of {name} is categorical, which this function does not "
+            "take; leave it out, or code it in numbers"
+        )
 
 
 def find(wanted: Labels, given: Labels, used: Indices, name: str) -> Indices:

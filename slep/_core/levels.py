@@ -48,7 +48,7 @@ def is_missing(value: object) -> bool:
 def factor_of(column: Any) -> Factor:
     codes, values = _factorised(column)
     is_kept = np.array([not is_missing(value) for value in values], bool)
-    if _declares_levels(column.dtype):  # some may not occur
+    if declares_levels(column.dtype):  # some may not occur
         is_kept &= np.bincount(codes + np.intp(1), minlength=len(values) + 1)[1:] > 0
     if is_kept.all():
         return Factor(codes, values)
@@ -71,7 +71,7 @@ def _factorised(column: Any) -> tuple[Indices, list[Any]]:
     return np.array([seen.setdefault(entry, len(seen)) for entry in entries], np.intp), list(seen)
 
 
-def _declares_levels(dtype: Any) -> bool:
+def declares_levels(dtype: Any) -> bool:
     return bool(re.match("(?i)categor|enum|dictionary", str(dtype)))
 
 
@@ -81,7 +81,7 @@ def levels_of(
     """The sorted levels of a column that several tables share. None for numbers, and () for IDs."""
     values = list(dict.fromkeys(value for factor in factors for value in factor.values))
     are_numbers = all(map(is_number, values))
-    is_declared = any(map(_declares_levels, dtypes))
+    is_declared = any(map(declares_levels, dtypes))
     if are_numbers and not is_declared:
         return None
     # Tasks may share their samples, so each table has to show it.

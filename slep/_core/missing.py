@@ -32,7 +32,13 @@ def missing_in(values: Any) -> NDArray[np.bool_]:
         array = np.asarray(values, object)
     if array.dtype.kind == "O":
         return np.vectorize(is_missing, [bool])(array)
-    return np.ma.getmaskarray(values) | (array != array)
+    return (array != array) | np.ma.getmask(values)
+
+
+def suspects(A: MatrixLike) -> Indices:
+    """The columns that may hold NaN or Inf."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        return np.flatnonzero(~np.isfinite(A.sum(axis=0)))
 
 
 class Gaps(NamedTuple):
@@ -51,10 +57,9 @@ class Gaps(NamedTuple):
             return cls(matrix.indices[stored], columns, stored) if len(stored) else None
         if not isinstance(A, np.ndarray) or A.dtype.kind != "f":
             return None
-        with np.errstate(invalid="ignore", over="ignore"):
-            suspects = np.flatnonzero(np.isnan(A.sum(axis=0)))
-        rows, places = np.nonzero(np.isnan(A[:, suspects]))
-        return cls(rows, suspects[places]) if len(rows) else None
+        columns = suspects(A)
+        rows, places = np.nonzero(np.isnan(A[:, columns]))
+        return cls(rows, columns[places]) if len(rows) else None
 
     def write(self, A: Any, values: Array | float) -> None:
         if self.stored is None:

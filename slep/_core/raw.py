@@ -1,14 +1,15 @@
 """Make raw samples fit for the reader: code their words, and drop or mark what is missing."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._core.coding import Coding, coded, is_frame
-from slep._core.features import TaskFeatures, missing_error
+from slep._core.coding import Coding, coded, coding_in, is_frame
+from slep._core.features import LEAVE_OUT, TaskFeatures, missing_error
 from slep._core.labels import as_labels, label_array, quoted
-from slep._core.missing import REMEDY, Gaps, missing_in, with_gaps_findable
+from slep._core.missing import REMEDY, Gaps, missing_in, suspects, with_gaps_findable
 from slep._core.sparse import densified, is_sparse
 from slep._core.types import Array, Indices, LabelArray, MatrixLike
 
@@ -36,7 +37,7 @@ def as_matrices(
     first = matrices[0]
     if not all(_holds_numbers(A) and A.shape[1] == first.shape[1] for A in matrices):
         return matrices, None
-    return matrices, Coding.of(np.arange(first.shape[1]).astype(str), [None] * first.shape[1])
+    return matrices, Coding.unnamed(first.shape[1])
 
 
 def _holds_numbers(A: MatrixLike) -> bool:
@@ -49,14 +50,15 @@ def completed(
     """A sample with no response is left out under "impute" too, since that is never imputed."""
     if on_missing == "error":  # the solver's own check of A finds any gap, and spares a pass
         return Complete(A, y)
-    gaps = None if coding is None else _gaps_in(A, coding, "A" + suffix)
+    if coding is not None:  # Inf is no missing value
+        _refuse_in(A, np.isinf, coding, "A" + suffix, LEAVE_OUT)
     is_absent = missing_in(y)
     if is_absent.ndim not in (1, 2) or is_absent.shape[:1] != np.shape(A)[:1] or not is_absent.size:
         return Complete(A, y)  # its reader says what is wrong
     is_kept: Any = ~is_absent if is_absent.ndim == 1 else np.any(~is_absent, axis=1)
     if not is_kept.any():
         raise ValueError(f"y{suffix} holds no value; all its entries are missing")
-    if on_missing == "drop" and coding is not None and gaps is not None:
+    if on_missing == "drop" and coding is not None and (gaps := Gaps.of(A)) is not None:
         is_kept[gaps.rows] = False
         if not is_kept.any():
             worst = coding.columns[coding.column_of[np.bincount(gaps.columns).argmax()]]
@@ -75,18 +77,23 @@ def completed(
     return Complete(A, y, kept, None if is_observed.all() else is_observed)
 
 
-def _gaps_in(A: MatrixLike, coding: Coding, name: str) -> Gaps | None:
-    """Inf is no missing value, and is refused."""
-    suspects = _suspects(A)
-    if infinite := [j for j in suspects if np.isinf(densified(A[:, [j]])).any()]:
-        raise missing_error(_columns(coding, np.array(infinite)), name)
-    return Gaps.of(A) if len(suspects) else None
+def has_no_gap(A: MatrixLike) -> NDArray[np.bool_]:
+    """Which rows of a frame or a matrix "drop" would keep."""
+    (matrix,), _ = as_matrices([A], ["X"])
+    gaps, is_whole = Gaps.of(matrix), np.ones(matrix.shape[0], bool)
+    is_whole[[] if gaps is None else gaps.rows] = False
+    return is_whole
 
 
-def _suspects(A: MatrixLike) -> Indices:
-    """The columns that may hold NaN or Inf."""
-    with np.errstate(invalid="ignore", over="ignore"):
-        return np.flatnonzero(~np.isfinite(A.sum(axis=0)))
+def _refuse_in(
+    A: MatrixLike,
+    is_bad: Callable[[Array], NDArray[np.bool_]],
+    coding: Coding,
+    name: str,
+    remedy: str,
+) -> None:
+    if faulty := [j for j in suspects(A) if is_bad(densified(A[:, [j]])).any()]:
+        raise missing_error(coding.called(np.array(faulty)), name, remedy) from None
 
 
 def _stand_ins(y: LabelArray, is_observed: NDArray[np.bool_], suffix: str) -> LabelArray:
@@ -97,11 +104,6 @@ def _stand_ins(y: LabelArray, is_observed: NDArray[np.bool_], suffix: str) -> La
         )
     firsts = np.take_along_axis(y, is_observed.argmax(axis=0, keepdims=True), axis=0)
     return label_array(np.where(is_observed, y, firsts).tolist(), "y" + suffix)
-
-
-def _columns(coding: Coding, features: Indices) -> NDArray[Any]:
-    columns = np.unique(coding.column_of[features])
-    return columns if coding.columns.dtype.kind == "U" else coding.columns[columns]
 
 
 def empty_levels(coding: Coding, matrices: list[Array], weights: list[Array]) -> NDArray[np.bool_]:
@@ -125,13 +127,11 @@ def without_empty_levels(tasks: list[Complete], coding: Coding) -> tuple[list[Co
 
 def refuse_gaps(blocks: list[MatrixLike], features: TaskFeatures) -> None:
     """Name the columns of each task's matrix that hold NaN or Inf, if any do."""
-    coding = next((own for own in features if isinstance(own, Coding)), None)
     for i, A in enumerate(map(with_gaps_findable, blocks)):
-        if not _holds_numbers(A):
-            continue
-        if faulty := [j for j in _suspects(A) if not np.isfinite(densified(A[:, [j]])).all()]:
-            names = np.array(faulty) if coding is None else _columns(coding, np.array(faulty))
-            raise missing_error(names, "A" if len(blocks) == 1 else f"A[{i}]", REMEDY) from None
+        if _holds_numbers(A):
+            coding = coding_in(features) or Coding.unnamed(A.shape[1])
+            name = "A" if len(blocks) == 1 else f"A[{i}]"
+            _refuse_in(A, lambda column: ~np.isfinite(column), coding, name, REMEDY)
 
 
 def refuse_missing_response(y: Any, name: str) -> None:

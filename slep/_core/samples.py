@@ -55,6 +55,16 @@ class Task(NamedTuple):
         return imputed(self.A, self.gaps, mass if mass.any() else mass + 1)
 
 
+class _Given(NamedTuple):
+    """One task's arguments, unchecked."""
+
+    A: MatrixLike
+    y: Any
+    sample_weight: PerSample | None
+    rows: PerSample | None
+    suffix: str
+
+
 def is_task_list(A: MatrixLike) -> bool:
     return isinstance(A, list | tuple) and len(A) > 0 and np.ndim(A[0]) == 2
 
@@ -74,17 +84,19 @@ def read_tasks(
     if type(A) is np.ndarray and on_missing in (None, "error"):
         check_pairing(A, y, sample_weight, rows)
         return [_read_task(A, y, sample_weight, rows, read, "")], ()
-    given = [(A, y, sample_weight, rows, "")]
+    given = [_Given(A, y, sample_weight, rows, "")]
     if is_task_list(A):
         options = (
             [None] * len(A) if values is None else task_list(values, len(A), name)
             for name, values in (("sample_weight", sample_weight), ("rows", rows))
         )
         suffixes = [f"[{i}]" for i in range(len(A))]
-        given = list(zip(A, task_list(y, len(A), "y"), *options, suffixes, strict=True))
+        given = list(
+            map(_Given._make, zip(A, task_list(y, len(A), "y"), *options, suffixes, strict=True))
+        )
     for task in given:
         check_pairing(*task)
-    blocks, names = [task[0] for task in given], ["A" + task[-1] for task in given]
+    blocks, names = [task.A for task in given], ["A" + task.suffix for task in given]
     if on_missing is not None and (on_missing != "error" or any(map(has_words, blocks))):
         return _read_raw(given, *as_matrices(blocks, names), read, on_missing)
     blocks, features = matched(blocks, names, LEAVE_OUT if on_missing is None else REMEDY)
@@ -105,7 +117,7 @@ def _of_one_width(tasks: list[Task]) -> list[Task]:
 
 
 def _read_raw(
-    given: list[Any],
+    given: list[_Given],
     blocks: list[MatrixLike],
     coding: Coding | None,
     read: ResponseReader,
@@ -113,14 +125,14 @@ def _read_raw(
 ) -> tuple[list[Task], TaskFeatures]:
     features: TaskFeatures = ()
     if coding is None:
-        blocks, features = matched(blocks, ["A" + own[4] for own in given])
+        blocks, features = matched(blocks, ["A" + own.suffix for own in given])
     pairs = list(zip(blocks, given, strict=True))
-    parts = [completed(A, own[1], coding, on_missing, own[4]) for A, own in pairs]
+    parts = [completed(A, own.y, coding, on_missing, own.suffix) for A, own in pairs]
     if coding is not None and any(part.kept is not None for part in parts):
         parts, coding = without_empty_levels(parts, coding)
     tasks = _of_one_width(
         [
-            _read_kept(part, np.shape(A)[:1], own[2], own[3], read, own[4])
+            _read_kept(part, np.shape(A)[:1], own.sample_weight, own.rows, read, own.suffix)
             for part, (A, own) in zip(parts, pairs, strict=True)
         ]
     )

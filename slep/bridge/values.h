@@ -131,10 +131,23 @@ static mxArray *numbers_in(PyObject *value, bool as_row)
     return copy;
 }
 
+/* A field of a struct, with no copy. `values` is what struct2cell made of it, or NULL until needed. */
+static mxArray *field_of(const mxArray *given, const char *name, mxArray **values)
+{
+    int place = mxGetFieldNumber(given, name);
+    mxArray *field;
+
+    if (!*values && mexCallMATLABWithTrap(1, values, 1, (mxArray **)&given, "struct2cell"))
+        return (mxArray *)PyErr_NoMemory();
+    field = mxGetCell(*values, place);
+    mxSetCell(*values, place, NULL);
+    return field;
+}
+
 /* The struct of sll_opts. An empty field has the value that it has in the struct `given`. */
 static mxArray *struct_of(PyObject *fields, const mxArray *given)
 {
-    mxArray *result = mxCreateStructMatrix(1, 1, 0, NULL), *field;
+    mxArray *result = mxCreateStructMatrix(1, 1, 0, NULL), *values = NULL, *field;
     PyObject *key, *value;
 
     for (Py_ssize_t position = 0; PyDict_Next(fields, &position, &key, &value);) {
@@ -142,7 +155,7 @@ static mxArray *struct_of(PyObject *fields, const mxArray *given)
         if (!name)
             return NULL;
         field = PyArray_Check(value) && !PyArray_SIZE((PyArrayObject *)value)
-                    ? mxDuplicateArray(mxGetField(given, 0, name))
+                    ? field_of(given, name, &values)
                     : numbers_in(value, false);
         if (!field)
             return NULL;

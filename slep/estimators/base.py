@@ -3,7 +3,7 @@
 import math
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import scipy.sparse
@@ -18,12 +18,12 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from slep._core.coding import Coding, has_words
+from slep._core.coding import coding_in, has_words, is_frame
 from slep._core.features import TaskFeatures, features_of, read_columns
 from slep._core.labels import label_array
 from slep._core.matrices import canonical
 from slep._core.missing import missing_in
-from slep._core.raw import refuse_missing_response
+from slep._core.raw import has_no_gap, refuse_missing_response
 from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._ext.core.arguments import nonnegative, switch
 from slep.losses import LossLike, as_loss
@@ -33,8 +33,10 @@ from slep.penalties.columns import Unpenalized
 from slep.selection.fitter import by_position, class_weights, is_by_class, named, rebuilt_path
 from slep.selection.protocols import ClassWeight, PenaltyLike
 from slep.solve import Fit, Path
+from slep.solve.naming import Names, response_names_of
 
 SPARSE_FORMATS = ("csc", "csr")
+Named = TypeVar("Named", Fit, Path)
 
 
 def mean_loss_path(
@@ -78,6 +80,7 @@ class Penalised(BaseEstimator):
     max_iter: int = 100_000
 
     _features = ()  # type: TaskFeatures  # an annotation would make it a parameter
+    _response_names = None  # type: Names
 
     def _read(
         self,
@@ -92,10 +95,12 @@ class Penalised(BaseEstimator):
         Unless y `is_numeric` it holds classes, of which more than two become columns.
         """
         features = self._features = tuple(filter(None, [features_of(X)]))
+        self._response_names = response_names_of(y)
         penalty = L1() if self.penalty is None else self.penalty
-        is_raw = self.unpenalized is not None or self.on_missing != "error" or has_words(X)
+        unpenalized, is_raw = self.unpenalized, self.on_missing != "error" or has_words(X)
         if is_raw:  # slep's reader takes it, and places the penalty
             validate_data(self, X, y, skip_check_array=True)
+            X = X if is_frame(X) else self._checked(X, reset=True)
             y, features = _by_position(y, is_numeric, self.on_missing), ()
         elif (
             _is_plain(X, 2, "df")
@@ -119,13 +124,15 @@ class Penalised(BaseEstimator):
         weights = _read_weights(sample_weight, np.shape(X)[0])
         class_weight = getattr(self, "class_weight", None)
         if not is_numeric:
-            encode = self._encode_observed if is_raw else self._encode
+            encode = partial(self._encode_observed, X) if is_raw else self._encode
             y, class_weight = encode(y, weights, class_weight)
+        if not is_raw:
+            penalty = by_position(penalty, features, self.n_features_in_, unpenalized)
         return {
             "A": X,
             "y": y,
-            "penalty": by_position(penalty, features, self.n_features_in_),
-            "unpenalized": self.unpenalized,
+            "penalty": penalty,
+            "unpenalized": unpenalized if is_raw else None,
             "on_missing": self.on_missing,
             "sample_weight": weights,
             "class_weight": class_weight,
@@ -139,12 +146,27 @@ class Penalised(BaseEstimator):
             "max_iter": self.max_iter,
         }
 
+    def _checked(self, X: MatrixLike, reset: bool) -> MatrixLike:
+        """By scikit-learn, for a matrix that may have gaps."""
+        return validate_data(
+            self,
+            canonical(X) if scipy.sparse.issparse(X) else X,
+            reset=reset,
+            accept_sparse=SPARSE_FORMATS,
+            dtype=[np.float64, np.float32],
+            ensure_all_finite="allow-nan" if reset or self.on_missing == "impute" else True,
+        )
+
     def _encode_observed(
-        self, y: LabelArray, weights: Array | None, class_weight: ClassWeight
+        self, X: MatrixLike, y: LabelArray, weights: Array | None, class_weight: ClassWeight
     ) -> tuple[LabelArray, ClassWeight]:
-        """A missing label gives NaN."""
-        check_consistent_length(y, weights)
+        """A missing label gives NaN. So does that of a dropped sample, which adds no class."""
+        check_consistent_length(X, y, weights)
         has_label = ~missing_in(y)
+        if self.on_missing == "drop":
+            has_label &= has_no_gap(X)
+        if not has_label.any():
+            raise ValueError("no sample is left: each lacks its label, or is dropped for a gap")
         labels, weights = label_array(y[has_label]), None if weights is None else weights[has_label]
         marks, class_weight = self._encode(labels, weights, class_weight)
         if has_label.all():
@@ -246,14 +268,31 @@ class Linear(Penalised):
         self.coef_ = fit.coef[None] if is_binary else fit.coef.T
         self.intercept_ = np.array([fit.intercept]) if is_binary else fit.intercept
         self.dual_gap_, self.n_iter_ = fit.gap, max(fit.iterations, 1)
-        self.fit_ = replace(fit, classes=self.classes_) if self._has_classes else fit
-        self._features = fit.features
+        self.fit_, self._features = self._named(fit), fit.features
+
+    def _named(self, fits: Named) -> Named:
+        """With the labels and the names of y, which the solver did not see."""
+        classes = self.classes_ if self._has_classes else None
+        return replace(fits, classes=classes, response_names=self._response_names)
+
+    @property
+    def feature_importances_(self) -> Array:
+        """The norm of each column's coefficients. Unlike coef_ it has one entry per column of X."""
+        check_is_fitted(self, "coef_")
+        squares = (np.atleast_2d(self.coef_) ** 2).sum(axis=0)
+        coding = coding_in(self._features)
+        if coding is not None:
+            squares = np.bincount(coding.column_of, squares, len(coding.columns))
+        return np.sqrt(squares)
 
     def _scores(self, X: MatrixLike) -> Array:
         check_is_fitted(self, "coef_")
         is_named = hasattr(self, "feature_names_in_")
-        if features_of(X) is not None or any(isinstance(own, Coding) for own in self._features):
+        coding = coding_in(self._features)
+        if features_of(X) is not None or (coding and coding.goes_by_column):
             return self._scores_of_named(X)
+        if coding:
+            return self._scores_of_named(self._checked(X, reset=False))
         if scipy.sparse.issparse(X):
             X = canonical(X)
         if is_named or not _is_plain(X, 2, "df") or X.shape[1] != self.coef_.shape[-1]:

@@ -59,6 +59,7 @@ class SparseRegressor(Regressor, _AtOneAlpha):
     Attributes:
         coef_, intercept_: With one row, and one entry, a response if y is a matrix. A categorical
             column has one coefficient per level.
+        feature_importances_: The norm of the coefficients of each column of X.
         fit_: The same as a slep.Fit, which has the coefficients' names, to_frame and save.
         alpha_: The weight used, also if alpha is relative.
         dual_gap_: How far the objective can be above its minimum.

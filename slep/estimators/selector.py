@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.feature_selection import SelectorMixin
+from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from slep._core.coding import has_words, is_frame
@@ -92,7 +93,10 @@ class StabilitySelector(SelectorMixin, Penalised):
         self.stability_ = replace(result, feature_names=names_in(self._features))
         self.n_iter_, self.loss_ = self.n_runs, options["loss"]
         self.scores_ = result.scores
-        kept = result.selected if keep is None else result.ranking[:keep]
+        # An ID has the frequency 0, like other features, and must not fill a place.
+        ranking = result.ranking
+        ranking = ranking[(result.max_score[ranking] > 0) | ~np.isin(ranking, result.uncounted)]
+        kept = result.selected if keep is None else ranking[:keep]
         self.support_ = np.isin(np.arange(self.n_features_in_), kept)
         return self
 
@@ -132,6 +136,11 @@ class StabilitySelector(SelectorMixin, Penalised):
                 'sample; leave that out, or give loss="squares" if y is a quantity'
             )
         return self._read(X, y, None, Logistic.name, is_numeric=False)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = self.on_missing != "error"  # transform passes gaps on
+        return tags
 
     def _get_support_mask(self) -> NDArray[np.bool_]:
         check_is_fitted(self, "support_")

@@ -64,7 +64,9 @@ class _Validated(Linear):
         )
         fit = getattr(result, self.rule)
         self._keep(fit)
-        self.cv_result_ = replace(result, feature_names=fit.feature_names)
+        self.cv_result_ = replace(
+            result, path=self._named(result.path), feature_names=fit.feature_names
+        )
         self.alpha_, self.alphas_ = fit.lam, result.lambdas
         return self
 

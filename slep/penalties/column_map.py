@@ -76,14 +76,10 @@ class ColumnMap:
 
     def norms(self, *terms: tuple[IndexSets, Array]) -> tuple[IndexSets, Array]:
         """The groups of features and their weights, with one of weight 0 for the free features."""
-        members, sizes, weights = [self.free], [np.array([len(self.free)])], [np.zeros(1)]
-        for groups, own in terms:
-            sets = self.expanded(groups, only_penalised=True)
-            members, sizes, weights = (
-                [*members, sets.members],
-                [*sizes, sets.sizes],
-                [*weights, own],
-            )
+        sets = [self.expanded(groups, only_penalised=True) for groups, _ in terms]
+        members = [self.free, *(own.members for own in sets)]
+        sizes = [np.array([len(self.free)]), *(own.sizes for own in sets)]
+        weights = [np.zeros(1), *(own for _, own in terms)]
         size = np.concatenate(sizes)
         starts = np.append(0, np.cumsum(size[size > 0]))
         return IndexSets.of_runs(np.concatenate(members), starts), np.concatenate(weights)[size > 0]

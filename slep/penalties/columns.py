@@ -9,7 +9,7 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from slep._core.coding import Coding
+from slep._core.coding import Coding, coding_in
 from slep._core.features import TaskFeatures, names_in
 from slep._core.labels import ABSENT, REPEATED, Labels, as_labels, places, quoted
 from slep._core.types import Indices
@@ -22,7 +22,7 @@ from slep.penalties.terms import Terms
 Unpenalized: TypeAlias = Iterable[Hashable] | str | None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class OnColumns(Penalty):
     """`penalty` by position on the `places` among the columns of `coding`, less the free ones."""
 
@@ -34,6 +34,9 @@ class OnColumns(Penalty):
     def resolved(self, k: int, is_seen: NDArray[np.bool_] | None = None) -> Penalty:
         """An ordinary penalty, for k responses. `is_seen` marks the features that vary."""
         return self.penalty.on_columns(self._map(is_seen), k)
+
+    def __repr__(self) -> str:
+        return f"<{type(self.penalty).__name__} with categorical, ID or unpenalised columns>"
 
     def _map(self, is_seen: NDArray[np.bool_] | None = None) -> ColumnMap:
         return ColumnMap(self.coding, self.places, self.is_free, is_seen)
@@ -72,10 +75,9 @@ def placed(penalty: Penalty, features: TaskFeatures, n: int, unpenalized: Unpena
         return penalty
     if unpenalized is None and (first is None or not first.goes_by_column):
         return penalty.for_features(names_in(features))
-    if isinstance(first, Coding):
-        coding = first
-    else:
-        coding = Coding.of(np.arange(n).astype(str) if first is None else first.names, [None] * n)
+    coding = coding_in(features) or (
+        Coding.of(first.names, [None] * n) if first else Coding.unnamed(n)
+    )
     is_named = names_in(features) is not None
     labels = as_labels(coding.columns) if is_named else list[Hashable](range(n))
     is_free, is_id = _free(unpenalized, labels), np.diff(coding.starts) == 0

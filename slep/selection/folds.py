@@ -20,7 +20,10 @@ from slep.selection.rows import is_sparse
 def read_folds(
     cv: Any, pool: SamplePool, groups: Indices | None, random_state: Seed
 ) -> Sequence[Split]:
-    if is_splitter := isinstance(cv, Splitter) and not isinstance(cv, str):
+    kept = pool.kept
+    if isinstance(cv, Splitter) and not isinstance(cv, str):
+        if kept is not None and not _is_predefined(cv):
+            kept = None  # it numbers the samples that it is shown
         A = np.empty((pool.m, 1)) if pool.has_tasks else pool.A
         y = pool.y if pool.y.ndim == 1 or pool.classes is None else pool.classes
         if isinstance(cv, CountsSplits):
@@ -35,17 +38,19 @@ def read_folds(
     folds = [_read_split(split, pool) for split in splits]
     if not folds:
         raise ValueError("cv gives no folds; a generator of them can be used only once")
-    # A splitter numbers the samples that it is shown, unless its splits are predefined.
-    kept = pool.kept
-    if kept is not None and (not is_splitter or max(map(_last_row, folds)) >= pool.m):
+    if kept is not None:
         folds = [(among_kept(train, kept), among_kept(test, kept)) for train, test in folds]
     for train, test in folds:
         _check_sides(train, test, groups)
     return folds
 
 
-def _last_row(split: Split) -> int:
-    return max(int(side.max(initial=0)) for side in split)
+def _is_predefined(splitter: Any) -> bool:
+    """Whether its splits do not depend on the samples, so that it can split even none."""
+    try:
+        return any(map(len, next(iter(splitter.split(np.empty((0, 1)), None, None)))))
+    except (ValueError, TypeError, IndexError, AttributeError, StopIteration):
+        return False
 
 
 def as_given(folds: Sequence[Split], pool: SamplePool) -> Sequence[Split]:

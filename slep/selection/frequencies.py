@@ -33,6 +33,8 @@ class Stability(Displayed):
         threshold, score: What `selected` asks of a feature: its "max" or "mean" frequency.
         feature_names: The columns of a DataFrame, or None.
         left_out: Those of them that hold IDs.
+        uncounted: The places of those and of the unpenalised features. As they are never or always
+            in the model, they count neither in q nor in the error bounds.
     """
 
     frequencies: Array
@@ -46,6 +48,7 @@ class Stability(Displayed):
     score: str = "max"
     feature_names: LabelArray | None = None
     left_out: tuple[Hashable, ...] = ()
+    uncounted: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         check_rule(self.threshold, self.score)
@@ -98,7 +101,8 @@ class Stability(Displayed):
         # The mean is at most the maximum, so the bound covers both scores.
         if self.threshold <= 0.5:
             return math.inf
-        return bounds.error_bound(self.q, self.threshold, len(self.frequencies), pairs)
+        candidates = max(len(self.frequencies) - len(self.uncounted), 1)
+        return bounds.error_bound(self.q, self.threshold, candidates, pairs)
 
     @property
     def _names(self) -> LabelArray:
@@ -160,7 +164,9 @@ class Survey:
         max_features: int | None,
         false_positives: float | None,
         pairs: bool | None,
+        uncounted: tuple[int, ...] = (),
     ) -> None:
+        self.uncounted = uncounted
         self.n, self.n_runs, self.score = n, n_runs, score
         self.threshold = check_rule(threshold, score)
         self.pairs = n_runs % 2 == 0 if pairs is None else arguments.switch(pairs, "pairs")
@@ -174,11 +180,12 @@ class Survey:
 
     def _meet(self, bound: float) -> None:
         """Cut the paths where the bound needs it."""
-        most = math.floor(bounds.q_for(self.threshold, bound, self.n) + 1e-9) if bound else 0
+        n = max(self.n - len(self.uncounted), 1)
+        most = math.floor(bounds.q_for(self.threshold, bound, n) + 1e-9) if bound else 0
         if most == 0:
             raise ValueError(
                 f"false_positives is {bound:g}, which cannot be met: at this threshold even one "
-                f"feature a run gives {bounds.error_bound(1, self.threshold, self.n):.3g}"
+                f"feature a run gives {bounds.error_bound(1, self.threshold, n):.3g}"
             )
         self.most = min(most, self.most or most)
 
@@ -204,7 +211,7 @@ class Survey:
                 entries[run[1]] += 1
             sizes.append(run[2])
 
-        job = partial(_selections, supports, k, order, self.most)
+        job = partial(_selections, supports, k, order, self.most, self.uncounted)
         workers.run(job, sampler.halves(self.n_runs, self.pairs), self.n_runs, count)
         for table in (features,) if k == 1 else (features, entries):
             table /= self.n_runs
@@ -217,21 +224,28 @@ class Survey:
             pairs=self.pairs,
             threshold=self.threshold,
             score=self.score,
+            uncounted=self.uncounted,
             **labels,
         )
 
 
 def _selections(
-    supports: Callable[[Indices], Supports], k: int, order: Indices, most: int | None, rows: Indices
+    supports: Callable[[Indices], Supports],
+    k: int,
+    order: Indices,
+    most: int | None,
+    uncounted: tuple[int, ...],
+    rows: Indices,
 ) -> tuple[Indices, Indices | None, int]:
     """A run's places in the tables of features and of entries, and the size of its union."""
     offsets, entries = supports(rows)
     entries = entries.astype(np.intp, copy=False)
     steps = np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
     features = entries // k
-    size = np.count_nonzero(np.bincount(features))
+    counted = ~np.isin(features, uncounted) if uncounted else slice(None)
+    size = np.count_nonzero(np.bincount(features[counted]))
     if most is not None and size > most:
-        arrivals = np.sort(steps[np.unique(features, return_index=True)[1]])
+        arrivals = np.sort(steps[counted][np.unique(features[counted], return_index=True)[1]])
         size, kept = np.searchsorted(arrivals, arrivals[most]), offsets[arrivals[most]]
         steps, features, entries = steps[:kept], features[:kept], entries[:kept]
     columns, length = order[steps], len(order)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from slep._core.coding import Coding
+from slep._core.coding import coding_in
 from slep._core.features import names_in
 from slep._core.labels import check_order, is_pandas, label_array, row_labels
 from slep._core.missing import read_choice
@@ -49,9 +49,9 @@ class SamplePool:
         self.m, self.n = int(self.starts[-1]), self.blocks[0].shape[1]
         self._tasks = [task._replace(A=A) for task, A in zip(tasks, self.blocks, strict=True)]
         self.given, self.kept = sum(task.given for task in tasks), _kept(tasks)
-        first = next(filter(None, self.features), None)
-        self.coding = first if isinstance(first, Coding) and first.goes_by_column else None
-        if isinstance(first, Coding):  # the solver will not know the names
+        coding = coding_in(self.features)
+        self.coding = coding if coding and coding.goes_by_column else None
+        if coding:  # the solver will not know the names
             refuse_gaps(self.blocks, self.features)
         self._row_labels: dict[str, dict[str, Any]] = {task.suffix: {} for task in tasks}
         self._check_order(A, "A")

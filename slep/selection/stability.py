@@ -10,6 +10,8 @@ import numpy as np
 from slep._core.limits import lambda_count, resample_count
 from slep._core.types import ArrayLike, Indices, MatrixLike, PerSample
 from slep.losses import LossLike, as_loss
+from slep.penalties import L1, Penalty
+from slep.penalties.columns import Unpenalized, placed
 from slep.selection.draws import Sampler
 from slep.selection.fitter import PathFitter, rebuilt_path
 from slep.selection.frequencies import Stability, Supports, Survey
@@ -60,7 +62,8 @@ def stability_selection(
     """Find the features that random halves of the samples agree on.
 
     Each run solves the path on half the rows, drawn without replacement and stratified by task and
-    class (Meinshausen and Bühlmann, 2010). A categorical column counts as one feature.
+    class (Meinshausen and Bühlmann, 2010). A categorical column counts as one feature, and
+    unpenalised features count neither towards max_features nor in the error bound.
 
     Args:
         lambdas: Used as they stand on every half-sample. By default n_lambdas values, from the
@@ -86,16 +89,6 @@ def stability_selection(
     workers = Workers("stability_selection", n_jobs, progress)
     pool = SamplePool(A, y, as_loss(loss), sample_weight, on_missing)
     n_runs = resample_count(n_runs, "n_runs")
-    names = pool.feature_names if pool.coding is None else pool.coding.columns
-    survey = Survey(
-        pool.n if names is None else len(names),
-        n_runs,
-        threshold,
-        score,
-        max_features,
-        false_positives,
-        pairs,
-    )
     n_lambdas = lambda_count(n_lambdas, "n_lambdas")
     ends_at_noise = lambdas is None and min_ratio is None
     lambdas, relative = read_grid(
@@ -108,14 +101,18 @@ def stability_selection(
             solver = partial(standardizing_as_suits, rebuilt_path)
     options |= {"loss": loss, "intercept": intercept, "tol": tol, "standardize": standardize}
     fitter = PathFitter(pool, penalty, lambdas[order], relative, class_weight, solver, options)
+    names = pool.feature_names if pool.coding is None else pool.coding.columns
+    n, k = pool.n if names is None else len(names), len(pool.blocks) * pool.y.size // pool.m
+    uncounted = _uncounted(fitter, k, options.get("unpenalized"))
+    survey = Survey(n, n_runs, threshold, score, max_features, false_positives, pairs, uncounted)
     sampler = Sampler(pool.strata, random_state, pool.read_groups(groups))
     with workers:
         if ends_at_noise:
             lambdas, relative = lambdas_above_noise(fitter, n_lambdas, sampler, workers), False
             fitter = replace(fitter, lambdas=lambdas, relative=relative)
         return survey.run(
-            partial(_supports, fitter, survey.most),
-            len(pool.blocks) * pool.y.size // pool.m,
+            partial(_supports, fitter, survey.most and survey.most + len(uncounted)),
+            k,
             lambdas.copy(),
             order,
             sampler,
@@ -124,6 +121,20 @@ def stability_selection(
             feature_names=names,
             left_out=tuple(pool.coding.left_out) if pool.coding else (),
         )
+
+
+def _uncounted(fitter: PathFitter, k: int, unpenalized: Unpenalized) -> tuple[int, ...]:
+    """The columns that are not up for selection: the unpenalised ones, and IDs."""
+    pool, penalty = fitter.pool, fitter.penalty
+    if not isinstance(penalty, Penalty):
+        penalty = placed(L1(), pool.features, pool.n, unpenalized)
+    is_free = penalty.unpenalised(penalty.kernel(pool.n, k))
+    columns: set[int] = set()
+    if is_free is not None:
+        columns.update(pool.columns_of(np.flatnonzero(is_free.all(axis=1))).tolist())
+    if pool.coding is not None:
+        columns.update(np.flatnonzero(np.diff(pool.coding.starts) == 0).tolist())
+    return tuple(sorted(columns))
 
 
 def _supports(fitter: PathFitter, most: int | None, rows: Indices) -> Supports:

@@ -145,3 +145,8 @@ def test_a_relative_file_name_follows_matlab_when_python_has_a_folder_of_its_own
         assert(LeastR_seq(1, opts), [2; 0], 1e-9);""",
         octave_setup + addpath(MATLAB_COMPAT),
     )
+
+
+def test_a_call_works_in_a_folder_that_was_deleted(octave):
+    away = "mkdir gone; cd gone; system('rmdir ../gone');"
+    assert octave(f"LeastR(1, 3, 1); {away} disp(LeastR(1, 3, 1))") == "2\n"

@@ -58,6 +58,7 @@ def test_results_errors_and_warnings_are_those_of_the_m_file(octave):
         end
         compare(3, 'flsa', 5, [], 0.1, 0.2, 1, 1, 1, 1, 1);
         compare(2, 'tesla_proj', v, [], 0.1, 0.2, 6, 1, 1, 1, 1, 1);
+        assert(class(sll_opts(struct('f', inline('x'))).f), 'inline');
         compare(1, 'eplb', [], 0, 1, 0); compare(1, 'sll_opts');
         assert(compare(1, 'sll_opts', sparse(v)){{1}}, 'slep:ValueError');
         assert(compare(1, 'eplb', v){{1}}, 'slep:TypeError');

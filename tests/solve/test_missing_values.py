@@ -6,11 +6,14 @@ import polars as pl
 import pytest
 import scipy.sparse
 from raw_tables import NUMBERS, clinic, with_gaps
-from sklearn.model_selection import KFold, PredefinedSplit
+from sklearn.feature_selection import SelectFromModel
+from sklearn.model_selection import KFold, PredefinedSplit, check_cv
 from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import slep
 from slep.estimators import (
+    SparseClassifier,
     SparseClassifierCV,
     SparseRegressor,
     SparseRegressorCV,
@@ -119,7 +122,7 @@ def test_a_level_that_only_the_held_out_rows_have_is_no_error(rng):
     assert {"site=east", "age"} <= slep.cross_validate(table, y, L1()).selected().keys()
 
 
-@pytest.mark.parametrize("kind", ["count", "groups", "splitter", "predefined", "pairs"])
+@pytest.mark.parametrize("kind", ["count", "groups", "splitter", "predefined", "pairs", "early"])
 def test_folds_skip_the_dropped_samples_and_keep_the_rows_numbers(kind, raw):
     table, y = raw
     kept, labels = np.flatnonzero(complete(table, y)), np.arange(150) % 7
@@ -127,6 +130,10 @@ def test_folds_skip_the_dropped_samples_and_keep_the_rows_numbers(kind, raw):
     def run(rows, **options):
         split = PredefinedSplit(labels[rows])
         cv = {"splitter": KFold(4), "predefined": split, "pairs": split.split()}.get(kind, 4)
+        if kind == "early":  # fixed splits, none of which reaches the last rows
+            cv = check_cv(
+                [np.flatnonzero(s) for s in (rows < k, rows // 20 == k // 20)] for k in (40, 60)
+            )
         groups = labels[rows] if kind == "groups" else None
         return slep.cross_validate(
             table.iloc[rows], y[rows], L1(), cv=cv, groups=groups, random_state=1, **options
@@ -148,13 +155,49 @@ def test_stability_selection_chooses_whole_columns(options, rng):
     assert set(result.feature_names[result.selected]) == {"age", "site", "stage"}
 
 
+@pytest.mark.parametrize("budget", [{"false_positives": 1}, {"max_features": 3}], ids=str)
+def test_unpenalised_columns_use_none_of_the_budget_of_stability_selection(budget, rng):
+    table = pd.DataFrame(rng.standard_normal((120, 60))).add_prefix("x")
+    y, free = 3 * (table.x0 + table.x1) + rng.standard_normal(120), list(table)[10:15]
+    result = slep.stability_selection(table, y, L1(), unpenalized=free, n_runs=20, **budget)
+    assert result.selected_names == ["x0", "x1", *free]
+    assert result.error_bound == pytest.approx(result.q**2 / (0.2 * 55))
+    assert 2 <= result.q <= 3
+
+
+@parametrize_with_checks(
+    [
+        SparseRegressor(on_missing="impute", unpenalized=[0]),
+        SparseClassifier(on_missing="impute"),
+        SparseRegressor(unpenalized=[0]),
+    ]
+)
+def test_scikit_learns_checks_pass_with_the_options_for_tables(estimator, check):
+    check(estimator)
+
+
+def test_a_class_that_only_dropped_samples_have_is_no_class(raw):
+    table, y = raw
+    labels = np.where(table.age.isna(), "odd", np.where(y > 5, "yes", "no"))
+    assert list(SparseClassifier(on_missing="drop").fit(table, labels).classes_) == ["no", "yes"]
+
+
+def test_scikit_learn_can_select_columns_by_their_importances(rng):
+    table, y = clinic(rng, 400)
+    table.insert(0, "name", [f"p{i}" for i in range(400)])
+    model = SparseRegressor(alpha=0.3, standardize=True)
+    chooser = SelectFromModel(model, threshold=1e-9, importance_getter="feature_importances_")
+    assert list(chooser.fit(table, y).get_feature_names_out()) == ["age", "site", "stage"]
+    assert "name" not in StabilitySelector(n_features=8, n_runs=4).fit(table, y).transform(table)
+
+
 def test_an_estimator_gives_the_fit_of_the_function(raw):
     table, y = raw
     options = {"unpenalized": ["bmi"], "on_missing": "impute"}
     model = SparseRegressor(alpha=0.1, **options).fit(table, y.set_axis(y.index[::-1]))
     expected = slep.fit(table, y, L1(), 0.1 * y.count(), tol=1e-8, **options)
     assert model.predict(table) == pytest.approx(expected.predict(table), abs=1e-3)
-    assert list(model.feature_names_in_) == list(table)
+    assert (list(model.feature_names_in_), model.fit_.response_names) == (list(table), ("outcome",))
     assert list(model.fit_.feature_names) == list(expected.feature_names)
 
 
@@ -171,6 +214,7 @@ def test_a_classifier_drops_samples_without_a_label(cuts, scoring, raw):
     expected = SparseClassifierCV(**options).fit(table[kept], labels[kept])
     assert ours.predict_proba(table[kept]) == pytest.approx(expected.predict_proba(table[kept]))
     assert ours.score(table[kept], labels[kept]) > 0.6
+    assert list(ours.cv_result_.predict(table[kept])) == list(ours.predict(table[kept]))
 
 
 def test_a_pipeline_passes_raw_columns_on(rng):
