@@ -12,17 +12,21 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from slep._core import categories, cells
 from slep._core.labels import is_pandas, quoted
 from slep._core.types import Indices
 
 MOST_LEVELS = 1000
+# A declared categorical with no more levels than this is never taken for IDs.
+FEW_LEVELS = 50
+# So many distinct cells show what a column holds.
+JUDGED = 1000
 MISSING = -1
-QUANTITY = re.compile(r"\W*\d[\d.,]*(\W*|\s+\S+)")  # such as $12, 45% and 3 kg
 
 
-def is_id(distinct: int, filled: int | np.integer) -> bool:
+def is_id(distinct: int, filled: int) -> bool:
     """Whether words that fill so many cells nearly all differ."""
-    return bool(distinct >= 0.8 * filled > 0)
+    return distinct >= 0.8 * filled > 0
 
 
 class Factor(NamedTuple):
@@ -80,15 +84,16 @@ def levels_of(
 ) -> tuple[str, ...] | None:
     """The sorted levels of a column that several tables share. None for numbers, and () for IDs."""
     values = list(dict.fromkeys(value for factor in factors for value in factor.values))
-    are_numbers = all(map(is_number, values))
-    is_declared = any(map(declares_levels, dtypes))
-    if are_numbers and not is_declared:
+    are_numbers, is_declared = all(map(is_number, values)), any(map(declares_levels, dtypes))
+    if not values or (are_numbers and not is_declared):
         return None
     # Tasks may share their samples, so each table has to show it.
-    names_rows = all(is_id(len(f.values), np.count_nonzero(f.codes != MISSING)) for f in factors)
-    if not is_declared:
-        _check_words(values, names_rows, name)
-    if names_rows and not are_numbers:
+    names_rows = all(is_id(len(factor.values), len(factor.codes)) for factor in factors)
+    if is_declared:
+        names_rows &= not are_numbers and len(values) > FEW_LEVELS
+    else:
+        _check_words(values[:JUDGED], names_rows, name)
+    if names_rows:
         return ()
     if len(values) > MOST_LEVELS:
         raise ValueError(
@@ -109,16 +114,17 @@ def is_number(value: object) -> bool:
 
 
 def _check_words(values: list[Any], names_rows: bool, name: str) -> None:
-    words = [value for value in values if isinstance(value, str)]
+    """By the rules for a file's cells. Dates pass only if they can be left out."""
+    texts = list(map(cells.text_of, values))
+    if names_rows and categories.are_dates(texts):
+        return
     if odd := [value for value in values if not (isinstance(value, str) or is_number(value))]:
         raise ValueError(f"{name} holds {odd[0]!r:.60}; it must hold numbers or words")
-    others = [word for word in words if _as_number(word) is None]
-    if names_rows:
-        others = [word for word in others if not QUANTITY.fullmatch(word)]
-    if len(words) < len(values) or 2 * len(others) < len(words):
+    if not categories.are_words(texts):
+        shown = [text for text in texts if not cells.is_number(text)] or texts
         raise ValueError(
-            f"{name} holds numbers, but also text such as {quoted(others or words, 3)}; convert it "
-            "to numbers, make it a categorical if these are its levels, or leave it out"
+            f"{name} holds numbers, quantities or dates, with text such as {quoted(shown, 3)}; "
+            "convert it to numbers, make it a categorical if these are its levels, or leave it out"
         )
 
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from typing import Any
 
 from slep import jobs
+from slep._core.display import printable
 from slep.cli import flags, terminal
 from slep.jobs import DemoJob, InfoJob, Job, Kind, Result, Section, Setting, VerifyJob
-from slep.jobs.wording import printable
 
 _TOP = Setting(
     Section.OUTPUTS,

@@ -6,10 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
+from slep._core.display import printable
 from slep._core.streams import has_terminal
 from slep.jobs import Progress
 from slep.jobs.result import Columns, Facts
-from slep.jobs.wording import count, is_numeric, printable, shown, worded
+from slep.jobs.wording import count, is_numeric, shown, worded
 
 
 def flag(name: str) -> str:

@@ -33,7 +33,7 @@ from slep.penalties.columns import Unpenalized
 from slep.selection.fitter import by_position, class_weights, is_by_class, named, rebuilt_path
 from slep.selection.protocols import ClassWeight, PenaltyLike
 from slep.solve import Fit, Path
-from slep.solve.naming import Names, response_names_of
+from slep.solve.naming import response_names_of
 
 SPARSE_FORMATS = ("csc", "csr")
 Named = TypeVar("Named", Fit, Path)
@@ -80,7 +80,7 @@ class Penalised(BaseEstimator):
     max_iter: int = 100_000
 
     _features = ()  # type: TaskFeatures  # an annotation would make it a parameter
-    _response_names = None  # type: Names
+    _response_names = None  # type: Any
 
     def _read(
         self,
@@ -178,7 +178,7 @@ class Penalised(BaseEstimator):
     def _encode(
         self, y: LabelArray, weights: Array | None, class_weight: ClassWeight
     ) -> tuple[LabelArray, ClassWeight]:
-        if y.dtype.kind not in "fiub" or np.count_nonzero(y % 1):
+        if y.dtype.kind not in "fiub" or not np.isfinite(y).all() or np.count_nonzero(y % 1):
             check_classification_targets(y)
         self.classes_ = distinct_classes(y)
         labels = self.classes_.tolist()

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from slep._core import categories, cells
 from slep._core.extras import require
 from slep._core.types import Array
 from slep._core.warnings import warn_caller
-from slep.files import categories, cells
 from slep.files.messages import listed
 from slep.files.table import Table
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 
+from slep._core import cells
 from slep._core.extras import require
 from slep._core.types import Array
-from slep.files import cells
 from slep.files.layout import AMBIGUITY
 
 if TYPE_CHECKING:

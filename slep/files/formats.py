@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
+from slep._core import cells
+from slep._core.drafts import FilePath
 from slep._core.extras import require
 from slep._core.libsvm import read_libsvm
-from slep.files import arrays, cells, frames, mat_objects, matlab
+from slep.files import arrays, frames, mat_objects, matlab
 from slep.files.compression import Unpacked, is_compressed, start_of
 from slep.files.delimited import read_delimited
 from slep.files.guards import check_fits
@@ -21,7 +22,6 @@ from slep.files.transposing import transposed
 from slep.files.variables import Value, Variable
 from slep.files.workbook import read_sheet
 
-FilePath = str | PathLike[str]
 Format = Literal["mat", "numpy", "libsvm", "workbook", "text", "parquet", "arff", "r"]
 
 _SUFFIXES: dict[Format, str] = {

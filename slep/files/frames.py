@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import scipy
 
+from slep._core import cells
 from slep._core.extras import require
-from slep.files import cells
 from slep.files.compression import content_of
 from slep.files.guards import check_fits, reading
 from slep.files.layout import Layout

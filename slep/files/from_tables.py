@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from slep._core import cells
 from slep._core.types import ArrayLike, LabelArray, MatrixLike
-from slep.files import cells
 from slep.files.columns import IF_MISSING, IF_WORD, categoricals, framed, warn_of_blank_rows
 from slep.files.data import Column, Data, allows_missing
 from slep.files.layout import FEATURES_NAME

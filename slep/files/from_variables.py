@@ -8,14 +8,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import scipy
 
+from slep._core import cells
+from slep._core.drafts import FilePath
 from slep._core.extras import require
 from slep._core.sparse import densified, is_sparse
 from slep._core.types import Array, LabelArray, MatrixLike
 from slep._core.warnings import warn_caller
-from slep.files import cells, formats
+from slep.files import formats
 from slep.files.columns import IF_MISSING, framed
 from slep.files.data import Column, Data, FeatureNames, Response
-from slep.files.formats import FilePath
 from slep.files.matlab import UNREADABLE
 from slep.files.messages import listed, refusal
 from slep.files.variables import Value, is_matrix

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from slep.files import cells
+from slep._core import cells
+from slep._core.drafts import FilePath
 from slep.files.compression import content_of
-from slep.files.formats import FilePath, checked_encoding
+from slep.files.formats import checked_encoding
 from slep.files.messages import listed
 from slep.files.not_text import not_text
 

@@ -6,8 +6,8 @@ from itertools import compress, islice
 from statistics import median_high
 from typing import NamedTuple
 
+from slep._core import cells
 from slep._core.warnings import warn_caller
-from slep.files import cells
 from slep.files.messages import Advice, refusal
 
 Row = Sequence[cells.Cell]

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+from slep._core.drafts import FilePath
 from slep._core.types import ArrayLike
 from slep.files import formats, from_tables, from_variables
 from slep.files.data import Column, Data, Response, allows_missing
-from slep.files.formats import FilePath
 from slep.files.messages import refusal
 
 Columns = Column | Sequence[Column]

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, NoReturn
 
 import numpy as np
 
-from slep._core.levels import is_id
+from slep._core import categories, cells
+from slep._core.levels import JUDGED, is_id
 from slep._core.types import Array, Indices, LabelArray
 from slep._core.warnings import warn_caller
-from slep.files import categories, cells
 from slep.files.conversion import converted, refuse_number
 from slep.files.layout import ID_NAME, Layout
 from slep.files.messages import listed, refusal
@@ -27,8 +27,6 @@ if TYPE_CHECKING:
 _TOTAL = re.compile(r"((grand |sub)?totals?|sum|summe|gesamt|mean|average|mittelwert):?")
 TRANSPOSE = "if its rows are features and its columns are samples, set $transpose"
 _REMARKS = re.compile(r"(remark|note|comment|description)s?")
-# So many distinct cells show what a column holds.
-_JUDGED_CELLS = 1000
 
 
 class Table:
@@ -158,7 +156,7 @@ class Table:
             if not self.is_factor(j) and categories.shows_numbers(self.column(j).iloc[:10]):
                 return None
             codes, distinct = self.column(j).factorize()
-            texts = list(map(cells.text_of, distinct[:_JUDGED_CELLS].tolist()))
+            texts = list(map(cells.text_of, distinct[:JUDGED].tolist()))
             absent = self.absent(j, texts)
             words = list(compress(texts, np.logical_not(absent)))
             filled = np.count_nonzero((codes >= 0) & ~np.isin(codes, np.flatnonzero(absent)))

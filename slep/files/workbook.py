@@ -6,8 +6,9 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from slep._core import cells
 from slep._core.extras import require
-from slep.files import cells, sheet_xml
+from slep.files import sheet_xml
 from slep.files.guards import reading
 from slep.files.layout import HEAD_ROWS, Row, find_layout
 from slep.files.messages import listed, refusal

@@ -8,10 +8,9 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import scipy
 
-from slep._core.drafts import replacing
+from slep._core.cells import Cell
+from slep._core.drafts import FilePath, replacing
 from slep._core.types import ArrayLike, LabelArray
-from slep.files.cells import Cell
-from slep.files.formats import FilePath
 from slep.files.messages import listed
 from slep.files.variables import Value
 

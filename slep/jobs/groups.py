@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core import cells
 from slep._core.features import taken
 from slep._core.labels import Labels
-from slep.files import Data, Table, cells, read_gmt, read_table
+from slep.files import Data, Table, read_gmt, read_table
 from slep.files.messages import listed
 from slep.jobs.inputs import blocks_of
 from slep.jobs.requests.fitting import FittingJob

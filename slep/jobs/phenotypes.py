@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core import cells
 from slep._core.types import Array
 from slep._core.warnings import warn_caller
-from slep.files import Table, cells, read_table
+from slep.files import Table, read_table
 from slep.files.compression import content_of
 from slep.files.formats import format_of
 from slep.files.from_tables import find_columns

@@ -16,9 +16,10 @@ import scipy
 from matplotlib.figure import Figure
 
 from slep import __version__
+from slep._core.display import printable
 from slep.jobs.result import Columns, Drawing, Result
 from slep.jobs.settings import concealed
-from slep.jobs.wording import Spell, count, is_numeric, printable, shown
+from slep.jobs.wording import Spell, count, is_numeric, shown
 
 _MOST_ROWS, _MOST_COLUMNS = 1000, 50
 _NOT_SETTINGS = {"out", "plot", "report", "save", "solver", "opt"}

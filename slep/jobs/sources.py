@@ -3,9 +3,10 @@
 import os
 from typing import Any, cast
 
+from slep._core import cells
 from slep._core.extras import require
 from slep._core.labels import is_pandas
-from slep.files import Data, Table, cells, formats, frames
+from slep.files import Data, Table, formats, frames
 from slep.files.data import Column, FeatureNames
 from slep.files.from_tables import find_columns
 from slep.files.messages import listed

@@ -19,6 +19,9 @@ class NamesSettings(Protocol):
     def worded(self, spell: Spell) -> str: ...
 
 
+from slep._core.display import printable
+
+
 class Phrase(str):
     """Text that names settings. As a string it has Python's names."""
 
@@ -67,11 +70,6 @@ class FrontEnd:
             self.warnings.append(message)
             if self.show_warning:
                 self.show_warning(message)
-
-
-def printable(text: object) -> str:
-    """One line, without the control codes that a name in a file may hold."""
-    return "".join(c if c.isprintable() else "?" for c in " ".join(str(text).split()))
 
 
 def shown(value: object, spell: Spell = in_python) -> str:

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from slep._core.drafts import FilePath
 from slep._core.types import Array
-from slep.files.formats import FilePath, list_variables, read_variables
+from slep.files.formats import list_variables, read_variables
 from slep.files.messages import listed
 from slep.files.variables import Value, is_matrix
 from slep.toolbox.partial_dct import partialDCT

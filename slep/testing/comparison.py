@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slep._core.drafts import FilePath
 from slep._core.sparse import is_sparse
 from slep._core.types import Array
 from slep._ext.core.arguments import nonnegative
-from slep.files.formats import FilePath, read_variables
+from slep.files.formats import read_variables
 from slep.files.matlab import UNREADABLE
 from slep.files.variables import Value
 from slep.toolbox.engine.signatures import NamedFields

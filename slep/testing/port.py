@@ -11,9 +11,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from types import FrameType
 
+from slep._core.drafts import FilePath
 from slep._core.names import ROLES, Role
 from slep._ext.core.arguments import nonnegative
-from slep.files.formats import FilePath
 from slep.files.variables import Value
 from slep.testing.arguments import differences
 from slep.testing.calls import FUNCTIONS, OPTIONS, Call, described

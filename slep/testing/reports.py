@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from slep.files.formats import FilePath
+from slep._core.drafts import FilePath
 from slep.testing.cases import read_cases
 from slep.testing.verdicts import Outcome, Verdict, verify
 

@@ -9,7 +9,8 @@ import xlsxwriter
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slep.files import cells, load, load_response, read_table
+from slep._core import cells
+from slep.files import load, load_response, read_table
 
 NAMES = ["größe", "mean weight", "age"]
 A = np.array([[1.25, 1234.5, 31], [-2.5, 2200.75, 45], [0.125, 870.25, 52], [3.75, 1500.5, 28]])

@@ -224,15 +224,21 @@ def test_ids_are_left_out_and_keep_their_place_among_the_columns(rng):
 @pytest.mark.parametrize(
     ("column", "words"),
     [
-        (lambda m: [f"{i}.5" for i in range(m - 1)] + ["n/a"], "numbers, but also text.*'n/a'"),
-        (lambda m: [1.5] * (m - 1) + ["?"], r"numbers, but also text.*'\?'"),
-        (lambda m: [f"{i} kg" for i in range(m)], "numbers, but also text.*'0 kg'"),
-        (lambda m: pd.date_range("2020", periods=m), "must hold numbers or words"),
+        (lambda m: [f"{i}.5" for i in range(m - 1)] + ["n/a"], "text such as 'n/a'"),
+        (lambda m: [1.5] * (m - 1) + ["?"], r"text such as '\?'"),
+        (lambda m: [f"{i}kg" for i in range(m)], "text such as '0kg'"),
+        (lambda m: [f"${i % 9}" for i in range(m)], r"text such as '\$0'"),
+        (lambda m: [f"1,{i % 9}" for i in range(m)], "text such as '1,0'"),
+        (lambda m: [f"2024-01-0{1 + i % 9}" for i in range(m)], "text such as '2024-01-01'"),
+        (lambda m: pd.date_range("2020", periods=m // 2).repeat(2), "must hold numbers or words"),
+        (lambda m: [[1]] * m, "must hold numbers or words"),
+        (lambda m: ["mild", "severe"] + [None] * (m - 2), "on_missing"),
+        (lambda m: pd.Categorical([None] * m), "on_missing"),
     ],
 )
 def test_a_column_that_is_neither_numbers_nor_levels_is_refused(column, words, rng):
     table, y = clinic(rng)
-    with pytest.raises(ValueError, match=f"column 'odd' of A.*{words}"):
+    with pytest.raises(ValueError, match=f"column 'odd'.*{words}"):
         slep.fit(table.assign(odd=column(len(y))), y, L1(), 1)
 
 
@@ -251,6 +257,15 @@ def test_a_column_that_is_neither_numbers_nor_levels_is_refused(column, words, r
 def test_what_has_no_meaning_is_refused_by_name(penalty, options, words, rng):
     with pytest.raises(ValueError, match=words):
         slep.fit(*clinic(rng), penalty, 1, **options)
+
+
+def test_a_declared_categorical_is_neither_an_id_nor_a_number(rng):
+    table, y = pd.DataFrame({"c": pd.Categorical(list("abcdefghijab"))}), rng.standard_normal(12)
+    assert len(slep.fit(table, y, L1(), 1).coef) == 10
+    with pytest.raises(ValueError, match="'c' of A is categorical"):
+        slep.genetics.mixed_fit(
+            table.apply(lambda c: pd.Categorical(c.cat.codes)), y, L1(), 1, kinship=np.eye(12)
+        )
 
 
 def test_groups_by_name_need_not_list_the_unpenalised_columns(rng):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from slep.files import cells
+from slep._core import cells
 
 _BAND = re.compile(r"(0|[1-9]\d*)(?: ?\+| ?(?:-|–|to) ?([1-9]\d*))( ?[^\W\d]+)?")  # 2+, 20-29 years
 _BOUND = re.compile(r"[<>≤≥].*")
