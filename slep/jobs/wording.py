@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from string import Template
 from typing import Protocol, TypeAlias, runtime_checkable
 
+from slep._core.display import printable
+
 Spell: TypeAlias = Callable[[str], str]
 
 
@@ -17,9 +19,6 @@ class NamesSettings(Protocol):
     """A Phrase, or a message of slep.files."""
 
     def worded(self, spell: Spell) -> str: ...
-
-
-from slep._core.display import printable
 
 
 class Phrase(str):
