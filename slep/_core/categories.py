@@ -3,10 +3,12 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 from slep._core import cells
 
 _BAND = re.compile(r"(0|[1-9]\d*)(?: ?\+| ?(?:-|–|to) ?([1-9]\d*))( ?[^\W\d]+)?")  # 2+, 20-29 years
+_INTERVAL = re.compile(r"[(\[][^,]+,[^,]+[)\]]")  # as R and pandas cut a quantity: (20,30]
 _BOUND = re.compile(r"[<>≤≥].*")
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _DATE = (
@@ -51,9 +53,10 @@ def are_words(texts: Sequence[str]) -> bool:
         return bool(starts) and others <= set("0123456789"[: min(starts.values())])
     if starts:  # <20 is a band too
         others = {key for key in others if not _BOUND.fullmatch(key)}
-    rest = [key for key in others if not _QUANTITY.fullmatch(key)]
+    rest = [key for key in others if _INTERVAL.fullmatch(key) or not _QUANTITY.fullmatch(key)]
     # A suffix is a unit if most cells share it: 12kg and 15kg, but not 1st and 2nd.
-    suffixes = Counter(found[1] for found in map(_WITH_SUFFIX.fullmatch, rest) if found)
+    plain = filterfalse(_INTERVAL.fullmatch, rest)
+    suffixes = Counter(found[1] for found in map(_WITH_SUFFIX.fullmatch, plain) if found)
     has_unit = 2 * max(suffixes.values(), default=0) > len(keys)
     return 2 * (len(others) - len(rest)) < len(keys) and not has_unit
 

@@ -53,7 +53,7 @@ def mark_choices(ax: Axes, result: CrossValidation) -> list[Line2D]:
             color="0.3",
             linestyle=style,
             linewidth=1,
-            label=f"{name}: {counted(len(fit.support), 'feature')}",
+            label=f"{name}: {counted(len(fit.selected_columns), 'feature')}",
         )
         for name, fit, style in choices
     ]

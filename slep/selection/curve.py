@@ -92,8 +92,8 @@ class CrossValidation(Displayed):
 
     @property
     def n_features(self) -> Indices:
-        """How many features each fit on all rows uses."""
-        return np.array([len(fit.support) for fit in self.path])
+        """How many features each fit on all rows uses. A categorical counts once."""
+        return np.array([len(fit.selected_columns) for fit in self.path])
 
     def chosen(self, rule: str = "best") -> Fit:
         """The "best" or the "one_se" fit."""
@@ -142,7 +142,9 @@ class CrossValidation(Displayed):
         below = []
         for rule, i in ("best", self.best_index), ("one_se", self.one_se_index):
             fit = self.path[i]
-            table.append([rule, fit.lam, len(fit.support), self.mean[i], self.standard_error[i]])
+            table.append(
+                [rule, fit.lam, len(fit.selected_columns), self.mean[i], self.standard_error[i]]
+            )
             below.append(f"{rule} uses {quoted(fit.selected_columns, 10) or 'no feature'}")
             if not fit.converged:
                 below.append(f"{rule} has NOT converged")

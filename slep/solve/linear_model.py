@@ -84,7 +84,10 @@ class LinearModel(Displayed):
     @property
     def selected_columns(self) -> list[Hashable]:
         """The names, or else the places, of the columns in use. A categorical is one column."""
-        return list(dict.fromkeys(self.column_labels_of(self.support)))
+        used, coding = self.support, self.coding
+        if coding is not None:
+            used = used[np.unique(coding.column_of[used], return_index=True)[1]]
+        return self.column_labels_of(used)
 
     @property
     def selected_groups(self) -> list[Hashable]:

@@ -55,6 +55,8 @@ def test_codes_are_categorical_when_they_are_named(saved, tmp_path):
         "1st|2nd|3rd|Crew",
         "None|mild|severe",
         "+|-|++",
+        "(20,30]|(30,40]|(40,Inf)",
+        "(-0.4, 0.5]|[0.5, 1.25)",
         "T1|T2",
         "May|June",
     ],
