@@ -1,4 +1,4 @@
-"""Check the slep that this Python has installed: the demo, the recorded cases and the threads.
+"""Check the slep that this Python has installed: the demo, recorded cases, threads and a path.
 
 It needs only what slep needs, so it runs on any platform straight after ``pip install``.
 """
@@ -56,6 +56,15 @@ def check_threads() -> None:
     print("1, 2 and 4 threads give the same bits")
 
 
+def check_certified() -> None:
+    """The toolbox alone would leave half the compiled modules unloaded."""
+    A, y, _ = slep.datasets.breast_cancer()
+    penalty = slep.penalties.Group(np.arange(30) % 10)
+    fits = slep.path(A, y, penalty, loss="logistic", standardize=True, unpenalized=[0, 1])
+    require(fits.converged.all(), "a certified path did not converge")
+    print(f"{len(fits)} certified fits converged")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--expect", choices=LEVELS, help="the level of SIMD that slep must choose")
@@ -77,6 +86,7 @@ def main() -> None:
     require(cases, f"{slep.__file__} has no recorded cases beside it; install a wheel")
     run_command("verify", *map(str, cases))
     check_threads()
+    check_certified()
     loaded = Path(str(sys.modules["slep._ext.simd.vectors"].__file__)).parent.name
     require(loaded == level, f"the loops of {loaded} ran in place of those of {level}")
     if not options.force:

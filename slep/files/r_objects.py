@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
@@ -23,6 +24,8 @@ _PACKINGS = {b"\x1f\x8b": ".gz", b"BZ": ".bz2", b"\xfd7": ".xz"}
 
 def read_r(path: Path) -> dict[str, DataFrame | Series]:
     """Data frames and matrices as DataFrames, and vectors as Series. Other objects are left out."""
+    if sys.version_info < (3, 11):  # the extra cannot install rdata there
+        raise OSError(f"{path} is a file of R, which needs Python 3.11 or later; save it as CSV")
     rdata, pandas = require("rdata", "files"), require("pandas", "files")
     with path.open("rb") as file:
         content = content_of(path, _PACKINGS.get(file.read(2), ""))

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg.lapack import dtrcon
+from scipy.linalg.lapack import dgecon
 
 from slep._core.types import Array, Indices
 from slep._ext import tuning
@@ -69,7 +69,8 @@ class FreeColumns:
             is_needed[kept], rank = True, max(rank, len(kept))
             if len(kept):
                 r = r * (part.given_sizes[kept] / part.sizes[kept])
-                condition = max(condition, 1 / (dtrcon(r)[0] * np.abs(r).sum(axis=0).max()))
+                # ‖r⁻¹‖₁, as r is its own LU factor. SciPy has dtrcon only from 1.15.
+                condition = max(condition, 1 / dgecon(r, 1.0)[0])
         return Basis(vectors[:rank], sparse, magnitudes, condition, dense[~is_needed])
 
     def _are_sparse(self, features: Indices) -> NDArray[np.bool_]:
