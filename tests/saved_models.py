@@ -20,7 +20,8 @@ M = 40
 
 def waves(n):
     """Numbers from -1 to 1 that depend on no random generator."""
-    return np.sin(np.arange(M * n, dtype=float).reshape(M, n) ** 1.5)
+    steps = np.arange(M * n, dtype=float).reshape(M, n)
+    return np.sin(steps * np.sqrt(steps))  # a power would be rounded differently by processors
 
 
 def table():

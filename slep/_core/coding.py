@@ -207,12 +207,12 @@ def coding_in(features: TaskFeatures) -> Coding | None:
 
 def is_frame(A: MatrixLike) -> bool:
     """Of pandas or polars."""
-    return hasattr(A, "shape") and hasattr(A, "dtypes") and hasattr(A, "columns")
+    return hasattr(A, "shape") and hasattr(A, "columns") and hasattr(type(A), "dtypes")
 
 
 def has_words(A: MatrixLike) -> bool:
     """Whether A is a frame with a column whose type is not that of numbers."""
-    return is_frame(A) and not all(map(is_numeric, set(A.dtypes)))
+    return is_frame(A) and not all(map(is_numeric, set(np.asarray(A.dtypes, object))))
 
 
 def coded(tables: list[MatrixLike], names: list[str]) -> tuple[list[Array], Coding]:

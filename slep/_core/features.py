@@ -22,6 +22,7 @@ from slep._core.labels import (
 )
 from slep._core.levels import declares_levels
 from slep._core.matrices import canonical, is_compilable
+from slep._core.missing import REMEDY
 from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import finite_array, real_array
 
@@ -77,9 +78,13 @@ def names_in(features: TaskFeatures) -> NDArray[Any] | None:
 
 
 def matched(
-    tasks: list[MatrixLike], names: list[str], remedy: str = LEAVE_OUT
+    tasks: list[MatrixLike], names: list[str], takes_raw: bool = False
 ) -> tuple[list[MatrixLike], TaskFeatures]:
-    """The tasks with their columns in the order of the first that names them, tables as arrays."""
+    """The tasks with their columns in the order of the first that names them, tables as arrays.
+
+    A caller that `takes_raw` tables has on_missing to offer, and has found no categorical here.
+    """
+    remedy = REMEDY if takes_raw else LEAVE_OUT
     features = list(map(features_of, tasks))
     if not any(features):
         return tasks, ()
@@ -93,7 +98,7 @@ def matched(
                 )
             A = first.arrange(A, given, name)
             features[i] = first if _is_table(A) else features_of(A)
-        if hasattr(A, "dtypes"):
+        if not takes_raw and hasattr(A, "dtypes"):
             _refuse_categoricals(A, name)
         blocks.append(_numbers(A, first.names, name, remedy) if _is_table(A) else A)
     return blocks, tuple(features)

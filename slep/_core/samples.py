@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slep._core.coding import Coding, has_words
-from slep._core.features import LEAVE_OUT, TaskFeatures, matched
+from slep._core.features import TaskFeatures, matched
 from slep._core.labels import check_order, is_numbering, is_pandas, label_array, row_labels
-from slep._core.missing import REMEDY, Gaps, imputed
+from slep._core.missing import Gaps, imputed
 from slep._core.raw import (
     Complete,
     as_matrices,
@@ -99,7 +99,7 @@ def read_tasks(
     blocks, names = [task.A for task in given], ["A" + task.suffix for task in given]
     if on_missing is not None and (on_missing != "error" or any(map(has_words, blocks))):
         return _read_raw(given, *as_matrices(blocks, names), read, on_missing)
-    blocks, features = matched(blocks, names, LEAVE_OUT if on_missing is None else REMEDY)
+    blocks, features = matched(blocks, names, takes_raw=on_missing is not None)
     tasks = [
         _read_task(a, b, w, r, read, s) for a, (_, b, w, r, s) in zip(blocks, given, strict=True)
     ]
