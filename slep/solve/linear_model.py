@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slep._core.coding import Coding
 from slep._core.display import Displayed
@@ -38,6 +39,7 @@ class LinearModel(Displayed):
     response_names: Names
     task_labels: Names
     task_column: Hashable
+    chosen_groups: NDArray[np.bool_] | None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle of the first release has no loss."""
@@ -95,10 +97,15 @@ class LinearModel(Displayed):
         return list(self.groups_among(self.support))
 
     def groups_among(self, features: Indices) -> dict[Hashable, Indices]:
-        """Each group that has some of these features, with those that it has."""
+        """Each group that has some of these features, with those that it has.
+
+        Where a fit chooses among groups that overlap, only the chosen ones count.
+        """
         if (groups := self.groups) is None:
             return {}
         is_among = np.isin(groups.members, features)
+        if self.chosen_groups is not None:
+            is_among &= np.atleast_2d(self.chosen_groups).any(axis=0).repeat(groups.sizes)
         owners = np.arange(len(groups)).repeat(groups.sizes)[is_among]
         found, firsts = np.unique(owners, return_index=True)
         labels = range(len(groups)) if groups.labels is None else groups.labels

@@ -48,6 +48,7 @@ class Fit(LinearModel):
         response_names: The name of a Series or the columns of a frame, or None. Tasks have one
             each, or one that all share.
         task_labels, task_column: What `with_names` was told of the tasks, or None.
+        chosen_groups: Under LatentGroup, the mask of the groups that make up coef. Else None.
     """
 
     coef: Array
@@ -64,6 +65,7 @@ class Fit(LinearModel):
     response_names: Names = None
     task_labels: Names = None
     task_column: Hashable = None
+    chosen_groups: NDArray[np.bool_] | None = None
 
     @property
     def coef_shape(self) -> tuple[int, ...]:  # type: ignore[override]
@@ -167,6 +169,7 @@ class Path(LinearModel, Sequence[Fit]):
     response_names: Names = None
     task_labels: Names = None
     task_column: Hashable = None
+    chosen_groups: NDArray[np.bool_] | None = None
 
     @property
     def coef(self) -> Array:
@@ -267,6 +270,7 @@ class Path(LinearModel, Sequence[Fit]):
             self.response_names,
             self.task_labels,
             self.task_column,
+            chosen_groups=None if self.chosen_groups is None else self.chosen_groups[i],
         )
 
     def _summary(self) -> Summary:
