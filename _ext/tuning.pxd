@@ -178,6 +178,8 @@ cdef extern from *:
     # A visit to a block ends after so many steps, or when one gains this share of the first.
     Py_ssize_t VISIT_STEPS "5"
     double VISIT_FORCING "0.05"
+    # In a lasso of several tasks, a step skips a zero whose gradient is below this share of lam.
+    double RESTING_SHARE "0.8"
     # RowDescent needs this many responses to beat block descent. Its Gram matrix is made k columns
     # per product, so it pays up to so many rows per response. The most rows take 72 MB.
     Py_ssize_t ROW_DESCENT_RESPONSES "8"

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 import cvxpy as cp
 import numpy as np
 import scipy.sparse
+import scipy.special
 
 import slep
 from slep import penalties
@@ -63,6 +64,33 @@ def omega(penalty, x):
     return ratio * cp.sum(cp.abs(x)) + (1 - ratio) * (np.array(weights) @ norms)
 
 
+def task_loss(loss, p, y, w):
+    """The summed loss of one task's CVXPY predictions, from its documented formula."""
+    if loss.name == "logistic":
+        return w @ cp.logistic(cp.multiply(-y, p))
+    if loss.name == "huber":
+        return w @ cp.huber(p - y, loss.delta) / 2
+    if loss.name == "poisson":
+        return w @ (cp.exp(p) - y - cp.multiply(y, p) + scipy.special.xlogy(y, y))
+    if loss.name == "cox":
+        return partial_likelihood(p, y, w, loss.ties)
+    return w @ cp.square(p - y) / 2
+
+
+def partial_likelihood(p, y, w, ties):
+    """Its negative logarithm, less the least value of that."""
+    time, event, strata = y[:, 0], (y[:, 1] == 1) & (w > 0), y[:, 2:].sum(axis=1)
+    loss = -(w * event) @ p
+    for when, stratum in set(zip(time[event], strata[event], strict=True)):
+        at_risk = (time >= when) & (strata == stratum) & (w > 0)
+        dead = at_risk & event & (time == when)
+        terms = np.count_nonzero(dead) if ties == "efron" else 1
+        for share in 1 - np.arange(terms) / terms:
+            logs = np.log((w * np.where(dead, share, 1))[at_risk] / (share * w[dead].sum()))
+            loss += w[dead].sum() / terms * cp.log_sum_exp(p[np.flatnonzero(at_risk)] + logs)
+    return loss
+
+
 @dataclass
 class Case:
     """The arguments of a call, but for lam."""
@@ -75,12 +103,21 @@ class Case:
     def call(self, function, *lam, **more):
         return function(self.A, self.y, self.penalty, *lam, **self.options | more)
 
+    @property
+    def loss(self):
+        return slep.losses.as_loss(self.options.get("loss", "squares"))
+
     def tasks(self):
+        """The matrix, the response and the weights of each column of coef."""
         weights = self.options.get("sample_weight")
         if isinstance(self.A, list):
             parts = zip(self.A, self.y, weights or [None] * len(self.A), strict=True)
+        elif self.loss.name == "cox":
+            parts = [(self.A, self.y, weights)]
         else:
             Y = self.y.reshape(len(self.y), -1).T
+            if self.loss.name == "multinomial":
+                Y = np.unique(Y)[:, None] == Y
             weights = np.broadcast_to(1 if weights is None else np.transpose(weights), Y.shape)
             parts = zip([self.A] * len(Y), Y, weights, strict=True)
         return [
@@ -88,20 +125,29 @@ class Case:
             for a, y, w in parts
         ]
 
+    def offsets(self, k):
+        offset = self.options.get("offset")
+        if offset is None or isinstance(offset, list):
+            return offset or [0] * k
+        return np.broadcast_to(offset.T, (k, len(offset)))
+
     def objective(self, x, c, lam):
         tasks = self.tasks()
-        logistic = self.options.get("loss") == "logistic"
-        loss = 0
-        for task, (a, y, w) in enumerate(tasks):
-            prediction = a @ x[:, task] + c[task]
-            if logistic:
-                loss += w @ cp.logistic(cp.multiply(-y, prediction))
-            elif delta := getattr(self.options.get("loss"), "delta", None):
-                loss += w @ cp.huber(prediction - y, delta) / 2
-            else:
-                loss += w @ cp.square(prediction - y) / 2
-        if logistic:
-            loss /= sum(w.sum() for _, _, w in tasks)
+        offsets = self.offsets(len(tasks))
+        predictions = [a @ x[:, t] + c[t] + offsets[t] for t, (a, _, _) in enumerate(tasks)]
+        if self.loss.name == "multinomial":
+            scores, marks, w = (
+                cp.vstack(predictions),
+                np.array([y for _, y, _ in tasks]),
+                tasks[0][2],
+            )
+            own = cp.sum(cp.multiply(marks.astype(float), scores), axis=0)
+            loss = w @ (cp.log_sum_exp(scores, axis=0) - own) / w.sum()
+        else:
+            pairs = zip(predictions, tasks, strict=True)
+            loss = sum(task_loss(self.loss, p, y, w) for p, (_, y, w) in pairs)
+            if self.loss.name in ("logistic", "poisson", "cox"):
+                loss /= sum(w.sum() for _, _, w in tasks)
         if self.options.get("standardize"):
             x = cp.multiply(np.transpose([self.spreads(a, w) for a, _, w in tasks]), x)
         ridge = self.options.get("ridge", 0)
@@ -139,7 +185,15 @@ def make_case(rng, penalty, loss="squares", layout="single", storage=np.asarray,
 
     def response(a):
         y = a[:, :8] @ rng.standard_normal(8) + rng.standard_normal(len(a))
-        return np.where(y > np.quantile(y, 0.4), 1.0, -1.0) if loss == "logistic" else y + 2
+        name = getattr(loss, "name", loss)
+        if name == "multinomial":
+            return np.digitize(y, np.quantile(y, [0.25, 0.6]))
+        if name == "poisson":
+            return rng.poisson(2 * np.exp((y - y.mean()) / y.std())).astype(float)
+        if name == "cox":  # with ties, and two strata
+            time = np.round(3 * (y.max() - y) / y.std())
+            return np.column_stack([time, rng.random(len(a)) < 0.7, np.arange(len(a)) % 3 == 0])
+        return np.where(y > np.quantile(y, 0.4), 1.0, -1.0) if name == "logistic" else y + 2
 
     options = {"loss": loss, **options}
     if layout == "tasks":

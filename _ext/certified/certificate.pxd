@@ -12,6 +12,7 @@ cdef class Certificate(Workspace):
     cdef const double* dual
     cdef const double* dual_gradient
     cdef double* projected
+    cdef double* move
     cdef double* projected_gradient
     cdef double* negative_gradient
 

@@ -28,7 +28,7 @@ cdef class Certificate(Workspace):
 
     `free_columns` gives the span of their columns. `gap` leaves θ, before it is scaled, in `dual`,
     and the live rows of Âᵀθ in `dual_gradient`. `rounding` is the part of it that cancellation
-    among the coefficients may hide.
+    among the coefficients may hide. `move` is as in `Loss.fenchel_young_gap`, or NULL.
     """
 
     def __init__(self, Iterate state not None, free_columns, unpenalised, bint nonnegative):
@@ -50,6 +50,8 @@ cdef class Certificate(Workspace):
         self.dual, self.dual_gradient = self.projected, self.projected_gradient
         memcpy(self.projected, doubles_of(found.dual), self.state.design.length * sizeof(double))
         memcpy(self.projected_gradient, doubles_of(found.gradient), size * sizeof(double))
+        if self.move:
+            memcpy(self.move, doubles_of(found.move), self.state.design.length * sizeof(double))
         self.rounding = found.rounding
         # h* is convex and h*(0) = 0, so its bound shrinks with θ.
         cdef double scale = self.state.loss.feasible_scale(self.dual)
@@ -59,7 +61,7 @@ cdef class Certificate(Workspace):
         penalty += scale * dot(self.dual_gradient, self.state.x, size)
         return self.rounded_up(
             max(penalty, 0.)
-            + self.state.loss.fenchel_young_gap(self.state.prediction, self.dual, scale)
+            + self.state.loss.fenchel_young_gap(self.dual, self.move, scale)
         )
 
     cdef double rounded_up(self, double gap) noexcept nogil:
@@ -74,6 +76,8 @@ cdef class Certificate(Workspace):
         if self.projected == NULL:
             self.projected = self.doubles(self.state.design.length)
             self.projected_gradient = self.doubles(self.state.n * self.state.k)
+            if self.state.loss.hessian_size:
+                self.move = self.doubles(self.state.design.length)
         return 0
 
     cdef bint choose_dual(self) except -1 nogil:
@@ -84,6 +88,7 @@ cdef class Certificate(Workspace):
                     self.state, self.free_columns, self.unpenalised, self.nonnegative
                 )
                 self.reserve_dual()
+                self.span.move = self.move
         self.span.everything = self.state.lam == 0
         if not self.span.project(self.projected, self.projected_gradient):
             return False
@@ -105,7 +110,7 @@ cdef class Certificate(Workspace):
         gap = lam * self.state.norm - scale * dot(self.negative_gradient, x, size)
         if ridge:
             gap += ridge / 2 * (1 - scale) ** 2 * dot(x, x, size)
-        gap += self.state.loss.fenchel_young_gap(self.state.prediction, self.dual, scale)
+        gap += self.state.loss.fenchel_young_gap(self.dual, self.move, scale)
         return max(gap, 0.) if gap == gap else INFINITY
 
     cdef double ridge_gap(self) except -1 nogil:

@@ -26,6 +26,7 @@ cdef class FreeSpan(Workspace):
     cdef double* step
     cdef double* change
     cdef double* weighed
+    cdef double* move
 
     cdef bint project(self, double* dual, double* gradient) except -1 nogil
     cdef bint project_on_members(self, double* dual, bint changed) except -1 nogil

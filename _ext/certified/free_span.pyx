@@ -36,7 +36,8 @@ cdef class FreeSpan(Workspace):
 
     It moves θ little near the optimum, and so stays in the domain of F*. `unpenalised` flags
     n x k entries; at lam = 0 `everything` is free. `source` gives their span as `rank` orthonormal
-    vectors and some `sparse` columns, and conjugate gradients find the `step` along those.
+    vectors and some `sparse` columns, and conjugate gradients find the `step` along those. Unless
+    it is NULL, `move` gets that step of the prediction.
 
     Where large coefficients cancel, a cosine of EPSILON is not nothing: `rounding` is what it and
     the rounding of the prediction can add to the gap.
@@ -156,6 +157,8 @@ cdef class FreeSpan(Workspace):
         cdef double enough = orthogonal_cosine(self.state.design.matrix.m)
         memcpy(dual, self.state.loss.slope, entries * sizeof(double))
         self.state.loss.balance(dual)
+        if self.move:
+            memset(self.move, 0, entries * sizeof(double))
         memset(self.step, 0, size * sizeof(double))
         memset(self.direction, 0, size * sizeof(double))
         for _ in range(200 + 10 * self.rank + 2 * self.sparse.count):
@@ -176,6 +179,8 @@ cdef class FreeSpan(Workspace):
                 return cosine <= enough * length
             stride = -dot(self.residual, self.direction, size) / bent
             add_scaled(dual, dual, stride, self.weighed, entries)
+            if self.move:
+                add_scaled(self.move, self.move, stride, self.change, entries)
             add_scaled(self.step, self.step, stride, self.direction, size)
             poll_interrupt(&self.due)
         return False

@@ -35,8 +35,9 @@ cdef Py_ssize_t POLISH = 200
 # A gap below this share of the objective at 0 is rounding, even if the objective is no larger.
 cdef double NEGLIGIBLE = 1e-26
 
-# One entry per fit, or one row of k intercepts. An `unbounded` problem has no minimiser. Fit i has
-# the non-zero rows rows[offsets[i]:offsets[i + 1]], with those rows of `values`.
+# One entry per fit. A row of `intercepts` is the loss's summary, which starts with those k. An
+# `unbounded` problem has no minimiser. Fit i has the non-zero rows rows[offsets[i]:offsets[i + 1]],
+# with those rows of `values`.
 Solutions = namedtuple(
     "Solutions", "objective gap converged unbounded passes intercepts offsets rows values"
 )
@@ -125,7 +126,8 @@ cdef class Solver(Workspace):
         `start` is None or n x k. `report` is None or is told now and then how many are done.
         """
         cdef Py_ssize_t done = 0, k = self.state.k, count = len(lambdas)
-        cdef cnp.ndarray table = np.empty((count, 5 + k)), offsets = np.zeros(count + 1, np.intp)
+        cdef Py_ssize_t width = 5 + self.state.loss.summary_size
+        cdef cnp.ndarray table = np.empty((count, width)), offsets = np.zeros(count + 1, np.intp)
         cdef const double* lam = self.hold_doubles(lambdas)
         cdef const double* size = self.hold_doubles(most)
         cdef const double* guess = self.hold_doubles(start)
@@ -144,7 +146,7 @@ cdef class Solver(Workspace):
                     guess = NULL
                 else:
                     self.approach(lam[done], tol)
-                self.store(summary + done * (5 + k), tol)
+                self.store(summary + done * width, tol)
                 ends[done] = self.stored
                 done += 1
                 poll_interrupt(&due)
@@ -161,9 +163,9 @@ cdef class Solver(Workspace):
         cdef cnp.ndarray unbounded = cnp.PyArray_EMPTY(1, &length, cnp.NPY_BOOL, 0)
         cdef cnp.ndarray passes = cnp.PyArray_EMPTY(1, &length, cnp.NPY_INTP, 0)
         for count in range(done):
-            bytes_of(converged)[count] = summary[count * (5 + k) + 2] != 0
-            bytes_of(unbounded)[count] = summary[count * (5 + k) + 3] != 0
-            indices_of(passes)[count] = <Py_ssize_t> summary[count * (5 + k) + 4]
+            bytes_of(converged)[count] = summary[count * width + 2] != 0
+            bytes_of(unbounded)[count] = summary[count * width + 3] != 0
+            indices_of(passes)[count] = <Py_ssize_t> summary[count * width + 4]
         return Solutions(
             table[:done, 0], table[:done, 1], converged, unbounded, passes, table[:done, 5:],
             offsets[:done + 1], rows, values,
@@ -277,7 +279,7 @@ cdef class Solver(Workspace):
         summary[0], summary[1] = self.state.objective, self.newton.gap
         summary[3], summary[4] = self.state.is_unbounded(), self.newton.passes
         summary[2] = self.newton.is_within(tol) and not summary[3]
-        memcpy(summary + 5, self.state.loss.intercepts, k * sizeof(double))
+        self.state.loss.summarise(summary + 5)
         if self.stored + self.state.live.count > self.capacity:
             with gil:
                 self.grow(2 * self.capacity + 8 * self.state.live.count)

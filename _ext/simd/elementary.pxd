@@ -7,7 +7,7 @@ from libc.string cimport memcpy
 
 
 cdef inline double exp_of_minus(double a) noexcept nogil:
-    """exp(-a) for a ≥ 0, and 0 where that is below 1e-260."""
+    """exp(-a) for a ≥ -700, and 0 where that is below 1e-260."""
     # -a = p·ln 2 + r. Adding 1.5·2⁵² rounds p to an integer and leaves it in the low bits.
     cdef double shifted = 6755399441055744.0 - a * M_LOG2E
     cdef double p = shifted - 6755399441055744.0
@@ -49,3 +49,9 @@ cdef inline double log_of(double a) noexcept nogil:
     field = bits << 12 >> 12 | 0x3FF0000000000000ULL
     memcpy(&mantissa, &field, 8)
     return (exponent - 4503599627371519.0) * M_LN2 + log_of_one_plus(mantissa - 1)
+
+
+cdef inline double log_of_one_plus_any(double e) noexcept nogil:
+    """log(1 + e) for a finite e ≥ 0. The second term restores what the sum has rounded off."""
+    cdef double whole = 1 + e
+    return log_of(whole) + (e - (whole - 1)) / whole

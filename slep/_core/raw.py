@@ -45,9 +45,18 @@ def _holds_numbers(A: MatrixLike) -> bool:
 
 
 def completed(
-    A: MatrixLike, y: Any, coding: Coding | None, on_missing: str, suffix: str
+    A: MatrixLike,
+    y: Any,
+    coding: Coding | None,
+    on_missing: str,
+    suffix: str,
+    is_joined: bool = False,
+    offset: Any = None,
 ) -> Complete:
-    """A sample with no response is left out under "impute" too, since that is never imputed."""
+    """A sample with no response or offset is left out under "impute" too: those are never imputed.
+
+    If the columns of y are joined, they are one response, which needs them all.
+    """
     if on_missing == "error":  # the solver's own check of A finds any gap, and spares a pass
         return Complete(A, y)
     if coding is not None:  # Inf is no missing value
@@ -56,8 +65,14 @@ def completed(
     if is_absent.ndim not in (1, 2) or is_absent.shape[:1] != np.shape(A)[:1] or not is_absent.size:
         return Complete(A, y)  # its reader says what is wrong
     is_kept: Any = ~is_absent if is_absent.ndim == 1 else np.any(~is_absent, axis=1)
+    if is_joined and is_absent.ndim == 2:
+        is_kept = ~is_absent.any(axis=1)
     if not is_kept.any():
         raise ValueError(f"y{suffix} holds no value; all its entries are missing")
+    if offset is not None:
+        is_kept &= ~np.isnan(offset).reshape(len(offset), -1).any(axis=1)
+        if not is_kept.any():
+            raise ValueError(f"offset{suffix} is missing for every sample that has a response")
     if on_missing == "drop" and coding is not None and (gaps := Gaps.of(A)) is not None:
         is_kept[gaps.rows] = False
         if not is_kept.any():
@@ -73,6 +88,8 @@ def completed(
         if not hasattr(A, "__getitem__"):
             raise ValueError(f"y{suffix} has missing entries, but an operator's rows must all stay")
         A = A[kept]
+    if type(y) is np.ndarray and is_observed.all() and y.dtype != object:
+        return Complete(A, y[kept], kept)
     y = _stand_ins(np.asarray(y, object)[kept], is_observed, suffix)
     return Complete(A, y, kept, None if is_observed.all() else is_observed)
 

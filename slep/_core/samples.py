@@ -1,8 +1,7 @@
 """Read A, y, the weights and the choice of rows: for one response, several, or several tasks."""
 
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from slep._core.coding import Coding, has_words
 from slep._core.features import TaskFeatures, matched
 from slep._core.labels import check_order, is_numbering, is_pandas, label_array, row_labels
 from slep._core.missing import Gaps, imputed
+from slep._core.offsets import read_offset
 from slep._core.raw import (
     Complete,
     as_matrices,
@@ -22,8 +22,14 @@ from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike, 
 from slep._ext.core.arguments import finite_array, indices, vector
 from slep._ext.core.small import are_rows, extent
 
-# Checks one task's response, given that and the name of its argument.
-ResponseReader = Callable[[ArrayLike, str], LabelArray]
+
+class ResponseReader(Protocol):
+    """The part of a loss that checks one task's response."""
+
+    @property
+    def joins_columns(self) -> bool: ...
+
+    def read(self, y: ArrayLike, name: str) -> LabelArray: ...
 
 
 class Task(NamedTuple):
@@ -32,6 +38,7 @@ class Task(NamedTuple):
     Attributes:
         kept: None, or which of the `given` number of samples are left, without missing values.
         gaps: Where A has imputed values.
+        offset: None, or one number or row per sample.
     """
 
     A: MatrixLike
@@ -42,6 +49,7 @@ class Task(NamedTuple):
     given: int
     kept: Indices | None = None
     gaps: Gaps | None = None
+    offset: Array | None = None
 
     def mass(self, rows: Indices | None) -> Array:
         """The weight of each sample in a fit on these rows."""
@@ -62,6 +70,7 @@ class _Given(NamedTuple):
     y: Any
     sample_weight: PerSample | None
     rows: PerSample | None
+    offset: PerSample | None
     suffix: str
 
 
@@ -74,21 +83,26 @@ def read_tasks(
     y: PerSample,
     sample_weight: PerSample | None,
     rows: PerSample | None,
-    read: ResponseReader,
+    loss: ResponseReader,
     on_missing: str | None = None,
+    offset: PerSample | None = None,
 ) -> tuple[list[Task], TaskFeatures]:
     """One task for each matrix of a list, or else just one, and the names of their columns.
 
     A caller that gives no `on_missing` takes neither missing values nor categoricals.
     """
+    given = [_Given(A, y, sample_weight, rows, offset, "")]
     if type(A) is np.ndarray and on_missing in (None, "error"):
-        check_pairing(A, y, sample_weight, rows)
-        return [_read_task(A, y, sample_weight, rows, read, "")], ()
-    given = [_Given(A, y, sample_weight, rows, "")]
+        check_pairing(*given[0])
+        return [_read_task(given[0], loss)], ()
     if is_task_list(A):
         options = (
             [None] * len(A) if values is None else task_list(values, len(A), name)
-            for name, values in (("sample_weight", sample_weight), ("rows", rows))
+            for name, values in (
+                ("sample_weight", sample_weight),
+                ("rows", rows),
+                ("offset", offset),
+            )
         )
         suffixes = [f"[{i}]" for i in range(len(A))]
         given = list(
@@ -98,11 +112,9 @@ def read_tasks(
         check_pairing(*task)
     blocks, names = [task.A for task in given], ["A" + task.suffix for task in given]
     if on_missing is not None and (on_missing != "error" or any(map(has_words, blocks))):
-        return _read_raw(given, *as_matrices(blocks, names), read, on_missing)
+        return _read_raw(given, *as_matrices(blocks, names), loss, on_missing)
     blocks, features = matched(blocks, names, takes_raw=on_missing is not None)
-    tasks = [
-        _read_task(a, b, w, r, read, s) for a, (_, b, w, r, s) in zip(blocks, given, strict=True)
-    ]
+    tasks = [_read_task(own._replace(A=a), loss) for a, own in zip(blocks, given, strict=True)]
     return _of_one_width(tasks), features
 
 
@@ -120,22 +132,20 @@ def _read_raw(
     given: list[_Given],
     blocks: list[MatrixLike],
     coding: Coding | None,
-    read: ResponseReader,
+    loss: ResponseReader,
     on_missing: str,
 ) -> tuple[list[Task], TaskFeatures]:
     features: TaskFeatures = ()
     if coding is None:
         blocks, features = matched(blocks, ["A" + own.suffix for own in given])
-    pairs = list(zip(blocks, given, strict=True))
-    parts = [completed(A, own.y, coding, on_missing, own.suffix) for A, own in pairs]
+    given = [_with_offset_read(own._replace(A=A)) for A, own in zip(blocks, given, strict=True)]
+    parts = [
+        completed(own.A, own.y, coding, on_missing, own.suffix, loss.joins_columns, own.offset)
+        for own in given
+    ]
     if coding is not None and any(part.kept is not None for part in parts):
         parts, coding = without_empty_levels(parts, coding)
-    tasks = _of_one_width(
-        [
-            _read_kept(part, np.shape(A)[:1], own.sample_weight, own.rows, read, own.suffix)
-            for part, (A, own) in zip(parts, pairs, strict=True)
-        ]
-    )
+    tasks = _of_one_width([_read_kept(*pair, loss) for pair in zip(parts, given, strict=True)])
     if coding is None:
         return tasks, features
     coding = replace(coding, on_missing=on_missing)
@@ -152,55 +162,53 @@ def _read_raw(
     return tasks, features
 
 
-def _read_kept(
-    part: Complete,
-    length: tuple[int, ...],
-    sample_weight: PerSample | None,
-    rows: PerSample | None,
-    read: ResponseReader,
-    suffix: str,
-) -> Task:
-    """The weights and rows speak of all samples, of which there are `length`."""
+def _with_offset_read(given: _Given) -> _Given:
+    if given.offset is None or not (shape := np.shape(given.A)):
+        return given
+    return given._replace(offset=read_offset(given.offset, shape[0], "offset" + given.suffix))
+
+
+def _read_kept(part: Complete, given: _Given, loss: ResponseReader) -> Task:
+    """The weights, the rows and the offset speak of all samples."""
     if part.kept is None:
-        return _read_task(part.A, part.y, sample_weight, rows, read, suffix)
+        return _read_task(given._replace(A=part.A, y=part.y), loss)
+    m, suffix = np.shape(given.A)[0], given.suffix
     weights: Any = None
-    if sample_weight is not None:
-        shape = (*length, *part.y.shape[1:])
-        weights = _weights(sample_weight, shape, "sample_weight" + suffix)[part.kept]
+    if given.sample_weight is not None:
+        shape = (m,) if loss.joins_columns else (m, *part.y.shape[1:])
+        weights = _weights(given.sample_weight, shape, "sample_weight" + suffix)[part.kept]
     if part.is_observed is not None:
         weights = (part.is_observed.T * (1.0 if weights is None else weights.T)).T
-    task = _read_task(part.A, part.y, weights, None, read, suffix)
-    task = task._replace(given=length[0], kept=part.kept)
-    if rows is None:
+    offset = None if given.offset is None else np.asarray(given.offset)[part.kept]
+    task = _read_task(_Given(part.A, part.y, weights, None, offset, suffix), loss)
+    task = task._replace(given=m, kept=part.kept)
+    if given.rows is None:
         return task
-    return task._replace(rows=among_kept(read_rows(rows, task.given, "rows" + suffix), part.kept))
+    return task._replace(rows=among_kept(read_rows(given.rows, m, "rows" + suffix), part.kept))
 
 
-def _read_task(
-    A: MatrixLike,
-    y: Any,
-    sample_weight: PerSample | None,
-    rows: PerSample | None,
-    read: ResponseReader,
-    suffix: str,
-) -> Task:
+def _read_task(given: _Given, loss: ResponseReader) -> Task:
+    A, y, weights, rows, offset, suffix = given
     if not hasattr(A, "shape"):
         A = finite_array(A, "A" + suffix)
     if len(A.shape) != 2 or 0 in A.shape:
         raise ValueError(
             f"A{suffix} has shape {A.shape}; it must be samples x features, and not empty"
         )
-    m, y = A.shape[0], _response(y, read, "y" + suffix)
-    check_samples(y, m, "y" + suffix, of_task=bool(suffix))
+    m, y, is_joined = A.shape[0], _response(y, loss, "y" + suffix), loss.joins_columns
+    check_samples(y, m, "y" + suffix, of_task=bool(suffix) and not is_joined)
+    if weights is not None:
+        weights = _weights(weights, (m,) if is_joined else y.shape, "sample_weight" + suffix)
+    if offset is not None:
+        offset = read_offset(offset, m, "offset" + suffix)
     return Task(
         A,
-        y.ravel() if suffix else y,
-        None
-        if sample_weight is None
-        else _weights(sample_weight, y.shape, "sample_weight" + suffix),
+        y.ravel() if suffix and not is_joined else y,
+        weights,
         None if rows is None else read_rows(rows, m, "rows" + suffix),
         suffix,
         m,
+        offset=offset,
     )
 
 
@@ -209,9 +217,9 @@ def among_kept(rows: Indices, kept: Indices) -> Indices:
     return np.searchsorted(kept, rows[np.isin(rows, kept)])
 
 
-def _response(y: Any, read: ResponseReader, name: str) -> LabelArray:
+def _response(y: Any, loss: ResponseReader, name: str) -> LabelArray:
     try:
-        response = read(y, name)
+        response = loss.read(y, name)
     except ValueError:
         refuse_missing_response(y, name)
         raise
@@ -221,12 +229,19 @@ def _response(y: Any, read: ResponseReader, name: str) -> LabelArray:
 
 
 def check_pairing(
-    A: MatrixLike, y: Any, sample_weight: Any = None, rows: Any = None, suffix: str = ""
+    A: MatrixLike,
+    y: Any,
+    sample_weight: Any = None,
+    rows: Any = None,
+    offset: Any = None,
+    suffix: str = "",
 ) -> None:
     """That no labels speak against pairing one task's samples by position."""
-    if not (is_pandas(y) or is_pandas(sample_weight) or hasattr(rows, "equals")):
+    if not (
+        is_pandas(y) or is_pandas(sample_weight) or is_pandas(offset) or hasattr(rows, "equals")
+    ):
         return
-    given = {"A": A, "y": y, "sample_weight": sample_weight}
+    given = {"A": A, "y": y, "sample_weight": sample_weight, "offset": offset}
     if label_array(rows, "rows" + suffix).dtype == bool:
         given["rows"] = rows
     elif hasattr(rows, "get_loc") and is_pandas(A) and not is_numbering(A.index):
@@ -237,6 +252,8 @@ def check_pairing(
     check_order({name + suffix: row_labels(values) for name, values in given.items()})
     if is_pandas(y) and is_pandas(sample_weight) and y.ndim == sample_weight.ndim == 2:
         check_order({"y": y.columns, "sample_weight": sample_weight.columns}, "columns")
+    if is_pandas(y) and is_pandas(offset) and y.ndim == offset.ndim == 2:
+        check_order({"y": y.columns, "offset": offset.columns}, "columns")
 
 
 def task_list(values: Any, count: int, name: str) -> Any:

@@ -68,7 +68,7 @@ class MixedFit(Fit, _Mixed):
     null: NullFit
     _model: MixedModel = field(repr=False)
 
-    def decision(
+    def decision(  # type: ignore[override]
         self, A: MatrixLike, kinship: ArrayLike | None = None, covariates: ArrayLike | None = None
     ) -> Array:
         """The fixed effects, plus the best linear prediction of the random ones.
@@ -81,7 +81,7 @@ class MixedFit(Fit, _Mixed):
         """
         return self._predict(self._new_samples(A, kinship, covariates))
 
-    predict = decision
+    predict = decision  # type: ignore[assignment]
 
     def save(self, path: FilePath) -> None:
         """Refused, since a prediction needs the training samples."""
@@ -123,13 +123,13 @@ class MixedPath(Path, _Mixed):
         effects = self.covariate_coef[i]
         return MixedFit(**vars(fit), covariate_coef=effects, null=self.null, _model=self._model)
 
-    def decision(
+    def decision(  # type: ignore[override]
         self, A: MatrixLike, kinship: ArrayLike | None = None, covariates: ArrayLike | None = None
     ) -> Array:
         """That of each fit; see MixedFit.decision."""
         return self._predict(self._new_samples(A, kinship, covariates))
 
-    predict = decision
+    predict = decision  # type: ignore[assignment]
 
     def deviations_of(self, features: Indices) -> Array:
         """Those of the markers, since `variances` belongs to the whitened problem."""

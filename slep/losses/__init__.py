@@ -1,8 +1,12 @@
 """The losses of the certified solver. Each is an immutable value, and most have a short name."""
 
 from slep.losses.base import BY_NAME, RESERVED_NAMES, Loss, LossLike, as_loss, least_squares
+from slep.losses.baseline import Baseline
+from slep.losses.cox import Cox
 from slep.losses.huber import Huber
 from slep.losses.logistic import Logistic
+from slep.losses.multinomial import Multinomial
+from slep.losses.poisson import Poisson
 from slep.losses.residual import ResidualLoss
 from slep.losses.squares import Squares
 
@@ -10,10 +14,14 @@ RESERVED_NAMES.update(BY_NAME)
 
 __all__ = [
     "BY_NAME",
+    "Baseline",
+    "Cox",
     "Huber",
     "Logistic",
     "Loss",
     "LossLike",
+    "Multinomial",
+    "Poisson",
     "ResidualLoss",
     "Squares",
     "as_loss",

@@ -11,6 +11,7 @@ import numpy as np
 from slep._core.types import Array, ArrayLike, Indices, LabelArray
 from slep._ext.certified.losses.loss import Loss as Kernel
 from slep._ext.core.arguments import finite_array
+from slep.losses.baseline import Baseline
 from slep.losses.classes import is_one_against_rest, shares_of_odds
 from slep.losses.measures import Measure
 
@@ -40,6 +41,9 @@ class Loss(ABC):
             residuals may be permuted.
         is_least_squares: Whether each term is ½(y_i - p_i)², which the Gram reduction and the
             models that whiten their data need. A class with its own `kernel` does not inherit it.
+        joins_columns: Whether a row of y is one response, such as a time and an event. Else each
+            column of y is a response of its own.
+        has_intercept: Whether the loss depends on a constant that is added to all predictors.
         why_unbounded: What to tell the user if the kernel finds that there is no minimiser.
     """
 
@@ -49,6 +53,8 @@ class Loss(ABC):
     is_mean: ClassVar[bool] = False
     is_of_residuals: ClassVar[bool] = False
     is_least_squares: ClassVar[bool] = False
+    joins_columns: ClassVar[bool] = False
+    has_intercept: ClassVar[bool] = True
     why_unbounded: ClassVar[str] = "features without a penalty can lower the loss without end"
 
     def __init_subclass__(cls) -> None:
@@ -63,19 +69,14 @@ class Loss(ABC):
 
     @abstractmethod
     def kernel(self, targets: Array, weights: Array, starts: Indices, intercept: bool) -> Kernel:
-        """A new kernel. Task l has the entries starts[l] to starts[l + 1]."""
+        """A new kernel. Task l has the entries starts[l] to starts[l + 1].
+
+        So have the targets, unless the loss `joins_columns`: then they have one row per sample.
+        """
 
     @abstractmethod
     def inverse_link(self, predictors: Array) -> Array:
         """The targets that these linear predictors expect."""
-
-    @abstractmethod
-    def deviance(self, targets: Array, predictors: Array) -> Array:
-        """Twice the loss of each entry, without its weight."""
-
-    @abstractmethod
-    def derivatives(self, targets: Array, predictors: Array) -> tuple[Array, Array]:
-        """Each entry's slope, and its expected curvature, which is above 0, up to a factor."""
 
     @property
     @abstractmethod
@@ -93,6 +94,24 @@ class Loss(ABC):
     def encode(self, y: LabelArray, weights: Array | None) -> tuple[Array, LabelArray | None]:
         """The targets of all tasks, and the labels that they stand for, if any."""
         return y, None
+
+    def predictor_count(self, targets: Array) -> int:
+        """How many linear predictors a sample has. More than one make coef a matrix."""
+        return 1 if self.joins_columns else targets[:1].size
+
+    def repeated(self, targets: Array, counts: Indices) -> Array:
+        """The targets of samples that occur so many times. Their weights say so already."""
+        return targets
+
+    def baseline(
+        self, kernel: Kernel, y: LabelArray, starts: Indices, summaries: Array
+    ) -> Baseline | None:
+        """What the kernel's summaries hold beyond the intercepts, for a loss of survival times."""
+        return None
+
+    def expected_curvature(self, curvature: Array, weights: Array) -> Array:
+        """The kernel's curvature, averaged over y, and above 0 wherever the weight is."""
+        return np.maximum(curvature, 1e-6 * weights * curvature.sum() / weights.sum())
 
     def strata(self, targets: Array) -> Indices | None:
         """A number per row that resamples keep in proportion, or None. For labels, its class."""

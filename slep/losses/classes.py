@@ -4,7 +4,16 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from slep._core.types import Array, Indices, LabelArray
+from slep._core.labels import label_array
+from slep._core.types import Array, ArrayLike, Indices, LabelArray
+from slep._ext.core.arguments import finite_array
+
+
+def read_labels(y: ArrayLike, name: str) -> LabelArray:
+    labels = label_array(y, name)
+    if labels.dtype.kind in "fc":
+        finite_array(labels, name)
+    return labels
 
 
 def distinct_classes(labels: LabelArray) -> LabelArray:

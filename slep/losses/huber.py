@@ -44,21 +44,18 @@ class Huber(ResidualLoss):
     def kernel(self, targets: Array, weights: Array, starts: Indices, intercept: bool) -> Kernel:
         return huber.Huber(targets, weights, starts, intercept, self.delta)
 
-    def deviance(self, targets: Array, predictors: Array) -> Array:
-        sizes = np.abs(predictors - targets)
-        inner = np.minimum(sizes, self.delta)
-        return inner * (2 * sizes - inner)
-
-    def derivatives(self, targets: Array, predictors: Array) -> tuple[Array, Array]:
+    def expected_curvature(self, curvature: Array, weights: Array) -> Array:
         """Each residual has the same chance to lie within delta."""
-        return np.clip(predictors - targets, -self.delta, self.delta), np.ones(predictors.shape)
+        return weights
 
     @property
     def scores(self) -> Mapping[str, Measure]:
         return {"huber": Measure(self._mean, False), **super().scores}
 
     def _mean(self, targets: Array, predictions: Array, weights: Array) -> Array:
-        return self.deviance(targets, predictions) @ weights / 2
+        sizes = np.abs(predictions - targets)
+        inner = np.minimum(sizes, self.delta)
+        return inner * (sizes - inner / 2) @ weights
 
     def origins(self, targets: Array, weights: Array, starts: Indices) -> Array:
         """The medians. Subtracting an outlier would round the other targets away."""

@@ -6,10 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from slep._core.labels import label_array
 from slep._core.types import Array, ArrayLike, Indices, LabelArray
 from slep._ext.certified.losses import logistic
-from slep._ext.core.arguments import finite_array
 from slep.losses.base import Kernel, Loss
 from slep.losses.classes import (
     class_numbers,
@@ -17,8 +15,9 @@ from slep.losses.classes import (
     indicators,
     is_one_against_rest,
     likelier,
+    read_labels,
 )
-from slep.losses.measures import OF_CLASSES, Measure, log_losses
+from slep.losses.measures import OF_CLASSES, Measure
 
 
 @dataclass(frozen=True)
@@ -43,27 +42,17 @@ class Logistic(Loss):
     def inverse_link(self, predictors: Array) -> Array:
         return scipy.special.expit(predictors)
 
-    def deviance(self, targets: Array, predictors: Array) -> Array:
-        return 2 * log_losses(targets, predictors)
-
-    def derivatives(self, targets: Array, predictors: Array) -> tuple[Array, Array]:
-        chances = self.inverse_link(predictors)
-        return chances - targets, np.maximum(chances * (1 - chances), 1e-6)
-
     @property
     def scores(self) -> Mapping[str, Measure]:
         return OF_CLASSES
 
     def read(self, y: ArrayLike, name: str) -> LabelArray:
-        labels = label_array(y, name)
-        if labels.dtype.kind in "fc":
-            finite_array(labels, name)
-        return labels
+        return read_labels(y, name)
 
     def encode(self, y: LabelArray, weights: Array | None) -> tuple[Array, LabelArray]:
         classes = distinct_classes(y if weights is None else y[weights > 0])
         if len(classes) != 2:
-            advice = "; for more classes give one column a class, as in y[:, None] == np.unique(y)"
+            advice = '; for more classes give loss="multinomial"'
             raise ValueError(
                 f"y holds the labels {np.array2string(classes, threshold=8)} but the {self.name} "
                 f"loss needs two{advice if len(classes) > 2 else ''}"

@@ -85,6 +85,10 @@ def _need_variety(y: Array, weights: Array, name: str) -> None:
         )
 
 
+def _poisson_deviance(y: Array, logs: Array, weights: Array) -> Array:
+    return 2 * (np.exp(logs) - y - y * logs + scipy.special.xlogy(y, y)) @ weights
+
+
 def _error_of_classes(classes: Indices, odds: Array, weights: Array) -> Array:
     return ((likeliest(odds) != classes) * weights).sum(axis=1) / weights.sum()
 
@@ -115,6 +119,8 @@ OF_QUANTITIES = {
     "mae": Measure(_mae, False),
     "r2": Measure(_r2, True),
 }
+OF_COUNTS = {"deviance": Measure(_poisson_deviance, False)}
+OF_SURVIVAL = OF_COUNTS
 OF_CLASSES = {
     "log_loss": Measure(_log_loss, False),
     "deviance": Measure(_deviance, False),

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from slep._core.types import Array, Indices
 from slep._ext.certified.losses import squares
 from slep.losses.base import Kernel, Loss
@@ -20,12 +18,6 @@ class Squares(ResidualLoss):
 
     def kernel(self, targets: Array, weights: Array, starts: Indices, intercept: bool) -> Kernel:
         return squares.Squares(targets, weights, starts, intercept)
-
-    def deviance(self, targets: Array, predictors: Array) -> Array:
-        return (predictors - targets) ** 2
-
-    def derivatives(self, targets: Array, predictors: Array) -> tuple[Array, Array]:
-        return predictors - targets, np.ones(predictors.shape)
 
     def in_units_of(self, unit: float) -> Loss | None:
         return self if self.is_least_squares else None

@@ -38,9 +38,7 @@ class SamplePool:
         sample_weight: PerSample | None = None,
         on_missing: str = "error",
     ) -> None:
-        tasks, self.features = read_tasks(
-            A, y, sample_weight, None, loss.read, read_choice(on_missing)
-        )
+        tasks, self.features = read_tasks(A, y, sample_weight, None, loss, read_choice(on_missing))
         self.loss, self.has_tasks = loss, is_task_list(A)
         self.feature_names = names_in(self.features)
         self.response_names = response_names_of(y, self.has_tasks)

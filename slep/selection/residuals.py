@@ -26,11 +26,13 @@ class Residuals:
 
     def __init__(self, fitter: PathFitter, fits: Path) -> None:
         pool, weights = fitter.pool, fitter.weights(None)
-        self.fits, self.intercept = fits, bool(fitter.options["intercept"])
+        self.fits = fits
+        self.intercept = bool(fitter.options["intercept"]) or not pool.loss.has_intercept
         self.is_one_sided = bool(fitter.options.get("nonnegative"))
         given = None if weights is None else pool.as_given(weights)
         samples = self.samples = laid_out(pool.A, pool.as_given(pool.y), given, None, pool.loss)
         self.weights = samples.weights / samples.weights.sum()
+        self.kernel = samples.kernel(pool.loss, samples.y, self.weights, False)
         share = packed_share(pool.A, samples.matrix)
         self.design = Design(samples.matrix, samples.starts, samples.shared, share)
         self.own = None
@@ -39,19 +41,21 @@ class Residuals:
 
     def _predictions(self, i: int) -> Array:
         if self.own is not None:
-            return self.own[i].T.ravel()
+            return np.ascontiguousarray(self.own[i].T.ravel(), float)
         fit = self.fits[i]
         products = self.design.forward(fit.coef.reshape(len(fit.coef), -1))
         return products + np.repeat(fit.intercept, self.samples.sizes)
 
     def deviance(self, i: int) -> float:
         """That of fit i, up to a factor."""
-        samples = self.samples
-        return float(samples.loss.deviance(samples.y, self._predictions(i)) @ self.weights)
+        return self.kernel.expand(self._predictions(i), 0)[0]
 
     def columns(self) -> "ColumnEvidence":
-        derivatives = self.samples.loss.derivatives(self.samples.y, self._predictions(-1))
-        slopes, curvatures = (self.weights * part for part in derivatives)
+        _, slopes, curvatures = self.kernel.expand(self._predictions(-1), 0)
+        slopes, curvatures = (
+            slopes.copy(),
+            self.samples.loss.expected_curvature(curvatures, self.weights),
+        )
         if self.design.matrix.opaque:
             design = self.design
             scales = remaining = self._probed_scales()

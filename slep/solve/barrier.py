@@ -17,7 +17,7 @@ from slep.penalties import Penalty
 from slep.penalties.terms import Norms, Terms
 from slep.solve.columns import DEPENDENT, Columns, pivoted_qr
 from slep.solve.long_products import LongProducts
-from slep.solve.newton_system import LossRoot, NewtonSystem
+from slep.solve.newton_system import CoupledRoot, LossRoot, NewtonSystem
 
 # The steps from a point that may be the minimiser already, and from any point.
 FEW_STEPS, MOST_STEPS = 12, 250
@@ -36,12 +36,14 @@ RUN_OFF = 1e3
 class Found(NamedTuple):
     """A point and its prediction, a dual point θ, Âᵀθ, and what rounding can add to their gap.
 
-    `conjugate` is at least that of the penalty and the ridge at -Âᵀθ.
+    `conjugate` is at least that of the penalty and the ridge at -Âᵀθ. θ is the loss's slope after
+    a `move` of the prediction, to first order.
     """
 
     x: Array
     prediction: Array
     dual: Array
+    move: Array
     gradient: Array
     conjugate: float
     rounding: float
@@ -173,7 +175,9 @@ class _Barrier:
 
     def _system(self) -> NewtonSystem:
         """At the point last expanded."""
-        if self.loss_root is None or not self.loss.quadratic:
+        if self.loss.hessian_size:
+            self.loss_root = CoupledRoot(self.tasks, self.curvature, self.loss, self.ridge)
+        elif self.loss_root is None or not self.loss.quadratic:
             self.loss_root = LossRoot(
                 self.tasks, self.curvature, self.loss.has_intercept, self.ridge
             )
@@ -218,12 +222,12 @@ class _Barrier:
         assert self.loss_root is not None
         length = math.sqrt(dual[weights > 0] ** 2 @ (1 / weights[weights > 0]))
         x, moved = self.x.copy(), np.zeros(len(self.root))
-        dual = self.loss_root.balanced(dual)
+        dual, image = self.loss_root.balanced(dual), np.zeros(len(self.loss_root.rows))
         for _ in range(REFINEMENTS):
             step = system.step(self._correlate(dual) + balance)
             dual += self.loss_root.dual_change(step.loss)
             balance += step.penalty @ self.root + self.ridge * step.x
-            x, moved = x + step.x, moved + step.penalty
+            x, moved, image = x + step.x, moved + step.penalty, image + step.loss
         left, sizes = self._correlate(dual) + balance, self.given_sizes.copy()
         sizes[system.independent] = self.sizes[system.independent]
         sizes *= length
@@ -239,6 +243,7 @@ class _Barrier:
             point,
             self._predict(point),
             dual,
+            self.loss_root.move(image),
             -balance,
             conjugate,
             rounding,

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 def of_fit(fit: LinearModel, terms: Terms, used: Indices, coef: Array) -> "DataFrame":
     pandas = require("pandas", "files")
-    values = np.concatenate([[value for _, value in terms], coef])
+    values = np.concatenate([*([value] for _, value in terms), coef])
     frame = pandas.DataFrame(
         values,
         _index([*(name for name, _ in terms), *fit.labels_of(used)], "feature"),
@@ -32,7 +32,7 @@ def of_path(
     path: LinearModel, lambdas: Array, terms: Terms, used: Indices, coef: Array
 ) -> "DataFrame":
     pandas = require("pandas", "files")
-    values = np.concatenate([np.stack([value for _, value in terms], axis=1), coef], axis=1)
+    values = np.concatenate([*(value[:, None] for _, value in terms), coef], axis=1)
     columns = _index([*(name for name, _ in terms), *path.labels_of(used)], "feature")
     if values.ndim == 3:
         columns = pandas.MultiIndex.from_product([_index(path.output_labels), columns])

@@ -32,6 +32,7 @@ def fit(
     nonnegative: bool = False,
     standardize: bool = False,
     sample_weight: PerSample | None = None,
+    offset: PerSample | None = None,
     rows: PerSample | None = None,
     unpenalized: Unpenalized = None,
     on_missing: str = "error",
@@ -44,7 +45,8 @@ def fit(
         squares:   ½ Σ_i w_i (a_i·x + c - y_i)²                        + lam·Ω(x) + ½·ridge·‖x‖²
         logistic:  Σ_i w_i log(1 + exp(-y_i (a_i·x + c))) / Σ_i w_i    + lam·Ω(x) + ½·ridge·‖x‖²
 
-    With several responses or tasks the sums run over all of them.
+    With several responses or tasks the sums run over all of them. slep.losses has the formulas of
+    the losses "multinomial", "poisson", "cox" and "huber".
 
     Args:
         A: Samples x features: an array, a frame of pandas or polars, a SciPy sparse matrix or a
@@ -52,11 +54,14 @@ def fit(
             keeps the names of columns, and matches them in other tasks and in predictions. A
             column of words or categories gets one coefficient per level, and is selected whole.
         y: One response a sample, a matrix with one column a response, or a list with one vector a
-            task. For the logistic loss any two labels, of which the greater counts as +1.
+            task. For the logistic loss any two labels, of which the greater counts as +1; for the
+            multinomial loss any labels; for the Cox loss the columns time and event, and optionally
+            a third of strata.
         penalty: Ω, from slep.penalties.
         lam: Its weight, at least 0.
         loss: From slep.losses, or the short name of one, such as "squares" or "logistic".
-        intercept: Whether to fit c, one a response or task. It is never penalised.
+        intercept: Whether to fit c, one a response or task. It is never penalised. The Cox loss has
+            none.
         tol: The solver stops when gap <= tol·objective, and warns if it cannot.
         relative: Whether lam is given as a share of lambda_max.
         ridge: The weight of a ridge on all coefficients, as in the elastic net.
@@ -66,6 +71,9 @@ def fit(
             is returned on the original scale.
         sample_weight: w, at least 0 and by default 1; for tasks, a list of vectors. A matrix y
             may have a weight for each entry, such as 0 for one that is missing.
+        offset: A known term of each linear predictor, such as the logarithm of the exposure under
+            the Poisson loss. One per sample, or one column per response or class; for tasks, a
+            list. Predictions then need an offset too.
         rows: The samples to use, as indices, which may repeat, or as a mask; for tasks, a list of
             those. A large A is not copied.
         unpenalized: The names or places of columns that Ω leaves alone, such as ["age", "sex"].
@@ -92,6 +100,7 @@ def fit(
         nonnegative=nonnegative,
         standardize=standardize,
         sample_weight=sample_weight,
+        offset=offset,
         rows=rows,
         unpenalized=unpenalized,
         on_missing=on_missing,
@@ -119,6 +128,7 @@ def path(
     nonnegative: bool = False,
     standardize: bool = False,
     sample_weight: PerSample | None = None,
+    offset: PerSample | None = None,
     rows: PerSample | None = None,
     unpenalized: Unpenalized = None,
     on_missing: str = "error",
@@ -158,6 +168,7 @@ def path(
         nonnegative=nonnegative,
         standardize=standardize,
         sample_weight=sample_weight,
+        offset=offset,
         rows=rows,
         unpenalized=unpenalized,
         on_missing=on_missing,
@@ -182,6 +193,7 @@ def lambda_max(
     nonnegative: bool = False,
     standardize: bool = False,
     sample_weight: PerSample | None = None,
+    offset: PerSample | None = None,
     rows: PerSample | None = None,
     unpenalized: Unpenalized = None,
     on_missing: str = "error",
@@ -200,6 +212,7 @@ def lambda_max(
         nonnegative=nonnegative,
         standardize=standardize,
         sample_weight=sample_weight,
+        offset=offset,
         rows=rows,
         unpenalized=unpenalized,
         on_missing=on_missing,

@@ -20,9 +20,12 @@ def inner_solvers_for(
     """The fastest first. `kernel` is the iterate's penalty without the constraint x ≥ 0."""
     if state.design.matrix.opaque:
         return None, None, WholeSteps(state)
-    if isinstance(kernel, WeightedL1) and kernel.k == 1:
+    has_many = kernel.k >= tuning.ROW_DESCENT_RESPONSES
+    exact = RowDescent(state, RowBlocks(state.penalty)) if by_rows and has_many else None
+    if isinstance(kernel, WeightedL1):
         lasso = state, kernel, nonnegative
-        return ActiveSet(*lasso), CoordinateDescent(*lasso), WholeSteps(state)
+        first = ActiveSet(*lasso) if kernel.k == 1 else exact
+        return first, CoordinateDescent(*lasso), WholeSteps(state)
     blocks: Blocks | None = None
     if by_rows:
         blocks = RowBlocks(state.penalty)
@@ -30,8 +33,6 @@ def inner_solvers_for(
         blocks = TreeBlocks(kernel, nonnegative)
     elif kernel.screens:
         blocks = OneBlock(state.penalty)
-    has_many = kernel.k >= tuning.ROW_DESCENT_RESPONSES
-    exact = RowDescent(state, RowBlocks(state.penalty)) if by_rows and has_many else None
     return exact, BlockDescent(state, blocks) if blocks else None, WholeSteps(state)
 
 

@@ -11,10 +11,12 @@ from numpy.typing import NDArray
 from slep._core.coding import Coding
 from slep._core.display import Displayed
 from slep._core.features import TaskFeatures, names_in, read_columns
-from slep._core.labels import as_labels
-from slep._core.samples import is_task_list
-from slep._core.types import Indices, LabelArray, MatrixLike
-from slep.losses import Loss
+from slep._core.labels import as_labels, check_order, row_labels
+from slep._core.offsets import check_offset, read_offset
+from slep._core.samples import is_task_list, task_list
+from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike, PerSample
+from slep._ext.core.arguments import vector
+from slep.losses import Baseline, Loss
 from slep.losses.classes import is_one_against_rest
 from slep.losses.stored import loss_of_stored_fit
 from slep.penalties.index_sets import IndexSets
@@ -39,6 +41,8 @@ class LinearModel(Displayed):
     response_names: Names
     task_labels: Names
     task_column: Hashable
+    has_offset: bool
+    baseline: Baseline | None
     chosen_groups: NDArray[np.bool_] | None
 
     def __setstate__(self, state: dict[str, Any]) -> None:
@@ -49,7 +53,8 @@ class LinearModel(Displayed):
     def support(self) -> Indices:
         raise NotImplementedError
 
-    def decision(self, A: MatrixLike) -> Any:
+    def _linear(self, A: MatrixLike) -> Any:
+        """A @ coef + intercept."""
         raise NotImplementedError
 
     @property
@@ -64,10 +69,17 @@ class LinearModel(Displayed):
         return first if isinstance(first, Coding) else None
 
     @property
+    def has_class_columns(self) -> bool:
+        """Whether each of the classes has a column of coef."""
+        return is_one_against_rest(self.classes) or (
+            self.loss.has_classes and self.loss.joins_columns
+        )
+
+    @property
     def output_labels(self) -> list[Hashable]:
         """What each column of a matrix coef is for: a class, a task or a response, or its place."""
         k = math.prod(self.coef_shape[1:])
-        classes = self.classes if is_one_against_rest(self.classes) else None
+        classes = self.classes if self.has_class_columns else None
         known = (classes, self.task_labels, self.response_names, range(k))
         return as_labels(next(own for own in known if own is not None and len(own) == k))
 
@@ -113,7 +125,7 @@ class LinearModel(Displayed):
         return {labels[g]: part for g, part in zip(found, parts, strict=True)}
 
     def _unpenalised_terms(self) -> Terms:
-        return [(INTERCEPT, self.intercept)]
+        return [(INTERCEPT, self.intercept)] if self.loss.has_intercept else []
 
     def _notes(self) -> list[str]:
         """What a subclass adds to the printed form."""
@@ -170,23 +182,104 @@ class LinearModel(Displayed):
     def _has_tasks(self, A: MatrixLike) -> bool:
         if not is_task_list(A):
             return False
-        if is_one_against_rest(self.classes):
+        if self.has_class_columns:
             raise ValueError("A is a list of tasks, but the fit is one of classes; give one matrix")
         if self.coef_shape[1:] != (len(A),):
             raise ValueError(f"A is a list of {len(A)} tasks but coef has shape {self.coef_shape}")
         return True
 
-    def predict(self, A: MatrixLike) -> Any:
-        """The predicted responses, or under the logistic loss the likeliest labels."""
-        scores = self.decision(A)
+    def decision(self, A: MatrixLike, offset: PerSample | None = None) -> Any:
+        """The linear predictors A @ coef + intercept + offset; for a list of tasks, a list.
+
+        They are log odds under the logistic loss, and risk scores under the Cox loss. Columns with
+        names are matched by name. Those with a coefficient of 0 may be absent or NaN.
+        """
+        if offset is None and self.has_offset:
+            raise ValueError(
+                "the model was fitted with an offset, so give that of the new samples too. With "
+                "offset=0 a Poisson model predicts the rate per unit of exposure"
+            )
+        scores = self._linear(A)
+        if offset is None:
+            return scores
+        if not isinstance(scores, list):
+            return scores + self._offset(offset, A, scores, self.coef_shape[1:], "offset")
+        offsets = _by_task(offset, len(A), "offset")
+        return [
+            own + self._offset(offsets[t], A[t], own, (), f"offset[{t}]")
+            for t, own in enumerate(scores)
+        ]
+
+    def _offset(
+        self, offset: Any, A: MatrixLike, scores: Array, outputs: tuple[int, ...], name: str
+    ) -> Array:
+        """In a shape that adds to the scores, whose last axes are the samples and `outputs`."""
+        check_order({"A": row_labels(A), name: row_labels(offset)})
+        is_single = len(np.shape(A)) == 1
+        m = 1 if is_single else scores.shape[-1 - len(outputs)]
+        values = read_offset(np.reshape(offset, (1, -1)) if is_single else offset, m, name)
+        check_offset(values, math.prod(outputs), name)
+        values = values.reshape(m, -1) if outputs else values
+        return values[0] if is_single else values
+
+    def predict(self, A: MatrixLike, offset: PerSample | None = None) -> Any:
+        """The expected responses or counts, the likeliest labels, or the Cox loss's risk scores."""
+        scores = self.decision(A, offset)
         if isinstance(scores, list):
             return [self.loss.decode(own, self.classes) for own in scores]
         return self.loss.decode(scores, self.classes)
 
-    def predict_proba(self, A: MatrixLike) -> Any:
+    def predict_proba(self, A: MatrixLike, offset: PerSample | None = None) -> Any:
         """As predict, with a last axis that has the probability of each of `classes`."""
         self.loss.probabilities(np.zeros(1), self.classes)  # its refusal comes before those of A
-        scores = self.decision(A)
+        scores = self.decision(A, offset)
         if isinstance(scores, list):
             return [self.loss.probabilities(own, self.classes) for own in scores]
         return self.loss.probabilities(scores, self.classes)
+
+    @property
+    def event_times(self) -> Array:
+        """Under the Cox loss, the ascending times at which the survival curves step down."""
+        return np.unique(self._baseline().times)
+
+    def _baseline(self) -> Baseline:
+        if self.baseline is None:
+            raise ValueError(
+                f"the loss {type(self.loss).__name__} is not for survival times; fit with "
+                'loss="cox"'
+            )
+        return self.baseline
+
+    def survival(
+        self,
+        A: MatrixLike,
+        times: ArrayLike | None = None,
+        strata: PerSample | None = None,
+        offset: PerSample | None = None,
+    ) -> Any:
+        """Under the Cox loss, each sample's chance of no event up to each time: samples x times.
+
+        Args:
+            times: By default the `event_times`. A curve stays level after the last of those.
+            strata: If y had them: one label for all samples, or one per sample.
+        """
+        baseline, scores = self._baseline(), self.decision(A, offset)
+        times = self.event_times if times is None else vector(times, "times")
+        if isinstance(scores, list):
+            labels = _by_task(strata, len(A), "strata")
+            return [baseline.survival(own, times, labels[t], t) for t, own in enumerate(scores)]
+        if len(self.coef_shape) > 1:
+            raise ValueError(f"the fit has {self.coef_shape[1]} tasks, so A must be a list of them")
+        if len(np.shape(A)) == 1:
+            return baseline.survival(np.asarray(scores)[..., None], times, strata, 0)[..., 0, :]
+        check_order({"A": row_labels(A), "strata": row_labels(strata)})
+        return baseline.survival(scores, times, strata, 0)
+
+
+def _by_task(values: Any, count: int, name: str) -> Any:
+    """A single value stands for all tasks."""
+    return (
+        [values] * count
+        if values is None or np.isscalar(values)
+        else task_list(values, count, name)
+    )

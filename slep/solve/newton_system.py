@@ -1,6 +1,7 @@
 """Newton's equations on a working set, by QR factorisations, which do not square the condition."""
 
 import math
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,12 @@ import scipy.linalg
 from scipy.linalg.blas import dtrsv
 
 from slep._core.types import Array
+from slep._ext.certified.losses.loss import Loss
 from slep.solve.columns import TaskColumns, pivoted_qr
+
+# A Hessian counts as at least this share of its diagonal, so that rounding sends no step far along
+# a direction that the loss ignores.
+LEAST_SHARE = 1e-12
 
 
 class LossRoot:
@@ -35,11 +41,22 @@ class LossRoot:
 
     def dual_change(self, image: Array) -> Array:
         """How the loss's derivative moves in a step with rows·step = image."""
+        return self.balanced(np.sqrt(self.curvature) * self._combined(image))
+
+    def move(self, image: Array) -> Array:
+        """How the prediction moves in that step."""
+        return self._combined(image) * self._inverse_roots
+
+    @cached_property
+    def _inverse_roots(self) -> Array:
+        return 1 / np.sqrt(np.where(self.curvature > 0, self.curvature, np.inf))
+
+    def _combined(self, image: Array) -> Array:
         changes = []
         for basis in self.bases:
             changes.append(basis @ image[: basis.shape[1]])
             image = image[basis.shape[1] :]
-        return self.balanced(np.sqrt(self.curvature) * np.concatenate(changes))
+        return np.concatenate(changes)
 
     def balanced(self, dual: Array) -> Array:
         """In place, after a step of any intercepts that makes each task's entries sum to 0."""
@@ -47,6 +64,40 @@ class LossRoot:
             for task in self.tasks:
                 own = self.curvature[task.entries]
                 dual[task.entries] -= own * (dual[task.entries].sum() / own.sum())
+        return dual
+
+
+class CoupledRoot(LossRoot):
+    """For a loss whose Hessian H is not diagonal, at the point where it was last expanded.
+
+    The diagonal's orthonormal bases Q take up the columns' scales and dependence. What remains of
+    H, as a small matrix QᵀD^-½·H·D^-½Q, is of ordinary size.
+    """
+
+    def __init__(
+        self, tasks: list[TaskColumns], curvature: Array, loss: Loss, ridge: float
+    ) -> None:
+        super().__init__(tasks, curvature, loss.has_intercept, ridge)
+        self.loss, pairs = loss, zip(tasks, self.bases, strict=True)
+        moves = [(task.entries, q * self._inverse_roots[task.entries, None]) for task, q in pairs]
+        blocks = []
+        for entries, own in moves:
+            changes = np.zeros((own.shape[1], len(curvature)))
+            changes[:, entries] = own.T
+            weighed = loss.weighed(changes)
+            blocks.append([weighed[:, part] @ other for part, other in moves])
+        shares, self.vectors = np.linalg.eigh(np.block(blocks))
+        self.roots, size = np.sqrt(np.maximum(shares, LEAST_SHARE)), len(shares)
+        self.rows[:size] = (self.vectors * self.roots).T @ self.rows[:size]
+
+    def move(self, image: Array) -> Array:
+        return super().move(self.vectors @ (image[: len(self.roots)] / self.roots))
+
+    def dual_change(self, image: Array) -> Array:
+        return self.loss.weighed(self.move(image)[None])[0]
+
+    def balanced(self, dual: Array) -> Array:
+        """The loss's own slopes and products sum to 0."""
         return dual
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +18,14 @@ from slep._ext.certified.iterate import Iterate
 from slep._ext.certified.solver import Solutions, Solver
 from slep._ext.core import arguments
 from slep._ext.penalties.nonnegative import Nonnegative
-from slep.losses import LossLike, as_loss
-from slep.penalties import Penalty
+from slep.losses import Baseline, LossLike, as_loss
+from slep.penalties import L1, Penalty
 from slep.penalties.columns import OnColumns, Unpenalized, placed
 from slep.solve.advice import advice
 from slep.solve.barrier import LastResort
 from slep.solve.columns import Columns
 from slep.solve.free_columns import Basis, FreeColumns
+from slep.solve.identification import centred_rows
 from slep.solve.inner_solvers import inner_solvers_for, is_narrow
 from slep.solve.naming import response_names_of
 from slep.solve.progress import Progress, reporting
@@ -59,6 +61,7 @@ class Problem:
         rows: PerSample | None,
         unpenalized: Unpenalized = None,
         on_missing: str = "error",
+        offset: PerSample | None = None,
         screening: bool = True,
         max_iter: int = 100_000,
     ) -> None:
@@ -66,11 +69,12 @@ class Problem:
         nonnegative = arguments.switch(nonnegative, "nonnegative")
         standardize = arguments.switch(standardize, "standardize")
         _check_choices(penalty, nonnegative)
-        self.loss = as_loss(loss)
+        self.loss, self.has_offset = as_loss(loss), offset is not None
+        intercept |= not self.loss.has_intercept  # centring is then free of charge
         ridge = arguments.nonnegative(ridge, "ridge")
         self.max_iter = arguments.count(max_iter, "max_iter", 1)
         self.nonnegative, self.screening = nonnegative, screening
-        samples = laid_out(A, y, sample_weight, rows, self.loss, read_choice(on_missing))
+        samples = laid_out(A, y, sample_weight, rows, self.loss, read_choice(on_missing), offset)
         self.samples, self.response_names = samples, response_names_of(y, not samples.shared)
         n, k = samples.matrix.n, len(samples.starts) - 1
         self.shape = (n,) if samples.is_vector else (n, k)
@@ -98,6 +102,7 @@ class Problem:
         penalty, nonnegative, design = self.penalty, self.nonnegative, columns.design
         kernel = penalty.kernel(design.n, design.k)
         unpenalised, free = penalty.unpenalised(kernel), FreeColumns(columns)
+        self.unpenalised = unpenalised
         if unpenalised is not None and not (self.ridge or nonnegative) and columns is self.columns:
             self._exclude_dependent(free.spanning(unpenalised), unpenalised)
         bounded = Nonnegative(kernel, penalty.clipping == "before") if nonnegative else kernel
@@ -145,8 +150,16 @@ class Problem:
         if aim < tol:
             is_within = (found.gap <= tol * found.objective) & ~found.unbounded
             found = found._replace(converged=found.converged | is_within)
+        kernel, k = self.columns.loss, self.units.design.k
+        if kernel.couples_tasks and not (self.ridge or self.nonnegative):
+            is_lasso = isinstance(self.penalty, L1)
+            values = centred_rows(found, lambdas[order], self.unpenalised, is_lasso)
+            found = found._replace(values=values)
+        baseline = self.loss.baseline(
+            kernel, self.samples.responses, self.samples.starts, found.intercepts[:, k:]
+        )
         values, intercepts = self.units.restore(
-            found.offsets, found.rows, found.values, found.intercepts
+            found.offsets, found.rows, found.values, found.intercepts[:, :k]
         )
         found = found._replace(intercepts=intercepts, values=values)
         if (unit := self.units.objective) != 1:
@@ -155,9 +168,15 @@ class Problem:
             warn_caller(
                 advice(found, self.loss, lambdas[order], tol, self.max_iter), ConvergenceWarning
             )
-        fits = self._in_given_order(lambdas, order[: len(found.gap)], found)
-        indicators = self.units.indicators
-        return fits if indicators is None else indicators.centred(fits, self.units.has_intercept)
+        fits = self._in_given_order(lambdas, order[: len(found.gap)], found, baseline)
+        if self.units.indicators is not None:
+            fits = self.units.indicators.centred(fits, self.units.has_intercept)
+        if kernel.couples_tasks:
+            return replace(fits, intercept=fits.intercept - fits.intercept.mean(1, keepdims=True))
+        if fits.baseline is None:
+            return fits
+        baseline = fits.baseline.absorbing(fits.intercept.reshape(len(fits), k))
+        return replace(fits, baseline=baseline, intercept=np.zeros_like(fits.intercept))
 
     def _follow(
         self,
@@ -198,7 +217,9 @@ class Problem:
         x = self.units.scaled_start(coef.reshape(len(coef), -1))
         return np.ascontiguousarray(np.maximum(x, 0) if self.nonnegative else x)
 
-    def _in_given_order(self, lambdas: Array, solved: Indices, found: Solutions) -> Path:
+    def _in_given_order(
+        self, lambdas: Array, solved: Indices, found: Solutions, baseline: Baseline | None
+    ) -> Path:
         coef = _nonzeros(found.offsets, found.rows, found.values)
         back: Indices | slice = slice(None)
         if len(solved) > 1 and np.count_nonzero(solved[1:] < solved[:-1]):
@@ -220,6 +241,8 @@ class Problem:
             groups=self.groups,
             variances=self.units.variances,
             response_names=self.response_names,
+            has_offset=self.has_offset,
+            baseline=baseline and baseline.of_fits(back),
         )
 
 

@@ -14,7 +14,7 @@ from slep._core.display import Summary
 from slep._core.drafts import FilePath
 from slep._core.features import TaskFeatures, check_width, features_of
 from slep._core.types import Array, Indices, LabelArray, MatrixLike
-from slep.losses import Loss, Squares
+from slep.losses import Baseline, Loss, Squares
 from slep.penalties.index_sets import IndexSets
 from slep.solve import frames, saving, summaries
 from slep.solve.linear_model import LinearModel
@@ -41,13 +41,16 @@ class Fit(LinearModel):
         converged: Whether gap <= tol·objective.
         iterations: The passes that were made over the working set.
         classes: For the logistic loss the two labels, of which the second is the positive one; or
-            three or more, each with a column of coef that sets it against the rest.
+            three or more, each with a column of coef that sets it against the rest. For the
+            multinomial loss, the label of each column of coef.
         features: What the fit keeps of named columns, to find them in new data.
         loss: The loss, from slep.losses.
         groups: The penalty's groups, as indices into coef, or None.
         response_names: The name of a Series or the columns of a frame, or None. Tasks have one
             each, or one that all share.
         task_labels, task_column: What `with_names` was told of the tasks, or None.
+        has_offset: Whether the fit had an offset, which predictions then need too.
+        baseline: Under the Cox loss, the cumulative hazard that `survival` uses. Else None.
         chosen_groups: Under LatentGroup, the mask of the groups that make up coef. Else None.
     """
 
@@ -65,6 +68,8 @@ class Fit(LinearModel):
     response_names: Names = None
     task_labels: Names = None
     task_column: Hashable = None
+    has_offset: bool = False
+    baseline: Baseline | None = None
     chosen_groups: NDArray[np.bool_] | None = None
 
     @property
@@ -76,11 +81,7 @@ class Fit(LinearModel):
         """The features with a coefficient that is not 0."""
         return _support(self.coef)
 
-    def decision(self, A: MatrixLike) -> Any:
-        """A @ coef + intercept; for a list of tasks, a list. Under the logistic loss, log odds.
-
-        Columns with names are matched by name. Those with a coefficient of 0 may be absent or NaN.
-        """
+    def _linear(self, A: MatrixLike) -> Any:
         if not self._has_tasks(A):
             return self._product(A, self.coef, 0) + self.intercept
         return [self._product(a, self.coef[:, t], t) + self.intercept[t] for t, a in enumerate(A)]
@@ -140,6 +141,8 @@ class Nonzeros(NamedTuple):
 class Path(LinearModel, Sequence[Fit]):
     """Fits at several lambdas. path[i] is a Fit; every attribute has one entry a fit.
 
+    So have the results of decision, predict, predict_proba and survival, along their first axis.
+
     Attributes:
         lambdas: In the order given.
         lambda_max: The least lam at which every penalised coefficient is 0.
@@ -169,6 +172,8 @@ class Path(LinearModel, Sequence[Fit]):
     response_names: Names = None
     task_labels: Names = None
     task_column: Hashable = None
+    has_offset: bool = False
+    baseline: Baseline | None = None
     chosen_groups: NDArray[np.bool_] | None = None
 
     @property
@@ -202,8 +207,8 @@ class Path(LinearModel, Sequence[Fit]):
         """The roots of their `variances`, as features x tasks, or features x 1. Or None."""
         return None if self.variances is None else np.sqrt(self.variances[:, features].T)
 
-    def decision(self, A: MatrixLike) -> Any:
-        """That of each fit, along the first axis; for a list of tasks, a list. A is read once."""
+    def _linear(self, A: MatrixLike) -> Any:
+        """A is read once for all fits."""
         used = self.support
         coef, intercept = self.coef_of(used), self.intercept
         if not self._has_tasks(A):
@@ -270,6 +275,8 @@ class Path(LinearModel, Sequence[Fit]):
             self.response_names,
             self.task_labels,
             self.task_column,
+            self.has_offset,
+            self.baseline and self.baseline.of_fits(i),
             chosen_groups=None if self.chosen_groups is None else self.chosen_groups[i],
         )
 

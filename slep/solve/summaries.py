@@ -76,11 +76,14 @@ def about(model: LinearModel) -> list[str]:
         parts.append(f"response {quoted(model.response_names, 3)}")
     if model.classes is not None:
         classes = model.classes.tolist()
-        parts.append(
-            f"each of {quoted(classes, 3)} against the rest"
-            if is_one_against_rest(model.classes)
-            else " against ".join(quoted([label]) for label in classes[::-1])
-        )
+        if model.loss.joins_columns:
+            parts.append(f"classes {quoted(classes)}")
+        elif is_one_against_rest(model.classes):
+            parts.append(f"each of {quoted(classes, 3)} against the rest")
+        else:
+            parts.append(" against ".join(quoted([label]) for label in classes[::-1]))
+    if model.has_offset:
+        parts.append("with an offset")
     return [", ".join(parts), *left_out(model.coding.left_out if model.coding else ())]
 
 

@@ -48,7 +48,8 @@ class Units:
         self.weights = samples.weights / weight
         self.y, self.y_shift, self.y_scale = samples.y, np.zeros(self.design.k), 1.0
         self.loss = samples.loss
-        self._scale_responses(intercept)
+        if self.loss.is_of_residuals:
+            self._scale_responses(intercept)
         if self.loss.is_mean:
             self.weights, weight = self.weights / self.weights.sum(), 1.0
         self.centre: Array | None = None
@@ -74,7 +75,7 @@ class Units:
             self.y, self.y_scale, self.loss = y / unit, unit, scaled
 
     def kernel(self, intercept: bool) -> LossKernel:
-        return self.loss.kernel(self.y, self.weights, self.samples.starts, intercept)
+        return self.samples.kernel(self.loss, self.y, self.weights, intercept)
 
     def _scale_columns(self, intercept: bool, standardize: bool) -> float:
         """Normalise the design, and return the common factor by which that divides it."""

@@ -10,6 +10,7 @@ cdef class BlockDescent(Momentum):
     cdef BlockHessian hessian
     cdef Anderson anderson
     cdef Py_ssize_t revision, block
+    cdef bint by_task
     cdef double lipschitz
     cdef double* gradient  # where the Hessian's step is 0
     # The rows of the block in hand.

@@ -28,7 +28,8 @@ cdef class BlockDescent(Momentum):
 
     cdef int prepare(self) except -1:
         cdef Py_ssize_t size = self.state.n * self.state.k
-        self.hessian, self.anderson = BlockHessian(self.state, self.blocks), Anderson()
+        self.hessian = BlockHessian(self.state, self.blocks, self.by_task)
+        self.anderson = Anderson()
         self.origin = self.doubles(3 * size)
         self.slope, self.rows = self.origin + size, self.origin + 2 * size
         self.totals, self.gradient = self.doubles(self.state.k), self.doubles(size)
@@ -86,6 +87,7 @@ cdef class BlockDescent(Momentum):
                     place = order[i] * k + task
                     self.rows[i * k + task] = z[place] - self.state.x[place]
             self.hessian.move(block, self.rows)
+        self.hessian.couple()
 
     cdef void rebase(self) noexcept nogil:
         """Fold the step so far into the gradient, so that its rounding blurs no smaller ones."""
@@ -127,6 +129,7 @@ cdef class BlockDescent(Momentum):
             order += width
             residual += width * k
         self.blocks.rest()
+        self.hessian.couple()
         return gain
 
     cdef double visit(self, Py_ssize_t block) except? -2 nogil:
@@ -171,6 +174,5 @@ cdef class BlockDescent(Momentum):
             rise += self.state.ridge / 2 * (dot(guess, guess, size) - dot(z, z, size))
         if rise <= BLUR * energy + 1e-15 * self.state.objective:
             memcpy(z, guess, size * sizeof(double))
-            memcpy(self.hessian.change, self.anderson.image, self.hessian.length * sizeof(float))
-            memcpy(self.hessian.totals, self.totals, self.state.k * sizeof(double))
+            self.hessian.adopt(self.anderson.image, self.totals)
         return 0

@@ -1,5 +1,6 @@
 from slep._ext.certified.inner.arena cimport Arena
 from slep._ext.certified.inner.blocks cimport Blocks
+from slep._ext.certified.inner.coupling cimport Coupling
 from slep._ext.certified.inner.rough_columns cimport RoughColumns
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.workspace cimport Workspace
@@ -18,12 +19,14 @@ cdef class BlockHessian(Workspace):
     cdef Iterate state
     cdef Blocks blocks
     cdef RoughColumns columns
+    cdef Coupling coupling
     cdef Py_ssize_t metrics, length, revision
     cdef bint uniform
     cdef double scale
     cdef float* weights
     cdef double* masses
     cdef double* frozen
+    cdef double* diagonal
 
     cdef float* change
     cdef double* totals
@@ -38,6 +41,8 @@ cdef class BlockHessian(Workspace):
 
     cdef int update(self, bint afresh) except -1 nogil
     cdef void clear(self) noexcept nogil
+    cdef void couple(self) noexcept nogil
+    cdef void adopt(self, const float* change, const double* totals) noexcept nogil
     cdef void add_slope(self, Py_ssize_t block, double* gradient) noexcept nogil
     cdef void move(self, Py_ssize_t block, const double* step) noexcept nogil
     cdef void curve(self, Py_ssize_t block, const double* step, double* out) noexcept nogil

@@ -2,6 +2,7 @@
 
 In each task it is Âᵀ(D - d·dᵀ/Σd)Â, where D = diag(d) is the loss's curvature and the second term
 belongs to the intercept. A step δ is held as u = Â·δ, so that (Hδ)_j = ⟨Â_j, D·u⟩ - mean_j·Σd·u.
+If the loss's Hessian is not diagonal, a `Coupling` corrects u between sweeps.
 """
 
 cimport cython
@@ -9,6 +10,7 @@ from libc.string cimport memcpy, memset
 
 from slep._ext.certified.inner.arena cimport Arena, in_lines
 from slep._ext.certified.inner.blocks cimport Blocks
+from slep._ext.certified.inner.coupling cimport Coupling
 from slep._ext.certified.inner.rough_columns cimport RoughColumns
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.padding cimport padded
@@ -33,9 +35,13 @@ cdef inline Py_ssize_t bytes_of(Py_ssize_t width, Py_ssize_t metrics) noexcept n
 
 @cython.final
 cdef class BlockHessian(Workspace):
-    """`change` is u and `totals` is Σd·u by task. Tasks with the same Hessian share one metric."""
+    """`change` is u, in `length` entries, and `totals` is Σd·u by task.
 
-    def __init__(self, Iterate state not None, Blocks blocks not None):
+    Tasks with the same Hessian share one metric. `by_task` promises a call of `couple` between the
+    moves of any two tasks.
+    """
+
+    def __init__(self, Iterate state not None, Blocks blocks not None, bint by_task):
         cdef Py_ssize_t i, first = state.loss.starts[1]
         cdef const double* weights = state.loss.weights
         cdef bint alike = state.loss.quadratic and state.design.layout.shared
@@ -43,6 +49,8 @@ cdef class BlockHessian(Workspace):
         self.columns = RoughColumns(state.design, state.loss)
         self.lists, self.arena = Arena(), Arena()
         self.uniform, self.length = state.loss.quadratic, self.columns.length
+        if state.loss.hessian_size:
+            self.coupling, self.length = Coupling(state.loss, self.columns), 2 * self.length
         for i in range(state.loss.length):
             alike &= i < first or weights[i] == weights[i - first]
             self.uniform &= weights[i] == weights[0]
@@ -51,6 +59,9 @@ cdef class BlockHessian(Workspace):
         self.change, self.scratch = self.weights + self.length, self.weights + 2 * self.length
         self.masses, self.totals = self.doubles(state.k), self.doubles(2 * state.k)
         self.frozen, self.products = self.zeros(state.loss.length), self.doubles(state.n)
+        self.diagonal = self.frozen
+        if state.loss.couples_tasks and not by_task:
+            self.diagonal = self.doubles(state.loss.length)
         self.record_of = <Record**> self.zeros(state.n)
 
     cdef int update(self, bint afresh) except -1 nogil:
@@ -73,13 +84,17 @@ cdef class BlockHessian(Workspace):
         cdef const Py_ssize_t* starts = self.state.loss.starts
         cdef double weight
         memcpy(self.frozen, self.state.loss.curvature, starts[self.state.k] * sizeof(double))
-        self.scale = largest_magnitude(self.frozen, starts[self.state.k])
+        if self.diagonal != self.frozen:
+            self.state.loss.majorise(self.diagonal)
+        self.scale = largest_magnitude(self.diagonal, starts[self.state.k])
         for task in range(self.state.k):
             start, self.masses[task] = self.columns.starts[task] - starts[task], 0
             for i in range(starts[task], starts[task + 1]):
-                weight = max(self.frozen[i] / self.scale, 1e-12) if self.frozen[i] > 0 else 0
+                weight = max(self.diagonal[i] / self.scale, 1e-12) if self.diagonal[i] > 0 else 0
                 self.weights[start + i] = <float> weight
                 self.masses[task] += weight
+        if self.coupling is not None:
+            self.coupling.freeze(self.weights, self.scale)
 
     cdef int list_columns(self) except -1 nogil:
         """Segment by segment, in the order of the blocks."""
@@ -174,6 +189,21 @@ cdef class BlockHessian(Workspace):
     cdef void clear(self) noexcept nogil:
         memset(self.change, 0, self.length * sizeof(float))
         memset(self.totals, 0, self.state.k * sizeof(double))
+        if self.coupling is not None:
+            self.coupling.adopt(self.change)
+
+    cdef void couple(self) noexcept nogil:
+        """After moves, make the slopes and the energy those of the loss's whole Hessian."""
+        if self.coupling is not None:
+            self.coupling.apply(self.change)
+            memset(self.totals, 0, self.state.k * sizeof(double))
+
+    cdef void adopt(self, const float* change, const double* totals) noexcept nogil:
+        """Go on from another u, with the totals that `energy` gave it."""
+        memcpy(self.change, change, self.length * sizeof(float))
+        memcpy(self.totals, totals, self.state.k * sizeof(double))
+        if self.coupling is not None:
+            self.coupling.adopt(change)
 
     cdef void add_slope(self, Py_ssize_t block, double* gradient) noexcept nogil:
         """Add the block's rows of Hδ, less the ridge."""
@@ -227,6 +257,13 @@ cdef class BlockHessian(Workspace):
         cdef const double* gram = record.gram
         cdef Py_ssize_t task, width = record.width
         cdef double* totals = self.totals + self.state.k
+        if self.coupling is not None and self.blocks.count == 1:
+            self.clear()
+            self.move(block, step)
+            self.couple()
+            scale_and_shift(out, step, self.state.ridge, 0, width * self.state.k)
+            self.add_slope(block, out)
+            return
         if width > WIDEST_BLOCK:
             memset(totals, 0, self.state.k * sizeof(double))
             self.write(block, step, self.scratch, totals)
@@ -245,13 +282,14 @@ cdef class BlockHessian(Workspace):
         """δᵀHδ, less the ridge, for another u. Its totals are written too."""
         cdef Py_ssize_t task, start
         cdef Strip strip
+        cdef const float* step = change + self.length - self.columns.length
         cdef double result = 0, squares
         for task in range(self.state.k):
             start = self.columns.starts[task]
             strip = Strip(change + start, NULL, self.columns.starts[task + 1] - start)
-            correlate_strips(&strip, 1, change + start, self.weights + start, &squares)
+            correlate_strips(&strip, 1, step + start, self.weights + start, &squares)
             totals[task] = 0
-            if self.state.loss.has_intercept:
+            if self.state.loss.has_intercept and self.coupling is None:
                 correlate_strips(&strip, 1, self.weights + start, NULL, totals + task)
             result += squares - totals[task] * totals[task] / self.masses[task]
         return self.scale * result

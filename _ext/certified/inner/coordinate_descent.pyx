@@ -1,4 +1,4 @@
-"""Block descent for the lasso on one task, whose blocks are single numbers."""
+"""Block descent for the lasso, whose blocks are single numbers."""
 
 cimport cython
 from libc.math cimport copysign, fabs, sqrt
@@ -8,47 +8,70 @@ from slep._ext.certified.inner.block_hessian cimport Record
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.penalties.weighted_l1 cimport WeightedL1
 from slep._ext.simd.strips cimport Strip, add_strips, correlate_strips
+from slep._ext.tuning cimport RESTING_SHARE
 
 from slep._ext.certified.inner.blocks import RowBlocks
 
 
 @cython.final
 cdef class CoordinateDescent(BlockDescent):
-    """Only the sweep differs. On sparse columns the general one spends a third on bookkeeping."""
+    """Only the sweep differs. On sparse columns the general one spends a third on bookkeeping.
+
+    With several tasks, most entries of a live row are 0 and far from entering. Those rest until a
+    later step finds their gradient greater.
+    """
 
     cdef WeightedL1 penalty
     cdef bint nonnegative
 
     def __init__(self, Iterate state not None, WeightedL1 penalty not None, bint nonnegative):
         BlockDescent.__init__(self, state, RowBlocks(state.penalty))
-        self.penalty, self.nonnegative = penalty, nonnegative
+        self.penalty, self.nonnegative, self.by_task = penalty, nonnegative, True
 
     cdef double sweep(self, double* z, double* residual) except -1 nogil:
-        cdef const float* weights = NULL if self.hessian.uniform else self.hessian.weights
-        cdef const Strip* strips = self.hessian.strips
+        cdef Py_ssize_t task
+        cdef double gain = 0
+        for task in range(self.state.k):
+            gain += self.sweep_task(task, z, residual)
+            if self.state.loss.couples_tasks or task == self.state.k - 1:
+                self.hessian.couple()
+        return gain
+
+    cdef double sweep_task(self, Py_ssize_t task, double* z, double* residual) noexcept nogil:
+        cdef Py_ssize_t i, place, k = self.state.k, count = self.state.live.count
+        cdef Py_ssize_t start = self.hessian.columns.starts[task]
+        cdef Py_ssize_t metric = task % self.hessian.metrics
+        cdef Py_ssize_t first = task % self.hessian.columns.segments * count
+        cdef const float* weights = NULL if self.hessian.uniform else self.hessian.weights + start
+        cdef const Strip* strips = self.hessian.strips + first
+        cdef const double* units = self.hessian.units + first
         cdef const Record* record
-        cdef float* change = self.hessian.change
-        cdef double total = self.hessian.totals[0], gain = 0, product, curvature, cut, new, step
-        cdef Py_ssize_t i
-        for i in range(self.state.live.count):
+        cdef float* change = self.hessian.change + start
+        cdef double total = self.hessian.totals[task], resting = RESTING_SHARE if k > 1 else 0
+        cdef double gain = 0, product, curvature, cut, new, step
+        for i in range(count):
+            place = i * k + task
+            cut = self.state.lam * self.penalty.weights[self.state.live.index[i]]
+            if z[place] == 0 and fabs(self.gradient[place]) < resting * cut:
+                residual[place] = 0
+                continue
             record = self.hessian.records[i]
             # A zero column has no curvature, and any step is right.
-            curvature = record.lipschitz if record.lipschitz > 1e-290 else 1e-20
-            cut = self.state.lam * self.penalty.weights[self.state.live.index[i]]
+            curvature = record.gram[metric] if record.gram[metric] > 1e-290 else 1e-20
             correlate_strips(strips + i, 1, change, weights, &product)
-            product -= record.means[0] * total
-            product *= self.hessian.scale * self.hessian.units[i]
-            new = (curvature - self.state.ridge) * z[i] - self.gradient[i] - product
+            product -= record.means[metric] * total
+            product *= self.hessian.scale * units[i]
+            new = (curvature - self.state.ridge) * z[place] - self.gradient[place] - product
             if fabs(new) <= cut or (self.nonnegative and new < 0):
                 new = 0
             else:
                 new = (new - copysign(cut, new)) / curvature
-            step, z[i] = new - z[i], new
-            residual[i] = sqrt(curvature) * step
+            step, z[place] = new - z[place], new
+            residual[place] = sqrt(curvature) * step
             if step:
                 gain += curvature * step * step
-                step *= self.hessian.units[i]
-                total += step * record.means[0] * self.hessian.masses[0]
+                step *= units[i]
+                total += step * record.means[metric] * self.hessian.masses[task]
                 add_strips(strips + i, 1, &step, change)
-        self.hessian.totals[0] = total
+        self.hessian.totals[task] = total
         return gain

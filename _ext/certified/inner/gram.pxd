@@ -13,6 +13,7 @@ cdef class Gram(Workspace):
     cdef Py_ssize_t* slots
     cdef double scale, frozen_total
     cdef double* frozen
+    cdef double* frozen_hessian
 
     cdef unsigned char* is_live
     cdef double* panel

@@ -34,6 +34,8 @@ cdef class Gram(Workspace):
         memset(self.slots, -1, state.n * sizeof(Py_ssize_t))
         self.is_live = <unsigned char*> self.reserve(state.n)
         self.frozen = self.doubles(state.design.length)
+        if state.loss.hessian_size:
+            self.frozen_hessian = self.doubles(state.loss.hessian_size)
         self.column = self.doubles(state.design.length)
         self.grow(min(state.n, 184))
 
@@ -49,6 +51,10 @@ cdef class Gram(Workspace):
                 self.empty()
         if self.count == 0:
             memcpy(self.frozen, self.state.loss.curvature, self.state.loss.length * sizeof(double))
+            if self.frozen_hessian:
+                memcpy(
+                    self.frozen_hessian, self.state.loss.hessian, 8 * self.state.loss.hessian_size
+                )
             self.frozen_total, self.scale = self.state.loss.total_curvature[0], 1
         elif self.revision == self.state.revision:
             return 0
@@ -150,7 +156,7 @@ cdef class Gram(Workspace):
         return 0
 
     cdef void weigh(self, Py_ssize_t j, Column column) noexcept nogil:
-        """Leave feature j, centred and times the curvature, in `column`."""
+        """Leave feature j, centred and times the loss's Hessian, in `column`."""
         cdef Py_ssize_t m = self.state.design.length
         cdef double scale = self.state.design.scale[j] if self.state.design.scale else 1, mean = 0
         cdef const double* values = column.values
@@ -164,7 +170,10 @@ cdef class Gram(Workspace):
             values = self.column
             mean = dot(values, self.frozen, m) / self.frozen_total
         scale_and_shift(self.column, values, scale, -scale * mean, m)
-        multiply(self.column, self.column, self.frozen, m)
+        if self.frozen_hessian:
+            self.state.loss.weigh_by(self.frozen_hessian, self.column)
+        else:
+            multiply(self.column, self.column, self.frozen, m)
 
     cdef void set_row(self, Py_ssize_t slot, double* products, Py_ssize_t step) noexcept nogil:
         """Up to the diagonal, and its mirror image."""

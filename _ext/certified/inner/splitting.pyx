@@ -29,7 +29,8 @@ cdef double FIRST_ROUND = 20, GROWTH = 1.15
 cdef class Splitting(WholeSteps):
     """It iterates on s = z + v/rho, where v is a subgradient of lam·Ω at z.
 
-    Each task's matrix holds H above its diagonal and a Cholesky factor in the rest.
+    Each task's matrix holds H above its diagonal and a Cholesky factor in the rest. Tasks that the
+    loss couples count as one.
     """
 
     def __init__(self, Iterate state not None):
@@ -65,7 +66,7 @@ cdef class Splitting(WholeSteps):
 
     cdef int measure(self) except -1 nogil:
         """Make room, and take the Hessian a row at a time."""
-        cdef Py_ssize_t i, j, task, count = self.state.live.count, k = self.state.k
+        cdef Py_ssize_t i, j, task, k = separate_tasks(self.state), count = self.state.size // k
         cdef Py_ssize_t size = self.state.size, room = 8 * size * (count + 6)
         self.revision, self.arena.used = self.state.revision, 0
         self.arena.make_room(room, room)
@@ -85,8 +86,7 @@ cdef class Splitting(WholeSteps):
         return 0
 
     cdef bint refactor(self) noexcept nogil:
-        cdef Py_ssize_t i, j, task, k = self.state.k
-        cdef Py_ssize_t count = self.state.live.count
+        cdef Py_ssize_t i, j, task, k = separate_tasks(self.state), count = self.state.size // k
         cdef double* matrix
         for task in range(k):
             matrix = self.matrices + task * count * count
@@ -125,8 +125,8 @@ cdef class Splitting(WholeSteps):
 
     cdef double reflect(self, double* z, double* move) except -1 nogil:
         """Set z from s, and the move of s. Returns its gain."""
-        cdef Py_ssize_t i, task, k = self.state.k, size = self.state.size
-        cdef int step = k, count = self.state.live.count
+        cdef Py_ssize_t i, task, k = separate_tasks(self.state), size = self.state.size
+        cdef int step = k, count = size // k
         cdef const double* x = self.state.x
         cdef double* matrix
         memcpy(z, self.s, size * sizeof(double))
@@ -155,13 +155,17 @@ cdef class Splitting(WholeSteps):
         memcpy(self.earlier_z, z, size * sizeof(double))
 
 
+cdef inline Py_ssize_t separate_tasks(Iterate state) noexcept nogil:
+    return 1 if state.loss.couples_tasks else state.k
+
+
 cdef double break_even(Iterate state) noexcept nogil:
     """The gradient passes that cost about as much as a splitting; Inf if that is too large."""
-    cdef double count = state.live.count
+    cdef double count = state.size // separate_tasks(state)
     cdef double height = state.design.matrix.m if state.design.matrix.opaque else (
         state.design.matrix.entries / <double> state.n
     )
-    if state.k * count * count > SPLITTING_ENTRIES:
+    if state.size * count > SPLITTING_ENTRIES:
         return INFINITY
     cdef double solves = SPLITTING_PASSES + count / FEATURES_PER_SOLVE
     return SPLITTING_PASSES + count + count / (height + PASS_OVERHEAD_ROWS) * solves

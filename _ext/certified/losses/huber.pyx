@@ -125,7 +125,7 @@ cdef class Huber(Loss):
         return scale
 
     cdef double fenchel_young_gap(
-        self, const double* prediction, const double* dual, double scale
+        self, const double* dual, const double* move, double scale
     ) except? -1 nogil:
         """Σ w·(½(s - u)² + (s - u)·(r - s)), for the slope s and the dual u per unit of weight."""
         cdef double result = 0, u, inner, miss

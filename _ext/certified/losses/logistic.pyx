@@ -2,18 +2,14 @@
 
 from libc.math cimport INFINITY, exp, fabs, log, log1p
 
+from slep._ext.certified.losses.flatness cimport LEAST_CURVATURE, OVERSHOOT, lossless_margin
 from slep._ext.certified.losses.loss cimport Loss
 from slep._ext.simd.logistic cimport logistic_loss
 from slep._ext.simd.residuals cimport logistic_curvature
 from slep._ext.simd.vectors cimport absolute_sum, largest_magnitude, total
 
-# No sample's curvature is let fall below this share of the loss. Newton's steps then stop adding
-# to the margin of a separated sample once its own loss is lost in the rounding of the others'.
-cdef double LEAST_CURVATURE = 1e-12
-# That floor falls off beyond this margin, or it would hold back the steps that margins need there.
+# The least curvature falls off beyond this margin, or it would hold back the steps needed there.
 cdef double FAR = 1000
-# A projection takes the chances of separated samples to 0, give or take this share of the loss.
-cdef double OVERSHOOT = 1e-9
 
 
 cdef class Logistic(Loss):
@@ -60,7 +56,7 @@ cdef class Logistic(Loss):
             self.intercepts[task], before, reach = c, imbalance, 2 * reach
 
     cdef double fenchel_young_gap(
-        self, const double* prediction, const double* dual, double scale
+        self, const double* dual, const double* move, double scale
     ) except? -1 nogil:
         cdef Py_ssize_t task, i
         cdef double result = 0, weight, chance, margin
@@ -69,11 +65,11 @@ cdef class Logistic(Loss):
                 weight = self.weights[i]
                 if weight > 0:
                     chance = -scale * self.y[i] * dual[i] / weight
-                    margin = self.y[i] * (prediction[i] + self.intercepts[task])
+                    margin = self.y[i] * (self.predictors[i] + self.intercepts[task])
                     if not -OVERSHOOT * self.value <= chance <= 1 + 1e-11:
                         return INFINITY
-                    if chance < 0:  # raising it to 0 costs its size times a margin without loss
-                        result -= weight * chance * (2 * fabs(margin) + 40)
+                    if chance < 0:
+                        result -= weight * chance * lossless_margin(margin)
                     result += weight * divergence(
                         max(0., min(chance, 1.)), fabs(self.slope[i]) / weight, margin
                     )

@@ -22,12 +22,16 @@ cdef class Loss(Workspace):
 
     The curvature only guides the steps, so it may be rough, but it is above 0 wherever the weight
     is. A loss is `quadratic` only if its curvature equals its weights at every prediction.
+
+    A loss whose Hessian is not diagonal keeps it as `hessian_size` numbers in `hessian`, for
+    `weigh_by`. Its curvature is then a diagonal that lies above the Hessian within each task. If
+    the Hessian `couples_tasks`, `majorise` gives one that lies above all of it.
     """
 
     def __init__(self, y, weights, starts, bint intercept):
         cdef Py_ssize_t task
         self.k, self.length, self.has_intercept = len(starts) - 1, len(y), intercept
-        self.starts = self.hold_indices(starts)
+        self.starts, self.summary_size = self.hold_indices(starts), self.k
         self.y, self.weights = self.hold_doubles(y), self.hold_doubles(weights)
         self.intercepts, self.total_curvature = self.zeros(self.k), self.doubles(self.k)
         self.sample_weights, self.arrays = weights, np.empty((2, self.length))
@@ -39,12 +43,29 @@ cdef class Loss(Workspace):
                 self.weights + self.starts[task], self.starts[task + 1] - self.starts[task]
             )
 
+    def set_offset(self, offset):
+        """A number per entry, which is added to every prediction."""
+        self.offset, self.shifted = self.hold_doubles(offset), self.doubles(self.length)
+
     cdef double evaluate(self, const double* prediction) except -1 nogil:
-        cdef Py_ssize_t task
-        self.value = 0
-        for task in range(self.k):
-            self.value += self.evaluate_task(prediction, task)
+        """It also leaves the `predictors`: the prediction with any offset."""
+        self.predictors = prediction
+        if self.offset:
+            add_scaled(self.shifted, prediction, 1, self.offset, self.length)
+            self.predictors = self.shifted
+        self.value = self.evaluate_tasks(self.predictors)
         return self.value
+
+    cdef double evaluate_tasks(self, const double* prediction) except -1 nogil:
+        cdef Py_ssize_t task
+        cdef double value = 0
+        for task in range(self.k):
+            value += self.evaluate_task(prediction, task)
+        return value
+
+    cdef void summarise(self, double* out) noexcept nogil:
+        """The `summary_size` numbers that a fit keeps: its intercepts, and then any others."""
+        memcpy(out, self.intercepts, self.k * sizeof(double))
 
     cdef double evaluate_task(self, const double* prediction, Py_ssize_t task) except -1 nogil:
         """The task's part of F, which is at least 0. It sets that task's part of the arrays."""
@@ -52,12 +73,13 @@ cdef class Loss(Workspace):
             raise NotImplementedError(f"the kernel {type(self).__name__} has no evaluate_task")
 
     cdef double fenchel_young_gap(
-        self, const double* prediction, const double* dual, double scale
+        self, const double* dual, const double* move, double scale
     ) except? -1 nogil:
         """At least F(p) + F*(θ) - ⟨θ, p⟩ for θ = scale·dual, at the p last evaluated.
 
         This bound holds for the slope of any convex F ≥ 0, since F* is convex and F*(0) ≤ 0. Free
         coefficients and the last resort bring other dual points, for which a loss needs its own.
+        Where the Hessian is not diagonal, those are the slope plus the Hessian times `move`.
         """
         if dual == self.slope and 0 <= scale <= 1:
             return (1 - scale) * self.value
@@ -116,8 +138,25 @@ cdef class Loss(Workspace):
 
     cdef void weigh(self, double* change) noexcept nogil:
         """Multiply a change of the prediction by the Hessian of F."""
-        multiply(change, change, self.curvature, self.length)
-        self.balance(change)
+        if self.hessian_size:
+            self.weigh_by(self.hessian, change)
+        else:
+            multiply(change, change, self.curvature, self.length)
+            self.balance(change)
+
+    def weighed(self, changes):
+        """The same for each row of a matrix, as a new one."""
+        cdef cnp.ndarray result = np.array(changes, float, order="C")
+        cdef Py_ssize_t row
+        for row in range(len(result)):
+            self.weigh(doubles_of(result) + row * self.length)
+        return result
+
+    cdef void weigh_by(self, const double* hessian, double* change) noexcept nogil:
+        """The same for `hessian`, or for an earlier copy of it."""
+
+    cdef void majorise(self, double* diagonal) noexcept nogil:
+        memcpy(diagonal, self.curvature, self.length * sizeof(double))
 
     cdef void balance(self, double* change) noexcept nogil:
         """Add to a change of the slopes a step of the intercepts, so that it sums to 0."""

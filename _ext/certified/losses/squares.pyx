@@ -24,7 +24,7 @@ cdef class Squares(Loss):
         )
 
     cdef double fenchel_young_gap(
-        self, const double* prediction, const double* dual, double scale
+        self, const double* dual, const double* move, double scale
     ) except? -1 nogil:
         cdef Py_ssize_t i
         cdef double result = 0

@@ -1,0 +1,3 @@
+from slep._ext.certified.losses.loss import Loss
+
+class Multinomial(Loss): ...
