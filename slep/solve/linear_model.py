@@ -44,6 +44,7 @@ class LinearModel(Displayed):
     has_offset: bool
     baseline: Baseline | None
     chosen_groups: NDArray[np.bool_] | None
+    offset_column: Hashable
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle of the first release has no loss."""
@@ -139,6 +140,7 @@ class LinearModel(Displayed):
         classes: Any = None,
         tasks: Any = None,
         task_column: Hashable = None,
+        offset_column: Hashable = None,
     ) -> Self:
         """A copy that has these names, as if it had been fitted to named data.
 
@@ -149,6 +151,7 @@ class LinearModel(Displayed):
                 column of a y that sets each class against the rest.
             tasks: One label per task.
             task_column: The name of the column that says which task a sample belongs to.
+            offset_column: The name of the column that held the offset.
         """
         n, k = self.coef_shape[0], math.prod(self.coef_shape[1:])
         changes: dict[str, Any] = {}
@@ -166,6 +169,10 @@ class LinearModel(Displayed):
             changes["task_labels"] = read_names(tasks, "tasks", {k})
         if task_column is not None:
             changes["task_column"] = task_column
+        if offset_column is not None:
+            if not self.has_offset:
+                raise ValueError("offset_column is given, but the fit had no offset")
+            changes["offset_column"] = offset_column
         return replace(self, **changes)  # type: ignore[type-var]
 
     def columns(self, A: MatrixLike, used: Indices | None = None, task: int = 0) -> MatrixLike:

@@ -52,6 +52,7 @@ class Fit(LinearModel):
         has_offset: Whether the fit had an offset, which predictions then need too.
         baseline: Under the Cox loss, the cumulative hazard that `survival` uses. Else None.
         chosen_groups: Under LatentGroup, the mask of the groups that make up coef. Else None.
+        offset_column: What `with_names` was told of the offset, or None.
     """
 
     coef: Array
@@ -71,6 +72,7 @@ class Fit(LinearModel):
     has_offset: bool = False
     baseline: Baseline | None = None
     chosen_groups: NDArray[np.bool_] | None = None
+    offset_column: Hashable = None
 
     @property
     def coef_shape(self) -> tuple[int, ...]:  # type: ignore[override]
@@ -175,6 +177,7 @@ class Path(LinearModel, Sequence[Fit]):
     has_offset: bool = False
     baseline: Baseline | None = None
     chosen_groups: NDArray[np.bool_] | None = None
+    offset_column: Hashable = None
 
     @property
     def coef(self) -> Array:
@@ -278,6 +281,7 @@ class Path(LinearModel, Sequence[Fit]):
             self.has_offset,
             self.baseline and self.baseline.of_fits(i),
             chosen_groups=None if self.chosen_groups is None else self.chosen_groups[i],
+            offset_column=self.offset_column,
         )
 
     def _summary(self) -> Summary:
