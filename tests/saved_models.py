@@ -1,6 +1,6 @@
 """One model of each kind that a file can hold, with samples to predict.
 
-To store samples of a new version of the format: python tests/saved_models.py tests/stored/models-2
+To store samples of a new version of the format: python tests/saved_models.py tests/stored/models-3
 """
 
 import json
@@ -13,9 +13,17 @@ import pandas as pd
 import slep
 from slep.genetics import Genotypes
 from slep.genetics.markers import Markers
+from slep.losses import Cox
 from slep.penalties import L1, Group
+from slep.solve.saving import VERSION
 
 M = 40
+STORED = Path(__file__).parent / "stored"
+
+
+def stored_file(name):
+    (file,) = STORED.glob(f"models-*/{name}.json")
+    return file
 
 
 def waves(n):
@@ -54,7 +62,28 @@ def samples():
         "tasks": [T[:20], T[20:]],
         "wide": pd.DataFrame(waves(900)).add_prefix("gene"),
         "markers": genotypes(900),
+        "offset": A,
+        "poisson": T,
+        "multinomial": A,
+        "two_classes": T,
+        "cox": pd.DataFrame(A).add_prefix("x"),
+        "cox_tasks": [A[:20], A[20:]],
     }
+
+
+OFFSET, WARD = waves(2)[:, 0] / 3, np.array(["süd", "north", "east"])[np.arange(M) % 3]
+# What the predictions of a model need beside its samples, and what its survival curves need.
+OFFSETS = {name: {"offset": OFFSET} for name in ("offset", "poisson", "cox")}
+STRATA = {"cox": {"strata": WARD}, "cox_tasks": {}}
+
+
+def answers(name, fit):
+    A, offset = samples()[name], OFFSETS.get(name, {})
+    methods = ["decision", "predict", *(["predict_proba"] if fit.loss.has_classes else [])]
+    found = {method: np.array(getattr(fit, method)(A, **offset)) for method in methods}
+    if name in STRATA:
+        found["survival"] = np.array(fit.survival(A, [0, 1.5, 3, 99], **offset, **STRATA[name]))
+    return found
 
 
 def models():
@@ -63,6 +92,9 @@ def models():
     groups = Group({"person": ["age", "stage"], "care": ["site", "dose"]})
     kinds = np.eye(3)[A["huber"][:, :3].argmax(axis=1)]
     outcome = (y > 0.3).map({True: "ill", False: "well"})
+    counts = np.round(np.exp(y))
+    times = np.round(4 - 2 * A["huber"][:, 0] + waves(5)[:, 4])
+    fates = pd.DataFrame({"months": times, "died": np.arange(M) % 4 > 0, "ward": WARD})
     raw = {"on_missing": "impute", "standardize": True} | share
     return {
         "huber": slep.fit(A["huber"], y.to_numpy(), L1(), loss=slep.losses.Huber(0.3), **share),
@@ -77,16 +109,26 @@ def models():
         "markers": slep.fit(
             A["markers"], A["markers"].toarray([4])[:, 0], L1(), 0.6, relative=True
         ),
+        "offset": slep.fit(A["offset"], y, L1(), offset=OFFSET, **share),
+        "poisson": slep.fit(
+            A["poisson"], counts, groups, loss="poisson", offset=OFFSET, **raw
+        ).with_names(offset_column="log years"),
+        "multinomial": slep.fit(A["multinomial"], kinds, Group(), loss="multinomial", **share),
+        "two_classes": slep.fit(A["two_classes"], outcome, L1(), loss="multinomial", **raw),
+        "cox": slep.fit(A["cox"], fates, L1(), loss=Cox("breslow"), offset=OFFSET, **share),
+        "cox_tasks": slep.fit(
+            A["cox_tasks"], [fates.iloc[:20, :2], fates.iloc[20:, :2]], Group(), loss="cox", **share
+        ),
     }
 
 
 if __name__ == "__main__":
-    folder, answers = Path(sys.argv[1]), {}
+    folder, stored = Path(sys.argv[1]), {}
     folder.mkdir()
     for name, fit in models().items():
-        fit.save(folder / f"{name}.json")
-        methods = ["decision", "predict", *(["predict_proba"] if fit.loss.has_classes else [])]
-        answers[name] = {
-            method: np.array(getattr(fit, method)(samples()[name])).tolist() for method in methods
-        }
-    (folder / "predictions.json").write_text(json.dumps(answers) + "\n")
+        fit.save(file := folder / f"{name}.json")
+        if json.loads(file.read_text())["version"] < VERSION:
+            file.unlink()  # an earlier folder has it
+        else:
+            stored[name] = {method: own.tolist() for method, own in answers(name, fit).items()}
+    (folder / "predictions.json").write_text(json.dumps(stored) + "\n")

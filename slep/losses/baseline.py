@@ -27,6 +27,11 @@ class Baseline:
     tasks: Indices
     strata: tuple[Hashable, ...] | None = None
 
+    @property
+    def n_columns(self) -> int:
+        """Of the y that it was fitted to: the time, the event and any strata."""
+        return 2 if self.strata is None else 3
+
     def of_fits(self, chosen: int | slice | Indices) -> "Baseline":
         return replace(self, log_hazards=self.log_hazards[chosen].copy())
 

@@ -8,10 +8,12 @@ import numpy as np
 
 from slep._core.drafts import FilePath
 from slep._core.types import LabelArray
-from slep.losses import BY_NAME, RESERVED_NAMES, Loss
+from slep.losses import BY_NAME, RESERVED_NAMES, Loss, Multinomial
+from slep.saved.baseline import read_baseline
 from slep.saved.columns import SavedColumns, texts
 from slep.saved.entries import Entry
 from slep.solve import Fit
+from slep.solve.naming import class_counts
 from slep.solve.saving import (
     CLASS_TYPES,
     FORMAT,
@@ -49,7 +51,7 @@ def _document(path: FilePath) -> Entry:
             f"it has version {version} of the format, and this slep reads up to version "
             f"{VERSION}; install a newer slep"
         )
-    return document
+    return Entry({"offset": None, "baseline": None} | document.value) if version == 1 else document
 
 
 def _fit(document: Entry) -> Fit:
@@ -59,6 +61,11 @@ def _fit(document: Entry) -> Fit:
     intercept, loss = document["intercept"].numbers(k), _loss(document["loss"])
     classes = _classes(document["classes"], loss, k)
     responses, tasks, solution = (document[key] for key in ("responses", "tasks", "solution"))
+    baseline, offset = read_baseline(document["baseline"], loss, k), document["offset"]
+    # Of tasks' tables a Cox fit knows only the names of the times.
+    name_counts = [1, k] if baseline is None else [1, k, baseline.n_columns]
+    if isinstance(loss, Multinomial) and k < 2:
+        raise document["shape"].fault("the number of features and of 2 or more classes")
     columns = SavedColumns(document, n, k)
     coef = columns.coef()
     # Without this count, a file that has lost a line could still be a model.
@@ -74,9 +81,12 @@ def _fit(document: Entry) -> Fit:
         iterations=solution["iterations"].integer(0, sys.maxsize),
         classes=classes,
         loss=loss,
-        response_names=None if responses.is_null else responses.names(1, k),
+        response_names=None if responses.is_null else responses.names(*name_counts),
         task_labels=None if tasks.is_null else tasks.names(k),
         task_column=document["task_column"].name(),
+        has_offset=not offset.is_null,
+        offset_column=None if offset.is_null else offset["column"].name(),
+        baseline=baseline,
         groups=columns.groups(document["groups"]),
         features=columns.features(),
     )
@@ -84,7 +94,12 @@ def _fit(document: Entry) -> Fit:
 
 def _loss(entry: Entry) -> Loss:
     kind = BY_NAME[entry["name"].choice(RESERVED_NAMES)]
-    return kind(**{field.name: entry[field.name].number() for field in fields(kind)})
+    readers = {str: Entry.text, float: Entry.number}
+    values = {own.name: readers[type(own.default)](entry[own.name]) for own in fields(kind)}
+    try:
+        return kind(**values)
+    except ValueError as error:
+        raise ValueError(f"{entry.place}.{error}") from None
 
 
 def _classes(entry: Entry, loss: Loss, k: int) -> LabelArray | None:
@@ -93,7 +108,7 @@ def _classes(entry: Entry, loss: Loss, k: int) -> LabelArray | None:
             raise entry.fault(f"null under the {loss.name} loss")
         return None
     kind, listed = entry["type"].choice(CLASS_TYPES), entry["values"]
-    values = listed.names(2, max(k, 2))
+    values = listed.names(*class_counts(loss, k))
     listed.check_distinct(values)
     if kind == "object":
         return np.fromiter(values, object)

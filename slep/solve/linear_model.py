@@ -20,7 +20,7 @@ from slep.losses import Baseline, Loss
 from slep.losses.classes import is_one_against_rest
 from slep.losses.stored import loss_of_stored_fit
 from slep.penalties.index_sets import IndexSets
-from slep.solve.naming import Names, read_classes, read_names, renamed
+from slep.solve.naming import Names, class_counts, read_classes, read_names, renamed
 
 INTERCEPT = "(intercept)"
 
@@ -81,7 +81,8 @@ class LinearModel(Displayed):
         """What each column of a matrix coef is for: a class, a task or a response, or its place."""
         k = math.prod(self.coef_shape[1:])
         classes = self.classes if self.has_class_columns else None
-        known = (classes, self.task_labels, self.response_names, range(k))
+        responses = None if self.loss.joins_columns else self.response_names
+        known = (classes, self.task_labels, responses, range(k))
         return as_labels(next(own for own in known if own is not None and len(own) == k))
 
     def labels_of(self, features: Indices) -> list[Hashable]:
@@ -146,7 +147,8 @@ class LinearModel(Displayed):
 
         Args:
             features: One per column of A. Frames are then matched by these.
-            responses: One per response, or a single one for all tasks or classes.
+            responses: One per response, or a single one for all tasks or classes. Under the Cox
+                loss, those of the time, the event and any strata.
             classes: Two, for the lesser and the greater value of y. Or three or more, one per
                 column of a y that sets each class against the rest.
             tasks: One label per task.
@@ -160,11 +162,12 @@ class LinearModel(Displayed):
                 renamed(own, features, n) for own in self.features or (None,)
             )
         if responses is not None:
-            changes["response_names"] = read_names(responses, "responses", {1, k})
+            counts = {1, k} if self.baseline is None else {self.baseline.n_columns}
+            changes["response_names"] = read_names(responses, "responses", counts)
         if classes is not None:
             if not self.loss.has_classes:
                 raise ValueError(f"classes is given, but the loss {self.loss} is for a quantity")
-            changes["classes"] = read_classes(classes, k)
+            changes["classes"] = read_classes(classes, class_counts(self.loss, k))
         if tasks is not None:
             changes["task_labels"] = read_names(tasks, "tasks", {k})
         if task_column is not None:

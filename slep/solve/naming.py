@@ -10,6 +10,7 @@ from slep._core.coding import Coding
 from slep._core.features import Features
 from slep._core.labels import as_labels, label_array, quoted
 from slep._core.types import LabelArray
+from slep.losses import Loss
 
 Names: TypeAlias = tuple[Hashable, ...] | None
 
@@ -38,8 +39,13 @@ def read_names(given: Any, name: str, counts: set[int]) -> tuple[Hashable, ...]:
     return tuple(names)
 
 
-def read_classes(given: Any, k: int) -> LabelArray:
-    labels = read_names(given, "classes", {2, max(k, 2)})
+def class_counts(loss: Loss, k: int) -> set[int]:
+    """How many classes a model with k columns of coefficients can have."""
+    return {k} if loss.joins_columns else {2, max(k, 2)}
+
+
+def read_classes(given: Any, counts: set[int]) -> LabelArray:
+    labels = read_names(given, "classes", counts)
     if len(set(labels)) < len(labels):
         raise ValueError(f"classes is {quoted(labels)}; they must all differ")
     return np.array(label_array(given, "classes"))

@@ -4,6 +4,7 @@ import json
 import math
 from collections import Counter
 from dataclasses import fields
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -13,12 +14,13 @@ from slep._core.drafts import FilePath, replacing
 from slep._core.features import Features, names_in
 from slep._core.labels import as_labels
 from slep._core.types import Array, Indices, LabelArray
-from slep.losses import BY_NAME, RESERVED_NAMES, Loss
+from slep.losses import BY_NAME, RESERVED_NAMES, Baseline, Loss
 
 if TYPE_CHECKING:
     from slep.solve.results import Fit
 
-FORMAT, VERSION = "slep-model", 1
+FORMAT, VERSION = "slep-model", 2
+LOSSES_OF_VERSION_1 = ("squares", "huber", "logistic")
 # A model with no more coefficients than this lists its unused columns too.
 FEW_COEFFICIENTS = 500
 # A short file can declare any size, and loading takes memory in proportion to it.
@@ -53,11 +55,11 @@ def check_size(n: int, k: int, tables: int = 1) -> None:
 
 
 def _laid_out(document: Record) -> str:
-    """One line per entry, column and group. A float gets the digits that give it back exactly."""
+    """One line per entry, column, group and curve. A float gets the digits that give it back."""
     text = json.JSONEncoder(allow_nan=False).encode
     lines = []
     for key, value in document.items():
-        if key in ("columns", "groups") and value:
+        if key in ("columns", "groups", "baseline") and value:
             lines.append(f' "{key}": [\n  ' + ",\n  ".join(map(text, value)) + "\n ]")
         else:
             lines.append(f' "{key}": {text(value)}')
@@ -68,14 +70,18 @@ def _document(fit: "Fit") -> Record:
     coef = fit.coef.reshape(len(fit.coef), -1)
     columns = _Columns(fit, coef)
     groups = fit.groups_among(np.flatnonzero(np.isin(columns.column_of, columns.listed)))
+    loss = _loss(fit.loss)
+    # The oldest version that can hold the model, so that as many readers as possible open it.
+    is_version_1 = loss["name"] in LOSSES_OF_VERSION_1 and not fit.has_offset
     return {
         "format": FORMAT,
-        "version": VERSION,
-        "loss": _loss(fit.loss),
+        "version": 1 if is_version_1 else VERSION,
+        "loss": loss,
         "classes": None if fit.classes is None else _classes(fit.classes),
         "responses": _names(fit.response_names, "response"),
         "tasks": _names(fit.task_labels, "task"),
         "task_column": _name(fit.task_column, "column"),
+        "offset": {"column": _name(fit.offset_column, "column")} if fit.has_offset else None,
         "shape": list(fit.coef.shape),
         "n_nonzero": int(np.count_nonzero(coef)),
         "intercept": np.broadcast_to(fit.intercept, coef.shape[1:]).astype(float).tolist(),
@@ -89,6 +95,7 @@ def _document(fit: "Fit") -> Record:
             {"name": _name(label, "group"), "columns": np.unique(columns.column_of[own]).tolist()}
             for label, own in groups.items()
         ],
+        "baseline": None if fit.baseline is None else _curves(fit.baseline),
         "solution": {
             "lambda": float(fit.lam),
             "objective": _finite(fit.objective),
@@ -190,6 +197,21 @@ def _loss(loss: Loss) -> Record:
             f"its loss {type(loss).__name__} is not one of slep's, and a model file holds no code"
         )
     return {"name": name} | {field.name: getattr(loss, field.name) for field in fields(loss)}
+
+
+def _curves(baseline: Baseline) -> list[Record]:
+    strata = _names(baseline.strata, "stratum") or [None] * len(baseline.tasks)
+    return [
+        {
+            "task": task,
+            "stratum": stratum,
+            "times": baseline.times[first:last].tolist(),
+            "log_hazards": baseline.log_hazards[first:last].tolist(),
+        }
+        for task, stratum, (first, last) in zip(
+            baseline.tasks.tolist(), strata, pairwise(baseline.starts), strict=True
+        )
+    ]
 
 
 def _classes(classes: LabelArray) -> Record:

@@ -3,15 +3,14 @@
 import copy
 import json
 import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
-from saved_models import samples
+from saved_models import OFFSET, STRATA, samples, stored_file
 
 import slep
 
-FOLDER, SAMPLES = Path(__file__).parent.parent / "stored" / "models-1", samples()
+SAMPLES = samples()
 ABSENT = object()
 ODD = [ABSENT, None, True, -1, 0, 2, 0.5, 10**12, 10**400, float("nan"), "", "marker", "none"]
 ODD += [[], [[]], [1, 1], [None, None], {}]
@@ -23,7 +22,7 @@ def file(tmp_path):
 
 
 def document(name):
-    return json.loads((FOLDER / f"{name}.json").read_text())
+    return json.loads(stored_file(name).read_text())
 
 
 def changed(model, place, value):
@@ -56,7 +55,7 @@ def places(part, place=()):
         (b"[1, 2]", "not the JSON"),
         (b'{"cells": []}', '"format" is not "slep-model"'),
         (b'{"a": "\xff"}', "not JSON"),
-        (b'{"format": "slep-model", "version": 2}', "version 2 .* install a newer slep"),
+        (b'{"format": "slep-model", "version": 3}', "version 3 .* install a newer slep"),
         (b'{"format": "slep-model", "version": 1, "version": 1}', "repeats the key 'version'"),
         (b'{"a": ' + b"[" * 200_000, "nested too deeply|not JSON"),
     ],
@@ -75,7 +74,7 @@ def test_a_foreign_or_newer_file_is_named(content, message, file):
         ("huber", ["shape"], [10**7, 10**7], "limits are"),
         ("huber", ["shape"], [7], "shape has 7 features, but the columns give 6"),
         ("huber", ["n_columns"], 10**15, "n_columns"),
-        ("huber", ["loss", "name"], "os.system", "one of 'huber', "),
+        ("huber", ["loss", "name"], "os.system", "one of 'cox', 'huber', "),
         ("huber", ["loss", "delta"], -1, "delta"),
         ("huber", ["intercept"], [float("nan")], r"intercept\[0\] is NaN"),
         ("huber", ["columns", 1, "position"], 0, r"columns\[1\].position is 0"),
@@ -90,8 +89,20 @@ def test_a_foreign_or_newer_file_is_named(content, message, file):
         ("classes", ["classes", "values"], [1, 2, 3, 4], "a list of 2 or 3"),
         ("classes", ["classes", "values"], [1, 2, 3.5], "not all of the type int64"),
         ("markers", ["columns", 0, "allele"], "A" * 2_000_000, "characters long"),
+        ("offset", ["offset"], ABSENT, "offset is missing"),
+        ("offset", ["offset"], True, "offset is true; it must be an object"),
+        ("offset", ["baseline"], [], "baseline is a list of 0; it must be null under the squares"),
+        ("multinomial", ["classes", "values"], [0, 1], "classes.values .* a list of 3"),
+        ("cox", ["loss", "ties"], "exact", "loss.ties is 'exact'"),
+        ("cox", ["baseline"], None, "baseline is null"),
+        ("cox", ["baseline", 1, "stratum"], "east", "baseline repeats .*east"),
+        ("cox", ["baseline", 1, "stratum"], None, r"baseline\[1\].stratum is null"),
+        ("cox", ["baseline", 2, "times", 1], 0, r"baseline\[2\].times\[1\] is 0"),
+        ("cox", ["baseline", 0, "times", 0], ABSENT, r"baseline\[0\].log_hazards is a list"),
+        ("cox", ["baseline", 0, "log_hazards", 1], -99, r"log_hazards\[1\] is -99"),
+        ("cox_tasks", ["baseline", 1], ABSENT, "one curve for each task"),
     ],
-    ids=range(19),
+    ids=range(31),
 )
 def test_a_fault_is_named_with_its_place(name, place, value, message, file):
     file.write_text(changed(document(name), place, value))
@@ -112,16 +123,19 @@ def test_a_byte_order_mark_and_a_note_do_no_harm(file):
     assert slep.load(file).loss == slep.losses.Huber(0.3)
 
 
-def is_refused(file, A):
-    """If not, it must be a model that works, or says that A does not suit it."""
+def is_refused(file, name):
+    """If not, it must be a model that works, or says that the samples do not suit it."""
     try:
         fit = slep.load(file)
     except ValueError as error:
         refusal = str(error)
     else:
-        assert "intercept" in repr(fit)
+        assert "objective" in repr(fit)
+        A, offset = SAMPLES[name], OFFSET if fit.has_offset else None
         try:
-            scores = fit.decision(A)
+            scores = fit.decision(A, offset)
+            if name in STRATA:
+                scores = fit.survival(A, offset=offset, **STRATA[name])
         except ValueError:
             return False
         assert not np.isnan(scores).any()
@@ -130,28 +144,28 @@ def is_refused(file, A):
     return True
 
 
-@pytest.mark.parametrize("name", SAMPLES)
+@pytest.mark.parametrize("name", sorted(SAMPLES.keys() - {"offset", "poisson", "two_classes"}))
 def test_any_value_in_any_place_is_refused_or_gives_a_working_model(name, file):
     model, verdicts = document(name), []
     for place in places(model):
         for value in ODD:
             file.write_text(changed(model, place, value))
-            verdicts.append(is_refused(file, SAMPLES[name]))
+            verdicts.append(is_refused(file, name))
     assert np.mean(verdicts) > 0.6
 
 
 def test_a_file_that_is_cut_short_is_refused(file):
-    whole = (FOLDER / "table.json").read_bytes().rstrip()
+    whole = stored_file("table").read_bytes().rstrip()
     for length in range(0, len(whole), 7):
         file.write_bytes(whole[:length])
-        assert is_refused(file, None)
+        assert is_refused(file, "table")
 
 
 def test_changed_bytes_raise_no_other_error(file, rng):
-    whole, verdicts = np.frombuffer((FOLDER / "table.json").read_bytes(), np.uint8), []
+    whole, verdicts = np.frombuffer(stored_file("table").read_bytes(), np.uint8), []
     for _ in range(500):
         spoilt = whole.copy()
         spoilt[rng.integers(len(whole))] = rng.choice([*b'09-e"[]{},', 0, 200])
         file.write_bytes(spoilt.tobytes())
-        verdicts.append(is_refused(file, SAMPLES["table"]))
+        verdicts.append(is_refused(file, "table"))
     assert np.mean(verdicts) > 0.5

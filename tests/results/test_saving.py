@@ -4,7 +4,6 @@ import json
 import subprocess
 import sys
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,18 @@ import polars as pl
 import pytest
 import scipy.sparse
 from raw_tables import clinic
-from saved_models import genotypes, models, samples, table, waves
+from saved_models import (
+    OFFSET,
+    OFFSETS,
+    WARD,
+    answers,
+    genotypes,
+    models,
+    samples,
+    stored_file,
+    table,
+    waves,
+)
 
 import slep
 from slep.genetics import Genotypes, absolute_fused_path, mixed_fit
@@ -20,7 +30,6 @@ from slep.losses import BY_NAME, RESERVED_NAMES
 from slep.penalties import L1, Fused, Group
 
 MODELS, SAMPLES = models(), samples()
-VERSION_1 = Path(__file__).parent.parent / "stored" / "models-1"
 WIDE = 600  # too many for a file to list the unused ones
 
 
@@ -51,15 +60,16 @@ def outcome(fit, A):
 
 @pytest.mark.parametrize("name", MODELS)
 def test_every_bit_comes_back(name, reloaded, file):
-    fit, A = MODELS[name], SAMPLES[name]
+    fit = MODELS[name]
     loaded = reloaded(fit)
     assert len(fit.support)
     for part in "coef", "intercept", "lam", "objective", "gap", "converged", "iterations":
         assert bits(getattr(loaded, part)) == bits(getattr(fit, part))
     for part in "loss", "response_names", "task_labels", "task_column", "selected_groups":
         assert getattr(loaded, part) == getattr(fit, part)
-    assert bits(loaded.decision(A)) == bits(fit.decision(A))
-    np.testing.assert_array_equal(loaded.predict(A), fit.predict(A), strict=True)
+    assert (loaded.has_offset, loaded.offset_column) == (fit.has_offset, fit.offset_column)
+    for found, wanted in zip(*(answers(name, own).values() for own in (loaded, fit)), strict=True):
+        np.testing.assert_array_equal(found, wanted, strict=True)
     pd.testing.assert_frame_equal(loaded.to_frame(selected=True), fit.to_frame(selected=True))
     assert repr(loaded) == repr(fit)
     first = file.read_bytes()
@@ -68,14 +78,42 @@ def test_every_bit_comes_back(name, reloaded, file):
 
 
 @pytest.mark.parametrize("name", MODELS)
-def test_the_samples_of_version_1_predict_as_they_did(name):
-    fit = slep.load(VERSION_1 / f"{name}.json")
-    for method, wanted in json.loads((VERSION_1 / "predictions.json").read_text())[name].items():
-        found = np.array(getattr(fit, method)(SAMPLES[name]))
+def test_the_samples_of_each_version_predict_as_they_did(name):
+    file = stored_file(name)
+    given = answers(name, slep.load(file))
+    for method, wanted in json.loads(file.with_stem("predictions").read_text())[name].items():
+        found = given[method]
         if found.dtype.kind == "f":
             np.testing.assert_allclose(found, wanted, rtol=1e-9, atol=1e-12)
         else:
             assert found.tolist() == wanted
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_a_file_has_the_oldest_version_that_predicts_rightly(name, file):
+    MODELS[name].save(file)
+    assert f"models-{json.loads(file.read_text())['version']}" == stored_file(name).parent.name
+
+
+def test_a_loaded_model_still_asks_for_its_offset_and_strata(reloaded):
+    loaded = reloaded(MODELS["cox"])
+    with pytest.raises(ValueError, match="fitted with an offset"):
+        loaded.predict(SAMPLES["cox"])
+    with pytest.raises(ValueError, match="a baseline for each stratum"):
+        loaded.survival(SAMPLES["cox"], offset=0)
+    assert loaded.response_names == ("months", "died", "ward")
+    assert reloaded(loaded.with_names(responses=["t", "e", "s"])).response_names[2] == "s"
+
+
+def test_the_file_gives_the_survival_curves_without_slep(file):
+    fit, A = MODELS["cox"], SAMPLES["cox"]
+    fit.save(file)
+    curves = {curve["stratum"]: curve for curve in json.loads(file.read_text())["baseline"]}
+    wanted = fit.survival(A, [4.5], WARD, OFFSET)[:, 0]
+    for p, ward, chance in zip(fit.decision(A, OFFSET), WARD, wanted, strict=True):
+        steps = zip(curves[ward]["times"], curves[ward]["log_hazards"], strict=True)
+        h = [h for time, h in steps if time <= 4.5][-1]
+        assert np.exp(-np.exp(h + p)) == pytest.approx(chance)
 
 
 def by_the_manual(model, row):
@@ -104,11 +142,12 @@ def test_the_file_is_strict_json_that_gives_the_predictions_without_slep(name, f
         calls = np.asarray(A)
         calls[::6, ::2] = np.nan
         A = pd.DataFrame(calls, columns=A.markers.name)
-    tasks, wanted = A if name == "tasks" else [A], fit.decision(SAMPLES[name])
+    tasks = A if "tasks" in name else [A]
+    wanted = fit.decision(SAMPLES[name], 0 if name in OFFSETS else None)
     found = [
         [by_the_manual(model, row) for row in pd.DataFrame(a).to_dict("records")] for a in tasks
     ]
-    found = [np.array(own)[:, t] for t, own in enumerate(found)] if name == "tasks" else found[0]
+    found = [np.array(own)[:, t] for t, own in enumerate(found)] if "tasks" in name else found[0]
     np.testing.assert_allclose(np.reshape(found, np.shape(wanted)), wanted, atol=1e-12)
 
 
@@ -217,7 +256,8 @@ def test_classes_keep_their_type(labels, reloaded):
 
 @pytest.mark.parametrize("name", sorted(RESERVED_NAMES))
 def test_every_loss_of_slep_can_be_saved(name, reloaded):
-    fit = slep.fit(waves(3), 1.0 * (waves(3)[:, 0] > 0), L1(), 0.1, name)
+    y = 1.0 * (waves(3)[:, 0] > 0)
+    fit = slep.fit(waves(3), np.c_[np.arange(len(y)), y] if name == "cox" else y, L1(), 0.1, name)
     assert reloaded(fit).loss == BY_NAME[name]()
 
 
@@ -281,9 +321,9 @@ sys.modules.update(dict.fromkeys(["pandas", "sklearn", "matplotlib", "joblib", "
 import slep
 for path in sys.argv[2:]:
     fit = slep.load(path)
-    assert "intercept" in repr(fit) and "intercept" in fit._repr_html_()
+    assert "objective" in repr(fit) and "objective" in fit._repr_html_()
     fit.save(sys.argv[1])
 """
-    stored = [VERSION_1 / f"{name}.json" for name in MODELS]
+    stored = list(map(stored_file, MODELS))
     subprocess.run([sys.executable, "-c", script, file, *stored], check=True)
     assert slep.load(file).selected_columns == slep.load(stored[-1]).selected_columns
