@@ -7,6 +7,7 @@ import cvxpy as cp
 import numpy as np
 import scipy.sparse
 import scipy.special
+from cvxpy.transforms import indicator
 
 import slep
 from slep import penalties
@@ -28,12 +29,18 @@ PENALTIES = {
     "fused-tasks": penalties.Fused(0.7, along="tasks"),
     "overlapping": penalties.Overlapping(WINDOWS, l1_ratio=0.2),
     "trace": penalties.TraceNorm(),
+    "latent": penalties.LatentGroup([*WINDOWS, BLOCKS[1], np.arange(2)]),
+    "fused-tasks+rows": penalties.Fused(0.7, along="tasks") + 0.5 * penalties.Group(),
 }
 
 
 def omega(penalty, x):
     """The penalty of an n x k CVXPY expression, from its documented formula."""
     n, k = x.shape
+    if hasattr(penalty, "penalties"):
+        return sum(omega(term, x) for term in penalty.penalties)
+    if hasattr(penalty, "factor"):
+        return penalty.factor * omega(penalty.penalty, x)
     if isinstance(penalty, penalties.TraceNorm):
         return cp.normNuc(x) if k > 1 else cp.norm(x[:, 0])
     if isinstance(penalty, penalties.Fused):
@@ -59,6 +66,8 @@ def omega(penalty, x):
     groups = np.arange(n)[:, None] if penalty.groups is None else penalty.groups
     if weights is None:
         weights = [1 if isinstance(penalty, penalties.Tree) else len(g) ** 0.5 for g in groups]
+    if isinstance(penalty, penalties.LatentGroup):
+        return latent_norm(groups, weights, x)
     ratio = getattr(penalty, "l1_ratio", 0)
     norms = cp.hstack([cp.norm(x[g], "fro") for g in groups])
     return ratio * cp.sum(cp.abs(x)) + (1 - ratio) * (np.array(weights) @ norms)
@@ -89,6 +98,38 @@ def partial_likelihood(p, y, w, ties):
             logs = np.log((w * np.where(dead, share, 1))[at_risk] / (share * w[dead].sum()))
             loss += w[dead].sum() / terms * cp.log_sum_exp(p[np.flatnonzero(at_risk)] + logs)
     return loss
+
+
+def latent_norm(groups, weights, x):
+    """The least weighted sum of the norms of parts that add up to x."""
+    n, k = x.shape
+    used = [(g, w) for g, w in zip(groups, weights, strict=True) if len(g) and w < np.inf]
+    if x.is_constant():
+        return cp.Constant(least_split(used, np.reshape(x.value, (n, k))))
+    parts = [cp.Variable((len(g), k)) for g, _ in used]
+    whole = sum(np.eye(n)[:, g] @ part for (g, _), part in zip(used, parts, strict=True))
+    norms = sum(w * cp.norm(part, "fro") for (_, w), part in zip(used, parts, strict=True))
+    return norms + indicator([whole == x])
+
+
+def least_split(used, x):
+    """From above, by reweighting, which soon has more digits than CVXPY gives."""
+    table = np.transpose([np.isin(np.arange(len(x)), g) for g, _ in used]).astype(float)
+    weights = np.array([w for _, w in used], float)
+    squares = (x**2).sum(axis=1) * ~table[:, weights == 0].any(axis=1)
+    table = table[squares > 0][:, weights > 0]
+    weights, squares = weights[weights > 0], squares[squares > 0]
+    if not table.any(axis=1).all():
+        return np.inf
+    eta, upper = np.ones(len(weights)), 0.0
+    for _ in range(200_000 if len(squares) else 0):
+        sums = table @ eta
+        growth = np.sqrt(squares / sums**2 @ table) / weights
+        eta = np.maximum(eta * growth, 1e-100 * eta.max())
+        upper = weights**2 @ eta
+        if upper <= (1 + 1e-13) * (squares / sums).sum() / growth.max():
+            break
+    return upper
 
 
 @dataclass

@@ -64,6 +64,7 @@ cdef class WorkingSet(Workspace):
             return 0
         if self.bound is not None and self.bound.kept and self.clear_suspects(dual):
             scatter_rows(self.estimate, gradient, self.state.live, k)
+            scatter_rows(self.radius, self.zero, self.state.live, k)
             return self.outsiders(Box(self.estimate, self.radius), self.state.lam)
         self.take_whole(dual)
         return self.outsiders(Box(self.estimate, self.zero), self.state.lam)

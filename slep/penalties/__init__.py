@@ -3,6 +3,8 @@
 from slep.penalties.base import Penalty
 from slep.penalties.entrywise import L1, Fused
 from slep.penalties.grouped import Group, Overlapping, SparseGroup, Tree
+from slep.penalties.images import block_tree, grid_graph
+from slep.penalties.latent import LatentGroup
 from slep.penalties.responses import GraphFused, ResponseTree
 from slep.penalties.spectral import TraceNorm
 
@@ -11,10 +13,13 @@ __all__ = [
     "Fused",
     "GraphFused",
     "Group",
+    "LatentGroup",
     "Overlapping",
     "Penalty",
     "ResponseTree",
     "SparseGroup",
     "TraceNorm",
     "Tree",
+    "block_tree",
+    "grid_graph",
 ]

@@ -1,9 +1,10 @@
 """What a penalty provides, and what follows from that."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, fields
+from numbers import Real
 from typing import Any, Literal, TypeAlias, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from slep._core.labels import Keyed, Labels, as_labels, is_pandas, unzipped
 from slep._core.sparse import densified
 from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._ext.core.arguments import finite_array, nonnegative, real_array, vector
+from slep._ext.penalties.nonnegative import Nonnegative
 from slep._ext.penalties.penalty import Penalty as Kernel
 from slep.penalties.column_map import ColumnMap
 from slep.penalties.index_sets import IndexSets
@@ -20,6 +22,8 @@ from slep.penalties.terms import Terms
 
 # A Series or a dict goes by its labels.
 Weights: TypeAlias = ArrayLike | Mapping[Any, float] | None
+# The non-zero rows of each fit, with their coefficients.
+SparseFits: TypeAlias = Iterable[tuple[Indices, Array]]
 _Same = TypeVar("_Same", bound="Penalty")
 
 
@@ -36,6 +40,9 @@ class Penalty(ABC):
     ``prox``; with ``screen`` it gets working sets, which is most of the speed. The
     properties below are optional, and so is overriding ``unpenalised``, ``terms`` and
     ``excluded``.
+
+    ``0.5 * penalty`` is a penalty too, and so is ``first + second`` where the proximal step of the
+    sum is exact, as for ``Fused(1, along="tasks") + Group()``. Other sums raise a ValueError.
     """
 
     @abstractmethod
@@ -57,6 +64,10 @@ class Penalty(ABC):
         Before is right if Ω grows with every magnitude, and after if the step preserves order.
         """
         return None
+
+    def nonnegative_kernel(self, kernel: Kernel) -> Kernel:
+        """From one of this penalty's kernels, one that also imposes x ≥ 0."""
+        return Nonnegative(kernel, self.clipping == "before")
 
     @property
     def ties_features(self) -> bool:
@@ -103,6 +114,14 @@ class Penalty(ABC):
         """The groups of features that a fit reports, if Ω has any."""
         return None
 
+    def chosen_groups(self, fits: SparseFits, n: int, k: int) -> NDArray[np.bool_] | None:
+        """The fits x those groups, True where one is in use; None if the support tells that."""
+        return None
+
+    def factored(self) -> tuple[float, "Penalty"]:
+        """A factor and a penalty whose product this one is."""
+        return 1.0, self
+
     def on_columns(self, columns: ColumnMap, k: int) -> "Penalty":
         """The penalty on the features of a table with categorical, unpenalised or ID columns.
 
@@ -139,6 +158,22 @@ class Penalty(ABC):
         """The least step at which ``prox(v, step)`` is 0; Inf if there is none."""
         kernel, entries, _ = self._prepared(v, "v")
         return kernel.dual(entries)
+
+    def __add__(self, other: "Penalty") -> "Penalty":
+        from slep.penalties.sums import added  # it knows the subclasses
+
+        return added(self, other) if isinstance(other, Penalty) else NotImplemented
+
+    def __radd__(self, other: int) -> "Penalty":
+        """For `sum`, which starts at 0."""
+        return self if isinstance(other, int) and other == 0 else NotImplemented
+
+    def __mul__(self, factor: float) -> "Penalty":
+        from slep.penalties.sums import multiplied
+
+        return multiplied(float(factor), self) if isinstance(factor, Real) else NotImplemented
+
+    __rmul__ = __mul__
 
     def _prepared(self, x: ArrayLike, name: str) -> tuple[Kernel, Array, bool]:
         """The kernel, x with 0 for the excluded features, and whether that changed x."""

@@ -45,6 +45,10 @@ class OnSome(Penalty):
     def clipping(self) -> Literal["before", "after"] | None:
         return self.penalty.clipping
 
+    @property
+    def ties_features(self) -> bool:
+        return self.penalty.ties_features
+
     def kernel(self, n: int, k: int) -> Kernel:
         return SomeRows(self.penalty.kernel(len(self.rows), k), self.rows, n)
 

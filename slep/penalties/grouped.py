@@ -135,7 +135,7 @@ class _Partition(_SumOfNorms):
             twice = repr(names[j]) if names else f"the index {j}"
             raise ValueError(
                 f"groups holds {twice} more than once, but they must be disjoint; for nested "
-                "groups use Tree, and for others Overlapping"
+                "groups use Tree, and for others Overlapping or LatentGroup"
             )
 
     @property
@@ -246,6 +246,9 @@ class Overlapping(_SumOfNorms):
     """The sum of norms over any groups (Yuan, Liu and Ye, 2011). Its zeros are a union of groups.
 
         l1_ratio·‖x‖₁ + (1 - l1_ratio)·Σ_g weights[g]·‖x_g‖
+
+    A feature is kept only if all its groups are. To select whole groups, such as gene sets, use
+    LatentGroup.
 
     Args:
         groups: Index arrays, which may overlap. If l1_ratio is 0, every feature needs a group.

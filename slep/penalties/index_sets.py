@@ -173,6 +173,19 @@ class IndexSets(Sequence[Indices]):
                 "or name them in unpenalized"
             )
 
+    def incidence(self, n: int) -> scipy.sparse.csc_array:
+        """The n things x the sets, with 1 for a member."""
+        self.check_size(n)
+        parts = np.ones(len(self.members)), self.members, self.starts
+        return scipy.sparse.csc_array(parts, (n, len(self)), copy=True)
+
+    def check_distinct(self) -> None:
+        """Raise a ValueError if a set holds an index twice."""
+        pairs = np.sort(np.arange(len(self)).repeat(self.sizes) * 2**31 + self.members)
+        if len(repeated := pairs[1:][pairs[1:] == pairs[:-1]]):
+            group, index = divmod(repeated[0], 2**31)
+            raise ValueError(f"groups[{group}] holds the index {index} more than once")
+
     def nesting(self, n: int, weights: Array, of: str = "feature") -> Nesting:
         """The forest of these sets of n things, or a ValueError if they make none."""
         self.check_size(n, of)
@@ -181,7 +194,7 @@ class IndexSets(Sequence[Indices]):
         except OverlapError as error:
             raise ValueError(
                 f"groups[{error.args[0]}] repeats an index, or overlaps another group without "
-                "either lying inside the other; for such groups use Overlapping"
+                "either lying inside the other; for such groups use Overlapping or LatentGroup"
             ) from None
 
 

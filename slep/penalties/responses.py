@@ -1,12 +1,15 @@
 """Penalties that tie responses together, along a tree or a graph. They are counted from 0."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
+import scipy.sparse
 from numpy.typing import NDArray
 
 from slep._core.labels import is_numbering
+from slep._core.sparse import is_sparse
 from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import finite_array, indices, nonnegative
 from slep._ext.penalties import signed_graphs, tree
@@ -18,6 +21,8 @@ from slep.penalties.terms import Norms
 
 # A field has one type for what is given, any array or None, and what is kept, an edges x 3 array.
 Edges: TypeAlias = Any
+# The share by which rounding may leave the two entries of an edge apart.
+ASYMMETRY = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,10 +86,12 @@ class GraphFused(Penalty):
              + feature_fusion·Σ_{(a, b, w) in features} |w|·‖x[a] - sign(w)·x[b]‖₁
 
     Fused coefficients come out exactly equal in size. slep.genetics.correlation_graph builds the
-    edges from data.
+    edges from data, and slep.penalties.grid_graph from the mask of an image.
 
     Args:
         responses: Edges between responses, as rows (a, b, signed weight), or (a, b) for weight 1.
+            Or a SciPy sparse adjacency matrix, which is symmetric or triangular. Each edge counts
+            once, and the diagonal is ignored.
         features: Edges between features, likewise.
         fusion: The weight of the first sum, at least 0. It is the papers' gamma over lambda.
         feature_fusion: The weight of the second sum; by default that of the first.
@@ -95,9 +102,14 @@ class GraphFused(Penalty):
     fusion: float = 1.0
     feature_fusion: float | None = None
 
+    # The numbers of responses and of features, where an adjacency matrix has told them.
+    _sizes = None, None
+
     def __post_init__(self) -> None:
         second = self.fusion if self.feature_fusion is None else self.feature_fusion
+        graphs = self.responses, self.features
         self._set(
+            _sizes=tuple(graph.shape[0] if _is_adjacency(graph) else None for graph in graphs),
             responses=_read_edges(self.responses, "responses"),
             features=_read_edges(self.features, "features"),
             fusion=nonnegative(self.fusion, "fusion"),
@@ -117,6 +129,8 @@ class GraphFused(Penalty):
         return None if (self.responses < 0).any() or (self.features < 0).any() else "after"
 
     def kernel(self, n: int, k: int) -> Kernel:
+        _check_size(self._sizes[0], k, "responses")
+        _check_size(self._sizes[1], n, "features")
         columns = _graph(self.responses, self.fusion, k, "responses")
         rows = _graph(self.features, self.feature_fusion or 0, n, "features")
         if self.by_rows:
@@ -132,10 +146,32 @@ class GraphFused(Penalty):
         return None
 
     def on_columns(self, columns: ColumnMap, k: int) -> Penalty:
-        if len(self.features):
-            return super().on_columns(columns, k)
         columns.refuse_categoricals("GraphFused")
-        return on_penalised(self, columns)
+        edges, inner = self._on_penalised(columns.is_penalised), copy(self)
+        inner._set(features=edges, _sizes=(self._sizes[0], None))
+        return on_penalised(inner, columns)
+
+    def _on_penalised(self, is_penalised: NDArray[np.bool_]) -> Array:
+        """The edges of the features, counted among the penalised columns alone.
+
+        An adjacency matrix that has just as many rows is counted so already.
+        """
+        if self._sizes[1] == np.count_nonzero(is_penalised):
+            return self.features
+        _check_size(self._sizes[1], len(is_penalised), "features")
+        _check_ends(self.features, len(is_penalised), "features")
+        ends = self.features[:, :2].astype(np.intp)
+        if len(free := ends[~is_penalised[ends]]):
+            raise ValueError(
+                f"features has an edge at column {free[0]}, but GraphFused can fuse neither an "
+                "unpenalized column nor one of IDs; leave such edges out"
+            )
+        return np.column_stack([(np.cumsum(is_penalised) - 1)[ends], self.features[:, 2]])
+
+    def ties(self, is_penalised: NDArray[np.bool_]) -> Indices:
+        """The pairs of columns that are fused."""
+        edges = self._on_penalised(is_penalised)
+        return np.flatnonzero(is_penalised)[edges[edges[:, 2] != 0, :2].astype(np.intp)]
 
     def fuse(self, v: ArrayLike) -> Array:
         """The proximal point of the two sums over edges alone, at a step of 1.
@@ -155,13 +191,39 @@ class GraphFused(Penalty):
         )
 
 
-def _read_edges(given: ArrayLike | None, name: str) -> Array:
+def _is_adjacency(graph: Edges) -> bool:
+    return is_sparse(graph) and len(graph.shape) == 2 and graph.shape[0] == graph.shape[1]
+
+
+def _edges_of(adjacency: Edges, name: str) -> Array:
+    given = scipy.sparse.coo_array(adjacency)
+    matrix = scipy.sparse.csr_array(
+        (finite_array(given.data, name), (given.row, given.col)), given.shape
+    )
+    matrix.eliminate_zeros()
+    upper, lower = scipy.sparse.triu(matrix, 1, "csr"), scipy.sparse.triu(matrix.T, 1, "csr")
+    if upper.nnz and lower.nnz:
+        first, second = (abs(upper - lower) > ASYMMETRY * abs(upper)).nonzero()
+        if len(first):
+            a, b = first[0], second[0]
+            raise ValueError(
+                f"{name}[{a}, {b}] is {matrix[a, b]:g} but {name}[{b}, {a}] is {matrix[b, a]:g}; "
+                "an adjacency matrix M must be symmetric or triangular, as M.maximum(M.T) is"
+            )
+    edges = (upper if upper.nnz else lower).tocoo()
+    return np.column_stack([edges.row, edges.col, edges.data]).astype(float)
+
+
+def _read_edges(given: Edges, name: str) -> Array:
+    if _is_adjacency(given):
+        return _edges_of(given, name)
     edges = finite_array([] if given is None else given, name)
     if edges.size == 0:
         return np.empty((0, 3))
     if edges.ndim != 2 or edges.shape[1] not in (2, 3):
         raise ValueError(
-            f"{name} has shape {edges.shape}; give one row an edge, as (a, b) or (a, b, weight)"
+            f"{name} has shape {edges.shape}; give one row an edge, as (a, b) or (a, b, weight), "
+            "or an adjacency matrix as a square scipy.sparse.csr_array"
         )
     indices(edges[:, :2].ravel(), name, 0, LARGEST_INDEX)
     if len(loops := edges[edges[:, 0] == edges[:, 1], 0]):
@@ -169,12 +231,24 @@ def _read_edges(given: ArrayLike | None, name: str) -> Array:
     return edges if edges.shape[1] == 3 else np.column_stack([edges, np.ones(len(edges))])
 
 
-def _graph(edges: Array, fusion: float, size: int, name: str) -> signed_graphs.Graph:
+def _check_size(rows: int | None, size: int, name: str) -> None:
+    if rows not in (None, size):
+        raise ValueError(
+            f"{name} is a {rows} x {rows} adjacency matrix but there are {size} {name}; it needs "
+            "one row for each"
+        )
+
+
+def _check_ends(edges: Array, size: int, name: str) -> None:
     if (last := edges[:, :2].max(initial=0)) >= size:
         raise ValueError(
             f"{name} holds the index {last:.0f} but there are {size} {name}, which are counted "
             f"from 0 to {size - 1}"
         )
+
+
+def _graph(edges: Array, fusion: float, size: int, name: str) -> signed_graphs.Graph:
+    _check_ends(edges, size, name)
     if (widest := fusion * float(np.abs(edges[:, 2]).max(initial=0))) > 1e100:
         raise ValueError(f"an edge of {name} weighs {widest:g} with its fusion; the limit is 1e100")
     weights = fusion * edges[:, 2]

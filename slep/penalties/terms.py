@@ -58,6 +58,36 @@ class Terms(ABC):
 
 
 @dataclass(frozen=True)
+class Combination(Terms):
+    """The sum of each factor times its terms."""
+
+    parts: tuple[tuple[float, Terms], ...]
+
+    @property
+    def count(self) -> int:
+        return sum(terms.count for _, terms in self.parts)
+
+    @property
+    def height(self) -> int:
+        return sum(terms.height for _, terms in self.parts)
+
+    def value(self, x: Array) -> float:
+        return sum(factor * terms.value(x) for factor, terms in self.parts)
+
+    def gradient(self, x: Array, lam: float, mu: float) -> Array:
+        return np.sum([terms.gradient(x, factor * lam, mu) for factor, terms in self.parts], axis=0)
+
+    def expand(self, x: Array, lam: float, mu: float) -> Smoothed:
+        each = [terms.expand(x, factor * lam, mu) for factor, terms in self.parts]
+        return Smoothed(np.sum([e.drift for e in each], axis=0), np.vstack([e.root for e in each]))
+
+    def snapped(self, x: Array, lam: float, mu: float, curvatures: Array) -> Array:
+        for factor, terms in self.parts:
+            x = terms.snapped(x, factor * lam, mu, curvatures)
+        return x
+
+
+@dataclass(frozen=True)
 class Norms(Terms):
     """Σ_t weights[t]·‖z[starts[t]:starts[t + 1]]‖, where z = matrix·x.
 

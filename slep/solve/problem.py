@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,6 @@ from slep._core.warnings import warn_caller
 from slep._ext.certified.iterate import Iterate
 from slep._ext.certified.solver import Solutions, Solver
 from slep._ext.core import arguments
-from slep._ext.penalties.nonnegative import Nonnegative
 from slep.losses import Baseline, LossLike, as_loss
 from slep.penalties import L1, Penalty
 from slep.penalties.columns import OnColumns, Unpenalized, placed
@@ -92,7 +92,8 @@ class Problem:
             raise
         if isinstance(penalty, OnColumns):
             penalty = penalty.resolved(k, units.indicators.seen(n) if units.indicators else None)
-        self.penalty = penalty
+        factor, self.penalty = penalty.factored()
+        units.lam /= factor
         self.columns = Columns(units.design, units.kernel(intercept), units.normalisation)
         self.ridge, self.free_condition = ridge / units.ridge, 1.0
         self.solver = self._solver(self.columns)
@@ -105,7 +106,7 @@ class Problem:
         self.unpenalised = unpenalised
         if unpenalised is not None and not (self.ridge or nonnegative) and columns is self.columns:
             self._exclude_dependent(free.spanning(unpenalised), unpenalised)
-        bounded = Nonnegative(kernel, penalty.clipping == "before") if nonnegative else kernel
+        bounded = penalty.nonnegative_kernel(kernel) if nonnegative else kernel
         state = Iterate(design, columns.loss, bounded, self.ridge)
         inner_solvers = inner_solvers_for(state, kernel, penalty.by_rows, nonnegative)
         screening = self.screening and not is_narrow(state, inner_solvers)
@@ -158,6 +159,7 @@ class Problem:
         baseline = self.loss.baseline(
             kernel, self.samples.responses, self.samples.starts, found.intercepts[:, k:]
         )
+        chosen = self._chosen_groups(found)
         values, intercepts = self.units.restore(
             found.offsets, found.rows, found.values, found.intercepts[:, :k]
         )
@@ -168,7 +170,7 @@ class Problem:
             warn_caller(
                 advice(found, self.loss, lambdas[order], tol, self.max_iter), ConvergenceWarning
             )
-        fits = self._in_given_order(lambdas, order[: len(found.gap)], found, baseline)
+        fits = self._in_given_order(lambdas, order[: len(found.gap)], found, baseline, chosen)
         if self.units.indicators is not None:
             fits = self.units.indicators.centred(fits, self.units.has_intercept)
         if kernel.couples_tasks:
@@ -217,8 +219,20 @@ class Problem:
         x = self.units.scaled_start(coef.reshape(len(coef), -1))
         return np.ascontiguousarray(np.maximum(x, 0) if self.nonnegative else x)
 
+    def _chosen_groups(self, found: Solutions) -> NDArray[np.bool_] | None:
+        if self.groups is None:
+            return None
+        fits = ((found.rows[a:b], found.values[a:b]) for a, b in pairwise(found.offsets))
+        chosen = self.penalty.chosen_groups(fits, self.shape[0], found.values.shape[1])
+        return None if chosen is None else chosen[:, : len(self.groups)]
+
     def _in_given_order(
-        self, lambdas: Array, solved: Indices, found: Solutions, baseline: Baseline | None
+        self,
+        lambdas: Array,
+        solved: Indices,
+        found: Solutions,
+        baseline: Baseline | None,
+        chosen: NDArray[np.bool_] | None,
     ) -> Path:
         coef = _nonzeros(found.offsets, found.rows, found.values)
         back: Indices | slice = slice(None)
@@ -241,6 +255,7 @@ class Problem:
             groups=self.groups,
             variances=self.units.variances,
             response_names=self.response_names,
+            chosen_groups=None if chosen is None else chosen[back],
             has_offset=self.has_offset,
             baseline=baseline and baseline.of_fits(back),
         )
@@ -276,4 +291,5 @@ def _check_choices(penalty: object, nonnegative: bool) -> None:
             "slep.penalties.L1()"
         )
     if nonnegative and penalty.clipping is None:
-        raise ValueError(f"nonnegative is not available with {type(penalty).__name__}")
+        first = getattr(penalty, "penalties", [penalty])[0].factored()[1]
+        raise ValueError(f"nonnegative is not available with {type(first).__name__}")

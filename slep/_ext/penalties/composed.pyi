@@ -1,0 +1,7 @@
+from slep._ext.penalties.penalty import Penalty
+
+class Scaled(Penalty):
+    def __init__(self, inner: Penalty, factor: float) -> None: ...
+
+class Composed(Penalty):
+    def __init__(self, first: Penalty, second: Penalty, fuses: bool, ties: bool) -> None: ...
