@@ -40,6 +40,14 @@ def raw_case(rng, penalty, loss, responses=1, decades=8):
     y += rng.standard_normal(y.shape)
     if loss == "logistic":
         y = np.where(y > np.quantile(y, rng.choice([0.5, 0.8, 0.96]), axis=0), 1.0, -1.0)
+    elif loss == "multinomial":
+        y = np.digitize(y, np.quantile(y, [0.4, rng.choice([0.7, 0.96])]))
+    elif loss == "poisson":
+        y = rng.poisson(10 ** rng.uniform(-0.7, 4) * np.exp(y / y.std())).astype(float)
+    elif loss == "cox":
+        times = np.round(np.exp(-y / y.std()), rng.choice([1, 6]))
+        events = (rng.random(m) < rng.choice([0.1, 0.7])) | (np.arange(m) < 2)
+        return Case(A, np.column_stack([times, events]), penalty, {"loss": loss})
     else:
         y = 10 ** rng.uniform(-1, 3) * (y + rng.choice([0, 100]))
     return Case(A, y if responses > 1 else y[:, 0], penalty, {"loss": loss})

@@ -59,14 +59,14 @@ def in_another_process(script, work, tol, variant=""):
     with tempfile.TemporaryDirectory() as folder:
         for name, array in arrays.items():
             array.astype(float).ravel("F").tofile(Path(folder, name))
-        kind = variant or ("logistic" if work.logistic else work.kind)
         process = server(Path(script).suffix)
-        arguments = HERE / script, folder, kind, m, n, k, tol, work.block
+        arguments = HERE / script, folder, variant or work.kind, m, n, k, tol, work.block, work.loss
         print(*arguments, sep="\t", file=process.stdin, flush=True)
         assert "done\n" in process.stdout, f"{script} failed"
         result = np.fromfile(Path(folder, "result"))
-    coefs = result[1 + count :].reshape(count, n, *work.y.shape[1:])
-    return coefs, result[1 : 1 + count], result[0]
+    outputs = () if work.loss == "cox" else work.y.shape[1:]
+    intercepts, coefs = np.split(result[1:], [(len(result) - 1) // (n + 1)])
+    return coefs.reshape(count, n, *outputs), intercepts.reshape(count, *outputs), result[0]
 
 
 def adelie(work, tol, variant=""):

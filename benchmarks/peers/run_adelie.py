@@ -8,7 +8,7 @@ import adelie
 import numpy as np
 import scipy.sparse
 
-folder, kind = Path(sys.argv[1]), sys.argv[2]
+folder, kind, loss = Path(sys.argv[1]), sys.argv[2], sys.argv[8]
 m, n, k = map(int, sys.argv[3:6])
 
 
@@ -22,9 +22,8 @@ if (folder / "A").exists():
 else:
     parts = read("data"), read("indices").astype(np.int32), read("indptr").astype(np.int32)
     A = scipy.sparse.csc_matrix(parts, (m, n))
-logistic = kind == "logistic"
 options = {
-    "lmda_path": read("lambdas") / (1 if logistic else m * k),
+    "lmda_path": read("lambdas") / {"squares": m * k, "multinomial": k}.get(loss, 1),
     "tol": float(sys.argv[6]),
     "early_exit": False,
     "screen_rule": "strong",
@@ -32,6 +31,8 @@ options = {
     "n_threads": 1,
     "max_iters": 10**8,
 }
+if loss in ("multinomial", "poisson", "cox"):
+    options["irls_tol"] = options["tol"]
 if kind == "group":
     block = int(sys.argv[7])
     options |= {"groups": np.arange(0, n, block), "penalty": np.ones(n // block)}
@@ -44,11 +45,14 @@ def solve():
         gram = adelie.matrix.dense((A.T @ A / m).T, method="cov")
         return adelie.gaussian_cov(gram, A.T @ y / m, **options)
     X = adelie.matrix.sparse(A) if scipy.sparse.issparse(A) else A
-    if logistic:
-        glm = adelie.glm.binomial((y > 0) * 1.0)
-    else:
-        glm = adelie.glm.gaussian(y) if k == 1 else adelie.glm.multigaussian(y)
-    return adelie.grpnet(X, glm, intercept=logistic, **options)
+    glm = {
+        "squares": adelie.glm.gaussian if k == 1 else adelie.glm.multigaussian,
+        "logistic": lambda y: adelie.glm.binomial((y > 0) * 1.0),
+        "multinomial": adelie.glm.multinomial,
+        "poisson": adelie.glm.poisson,
+        "cox": lambda y: adelie.glm.cox(np.zeros(m), y[:, 0].copy(), y[:, 1].copy()),
+    }[loss](y)
+    return adelie.grpnet(X, glm, intercept=loss not in ("squares", "cox"), **options)
 
 
 seconds = []
@@ -56,7 +60,5 @@ while len(seconds) < 2 and sum(seconds) < 2:  # the first is a warm-up, unless i
     start = time.process_time()
     state = solve()
     seconds.append(time.process_time() - start)
-intercepts = state.intercepts if logistic else np.zeros(len(options["lmda_path"]))
-np.concatenate([[min(seconds)], intercepts, state.betas.toarray().ravel()]).tofile(
-    folder / "result"
-)
+parts = [min(seconds)], state.intercepts.ravel(), state.betas.toarray().ravel()
+np.concatenate(parts).tofile(folder / "result")

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import scipy.sparse
+import scipy.special
 from numpy.lib.stride_tricks import sliding_window_view
 
 import slep
@@ -16,9 +17,24 @@ L1_RATIO = 0.5
 FUSION = 2.0
 
 
+def partial_likelihood(p, y):
+    """For times without ties."""
+    order = np.argsort(-y[:, 0])
+    return y[order, 1] @ (np.logaddexp.accumulate(p[order]) - p[order]) / len(p)
+
+
+LOSSES = {
+    "squares": lambda p, y: np.sum((p - y) ** 2) / 2,
+    "logistic": lambda p, y: np.logaddexp(0, -y * p).mean(),
+    "multinomial": lambda p, y: -np.sum(y * scipy.special.log_softmax(p, axis=1)) / len(y),
+    "poisson": lambda p, y: scipy.special.kl_div(y, np.exp(p)).mean(),
+    "cox": partial_likelihood,
+}
+
+
 @dataclass
 class Workload:
-    """`kind` names the penalty. Groups have weight 1. Only the logistic loss has an intercept.
+    """`kind` names the penalty. Groups have weight 1. Least squares has no intercept.
 
     Groups have `block` features; overlapping ones share half with the next. A tree has blocks of
     each size in `layers`. `given` is A as slep gets it, while peers always get their fastest form.
@@ -28,7 +44,7 @@ class Workload:
     A: object
     y: np.ndarray
     shares: np.ndarray
-    logistic: bool = False
+    loss: str = "squares"
     block: int = BLOCK
     layers: tuple = (1, 10, 100)
     given: object = None
@@ -51,8 +67,8 @@ class Workload:
             "overlapping": lambda: penalties.Overlapping(list(windows), np.ones(len(windows))),
             "trace": penalties.TraceNorm,
         }[self.kind]()
-        self.options = {"loss": "logistic" if self.logistic else "squares"}
-        self.options["intercept"] = self.logistic
+        self.options = {"loss": self.loss, "intercept": self.loss != "squares"}
+        self.logistic = self.loss == "logistic"
         self.lambdas = self.shares * slep.lambda_max(self.A, self.y, self.penalty, **self.options)
 
     def omega(self, x):
@@ -60,7 +76,7 @@ class Workload:
             return np.linalg.norm(x.reshape(len(x) // size, -1), axis=1).sum()
 
         return {
-            "lasso": lambda: norms(1),
+            "lasso": lambda: np.abs(x).sum(),
             "rows": lambda: norms(1),
             "group": lambda: norms(self.block),
             "sparse group": lambda: L1_RATIO * norms(1) + (1 - L1_RATIO) * norms(self.block),
@@ -74,12 +90,7 @@ class Workload:
         used = np.flatnonzero(coefs.reshape(*coefs.shape[:2], -1).any(axis=(0, 2)))
         columns, values = self.A[:, used], []
         for x, c, lam in zip(coefs, intercepts, self.lambdas, strict=True):
-            prediction = columns @ x[used] + c
-            if self.logistic:
-                loss = np.logaddexp(0, -self.y * prediction).mean()
-            else:
-                loss = np.sum((prediction - self.y) ** 2) / 2
-            values.append(loss + lam * self.omega(x))
+            values.append(LOSSES[self.loss](columns @ x[used] + c, self.y) + lam * self.omega(x))
         return np.array(values)
 
 
@@ -108,7 +119,7 @@ def dense(settings, kind, shape, grid, **support):
 
 def logistic(settings):
     lasso = dense(settings, "lasso", (500, 20_000), shares(100, 0.01), blocks=50)
-    return Workload("lasso", lasso.A, np.sign(lasso.y), lasso.shares, logistic=True)
+    return Workload("lasso", lasso.A, np.sign(lasso.y), lasso.shares, "logistic")
 
 
 def fused(settings):

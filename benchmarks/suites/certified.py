@@ -125,7 +125,7 @@ def time_to_accuracy(solver, work, best, rung, repeats, memo=None, limit=inf):
     return min([seconds[rung], *(solver(work, tolerance(rung))[2] for _ in range(again))]), rung
 
 
-def measure(name, settings, make, target, peers, ours=packages.ours):
+def measure(name, settings, make, target, peers, ours=packages.ours, at_default=False):
     work, times = make(settings), {}
     with threadpool_limits(1):
         best = work.objectives(*packages.ours(work, 1e-10)[:2])
@@ -143,6 +143,8 @@ def measure(name, settings, make, target, peers, ours=packages.ours):
         default = min(ours(work, 1e-6)[2] for _ in range(settings.repeats))
     fastest, *others = sorted(times, key=times.get)
     note = f"tol {tolerance(rung):.0e}; {default:.3g} s at 1e-6"
+    if at_default:
+        seconds, note = default, f"{seconds:.3g} s at tol {tolerance(rung):.0e}"
     note += "".join(f"; {peer} {times[peer]:.3g} s" for peer in others if times[peer] < inf)
     return Comparison(fastest, times[fastest], seconds, target, note)
 

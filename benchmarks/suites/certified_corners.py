@@ -33,6 +33,20 @@ def matrix(rng, m, n, correlation, common=0.0, density=1.0):
     return np.asfortranarray(A.astype(np.float32), float)  # the same in either precision
 
 
+def response(rng, signal, loss):
+    """Counts and hazards have a logarithm of deviation 1 and 1.5. A third of the times are cut."""
+    if loss == "poisson":
+        return rng.poisson(np.exp(0.5 + np.clip(signal / signal.std(), -3, 3))).astype(float)
+    if loss == "cox":
+        times = rng.exponential(np.exp(-1.5 * signal / signal.std()))
+        limits = rng.exponential(3, len(times))
+        return np.column_stack([np.minimum(times, limits), times <= limits])
+    y = with_noise(rng, signal)
+    if loss == "multinomial":
+        return 1.0 * (y == y.max(axis=1, keepdims=True))
+    return np.sign(y) if loss == "logistic" else y
+
+
 def corner(kind, m, n, used, grid=PATH, *, k=1, run=1, form=None, columns=None, **options):
     """The maker of a workload whose truth has `used` runs of `run` features, or that rank."""
 
@@ -45,15 +59,14 @@ def corner(kind, m, n, used, grid=PATH, *, k=1, run=1, form=None, columns=None, 
             x = truth(rng, A.shape[1] // run, used).repeat(run)
         else:
             x = truth(rng, A.shape[1], used, run, responses=[k] * (k > 1))
-        y = with_noise(rng, A @ x)
-        work = Workload(kind, A, np.sign(y) if options.get("logistic") else y, grid, **options)
+        work = Workload(kind, A, response(rng, A @ x, options.get("loss")), grid, **options)
         return replace(work, given=FORMS[form](A)) if form else work
 
     return make
 
 
 lasso, rows = partial(corner, "lasso"), partial(corner, "rows")
-logistic = partial(lasso, logistic=True)
+logistic = partial(lasso, loss="logistic")
 CLOSE, ALIKE = {"correlation": 0.97}, {"correlation": 0, "common": 0.9}
 SMALL, LARGE, GRAM = "scikit_learn celer", "adelie glmnet", "adelie_gram scikit_learn"
 
