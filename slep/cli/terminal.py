@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
-from slep._core.display import printable
+from slep._core.display import counted, printable
 from slep._core.streams import has_terminal
 from slep.jobs import Progress
 from slep.jobs.result import Columns, Facts
-from slep.jobs.wording import count, is_numeric, shown, worded
+from slep.jobs.wording import is_numeric, shown, worded
 
 
 def flag(name: str) -> str:
@@ -44,7 +44,7 @@ def print_table(columns: Columns, most: int, most_columns: int = 8) -> None:
     for row in zip(*blocks, strict=True):
         print("  " + "  ".join(row).rstrip())
     rest = {"row": len(next(iter(columns.values()))) - most, "column": len(columns) - most_columns}
-    if more := [count(number, f"more {noun}") for noun, number in rest.items() if number > 0]:
+    if more := [counted(number, f"more {noun}") for noun, number in rest.items() if number > 0]:
         print(f"  and {' and '.join(more)}")
 
 

@@ -14,6 +14,11 @@ Response: TypeAlias = LabelArray | list[LabelArray]
 FeatureNames: TypeAlias = Sequence[str | int] | LabelArray
 # A name or a number from 1.
 Column: TypeAlias = str | int
+Columns: TypeAlias = Column | Sequence[Column]
+
+
+def as_list(columns: Columns) -> list[Column]:
+    return [columns] if isinstance(columns, str | int) else list(columns)
 
 
 def allows_missing(on_missing: str) -> bool:

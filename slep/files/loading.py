@@ -1,15 +1,13 @@
 """From a file of any format to a matrix, its responses and their names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from slep._core.drafts import FilePath
 from slep._core.types import ArrayLike
 from slep.files import formats, from_tables, from_variables
-from slep.files.data import Column, Data, Response, allows_missing
+from slep.files.data import Columns, Data, Response, allows_missing, as_list
 from slep.files.messages import refusal
-
-Columns = Column | Sequence[Column]
 
 
 def load(
@@ -47,23 +45,23 @@ def load(
         ValueError: If a cell is missing or is no number, with its row and column.
         OSError: If the file cannot be read.
     """
-    wanted = None if response is None else _as_list(response)
-    chosen = [] if features is None else _as_list(features)
-    coded = _as_list(categorical)
+    wanted = None if response is None else as_list(response)
+    chosen = [] if features is None else as_list(features)
+    coded = as_list(categorical)
     table, chosen = formats.table_in(path, chosen, layout)
     if table is not None:
         return from_tables.data_in(
             table,
             wanted,
             chosen,
-            _as_list(ignore),
+            as_list(ignore),
             labels,
             list(extra),
             weights=weights,
             on_missing=on_missing,
             categorical=coded,
         )
-    if _as_list(ignore) or len(chosen) > 1:
+    if as_list(ignore) or len(chosen) > 1:
         raise refusal(f"{path} is not a table", "name one variable in $features, without $ignore")
     others = [*extra, *filter(None, [weights])]
     data = from_variables.data_in(
@@ -92,14 +90,10 @@ def load_response(
 
     If sample_ids are given and the file has IDs too, y comes in the order of sample_ids.
     """
-    wanted = [] if response is None else _as_list(response)
+    wanted = [] if response is None else as_list(response)
     missing = allows_missing(on_missing)
     if formats.is_table(path) and not from_variables.has_all(path, wanted or ["y"]):
         return from_tables.response_in(
             formats.read_table(path, **layout), wanted, sample_ids, labels, missing
         )
     return from_variables.response_in(path, wanted, missing)
-
-
-def _as_list(columns: Columns) -> list[Column]:
-    return [columns] if isinstance(columns, (str, int)) else list(columns)

@@ -4,15 +4,16 @@ from functools import partial
 
 import numpy as np
 
+from slep._core.display import counted
+from slep.files.data import as_list
 from slep.files.messages import listed
 from slep.genetics.association import Association, associate
 from slep.jobs.monitor import Monitor
 from slep.jobs.phenotypes import read_phenotypes
 from slep.jobs.requests.association import AssociationJob
 from slep.jobs.result import Facts, Result
-from slep.jobs.sources import as_list
 from slep.jobs.tables import drawing
-from slep.jobs.wording import count, phrase
+from slep.jobs.wording import phrase
 
 
 def work(job: AssociationJob, monitor: Monitor) -> Result:
@@ -65,7 +66,7 @@ def _facts(found: Association, rows: int, job: AssociationJob) -> Facts:
         "markers": f"{len(found):,} kept, {found.filtered:,} filtered out",
         "traits": listed(found.traits),
         "lambda": f"{found.ratio:.3g} of lambda_max, "
-        f"{count(int((found.score != 0).sum()), 'marker')} with an effect",
+        f"{counted(int((found.score != 0).sum()), 'marker')} with an effect",
         "converged": phrase("yes, within $tol of the optimum") if found.converged else "NO",
     }
     if job.covariates:

@@ -12,13 +12,14 @@ from slep._core.labels import as_labels, is_pandas
 from slep._core.limits import lambda_count
 from slep._core.missing import missing_in
 from slep._core.types import MatrixLike
+from slep.files.data import as_list
 from slep.files.messages import listed
 from slep.jobs import gaps, groups, inputs, responses
 from slep.jobs.choices import PENALTIES, Groups
 from slep.jobs.monitor import Monitor
 from slep.jobs.requests.fitting import FittingJob, ResamplingJob
 from slep.jobs.rewording import Rewording
-from slep.jobs.sources import as_list, name_of, places_of
+from slep.jobs.sources import name_of, places_of
 from slep.jobs.wording import phrase
 from slep.losses import BY_NAME, Loss
 from slep.penalties.index_sets import IndexSets

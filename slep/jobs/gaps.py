@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.coding import Coding
+from slep._core.display import counted
 from slep._core.labels import is_pandas
 from slep._core.levels import is_numeric
 from slep._core.missing import Gaps, missing_in
@@ -15,7 +16,6 @@ from slep.files import Data
 from slep.files.messages import listed
 from slep.jobs.inputs import blanked, blocks_of
 from slep.jobs.result import Facts
-from slep.jobs.wording import count
 
 
 def survey(data: Data, on_missing: str, lacks_task: NDArray[np.bool_] | None) -> Facts:
@@ -57,13 +57,13 @@ def survey(data: Data, on_missing: str, lacks_task: NDArray[np.bool_] | None) ->
     facts: Facts = {}
     if dropped:
         facts["dropped"] = (
-            f"{count(dropped, 'sample')}, which leaves {given - dropped:,}, for missing values in "
-            f"{_by_column(causes)}"
+            f"{counted(dropped, 'sample')}, which leaves {given - dropped:,}, for missing values "
+            f"in {_by_column(causes)}"
         )
     if imputed:
-        facts["imputed"] = f"{count(imputed.total(), 'value')}, in {_by_column(imputed)}"
+        facts["imputed"] = f"{counted(imputed.total(), 'value')}, in {_by_column(imputed)}"
     if unweighted:
-        facts["not counted"] = f"{count(unweighted, 'missing value')} among the responses"
+        facts["not counted"] = f"{counted(unweighted, 'missing value')} among the responses"
     return facts or {"missing values": "none"}
 
 

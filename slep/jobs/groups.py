@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core import cells
+from slep._core.display import counted
 from slep._core.features import taken
 from slep._core.labels import Labels
 from slep.files import Data, Table, read_gmt, read_table
@@ -14,7 +15,7 @@ from slep.files.messages import listed
 from slep.jobs.inputs import blocks_of
 from slep.jobs.requests.fitting import FittingJob
 from slep.jobs.result import Facts
-from slep.jobs.wording import count, phrase
+from slep.jobs.wording import phrase
 from slep.penalties.index_sets import IndexSets
 
 
@@ -50,7 +51,7 @@ def gene_sets(
     blocks = [taken(block, kept) for block in blocks_of(data)]
     data.A = blocks if isinstance(data.A, list) else blocks[0]
     data.feature_names = [data.feature_names[j] for j in kept.tolist()]
-    fact = f"{count(len(out), 'feature')}, kept out of the model: {listed(out, 5)}"
+    fact = f"{counted(len(out), 'feature')}, kept out of the model: {listed(out, 5)}"
     return sets, kept.searchsorted(free).tolist(), {"in no set": fact}
 
 

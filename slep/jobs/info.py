@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.display import counted
 from slep.files import Data, Table, formats
 from slep.files.columns import categoricals
 from slep.files.messages import Advice, listed
@@ -13,7 +14,6 @@ from slep.jobs.monitor import Monitor
 from slep.jobs.requests.simple import InfoJob
 from slep.jobs.result import Result
 from slep.jobs.sources import name_of, opened
-from slep.jobs.wording import count
 
 # Up to so many whole numbers may be the codes of categories.
 _FEW = 10
@@ -49,7 +49,7 @@ def _table(table: Table, most: int) -> _Listing:
     contents = [""] * n
     for j in range(min(n, most)):
         contents[j] = roles.get(j) or _content(table, j)
-    title = f"{table.source}: {count(len(table), 'row')} of data in {count(n, 'column')}"
+    title = f"{table.source}: {counted(len(table), 'row')} of data in {counted(n, 'column')}"
     numbers = list(table.column_numbers)
     return _Listing(table, title, {"column": numbers, "name": table.names, "holds": contents})
 
@@ -59,7 +59,7 @@ def _content(table: Table, j: int) -> str:
         if table.is_categorical(j):
             (column,) = categoricals(table, [j], missing=True)
             levels, absent = column.categories, _missing(column.isna())
-            return f"categorical with {count(len(levels), 'level')} ({listed(levels, 5)}){absent}"
+            return f"categorical with {counted(len(levels), 'level')} ({listed(levels, 5)}){absent}"
         values = table.numbers([j], missing=True)
     except ValueError as error:
         advice = error.args[0] if isinstance(error.args[0], Advice) else Advice(str(error))
@@ -87,7 +87,7 @@ def _variables(path: str) -> _Listing:
         "size": [_size(variable.shape) for variable in found.values()],
         "kind": [variable.kind for variable in found.values()],
     }
-    return _Listing(found, f"{path}: {count(len(found), 'variable')}", columns)
+    return _Listing(found, f"{path}: {counted(len(found), 'variable')}", columns)
 
 
 def _libsvm(path: str) -> _Listing:
@@ -98,12 +98,12 @@ def _libsvm(path: str) -> _Listing:
         "size": [_size(A.shape), str(A.shape[0])],
         "holds": [f"{A.nnz:,} entries", f"the values {listed(values, 5)}"],
     }
-    return _Listing(found, f"{path}: LIBSVM, {count(A.shape[0], 'sample')}", columns)
+    return _Listing(found, f"{path}: LIBSVM, {counted(A.shape[0], 'sample')}", columns)
 
 
 def _loaded(data: Data) -> _Listing:
     parts = {"A": data.A, "y": data.y, "weights": data.weights} | data.extra
     found = {name: part for name, part in parts.items() if part is not None}
     sizes = [_size((len(v),) if isinstance(v, list) else np.shape(v)) for v in found.values()]
-    title = f"loaded data: {count(len(found), 'variable')}"
+    title = f"loaded data: {counted(len(found), 'variable')}"
     return _Listing(found, title, {"name": list(found), "size": sizes})

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from slep._core.coding import is_frame
+from slep._core.display import counted
 from slep._core.features import features_of, matched
 from slep._core.labels import check_order, is_pandas, label_array, row_labels
 from slep._core.levels import as_level, factor_of, is_number, is_numeric, levels_of
@@ -15,15 +16,15 @@ from slep._core.missing import missing_in
 from slep._core.types import Indices, LabelArray, MatrixLike
 from slep.files import Data, Table, from_tables, load, load_response
 from slep.files.columns import categoricals
-from slep.files.data import FeatureNames
+from slep.files.data import FeatureNames, as_list
 from slep.files.from_variables import code_categories
 from slep.files.messages import listed
 from slep.jobs.monitor import Monitor
 from slep.jobs.requests.base import Names, Source
 from slep.jobs.requests.data import DataJob
 from slep.jobs.result import Facts
-from slep.jobs.sources import as_list, as_pandas, name_of, opened, places_of
-from slep.jobs.wording import count, phrase
+from slep.jobs.sources import as_pandas, name_of, opened, places_of
+from slep.jobs.wording import phrase
 from slep.solve.samples import is_task_list
 
 
@@ -230,8 +231,8 @@ def describe(data: Data, job: DataJob) -> Facts:
     blocks = blocks_of(data)
     samples = sum(block.shape[-1 if block.ndim == 3 else 0] for block in blocks)
     words, ids = _words(blocks) if is_frame(blocks[0]) else ([], [])
-    features = count(len(data.feature_names) - len(ids), "feature")
-    facts: Facts = {"data": f"{count(samples, 'sample')}, {features}"}
+    features = counted(len(data.feature_names) - len(ids), "feature")
+    facts: Facts = {"data": f"{counted(samples, 'sample')}, {features}"}
     if data.response_names:
         facts["tasks" if job.tasks else "response"] = listed(data.response_names)
     if words:

@@ -14,10 +14,11 @@ from slep._core.sparse import densified
 from slep._core.types import Indices
 from slep._core.warnings import warn_caller
 from slep.files import Data, NewSamples, Table, frames, from_variables, load_columns
+from slep.files.data import as_list
 from slep.files.from_tables import find_columns
 from slep.files.messages import listed, refusal
 from slep.jobs.requests.prediction import PredictJob
-from slep.jobs.sources import as_list, as_pandas, name_of, opened
+from slep.jobs.sources import as_pandas, name_of, opened
 from slep.solve import Fit
 
 

@@ -5,13 +5,14 @@ from collections.abc import Hashable
 
 import numpy as np
 
+from slep._core.display import counted
 from slep._core.types import Array, Indices
 from slep.files.guards import check_fits
 from slep.files.messages import listed
 from slep.jobs import tables
 from slep.jobs.fitting import Fitting
 from slep.jobs.result import Columns, Drawing, Facts
-from slep.jobs.wording import count, phrase, shown
+from slep.jobs.wording import phrase, shown
 from slep.selection import CrossValidation
 from slep.solve import Fit, Path
 from slep.solve.frames import descriptions
@@ -39,7 +40,7 @@ class Description:
         """A fit's lambda and size."""
         most = self.fits.lambda_max
         share = f" ({fit.lam / most:.3g} of lambda_max)" if most else ""
-        return f"{fit.lam:.5g}{share}, {count(len(fit.selected_columns), 'feature')}"
+        return f"{fit.lam:.5g}{share}, {counted(len(fit.selected_columns), 'feature')}"
 
     def facts(self, fit: Fit) -> Facts:
         """The intercept and the groups."""
@@ -139,7 +140,7 @@ def some_of(labels: list[Hashable], total: int) -> str:
 
 
 def convergence(fits: Path) -> str:
-    size = count(len(fits), "fit")
+    size = counted(len(fits), "fit")
     if failed := len(fits) - np.count_nonzero(fits.converged):
         return phrase(f"NO: {failed} of {size} did not reach $tol")
     return phrase(f"yes, {'all ' if len(fits) > 1 else ''}{size} within $tol of the optimum")

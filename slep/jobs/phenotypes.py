@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core import cells
+from slep._core.display import counted
 from slep._core.types import Array
 from slep._core.warnings import warn_caller
 from slep.files import Table, read_table
 from slep.files.compression import content_of
+from slep.files.data import as_list
 from slep.files.formats import format_of
 from slep.files.from_tables import find_columns
 from slep.files.messages import listed, refusal
 from slep.genetics.missing_codes import has_plinks_codes
 from slep.jobs.requests.association import AssociationJob
-from slep.jobs.sources import as_list
-from slep.jobs.wording import count
 
 # A covariate of words with more levels than this is more likely an ID.
 _MOST_LEVELS = 100
@@ -173,7 +173,7 @@ def _covariate(table: Table, j: int, code: float) -> Array:
     levels = np.unique(words[~missing[:, 0]])
     if not 1 < len(levels) <= _MOST_LEVELS:
         raise ValueError(
-            f"the covariate {table.names[j]} has {count(len(levels), 'level')}; it needs from 2 "
+            f"the covariate {table.names[j]} has {counted(len(levels), 'level')}; it needs from 2 "
             f"to {_MOST_LEVELS}"
         )
     _warn_of_missing(table, [j], missing)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.coding import Coding
+from slep._core.display import counted
 from slep._core.labels import is_numbering
 from slep._core.levels import MISSING, as_level, factor_of, places_among
 from slep._core.types import Array, Indices, LabelArray
@@ -20,7 +21,6 @@ from slep.jobs.result import Columns, Facts, Result
 from slep.jobs.scoring import scores_of
 from slep.jobs.sources import name_of
 from slep.jobs.tables import joined
-from slep.jobs.wording import count
 from slep.losses.classes import is_one_against_rest
 from slep.saved import load
 from slep.solve import Fit
@@ -129,18 +129,18 @@ def _scores(fit: Fit, A: Any, tasks: Indices | None, is_kept: NDArray[np.bool_])
 
 def _facts(fit: Fit, samples: Samples, is_imputed: NDArray[np.bool_], empty: int) -> Facts:
     m, n = samples.A.shape
-    facts: Facts = {"data": count(m, "sample")}
+    facts: Facts = {"data": counted(m, "sample")}
     response = f" for {listed(fit.response_names)}" if fit.response_names else ""
-    facts["model"] = f"{fit.loss.name} loss{response}, with {count(n, 'feature')} in use"
+    facts["model"] = f"{fit.loss.name} loss{response}, with {counted(n, 'feature')} in use"
     if samples.by_position:
         facts["columns"] = "taken in the order of the fit, for lack of names"
     if is_imputed.any():
         columns = listed(samples.A.columns[is_imputed.any(axis=0)], 5)
-        facts["imputed"] = f"{count(int(is_imputed.sum()), 'value')}, in {columns}"
+        facts["imputed"] = f"{counted(int(is_imputed.sum()), 'value')}, in {columns}"
     if m > 1 and (is_blank := is_imputed.all(axis=0)).any():
         warn_caller(f"{listed(samples.A.columns[is_blank])} has no value in any sample")
     if empty:
-        facts["left empty"] = f"{count(empty, 'prediction')}, for missing values"
+        facts["left empty"] = f"{counted(empty, 'prediction')}, for missing values"
     if empty == m:
         warn_caller("every sample has a missing value, so none has a prediction")
     return facts

@@ -16,10 +16,10 @@ import scipy
 from matplotlib.figure import Figure
 
 from slep import __version__
-from slep._core.display import printable
+from slep._core.display import counted, printable
 from slep.jobs.result import Columns, Drawing, Result
 from slep.jobs.settings import concealed
-from slep.jobs.wording import Spell, count, is_numeric, shown
+from slep.jobs.wording import Spell, is_numeric, shown
 
 _MOST_ROWS, _MOST_COLUMNS = 1000, 50
 _NOT_SETTINGS = {"out", "plot", "report", "save", "solver", "opt"}
@@ -113,6 +113,6 @@ def _table(columns: Columns, spell: Spell) -> str:
     table = f"<table><thead>{row('th', names)}</thead><tbody>{body}</tbody></table>"
     note = ""
     if length > _MOST_ROWS or len(columns) > _MOST_COLUMNS:
-        size = f"{count(length, 'row')} and {count(len(columns), 'column')}"
+        size = f"{counted(length, 'row')} and {counted(len(columns), 'column')}"
         note = f"<p>This is the start of {size}; {spell('out')} saves them all.</p>"
     return f'<div class="scroll">{table}</div>{note}'

@@ -5,12 +5,12 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.display import counted
 from slep._core.levels import MISSING, as_level, factor_of, places_among
 from slep._core.types import Array, Indices, LabelArray
 from slep._core.warnings import warn_caller
 from slep.files.messages import listed
 from slep.jobs.result import Facts
-from slep.jobs.wording import count
 from slep.losses.classes import is_one_against_rest
 from slep.solve import Fit
 
@@ -36,7 +36,7 @@ def scores_of(
         for rows in ([known] if tasks is None else (known & (tasks == t) for t in set(tasks)))
         if rows.any()
     ]
-    facts: Facts = {"scored on": f"{count(int(is_scored.sum()), 'sample')} with a response"}
+    facts: Facts = {"scored on": f"{counted(int(is_scored.sum()), 'sample')} with a response"}
     for name, measure in fit.loss.scores.items():
         if classes is not None and measure.of_classes:
             weights = np.ones(len(classes))

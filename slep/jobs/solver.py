@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.display import counted
 from slep._core.types import Array
 from slep.files import Data
 from slep.files.messages import listed
@@ -16,7 +17,7 @@ from slep.jobs.result import Column, Columns, Drawing, Facts, Result
 from slep.jobs.settings import Kind
 from slep.jobs.sources import name_of
 from slep.jobs.tables import drawing
-from slep.jobs.wording import count, shown
+from slep.jobs.wording import shown
 from slep.toolbox.engine.options import sll_opts
 
 _COEFFICIENTS = ("x", "X", "W", "Theta")
@@ -111,7 +112,7 @@ def _ending(call: Call, fields: dict[str, Any], objective: Array | None) -> Fact
         is_cut = done >= np.ravel(call.opts.get("max_itr", 100))[0]
         facts["converged"] = _verdict(done, is_cut, "max_itr", "by its own rule")
     elif "funVal" in fields and (opts := sll_opts(call.opts)).tFlag == 5:
-        facts["converged"] = f"not tested in {count(done, 'iteration')}, as tFlag is 5"
+        facts["converged"] = f"not tested in {counted(done, 'iteration')}, as tFlag is 5"
     elif "funVal" in fields:
         rule = f"by tFlag = {opts.tFlag} and tol = {opts.tol:g}"
         facts["converged"] = _verdict(done, done + 1 > opts.maxIter, "maxIter", rule)
@@ -119,5 +120,5 @@ def _ending(call: Call, fields: dict[str, Any], objective: Array | None) -> Fact
 
 
 def _verdict(done: int, is_cut: bool, limit: str, rule: str) -> str:
-    steps = count(done, "iteration")
+    steps = counted(done, "iteration")
     return f"NO: stopped by {limit} after {steps}" if is_cut else f"yes, in {steps}, {rule}"

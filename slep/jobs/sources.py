@@ -10,7 +10,7 @@ from slep.files import Data, Table, formats, frames
 from slep.files.data import Column, FeatureNames
 from slep.files.from_tables import find_columns
 from slep.files.messages import listed
-from slep.jobs.requests.base import DataFrame, Names, Source
+from slep.jobs.requests.base import DataFrame, Source
 from slep.jobs.wording import phrase
 
 
@@ -18,10 +18,6 @@ def name_of(source: Source) -> str:
     if isinstance(source, Data | DataFrame):
         return "loaded data"
     return source.source if isinstance(source, Table) else os.fspath(source)
-
-
-def as_list(names: Names) -> list[Column]:
-    return [names] if isinstance(names, str | int) else list(names)
 
 
 def as_pandas(frame: Any) -> Any:

@@ -5,6 +5,7 @@ from itertools import compress
 
 import numpy as np
 
+from slep._core.display import counted
 from slep._core.limits import resample_count
 from slep.jobs.fitting import Fitting, resampling, within_limit
 from slep.jobs.monitor import Monitor
@@ -12,7 +13,6 @@ from slep.jobs.paths import some_of
 from slep.jobs.requests.fitting import StabilityJob
 from slep.jobs.result import Facts, Result
 from slep.jobs.tables import drawing, name_variables, names_of
-from slep.jobs.wording import count
 from slep.selection import stability_selection
 
 
@@ -34,7 +34,8 @@ def work(job: StabilityJob, monitor: Monitor) -> Result:
     size = len(found.selected)
     facts: Facts = {
         "runs": f"{found.n_runs}, with {found.q:.3g} features in each on average",
-        "selected": f"{count(size, 'feature')} with {found.score} frequency >= {found.threshold:g}",
+        "selected": f"{counted(size, 'feature')} with {found.score} frequency "
+        f">= {found.threshold:g}",
     }
     if found.is_bound_informative:
         facts["false selections"] = f"at most {found.error_bound:.3g} expected"

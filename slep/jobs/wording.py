@@ -77,9 +77,5 @@ def shown(value: object, spell: Spell = in_python) -> str:
     return printable(worded(value, spell) if isinstance(value, str) else value)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def is_numeric(cells: Iterable[object]) -> bool:
     return any(not isinstance(cell, str) for cell in cells)
