@@ -9,7 +9,7 @@ from slep._core.coding import Coding, has_words
 from slep._core.features import TaskFeatures, matched
 from slep._core.labels import check_order, is_numbering, is_pandas, label_array, row_labels
 from slep._core.missing import Gaps, imputed
-from slep._core.offsets import read_offset
+from slep._core.offsets import check_offset, read_offset
 from slep._core.raw import (
     Complete,
     as_matrices,
@@ -210,6 +210,15 @@ def _read_task(given: _Given, loss: ResponseReader) -> Task:
         m,
         offset=offset,
     )
+
+
+def check_alike(tasks: list[Task]) -> None:
+    """That the responses and offsets of several tasks can be put in one run."""
+    for task in tasks:
+        if task.y.shape[1:] != tasks[0].y.shape[1:]:
+            raise ValueError(f"y{task.suffix} has other columns than y[0]; give all tasks the same")
+        if task.suffix and task.offset is not None:
+            check_offset(task.offset, 1, "offset" + task.suffix)
 
 
 def among_kept(rows: Indices, kept: Indices) -> Indices:

@@ -14,6 +14,7 @@ from slep._ext.core.arguments import finite_array
 from slep.losses.baseline import Baseline
 from slep.losses.classes import is_one_against_rest, shares_of_odds
 from slep.losses.measures import Measure
+from slep.losses.scoring import class_places, defined_scores
 
 _by_name: dict[str, type["Loss"]] = {}
 # Every loss that has a short name. The front ends take their choices from here.
@@ -87,6 +88,39 @@ class Loss(ABC):
     def default_score(self) -> str:
         return next(iter(self.scores))
 
+    def evaluate(
+        self,
+        y: LabelArray,
+        predictors: Array,
+        weights: Array | None = None,
+        classes: LabelArray | None = None,
+        tasks: Indices | None = None,
+    ) -> dict[str, Array]:
+        """Each of the `scores` that these samples define, with one value per fit.
+
+        Args:
+            y: As `read` returns it.
+            predictors: The linear predictors of each fit, along the first axis.
+            classes: Those of the fits.
+            tasks: The number of each sample's task.
+        """
+        numbers = None
+        if classes is None:
+            targets = self.encode(y, None)[0]
+        elif self.joins_columns or is_one_against_rest(classes):
+            numbers = y.argmax(axis=1) if y.size > len(y) else class_places(y.ravel(), classes)
+            targets = np.eye(len(classes))[numbers]
+        else:
+            targets = class_places(y, classes).astype(float)
+        if predictors[0].size != len(y) * (k := self.predictor_count(targets)):
+            raise ValueError(
+                f"y has {k} responses for each of {len(y)} samples, but the predictions have the "
+                f"shape {predictors.shape[1:]}"
+            )
+        return defined_scores(
+            self.scores, targets, predictors, weights, tasks, self.joins_columns, numbers
+        )
+
     def read(self, y: ArrayLike, name: str) -> LabelArray:
         """One task's response as a checked array. `name` is that of the argument."""
         return finite_array(y, name)
@@ -115,6 +149,14 @@ class Loss(ABC):
 
     def strata(self, targets: Array) -> Indices | None:
         """A number per row that resamples keep in proportion, or None. For labels, its class."""
+        return None
+
+    def blocks(self, targets: Array) -> Indices | None:
+        """A number per row, if the loss compares only samples that have the same one."""
+        return None
+
+    def events(self, targets: Array) -> Array | None:
+        """How many events each response of each row counts, if a fit needs at least one."""
         return None
 
     def decode(self, predictors: Array, classes: LabelArray | None) -> LabelArray:

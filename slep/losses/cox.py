@@ -13,7 +13,8 @@ from slep._ext.core.arguments import finite_array
 from slep.losses.base import Kernel, Loss
 from slep.losses.baseline import Baseline
 from slep.losses.classes import distinct_classes
-from slep.losses.measures import OF_SURVIVAL, Measure
+from slep.losses.concordance import concordance
+from slep.losses.measures import Measure
 from slep.losses.risk_sets import EVENT, REPEATS, STRATUM, TIME, risk_sets
 
 _COLUMNS = "the Cox loss takes the columns time and event, and optionally a third of strata"
@@ -63,7 +64,17 @@ class Cox(Loss):
 
     @property
     def scores(self) -> Mapping[str, Measure]:
-        return OF_SURVIVAL
+        pair = "an event and a sample of the same stratum that outlives it"
+        return {
+            "deviance": Measure(self._deviance, False, is_marginal=True),
+            "concordance": Measure(concordance, True, needs=pair),
+        }
+
+    def _deviance(self, targets: Array, scores: Array, weights: Array) -> Array:
+        if not targets[:, EVENT] @ weights:
+            return np.zeros(len(scores))
+        kernel = self.kernel(targets, weights, np.array([0, len(weights)], np.intp), False)
+        return 2 * np.array([kernel.expand(np.ascontiguousarray(own), 0)[0] for own in scores])
 
     def read(self, y: ArrayLike, name: str) -> LabelArray:
         table = _from_fields(y, name) if _has_fields(y) else label_array(y, name)
@@ -92,7 +103,13 @@ class Cox(Loss):
         return np.column_stack([targets[:, :REPEATS], counts])
 
     def strata(self, targets: Array) -> Indices:
-        return (2 * targets[:, STRATUM] + targets[:, EVENT]).astype(np.intp)
+        return targets[:, EVENT].astype(np.intp)
+
+    def blocks(self, targets: Array) -> Indices | None:
+        return targets[:, STRATUM].astype(np.intp) if targets[:, STRATUM].any() else None
+
+    def events(self, targets: Array) -> Array:
+        return targets[:, EVENT]
 
     def baseline(
         self, kernel: Kernel, y: LabelArray, starts: Indices, summaries: Array

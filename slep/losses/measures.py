@@ -1,17 +1,24 @@
 """Measures of held-out predictions, for a whole path at once.
 
 A measure takes the m targets (0 and 1 for labels), fits x m predictions (log odds for labels) and
-m weights that sum to 1. It gives one value per fit.
+m weights that sum to 1. It gives one value per fit. If the loss joins the columns of y, the targets
+have one row per sample, and so have the predictions of several classes.
 """
 
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from functools import partial
+from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 import scipy
 
 from slep._core.types import Array, Indices
 from slep.losses.classes import likelier, likeliest
+
+# Expected counts are capped at exp of this, so that a wild prediction scores badly but finitely.
+GREATEST_LOG = 300
+
+Function: TypeAlias = Callable[[Array, Array, Array], Array]
 
 
 def _mse(y: Array, predictions: Array, weights: Array) -> Array:
@@ -86,7 +93,54 @@ def _need_variety(y: Array, weights: Array, name: str) -> None:
 
 
 def _poisson_deviance(y: Array, logs: Array, weights: Array) -> Array:
-    return 2 * (np.exp(logs) - y - y * logs + scipy.special.xlogy(y, y)) @ weights
+    """y·(exp(d) - 1 - d) with d = log(μ/y), which does not cancel for huge counts; μ if y is 0."""
+    has_count = y > 1e-100
+    logs = np.minimum(logs, GREATEST_LOG)
+    excess, shares = logs[:, has_count] - np.log(y[has_count]), (y * weights)[has_count]
+    of_zeros = np.exp(logs[:, ~has_count]) @ weights[~has_count]
+    return 2 * ((np.expm1(excess) - excess) @ shares + of_zeros)
+
+
+def _of_counts(function: Function, y: Array, logs: Array, weights: Array) -> Array:
+    return function(y, np.exp(np.minimum(logs, GREATEST_LOG)), weights)
+
+
+def _softmax_loss(marks: Array, logits: Array, weights: Array) -> Array:
+    shifted = _less_greatest(logits)
+    own = shifted[marks.argmax(axis=1), :, np.arange(len(marks))]
+    return (np.log(np.exp(shifted).sum(axis=0)) - own.T) @ weights
+
+
+def _softmax_deviance(marks: Array, logits: Array, weights: Array) -> Array:
+    return 2 * _softmax_loss(marks, logits, weights)
+
+
+def _softmax_brier(marks: Array, logits: Array, weights: Array) -> Array:
+    """Summed over the classes; for two, that of one of them, as in scikit-learn."""
+    chances = np.exp(_less_greatest(logits))
+    errors = ((chances / chances.sum(axis=0) - marks.T[:, None]) ** 2).sum(axis=0) @ weights
+    return errors / 2 if marks.shape[1] == 2 else errors
+
+
+def _softmax_auc(marks: Array, logits: Array, weights: Array) -> Array:
+    """The mean over the classes that occur, of each one's probability against the rest."""
+    shifted = _less_greatest(logits)
+    logs = shifted - np.log(np.exp(shifted).sum(axis=0))
+    present = np.flatnonzero(weights @ marks)
+    return np.mean([_auc(marks[:, c], logs[c], weights) for c in present], axis=0)
+
+
+def _less_greatest(logits: Array) -> Array:
+    """As classes x fits x m, since NumPy is slow to reduce a short last axis."""
+    by_class = np.moveaxis(logits, 2, 0).copy()
+    by_class -= by_class.max(axis=0)
+    return by_class
+
+
+def _of_marks(
+    function: Callable[[Indices, Array, Array], Array], marks: Array, logits: Array, weights: Array
+) -> Array:
+    return function(marks.argmax(axis=1), logits, weights)
 
 
 def _error_of_classes(classes: Indices, odds: Array, weights: Array) -> Array:
@@ -106,11 +160,18 @@ class Measure(NamedTuple):
     """`of_classes` takes the place of `function` where y has one column per class.
 
     It is given the m classes, fits x m x classes log odds, and m weights.
+
+    Attributes:
+        needs: What samples must have, in words, if the measure is NaN for those that lack it.
+        is_marginal: Whether the term of a sample depends on the others. Held-out rows then score
+            what they add to the total of the training rows.
     """
 
-    function: Callable[[Array, Array, Array], Array]
+    function: Function
     greater_is_better: bool
     of_classes: Callable[[Indices, Array, Array], Array] | None = None
+    needs: str = ""
+    is_marginal: bool = False
 
 
 OF_QUANTITIES = {
@@ -119,8 +180,11 @@ OF_QUANTITIES = {
     "mae": Measure(_mae, False),
     "r2": Measure(_r2, True),
 }
-OF_COUNTS = {"deviance": Measure(_poisson_deviance, False)}
-OF_SURVIVAL = OF_COUNTS
+OF_COUNTS = {
+    "deviance": Measure(_poisson_deviance, False),
+    "mse": Measure(partial(_of_counts, _mse), False),
+    "mae": Measure(partial(_of_counts, _mae), False),
+}
 OF_CLASSES = {
     "log_loss": Measure(_log_loss, False),
     "deviance": Measure(_deviance, False),
@@ -129,4 +193,13 @@ OF_CLASSES = {
     "accuracy": Measure(_accuracy, True, _accuracy_of_classes),
     "balanced_accuracy": Measure(_balanced_accuracy, True, _balanced_accuracy_of_classes),
     "auc": Measure(_auc, True),
+}
+OF_JOINT_CLASSES = {
+    "log_loss": Measure(_softmax_loss, False),
+    "deviance": Measure(_softmax_deviance, False),
+    "brier": Measure(_softmax_brier, False),
+    "error": Measure(partial(_of_marks, _error_of_classes), False),
+    "accuracy": Measure(partial(_of_marks, _accuracy_of_classes), True),
+    "balanced_accuracy": Measure(partial(_of_marks, _balanced_accuracy_of_classes), True),
+    "auc": Measure(_softmax_auc, True),
 }

@@ -10,7 +10,7 @@ from slep._core.types import Array, ArrayLike, Indices, LabelArray
 from slep._ext.certified.losses import multinomial
 from slep.losses.base import Kernel, Loss
 from slep.losses.classes import distinct_classes, read_labels
-from slep.losses.measures import OF_CLASSES, Measure
+from slep.losses.measures import OF_JOINT_CLASSES, Measure
 
 MOST_CLASSES = 1000
 # More labels than this are taken for a quantity or an ID if they have under two samples each.
@@ -45,7 +45,7 @@ class Multinomial(Loss):
 
     @property
     def scores(self) -> Mapping[str, Measure]:
-        return OF_CLASSES
+        return OF_JOINT_CLASSES
 
     def read(self, y: ArrayLike, name: str) -> LabelArray:
         labels = read_labels(y, name)

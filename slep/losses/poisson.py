@@ -56,3 +56,6 @@ class Poisson(Loss):
     def strata(self, targets: Array) -> Indices | None:
         """Whether a row has a count, so that rare counts are spread over the folds."""
         return (targets.reshape(len(targets), -1).max(axis=1) > 0).astype(np.intp)
+
+    def events(self, targets: Array) -> Array:
+        return targets

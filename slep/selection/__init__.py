@@ -2,6 +2,7 @@
 
 from slep.selection.bounds import error_bound, q_for, threshold_for
 from slep.selection.curve import CrossValidation
+from slep.selection.evaluation import evaluate
 from slep.selection.frequencies import Stability
 from slep.selection.stability import stability_selection
 from slep.selection.validation import cross_validate
@@ -11,6 +12,7 @@ __all__ = [
     "Stability",
     "cross_validate",
     "error_bound",
+    "evaluate",
     "q_for",
     "stability_selection",
     "threshold_for",

@@ -9,7 +9,7 @@ import numpy as np
 from slep._core.display import Displayed, Summary, counted
 from slep._core.drafts import FilePath
 from slep._core.labels import quoted
-from slep._core.types import Array, Indices, LabelArray, MatrixLike
+from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep.selection.draws import Split
 from slep.solve import Fit, Path
 from slep.solve.summaries import about
@@ -27,7 +27,7 @@ class CrossValidation(Displayed):
         scores: One row a fold and one column a lambda.
         mean, standard_error: Over the folds, each weighted by its held-out samples.
         scoring, greater_is_better: The name of the score, and its direction.
-        folds: The (train, test) rows of each fold that holds out some weight.
+        folds: The (train, test) rows of each fold that holds out something to score.
         feature_names: The columns of a DataFrame, or None.
     """
 
@@ -101,12 +101,21 @@ class CrossValidation(Displayed):
         return getattr(self, rule)
 
     def predict(self, A: MatrixLike, rule: str = "best", **given: Any) -> Any:
-        """That of the "best" or "one_se" fit. A mixed model is `given` kinship and covariates."""
+        """That of the "best" or "one_se" fit, which is `given` any offset.
+
+        A mixed model is given kinship and covariates.
+        """
         return self.chosen(rule).predict(A, **given)
 
-    def predict_proba(self, A: MatrixLike, rule: str = "best") -> Any:
-        """That of the "best" or "one_se" fit."""
-        return self.chosen(rule).predict_proba(A)
+    def predict_proba(self, A: MatrixLike, rule: str = "best", **given: Any) -> Any:
+        """That of the "best" or "one_se" fit, which is `given` any offset."""
+        return self.chosen(rule).predict_proba(A, **given)
+
+    def survival(
+        self, A: MatrixLike, times: ArrayLike | None = None, *, rule: str = "best", **given: Any
+    ) -> Any:
+        """That of the "best" or "one_se" fit, which is `given` any strata and offset."""
+        return self.chosen(rule).survival(A, times, **given)
 
     def save(self, path: FilePath, rule: str = "best") -> None:
         """Write the "best" or "one_se" fit as JSON, for slep.load."""

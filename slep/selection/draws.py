@@ -100,7 +100,17 @@ class Folds(Sequence[Split]):
 def strata_of(starts: Indices, classes: Indices | None) -> Indices:
     """A number for each task and class together. Task l has rows starts[l] to starts[l + 1]."""
     tasks = np.repeat(np.arange(len(starts) - 1), np.diff(starts))
-    return tasks if classes is None else tasks * (classes.max() + 1) + classes
+    return tasks if classes is None else crossed(tasks, classes)
+
+
+def crossed(major: Indices, minor: Indices) -> Indices:
+    """A number for each pair of numbers, in the order of the pairs."""
+    return major * (minor.max() + 1) + minor
+
+
+def renumbered(numbers: Indices) -> Indices:
+    """From 0, without gaps."""
+    return np.unique(numbers, return_inverse=True)[1]
 
 
 def codes(labels: LabelArray, m: int, name: str) -> Indices:
@@ -116,9 +126,10 @@ def codes(labels: LabelArray, m: int, name: str) -> Indices:
 
 
 def _commonest(strata: Indices, unit_of_row: Indices) -> Indices:
-    table = np.zeros((unit_of_row.max() + 1, strata.max() + 1), np.int32)
-    np.add.at(table, (unit_of_row, strata), 1)
-    return table.argmax(axis=1)
+    """The stratum of most of each unit's rows; of equals, the first."""
+    pairs, counts = np.unique(crossed(unit_of_row, strata), return_counts=True)
+    units, own = np.divmod(pairs, strata.max() + 1)
+    return own[np.lexsort((-counts, units))][np.flatnonzero(np.diff(units, prepend=-1))]
 
 
 def _generator(random_state: Seed) -> np.random.Generator:

@@ -71,6 +71,8 @@ class PathFitter:
             pool.check_training(rows)
         if (weights := self.weights(rows)) is not None:
             options["sample_weight"] = pool.as_given(weights)
+        if pool.offset is not None:
+            options["offset"] = pool.as_given(pool.offset)
         fits = (rebuilt_path if self.solver is path else self.solver)(
             pool.A,
             pool.as_given(pool.y),
@@ -99,7 +101,13 @@ class PathFitter:
                 "and one weight per sample"
             )
         if is_by_class(self.class_weight):
-            return weights * class_weights(self.class_weight, pool.labels.tolist())[pool.classes]
+            factors = class_weights(self.class_weight, labels := pool.labels.tolist())
+            if pool.loss.joins_columns and not factors.all():
+                raise ValueError(
+                    f"class_weight gives the class {labels[factors.argmin()]!r} no weight; leave "
+                    "its samples out instead"
+                )
+            return weights * factors[pool.classes]
         if not isinstance(self.class_weight, str) or self.class_weight != "balanced":
             raise ValueError(
                 f'class_weight is {self.class_weight!r:.60}; it must be "balanced" or a dict from '

@@ -11,7 +11,7 @@ from slep._core.limits import MOST_SPLITS
 from slep._core.samples import among_kept
 from slep._core.types import ArrayLike, Indices
 from slep._ext.core import arguments
-from slep.selection.draws import Sampler, Split
+from slep.selection.draws import Split
 from slep.selection.pool import SamplePool
 from slep.selection.protocols import CountsSplits, Seed, Splitter
 from slep.selection.rows import is_sparse
@@ -25,14 +25,14 @@ def read_folds(
         if kept is not None and not _is_predefined(cv):
             kept = None  # it numbers the samples that it is shown
         A = np.empty((pool.m, 1)) if pool.has_tasks else pool.A
-        y = pool.y if pool.y.ndim == 1 or pool.classes is None else pool.classes
+        y = pool.y if pool.y.ndim == 1 or pool.kinds is None else pool.kinds
         if isinstance(cv, CountsSplits):
             _check_split_count(cv.get_n_splits(A, y, groups), pool.m)
         cv = cv.split(A, y, groups)
     elif cv is None or isinstance(cv, str) or is_sparse(cv):
         raise ValueError(f"cv is {cv!r:.60}; it must be a number of folds, a splitter or splits")
     elif not np.iterable(cv):
-        return Sampler(pool.strata, random_state, groups).folds(cv, "cv")
+        return pool.sampler(random_state, groups, arguments.count(cv, "cv", 2)).folds(cv, "cv")
     splits = list(islice(cv, max(MOST_SPLITS, pool.m) + 1))
     _check_split_count(len(splits), pool.m)
     folds = [_read_split(split, pool) for split in splits]

@@ -7,7 +7,7 @@ counted, whatever the groups, correlations and units of the features.
 """
 
 import math
-from copy import copy, deepcopy
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -18,14 +18,12 @@ from slep._core.extras import require
 from slep._core.types import Array, Indices
 from slep.selection.draws import Sampler
 from slep.selection.fitter import PathFitter
-from slep.selection.pool import SamplePool
+from slep.selection.permutation import permuted, ranks
 from slep.selection.protocols import predicts_held_out
 from slep.selection.workers import Workers
 
 # The half-samples that are permuted.
 PERMUTATIONS = 40
-# Under unpenalised covariates, labels move only among this many units of similar odds.
-NEIGHBOURS = 8
 # The greatest Σ p_j². At a threshold of 0.6 it allows half a false feature.
 IN_COMMON = 0.1
 # The path of a permuted half-sample, in shares of its lambda_max. The first leaves no doubt that
@@ -67,14 +65,8 @@ def _where_they_agree(probes: list[_Probe]) -> float:
     order = np.argsort(-entries, kind="stable")
     features = np.concatenate([probe.features for probe in probes])[order]
     # Each entry makes a pair with every earlier one of the same feature.
-    pairs = np.cumsum(_ranks(features)) / math.comb(len(probes), 2)
+    pairs = np.cumsum(ranks(features)) / math.comb(len(probes), 2)
     return float(entries[order][pairs > IN_COMMON].max(initial=0))
-
-
-def _ranks(labels: Indices) -> Indices:
-    """How often each label has occurred before."""
-    order = np.argsort(labels, kind="stable")
-    return np.argsort(order) - np.searchsorted(labels[order], labels)
 
 
 def _probe(fitter: PathFitter, groups: Indices | None, draw: tuple[Indices, int]) -> _Probe:
@@ -84,71 +76,10 @@ def _probe(fitter: PathFitter, groups: Indices | None, draw: tuple[Indices, int]
     if predicts_held_out(null):  # on its training rows a random effect would fit the noise too
         rows = np.setdiff1d(np.arange(fitter.pool.m), rows)
     fitted = fitter.pool.predictions(null, rows)[0]
-    fits = _permuted(fitter, rows, fitted, groups, np.random.default_rng(seed)).fit(rows)
+    fits = permuted(fitter, rows, fitted, groups, np.random.default_rng(seed)).fit(rows)
     coef, k = fits.nonzeros, math.prod(fits.coef_shape[1:])
     features, places = np.unique(fitter.pool.columns_of(coef.indices // k), return_index=True)
     steps = np.searchsorted(coef.indptr, places, "right") - 1
     # A feature that is first used at one lambda may have entered just below the one before.
     entries = np.minimum(fits.lambdas, fits.lambda_max)[steps[steps > 0] - 1]
     return _Probe(null.lambda_max, features[steps > 0], entries)
-
-
-def _permuted(
-    fitter: PathFitter,
-    rows: Indices,
-    fitted: Array,
-    groups: Indices | None,
-    rng: np.random.Generator,
-) -> PathFitter:
-    """The model, with responses on these rows that no penalised feature explains.
-
-    What the intercepts and unpenalised features have `fitted` stays: a quantity has only its
-    residuals moved (Freedman and Lane, 1983). Each response takes its weight along.
-    """
-    pool, weights = copy(fitter.pool), fitter.weights(rows)
-    is_additive = pool.loss.is_of_residuals
-    places = np.arange(len(rows))
-    if weights is not None:
-        places = np.flatnonzero(weights[rows].reshape(len(rows), -1).any(axis=1))
-    rows, fitted = rows[places], fitted[places]
-    odds = np.zeros(len(rows)) if is_additive else fitted.reshape(len(rows), -1)[:, 0]
-    donors = _donors(pool, rows, rows if groups is None else groups[rows], odds, rng)
-    pool.y = _moved(pool.y, rows, donors)
-    if is_additive:
-        pool.y[rows] += fitted - fitted[donors]
-    pool.weights = None if weights is None else _moved(weights, rows, donors)
-    return replace(fitter, pool=pool, class_weight=None)
-
-
-def _moved(values: Array, rows: Indices, donors: Indices) -> Array:
-    moved = values.copy()
-    moved[rows] = values[rows[donors]]
-    return moved
-
-
-def _donors(
-    pool: SamplePool, rows: Indices, units: Indices, odds: Array, rng: np.random.Generator
-) -> Indices:
-    """For each row, the place among the rows of its new response, which is in the same task."""
-    cuts = np.searchsorted(rows, pool.starts[1:-1])
-    donors = np.arange(len(rows))
-    for task in np.split(donors.copy(), cuts):
-        donors[task] = task[_swapped(units[task], odds[task], rng)]
-        before, after = (np.ptp(pool.targets[rows[own]], axis=0) for own in (task, donors[task]))
-        if np.any((before > 0) & (after == 0)):  # groups of unequal size have lost a rare class
-            donors[task] = rng.permutation(task)
-    return donors
-
-
-def _swapped(units: Indices, odds: Array, rng: np.random.Generator) -> Indices:
-    """Give each unit the rows of another, which are cut short or repeated to fit its size."""
-    _, unit_of_row, sizes = np.unique(units, return_inverse=True, return_counts=True)
-    order = rng.permutation(len(sizes))
-    partner = order.copy()
-    if np.ptp(odds) > 0:
-        order = order[np.argsort((np.bincount(unit_of_row, odds) / sizes)[order], kind="stable")]
-        blocks = np.arange(len(order)) // NEIGHBOURS
-        partner[order] = order[np.lexsort((rng.random(len(order)), blocks))]
-    members, firsts = np.argsort(unit_of_row, kind="stable"), np.cumsum(sizes) - sizes
-    other = partner[unit_of_row]
-    return members[firsts[other] + _ranks(unit_of_row) % sizes[other]]

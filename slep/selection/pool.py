@@ -8,24 +8,38 @@ from typing import Any
 import numpy as np
 
 from slep._core.coding import coding_in
+from slep._core.display import counted
 from slep._core.features import names_in
 from slep._core.labels import check_order, is_pandas, label_array, row_labels
 from slep._core.missing import read_choice
 from slep._core.raw import refuse_gaps
-from slep._core.samples import Task, check_samples, is_task_list, read_tasks, task_list
+from slep._core.samples import (
+    Task,
+    among_kept,
+    check_alike,
+    check_samples,
+    is_task_list,
+    read_tasks,
+    task_list,
+)
 from slep._core.types import Array, Indices, LabelArray, MatrixLike, PerSample
 from slep._ext.designs.narrow import KINDS
 from slep.losses import Loss
-from slep.selection.draws import codes, strata_of
-from slep.selection.protocols import predicts_held_out
+from slep.selection.draws import Sampler, codes, crossed, renumbered, strata_of
+from slep.selection.protocols import Seed, predicts_held_out
 from slep.selection.rows import product, shareable
 from slep.solve import Path
 from slep.solve.naming import response_names_of
+
+# Resamples keep matched sets of up to this many samples whole, if there are at least so many.
+SMALL_SET, MANY_SETS = 20, 10
 
 
 class SamplePool:
     """`blocks` has one matrix per task. `y`, its `targets` and `weights` have one row per sample.
 
+    So has any `offset`. `kinds` are the loss's strata, and `matched` numbers the sets within which
+    it compares samples, if it has such sets.
     If y holds labels and each sample has just one, `classes` has its place among the `labels`.
     Samples that were dropped for missing values are not here; `kept` is then the others' rows.
     """
@@ -37,8 +51,10 @@ class SamplePool:
         loss: Loss,
         sample_weight: PerSample | None = None,
         on_missing: str = "error",
+        offset: PerSample | None = None,
     ) -> None:
-        tasks, self.features = read_tasks(A, y, sample_weight, None, loss, read_choice(on_missing))
+        on_missing = read_choice(on_missing)
+        tasks, self.features = read_tasks(A, y, sample_weight, None, loss, on_missing, offset)
         self.loss, self.has_tasks = loss, is_task_list(A)
         self.feature_names = names_in(self.features)
         self.response_names = response_names_of(y, self.has_tasks)
@@ -54,19 +70,39 @@ class SamplePool:
         self._row_labels: dict[str, dict[str, Any]] = {task.suffix: {} for task in tasks}
         self._check_order(A, "A")
         self._check_order(y, "y")
-        self.y, self.weights = _joined([task.y for task in tasks]), None
-        if sample_weight is not None:
-            self._check_order(sample_weight, "sample_weight")
-        if any(task.weights is not None for task in tasks):
-            self.weights = _joined(
-                [np.ones(len(task.y)) if task.weights is None else task.weights for task in tasks]
-            )
+        for values, name in (sample_weight, "sample_weight"), (offset, "offset"):
+            if values is not None:
+                self._check_order(values, name)
+        check_alike(tasks)
+        self.y = _joined([task.y for task in tasks])
+        self.weights = _filled([task.weights for task in tasks], self.starts, 1)
+        self.offset = _filled([task.offset for task in tasks], self.starts, 0)
         self.targets, self.labels = loss.encode(self.y, self.weights)
-        strata = loss.strata(self.targets)
-        self.strata = strata_of(self.starts, strata)
-        self.classes = strata if loss.has_classes else None
-        if self.classes is not None and self.targets.size > self.m:
+        self.kinds, blocks = loss.strata(self.targets), loss.blocks(self.targets)
+        self.strata = strata_of(self.starts, self.kinds)
+        self.matched = None if blocks is None else renumbered(strata_of(self.starts, blocks))
+        self.classes = self.kinds if loss.has_classes else None
+        if self.classes is not None and self.targets.size > self.m and not loss.joins_columns:
             self.labels = np.arange(self.targets.shape[1])
+
+    def weights_of(self, rows: Indices) -> Array:
+        return np.ones(len(rows)) if self.weights is None else self.weights[rows]
+
+    def sampler(self, random_state: Seed, groups: Indices | None, parts: int) -> Sampler:
+        """For resamples that cut the rows into so many parts.
+
+        Large matched sets are shared out evenly. Many small ones each stay whole, since a sample
+        that is parted from its set has nothing to be compared with.
+        """
+        if self.matched is None:
+            return Sampler(self.strata, random_state, groups)
+        sizes = np.bincount(self.matched)
+        is_small = (sizes <= SMALL_SET)[self.matched]
+        strata = renumbered(crossed(self.strata, np.where(is_small, 0, self.matched + 1)))
+        if groups is None and np.count_nonzero(sizes <= SMALL_SET) >= MANY_SETS:
+            units = renumbered(np.where(is_small, self.matched, len(sizes) + np.arange(self.m)))
+            groups = units if units.max() + 1 >= parts else None
+        return Sampler(strata, random_state, groups)
 
     def _by_task(self, values: Any, name: str) -> Sequence[Any]:
         return task_list(values, len(self.blocks), name) if self.has_tasks else [values]
@@ -120,11 +156,32 @@ class SamplePool:
         return rows_by_task(rows, self.starts) if self.has_tasks else rows
 
     def check_training(self, rows: Indices) -> None:
-        if self.classes is not None or self.has_tasks:
-            check_strata(self.strata, rows)
+        """That these rows have some weight in each task and class, and some event if y has."""
+        events = self.loss.events(self.targets)
+        if self.classes is None and events is None and not self.has_tasks:
+            return
+        weights = self.weights_of(np.arange(self.m)).reshape(self.m, -1)
+        has_weight = weights.any(axis=1)
+        strata = strata_of(self.starts, self.classes)[has_weight]
+        check_strata(strata, among_kept(rows, np.flatnonzero(has_weight)))
+        if events is None:
+            return
+        has_event = (events.reshape(self.m, -1) > 0) & (weights > 0)
+        is_training = np.bincount(rows, minlength=self.m)[:, None] > 0
+        whole, own = (
+            np.add.reduceat(marks, self.starts[:-1], dtype=np.intp)
+            for marks in (has_event, has_event & is_training)
+        )
+        if (missing := (own == 0) & (whole > 0)).any():
+            where = f" in task or column {missing.argmax()}" if missing.size > 1 else ""
+            raise ValueError(
+                f"y has {counted(whole[missing][0], 'sample')} with an event or a count above 0"
+                f"{where}, and a training set has none; at least two are needed, which must not "
+                "all be held out together"
+            )
 
     def predictions(self, fits: Path, rows: Indices) -> Array:
-        """A[rows] @ coef + intercept, as fits x rows, or fits x rows x responses."""
+        """A[rows] @ coef + intercept + offset, as fits x rows, or fits x rows x responses."""
         if predicts_held_out(fits):
             return fits.held_out(self.rows_as_given(rows))
         coef, k = fits.sparse_coef, int(np.prod(fits.coef_shape[1:]))
@@ -139,6 +196,8 @@ class SamplePool:
             scores = np.vstack(
                 [product(A, own, used, x[:, :, t]) + fits.intercept[:, t] for t, (A, own) in tasks]
             )
+        if self.offset is not None:
+            scores += self.offset[rows].reshape(len(rows), 1, *[-1] * (scores.ndim - 2))
         return scores.swapaxes(0, 1)
 
 
@@ -169,6 +228,14 @@ def _kept(tasks: list[Task]) -> Indices | None:
 def _is_narrow(A: MatrixLike) -> bool:
     """Whether the solver reads A as it is, where doubles would take several times the memory."""
     return type(A) is np.ndarray and A.ndim == 2 and A.size > 0 and A.dtype in KINDS
+
+
+def _filled(parts: list[Array | None], starts: Indices, value: float) -> Array | None:
+    """The tasks' values in one run, with `value` for the tasks that have none."""
+    if all(part is None for part in parts):
+        return None
+    pairs = zip(parts, np.diff(starts), strict=True)
+    return _joined([np.full(m, float(value)) if own is None else own for own, m in pairs])
 
 
 def _joined(parts: list[LabelArray]) -> LabelArray:

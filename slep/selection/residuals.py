@@ -30,7 +30,9 @@ class Residuals:
         self.intercept = bool(fitter.options["intercept"]) or not pool.loss.has_intercept
         self.is_one_sided = bool(fitter.options.get("nonnegative"))
         given = None if weights is None else pool.as_given(weights)
-        samples = self.samples = laid_out(pool.A, pool.as_given(pool.y), given, None, pool.loss)
+        offset = None if pool.offset is None else pool.as_given(pool.offset)
+        samples = laid_out(pool.A, pool.as_given(pool.y), given, None, pool.loss, offset=offset)
+        self.samples = samples
         self.weights = samples.weights / samples.weights.sum()
         self.kernel = samples.kernel(pool.loss, samples.y, self.weights, False)
         share = packed_share(pool.A, samples.matrix)

@@ -1,12 +1,16 @@
 """Score each fit of a path on held-out rows, by a measure of its loss or by a given function."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slep._core.types import Array, Indices
 from slep._ext.core.arguments import switch
 from slep.losses import Loss
+from slep.losses.scoring import averaged
+from slep.selection.draws import Split
 from slep.selection.pool import SamplePool
 from slep.selection.protocols import ScoreFunction
 from slep.solve import Path
@@ -34,6 +38,16 @@ class Score(ABC):
 
     @abstractmethod
     def __call__(self, pool: SamplePool, rows: Indices, fits: Path) -> Array: ...
+
+    def of_fold(self, pool: SamplePool, train: Indices, test: Indices, fits: Path) -> Array:
+        return self(pool, test, fits)
+
+    def usable(self, pool: SamplePool, folds: Sequence[Split]) -> NDArray[np.bool_]:
+        """Which folds hold out something to score."""
+        is_usable = np.array([pool.weights_of(test).any() for _, test in folds])
+        if not is_usable.any():
+            raise ValueError("no fold of cv holds out a sample of positive weight")
+        return is_usable
 
     @staticmethod
     def weights_of(pool: SamplePool, rows: Indices) -> dict[str, Array]:
@@ -63,9 +77,10 @@ class _Own(Score):
 
     def __call__(self, pool: SamplePool, rows: Indices, fits: Path) -> Array:
         y, weights = pool.y[rows], self.weights_of(pool, rows)
-        return np.array(
-            [float(self.function(y, p, **weights)) for p in pool.predictions(fits, rows)]
-        )
+        predictions = pool.predictions(fits, rows)
+        if not pool.loss.has_classes:
+            predictions = pool.loss.inverse_link(predictions)
+        return np.array([float(self.function(y, p, **weights)) for p in predictions])
 
 
 class _Named(Score):
@@ -84,17 +99,44 @@ class _Named(Score):
         self.greater_is_better = self.sign < 0 or self.measure.greater_is_better
 
     def __call__(self, pool: SamplePool, rows: Indices, fits: Path) -> Array:
-        weights = np.ones(len(rows)) if pool.weights is None else pool.weights[rows]
-        targets = pool.targets[rows].reshape(len(rows), -1)
-        weights = np.broadcast_to(weights.reshape(len(rows), -1), targets.shape)
-        predictions = pool.predictions(fits, rows).reshape(len(fits), *targets.shape)
-        if pool.classes is not None and targets.shape[1] > 1 and self.measure.of_classes:
-            return self.measure.of_classes(pool.classes[rows], predictions, weights.sum(axis=1))
-        cuts, values, shares = np.searchsorted(rows, pool.starts), [], []
-        for task in map(slice, cuts[:-1], cuts[1:]):
-            for column, own in enumerate(weights[task].T):
-                if share := own.sum():
-                    parts = targets[task, column], predictions[:, task, column], own / share
-                    values.append(self.measure.function(*parts))
-                    shares.append(share)
-        return self.sign * np.average(values, axis=0, weights=shares)
+        return self.sign * self._mean(pool, rows, pool.predictions(fits, rows))
+
+    def of_fold(self, pool: SamplePool, train: Indices, test: Indices, fits: Path) -> Array:
+        """A marginal measure is that of all rows less that of the training rows.
+
+        This is the cross-validated partial likelihood of Verweij and van Houwelingen (1993).
+        """
+        if not self.measure.is_marginal:
+            return self(pool, test, fits)
+        rows = np.sort(np.concatenate([train, test]))
+        predictions, weights = pool.predictions(fits, rows), pool.weights_of(rows)
+        trained = weights * np.isin(rows, train)
+        whole, part = (
+            own.sum() * self._mean(pool, rows, predictions, own) for own in (weights, trained)
+        )
+        return self.sign * (whole - part) / pool.weights_of(test).sum()
+
+    def usable(self, pool: SamplePool, folds: Sequence[Split]) -> NDArray[np.bool_]:
+        is_usable = super().usable(pool, folds)
+        if not self.measure.needs:
+            return is_usable
+        is_usable &= [np.isfinite(self._mean(pool, t, np.zeros((1, len(t))))[0]) for _, t in folds]
+        if not is_usable.any():
+            raise ValueError(
+                f'scoring is "{self.name}", but no fold holds out {self.measure.needs}; use fewer '
+                "folds or the default score"
+            )
+        return is_usable
+
+    def _mean(
+        self, pool: SamplePool, rows: Indices, predictions: Array, weights: Array | None = None
+    ) -> Array:
+        return averaged(
+            self.measure,
+            pool.targets[rows],
+            predictions,
+            pool.weights_of(rows) if weights is None else weights,
+            np.searchsorted(rows, pool.starts),
+            pool.loss.joins_columns,
+            None if pool.classes is None else pool.classes[rows],
+        )

@@ -12,7 +12,6 @@ from slep._core.types import ArrayLike, Indices, MatrixLike, PerSample
 from slep.losses import LossLike, as_loss
 from slep.penalties import L1, Penalty
 from slep.penalties.columns import Unpenalized, placed
-from slep.selection.draws import Sampler
 from slep.selection.fitter import PathFitter, rebuilt_path
 from slep.selection.frequencies import Stability, Supports, Survey
 from slep.selection.noise_level import lambdas_above_noise
@@ -51,6 +50,7 @@ def stability_selection(
     min_ratio: float | None = None,
     standardize: bool | None = None,
     sample_weight: PerSample | None = None,
+    offset: PerSample | None = None,
     class_weight: ClassWeight = None,
     on_missing: str = "error",
     solver: PathSolver = path,
@@ -61,8 +61,8 @@ def stability_selection(
 ) -> Stability:
     """Find the features that random halves of the samples agree on.
 
-    Each run solves the path on half the rows, drawn without replacement and stratified by task and
-    class (Meinshausen and Bühlmann, 2010). A categorical column counts as one feature, and
+    Each run solves the path on half the rows, drawn without replacement and stratified as folds are
+    (Meinshausen and Bühlmann, 2010). A categorical column counts as one feature, and
     unpenalised features count neither towards max_features nor in the error bound.
 
     Args:
@@ -87,7 +87,7 @@ def stability_selection(
         A Stability, with selected, scores, frequencies, q and error_bound.
     """
     workers = Workers("stability_selection", n_jobs, progress)
-    pool = SamplePool(A, y, as_loss(loss), sample_weight, on_missing)
+    pool = SamplePool(A, y, as_loss(loss), sample_weight, on_missing, offset)
     n_runs = resample_count(n_runs, "n_runs")
     n_lambdas = lambda_count(n_lambdas, "n_lambdas")
     ends_at_noise = lambdas is None and min_ratio is None
@@ -102,10 +102,11 @@ def stability_selection(
     options |= {"loss": loss, "intercept": intercept, "tol": tol, "standardize": standardize}
     fitter = PathFitter(pool, penalty, lambdas[order], relative, class_weight, solver, options)
     names = pool.feature_names if pool.coding is None else pool.coding.columns
-    n, k = pool.n if names is None else len(names), len(pool.blocks) * pool.y.size // pool.m
+    n = pool.n if names is None else len(names)
+    k = len(pool.blocks) * pool.loss.predictor_count(pool.targets)
     uncounted = _uncounted(fitter, k, options.get("unpenalized"))
     survey = Survey(n, n_runs, threshold, score, max_features, false_positives, pairs, uncounted)
-    sampler = Sampler(pool.strata, random_state, pool.read_groups(groups))
+    sampler = pool.sampler(random_state, pool.read_groups(groups), 2)
     with workers:
         if ends_at_noise:
             lambdas, relative = lambdas_above_noise(fitter, n_lambdas, sampler, workers), False

@@ -52,6 +52,7 @@ def cross_validate(
     n_lambdas: int = 100,
     min_ratio: float | None = None,
     sample_weight: PerSample | None = None,
+    offset: PerSample | None = None,
     class_weight: ClassWeight = None,
     on_missing: str = "error",
     solver: PathSolver = path,
@@ -66,20 +67,24 @@ def cross_validate(
     lambda_max, class weights and a penalty made by a function all come from its training rows.
 
     Args:
-        A, y, loss, intercept, tol, on_missing: As in `path`. A frame names the features.
+        A, y, loss, intercept, tol, offset, on_missing: As in `path`. A frame names the features.
         penalty: From slep.penalties, or a function that makes one from the training A and y.
         lambdas: Used as they stand in every fold. By default shares of each fold's own
             lambda_max: n_lambdas from 1 down to 0.01, and then more at the same spacing, until the
             score has turned or the fit explains 99.9% of the null deviance.
         min_ratio: End the n_lambdas shares here instead. If the least of given lambdas or shares
             scores best, there is a warning.
-        cv: A number of random folds, stratified by task and class; a scikit-learn splitter; or
-            (train, test) pairs of rows. The rows of several tasks are numbered in one run.
+        cv: A number of random folds, a scikit-learn splitter; or (train, test) pairs of rows. The
+            rows of several tasks are numbered in one run. Random folds are stratified by task, and
+            by class, by event and stratum, or by whether a count is 0. They keep each of many
+            small strata whole, such as matched pairs.
         groups: One label a sample. Samples that share a label are never on both sides of a fold.
         scoring: One of the loss's `scores`. For the squares "mse" (the default), "rmse", "mae" or
-            "r2"; for the logistic loss "log_loss" (the default), "deviance", "brier", "error",
-            "accuracy", "balanced_accuracy" or "auc". Or a function of (y, prediction), and of
-            sample_weight if that is given; its predictions of labels are log odds.
+            "r2"; for classes "log_loss" (the default), "deviance", "brier", "error", "accuracy",
+            "balanced_accuracy" or "auc"; for counts "deviance" (the default), "mse" or "mae"; for
+            survival "deviance" (the default) or "concordance". Or a function of (y, prediction),
+            and of sample_weight if that is given. Its predictions are those of `Fit.predict`, but
+            for classes those of `Fit.decision`, such as log odds.
         greater_is_better: The direction of such a function. It has no default.
         relative: Whether lambdas are shares of each fold's own lambda_max.
         sample_weight: One a sample, or one an entry of y. It weighs both the fits and the scores.
@@ -99,18 +104,15 @@ def cross_validate(
     """
     workers = Workers("cross_validate", n_jobs, progress)
     score = read_score(scoring, greater_is_better, as_loss(loss))
-    pool = SamplePool(A, y, as_loss(loss), sample_weight, on_missing)
+    pool = SamplePool(A, y, as_loss(loss), sample_weight, on_missing, offset)
     options |= {"loss": loss, "intercept": intercept, "tol": tol}
     n_lambdas = lambda_count(n_lambdas, "n_lambdas")
     grid = read_grid(lambdas, relative, n_lambdas, FIRST_RATIO if min_ratio is None else min_ratio)
     fitter = PathFitter(pool, penalty, *grid, class_weight, solver, options)
     folds = read_folds(cv, pool, pool.read_groups(groups), random_state)
-    weights = np.ones(pool.m) if pool.weights is None else pool.weights
-    shares = np.array([weights[test].sum() for _, test in folds])
-    if not shares.any():
-        raise ValueError("no fold of cv holds out a sample of positive weight")
-    if not shares.all():
-        folds, shares = [folds[int(i)] for i in np.flatnonzero(shares)], shares[shares > 0]
+    if not (is_usable := score.usable(pool, folds)).all():
+        folds = [folds[int(i)] for i in np.flatnonzero(is_usable)]
+    shares = np.array([pool.weights_of(test).sum() for _, test in folds])
     scores = np.empty((len(folds), 0))
 
     def validated(lambdas: Array) -> CrossValidation:
@@ -178,7 +180,7 @@ def _fold(whole: PathFitter, fitter: PathFitter, score: Score, split: Split | No
         return whole.fit(None)
     train, test = split
     fitter = fitter.imputed_from(train)
-    return score(fitter.pool, test, fitter.fit(train))
+    return score.of_fold(fitter.pool, train, test, fitter.fit(train))
 
 
 def _mean_and_error(scores: Array, shares: Array) -> tuple[Array, Array]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from slep._core.features import TaskFeatures
 from slep._core.offsets import check_offset
-from slep._core.samples import Task, is_task_list, read_tasks
+from slep._core.samples import Task, check_alike, is_task_list, read_tasks
 from slep._core.types import Array, Indices, LabelArray, MatrixLike, PerSample
 from slep._ext import tuning
 from slep._ext.certified.losses.loss import Loss as Kernel
@@ -155,11 +155,7 @@ def _joined(
     offsets: list[Array | None],
 ) -> tuple[LabelArray, Array, Indices | None, Array | None]:
     """The tasks' samples in one run."""
-    for task, y in zip(tasks, ys, strict=True):
-        if y.shape[1:] != ys[0].shape[1:]:
-            raise ValueError(f"y{task.suffix} has other columns than y[0]; give all tasks the same")
-        if task.offset is not None:
-            check_offset(task.offset, 1, "offset" + task.suffix)
+    check_alike(tasks)
 
     def filled(parts: list[Any], value: int) -> Any:
         if all(part is None for part in parts):
