@@ -14,6 +14,8 @@ import slep
 from slep.estimators import (
     SparseClassifier,
     SparseClassifierCV,
+    SparsePoissonRegressor,
+    SparsePoissonRegressorCV,
     SparseRegressor,
     SparseRegressorCV,
     StabilitySelector,
@@ -41,6 +43,8 @@ def y(X, rng):
         SparseClassifier(),
         SparseRegressorCV(alphas=5),
         SparseClassifierCV(alphas=5),
+        SparsePoissonRegressor(),
+        SparsePoissonRegressorCV(alphas=5),
         StabilitySelector(n_runs=4),
     ],
     ids=repr,
@@ -161,7 +165,7 @@ def test_single_precision_data_is_fitted_in_double(X, y):
         (lambda y: (100 * y).round(), "squares"),
         (lambda y: np.where(y > 1, "yes", "no"), "logistic"),
         (lambda y: np.where(y > 1, 0.5, 2.5), "logistic"),
-        (lambda y: pd.Series(np.digitize(y, [0, 2])), "logistic"),
+        (lambda y: pd.Series(np.digitize(y, [0, 2])), "multinomial"),
         (lambda y: np.column_stack([y > 0, y > 2]), "logistic"),
     ],
 )

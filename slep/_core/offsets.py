@@ -18,6 +18,15 @@ def read_offset(offset: PerSample, m: int, name: str) -> Array:
     return values.ravel() if values.size == m else values
 
 
+def need_offset(offset: PerSample | None, has_offset: bool) -> None:
+    """That new samples have one if the model does."""
+    if offset is None and has_offset:
+        raise ValueError(
+            "the model was fitted with an offset, so give that of the new samples too. With "
+            "offset=0 a Poisson model predicts the rate per unit of exposure"
+        )
+
+
 def check_offset(offset: Array, k: int, name: str) -> None:
     """That it is finite, and suits k predictors per sample."""
     if not (is_finite := np.isfinite(offset)).all():

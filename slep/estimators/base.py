@@ -1,67 +1,44 @@
-"""What the estimators share: scikit-learn's checks, units and shapes."""
+"""What the estimators share: their parameters, and the arguments that they give to slep."""
 
-import math
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, cast
 
 import numpy as np
 import scipy.sparse
-from sklearn.base import BaseEstimator, ClassifierMixin, MultiOutputMixin, RegressorMixin
+from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
-    check_array,
     check_consistent_length,
-    check_is_fitted,
-    column_or_1d,
     validate_data,
 )
 
-from slep._core.coding import coding_in, has_words, is_frame
+from slep._core.coding import has_words, is_frame
 from slep._core.features import TaskFeatures, features_of, read_columns
 from slep._core.labels import label_array
 from slep._core.matrices import canonical
 from slep._core.missing import missing_in
-from slep._core.raw import has_no_gap, refuse_missing_response
+from slep._core.offsets import read_offset
+from slep._core.raw import has_no_gap
 from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._ext.core.arguments import nonnegative, switch
-from slep.losses import LossLike, as_loss
-from slep.losses.classes import distinct_classes, indicators, likeliest
+from slep.estimators.inputs import (
+    SPARSE_FORMATS,
+    check_classes,
+    class_totals,
+    is_plain,
+    read_weights,
+    response_by_position,
+)
+from slep.estimators.mean_loss import mean_loss_path, named_path
+from slep.losses import Logistic, LossLike, Multinomial, as_loss
+from slep.losses.classes import distinct_classes, indicators
 from slep.penalties import L1
 from slep.penalties.columns import Unpenalized
-from slep.selection.fitter import by_position, class_weights, is_by_class, named, rebuilt_path
+from slep.selection.fitter import by_position, class_weights, is_by_class
 from slep.selection.protocols import ClassWeight, PenaltyLike
-from slep.solve import Fit, Path
 from slep.solve.naming import response_names_of
-
-SPARSE_FORMATS = ("csc", "csr")
-Named = TypeVar("Named", Fit, Path)
-
-
-def mean_loss_path(
-    A: MatrixLike, y: LabelArray, penalty: PenaltyLike, lambdas: Array, **options: Any
-) -> Path:
-    """slep.path with the loss averaged over the rows that it fits, and not summed."""
-    if as_loss(options["loss"]).is_mean:
-        return rebuilt_path(A, y, penalty, lambdas, **options)
-    weights, rows = options.get("sample_weight", np.ones(len(y))), options["rows"]
-    total = (weights if rows is None else weights[rows]).sum() / math.prod(weights.shape[1:])
-    options["ridge"] *= total
-    fits = rebuilt_path(
-        A, y, penalty, lambdas if options["relative"] else lambdas * total, **options
-    )
-    return replace(
-        fits,
-        lambdas=fits.lambdas / total if options["relative"] else lambdas.copy(),
-        lambda_max=fits.lambda_max / total,
-        objective=fits.objective / total,
-        gap=fits.gap / total,
-    )
-
-
-def _named_path(features: TaskFeatures, *arguments: Any, **options: Any) -> Path:
-    return named(mean_loss_path(*arguments, **options), features)
 
 
 @dataclass(eq=False, repr=False)
@@ -79,39 +56,47 @@ class Penalised(BaseEstimator):
     tol: float = 1e-8
     max_iter: int = 100_000
 
-    _features = ()  # type: TaskFeatures  # an annotation would make it a parameter
+    _features = cast(TaskFeatures, ())  # an annotation would make it a parameter
     _response_names = None  # type: Any
+    # With metadata routing, an offset that is given is always wanted.
+    __metadata_request__fit = {"offset": True}  # noqa: RUF012
 
     def _read(
         self,
         X: MatrixLike,
         y: Any,
         sample_weight: ArrayLike | None,
-        loss: LossLike,
+        offset: ArrayLike | None,
+        loss: LossLike | None,
         is_numeric: bool,
     ) -> dict[str, Any]:
         """The arguments that slep's functions share.
 
-        Unless y `is_numeric` it holds classes, of which more than two become columns.
+        Unless y `is_numeric` it holds classes, of which more than two become columns. Their
+        loss may be None: logistic for two, and multinomial for more.
         """
         features = self._features = tuple(filter(None, [features_of(X)]))
         self._response_names = response_names_of(y)
         penalty = L1() if self.penalty is None else self.penalty
         unpenalized, is_raw = self.unpenalized, self.on_missing != "error" or has_words(X)
+        is_joined = is_numeric and loss is not None and as_loss(loss).joins_columns
         if is_raw:  # slep's reader takes it, and places the penalty
             validate_data(self, X, y, skip_check_array=True)
             X = X if is_frame(X) else self._checked(X, reset=True)
-            y, features = _by_position(y, is_numeric, self.on_missing), ()
+            y, features = response_by_position(y, is_numeric, self.on_missing), ()
+        elif is_joined:
+            validate_data(self, X, y, skip_check_array=True)
+            X, y = self._checked(X, reset=True), response_by_position(y, True, self.on_missing)
         elif (
-            _is_plain(X, 2, "df")
-            and _is_plain(y, 1, "d" if is_numeric else "dilq?")
+            is_plain(X, 2, "df")
+            and is_plain(y, 1, "d" if is_numeric else "dilq?")
             and len(X) == len(y)
         ):
             self.n_features_in_ = X.shape[1]
             self.__dict__.pop("feature_names_in_", None)
         else:
             if not is_numeric:
-                _check_classes(y)
+                check_classes(y)
             X, y = validate_data(
                 self,
                 canonical(X) if scipy.sparse.issparse(X) else X,
@@ -121,11 +106,13 @@ class Penalised(BaseEstimator):
                 multi_output=is_numeric,
                 y_numeric=is_numeric,
             )
-        weights = _read_weights(sample_weight, np.shape(X)[0])
+        weights = read_weights(sample_weight, np.shape(X)[0])
         class_weight = getattr(self, "class_weight", None)
         if not is_numeric:
             encode = partial(self._encode_observed, X) if is_raw else self._encode
             y, class_weight = encode(y, weights, class_weight)
+        if loss is None:
+            loss = Logistic.name if len(self.classes_) == 2 else Multinomial.name
         if not is_raw:
             penalty = by_position(penalty, features, self.n_features_in_, unpenalized)
         return {
@@ -135,8 +122,9 @@ class Penalised(BaseEstimator):
             "unpenalized": unpenalized if is_raw else None,
             "on_missing": self.on_missing,
             "sample_weight": weights,
+            "offset": None if offset is None else read_offset(offset, np.shape(X)[0], "offset"),
             "class_weight": class_weight,
-            "solver": partial(_named_path, features) if features else mean_loss_path,
+            "solver": partial(named_path, features) if features else mean_loss_path,
             "loss": loss,
             "intercept": switch(self.fit_intercept, "fit_intercept"),
             "standardize": self.standardize,
@@ -185,7 +173,7 @@ class Penalised(BaseEstimator):
         if len(labels) < 2:
             raise ValueError(f"y holds one class only, {labels[0]!r}; at least two are needed")
         marks = indicators(y, self.classes_)
-        if weights is not None and not (totals := _class_totals(marks, weights)).all():
+        if weights is not None and not (totals := class_totals(marks, weights)).all():
             raise ValueError(
                 f"sample_weight gives the class {labels[np.argmin(totals != 0)]!r} no weight; "
                 "leave its samples out instead"
@@ -205,138 +193,3 @@ class Penalised(BaseEstimator):
         tags.input_tags.sparse = tags.target_tags.required = True
         tags.input_tags.allow_nan = self.on_missing == "impute"
         return tags
-
-
-def _by_position(y: Any, is_numeric: bool, on_missing: str) -> LabelArray:
-    if on_missing == "error":
-        refuse_missing_response(y, "y")
-    y = label_array(y, "y")
-    return y if is_numeric else column_or_1d(y, warn=True)
-
-
-def _class_totals(marks: LabelArray, weights: Array) -> Array:
-    return weights @ (np.column_stack([~marks, marks]) if marks.ndim == 1 else marks)
-
-
-def _is_plain(array: object, ndim: int, types: str) -> bool:
-    """Whether scikit-learn's checks would pass it as it is. They take longer than a small fit."""
-    if type(array) is not np.ndarray or array.ndim != ndim or array.dtype.char not in types:
-        return False
-    if not (array.size and array.flags.forc):
-        return False
-    entries = array.ravel("K")
-    return math.isfinite(np.vdot(entries, entries))
-
-
-def _check_classes(y: ArrayLike) -> None:
-    """scikit-learn takes the NaN in a list of words for a word, and fails to sort None."""
-    if not scipy.sparse.issparse(y) and (labels := label_array(y, "y")).dtype == object:
-        distinct_classes(labels)
-
-
-def _read_weights(sample_weight: Any, m: int) -> Array | None:
-    if sample_weight is None:
-        return None
-    if np.isscalar(sample_weight):
-        sample_weight = np.full(m, sample_weight)
-    weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
-    if weights.shape != (m,):
-        raise ValueError(f"sample_weight has shape {weights.shape}; it needs {m}, one a sample")
-    if not weights.any():
-        raise ValueError("every sample_weight is zero; at least one must be above zero")
-    return weights
-
-
-class Linear(Penalised):
-    """Holds one fit, with one row of coef_ a response or class."""
-
-    loss: LossLike
-    _has_classes = False
-
-    def _read_for_fit(
-        self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None
-    ) -> dict[str, Any]:
-        if as_loss(self.loss).has_classes != self._has_classes:
-            raise ValueError(
-                f"loss is {self.loss!r:.60}, but {type(self).__name__} needs a loss for "
-                + ("classes" if self._has_classes else "a quantity")
-            )
-        return self._read(X, y, sample_weight, self.loss, not self._has_classes)
-
-    def _keep(self, fit: Fit) -> None:
-        is_binary = self._has_classes and fit.coef.ndim == 1
-        self.coef_ = fit.coef[None] if is_binary else fit.coef.T
-        self.intercept_ = np.array([fit.intercept]) if is_binary else fit.intercept
-        self.dual_gap_, self.n_iter_ = fit.gap, max(fit.iterations, 1)
-        self.fit_, self._features = self._named(fit), fit.features
-
-    def _named(self, fits: Named) -> Named:
-        """With the labels and the names of y, which the solver did not see."""
-        classes = self.classes_ if self._has_classes else None
-        return replace(fits, classes=classes, response_names=self._response_names)
-
-    @property
-    def feature_importances_(self) -> Array:
-        """The norm of each column's coefficients. Unlike coef_ it has one entry per column of X."""
-        check_is_fitted(self, "coef_")
-        squares = (np.atleast_2d(self.coef_) ** 2).sum(axis=0)
-        coding = coding_in(self._features)
-        if coding is not None:
-            squares = np.bincount(coding.column_of, squares, len(coding.columns))
-        return np.sqrt(squares)
-
-    def _scores(self, X: MatrixLike) -> Array:
-        check_is_fitted(self, "coef_")
-        is_named = hasattr(self, "feature_names_in_")
-        coding = coding_in(self._features)
-        if features_of(X) is not None or (coding and coding.goes_by_column):
-            return self._scores_of_named(X)
-        if coding:
-            return self._scores_of_named(self._checked(X, reset=False))
-        if scipy.sparse.issparse(X):
-            X = canonical(X)
-        if is_named or not _is_plain(X, 2, "df") or X.shape[1] != self.coef_.shape[-1]:
-            X = validate_data(self, X, accept_sparse=SPARSE_FORMATS, reset=False)
-        return X @ self.coef_.T + self.intercept_
-
-    def _scores_of_named(self, X: MatrixLike) -> Array:
-        coef = self.coef_.T
-        used = np.flatnonzero(np.atleast_2d(self.coef_).any(axis=0))
-        return self._named_columns(X, len(coef), used) @ coef[used] + self.intercept_
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
-class Regressor(MultiOutputMixin, RegressorMixin, Linear):
-    loss: LossLike = "squares"
-
-    def predict(self, X: MatrixLike) -> Array:
-        """X @ coef_.T + intercept_, through the inverse link of a loss that has one."""
-        return as_loss(self.loss).inverse_link(self._scores(X))
-
-
-@dataclass(eq=False, repr=False, kw_only=True)
-class Classifier(ClassifierMixin, Linear):
-    loss: LossLike = "logistic"
-    class_weight: ClassWeight = None
-
-    _has_classes = True
-
-    def decision_function(self, X: MatrixLike) -> Array:
-        """The log odds of the second class; for more than two, of each against the rest."""
-        odds = self._scores(X)
-        return odds[:, 0] if odds.shape[1] == 1 else odds
-
-    def predict(self, X: MatrixLike) -> LabelArray:
-        """The likeliest classes."""
-        odds = self.decision_function(X)
-        return self.classes_[likeliest(odds)]
-
-    def predict_proba(self, X: MatrixLike) -> Array:
-        """One column a class. Those of more than two are scaled to sum to 1."""
-        odds = self.decision_function(X)
-        return as_loss(self.loss).probabilities(odds, self.classes_)
-
-    def predict_log_proba(self, X: MatrixLike) -> Array:
-        """The logarithm of predict_proba."""
-        with np.errstate(divide="ignore"):
-            return np.log(self.predict_proba(X))

@@ -7,7 +7,8 @@ import numpy as np
 
 from slep._core.types import ArrayLike, MatrixLike
 from slep._ext.core.arguments import nonnegative
-from slep.estimators.base import Classifier, Linear, Regressor
+from slep.estimators.fitted import Linear
+from slep.estimators.kinds import Classifier, CoxRegressor, PoissonRegressor, Regressor
 from slep.losses import as_loss
 from slep.selection.fitter import PathFitter
 from slep.selection.pool import SamplePool
@@ -19,13 +20,24 @@ class _AtOneAlpha(Linear):
     _: KW_ONLY
     relative: bool = False
 
-    def fit(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Any:
-        """Solve to a duality gap of tol times the objective, and return the estimator."""
-        options = self._read_for_fit(X, y, sample_weight)
+    def fit(
+        self,
+        X: MatrixLike,
+        y: ArrayLike,
+        sample_weight: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
+    ) -> Any:
+        """Solve to a duality gap of tol times the objective, and return the estimator.
+
+        An offset is a known term of each linear predictor. Predictions then need one too.
+        """
+        options = self._read_for_fit(X, y, sample_weight, offset)
         A, y, weights, penalty, class_weight, solver = map(
             options.pop, ("A", "y", "sample_weight", "penalty", "class_weight", "solver")
         )
-        pool = SamplePool(A, y, as_loss(self.loss), weights, options.pop("on_missing"))
+        pool = SamplePool(
+            A, y, as_loss(self.loss_), weights, *map(options.pop, ("on_missing", "offset"))
+        )
         alphas = np.array([nonnegative(self.alpha, "alpha")])
         fitter = PathFitter(pool, penalty, alphas, self.relative, class_weight, solver, options)
         fit = fitter.fit(None)[0]
@@ -73,12 +85,43 @@ class SparseClassifier(Classifier, _AtOneAlpha):
 
         mean logistic loss + alpha·Ω(w) + ½·ridge·‖w‖²
 
-    More than two classes are each set against the rest, in one problem whose mean runs over
-    samples and classes. With Group() as the penalty they share their features.
+    More than two classes get the multinomial loss, and one row of coef_ each. With Group() as the
+    penalty they share their features.
 
     Args:
-        loss: A loss for classes from slep.losses, or its short name.
+        loss: A loss for classes from slep.losses, or its short name. "logistic" sets each of more
+            than two classes against the rest, in one problem whose mean runs over samples and
+            classes.
         class_weight: "balanced", or a dict from classes to weights.
 
-    The other arguments and the attributes are those of SparseRegressor, and classes_.
+    The other arguments and the attributes are those of SparseRegressor, with classes_, and loss_
+    for the loss that was used.
+    """
+
+
+@dataclass(eq=False, repr=False)
+class SparsePoissonRegressor(PoissonRegressor, _AtOneAlpha):
+    """Poisson regression of counts, with any penalty.
+
+        half the mean deviance + alpha·Ω(w) + ½·ridge·‖w‖²
+
+    For unequal exposures, give their logarithms as the offset of fit, predict and score. The
+    arguments, without loss, and the attributes are those of SparseRegressor.
+    """
+
+
+@dataclass(eq=False, repr=False)
+class SparseCoxRegressor(CoxRegressor, _AtOneAlpha):
+    """Cox regression of survival times, with any penalty.
+
+        -log partial likelihood / n_samples + alpha·Ω(w) + ½·ridge·‖w‖²
+
+    y has the columns time and event, and optionally a third of strata. Or it is a structured array
+    of a boolean and a time, as in scikit-survival.
+
+    Args:
+        ties: The rule for events at the same time: "efron" or "breslow".
+
+    The other arguments, without loss and fit_intercept, and the attributes are those of
+    SparseRegressor. event_times_ has the times at which the survival curves step down.
     """

@@ -17,7 +17,7 @@ from slep._core.missing import missing_in
 from slep._core.types import ArrayLike, LabelArray, MatrixLike
 from slep._ext.core.arguments import count
 from slep.estimators.base import Penalised
-from slep.losses import Logistic, LossLike, Squares, as_loss
+from slep.losses import Cox, Logistic, LossLike, Squares, as_loss
 from slep.selection import stability_selection
 from slep.selection.protocols import ClassWeight, Seed
 from slep.selection.responses import ResponseKind, response_kind
@@ -37,7 +37,8 @@ class StabilitySelector(SelectorMixin, Penalised):
         ratios: The path, as shares of each half-sample's own lambda_max. By default it ends
             where permuted responses begin to select; with n_features, at a share of 0.2.
         loss: From slep.losses, or the short name of one. By default words, two values and a few
-            whole numbers are classes, and get "logistic"; the rest get "squares".
+            whole numbers are classes, and get "logistic", or "multinomial" if there are more than
+            two. A structured array gets "cox", and the rest "squares".
         standardize: By default True, but for a penalty that ties features, such as Fused.
         ranking: "max" or "mean": the score of a feature's frequencies along the path.
         n_features: Keep this many of the best-ranked features, whatever the threshold.
@@ -69,10 +70,16 @@ class StabilitySelector(SelectorMixin, Penalised):
     random_state: Seed = None
     n_jobs: int | None = None
 
-    def fit(self, X: MatrixLike, y: ArrayLike, groups: ArrayLike | None = None) -> Any:
+    def fit(
+        self,
+        X: MatrixLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
+    ) -> Any:
         """Run the selection, and return the estimator. A half-sample takes each group whole."""
         keep = None if self.n_features is None else count(self.n_features, "n_features", 1)
-        options = self._read_with_loss(X, y)
+        options = self._read_with_loss(X, y, offset)
         if self.standardize is None:
             options["solver"] = partial(standardizing_as_suits, options["solver"])
         result = stability_selection(
@@ -117,14 +124,18 @@ class StabilitySelector(SelectorMixin, Penalised):
             input_features = names  # scikit-learn knows only the names of a table
         return super().get_feature_names_out(input_features)
 
-    def _read_with_loss(self, X: MatrixLike, y: ArrayLike | None) -> dict[str, Any]:
+    def _read_with_loss(
+        self, X: MatrixLike, y: ArrayLike | None, offset: ArrayLike | None
+    ) -> dict[str, Any]:
         if self.loss is not None:
-            return self._read(X, y, None, self.loss, not as_loss(self.loss).has_classes)
+            return self._read(X, y, None, offset, self.loss, not as_loss(self.loss).has_classes)
+        if isinstance(y, np.ndarray) and y.dtype.names:  # as scikit-survival makes them
+            return self._read(X, y, None, offset, Cox.name, is_numeric=True)
         if y is None or (kind := response_kind(y)) is ResponseKind.QUANTITY:
-            return self._read(X, y, None, Squares.name, is_numeric=True)
+            return self._read(X, y, None, offset, Squares.name, is_numeric=True)
         values = np.asarray(y)
         if values.ndim == 2 and values.shape[1] > 1:  # each column holds the two labels
-            return self._read(X, y, None, Logistic.name, is_numeric=True)
+            return self._read(X, y, None, offset, Logistic.name, is_numeric=True)
         has_label = ~missing_in(y)
         if values.dtype.kind == "f" and np.count_nonzero(values[has_label] % 1):
             # scikit-learn takes no fractions as classes.
@@ -135,7 +146,7 @@ class StabilitySelector(SelectorMixin, Penalised):
                 "y holds a few whole numbers, which are taken for classes, but one has a single "
                 'sample; leave that out, or give loss="squares" if y is a quantity'
             )
-        return self._read(X, y, None, Logistic.name, is_numeric=False)
+        return self._read(X, y, None, offset, None, is_numeric=False)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

@@ -14,7 +14,8 @@ from slep._core.labels import label_array
 from slep._core.limits import lambda_count
 from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._core.warnings import warn_caller
-from slep.estimators.base import Classifier, Linear, Regressor
+from slep.estimators.fitted import Linear
+from slep.estimators.kinds import Classifier, CoxRegressor, PoissonRegressor, Regressor
 from slep.losses import as_loss
 from slep.selection import cross_validate
 from slep.selection.curve import check_choice
@@ -46,10 +47,11 @@ class _Validated(Linear):
         y: ArrayLike,
         sample_weight: ArrayLike | None = None,
         groups: ArrayLike | None = None,
+        offset: ArrayLike | None = None,
     ) -> Any:
         """Choose alpha_, and keep the fit on all samples. No group is on both sides of a fold."""
         check_choice(self.rule)
-        options = self._read_for_fit(X, y, sample_weight)
+        options = self._read_for_fit(X, y, sample_weight, offset)
         is_count = np.isscalar(self.alphas)
         result = cross_validate(
             lambdas=None if is_count else self.alphas,
@@ -58,6 +60,7 @@ class _Validated(Linear):
             cv=self._splitter(groups),
             groups=None if groups is None else label_array(groups, "groups"),
             scoring=self._scoring(sample_weight is not None),
+            random_state=0,  # the same folds each time, as scikit-learn's splitters give
             n_jobs=self.n_jobs,
             progress=False,
             **options,
@@ -71,6 +74,8 @@ class _Validated(Linear):
         return self
 
     def _splitter(self, groups: ArrayLike | None) -> FoldsLike:
+        if self._has_rare_events:  # slep's folds share them out
+            return 5 if self.cv is None else self.cv
         if groups is not None and isinstance(self.cv, Integral):
             return (StratifiedGroupKFold if self._has_classes else GroupKFold)(self.cv)
         if self.cv is None or isinstance(self.cv, Integral):
@@ -80,11 +85,12 @@ class _Validated(Linear):
         return self.cv
 
     def _scoring(self, has_weights: bool) -> str | Score | None:
-        """slep's own scores take a whole path at once, but judge each column by itself."""
-        has_one_column = not self._has_classes or len(self.classes_) == 2
+        """slep's own scores take a whole path at once, but judge a class against the rest."""
+        loss = as_loss(self.loss_)
+        is_against_rest = self._has_classes and len(self.classes_) > 2 and not loss.joins_columns
         if self.scoring is None:
             return None
-        if has_one_column and is_known(self.scoring, as_loss(self.loss)):
+        if not is_against_rest and is_known(self.scoring, loss):
             return str(self.scoring)
         return _Scorer(self, self.scoring, has_weights)
 
@@ -108,6 +114,7 @@ class _Scorer(Score):
         if pool.classes is not None:
             y = fitted.classes_[pool.classes[rows]]
         weights = self.weights_of(pool, rows) if self.is_weighted else {}
+        fitted._held_out_offset = None if pool.offset is None else pool.offset[rows]
         for fit in fits:
             fitted._keep(fit)
             scores.append(self.scorer(fitted, X, y, **weights))
@@ -148,5 +155,24 @@ class SparseClassifierCV(Classifier, _Validated):
     """SparseClassifier with alpha chosen by cross-validation along a path.
 
     The arguments and attributes are those of SparseRegressorCV, with class_weight and classes_.
-    The default score is the logistic loss. Balanced class weights come from each training set.
+    The default score is the log loss. Balanced class weights come from each training set.
+    """
+
+
+@dataclass(eq=False, repr=False)
+class SparsePoissonRegressorCV(PoissonRegressor, _Validated):
+    """SparsePoissonRegressor with alpha chosen by cross-validation along a path.
+
+    The arguments, without loss, and the attributes are those of SparseRegressorCV. The default
+    score is the deviance. A number of folds gives those of slep.cross_validate, with a fixed seed.
+    """
+
+
+@dataclass(eq=False, repr=False)
+class SparseCoxRegressorCV(CoxRegressor, _Validated):
+    """SparseCoxRegressor with alpha chosen by cross-validation along a path.
+
+    The arguments and attributes are those of SparseCoxRegressor and SparseRegressorCV. scoring may
+    be "deviance" (the default) or "concordance". A number of folds gives those of
+    slep.cross_validate, with a fixed seed.
     """

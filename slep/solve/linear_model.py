@@ -12,7 +12,7 @@ from slep._core.coding import Coding
 from slep._core.display import Displayed
 from slep._core.features import TaskFeatures, names_in, read_columns
 from slep._core.labels import as_labels, check_order, row_labels
-from slep._core.offsets import check_offset, read_offset
+from slep._core.offsets import check_offset, need_offset, read_offset
 from slep._core.samples import is_task_list, task_list
 from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike, PerSample
 from slep._ext.core.arguments import vector
@@ -204,11 +204,7 @@ class LinearModel(Displayed):
         They are log odds under the logistic loss, and risk scores under the Cox loss. Columns with
         names are matched by name. Those with a coefficient of 0 may be absent or NaN.
         """
-        if offset is None and self.has_offset:
-            raise ValueError(
-                "the model was fitted with an offset, so give that of the new samples too. With "
-                "offset=0 a Poisson model predicts the rate per unit of exposure"
-            )
+        need_offset(offset, self.has_offset)
         scores = self._linear(A)
         if offset is None:
             return scores

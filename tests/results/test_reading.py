@@ -96,7 +96,7 @@ def test_a_quantity_has_no_probabilities():
 def test_a_fit_of_each_class_against_the_rest_predicts_as_the_classifier():
     classes = np.array(["ash", "elm", "oak"])
     y = classes[A[:, :3].argmax(axis=1)]
-    model = SparseClassifier(alpha=0.01).fit(A, y)
+    model = SparseClassifier(alpha=0.01, loss="logistic").fit(A, y)
     bare = slep.fit(A, y[:, None] == classes, L1(), 0.01, "logistic", tol=1e-8)
     chances = expit(bare.decision(A))
     for fit in model.fit_, bare.with_names(classes=classes):
