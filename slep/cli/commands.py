@@ -25,9 +25,18 @@ def declare(parser: ArgumentParser, kind: type[Job]) -> None:
     if any(setting.section is Section.OUTPUTS for setting in settings):
         settings.append(_TOP)
     flags.add_settings(parser, settings)
+    parser.epilog = (
+        "\n\n".join(_choices(setting) for setting in settings if setting.about()) or None
+    )
     # argparse would list every flag, and the operands last.
     if operands := [f"{s.symbol}{'...' if s.many else ''}" for s in settings if s.is_operand]:
         parser.usage = f"{parser.prog} {' '.join(operands)} [options]"
+
+
+def _choices(setting: Setting) -> str:
+    width = max(map(len, setting.about()))
+    lines = (f"\n  {name:{width}}  {text}" for name, text in setting.about().items())
+    return f"{terminal.flag(setting.name)}:{''.join(lines)}"
 
 
 def execute(kind: type[Job], typed: dict[str, Any], words: list[str]) -> int:

@@ -27,6 +27,7 @@ one column for each feature that enters. A .mat has X, C and lambdas.
 examples:
   slep path data.csv --response y --plot path.png
   slep path data.mat --penalty group --groups 10 --out path.mat
+  slep path scans.mat --penalty fused --mask brain.mat
 """
 
 CV = """\
@@ -37,6 +38,9 @@ A .csv has that model's coefficients. A .mat has them as x and c, with the score
 examples:
   slep cv data.csv --response diagnosis --report cv.html
   slep cv trial.csv --response bmi --unpenalized age sex --on-missing impute --save model.json
+  slep cv lung.csv --response time status --loss cox --strata sex --report cox.html
+  slep cv ships.csv --response incidents --loss poisson --exposure months
+  slep cv genes.csv --response relapse --penalty latent-group --groups pathways.gmt
   slep cv data.xlsx --response y --penalty group --groups groups.csv --rule one-se --out x.csv
 """
 
@@ -44,10 +48,12 @@ PREDICT = """\
 Predict the samples of a file with a saved model.
 
 slep cv --save makes the model. Columns are found by name, in any order. A .csv has the IDs, the
-prediction, and the probability of each class. If DATA has the response, the scores are printed.
+prediction, and the probability of each class. A Poisson model predicts counts, and a Cox model
+risk scores. If DATA has the response, the scores are printed.
 
-example:
+examples:
   slep predict model.json new.csv --out predictions.csv
+  slep predict cox.json patients.csv --times 365 730
 """
 
 STABILITY = """\

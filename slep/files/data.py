@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import TypeAlias
 
+import numpy as np
+
 from slep._core.missing import read_choice
 from slep._core.types import LabelArray, MatrixLike
 from slep.files.messages import listed
@@ -19,6 +21,12 @@ Columns: TypeAlias = Column | Sequence[Column]
 
 def as_list(columns: Columns) -> list[Column]:
     return [columns] if isinstance(columns, str | int) else list(columns)
+
+
+def side_by_side(columns: Sequence[LabelArray]) -> LabelArray:
+    """Numbers stay numbers beside words."""
+    has_words = any(column.dtype.kind in "OSU" for column in columns)
+    return np.column_stack([column.astype(object) for column in columns] if has_words else columns)
 
 
 def allows_missing(on_missing: str) -> bool:

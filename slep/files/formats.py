@@ -175,6 +175,15 @@ def read_variables(path: FilePath, names: Iterable[str] | None = None) -> dict[s
     return (matlab.read_mat if format_of(path) == "mat" else arrays.read_numpy)(Path(path), names)
 
 
+def read_sole_variable(path: FilePath, name: str) -> Value:
+    """The one of this name in any letter case, or the only one."""
+    present = list(list_variables(path))
+    found = [other for other in present if cells.folded(other) == name] or present
+    if len(found) != 1:
+        raise ValueError(f"{path} has {listed(present) or 'no variable'}; call one {name}")
+    return read_variables(path, found)[found[0]]
+
+
 def libsvm_variables(path: FilePath) -> dict[str, Value]:
     """A, y, and as names the numbers that the file gives the features, from 0 or from 1."""
     check_fits(3 * Path(path).stat().st_size, str(path))

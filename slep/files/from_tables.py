@@ -8,7 +8,7 @@ import numpy as np
 from slep._core import cells
 from slep._core.types import ArrayLike, LabelArray, MatrixLike
 from slep.files.columns import IF_MISSING, IF_WORD, categoricals, framed, warn_of_blank_rows
-from slep.files.data import Column, Data, allows_missing
+from slep.files.data import Column, Data, allows_missing, side_by_side
 from slep.files.layout import FEATURES_NAME
 from slep.files.messages import listed, refusal
 from slep.files.sample_ids import ids_in, matching_rows
@@ -99,14 +99,20 @@ def _refuse_repeats(names: list[str], source: str) -> None:
 
 def response_of(table: Table, columns: list[int], labels: bool, missing: bool) -> LabelArray:
     """Numbers, with NaN for a missing one; or with `labels`, words, with None for a missing one."""
-    j = columns[0]
-    are_classes = labels and len(columns) == 1 and (table.is_text(j) or table.is_categorical(j))
-    if not are_classes or all(map(cells.is_number, table.column(j).dropna().unique().tolist())):
+    if not (labels and any(_has_words(table, j) for j in columns)):
         values = table.values(columns, missing, IF_MISSING)
         return values[:, 0] if len(columns) == 1 else values
+    if len(columns) > 1:
+        return side_by_side([response_of(table, [j], labels, missing) for j in columns])
     classes = categoricals(table, columns, missing)[0]
     words = classes.categories.tolist()
     return np.array([*words, None] if classes.isna().any() else words)[classes.codes]
+
+
+def _has_words(table: Table, j: int) -> bool:
+    return (table.is_text(j) or table.is_categorical(j)) and not all(
+        map(cells.is_number, table.column(j).dropna().unique().tolist())
+    )
 
 
 def response_in(

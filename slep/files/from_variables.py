@@ -16,7 +16,7 @@ from slep._core.types import Array, LabelArray, MatrixLike
 from slep._core.warnings import warn_caller
 from slep.files import formats
 from slep.files.columns import IF_MISSING, framed
-from slep.files.data import Column, Data, FeatureNames, Response
+from slep.files.data import Column, Data, FeatureNames, Response, side_by_side
 from slep.files.matlab import UNREADABLE
 from slep.files.messages import listed, refusal
 from slep.files.variables import Value, is_matrix
@@ -88,7 +88,7 @@ def _responses(
     path: FilePath, values: dict[str, Value], names: list[str], missing: bool
 ) -> Response:
     parts = [as_response(values[name], f"{name} in {path}", missing) for name in names]
-    return parts[0] if len(parts) == 1 else np.column_stack(parts)
+    return parts[0] if len(parts) == 1 else side_by_side(list(map(np.asarray, parts)))
 
 
 def _variable(

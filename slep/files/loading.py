@@ -34,7 +34,7 @@ def load(
             other role and do not name the samples. Or a variable, by default A or X.
         ignore: Columns of a table to leave out.
         weights: A column or variable of sample weights.
-        labels: Whether a table's response may be words, which name classes.
+        labels: Whether a table's response may be words, which name classes or statuses.
         extra: Further variables, or columns as text, to put in Data.extra.
         on_missing: With "drop" or "impute", a missing cell of a feature or a response is NaN, or
             None among classes. Nothing is dropped or filled in here.

@@ -179,6 +179,13 @@ class Table:
         found.update(j for j, counts in others.items() if counts and is_id(counts[0], len(self)))
         return sorted(found - set(self.aside))
 
+    def without_row_names(self) -> list[int]:
+        """The columns of a matrix, less those of an index, or before the first that has a name."""
+        first = next((j for j, name in enumerate(self.header) if name), 0)
+        columns = [j for j in range(first, len(self.names)) if j not in self.declared_ids]
+        is_labelled = len(columns) == len(self) + 1 > 3 and self.is_text(columns[0])
+        return columns[1:] if is_labelled and not self.is_text(columns[1]) else columns
+
     def remarks(self, identifiers: Iterable[int] = ()) -> list[int]:
         """The columns that are called notes or the like, or have one word or scattered words.
 

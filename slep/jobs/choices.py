@@ -1,7 +1,7 @@
 """The penalties and losses that a job can name, and the settings that their parameters become."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from enum import Enum, auto
 from typing import get_type_hints
 
@@ -17,12 +17,16 @@ class Groups(Enum):
 
 @dataclass(frozen=True)
 class PenaltyChoice:
-    """A class of slep.penalties, a line on when to use it, and its parameters with defaults."""
+    """A class of slep.penalties, a line on when to use it, and its parameters with defaults.
+
+    One that `fuses_outputs` is a sum, which has no class.
+    """
 
     class_name: str
     summary: str
     groups: Groups = Groups.UNUSED
     defaults: Mapping[str, float] = field(default_factory=dict)
+    fuses_outputs: bool = False
 
 
 PENALTIES = {
@@ -34,17 +38,43 @@ PENALTIES = {
         Groups.NEEDED_FOR_ONE_RESPONSE,
         {"l1_ratio": 0.5},
     ),
-    "tree": PenaltyChoice("Tree", "for groups that nest", Groups.NEEDED),
-    "overlapping": PenaltyChoice(
-        "Overlapping", "for groups that share features", Groups.NEEDED, {"l1_ratio": 0}
+    "latent-group": PenaltyChoice(
+        "LatentGroup", "chooses whole groups that share features, such as gene sets", Groups.NEEDED
     ),
-    "fused": PenaltyChoice("Fused", "for features in a sequence", defaults={"fusion": 1}),
+    "overlapping": PenaltyChoice(
+        "Overlapping",
+        "drops whole groups: a feature stays only if all its groups do",
+        Groups.NEEDED,
+        {"l1_ratio": 0},
+    ),
+    "tree": PenaltyChoice("Tree", "for groups that nest, or the blocks of an image", Groups.NEEDED),
+    "fused": PenaltyChoice(
+        "Fused",
+        "gives neighbours like effects: in a sequence, an image or a graph",
+        defaults={"fusion": 1},
+    ),
+    "progression": PenaltyChoice(
+        "",
+        "for responses or tasks in time order, which share features and change little",
+        defaults={"fusion": 1, "sharing": 1},
+        fuses_outputs=True,
+    ),
     "trace": PenaltyChoice("TraceNorm", "for several responses with few common factors"),
+}
+# The settings that only some penalties or losses use.
+NEEDS = {
+    "groups": ("penalty", [k for k, own in PENALTIES.items() if own.groups is not Groups.UNUSED]),
+    "mask": ("penalty", ["fused", "tree"]),
+    "graph": ("penalty", ["fused"]),
+    "exposure": ("loss", ["poisson"]),
+    "event": ("loss", ["cox"]),
+    "strata": ("loss", ["cox"]),
 }
 # The symbol and the help of each parameter above.
 _PARAMETERS = {
     "l1_ratio": ("R", "the share of the lasso"),
     "fusion": ("F", "the weight of the jumps"),
+    "sharing": ("S", "the weight of the group lasso"),
 }
 _KINDS: dict[object, Kind] = {int: Kind.INTEGER, bool: Kind.SWITCH, str: Kind.TEXT}
 
@@ -56,21 +86,38 @@ def loss_names() -> list[str]:
     return sorted(BY_NAME, key=lambda name: not BY_NAME[name].is_least_squares)
 
 
+def about_losses() -> dict[str, str]:
+    from slep.losses import BY_NAME
+
+    return {name: BY_NAME[name].summary for name in loss_names()}
+
+
+def about_penalties() -> dict[str, str]:
+    return {name: choice.summary for name, choice in PENALTIES.items()}
+
+
 def parameters() -> list[Setting]:
     """One setting for each name that a penalty or a loss has as a parameter."""
     from slep.losses import BY_NAME
 
-    about = {name: (Kind.NUMBER, *words) for name, words in _PARAMETERS.items()}
+    about = {
+        name: Setting(Section.MODEL, Kind.NUMBER, *words) for name, words in _PARAMETERS.items()
+    }
     for loss in BY_NAME.values():
         for entry in fields(loss):
             kind = _KINDS.get(get_type_hints(loss)[entry.name], Kind.NUMBER)
             text = entry.metadata.get("help", entry.name).replace("$", "")
-            about.setdefault(entry.name, (kind, entry.name[0].upper(), text))
+            choices = entry.metadata.get("choices", ())
+            symbol = None if choices else entry.name[0].upper()
+            about.setdefault(
+                entry.name, Setting(Section.MODEL, kind, symbol, text, choices=choices)
+            )
     settings, defaults = [], _defaults("penalty") | _defaults("loss")
-    for name, (kind, symbol, text) in about.items():
+    for name, setting in about.items():
         uses = (f"{key} ({spoken(own[name])})" for key, own in defaults.items() if name in own)
-        text = f"{text}, for {' and '.join(uses)}"
-        settings.append(Setting(Section.MODEL, kind, symbol, text, name=name))
+        settings.append(
+            replace(setting, name=name, text=f"{setting.text}, for {' and '.join(uses)}")
+        )
     return settings
 
 
@@ -86,15 +133,21 @@ def _defaults(role: str) -> dict[str, Mapping[str, object]]:
     }
 
 
-def check_use(penalty: str, loss: str | None, given: Mapping[str, float], has_groups: bool) -> None:
-    """Refuse what would have no effect."""
-    if has_groups and PENALTIES[penalty].groups is Groups.UNUSED:
-        takers = [name for name, choice in PENALTIES.items() if choice.groups is not Groups.UNUSED]
-        raise _without_effect("groups", "penalty", penalty, takers)
+def are_gene_sets(groups: object) -> bool:
+    return isinstance(groups, str) and groups.lower().endswith(".gmt")
+
+
+def is_unset(value: object) -> bool:
+    return value is None or (isinstance(value, tuple) and not value)
+
+
+def check_use(penalty: str, loss: str | None, given: Sequence[str]) -> None:
+    """Refuse what would have no effect. `given` names parameters, and settings of NEEDS."""
     for name in given:
-        role, chosen = ("penalty", penalty) if name in _PARAMETERS else ("loss", loss)
+        role = "penalty" if name in _PARAMETERS else "loss"
         takers = [key for key, own in _defaults(role).items() if name in own]
-        if chosen not in takers:
+        role, takers = NEEDS.get(name, (role, takers))
+        if (chosen := penalty if role == "penalty" else loss) not in takers:
             raise _without_effect(name, role, chosen, takers)
 
 

@@ -39,6 +39,7 @@ def work(job: CrossValidationJob, monitor: Monitor) -> Result:
         figures={
             "The held-out score, within one standard error.": drawing("cross_validation", cv),
             **about.figure(cv),
+            **about.figures_of(fit),
         },
         model=fit,
     )

@@ -5,21 +5,18 @@ from contextlib import contextmanager
 from dataclasses import fields, replace
 from typing import Any
 
-import numpy as np
-
-from slep import penalties
-from slep._core.labels import as_labels, is_pandas
+from slep._core.labels import is_pandas
 from slep._core.limits import lambda_count
-from slep._core.missing import missing_in
 from slep._core.types import MatrixLike
 from slep.files.data import as_list
 from slep.files.messages import listed
-from slep.jobs import gaps, groups, inputs, responses
-from slep.jobs.choices import PENALTIES, Groups
+from slep.jobs import groups, inputs
 from slep.jobs.monitor import Monitor
+from slep.jobs.outcome import Outcome
 from slep.jobs.requests.fitting import FittingJob, ResamplingJob
 from slep.jobs.rewording import Rewording
 from slep.jobs.sources import name_of, places_of
+from slep.jobs.structure import Structure
 from slep.jobs.wording import phrase
 from slep.losses import BY_NAME, Loss
 from slep.penalties.index_sets import IndexSets
@@ -49,21 +46,30 @@ class Fitting:
             job,
             job.data,
             monitor,
-            labels=loss is None or loss.has_classes,
+            labels=loss is None or loss.has_classes or loss.joins_columns,
             weights=job.weights,
-            extra=[subjects, groups.variable_of(job)],
+            extra=[subjects, *map(groups.variable_of, (job.groups, job.mask, job.graph))],
             on_missing=job.on_missing,
             categorical=job.categorical,
+            strata=job.strata,
+            offset=job.offset or job.exposure,
         )
         self.data, self.facts = data, inputs.describe(data, replace(job, tasks=None))
         wanted = as_list(job.unpenalized)
         free = places_of(wanted, data.feature_names, table) if wanted else []
-        sets, free, left_out = groups.gene_sets(job, data, free)
-        self.facts |= left_out
-        self.naming: dict[str, Any] = {"features": data.feature_names}
+        structure = Structure(job, data, free)
+        outcome = Outcome(job, data, table, loss)
+        self.naming, self._rows = outcome.naming, outcome.rows
         self.groups: IndexSets | None = None
-        loss = self._read_response(loss)
-        penalty, standardize = self._penalty(sets, free), job.standardize
+        with self.in_own_words():
+            outcome.survey()
+        loss = outcome.settle()
+        self.facts |= outcome.facts
+        make_penalty = structure.settle(outcome.outputs)
+        self.groups, free, standardize = structure.groups, structure.free, job.standardize
+        self.facts |= structure.facts
+        with self.in_own_words():
+            penalty = make_penalty()
         if standardize is None:
             standardize = suits_standardizing(data.A, penalty)
         self.job = replace(job, loss=loss.name, standardize=standardize)
@@ -82,58 +88,13 @@ class Fitting:
         }
         if data.weights is not None:
             self.keywords["sample_weight"] = self.by_task(data.weights)
-
-    def _read_response(self, loss: Loss | None) -> Loss:
-        """Settle the samples in use, the loss, the classes and the tasks."""
-        job, data, self._rows = self.job, self.data, None
-        has_cells, names = isinstance(data.A, list), data.response_names
-        if job.tasks:
-            self._rows, labels = inputs.task_rows(data, job.tasks, job.on_missing != "error")
-            self.naming |= {"tasks": labels, "task_column": job.tasks}
-            self.facts["tasks"] = listed(labels)
-        elif has_cells:
-            self.naming["tasks"] = names if len(names) == len(data.A) else range(1, len(data.A) + 1)
-        if job.on_missing != "error":
-            absent = missing_in(inputs.per_sample(data, job.tasks)) if job.tasks else None
-            with self.in_own_words():
-                self.facts |= gaps.survey(data, job.on_missing, absent)
-        loss = loss or responses.loss_for(data)
-        if loss.has_classes:
-            many = not job.tasks and responses.has_many_classes(data, loss)
-            self.naming["classes"] = responses.to_signs(data, many) or None
-            self.facts |= responses.class_facts(self.naming["classes"], many)
-        k = len(data.A) if has_cells else np.size(data.y[:1])
-        self.naming["responses"] = names if len(names) in (1, k) else None
-        if job.tasks:
-            data.response_names = labels
-        return loss
+        if outcome.offset is not None:
+            self.keywords["offset"] = self.by_task(outcome.offset)
 
     def by_task(self, values: MatrixLike) -> MatrixLike:
         if self._rows is None:
             return values
         return [(values.iloc if is_pandas(values) else values)[rows] for rows in self._rows]
-
-    def _penalty(self, sets: IndexSets | None, free: list[int]) -> penalties.Penalty:
-        job, data = self.job, self.data
-        choice = PENALTIES[job.penalty]
-        own = {name: job.parameters.get(name, value) for name, value in choice.defaults.items()}
-        if choice.groups is not Groups.UNUSED:
-            names, weights = as_labels(data.feature_names), None
-            if sets is None:
-                needed = np.full(len(names), not own.get("l1_ratio"))
-                needed[free] = False
-                sets, weights = groups.read_groups(job, data, needed)
-            several = self._rows or isinstance(data.y, list) or data.y.ndim > 1
-            if sets is not None:
-                self.groups = groups.by_position(sets, names, free)
-                self.facts["groups"] = f"{len(sets):,}"
-                if choice.groups is not Groups.NEEDED:
-                    groups.check_disjoint(self.groups, names, job.penalty)
-            elif choice.groups is Groups.NEEDED or not several:
-                raise ValueError(phrase(f"$penalty {job.penalty} needs $groups"))
-            own |= {"groups": self.groups, "weights": weights}  # type: ignore[dict-item]
-        with self.in_own_words():
-            return getattr(penalties, choice.class_name)(**own)
 
     @contextmanager
     def in_own_words(self) -> Iterator[None]:

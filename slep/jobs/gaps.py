@@ -1,6 +1,8 @@
 """What a fit will drop and impute."""
 
 from collections import Counter
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,15 +13,18 @@ from slep._core.labels import is_pandas
 from slep._core.levels import is_numeric
 from slep._core.missing import Gaps, missing_in
 from slep._core.raw import as_matrices, completed
-from slep._core.types import MatrixLike
+from slep._core.types import LabelArray, MatrixLike
 from slep.files import Data
 from slep.files.messages import listed
 from slep.jobs.inputs import blanked, blocks_of
 from slep.jobs.result import Facts
 
 
-def survey(data: Data, on_missing: str, lacks_task: NDArray[np.bool_] | None) -> Facts:
-    """Also blanks the response of each dropped sample, so that it counts for no class."""
+def survey(data: Data, on_missing: str, needed: Mapping[str, LabelArray]) -> Facts:
+    """Also blanks the response of each dropped sample, so that it counts for no class.
+
+    `needed` has, under their descriptions, the other values without which a sample is dropped.
+    """
     blocks, has_cells = blocks_of(data), isinstance(data.A, list)
     responses = list(data.y) if has_cells else [data.y]
     if len(responses) != len(blocks):
@@ -37,8 +42,10 @@ def survey(data: Data, on_missing: str, lacks_task: NDArray[np.bool_] | None) ->
     causes, imputed = Counter[str](), Counter[str]()
     for i, (A, y, suffix) in enumerate(zip(matrices, responses, suffixes, strict=True)):
         causes["the response"] += int(missing_in(y).reshape(len(y), -1).all(axis=1).sum())
-        if lacks_task is not None and lacks_task.any():
-            y, causes["the tasks"] = blanked(y, lacks_task), int(lacks_task.sum())
+        for cause, values in needed.items():
+            is_absent: Any = missing_in(values).reshape(len(values), -1).any(axis=1)
+            if is_absent.any() and len(y) == len(values):
+                y, causes[cause] = blanked(y, is_absent), int(is_absent.sum())
         part = completed(A, y, coding, on_missing, suffix)
         is_dropped = np.zeros(A.shape[0], bool)
         if part.kept is not None:

@@ -12,6 +12,7 @@ from slep._core.features import taken
 from slep._core.labels import Labels
 from slep.files import Data, Table, read_gmt, read_table
 from slep.files.messages import listed
+from slep.jobs.choices import are_gene_sets
 from slep.jobs.inputs import blocks_of
 from slep.jobs.requests.fitting import FittingJob
 from slep.jobs.result import Facts
@@ -24,9 +25,8 @@ class Grouping(NamedTuple):
     weights: list[float] | None = None
 
 
-def variable_of(job: FittingJob) -> str | None:
-    """The name of the variable of the data that has the groups, if that is where they are."""
-    source = job.groups
+def variable_of(source: object) -> str | None:
+    """The name of a variable of the data, if that is what a setting such as the groups gives."""
     if not isinstance(source, str) or source.isdecimal():
         return None
     return None if os.path.isfile(source) or os.path.splitext(source)[1] else source
@@ -39,10 +39,10 @@ def gene_sets(
 
     The data loses the features that are neither in a set nor `free`, which get new places.
     """
-    if not (isinstance(job.groups, str) and job.groups.lower().endswith(".gmt")):
+    if not are_gene_sets(job.groups):
         return None, free, {}
     names = list(map(str, data.feature_names))
-    sets = IndexSets(read_gmt(job.groups, names, encoding=job.encoding))
+    sets = IndexSets(read_gmt(str(job.groups), names, encoding=job.encoding))
     is_kept = np.isin(names, list(map(str, sets.mentioned or ())))
     is_kept[free] = True
     if is_kept.all():
@@ -51,8 +51,11 @@ def gene_sets(
     blocks = [taken(block, kept) for block in blocks_of(data)]
     data.A = blocks if isinstance(data.A, list) else blocks[0]
     data.feature_names = [data.feature_names[j] for j in kept.tolist()]
-    fact = f"{counted(len(out), 'feature')}, kept out of the model: {listed(out, 5)}"
-    return sets, kept.searchsorted(free).tolist(), {"in no set": fact}
+    return sets, kept.searchsorted(free).tolist(), {"in no set": kept_out(out)}
+
+
+def kept_out(names: Labels) -> str:
+    return f"{counted(len(names), 'feature')}, kept out of the model: {listed(names, 5)}"
 
 
 def read_groups(job: FittingJob, data: Data, needed: NDArray[np.bool_]) -> Grouping:
@@ -97,7 +100,7 @@ def check_disjoint(groups: IndexSets, names: Labels, penalty: str) -> None:
         raise ValueError(
             phrase(
                 f"the groups overlap, as {{}} is in {{}}, but $penalty {penalty} needs disjoint "
-                "ones; use $penalty overlapping, or tree if they nest",
+                "ones; use $penalty latent-group to choose among them, or tree if they nest",
                 names[j],
                 listed(labels, 3),
             )

@@ -15,7 +15,7 @@ from slep._core.levels import as_level, factor_of, is_number, is_numeric, levels
 from slep._core.missing import missing_in
 from slep._core.types import Indices, LabelArray, MatrixLike
 from slep.files import Data, Table, from_tables, load, load_response
-from slep.files.columns import categoricals
+from slep.files.columns import IF_MISSING, categoricals
 from slep.files.data import FeatureNames, as_list
 from slep.files.from_variables import code_categories
 from slep.files.messages import listed
@@ -46,10 +46,16 @@ def read(
     needs_response: bool = True,
     on_missing: str = "error",
     categorical: Names = (),
+    strata: str | None = None,
+    offset: str | None = None,
 ) -> Reading:
-    """`labels` allows a response of words, and `extra` names further columns or variables."""
+    """`labels` allows a response of words, and `extra` names further columns or variables.
+
+    The tasks, the strata and the offset join those, and may have missing values.
+    """
     monitor.report(f"reading {name_of(source)}")
-    others, tasks = list(filter(None, extra)), [job.tasks] if job.tasks else []
+    others, words = list(filter(None, extra)), list(filter(None, [job.tasks, strata]))
+    roles, missing = [*words, *filter(None, [offset])], on_missing != "error"
     wanted = as_list(job.response) or None
     response = wanted if needs_response and not job.response_file else []
     features, ignore, coded = as_list(job.features), as_list(job.ignore), as_list(categorical)
@@ -62,7 +68,7 @@ def read(
                     "and $ignore, or give a file or a Table"
                 )
             )
-        data = _copy(source, weights, tasks + others)
+        data = _copy(source, weights, roles + others)
         if coded:
             _code(data, coded)
     elif isinstance(source, Table):
@@ -70,16 +76,19 @@ def read(
             source,
             response,
             features,
-            [*ignore, *tasks],
+            [*ignore, *roles],
             labels,
             others,
             weights=weights,
             on_missing=on_missing,
             categorical=coded,
         )
-        for name in tasks:  # NA names no task
-            (column,) = categoricals(source, [source.find(name)], on_missing != "error")
+        for name in words:  # NA names no task or stratum
+            (column,) = categoricals(source, [source.find(name)], missing)
             data.extra[name] = np.asarray(column, object)
+        if offset:
+            columns = from_tables.find_columns(source, [offset])
+            data.extra[offset] = source.values(columns, missing, IF_MISSING)
     else:
         data = load(
             source,
@@ -88,7 +97,7 @@ def read(
             ignore=ignore,
             weights=weights,
             labels=labels,
-            extra=tasks + others,
+            extra=roles + others,
             on_missing=on_missing,
             categorical=coded,
             transpose=job.transpose,
@@ -202,13 +211,16 @@ def per_sample(data: Data, name: str) -> LabelArray:
     return values
 
 
-def task_rows(data: Data, name: str, drops: bool = False) -> tuple[list[Indices], list[str]]:
+def task_rows(
+    data: Data, name: str, drops: bool = False, is_joined: bool = False
+) -> tuple[list[Indices], list[str]]:
     """The rows and the name of each task, in the order of their first samples.
 
-    A sample without a label is in no task, if `drops` allows that.
+    A sample without a label is in no task, if `drops` allows that. If the columns of y are
+    joined, they are one response.
     """
     labels = per_sample(data, name)
-    if np.shape(data.y) != labels.shape:
+    if np.shape(data.y)[: 1 if is_joined else None] != labels.shape:
         raise ValueError(
             phrase(
                 f"the response has shape {np.shape(data.y)}; with $tasks it needs one value "

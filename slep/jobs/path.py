@@ -50,6 +50,7 @@ def _by_entry(about: Description, last: Fit) -> Columns:
     used = np.flatnonzero(entry >= 0)
     order = used[np.lexsort((-about.sizes(last, used), -entry[used]))]
     final = {f"last {name}": x[order, k] for k, name in enumerate(about.headers)}
+    final |= {f"last {name}": ratios for name, ratios in about.ratios(x[order]).items()}
     columns = {"feature": about.names[order], "enters at lambda": entry[order], **final}
     return columns | about.groups_of(order)
 
@@ -57,8 +58,9 @@ def _by_entry(about: Description, last: Fit) -> Columns:
 def _table(about: Description) -> Columns:
     fits, tails = about.fits, [name.removeprefix("coefficient") for name in about.headers]
     columns = {"lambda": fits.lambdas, "objective": fits.objective, "converged": fits.converged}
-    intercepts = fits.intercept.reshape(len(fits), -1).T
-    columns |= {f"(intercept){tail}": c for tail, c in zip(tails, intercepts, strict=True)}
+    if fits.loss.has_intercept:
+        intercepts = fits.intercept.reshape(len(fits), -1).T
+        columns |= {f"(intercept){tail}": c for tail, c in zip(tails, intercepts, strict=True)}
     used = np.unique(fits.sparse_coef.indices)
     headers = (f"{about.names[j // len(tails)]}{tails[j % len(tails)]}" for j in used)
     return joined(columns, headers, fits.sparse_coef[:, used].toarray().T)

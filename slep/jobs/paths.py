@@ -2,10 +2,13 @@
 
 import math
 from collections.abc import Hashable
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from slep._core.display import counted
+from slep._core.missing import missing_in
 from slep._core.types import Array, Indices
 from slep.files.guards import check_fits
 from slep.files.messages import listed
@@ -13,12 +16,18 @@ from slep.jobs import tables
 from slep.jobs.fitting import Fitting
 from slep.jobs.result import Columns, Drawing, Facts
 from slep.jobs.wording import phrase, shown
+from slep.losses import Cox, Poisson
 from slep.selection import CrossValidation
+from slep.selection.rows import take_rows
 from slep.solve import Fit, Path
 from slep.solve.frames import descriptions
 
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
 # A path with more coefficients than this is saved as a sparse matrix.
 _MOST_DENSE = 10**7
+_RATIOS: dict[type, str] = {Cox: "hazard ratio", Poisson: "rate ratio"}
 
 
 class Description:
@@ -31,6 +40,8 @@ class Description:
 
     def __init__(self, fitting: Fitting, fits: Path) -> None:
         self.fits, self._data, self._job = fits, fitting.data, fitting.job
+        self._has_groups = fitting.groups is not None  # the blocks of a mask have no names
+        self._keywords = fitting.keywords
         self.names = np.asarray(fits.feature_names, object)
         coding = fits.coding
         self.column_of = np.arange(len(self.names)) if coding is None else coding.column_of
@@ -45,11 +56,11 @@ class Description:
     def facts(self, fit: Fit) -> Facts:
         """The intercept and the groups."""
         facts: Facts = {}
-        if self._job.intercept:
+        if self._job.intercept and fit.loss.has_intercept:
             pairs = zip(self.headers, np.ravel(fit.intercept).tolist(), strict=True)
             tails = [(shown(c), name.removeprefix("coefficient")) for name, c in pairs]
             facts["intercept"] = listed((c + (tail and f" for{tail}") for c, tail in tails), 5)
-        if fit.groups is not None:
+        if self._has_groups and fit.groups is not None:
             facts["selected groups"] = some_of(fit.selected_groups, len(fit.groups))
         return facts
 
@@ -61,11 +72,12 @@ class Description:
         x = fit.coef.reshape(len(fit.coef), -1)[features]
         scales = self.fits.deviations_of(features) if self._job.standardize else None
         sizes = np.abs(x) if scales is None else np.abs(x) * scales
+        is_centred = self._job.intercept or not fit.loss.has_intercept
         _, starts, counts = np.unique(self.column_of[features], True, return_counts=True)
         for own in map(slice, starts[counts > 1], (starts + counts)[counts > 1]):
             sizes[own] = sizes[own].max(axis=0)
             if scales is not None:
-                sizes[own] = _spread(x[own], scales[own] ** 2, self._job.intercept)
+                sizes[own] = _spread(x[own], scales[own] ** 2, is_centred)
         return sizes.max(axis=1)
 
     def chosen(self, fit: Fit) -> Columns:
@@ -76,16 +88,29 @@ class Description:
         columns = tables.coefficient_columns(
             self.names[used[order]], fit.coef[used[order]], self.headers
         )
+        columns |= self.ratios(fit.coef[used[order]])
         columns |= {"size per SD": sizes[order]} if self._job.standardize else {}
         return columns | self.groups_of(used[order])
 
     def coefficients(self, fit: Fit) -> Columns:
-        columns = tables.coefficient_columns(self.names, fit.coef, self.headers, fit.intercept)
-        groups = self.groups_of(np.arange(len(self.names)))
-        return columns | {name: np.append("", column) for name, column in groups.items()}
+        c = fit.intercept if fit.loss.has_intercept else None
+        columns = tables.coefficient_columns(self.names, fit.coef, self.headers, c)
+        more = self.ratios(fit.coef) | self.groups_of(np.arange(len(self.names)))
+        if c is not None:
+            more = {name: np.append(np.array([""], object), own) for name, own in more.items()}
+        return columns | more
+
+    def ratios(self, coef: Array) -> Columns:
+        """exp(coefficient), where the field has a name for it."""
+        if not (ratio := _RATIOS.get(type(self.fits.loss))):
+            return {}
+        with np.errstate(over="ignore"):
+            values = np.exp(coef).reshape(len(coef), len(self.headers)).T
+        names = (ratio + header.removeprefix("coefficient") for header in self.headers)
+        return dict(zip(names, values, strict=True))
 
     def groups_of(self, features: Indices) -> Columns:
-        if self.fits.groups is None:
+        if not self._has_groups:
             return {}
         ascending, places = np.unique(features, return_inverse=True)
         owners = descriptions(self.fits, ascending)["group"]
@@ -97,6 +122,17 @@ class Description:
         scale = ", per standard deviation of each feature" if is_scaled else ""
         draw = tables.drawing("path", result, standardize=is_scaled)
         return {f"The coefficients along the path{scale}.": draw}
+
+    def figures_of(self, fit: Fit) -> dict[str, Drawing]:
+        """Of the chosen model."""
+        figures: dict[str, Drawing] = {}
+        if fit.coef[0].size > 1 and len(fit.support):
+            caption = "The coefficients of the features in use, in their own units."
+            figures[caption] = tables.drawing("sparsity", fit, selected=True)
+        if fit.baseline is not None:
+            caption = "The survival that the model predicts at a low, a middle and a high risk."
+            figures[caption] = partial(_draw_survival, fit, self._keywords)
+        return figures
 
     def variables(self) -> dict[str, object]:
         """In the shapes of pathSolutionLogistic: X is n x p or n x k x p, and C is p x k."""
@@ -113,6 +149,22 @@ class Description:
         if fits.coding is not None and fits.coding.goes_by_column:
             variables["feature_names"] = list(map(str, self.names))
         return variables
+
+
+def _draw_survival(fit: Fit, keywords: dict[str, Any], ax: "Axes") -> None:
+    """For the samples of the fit, which are those that kept their response."""
+    has_tasks = isinstance(keywords["A"], list)
+
+    def kept(values: Any) -> Any:
+        parts = zip(values, keywords["y"], strict=True) if has_tasks else [(values, keywords["y"])]
+        found = [take_rows(own, np.flatnonzero(~missing_in(y[:, 0]))) for own, y in parts]
+        return found if has_tasks else found[0]
+
+    more = {"offset": kept(keywords["offset"])} if fit.has_offset else {}
+    if fit.baseline is not None and fit.baseline.strata is not None:
+        y = kept(keywords["y"])
+        more["strata"] = [own[:, 2] for own in y] if has_tasks else y[:, 2]
+    tables.drawing("survival", fit, kept(keywords["A"]), **more)(ax)
 
 
 def _spread(effects: Array, variances: Array, is_centred: bool) -> Array:

@@ -9,28 +9,33 @@ from numpy.typing import NDArray
 from slep._core.coding import Coding
 from slep._core.display import counted
 from slep._core.labels import is_numbering
-from slep._core.levels import MISSING, as_level, factor_of, places_among
+from slep._core.levels import MISSING, as_level
+from slep._core.offsets import check_offset
 from slep._core.types import Array, Indices, LabelArray
 from slep._core.warnings import warn_caller
 from slep.files.messages import listed
+from slep.jobs import new_survival
 from slep.jobs.inputs import blanked
 from slep.jobs.monitor import Monitor
-from slep.jobs.new_samples import Samples
+from slep.jobs.new_samples import IF_MISSING, Samples, level_places
+from slep.jobs.offsets import exposure_in, logarithm
 from slep.jobs.requests.prediction import PredictJob
 from slep.jobs.result import Columns, Facts, Result
 from slep.jobs.scoring import scores_of
 from slep.jobs.sources import name_of
 from slep.jobs.tables import joined
-from slep.losses.classes import is_one_against_rest
+from slep.jobs.wording import phrase
 from slep.saved import load
 from slep.solve import Fit
-
-_IF_MISSING = "fill it in, or fit the model with $on_missing drop or impute"
 
 
 def work(job: PredictJob, monitor: Monitor) -> Result:
     fit = job.model if isinstance(job.model, Fit) else load(job.model)
     fit, coding = _with_columns(fit)
+    for name in ("times", "event"):
+        if getattr(job, name) and fit.baseline is None:
+            fault = f"${name} is for a model of the cox loss, but this one has the {{}} loss"
+            raise ValueError(phrase(fault, fit.loss.name))
     wanted = np.unique(coding.column_of[fit.support])
     monitor.report(f"reading {name_of(job.data)}")
     samples = Samples(job, fit, coding, wanted)
@@ -43,14 +48,30 @@ def work(job: PredictJob, monitor: Monitor) -> Result:
         is_kept &= ~is_gap.any(axis=1)
     elif coding.on_missing == "error" and is_gap.any():
         i, k = np.argwhere(is_gap)[0].tolist()
-        samples.refuse(i, k, "has no value, but the model needs one", _IF_MISSING)
+        samples.refuse(i, k, "has no value, but the model needs one", IF_MISSING)
+    offset = _offset(fit, samples, coding)
+    is_kept &= ~np.isnan(offset).reshape(m, -1).any(axis=1)
     scores = _scores(fit, samples.A, tasks, is_kept)
+    scores = (scores.T + np.nan_to_num(offset, neginf=-np.inf).T).T
 
-    facts = _facts(fit, samples, is_gap & is_kept[:, None], m - int(is_kept.sum()))
-    if samples.found.y is not None:
-        facts |= scores_of(fit, samples.found.y, scores, tasks, is_kept)
-    predictions = blanked(fit.loss.decode(scores, fit.classes), ~is_kept)
     columns = _columns(fit, samples, scores, is_kept)
+    survival: dict[str, object] = {}
+    if job.times:
+        times = np.array(job.times, float)
+        chances = new_survival.chances(fit, samples, times, scores, tasks, is_kept)
+        headers = [f"survival at {as_level(time)}" for time in times.tolist()]
+        cells = np.where(np.isnan(chances), "", chances.astype(object))
+        columns = joined(columns, headers, (cells if np.isnan(chances).any() else chances).T)
+        survival = {"times": times, "survival": chances}
+    facts = _facts(fit, samples, is_gap & is_kept[:, None], m - int(is_kept.sum()))
+    y = samples.found.y
+    if y is not None and fit.baseline is not None:
+        y, events = new_survival.response(samples, y, bool(job.response or job.event))
+        facts |= events
+    if y is not None:  # a sample with no exposure says nothing
+        is_exposed = np.isfinite(offset).reshape(m, -1).all(axis=1)
+        facts |= scores_of(fit, y, scores, tasks, is_kept & is_exposed)
+    predictions = blanked(fit.loss.decode(scores, fit.classes), ~is_kept)
     model = "the model" if isinstance(job.model, Fit) else os.fspath(job.model)
     return Result(
         job,
@@ -59,7 +80,7 @@ def work(job: PredictJob, monitor: Monitor) -> Result:
         facts,
         chosen=columns,
         table=lambda: columns,
-        variables=lambda: _variables(fit, samples, scores, is_kept),
+        variables=lambda: _variables(fit, samples, scores, is_kept) | survival,
     )
 
 
@@ -71,24 +92,43 @@ def _with_columns(fit: Fit) -> tuple[Fit, Coding]:
     return fit, fit.coding or Coding.of(np.asarray(fit.feature_names), [None] * len(fit.coef))
 
 
-def _places(column: Any, levels: list[str]) -> tuple[Indices, Indices]:
-    """Each entry's level or MISSING, and the rows that have a value which is no level."""
-    codes, values = factor_of(column)
-    places = np.append(places_among(values, levels), MISSING)[codes]
-    return places, np.flatnonzero((places == MISSING) & (codes != MISSING))
-
-
 def _tasks(samples: Samples, fit: Fit, coding: Coding) -> Indices | None:
     if samples.tasks is None:
         return None
     labels = list(map(as_level, fit.output_labels))
-    places, new = _places(samples.tasks, labels)
+    places, new = level_places(samples.tasks, labels)
     if len(new):
         fault = f"holds {as_level(samples.tasks.iloc[new[0]])!r:.60}, which is no task of the model"
-        samples.refuse(int(new[0]), None, f"{fault}; its tasks are {listed(labels)}")
+        samples.refuse(
+            int(new[0]), str(fit.task_column), f"{fault}; its tasks are {listed(labels)}"
+        )
     if coding.on_missing == "error" and (places == MISSING).any():
-        samples.refuse(int(places.argmin()), None, "names no task", _IF_MISSING)
+        samples.refuse(int(places.argmin()), str(fit.task_column), "names no task", IF_MISSING)
     return places
+
+
+def _offset(fit: Fit, samples: Samples, coding: Coding) -> Array:
+    """One per sample, or one row of them. It is -inf for no exposure, and NaN if it is missing."""
+    if not fit.has_offset:
+        return np.zeros(len(samples.A))
+    if fit.offset_column is None:
+        raise ValueError(
+            "the model has an offset, but not the name of its column; save it again after "
+            "with_names(offset_column=...)"
+        )
+    name = str(fit.offset_column)
+    exposure = None if samples.has(name) else exposure_in(name)
+    name = exposure or name
+    if not (samples.has(name) or all(map(samples.has, name.split(",")))):
+        role = "exposure" if exposure else "offset"
+        raise ValueError(
+            f"{samples.source} has no column {name}, which the model needs as its {role}"
+        )
+    values = samples.numbers(name)
+    if coding.on_missing == "error" and len(gaps := np.argwhere(np.isnan(values))):
+        samples.refuse(int(gaps[0, 0]), name, "has no value, but the model needs one", IF_MISSING)
+    check_offset(np.nan_to_num(values), 1 if fit.task_labels else fit.coef[0].size, name)
+    return logarithm(values, name) if exposure else values
 
 
 def _needed(fit: Fit, coding: Coding, wanted: Indices, tasks: Indices | None) -> NDArray[np.bool_]:
@@ -108,22 +148,22 @@ def _check_levels(
         own = enumerate(coding.levels[wanted[k]] or (), coding.starts[wanted[k]])
         levels = [level for j, level in own if j not in coding.unseen]
         column = samples.A.iloc[:, k]
-        _, new = _places(column, levels)
+        _, new = level_places(column, levels)
         if len(new := new[np.broadcast_to(is_needed[:, k], len(column))[new]]):
             fault = f"holds {column.iloc[new[0]]!r:.60}, a level that the model has not seen"
             samples.refuse(int(new[0]), k, f"{fault}; its levels are {listed(levels)}")
 
 
 def _scores(fit: Fit, A: Any, tasks: Indices | None, is_kept: NDArray[np.bool_]) -> Array:
-    """The linear predictors, of each sample's own task if it has one; 0 unless it is kept."""
+    """A·x + c, of each sample's own task if it has one; 0 unless it is kept."""
     scores = np.zeros((len(A), *(fit.coef.shape[1:] if tasks is None else ())))
     if tasks is not None:
         rows = [np.flatnonzero(is_kept & (tasks == t)) for t in range(fit.coef[0].size)]
-        scores[np.concatenate(rows)] = np.concatenate(fit.decision([A.iloc[r] for r in rows]))
+        scores[np.concatenate(rows)] = np.concatenate(fit.decision([A.iloc[r] for r in rows], 0))
     elif len(fit.features) > 1:  # each task has its own means
-        scores[is_kept] = np.column_stack(fit.decision([A[is_kept]] * len(fit.features)))
+        scores[is_kept] = np.column_stack(fit.decision([A[is_kept]] * len(fit.features), 0))
     else:
-        scores[is_kept] = fit.decision(A if is_kept.all() else A[is_kept])
+        scores[is_kept] = fit.decision(A if is_kept.all() else A[is_kept], 0)
     return scores
 
 
@@ -132,6 +172,8 @@ def _facts(fit: Fit, samples: Samples, is_imputed: NDArray[np.bool_], empty: int
     facts: Facts = {"data": counted(m, "sample")}
     response = f" for {listed(fit.response_names)}" if fit.response_names else ""
     facts["model"] = f"{fit.loss.name} loss{response}, with {counted(n, 'feature')} in use"
+    if fit.has_offset:
+        facts["offset"] = str(fit.offset_column)
     if samples.by_position:
         facts["columns"] = "taken in the order of the fit, for lack of names"
     if is_imputed.any():
@@ -149,12 +191,13 @@ def _facts(fit: Fit, samples: Samples, is_imputed: NDArray[np.bool_], empty: int
 def _columns(fit: Fit, samples: Samples, scores: Array, is_kept: NDArray[np.bool_]) -> Columns:
     """A sample without a prediction has empty cells."""
     found, m = samples.found, len(scores)
-    is_single = scores.size == m or is_one_against_rest(fit.classes)
+    is_single = scores.size == m or fit.has_class_columns
     labels = fit.output_labels
     if labels == list(range(len(labels))):
         labels = list(range(1, len(labels) + 1))
     tails = [""] if is_single else [f" {label}" for label in labels]
-    headers = [f"prediction{tail}" for tail in tails]
+    header = "prediction" if fit.baseline is None else "risk score"
+    headers = [f"{header}{tail}" for tail in tails]
     values: list[LabelArray] = [*fit.loss.decode(scores, fit.classes).reshape(m, -1).T]
     if fit.classes is not None:
         classes = list(map(as_level, fit.classes.tolist()))

@@ -10,8 +10,9 @@ from slep._core.types import LabelArray
 from slep.files import Data
 from slep.files.messages import listed
 from slep.jobs.result import Facts
+from slep.jobs.survival import looks_like_survival
 from slep.jobs.wording import phrase
-from slep.losses import Logistic, Loss, Squares
+from slep.losses import Cox, Logistic, Loss, Multinomial, Poisson, Squares
 from slep.losses.classes import distinct_classes, indicators
 from slep.selection.responses import ResponseKind, response_kind
 
@@ -22,20 +23,49 @@ def present(y: LabelArray) -> LabelArray:
     return np.array(values.tolist()) if values.dtype == object else values
 
 
+def refuse_survival(data: Data) -> None:
+    """Where no loss is named."""
+    if any(map(looks_like_survival, data.y if isinstance(data.y, list) else [data.y])):
+        raise ValueError(
+            phrase(
+                f"the response {{}} looks like a time and a status; give $loss {Cox.name} for "
+                f"survival, or $loss {Squares.name} if they are two quantities",
+                listed(data.response_names),
+            )
+        )
+
+
 def loss_for(data: Data) -> Loss:
     y = np.concatenate([np.ravel(task) for task in data.y]) if isinstance(data.y, list) else data.y
     y = present(y)
     kind = response_kind(y)
     if kind is ResponseKind.EITHER:
+        counts = f"$loss {Poisson.name} if they are counts, " if y.min() >= 0 else ""
         raise ValueError(
             phrase(
-                f"the response {{}} holds only the whole numbers {{}}; give $loss {Logistic.name} "
-                f"if they are classes, or $loss {Squares.name} if they are a quantity",
+                f"the response {{}} holds only the whole numbers {{}}; give $loss "
+                f"{Multinomial.name} if they are classes, {counts}or $loss {Squares.name} if they "
+                "are a quantity",
                 listed(data.response_names),
                 listed(map(as_level, np.unique(y))),
             )
         )
-    return Logistic() if kind is ResponseKind.CLASSES else Squares()
+    if kind is ResponseKind.QUANTITY:
+        return Squares()
+    is_many = y.ndim == 1 and len(distinct_classes(y)) > 2
+    return Multinomial() if is_many else Logistic()
+
+
+def refuse_words(data: Data) -> None:
+    """Several columns may have words only for the sake of a status."""
+    if isinstance(data.y, list) or data.y.ndim != 2 or data.y.dtype != object:
+        return
+    for name, column in zip(data.response_names, data.y.T, strict=False):
+        if words := [entry for entry in column if isinstance(entry, str)]:
+            raise ValueError(
+                f"the response {name} holds {words[0]!r:.60}; of several responses, each must be "
+                "numbers"
+            )
 
 
 def has_many_classes(data: Data, loss: Loss) -> bool:
@@ -74,8 +104,22 @@ def to_signs(data: Data, many: bool) -> list[Any]:
     data.y[is_known] = signs
     if many:
         data.response_names = names
-    is_whole = classes.dtype.kind == "f" and not (classes % 1).any()
-    return list(map(int, classes)) if is_whole else classes.tolist()
+    return _plain(classes).tolist()
+
+
+def to_labels(data: Data) -> list[Any]:
+    """Make whole numbers in y integers, as a file writes them. Gives the classes."""
+    if isinstance(data.y, list) or data.y.ndim != 1:
+        return []
+    y, is_known = _plain(present(data.y)), ~missing_in(data.y)
+    labels = np.empty(len(is_known), y.dtype if is_known.all() else object)
+    labels[is_known], data.y = y, labels
+    return distinct_classes(y).tolist()
+
+
+def _plain(labels: LabelArray) -> LabelArray:
+    is_whole = labels.dtype.kind == "f" and not (labels % 1).any() and (abs(labels) < 2**63).all()
+    return labels.astype(np.int64) if is_whole else labels
 
 
 def class_facts(classes: list[Any], many: bool) -> Facts:

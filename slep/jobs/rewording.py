@@ -9,6 +9,7 @@ from slep._core.warnings import held, warn_caller
 from slep.files.messages import listed
 from slep.jobs.choices import PENALTIES
 from slep.jobs.wording import NamesSettings, phrase
+from slep.losses import BY_NAME
 
 # The library's words, and a job's.
 _WORDS = {
@@ -35,7 +36,10 @@ _WORDS = {
     ", or a function of (y, prediction)": "",
     **{name: f"${name}" for name in ("unpenalized", "tol", "l1_ratio", "min_ratio", "n_lambdas")},
     **{name: f"${name}" for name in ("max_features", "false_positives")},
-    **{choice.class_name: f"$penalty {name}" for name, choice in PENALTIES.items()},
+    **{own.class_name: f"$penalty {name}" for name, own in PENALTIES.items() if own.class_name},
+    "GraphFused": "$penalty fused",
+    "sharing is": "$sharing is",
+    **{f'loss="{name}"': f"$loss {name}" for name in BY_NAME},
 }
 _PARTS = re.compile(
     r"(?<!\w)(?:'[^']*'"  # a name from the user's file stays as it is

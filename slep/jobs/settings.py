@@ -79,6 +79,7 @@ class Setting:
         symbol: What stands for the value in a line of usage.
         many: Whether it takes several values, which the job holds as a tuple.
         choices: All values that are taken, or a function that gives them.
+        about: Gives a line on when to use each choice.
         offers: Gives values to offer, where the library itself judges the one that it gets.
         read: Gives the usual spelling of a text, or raises a ValueError.
         loaded: Gives the types that an input may have beside a path.
@@ -94,6 +95,7 @@ class Setting:
     text: str | Callable[[], str] = ""
     many: bool = False
     choices: tuple[str, ...] | Callable[[], Iterable[str]] = ()
+    about: Callable[[], Mapping[str, str]] = dict
     offers: Callable[[], Iterable[str]] | None = None
     read: Callable[[str], str] | None = None
     loaded: Callable[[], tuple[type, ...]] = tuple

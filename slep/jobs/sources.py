@@ -20,6 +20,11 @@ def name_of(source: Source) -> str:
     return source.source if isinstance(source, Table) else os.fspath(source)
 
 
+def column_name(table: Table | None, name: str) -> str:
+    """As the file has it, where a setting may give a number or a range."""
+    return name if table is None else ",".join(table.names[j] for j in find_columns(table, [name]))
+
+
 def as_pandas(frame: Any) -> Any:
     if is_pandas(frame):
         return frame

@@ -35,7 +35,7 @@ class Cox(Loss):
 
     ties: str = field(
         default="efron",
-        metadata={"help": "the rule for events at the same time: efron or breslow"},
+        metadata={"help": "the rule for events at the same time", "choices": ("efron", "breslow")},
     )
 
     name = "cox"

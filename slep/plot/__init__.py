@@ -3,5 +3,14 @@
 from slep.plot.coefficients import convergence, path, sparsity
 from slep.plot.genome import manhattan
 from slep.plot.selection import cross_validation, stability
+from slep.plot.survival_curves import survival
 
-__all__ = ["convergence", "cross_validation", "manhattan", "path", "sparsity", "stability"]
+__all__ = [
+    "convergence",
+    "cross_validation",
+    "manhattan",
+    "path",
+    "sparsity",
+    "stability",
+    "survival",
+]

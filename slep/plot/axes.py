@@ -15,6 +15,7 @@ from slep._core.types import Array, Indices
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.lines import Line2D
 
 Names: TypeAlias = Collection[Hashable]
 
@@ -86,17 +87,20 @@ def curves(ax: Axes, x: Array, rows: Array, named: Indices, names: list[Hashable
     ]
     ax.autoscale_view()
     if shown := lines[: len(COLOURS)]:
-        labels = [str(line.get_label()) for line in shown]
         title = None if len(shown) == len(lines) else f"first {len(shown)} of {len(lines)}"
-        ax.legend(
-            shown,
-            labels,
-            title=title,
-            frameon=False,
-            fontsize="small",
-            loc="upper left",
-            bbox_to_anchor=(1, 1),
-        )
+        legend_beside(ax, shown, title)
+
+
+def legend_beside(ax: Axes, lines: list[Line2D], title: str | None = None) -> None:
+    ax.legend(
+        lines,
+        [str(line.get_label()) for line in lines],
+        title=title,
+        frameon=False,
+        fontsize="small",
+        loc="upper left",
+        bbox_to_anchor=(1, 1),
+    )
 
 
 def read_names(names: Names | None, n: int) -> list[Hashable]:

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
 
 # With more rows or columns than this, a picture has too few pixels to give each its own.
 MOST_CELLS = 300
+# So many names fit along a picture.
+MOST_NAMES = 40
 
 
 def path(
@@ -125,7 +127,11 @@ def convergence(
 
 
 def sparsity(
-    coef: Fit | HasSolution | MatrixLike, *, names: Names | None = None, ax: Axes | None = None
+    coef: Fit | HasSolution | MatrixLike,
+    *,
+    names: Names | None = None,
+    selected: bool = False,
+    ax: Axes | None = None,
 ) -> Axes:
     """The coefficients as a map with the features across. Only an exact 0 is white.
 
@@ -134,6 +140,7 @@ def sparsity(
     Args:
         coef: A Fit, a vector or an n x k matrix.
         names: One per feature, by default those of a Fit; shown for up to 40.
+        selected: Whether to leave out the features whose coefficients are all 0, unless all are.
         ax: The axes to draw on; by default a new figure's.
     """
     table = _coefficients(coef)
@@ -142,9 +149,12 @@ def sparsity(
     if table.ndim not in (1, 2) or table.size == 0:
         raise ValueError(f"coef has shape {table.shape}; it must be a vector or a matrix")
     table = table.reshape(len(table), -1).T
+    labels = read_names(names, table.shape[1])
+    if selected := arguments.switch(selected, "selected") and bool(table.any()):
+        used = np.flatnonzero(table.any(axis=0))
+        table, labels = table[:, used], [labels[j] for j in used]
     (k, n), largest = table.shape, np.abs(table).max() or 1
-    labels = read_names(names, n)
-    ticks = short_labels(labels) if names is not None and n <= 40 else []
+    ticks = short_labels(labels) if (names is not None or selected) and n <= MOST_NAMES else []
     room = 0.07 * max(map(len, ticks), default=0)  # inches, for the upright names
     ax = axes_or_new(ax, (6.4, min(1.6 + 0.2 * k, 4.5) + room))
     # Each half of the scale starts at a tint, so that the smallest non-zero still shows.
@@ -162,12 +172,23 @@ def sparsity(
     ax.figure.colorbar(image, ax=ax, label="coefficient")
     ax.spines[:].set_visible(True)
     ax.locator_params(integer=True)
-    ax.set(xlabel="feature", ylabel="response or task" if k > 1 else "")
+    ax.set_xlabel("selected feature" if selected else "feature")
     if k == 1:
         ax.set_yticks([])
+    else:
+        _name_outputs(ax, coef)
     if ticks:
         ax.set_xticks(range(n), ticks, rotation=90, fontsize="small")
     return ax
+
+
+def _name_outputs(ax: Axes, fit: object) -> None:
+    ax.set_ylabel("response or task")
+    if isinstance(fit, Fit):
+        if fit.has_class_columns:
+            ax.set_ylabel("class")
+        if len(labels := fit.output_labels) <= MOST_NAMES // 2:
+            ax.set_yticks(range(len(labels)), short_labels(labels), fontsize="small")
 
 
 def _coefficients(given: Fit | HasSolution | MatrixLike) -> Array:

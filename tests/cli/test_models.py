@@ -114,7 +114,7 @@ def test_stability_selects_the_true_features_and_counts_them_from_one(study, com
         (None, "squares loss"),
         (["low", "high"], "low (+1) against high (-1)"),
         ([1.5, 4], "logistic loss"),
-        (["low", "middle", "high"], "each against the rest"),
+        (["low", "middle", "high"], "multinomial loss"),
     ],
 )
 def test_a_raw_table_needs_no_flags(study, command, job, labels, said):
@@ -131,7 +131,7 @@ def test_a_raw_table_needs_no_flags(study, command, job, labels, said):
 
 def test_a_few_whole_numbers_need_the_loss(study, command, refused):
     study[2].assign(y=np.digitize(study[1], [-2, 0, 2])).to_csv("data.csv", index=False)
-    assert "--loss logistic if they are classes" in refused("path data.csv")
+    assert "--loss multinomial if they are classes" in refused("path data.csv")
     assert "each against the rest" in command("path data.csv --loss logistic --n-lambdas 3")
     assert "squares loss" in command("path data.csv --loss squares --n-lambdas 3")
 

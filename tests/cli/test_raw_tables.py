@@ -157,7 +157,7 @@ def test_gene_sets_keep_out_the_genes_that_they_lack(genes, command, refused):
     Path("sets.gmt").write_text("repair\t\tG0\tG1\ngrowth\t\tG1\tG2\n")
     message = refused(f"{line} --penalty group")
     assert "G1 is in repair, growth" in message
-    assert "use --penalty overlapping" in message
+    assert "use --penalty latent-group" in message
     assert "the group growth" in refused(f"{line} --penalty tree")
     command(f"{line} --penalty overlapping --out x.csv")
     fit = slep.fit(table.iloc[:, :3], y, Overlapping([[0, 1], [1, 2]]), 15, standardize=True)

@@ -89,6 +89,8 @@ def test_each_penalty_is_the_librarys_with_its_declared_defaults(data, name):
         "sparse-group": (slep.penalties.SparseGroup(labels, 0.5), 2),
         "tree": (slep.penalties.Tree([[0, 1], range(6)]), [[0, 1], range(6)]),
         "overlapping": (slep.penalties.Overlapping(labels), "2"),
+        "latent-group": (slep.penalties.LatentGroup([[0, 1], [1, 2]]), [[0, 1], [1, 2]]),
+        "progression": (slep.penalties.Fused(1, along="tasks") + slep.penalties.Group(), None),
         "fused": (slep.penalties.Fused(1), None),
         "trace": (slep.penalties.TraceNorm(), None),
     }[name]

@@ -24,6 +24,13 @@ OUT = Setting(
     many=True,
     suffixes=saving.VARIABLES + saving.TABLES,
 )
+EVENT = Setting(
+    DATA,
+    Kind.NAME,
+    "VALUE",
+    "for cox, the statuses that are events (default: 1, true, yes or dead; of 1 and 2, the 2)",
+    many=True,
+)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)

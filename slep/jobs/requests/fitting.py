@@ -19,9 +19,10 @@ from slep.jobs.requests.base import (
     names,
     switch,
 )
-from slep.jobs.requests.data import DataJob
+from slep.jobs.requests.data import EVENT, DataJob
 from slep.jobs.result import Result
 from slep.jobs.settings import Kind, Setting
+from slep.jobs.wording import phrase
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -43,6 +44,19 @@ class FittingJob(DataJob):
     data: Annotated[Source, SOURCE]
     _: KW_ONLY
     weights: Annotated[str | None, Setting(DATA, Kind.NAME, "NAME", "a weight per sample")] = None
+    offset: Annotated[
+        str | None,
+        Setting(DATA, Kind.NAME, "NAME", "a known term of each sample's linear predictor"),
+    ] = None
+    exposure: Annotated[
+        str | None,
+        Setting(DATA, Kind.NAME, "NAME", "for poisson, the time or population at risk"),
+    ] = None
+    event: Annotated[Names, EVENT] = ()
+    strata: Annotated[
+        str | None,
+        Setting(DATA, Kind.NAME, "NAME", "for cox, a label per sample; each gets its own baseline"),
+    ] = None
     categorical: Annotated[
         Names, names(DATA, "features whose numbers are codes of categories; words need no flag")
     ] = ()
@@ -60,8 +74,11 @@ class FittingJob(DataJob):
         Setting(
             MODEL,
             Kind.TEXT,
-            text="(default: logistic if the response is words or has two values, else squares)",
+            "KIND",
+            "one of those below (default: logistic for two classes, multinomial for more, else squares). "
+            "cox takes $response TIME STATUS",
             choices=choices.loss_names,
+            about=choices.about_losses,
         ),
     ] = None
     penalty: Annotated[
@@ -70,8 +87,9 @@ class FittingJob(DataJob):
             MODEL,
             Kind.TEXT,
             "KIND",
-            "{choices} (default: {default}, the lasso)",
+            "one of those below (default: {default})",
             choices=tuple(choices.PENALTIES),
+            about=choices.about_penalties,
         ),
     ] = "l1"
     groups: Annotated[
@@ -83,6 +101,26 @@ class FittingJob(DataJob):
             "a table with rows of feature, group and optionally weight; a .gmt file of gene sets; "
             "a variable of DATA with a label per feature; or a number, for blocks of so many",
             loaded=lambda: (object,),  # IndexSets judges them
+        ),
+    ] = None
+    mask: Annotated[
+        "File | ArrayLike | None",
+        Setting(
+            MODEL,
+            Kind.INPUT,
+            "SOURCE",
+            "for fused and tree, a file or variable with 1 at each pixel or voxel in use",
+            loaded=lambda: (object,),
+        ),
+    ] = None
+    graph: Annotated[
+        "File | ArrayLike | None",
+        Setting(
+            MODEL,
+            Kind.INPUT,
+            "SOURCE",
+            "for fused, a file or variable with an adjacency matrix, or two features per row",
+            loaded=lambda: (object,),
         ),
     ] = None
     unpenalized: Annotated[
@@ -114,7 +152,13 @@ class FittingJob(DataJob):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        choices.check_use(self.penalty, self.loss, self.parameters, self.groups is not None)
+        if choices.are_gene_sets(self.groups) and self.penalty not in choices.NEEDS["groups"][1]:
+            raise ValueError(phrase("to choose among gene sets, give $penalty latent-group"))
+        given = [name for name in choices.NEEDS if not choices.is_unset(getattr(self, name))]
+        choices.check_use(self.penalty, self.loss, [*given, *self.parameters])
+        for first, second in ("offset", "exposure"), ("groups", "mask"), ("mask", "graph"):
+            if getattr(self, first) is not None and second in given:
+                raise ValueError(phrase(f"${first} and ${second} do the same job; give one"))
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
@@ -141,7 +185,7 @@ class ResamplingJob(FittingJob):
             RESAMPLING, Kind.NAME, "NAME", "a label per sample; those that share one stay together"
         ),
     ] = None
-    balanced: Annotated[bool, switch(RESAMPLING, "weigh both classes alike")] = False
+    balanced: Annotated[bool, switch(RESAMPLING, "weigh the classes alike")] = False
     seed: Annotated[
         int, Setting(RESAMPLING, Kind.NATURAL, "N", "of the random draws (default: {default})")
     ] = 0

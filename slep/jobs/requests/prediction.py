@@ -1,7 +1,7 @@
 """The job of a saved model."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,11 +17,13 @@ from slep.jobs.requests.base import (
     Source,
     names,
 )
-from slep.jobs.requests.data import OUT
+from slep.jobs.requests.data import EVENT, OUT
 from slep.jobs.result import Result
 from slep.jobs.settings import Kind, Setting
 
 if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
     from slep.solve import Fit
 
 
@@ -42,10 +44,17 @@ class PredictJob(ReadingJob):
     data: Annotated[Source, SOURCE]
     _: KW_ONLY
     response: Annotated[Names, names(DATA, "what to score against (default: as in the fit)")] = ()
+    event: Annotated[
+        Names, replace(EVENT, text="its statuses that are events (default: likewise)")
+    ] = ()
     features: Annotated[
         str | None,
         Setting(DATA, Kind.TEXT, "NAME", "the variable that has the matrix (default: A or X)"),
     ] = None
+    times: Annotated[
+        "ArrayLike",
+        Setting(DATA, Kind.NUMBER, "T", "for a Cox model, when to give survival", many=True),
+    ] = ()
     transpose: Annotated[bool, TRANSPOSE] = False
     out: Annotated[File | Sequence[File], OUT] = ()
 
