@@ -11,9 +11,6 @@ cdef double softmax_loss(
 cdef void softmax_curvature(
     Classes classes, const double* chances, double least, double* raised, double* curvature
 ) noexcept nogil
-cdef void softmax_totals(
-    Classes classes, const double* chances, const double* change, double* totals
-) noexcept nogil
 cdef void softmax_product(
-    Classes classes, const double* chances, const double* shifts, double* change
+    Classes classes, const double* chances, const double* shifts, double* change, double* totals
 ) noexcept nogil

@@ -56,75 +56,69 @@ cdef void softmax_curvature(
     Classes classes, const double* chances, double least, double* raised, double* curvature
 ) noexcept nogil:
     """The chances, `raised` to at least `least` and summing to 1, and the diagonal w·π·(1 - π)."""
-    cdef double[256] sums
+    cdef double[256] sums, unlikely
     cdef Py_ssize_t i, task, place, start, count, m = classes.m
     cdef const double* weights
+    cdef double chance
     for start in range(0, m, 256):
         count, weights = min(m - start, 256), classes.weights + start
         for i in range(count):
-            sums[i] = 0
+            sums[i] = unlikely[i] = 0
         for task in range(classes.k):
             for i in range(count):
-                sums[i] += max(chances[task * m + start + i], least)
+                chance = max(chances[task * m + start + i], least)
+                sums[i] += chance
+                unlikely[i] += chance if chance <= 0.75 else 0.
         for i in range(count):
             sums[i] = 1 / sums[i]
+            unlikely[i] *= sums[i]
         for task in range(classes.k):
             place = task * m + start
             for i in range(count):
                 raised[place + i] = max(chances[place + i], least) * sums[i]
             for i in range(count):
+                chance = raised[place + i]
                 curvature[place + i] = (
-                    weights[i] * raised[place + i] * max(1 - raised[place + i], 1e-15)
+                    weights[i] * chance * (unlikely[i] if chance > 0.9 else 1 - chance)
                 )
-
-
-cdef inline void expect(
-    Classes classes, const double* chances, const double* change, const double* shifts,
-    Py_ssize_t count, double* means,
-) noexcept nogil:
-    """The mean of change - shifts under the chances, for each of `count` samples."""
-    cdef Py_ssize_t i, task, m = classes.m
-    cdef double shift
-    for i in range(count):
-        means[i] = 0
-    for task in range(classes.k):
-        shift = shifts[task] if shifts else 0
-        for i in range(count):
-            means[i] += chances[task * m + i] * (change[task * m + i] - shift)
-
-
-cdef void softmax_totals(
-    Classes classes, const double* chances, const double* change, double* totals
-) noexcept nogil:
-    """The sum over the samples of the Hessian times the change, for each class."""
-    cdef double[256] means, terms
-    cdef Py_ssize_t i, task, place, start, count, m = classes.m
-    for task in range(classes.k):
-        totals[task] = 0
-    for start in range(0, m, 256):
-        count = min(m - start, 256)
-        expect(classes, chances + start, change + start, NULL, count, means)
-        for task in range(classes.k):
-            place = task * m + start
-            for i in range(count):
-                terms[i] = chances[place + i] * (change[place + i] - means[i])
-            totals[task] += dot(terms, classes.weights + start, count)
 
 
 cdef void softmax_product(
-    Classes classes, const double* chances, const double* shifts, double* change
+    Classes classes, const double* chances, const double* shifts, double* change, double* totals
 ) noexcept nogil:
-    """Multiply the change, less a shift for each class, by the Hessian. NULL is no shift."""
-    cdef double[256] means
+    """Multiply the change, less a shift for each class, by the Hessian. NULL is no shift.
+
+    Unless `totals` is NULL, it gets each class's sum of that product, and the change stays. A
+    sample's mean is taken off twice, or its rounding would swamp a class that is nearly certain.
+    """
+    cdef double[256] means, errors, terms
     cdef double shift
-    cdef Py_ssize_t i, task, place, start, count, m = classes.m
+    cdef Py_ssize_t i, task, count, start, m = classes.m
     cdef const double* weights
+    cdef const double* own
+    cdef double* moves
     for start in range(0, m, 256):
         count, weights = min(m - start, 256), classes.weights + start
-        expect(classes, chances + start, change + start, shifts, count, means)
+        for i in range(count):
+            means[i] = errors[i] = 0
         for task in range(classes.k):
-            place, shift = task * m + start, shifts[task] if shifts else 0
+            own, moves = chances + task * m + start, change + task * m + start
+            if shifts:
+                shift = shifts[task]
+                for i in range(count):
+                    moves[i] -= shift
             for i in range(count):
-                change[place + i] = (
-                    weights[i] * chances[place + i] * (change[place + i] - shift - means[i])
-                )
+                means[i] += own[i] * moves[i]
+        for task in range(classes.k):
+            own, moves = chances + task * m + start, change + task * m + start
+            for i in range(count):
+                errors[i] += own[i] * (moves[i] - means[i])
+        for task in range(classes.k):
+            own, moves = chances + task * m + start, change + task * m + start
+            if totals:
+                for i in range(count):
+                    terms[i] = own[i] * ((moves[i] - means[i]) - errors[i])
+                totals[task] = (totals[task] if start else 0) + dot(terms, weights, count)
+            else:
+                for i in range(count):
+                    moves[i] = weights[i] * own[i] * ((moves[i] - means[i]) - errors[i])

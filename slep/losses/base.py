@@ -143,6 +143,10 @@ class Loss(ABC):
         """What the kernel's summaries hold beyond the intercepts, for a loss of survival times."""
         return None
 
+    def contrast(self, targets: Array, weights: Array, starts: Indices) -> Array | None:
+        """A random vector orthogonal to each change of p that the loss ignores, if any does."""
+        return None
+
     def expected_curvature(self, curvature: Array, weights: Array) -> Array:
         """The kernel's curvature, averaged over y, and above 0 wherever the weight is."""
         return np.maximum(curvature, 1e-6 * weights * curvature.sum() / weights.sum())

@@ -15,7 +15,7 @@ from slep.losses.baseline import Baseline
 from slep.losses.classes import distinct_classes
 from slep.losses.concordance import concordance
 from slep.losses.measures import Measure
-from slep.losses.risk_sets import EVENT, REPEATS, STRATUM, TIME, risk_sets
+from slep.losses.risk_sets import EVENT, REPEATS, STRATUM, TIME, risk_sets, task_strata
 
 _COLUMNS = "the Cox loss takes the columns time and event, and optionally a third of strata"
 
@@ -110,6 +110,14 @@ class Cox(Loss):
 
     def events(self, targets: Array) -> Array:
         return targets[:, EVENT]
+
+    def contrast(self, targets: Array, weights: Array, starts: Indices) -> Array | None:
+        """The baseline of a stratum takes up any constant."""
+        if not targets[:, STRATUM].any():
+            return None
+        strata, noise = task_strata(targets, starts), np.random.default_rng(0).random(len(weights))
+        masses = np.bincount(strata, weights)[strata]
+        return weights * (noise - np.bincount(strata, weights * noise)[strata] / (masses + 1e-300))
 
     def baseline(
         self, kernel: Kernel, y: LabelArray, starts: Indices, summaries: Array

@@ -31,10 +31,16 @@ class RiskSets(NamedTuple):
     opens_stratum: NDArray[np.bool_]
 
 
+def task_strata(targets: Array, starts: Indices) -> Indices:
+    """A number for each sample's task and stratum together."""
+    strata = targets[:, STRATUM].astype(np.intp)
+    return strata + (strata.max() + 1) * np.arange(len(starts) - 1).repeat(np.diff(starts))
+
+
 def risk_sets(targets: Array, weights: Array, starts: Indices, is_efron: bool) -> RiskSets:
     used = np.flatnonzero(weights)
-    times, events, strata = (targets[used, column] for column in (TIME, EVENT, STRATUM))
-    strata = strata + (strata.max() + 1) * (starts.searchsorted(used, "right") - 1)
+    times, events = targets[used, TIME], targets[used, EVENT]
+    strata = task_strata(targets, starts)[used]
     order = np.lexsort((events, -times, strata))
     times, events, strata = times[order], events[order] > 0, strata[order]
     is_last = events & np.append((times[1:] != times[:-1]) | (strata[1:] != strata[:-1]), True)

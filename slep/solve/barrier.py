@@ -87,11 +87,11 @@ class _Barrier:
         self.given_sizes = np.column_stack([task.given_sizes for task in self.tasks]).ravel()
         self.loss_root: LossRoot | None = None
         self.drift = np.zeros(len(self.sizes))
-        if self.loss.barrier_terms():
+        if not self.loss.quadratic:
             self._settle_rank()
 
     def _settle_rank(self) -> None:
-        """A smoothed curvature spans decades, so columns with large means would look dependent.
+        """A curvature may span decades, so columns with large means would look dependent.
 
         Those that are independent under the plain weights are judged by their centred sizes.
         """

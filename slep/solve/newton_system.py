@@ -15,6 +15,8 @@ from slep.solve.columns import TaskColumns, pivoted_qr
 # A Hessian counts as at least this share of its diagonal, so that rounding sends no step far along
 # a direction that the loss ignores.
 LEAST_SHARE = 1e-12
+# The same, as a share of a column's length, for a constant that is added to all classes.
+SHIFT_SHARE = 1e-8
 
 
 class LossRoot:
@@ -89,6 +91,10 @@ class CoupledRoot(LossRoot):
         shares, self.vectors = np.linalg.eigh(np.block(blocks))
         self.roots, size = np.sqrt(np.maximum(shares, LEAST_SHARE)), len(shares)
         self.rows[:size] = (self.vectors * self.roots).T @ self.rows[:size]
+        if loss.couples_tasks:
+            # The diagonal vanishes too on samples that are certain, so it cannot hold these back.
+            shifts = np.kron(np.diag(tasks[0].sizes), np.ones(len(tasks)))
+            self.rows = np.vstack([self.rows, SHIFT_SHARE * shifts])
 
     def move(self, image: Array) -> Array:
         return super().move(self.vectors @ (image[: len(self.roots)] / self.roots))

@@ -20,6 +20,8 @@ from slep.solve.storage import packed_share
 
 # Sizes within this factor of 1 are left as they are.
 ORDINARY = 2.0**20
+# The loss ignores a column if it sees less than about this share of its spread.
+IGNORED = 1e-13
 
 
 class Units:
@@ -58,6 +60,7 @@ class Units:
         self.column_scale: Array | None = None
         self.variances: Array | None = None
         size = self._scale_columns(intercept, standardize)
+        self._exclude_ignored()
         self.coef = self.y_scale / size
         self.lam = weight * size * self.y_scale
         self.ridge = weight * size * size
@@ -130,6 +133,16 @@ class Units:
         size = _power_of_two(math.sqrt((self.variances / squares).max()))
         self.scale = self.column_scale * varies / size
         return size
+
+    def _exclude_ignored(self) -> None:
+        """A column that the loss ignores, as one of strata, would get an arbitrary coefficient."""
+        contrast = self.loss.contrast(self.y, self.weights, self.samples.starts)
+        if contrast is None or self.variances is None:
+            return
+        spreads = np.sqrt(self.variances) * (1 if self.scale is None else self.scale)
+        limits = IGNORED * np.abs(contrast).sum() * spreads.T
+        if (is_ignored := (np.abs(self.design.adjoint(contrast)) <= limits).all(axis=1)).any():
+            self.exclude(np.flatnonzero(is_ignored))
 
     def exclude(self, features: Indices) -> None:
         """Keep these features at 0, by taking their columns out of the design."""

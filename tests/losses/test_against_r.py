@@ -36,7 +36,11 @@ def claims(tmp_path):
     table = shipped("MASS", "Insurance", tmp_path)
     district, group, age = (table[name].cat.codes for name in ("District", "Group", "Age"))
     x = np.column_stack([*(district == level for level in (1, 2, 3)), group + 1, age + 1])
-    return x.astype(float), table["Claims"].to_numpy(float), np.log(table["Holders"].to_numpy(float))
+    return (
+        x.astype(float),
+        table["Claims"].to_numpy(float),
+        np.log(table["Holders"].to_numpy(float)),
+    )
 
 
 @pytest.fixture
@@ -48,7 +52,9 @@ def glass(tmp_path):
 @pytest.fixture
 def veterans(tmp_path):
     table = shipped("survival", "veteran", tmp_path)
-    return table[["trt", "karno", "diagtime", "age", "prior"]], table[["time", "status", "celltype"]]
+    return table[["trt", "karno", "diagtime", "age", "prior"]], table[
+        ["time", "status", "celltype"]
+    ]
 
 
 def test_poisson_without_a_penalty_is_glm(claims):

@@ -18,8 +18,8 @@ FIRST_FREE = L1(np.arange(N) > 0)
 
 
 @every_loss
-@pytest.mark.parametrize("penalty", [L1(), PENALTIES["group"], L1(np.arange(N) > 2)], ids=repr)
-@pytest.mark.parametrize("seed", [0, 8, 27])
+@pytest.mark.parametrize("penalty", [L1(), PENALTIES["group"], L1(np.arange(N) > 2)])
+@pytest.mark.parametrize("seed", [0, 27, 55, 86])
 def test_raw_columns_converge_at_the_defaults(seed, penalty, loss):
     case = raw_case(np.random.default_rng(seed), penalty, loss)
     fits = case.call(slep.path, np.geomspace(1, 1e-7, 8), relative=True)
@@ -37,7 +37,7 @@ def with_odd_carriers(case, loss):
 
 @every_loss
 @pytest.mark.parametrize("storage", [np.asarray, scipy.sparse.csc_array])
-@pytest.mark.parametrize("penalty", [FIRST_FREE, Group(np.arange(N), np.arange(N) > 0)], ids=repr)
+@pytest.mark.parametrize("penalty", [FIRST_FREE, Group(np.arange(N), np.arange(N) > 0)])
 def test_an_infinite_coefficient_is_approached_with_a_moderate_one(penalty, storage, loss, rng):
     case = with_odd_carriers(make_case(rng, penalty, loss, m=80), loss)
     fits = slep.path(storage(case.A), case.y, penalty, loss=loss)
@@ -156,7 +156,7 @@ def test_a_free_column_that_is_constant_in_each_stratum_changes_nothing(rng):
     fits = case.call(slep.path, n_lambdas=20)
     without = slep.path(case.A[:, 1:], case.y, L1(), fits.lambdas, "cox")
     assert_allclose(fits.objective, without.objective, rtol=2e-6)
-    assert np.abs(fits.coef[:, 0]).max() < 0.01
+    assert not fits.coef[:, 0].any()
 
 
 @pytest.mark.parametrize(

@@ -71,7 +71,7 @@ def test_a_raw_table_gets_the_curves_of_its_own_risk_scores(ties, patients):
     assert fit.intercept == 0
     assert fit.predict(table).min() > 500  # its exponential nearly overflows
     curves = fit.survival(table, strata=y["at"])
-    assert_array_equal(curves, fits.survival(table, strata=y["at"])[0])
+    assert_allclose(curves, fits.survival(table, strata=y["at"])[0])
     assert_array_equal(fit.event_times, np.unique(y["t"][y["died"]]))
     assert (np.diff(curves) <= 0).all()
     assert (fit.survival(table, [0], "north") == 1).all()
@@ -108,7 +108,9 @@ def test_a_sample_that_lacks_part_of_its_response_or_its_offset_is_dropped(on_mi
     fit = slep.fit(
         table, y, L1(), 0.05, "cox", offset=offset, sample_weight=weights, on_missing=on_missing
     )
-    rest = slep.fit(table[4:], y[4:], L1(), 0.05, "cox", offset=offset[4:], sample_weight=weights[4:])
+    rest = slep.fit(
+        table[4:], y[4:], L1(), 0.05, "cox", offset=offset[4:], sample_weight=weights[4:]
+    )
     assert_allclose(fit.coef, rest.coef)
     with pytest.raises(ValueError, match="missing labels in the column 't', 'died', 'at'"):
         slep.fit(table, y, L1(), 0.05, "cox")

@@ -2,14 +2,13 @@
 
 from libc.math cimport INFINITY, exp, fabs, log, log1p
 
-from slep._ext.certified.losses.flatness cimport LEAST_CURVATURE, OVERSHOOT, lossless_margin
+from slep._ext.certified.losses.flatness cimport (
+    FAR, LEAST_CURVATURE, OVERSHOOT, falloff, lossless_margin,
+)
 from slep._ext.certified.losses.loss cimport Loss
 from slep._ext.simd.logistic cimport logistic_loss
 from slep._ext.simd.residuals cimport logistic_curvature
 from slep._ext.simd.vectors cimport absolute_sum, largest_magnitude, total
-
-# The least curvature falls off beyond this margin, or it would hold back the steps needed there.
-cdef double FAR = 1000
 
 
 cdef class Logistic(Loss):
@@ -21,8 +20,7 @@ cdef class Logistic(Loss):
         if largest_magnitude(prediction + start, stop - start) > FAR:
             for i in range(start, stop):
                 margin = self.y[i] * (prediction[i] + self.intercepts[task])
-                if margin > FAR:
-                    self.curvature[i] *= (FAR / min(margin, 1e50)) ** 2
+                self.curvature[i] *= falloff(margin)
             self.total_curvature[task] = total(self.curvature + start, stop - start)
         return value
 

@@ -3,11 +3,9 @@
 from libc.math cimport INFINITY, fabs, log
 from libc.string cimport memcpy
 
-from slep._ext.certified.losses.flatness cimport LEAST_CURVATURE, relative_entropy
+from slep._ext.certified.losses.flatness cimport FAR, LEAST_CURVATURE, falloff, relative_entropy
 from slep._ext.certified.losses.loss cimport Loss
-from slep._ext.simd.softmax cimport (
-    Classes, softmax_curvature, softmax_loss, softmax_product, softmax_totals,
-)
+from slep._ext.simd.softmax cimport Classes, softmax_curvature, softmax_loss, softmax_product
 from slep._ext.simd.vectors cimport (
     absolute_sum, add_scaled, dot, largest_magnitude, multiply, total,
 )
@@ -72,16 +70,20 @@ cdef class Multinomial(Loss):
 
     cdef double expand_at(self, const double* prediction) noexcept nogil:
         """The loss and its derivatives at the present intercepts."""
-        cdef Py_ssize_t task, other, m = self.classes.m, k = self.k
+        cdef Py_ssize_t i, task, other, m = self.classes.m, k = self.k
         cdef double* links = self.hessian + self.length
         cdef double value = softmax_loss(
             self.classes, prediction, self.intercepts, self.y, self.chances, self.normalisers,
             self.slope,
         )
-        softmax_curvature(
-            self.classes, self.chances, max(LEAST_CURVATURE * min(value, 1.), 1e-100), self.hessian,
-            self.curvature,
-        )
+        cdef double least = max(LEAST_CURVATURE * min(value, 1.), 1e-100), margin
+        cdef const double* chances = self.chances
+        if largest_magnitude(prediction, self.length) > FAR:
+            for i in range(self.length):
+                margin = self.normalisers[i % m] - prediction[i] - self.intercepts[i // m]
+                self.hessian[i] = max(chances[i], least * falloff(margin))
+            chances, least = self.hessian, 0
+        softmax_curvature(self.classes, chances, least, self.hessian, self.curvature)
         if self.has_intercept:
             for task in range(k - 1):
                 multiply(self.scratch, self.weights, self.hessian + task * m, m)
@@ -104,9 +106,11 @@ cdef class Multinomial(Loss):
 
     cdef void weigh_by(self, const double* hessian, double* change) noexcept nogil:
         if self.has_intercept:
-            softmax_totals(self.classes, hessian, change, self.step)
+            softmax_product(self.classes, hessian, NULL, change, self.step)
             solve_laplacian(hessian + self.length, self.step, self.k)
-        softmax_product(self.classes, hessian, self.step if self.has_intercept else NULL, change)
+        softmax_product(
+            self.classes, hessian, self.step if self.has_intercept else NULL, change, NULL
+        )
 
     cdef void majorise(self, double* diagonal) noexcept nogil:
         """Both w·π and 2w·π·(1 - π) are above a sample's Hessian. The likeliest class chooses."""
