@@ -1,16 +1,15 @@
-from slep._ext.penalties.multipliers cimport Multipliers
+from slep._ext.penalties.multipliers cimport Multipliers, WeightedSet
 from slep._ext.penalties.penalty cimport Penalty
 
 
 cdef class Latent(Penalty):
     cdef readonly Py_ssize_t count
     cdef const Py_ssize_t* starts
-    cdef const Py_ssize_t* owners
-    cdef const double* weights
+    cdef const int* owners
+    cdef WeightedSet* groups  # on all features
     cdef const unsigned char* is_free
     cdef double heaviest
     cdef double* lengths
-    cdef double* norms
     cdef Multipliers problem
     cdef bint stale
     cdef int* places

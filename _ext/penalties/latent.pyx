@@ -5,9 +5,9 @@ from libc.string cimport memset
 
 from slep._ext.core.arrays cimport doubles_of, indices_of
 from slep._ext.core.features cimport Features, every_feature, feature
-from slep._ext.penalties.multipliers cimport LiveGroup, Multipliers
+from slep._ext.penalties.multipliers cimport Multipliers, WeightedSet, sum_over
 from slep._ext.penalties.penalty cimport Box, Penalty
-from slep._ext.simd.vectors cimport largest_magnitude
+from slep._ext.simd.vectors cimport largest_magnitude, total
 
 import numpy as np
 
@@ -20,21 +20,31 @@ cdef double NEGLIGIBLE = 1e-9
 cdef class Latent(Penalty):
     """The least Σ w_g·‖v_g‖ with Σ v_g = x, where v_g is 0 outside the rows of group g.
 
-    Feature j is in the groups owners[starts[j]:starts[j + 1]], whose weights are positive. One that
-    is in none is free if flagged, and else kept at 0. `value` is never below the norm, as it is
-    that of one split. `lengths` has each ‖v_g‖ of the last split, from which the next one starts.
+    The sparse `table` is features x groups, and the weights are positive. A feature in no group is
+    free if flagged, and else kept at 0. Feature j is in the groups owners[starts[j]:starts[j + 1]].
+
+    `value` is never below the norm, as it is that of one split. `lengths` has each ‖v_g‖ of the
+    last split, from which the next one starts.
     """
 
-    def __init__(self, starts, owners, weights, is_free, Py_ssize_t k):
+    def __init__(self, table, weights, is_free, Py_ssize_t k):
+        cdef Py_ssize_t g
+        by_feature, by_group = table.tocsr(), table.tocsc()
+        cdef const int* members = self.hold_ints(by_group.indices.astype(np.intc))
+        cdef const Py_ssize_t* firsts = self.hold_indices(by_group.indptr.astype(np.intp))
         Penalty.__init__(self, len(is_free), k)
         self.count, self.heaviest = len(weights), weights.max() if len(weights) else 1
-        self.starts, self.owners = self.hold_indices(starts), self.hold_indices(owners)
-        self.weights = self.hold_doubles(weights / self.heaviest)
+        cdef const double* shares = self.hold_doubles(weights / self.heaviest)
+        self.groups = <WeightedSet*> self.reserve(self.count * sizeof(WeightedSet))
+        for g in range(self.count):
+            self.groups[g].places, self.groups[g].weight = members + firsts[g], shares[g]
+            self.groups[g].size = firsts[g + 1] - firsts[g]
+        self.starts = self.hold_indices(by_feature.indptr.astype(np.intp))
+        self.owners = self.hold_ints(by_feature.indices.astype(np.intc))
         self.is_free, self.screens, self.stale = self.hold_bytes(is_free), True, True
-        self.lengths, self.norms = self.zeros(self.count), self.doubles(self.count)
+        self.lengths, self.ends = self.zeros(self.count), self.integers(self.count)
+        self.places = <int*> self.reserve(table.nnz * sizeof(int))
         self.problem = Multipliers(self.n, self.count)
-        self.places = <int*> self.reserve(len(owners) * sizeof(int))
-        self.ends = self.integers(self.count)
 
     cdef int restrict(self, Features live) except -1 nogil:
         self.live, self.stale = live, True
@@ -43,7 +53,7 @@ cdef class Latent(Penalty):
     cdef void refresh(self) noexcept nogil:
         """List the groups that have live features, with the places of those."""
         cdef Py_ssize_t i, j, g, entry, size, used = 0
-        cdef LiveGroup* group = self.problem.groups
+        cdef WeightedSet* group = self.problem.groups
         if not self.stale:
             return
         memset(self.ends, 0, self.count * sizeof(Py_ssize_t))
@@ -55,7 +65,7 @@ cdef class Latent(Penalty):
             size, self.ends[g] = self.ends[g], used
             if size:
                 group.places, group.size = self.places + used, size
-                group.number, group.weight = g, self.weights[g]
+                group.number, group.weight = g, self.groups[g].weight
                 group, used = group + 1, used + size
         for i in range(self.live.count):
             j = feature(self.live, i)
@@ -89,9 +99,11 @@ cdef class Latent(Penalty):
         """Find the multipliers of the proximal point, and return the unit that they are in."""
         cdef double unit = self.load(x)
         cdef Py_ssize_t g
-        cdef LiveGroup* groups = self.problem.groups
+        cdef WeightedSet* groups = self.problem.groups
         if not 0 < unit < INFINITY:
-            memset(self.lengths, 0, self.count * sizeof(double))
+            memset(self.problem.sums, 0, self.live.count * sizeof(double))
+            for g in range(self.problem.count):
+                groups[g].multiplier = self.lengths[groups[g].number] = 0
             return unit
         for g in range(self.problem.count):
             groups[g].multiplier = self.lengths[groups[g].number] / unit / groups[g].weight
@@ -126,19 +138,17 @@ cdef class Latent(Penalty):
 
     cdef double dual_norm_above(self, const double* v, double tau) except -1 nogil:
         """The greatest ‖v on g‖/w_g."""
-        cdef double square, largest = 0, unit = self.load(v)
+        cdef double largest = 0, unit = self.load(v)
         cdef Py_ssize_t i, g
-        cdef const LiveGroup* group
+        cdef const WeightedSet* group
         for i in range(self.live.count):
             if self.is_free[feature(self.live, i)] and largest_magnitude(v + i * self.k, self.k):
                 return INFINITY
         if not 0 < unit < INFINITY:
             return max(tau, unit)
         for g in range(self.problem.count):
-            group, square = self.problem.groups + g, 0
-            for i in range(group.size):
-                square += self.problem.squares[group.places[i]]
-            largest = max(largest, sqrt(square) / group.weight)
+            group = self.problem.groups + g
+            largest = max(largest, sqrt(sum_over(group, self.problem.squares)) / group.weight)
         return max(tau, largest * unit / self.heaviest * (1 + 1e-15))
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
@@ -149,41 +159,41 @@ cdef class Latent(Penalty):
         duality gap needs no more.
         """
         cdef Py_ssize_t j, g, entry, k = self.k
-        cdef double square, rate = 1 / (lam * self.heaviest)
-        cdef double* norms = self.norms
-        memset(norms, 0, self.count * sizeof(double))
-        for j in range(self.n):
-            square = 0
-            for entry in range(j * k, (j + 1) * k):
-                square += ((fabs(gradient.centre[entry]) + gradient.radius[entry]) * rate) ** 2
-            for entry in range(self.starts[j], self.starts[j + 1]):
-                norms[self.owners[entry]] += square
+        cdef double rate = 1 / (lam * self.heaviest)
+        cdef double* squares = self.spare()
+        cdef const WeightedSet* group
+        for entry in range(self.n * k):
+            squares[entry] = ((fabs(gradient.centre[entry]) + gradient.radius[entry]) * rate) ** 2
+        if k > 1:
+            for j in range(self.n):
+                squares[j] = total(squares + j * k, k)
         for g in range(self.count):
-            norms[g] = not norms[g] <= self.weights[g] ** 2
+            group = self.groups + g
+            if not sum_over(group, squares) <= group.weight ** 2:
+                for j in range(group.size):
+                    alive[group.places[j]] = 1
         for j in range(self.n):
             alive[j] |= self.is_free[j]
-            for entry in range(self.starts[j], self.starts[j + 1]):
-                alive[j] |= norms[self.owners[entry]] > 0
         return 0
 
     def part_lengths(self, rows, values):
         """Each ‖v_g‖ in a best split of the x that has these ascending rows, and else 0."""
         cdef const double* x = doubles_of(values)
-        cdef const LiveGroup* group
+        cdef const WeightedSet* group
         cdef Py_ssize_t g, i
-        cdef double least, unit
+        cdef double least
         if values.size != len(rows) * self.k or not ((rows >= 0) & (rows < self.n)).all():
             raise ValueError(f"the rows do not fit a {self.n} x {self.k} penalty")
         lengths = np.zeros(self.count)
         cdef double* out = <double*> doubles_of(lengths)
         self.restrict(Features(indices_of(rows), len(rows)))
         with nogil:
-            unit = self.split(x, 0)
+            self.split(x, 0)
             for g in range(self.problem.count):
                 group, least = self.problem.groups + g, INFINITY
                 for i in range(group.size):
                     least = min(least, self.problem.sums[group.places[i]])
-                if unit and group.multiplier > NEGLIGIBLE * least:
+                if group.multiplier > NEGLIGIBLE * least:
                     out[group.number] = self.lengths[group.number]
         self.restrict(every_feature(self.n))
         return lengths

@@ -23,17 +23,7 @@ cdef double DAMPING = 1e-12
 cdef Py_ssize_t ROUNDS = 300, IDLE_ROUNDS = 30
 
 
-cdef inline double sum_over(const LiveGroup* group, const double* values) noexcept nogil:
-    cdef Py_ssize_t i, size = group.size
-    cdef const int* places = group.places
-    cdef double even = values[places[size - 1]] if size % 2 else 0, odd = 0
-    for i in range(size // 2):
-        even += values[places[2 * i]]
-        odd += values[places[2 * i + 1]]
-    return even + odd
-
-
-cdef inline void add_over(const LiveGroup* group, double* values, double term) noexcept nogil:
+cdef inline void add_over(const WeightedSet* group, double* values, double term) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(group.size):
         values[group.places[i]] += term
@@ -47,15 +37,15 @@ cdef class Multipliers(Workspace):
     """
 
     def __init__(self, Py_ssize_t n, Py_ssize_t count):
-        self.groups = <LiveGroup*> self.reserve(count * sizeof(LiveGroup))
-        self.active = <LiveGroup**> self.reserve(count * sizeof(LiveGroup*))
+        self.groups = <WeightedSet*> self.reserve(count * sizeof(WeightedSet))
+        self.active = <WeightedSet**> self.reserve(count * sizeof(WeightedSet*))
         self.squares, self.sums, self.ratios = self.doubles(n), self.doubles(n), self.doubles(n)
         self.cubes, self.changes = self.doubles(n), self.doubles(n)
 
     cdef int solve(self, double tau) except -1 nogil:
         cdef Py_ssize_t g, count, idle = 0
         cdef double error, least = 1e300
-        cdef LiveGroup* group
+        cdef WeightedSet* group
         self.tau = tau
         for g in range(self.count):
             group = self.groups + g
@@ -82,7 +72,7 @@ cdef class Multipliers(Workspace):
         """Take s and q afresh, and return the worst breach of the conditions of the minimum."""
         cdef Py_ssize_t g, j
         cdef double excess, error = 0
-        cdef LiveGroup* group
+        cdef WeightedSet* group
         memset(self.sums, 0, self.size * sizeof(double))
         for g in range(self.count):
             if self.groups[g].multiplier:
@@ -99,7 +89,7 @@ cdef class Multipliers(Workspace):
     cdef void sweep(self) noexcept nogil:
         """Over the groups that are far from their conditions. Those that are in go first."""
         cdef Py_ssize_t g
-        cdef LiveGroup* group
+        cdef WeightedSet* group
         for g in range(self.count):
             group = self.groups + g
             if group.multiplier and fabs(group.square / group.weight ** 2 - 1) > 1e-2:
@@ -109,7 +99,7 @@ cdef class Multipliers(Workspace):
             if not group.multiplier and group.square > (1 + ACCURACY / 2) * group.weight ** 2:
                 self.relax(group)
 
-    cdef void relax(self, LiveGroup* group) noexcept nogil:
+    cdef void relax(self, WeightedSet* group) noexcept nogil:
         """Minimise over one η, by Newton's method on 1/√q, which is concave and nearly linear."""
         cdef Py_ssize_t i, j
         cdef double eta = group.multiplier, square, cube, inverse, term, excess
@@ -137,7 +127,7 @@ cdef class Multipliers(Workspace):
         """Give each group with η > 0 its half of the negative gradient and of the diagonal."""
         cdef Py_ssize_t g, j, count = 0
         cdef double inverse
-        cdef LiveGroup* group
+        cdef WeightedSet* group
         for j in range(self.size):
             inverse = 1 / (self.tau + self.sums[j])
             self.ratios[j] = self.squares[j] * inverse * inverse
@@ -156,7 +146,7 @@ cdef class Multipliers(Workspace):
         cdef Py_ssize_t g, blocked
         cdef double energy, length, worst, earlier = 0
         cdef double enough = max(min(error, 1.) * min(error, 0.01) / 4, ACCURACY / 8)
-        cdef LiveGroup* group
+        cdef WeightedSet* group
         for _ in range(min(3 * count + 5, 500)):
             energy = worst = 0
             for g in range(count):
@@ -188,7 +178,7 @@ cdef class Multipliers(Workspace):
         """Multiply the direction by half the Hessian, and return its product with that."""
         cdef Py_ssize_t g, j
         cdef double result = 0
-        cdef LiveGroup* group
+        cdef WeightedSet* group
         memset(self.changes, 0, self.size * sizeof(double))
         for g in range(count):
             add_over(self.active[g], self.changes, self.active[g].direction)
@@ -205,7 +195,7 @@ cdef class Multipliers(Workspace):
         """As far as it descends. The change is summed from small terms, so that none cancel."""
         cdef Py_ssize_t g, j
         cdef double slope = 0, share = 1, bend, move
-        cdef LiveGroup* group
+        cdef WeightedSet* group
         memset(self.changes, 0, self.size * sizeof(double))
         for g in range(count):
             group = self.active[g]

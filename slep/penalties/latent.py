@@ -13,7 +13,7 @@ from slep._ext.penalties.latent import Latent
 from slep.penalties.base import Kernel, Penalty, SparseFits, Weights, group_weights
 from slep.penalties.column_map import ColumnMap
 from slep.penalties.index_sets import Groups, IndexSets
-from slep.penalties.latent_terms import MOST_GROUPS, LatentNorms, latent_kernel
+from slep.penalties.latent_terms import MOST_GROUPS, LatentNorms
 
 # The kernel takes the cubes of the weights' ratios.
 WIDEST_RATIO = 1e30
@@ -89,7 +89,7 @@ class LatentGroup(Penalty):
         return table.tocsr(), self._weights()[is_weighed], is_free
 
     def kernel(self, n: int, k: int) -> Latent:
-        return latent_kernel(*self._parts(n), k)
+        return Latent(*self._parts(n), k)
 
     def unpenalised(self, kernel: Kernel) -> NDArray[np.bool_] | None:
         is_free = self._members(self._weights() == 0, kernel.n)

@@ -18,13 +18,6 @@ MOST_GROUPS = 400
 ACCURACY, MOST_STEPS = 1e-14, 100
 
 
-def latent_kernel(
-    table: scipy.sparse.csr_array, weights: Array, is_free: NDArray[np.bool_], k: int
-) -> Latent:
-    """For a table of features x groups."""
-    return Latent(table.indptr.astype(np.intp), table.indices.astype(np.intp), weights, is_free, k)
-
-
 class LatentNorms(Terms):
     """For a dense table of the live features x their groups, and k coefficients per feature."""
 
@@ -33,7 +26,7 @@ class LatentNorms(Terms):
         self.table, self.weights, self.k = table[table.any(axis=1)], weights, k
         self.multipliers = np.zeros(len(weights))
         rows = scipy.sparse.csr_array(table)
-        self.kernel = latent_kernel(rows, weights, np.zeros(len(table), bool), k)
+        self.kernel = Latent(rows, weights, np.zeros(len(table), bool), k)
 
     @property
     def count(self) -> int:

@@ -6,9 +6,11 @@ from slep._ext.certified.inner.block_descent import BlockDescent
 from slep._ext.certified.inner.blocks import Blocks, OneBlock, RowBlocks, TreeBlocks
 from slep._ext.certified.inner.coordinate_descent import CoordinateDescent
 from slep._ext.certified.inner.inner_solver import InnerSolver
+from slep._ext.certified.inner.latent_descent import LatentDescent
 from slep._ext.certified.inner.momentum import WholeSteps
 from slep._ext.certified.inner.row_descent import RowDescent
 from slep._ext.certified.iterate import Iterate
+from slep._ext.penalties.latent import Latent
 from slep._ext.penalties.penalty import Penalty as Kernel
 from slep._ext.penalties.tree import Tree
 from slep._ext.penalties.weighted_l1 import WeightedL1
@@ -26,6 +28,9 @@ def inner_solvers_for(
         lasso = state, kernel, nonnegative
         first = ActiveSet(*lasso) if kernel.k == 1 else exact
         return first, CoordinateDescent(*lasso), WholeSteps(state)
+    if isinstance(kernel, Latent):
+        whole = BlockDescent(state, OneBlock(state.penalty))
+        return LatentDescent(state, kernel, nonnegative), whole, WholeSteps(state)
     blocks: Blocks | None = None
     if by_rows:
         blocks = RowBlocks(state.penalty)

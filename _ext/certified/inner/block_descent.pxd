@@ -20,9 +20,13 @@ cdef class BlockDescent(Momentum):
     cdef double* totals
 
     cdef int prepare(self) except -1
+    cdef int descend(self, double* z, Py_ssize_t size, StoppingRule* rule) except -1 nogil
     cdef bint minimise_whole(self, double* z, StoppingRule* rule) except -1 nogil
     cdef void start_at(self, const double* z) noexcept nogil
     cdef void rebase(self) noexcept nogil
     cdef double sweep(self, double* z, double* residual) except -1 nogil
     cdef double visit(self, Py_ssize_t block) except? -2 nogil
     cdef int try_extrapolation(self, double* z, double energy) except -1 nogil
+    cdef bint moves_if_lower(
+        self, double* z, const double* guess, double energy, double growth
+    ) noexcept nogil

@@ -36,7 +36,6 @@ cdef class BlockDescent(Momentum):
         return 0
 
     cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil:
-        cdef double energy, sweeps = 0
         if self.revision != self.state.revision:
             self.blocks.cut(self.state.live)
             self.revision = self.state.revision
@@ -47,10 +46,16 @@ cdef class BlockDescent(Momentum):
         if self.blocks.count == 1:
             return self.minimise_whole(z, rule)
         self.start_at(z)
+        self.descend(z, self.state.size, rule)
+        return True
+
+    cdef int descend(self, double* z, Py_ssize_t size, StoppingRule* rule) except -1 nogil:
+        """Sweep from a point of this size, at which the Hessian's step stands."""
+        cdef double energy, sweeps = 0
         memcpy(self.gradient, self.state.gradient, self.state.size * sizeof(double))
         if rule.enough < BLUR * self.hessian.energy(self.hessian.change, self.totals):
             self.rebase()
-        self.anderson.reset(self.state.size, self.hessian.length)
+        self.anderson.reset(size, self.hessian.length)
         while not finished(rule, self.sweep(z, self.anderson.next_residual())):
             sweeps += 1
             energy = self.hessian.energy(self.hessian.change, self.totals)
@@ -60,7 +65,7 @@ cdef class BlockDescent(Momentum):
             if self.anderson.extrapolate(z, self.hessian.change):
                 self.try_extrapolation(z, energy)
             poll_interrupt(&self.due)
-        return True
+        return 0
 
     cdef bint minimise_whole(self, double* z, StoppingRule* rule) except -1 nogil:
         """One block is best left to its own steps, as far as single precision can take them."""
@@ -91,14 +96,15 @@ cdef class BlockDescent(Momentum):
 
     cdef void rebase(self) noexcept nogil:
         """Fold the step so far into the gradient, so that its rounding blurs no smaller ones."""
-        cdef Py_ssize_t block, i, task, k = self.state.k
+        cdef Py_ssize_t block, i, task, place, k = self.state.k
         cdef const Py_ssize_t* order = self.blocks.order
         for block in range(self.blocks.count):
             memset(self.slope, 0, self.hessian.records[block].width * k * sizeof(double))
             self.hessian.add_slope(block, self.slope)
             for i in range(self.hessian.records[block].width):
                 for task in range(k):
-                    self.gradient[order[i] * k + task] += self.slope[i * k + task]
+                    place = order[i] * k + task
+                    self.gradient[place] = self.state.gradient[place] + self.slope[i * k + task]
             order += self.hessian.records[block].width
         self.hessian.clear()
 
@@ -164,15 +170,23 @@ cdef class BlockDescent(Momentum):
         return self.blocks.prox(self.block, z, tau)
 
     cdef int try_extrapolation(self, double* z, double energy) except -1 nogil:
-        """Take it if it lowers the expanded objective."""
-        cdef Py_ssize_t size = self.state.size
         cdef const double* guess = self.anderson.point
+        self.moves_if_lower(
+            z, guess, energy, self.state.penalty.value(guess) - self.state.penalty.value(z)
+        )
+        return 0
+
+    cdef bint moves_if_lower(
+        self, double* z, const double* guess, double energy, double growth
+    ) noexcept nogil:
+        """Take the extrapolation if it lowers the expanded objective. Ω changes by `growth`."""
+        cdef Py_ssize_t size = self.state.size
         cdef double rise = (self.hessian.energy(self.anderson.image, self.totals) - energy) / 2
-        rise += dot_with_difference(self.gradient, guess, z, size)
-        rise += self.state.lam * (self.state.penalty.value(guess) - self.state.penalty.value(z))
+        rise += dot_with_difference(self.gradient, guess, z, size) + self.state.lam * growth
         if self.state.ridge:
             rise += self.state.ridge / 2 * (dot(guess, guess, size) - dot(z, z, size))
-        if rise <= BLUR * energy + 1e-15 * self.state.objective:
-            memcpy(z, guess, size * sizeof(double))
-            self.hessian.adopt(self.anderson.image, self.totals)
-        return 0
+        if not rise <= BLUR * energy + 1e-15 * self.state.objective:
+            return False
+        memcpy(z, guess, size * sizeof(double))
+        self.hessian.adopt(self.anderson.image, self.totals)
+        return True

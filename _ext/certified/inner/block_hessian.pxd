@@ -21,6 +21,7 @@ cdef class BlockHessian(Workspace):
     cdef RoughColumns columns
     cdef Coupling coupling
     cdef Py_ssize_t metrics, length, revision
+    cdef Py_ssize_t slots  # the features of all blocks
     cdef bint uniform
     cdef double scale
     cdef float* weights
@@ -58,6 +59,7 @@ cdef class BlockHessian(Workspace):
     cdef void freeze_weights(self) noexcept nogil
     cdef int list_columns(self) except -1 nogil
     cdef int find_records(self, bint afresh) except -1 nogil
+    cdef inline Py_ssize_t key(self, Py_ssize_t slot) noexcept nogil
     cdef Record* known_record(self, Py_ssize_t block) noexcept nogil
     cdef Record* make_record(self, Py_ssize_t block) noexcept nogil
     cdef void measure(self, Py_ssize_t first, Record* record, Py_ssize_t metric) noexcept nogil

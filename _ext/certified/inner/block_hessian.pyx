@@ -62,7 +62,7 @@ cdef class BlockHessian(Workspace):
         self.diagonal = self.frozen
         if state.loss.couples_tasks and not by_task:
             self.diagonal = self.doubles(state.loss.length)
-        self.record_of = <Record**> self.zeros(state.n)
+        self.record_of = <Record**> self.zeros(blocks.size)
 
     cdef int update(self, bint afresh) except -1 nogil:
         """Follow the iterate, whose live features have been cut into the blocks."""
@@ -98,8 +98,9 @@ cdef class BlockHessian(Workspace):
 
     cdef int list_columns(self) except -1 nogil:
         """Segment by segment, in the order of the blocks."""
-        cdef Py_ssize_t i, segment, source, count = self.state.live.count
+        cdef Py_ssize_t i, segment, source, count = self.blocks.starts[self.blocks.count]
         cdef Py_ssize_t segments = self.columns.segments, size = count * segments
+        self.slots = count
         self.columns.load(self.state.live)
         self.lists.used = 0
         self.lists.make_room(size * (sizeof(Strip) + 16) + 192, size * (sizeof(Strip) + 16) + 192)
@@ -122,19 +123,24 @@ cdef class BlockHessian(Workspace):
             whole += size
             more += 0 if self.records[block] else size
         if self.arena.make_room(self.arena.capacity + 1 if afresh else more, whole):
-            memset(self.record_of, 0, self.state.n * sizeof(Record*))
+            memset(self.record_of, 0, self.blocks.size * sizeof(Record*))
             memset(self.records, 0, self.blocks.count * sizeof(Record*))
         for block in range(self.blocks.count):
             if not self.records[block]:
                 self.records[block] = self.make_record(block)
         return 0
 
+    cdef inline Py_ssize_t key(self, Py_ssize_t slot) noexcept nogil:
+        if self.blocks.keys:
+            return self.blocks.keys[slot]
+        return self.state.live.index[self.blocks.order[slot]]
+
     cdef Record* known_record(self, Py_ssize_t block) noexcept nogil:
         """The record of an earlier block of just these features, or NULL."""
         cdef Py_ssize_t i, first = self.blocks.starts[block], stop = self.blocks.starts[block + 1]
-        cdef Record* record = self.record_of[self.state.live.index[self.blocks.order[first]]]
+        cdef Record* record = self.record_of[self.key(first)]
         for i in range(first + 1, stop):
-            if self.record_of[self.state.live.index[self.blocks.order[i]]] != record:
+            if self.record_of[self.key(i)] != record:
                 return NULL
         return record if record and record.width == stop - first else NULL
 
@@ -148,13 +154,13 @@ cdef class BlockHessian(Workspace):
         for metric in range(self.metrics):
             self.measure(first, record, metric)
         for i in range(first, first + width):
-            self.record_of[self.state.live.index[self.blocks.order[i]]] = record
+            self.record_of[self.key(i)] = record
         return record
 
     cdef void measure(self, Py_ssize_t first, Record* record, Py_ssize_t metric) noexcept nogil:
         """The weighted means of the block's strips, and its part of the Hessian."""
         cdef Py_ssize_t i, j, width = record.width, stride = stride_of(width)
-        cdef Py_ssize_t place = first + metric % self.columns.segments * self.state.live.count
+        cdef Py_ssize_t place = first + metric % self.columns.segments * self.slots
         cdef const Strip* strips = self.strips + place
         cdef const double* units = self.units + place
         cdef const float* weights = self.weights + self.columns.starts[metric]
@@ -229,7 +235,7 @@ cdef class BlockHessian(Workspace):
                 gradient[i * k + task] += self.scale * self.units[place + i] * (
                     self.products[i] - means[i] * totals[task]
                 )
-            place += self.state.live.count if self.columns.segments > 1 else 0
+            place += self.slots if self.columns.segments > 1 else 0
             means += record.width if self.metrics > 1 else 0
 
     cdef inline void write(
@@ -248,7 +254,7 @@ cdef class BlockHessian(Workspace):
             add_strips(
                 self.strips + place, record.width, self.products, change + self.columns.starts[task]
             )
-            place += self.state.live.count if self.columns.segments > 1 else 0
+            place += self.slots if self.columns.segments > 1 else 0
             means += record.width if self.metrics > 1 else 0
 
     cdef void curve(self, Py_ssize_t block, const double* step, double* out) noexcept nogil:

@@ -1,6 +1,5 @@
 """Cut the live features into blocks over which a penalty is a sum."""
 
-from libc.math cimport sqrt
 from libc.string cimport memset
 
 from slep._ext.core.features cimport Features
@@ -12,10 +11,14 @@ from slep._ext.simd.vectors cimport soft_threshold
 
 
 cdef class Blocks(Workspace):
-    """After `cut`, block b is the live positions order[starts[b]:starts[b + 1]], which ascend."""
+    """After `cut`, block b is the live positions order[starts[b]:starts[b + 1]], which ascend.
 
-    def __init__(self, Py_ssize_t n):
-        self.starts, self.order = self.integers(n + 2), self.integers(n)
+    Blocks that overlap have `keys` beside `order`: a number below `size` for each pair of a block
+    and a feature, which stays the same from cut to cut.
+    """
+
+    def __init__(self, Py_ssize_t size):
+        self.size, self.starts, self.order = size, self.integers(size + 2), self.integers(size)
 
     cdef int cut(self, Features live) except -1 nogil:
         """The penalty has been restricted to these features."""
@@ -176,20 +179,13 @@ cdef class TreeBlocks(Blocks):
 
     cdef int prox(self, Py_ssize_t block, double* x, double tau) except -1 nogil:
         cdef const Forest* forest = self.forests + block
-        cdef Py_ssize_t i, size = (self.starts[block + 1] - self.starts[block]) * self.tree.k
-        cdef double norm = 0, kept
+        cdef Py_ssize_t size = (self.starts[block + 1] - self.starts[block]) * self.tree.k
         if self.nonnegative:
-            for i in range(size):
-                x[i] = x[i] if x[i] > 0 else 0
+            clip(x, size)
         if self.tree.l1:
             soft_threshold(x, x, tau * self.tree.l1, size)
         if forest.nodes > 1:
             forest_prox(forest, x, 1, tau, self.scratch)
         elif forest.nodes:
-            for i in range(size):
-                norm += x[i] * x[i]
-            norm = sqrt(norm)
-            kept = 1 - tau * forest.weights[0] / norm if norm > tau * forest.weights[0] else 0
-            for i in range(size):
-                x[i] = kept * x[i] + 0.  # never -0
+            shorten(x, size, tau * forest.weights[0])
         return 0
