@@ -249,8 +249,12 @@ cdef extern from *:
     # A group is fixed if it and its neighbours have been settled since this share of the passes. On
     # chains and graphs, fixing it at once lost the momentum and did up to 5 times the work.
     double SETTLED_SHARE "0.75"
-    # Flows: after so many phases the paths are long, as on a chain, with up to one phase per node.
-    Py_ssize_t SHORT_PATH_PHASES "6"
+    # Flows: a round ends after so many depths were raised per node. After so many rounds the paths
+    # are long, as on a chain.
+    double RAISES_PER_NODE "0.5"
+    Py_ssize_t SHORT_PATH_ROUNDS "2"
+    # Screening a box on a graph of features, per arc of the graph and task.
+    double SCREENED_ARC_NS "100.0"
     # The entries set aside for the flows of separate rows, 32 MiB.
     Py_ssize_t REMEMBERED_FLOW_ENTRIES "4194304"
     # For a shorter norm, a call of the vectorised loop costs more than the sum.

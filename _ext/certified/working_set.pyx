@@ -34,6 +34,7 @@ cdef class WorkingSet(Workspace):
         self.estimate, self.earlier = self.zeros(size), self.zeros(size)
         self.gathered, self.zero = self.doubles(size), self.zeros(2 * size)
         cdef double least_cost = max(BOUNDED_PRODUCT_NS, BOUNDED_FEATURE_NS * n)
+        least_cost += state.penalty.screen_cost  # a bound takes one more screen per check
         if not kept.all() and state.design.matrix.product_cost > least_cost:
             self.bound, self.radius = GradientBound(state.design, True), self.doubles(size)
             self.policy = RefreshPolicy(

@@ -17,6 +17,7 @@ cdef class Scaled(Penalty):
     def __init__(self, Penalty inner not None, double factor):
         Penalty.__init__(self, inner.n, inner.k)
         self.inner, self.factor, self.screens = inner, factor, inner.screens
+        self.screen_cost = inner.screen_cost
 
     cdef int restrict(self, Features live) except -1 nogil:
         self.live = live
@@ -60,7 +61,7 @@ cdef class Composed(Penalty):
         cdef Py_ssize_t size = first.n * first.k
         Penalty.__init__(self, first.n, first.k)
         self.first, self.second, self.fuses, self.ties = first, second, fuses, ties
-        self.screens = first.screens and second.screens
+        self.screens, self.screen_cost = first.screens and second.screens, first.screen_cost
         self.flags = <unsigned char*> self.zeros(self.n // 8 + 2)
         self.index = self.integers(self.n + 8)
         self.rows, self.largest = self.doubles(size), self.doubles(size)

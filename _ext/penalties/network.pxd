@@ -20,7 +20,6 @@ cdef class Network(Workspace):
     cdef int* depths
     cdef int* cursors
     cdef int* queue
-    cdef int* trail
 
     cdef int begin(self, Py_ssize_t nodes) except -1 nogil
     cdef void link(self, int a, int b, double capacity) noexcept nogil
@@ -30,9 +29,9 @@ cdef class Network(Workspace):
     cdef Py_ssize_t cut(self, Py_ssize_t first, Py_ssize_t stop) except -1 nogil
     cdef int denoise(self) except -1 nogil
 
-    cdef Py_ssize_t search(self, Py_ssize_t first, Py_ssize_t stop, bint* drains) noexcept nogil
-    cdef void drain(self, int source) noexcept nogil
-    cdef void augment(self, int source, int sink, Py_ssize_t length) noexcept nogil
+    cdef bint push(self, Py_ssize_t count, Py_ssize_t size) noexcept nogil
+    cdef Py_ssize_t measure_depths(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil
+    cdef Py_ssize_t search(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil
     cdef void separate(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil
     cdef void centre(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil
     cdef void route_on_forest(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil

@@ -13,7 +13,7 @@ from libc.string cimport memcpy, memset
 
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
-from slep._ext.tuning cimport SHORT_PATH_PHASES
+from slep._ext.tuning cimport RAISES_PER_NODE, SHORT_PATH_ROUNDS
 
 cdef enum:  # The depths of nodes that the search has not reached.
     UNSEEN = -1
@@ -36,11 +36,10 @@ cdef class Network(Workspace):
             with gil:
                 check_size(nodes)
                 self.excess, self.node_room = self.doubles(2 * room), room
-                self.starts = <int*> self.reserve(7 * room * sizeof(int))
+                self.starts = <int*> self.reserve(6 * room * sizeof(int))
             self.levels, self.order = self.excess + room, self.starts + room
             self.stops, self.depths = self.starts + 2 * room, self.starts + 3 * room
             self.cursors, self.queue = self.starts + 4 * room, self.starts + 5 * room
-            self.trail = self.starts + 6 * room
         self.nodes, self.arcs, self.widest, self.counting = nodes, 0, 0, True
         memset(self.cursors, 0, nodes * sizeof(int))
         return 0
@@ -110,25 +109,25 @@ cdef class Network(Workspace):
             self.levels[self.order[i]] = max(self.levels[self.order[i]] + mean, 0.)
 
     cdef Py_ssize_t cut(self, Py_ssize_t first, Py_ssize_t stop) except -1 nogil:
-        """Route a maximum flow within a set (Dinitz, 1970), and put the upper side first.
+        """Route a maximum flow within a set, and put the upper side first.
 
         Returns the place where the lower side begins.
         """
-        cdef Py_ssize_t i, reached, count, phases = 0
-        cdef bint drains = True
-        while True:
-            reached = self.search(first, stop, &drains)
-            if not drains:
-                break
-            for i in range(reached):
-                if self.excess[self.queue[i]] > 0:
-                    self.drain(self.queue[i])
-            phases += 1
-            if phases == SHORT_PATH_PHASES:
+        cdef Py_ssize_t i, node, reached, count = 0, rounds = 0
+        cdef bint is_short = False
+        for i in range(first, stop):
+            node = self.order[i]
+            self.depths[node], self.queue[count] = self.excess[node] >= 0, node
+            count += self.excess[node] > 0
+            is_short |= self.excess[node] < 0
+        while is_short and count and not self.push(count, stop - first):
+            rounds += 1
+            if rounds == SHORT_PATH_ROUNDS:
                 self.route_on_forest(first, stop)
-            if reached > 1000:
+            count = self.measure_depths(first, stop)
+            if stop - first > 1000:
                 poll_interrupt(&self.due)
-        count = reached
+        count = reached = self.search(first, stop)
         for i in range(first, stop):
             if self.depths[self.order[i]] == UNSEEN:
                 self.queue[count] = self.order[i]
@@ -137,16 +136,89 @@ cdef class Network(Workspace):
         memcpy(self.order + first, self.queue, count * sizeof(int))
         return first + reached
 
-    cdef Py_ssize_t search(self, Py_ssize_t first, Py_ssize_t stop, bint* drains) noexcept nogil:
-        """Queue the nodes that an excess can reach, and say whether any of them is short."""
+    cdef bint push(self, Py_ssize_t count, Py_ssize_t size) noexcept nogil:
+        """Pass the queued excesses downhill (Goldberg and Tarjan, 1988); True if none can move on.
+
+        A depth is at most the distance to a shortage. It returns False once raising them one by
+        one has cost about as much as measuring them all. Whatever limits an amount becomes exactly
+        empty or full, so rounding cannot cycle.
+        """
+        cdef Py_ssize_t arc, front = 0, back = count % size
+        cdef Py_ssize_t budget = 4 + <Py_ssize_t> (RAISES_PER_NODE * size)
+        cdef unsigned int* depths = <unsigned int*> self.depths  # UNSEEN and OUTSIDE are deepest
+        cdef double* excess = self.excess
+        cdef double* flows = self.flows
+        cdef const double* capacities = self.capacities
+        cdef unsigned int least, lower
+        cdef int node, head
+        cdef double left, amount, flow
+        while count and budget:
+            node, front, count = self.queue[front], 0 if front + 1 == size else front + 1, count - 1
+            left, lower, least = excess[node], depths[node], size
+            for arc in range(self.starts[node], self.starts[node + 1]):
+                head = self.heads[arc]
+                if not flows[arc] < capacities[arc]:
+                    continue
+                if depths[head] >= lower:
+                    least = min(least, depths[head])
+                    continue
+                amount, flow = capacities[arc] - flows[arc], capacities[arc]
+                if left < amount:
+                    amount, flow = left, min(flows[arc] + left, flow)
+                flows[arc], flows[self.partners[arc]] = flow, -flow
+                if excess[head] <= 0 < excess[head] + amount:
+                    self.queue[back], count = head, count + 1
+                    back = 0 if back + 1 == size else back + 1
+                excess[head] += amount
+                left -= amount
+                if not left > 0:
+                    break
+            excess[node] = left
+            if left > 0 and least < size:
+                depths[node], self.queue[back], count = least + 1, node, count + 1
+                back, budget = 0 if back + 1 == size else back + 1, budget - 1
+            elif left > 0:
+                self.depths[node] = UNSEEN
+        return count == 0
+
+    cdef Py_ssize_t measure_depths(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+        """Make them exact, and queue the excesses that can reach a shortage, the deepest first."""
+        cdef Py_ssize_t i, arc, done = 0, count = 0, sources = 0
+        cdef int node, head
+        cdef int* depths = self.depths
+        cdef int* found = self.cursors
+        for i in range(first, stop):
+            node = self.order[i]
+            depths[node] = 0 if self.excess[node] < 0 else UNSEEN
+        for i in range(first, stop):
+            node = self.order[i]
+            if depths[node] == UNSEEN:
+                for arc in range(self.starts[node], self.starts[node + 1]):
+                    if depths[self.heads[arc]] == 0 and self.flows[arc] < self.capacities[arc]:
+                        depths[node], found[count] = 1, node
+                        count += 1
+                        break
+        while done < count:
+            node = found[done]
+            for arc in range(self.starts[node], self.starts[node + 1]):
+                head = self.heads[arc]
+                if depths[head] == UNSEEN and -self.flows[arc] < self.capacities[arc]:
+                    depths[head], found[count] = depths[node] + 1, head
+                    count += 1
+            done += 1
+        for i in range(count - 1, -1, -1):
+            self.queue[sources] = found[i]
+            sources += self.excess[found[i]] > 0
+        return sources
+
+    cdef Py_ssize_t search(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
+        """Queue the nodes that an excess can reach."""
         cdef Py_ssize_t i, arc, count = 0
         cdef int node, head
         cdef int* depths = self.depths
-        cdef bint short = False
         for i in range(first, stop):
             node = self.order[i]
-            depths[node] = 0 if self.excess[node] > 0 else UNSEEN
-            self.cursors[node], self.queue[count] = self.starts[node], node
+            depths[node], self.queue[count] = 0 if self.excess[node] > 0 else UNSEEN, node
             count += self.excess[node] > 0
         i = 0
         while i < count < stop - first:
@@ -154,51 +226,10 @@ cdef class Network(Workspace):
             for arc in range(self.starts[node], self.starts[node + 1]):
                 head = self.heads[arc]
                 if depths[head] == UNSEEN and self.flows[arc] < self.capacities[arc]:
-                    depths[head], self.queue[count] = depths[node] + 1, head
-                    short |= self.excess[head] < 0
+                    depths[head], self.queue[count] = 0, head
                     count += 1
             i += 1
-        drains[0] = short
         return count
-
-    cdef void drain(self, int source) noexcept nogil:
-        """Send a node's excess down shortest paths, until it is spent or they are full."""
-        cdef Py_ssize_t length = 0
-        cdef int node = source, arc, stop, deeper
-        while self.excess[source] > 0:
-            if self.excess[node] < 0:
-                self.augment(source, node, length)
-                node, length = source, 0
-                continue
-            arc, stop, deeper = self.cursors[node], self.starts[node + 1], self.depths[node] + 1
-            while arc < stop and not (
-                self.depths[self.heads[arc]] == deeper and self.flows[arc] < self.capacities[arc]
-            ):
-                arc += 1
-            self.cursors[node] = arc
-            if arc < stop:
-                self.trail[length], node = arc, self.heads[arc]
-                length += 1
-            elif length:
-                self.depths[node] = UNSEEN
-                length -= 1
-                node = self.heads[self.partners[self.trail[length]]]
-            else:
-                return
-
-    cdef void augment(self, int source, int sink, Py_ssize_t length) noexcept nogil:
-        """Whatever limits the amount becomes exactly empty or full, so rounding cannot cycle."""
-        cdef double amount = min(self.excess[source], -self.excess[sink]), flow, capacity
-        cdef Py_ssize_t i, arc
-        for i in range(length):
-            amount = min(amount, self.capacities[self.trail[i]] - self.flows[self.trail[i]])
-        for i in range(length):
-            arc = self.trail[i]
-            flow, capacity = self.flows[arc], self.capacities[arc]
-            flow = capacity if capacity - flow <= amount else min(flow + amount, capacity)
-            self.flows[arc], self.flows[self.partners[arc]] = flow, -flow
-        self.excess[source] -= amount
-        self.excess[sink] += amount
 
     cdef void route_on_forest(self, Py_ssize_t first, Py_ssize_t stop) noexcept nogil:
         """Pass each excess or shortage towards the root of a spanning tree, as far as it fits.

@@ -17,7 +17,7 @@ cdef class Nonnegative(Penalty):
     def __init__(self, Penalty inner not None, bint before):
         Penalty.__init__(self, inner.n, inner.k)
         self.inner, self.before, self.screens = inner, before, inner.screens
-        self.zero = self.zeros(self.n * self.k)
+        self.zero, self.screen_cost = self.zeros(self.n * self.k), inner.screen_cost
 
     cdef int restrict(self, Features live) except -1 nogil:
         self.live = live

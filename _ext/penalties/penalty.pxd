@@ -12,7 +12,7 @@ cdef class Penalty(Workspace):
     cdef readonly Py_ssize_t n, k
     cdef readonly bint screens
     cdef readonly bint is_ball
-    cdef readonly double threshold
+    cdef readonly double threshold, screen_cost
     cdef Features live
     cdef double* spare_entries
 

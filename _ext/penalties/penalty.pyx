@@ -19,9 +19,11 @@ cdef class Penalty(Workspace):
     Solvers work on the *live* features alone. After `restrict(live)`, every vector but those of
     `screen` holds only their rows, in order, and the other rows count as 0.
 
-    `screens` says whether `screen` is implemented. A ball (`is_ball`) is the indicator of a
-    set: its value is 0, its proximal step ignores tau, and that step leaves in `threshold` the
-    tau at which the ball's norm has the same proximal point.
+    `screens` says whether `screen` is implemented, and `screen_cost` gives its rough nanoseconds
+    where it takes more than a pass over the box.
+
+    A ball (`is_ball`) is the indicator of a set: its value is 0, its proximal step ignores tau, and
+    that step leaves in `threshold` the tau at which the ball's norm has the same proximal point.
     """
 
     def __init__(self, Py_ssize_t n, Py_ssize_t k=1):

@@ -14,7 +14,7 @@ from slep._ext.penalties.network cimport Network
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.simd.boxes cimport flag_nonzero_rows, write_excess
 from slep._ext.simd.vectors cimport absolute_sum, largest_magnitude
-from slep._ext.tuning cimport REMEMBERED_FLOW_ENTRIES
+from slep._ext.tuning cimport REMEMBERED_FLOW_ENTRIES, SCREENED_ARC_NS
 
 import numpy as np
 
@@ -175,6 +175,7 @@ cdef class SignedGrid(Penalty):
     def __init__(self, Graph columns not None, Graph rows not None):
         Penalty.__init__(self, rows.size, columns.size)
         self.columns, self.rows, self.screens, self.stale = columns, rows, True, True
+        self.screen_cost = SCREENED_ARC_NS * rows.starts[self.n] * self.k
         self.network, self.outskirts = Network(), Network()
         self.places, self.suspects = self.integers(self.n), self.integers(self.n)
         self.anchors, self.pulls = self.doubles(self.n), self.doubles(self.n)

@@ -22,6 +22,7 @@ cdef class SomeRows(Penalty):
         cdef Py_ssize_t i, count = inner.n
         Penalty.__init__(self, n, inner.k)
         self.inner, self.screens, self.rows = inner, inner.screens, self.hold_indices(rows)
+        self.screen_cost = inner.screen_cost
         self.own = <Py_ssize_t*> memset(self.integers(n), 255, n * sizeof(Py_ssize_t))
         for i in range(count):
             self.own[self.rows[i]] = i
