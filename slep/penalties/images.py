@@ -41,23 +41,21 @@ def block_tree(mask: ArrayLike | tuple[int, ...]) -> Tree:
     """The Tree penalty of nested spatial blocks: a quadtree in 2-D, and an octree in 3-D.
 
     The blocks have sides of 1, 2, 4 and so on, from the corner of the box around the mask, for as
-    long as there are several. A block weighs the root of its number of voxels, over the number of
-    sizes. So an even image costs as much as under L1(), and scattered voxels cost more.
+    long as there are several. Each block weighs 1. Weights that grow with the size predicted no
+    better on simulated images, and kept more voxels.
 
     Args:
         mask: As in grid_graph.
     """
     places = np.argwhere(_read_mask(mask))
     places -= places.min(axis=0)
-    levels = max(int(places.max()).bit_length(), 1)
     members, sizes = [], []
-    for level in range(levels):
+    for level in range(max(int(places.max()).bit_length(), 1)):
         blocks = np.ravel_multi_index(tuple(places.T >> level), places.max(axis=0) + 1)
         members.append(np.argsort(blocks, kind="stable"))
         sizes.append(np.unique(blocks, return_counts=True)[1])
-    size = np.concatenate(sizes)
-    groups = IndexSets.of_runs(np.concatenate(members), np.append(0, np.cumsum(size)))
-    return Tree(groups, np.sqrt(size) / levels)
+    starts = np.append(0, np.cumsum(np.concatenate(sizes)))
+    return Tree(IndexSets.of_runs(np.concatenate(members), starts))
 
 
 def _read_mask(mask: ArrayLike | tuple[int, ...]) -> NDArray[np.bool_]:

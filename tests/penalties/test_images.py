@@ -1,5 +1,6 @@
 """Adjacency matrices, and the graphs and trees of masks."""
 
+import cvxpy as cp
 import numpy as np
 import pytest
 import scipy.sparse
@@ -87,3 +88,14 @@ def test_edges_go_by_the_columns_of_a_beside_an_unpenalized_one(rng):
 def test_a_bad_graph_or_mask_is_refused(make, message):
     with pytest.raises(ValueError, match=message):
         make()
+
+
+@pytest.mark.parametrize("shape", [(3000,), (40, 50), (12, 10, 14)])
+@pytest.mark.parametrize("fusion", [0.3, 30])
+def test_the_step_on_a_large_grid_is_exact(shape, fusion, rng):
+    penalty = GraphFused(features=grid_graph(shape), fusion=fusion)
+    v = np.sin(np.arange(np.prod(shape)) / 200) + rng.standard_normal(np.prod(shape))
+    x, (a, b) = cp.Variable(len(v)), penalty.features[:, :2].T.astype(int)
+    norm = cp.norm1(x) + fusion * cp.norm1(x[a] - x[b])
+    cp.Problem(cp.Minimize(cp.sum_squares(x - v) / 2 + 0.1 * norm)).solve(cp.CLARABEL)
+    np.testing.assert_allclose(penalty.prox(v, 0.1), x.value, atol=2e-3)
