@@ -45,7 +45,7 @@ Solutions = namedtuple(
 
 @cython.final
 cdef class Solver(Workspace):
-    """Call `find_lambda_max`, and then `follow` once.
+    """Call `find_lambda_max`, and then `follow`, each time with lesser lambdas.
 
     `unpenalised` is None or flags n x k entries. Without `screening`, every feature is live,
     and a distant lam is reached in one step, since there is no working set to keep small.
@@ -134,6 +134,7 @@ cdef class Solver(Workspace):
         cdef Py_ssize_t* ends = self.hold_indices(offsets) + 1
         cdef double* summary = self.hold_doubles(table)
         cdef double due = 0, report_due = monotonic() + 0.1 if report is not None else INFINITY
+        self.stored = 0
         self.grow(min(count * self.state.n, 4096 // k))
         self.working_set.expect_passes(min(count / FITS_PER_PASS, MOST_EXPECTED_PASSES))
         with nogil:

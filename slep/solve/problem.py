@@ -152,10 +152,7 @@ class Problem:
             is_within = (found.gap <= tol * found.objective) & ~found.unbounded
             found = found._replace(converged=found.converged | is_within)
         kernel, k = self.columns.loss, self.units.design.k
-        if kernel.couples_tasks and not (self.ridge or self.nonnegative):
-            is_lasso = isinstance(self.penalty, L1)
-            values = centred_rows(found, lambdas[order], self.unpenalised, is_lasso)
-            found = found._replace(values=values)
+        found = self._identified(found, lambdas[order])
         baseline = self.loss.baseline(
             kernel, self.samples.responses, self.samples.starts, found.intercepts[:, k:]
         )
@@ -167,9 +164,7 @@ class Problem:
         if (unit := self.units.objective) != 1:
             found = found._replace(objective=found.objective * unit, gap=found.gap * unit)
         if np.count_nonzero(found.converged) < len(found.converged):
-            warn_caller(
-                advice(found, self.loss, lambdas[order], tol, self.max_iter), ConvergenceWarning
-            )
+            self._warn(found, lambdas[order], tol)
         fits = self._in_given_order(lambdas, order[: len(found.gap)], found, baseline, chosen)
         if self.units.indicators is not None:
             fits = self.units.indicators.centred(fits, self.units.has_intercept)
@@ -179,6 +174,15 @@ class Problem:
             return fits
         baseline = fits.baseline.absorbing(fits.intercept.reshape(len(fits), k))
         return replace(fits, baseline=baseline, intercept=np.zeros_like(fits.intercept))
+
+    def _identified(self, found: Solutions, lambdas: Array) -> Solutions:
+        if not self.columns.loss.couples_tasks or self.ridge or self.nonnegative:
+            return found
+        is_lasso = isinstance(self.penalty, L1)
+        return found._replace(values=centred_rows(found, lambdas, self.unpenalised, is_lasso))
+
+    def _warn(self, found: Solutions, lambdas: Array, tol: float) -> None:
+        warn_caller(advice(found, self.loss, lambdas, tol, self.max_iter), ConvergenceWarning)
 
     def _follow(
         self,

@@ -49,6 +49,14 @@ class Samples(NamedTuple):
     def sizes(self) -> Indices:
         return self.starts[1:] - self.starts[:-1]
 
+    @property
+    def frequencies(self) -> Array:
+        """The samples that each entry stands for: its weight if all are whole, else about 1."""
+        weights = self.weights
+        if (weights == np.round(weights)).all():
+            return weights
+        return weights * (np.count_nonzero(weights) / weights.sum())
+
     def kernel(self, loss: Loss, y: Array, weights: Array, intercept: bool) -> Kernel:
         """With the offset. The arguments are these samples' own, perhaps in other units."""
         kernel = loss.kernel(y, weights, self.starts, intercept)

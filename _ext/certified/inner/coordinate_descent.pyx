@@ -45,13 +45,14 @@ cdef class CoordinateDescent(BlockDescent):
         cdef const float* weights = NULL if self.hessian.uniform else self.hessian.weights + start
         cdef const Strip* strips = self.hessian.strips + first
         cdef const double* units = self.hessian.units + first
+        cdef const double* cuts = self.penalty.weights + task * self.penalty.task_step
         cdef const Record* record
         cdef float* change = self.hessian.change + start
         cdef double total = self.hessian.totals[task], resting = RESTING_SHARE if k > 1 else 0
         cdef double gain = 0, product, curvature, cut, new, step
         for i in range(count):
             place = i * k + task
-            cut = self.state.lam * self.penalty.weights[self.state.live.index[i]]
+            cut = self.state.lam * cuts[self.state.live.index[i] * self.penalty.row_step]
             if z[place] == 0 and fabs(self.gradient[place]) < resting * cut:
                 residual[place] = 0
                 continue

@@ -25,6 +25,8 @@ class _FreeColumns(Protocol):
 
 class Solver:
     lambda_max: float
+    newton: object
+    working_set: object
     def __init__(
         self,
         state: Iterate,
