@@ -45,6 +45,8 @@ class Loss(ABC):
         joins_columns: Whether a row of y is one response, such as a time and an event. Else each
             column of y is a response of its own.
         has_intercept: Whether the loss depends on a constant that is added to all predictors.
+        has_likelihood: Whether it is that of a distribution of y, which BIC needs. A class with
+            its own `kernel` does not inherit it.
         why_unbounded: What to tell the user if the kernel finds that there is no minimiser.
     """
 
@@ -56,12 +58,14 @@ class Loss(ABC):
     is_least_squares: ClassVar[bool] = False
     joins_columns: ClassVar[bool] = False
     has_intercept: ClassVar[bool] = True
+    has_likelihood: ClassVar[bool] = False
     why_unbounded: ClassVar[str] = "features without a penalty can lower the loss without end"
 
     def __init_subclass__(cls) -> None:
         own = vars(cls)
-        if "kernel" in own and "is_least_squares" not in own:
-            cls.is_least_squares = False
+        for trait in "is_least_squares", "has_likelihood":
+            if "kernel" in own and trait not in own:
+                setattr(cls, trait, False)
         if "name" not in own:
             return
         if cls.name in RESERVED_NAMES:
@@ -189,6 +193,17 @@ class Loss(ABC):
     def telling_share(self, targets: Array, weights: Array, starts: Indices) -> float:
         """The share of the loss that says how good a fit is. The solver narrows tol by it."""
         return 1.0
+
+    def log_likelihood(
+        self, kernel: Kernel, predictors: Array, frequencies: Array, starts: Indices
+    ) -> float:
+        """Up to a constant. The kernel's weights are the frequencies over their sum."""
+        terms = frequencies.sum() / (len(starts) - 1 if kernel.couples_tasks else 1)
+        return float(-terms * kernel.expand(predictors, 0)[0])
+
+    def sample_size(self, targets: Array, frequencies: Array) -> float:
+        """The number of observations that BIC counts, given how many each entry stands for."""
+        return float(frequencies[: len(targets)].sum())
 
 
 LossLike: TypeAlias = Loss | str

@@ -41,6 +41,7 @@ class Cox(Loss):
     name = "cox"
     summary = "Cox regression, for a time to an event and whether it occurred"
     is_mean = True
+    has_likelihood = True
     joins_columns = True
     has_intercept = False
     why_unbounded = "features without a penalty put the events in their exact order"
@@ -101,6 +102,10 @@ class Cox(Loss):
     def repeated(self, targets: Array, counts: Indices) -> Array:
         """Efron's rule counts the deaths, so two copies differ from a weight of 2."""
         return np.column_stack([targets[:, :REPEATS], counts])
+
+    def sample_size(self, targets: Array, frequencies: Array) -> float:
+        """The events (Volinsky and Raftery, 2000)."""
+        return float(targets[:, EVENT] @ frequencies)
 
     def strata(self, targets: Array) -> Indices:
         return targets[:, EVENT].astype(np.intp)

@@ -31,6 +31,7 @@ class Logistic(Loss):
     summary = "logistic regression, for classes"
     has_classes = True
     is_mean = True
+    has_likelihood = True
     why_unbounded = "features without a penalty separate the classes completely"
 
     def kernel(self, targets: Array, weights: Array, starts: Indices, intercept: bool) -> Kernel:

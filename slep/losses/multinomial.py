@@ -29,6 +29,7 @@ class Multinomial(Loss):
     summary = "multinomial regression, for three or more classes"
     has_classes = True
     is_mean = True
+    has_likelihood = True
     joins_columns = True
     why_unbounded = "features without a penalty separate the classes completely"
 

@@ -26,6 +26,7 @@ class Poisson(Loss):
     name = "poisson"
     summary = "Poisson regression, for counts"
     is_mean = True
+    has_likelihood = True
 
     def kernel(self, targets: Array, weights: Array, starts: Indices, intercept: bool) -> Kernel:
         if intercept and not (totals := np.add.reduceat(targets * weights, starts[:-1])).all():

@@ -2,10 +2,15 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from slep._core.types import Array, Indices
 from slep._ext.certified.losses import squares
 from slep.losses.base import Kernel, Loss
 from slep.losses.residual import ResidualLoss
+
+# A fit that leaves less than this share of the sum of squares is exact.
+EXACT = 1e-12
 
 
 @dataclass(frozen=True)
@@ -15,9 +20,22 @@ class Squares(ResidualLoss):
     name = "squares"
     summary = "least squares, for a quantity"
     is_least_squares = True
+    has_likelihood = True
 
     def kernel(self, targets: Array, weights: Array, starts: Indices, intercept: bool) -> Kernel:
         return squares.Squares(targets, weights, starts, intercept)
 
     def in_units_of(self, unit: float) -> Loss | None:
         return self if self.is_least_squares else None
+
+    def log_likelihood(
+        self, kernel: Kernel, predictors: Array, frequencies: Array, starts: Indices
+    ) -> float:
+        """Of normal errors, with the likeliest variance for each task."""
+        weights, firsts = kernel.sample_weights, starts[:-1]
+        residuals = kernel.expand(predictors, 0)[1] / np.where(weights > 0, weights, np.inf)
+        y, masses = predictors - residuals, np.add.reduceat(weights, firsts)
+        y -= (np.add.reduceat(weights * y, firsts) / masses).repeat(np.diff(starts))
+        left, whole = (np.add.reduceat(weights * own**2, firsts) for own in (residuals, y))
+        variances = np.maximum(left, EXACT * whole + np.finfo(float).tiny) / masses
+        return float(-np.add.reduceat(frequencies, firsts) @ np.log(variances) / 2)
