@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from slep import testing as testing
     from slep.saved import load as load
     from slep.selection import cross_validate as cross_validate
+    from slep.selection import select_by_bic as select_by_bic
     from slep.selection import stability_selection as stability_selection
     from slep.solve import *
     from slep.toolbox.engine.options import *

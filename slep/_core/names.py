@@ -69,9 +69,10 @@ PUBLIC = TOOLBOX | _by_name(
     {
         "toolbox.engine.options": "Opts",
         "bridge": "matlab_call",
-        "solve": "fit path lambda_max Fit Path ConvergenceWarning",
+        "solve": """fit path lambda_max Fit Path ConvergenceWarning
+            StationaryFit StationaryPath RelaxedFit RelaxedPath""",
         "saved": "load",
-        "selection": "cross_validate stability_selection",
+        "selection": "cross_validate select_by_bic stability_selection",
     }
 )
 

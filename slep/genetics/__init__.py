@@ -1,6 +1,6 @@
 """Structured association: genotypes, trees and graphs built from data, and mixed models."""
 
-from slep.genetics.absolute_fused import StationaryFit, StationaryPath, absolute_fused_path
+from slep.genetics.absolute_fused import absolute_fused_path
 from slep.genetics.association import MODELS, Association, associate
 from slep.genetics.genotypes import Genotypes, Markers
 from slep.genetics.graphs import GraphGuided, correlation_graph
@@ -12,6 +12,7 @@ from slep.genetics.relatedness import kinship
 from slep.genetics.response_trees import TreeGuided, linkage_tree, response_tree
 from slep.genetics.screening import HFS, Ball
 from slep.genetics.tables import MarkerTable, marker_table
+from slep.solve import StationaryFit, StationaryPath
 
 __all__ = [
     "HFS",

@@ -1,56 +1,26 @@
 """The absolute fused lasso, a comparator of STM that is not convex."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from typing import Any, overload
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import scipy.sparse
 
-from slep._core.types import Array, ArrayLike, MatrixLike
+from slep._core.types import ArrayLike, MatrixLike
 from slep._core.warnings import warn_caller
 from slep._ext.certified.absolute_fused import MonotoneDescent
 from slep._ext.core import arguments
 from slep.losses import LossLike, least_squares
 from slep.penalties import Fused
-from slep.solve import ConvergenceWarning, Fit, Path
+from slep.solve import ConvergenceWarning
 from slep.solve.functions import read_grid
 from slep.solve.naming import response_names_of
 from slep.solve.progress import reporting
 from slep.solve.results import Nonzeros
 from slep.solve.samples import Samples, laid_out
+from slep.solve.uncertified import StationaryFit, StationaryPath
 from slep.solve.units import Units
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class StationaryFit(Fit):
-    """A stationary point, which need not be the minimiser. Its gap is NaN.
-
-    Attributes:
-        residual: How far a proximal gradient step would move coef, relative to its length.
-        converged: Whether residual <= tol.
-    """
-
-    residual: float
-
-    def _notes(self) -> list[str]:
-        return [f"a stationary point, with the residual {self.residual:.2g}"]
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class StationaryPath(Path):
-    """A Path of StationaryFits, each of which started from the one at the next larger lam."""
-
-    residual: Array
-
-    @overload
-    def __getitem__(self, i: int) -> StationaryFit: ...
-    @overload
-    def __getitem__(self, i: slice) -> list[Fit]: ...
-    def __getitem__(self, i: int | slice) -> StationaryFit | list[Fit]:
-        if isinstance(i, slice):
-            return super().__getitem__(i)
-        return StationaryFit(**vars(super().__getitem__(i)), residual=self.residual[i])
 
 
 def absolute_fused_path(
@@ -81,7 +51,8 @@ def absolute_fused_path(
 
     Args:
         penalty: slep.penalties.Fused(fusion), which is applied to the magnitudes.
-        tol: The greatest fixed-point residual.
+        tol: The greatest residual: how far a proximal gradient step would move coef, relative to
+            its length.
     """
     if not isinstance(penalty, Fused):
         raise ValueError(

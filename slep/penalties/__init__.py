@@ -5,17 +5,22 @@ from slep.penalties.entrywise import L1, Fused
 from slep.penalties.grouped import Group, Overlapping, SparseGroup, Tree
 from slep.penalties.images import block_tree, grid_graph
 from slep.penalties.latent import LatentGroup
+from slep.penalties.less_bias import MCP, SCAD, AdaptiveL1, Relaxed
 from slep.penalties.responses import GraphFused, ResponseTree
 from slep.penalties.spectral import TraceNorm
 
 __all__ = [
     "L1",
+    "MCP",
+    "SCAD",
+    "AdaptiveL1",
     "Fused",
     "GraphFused",
     "Group",
     "LatentGroup",
     "Overlapping",
     "Penalty",
+    "Relaxed",
     "ResponseTree",
     "SparseGroup",
     "TraceNorm",

@@ -2,5 +2,17 @@
 
 from slep.solve.functions import fit, lambda_max, path
 from slep.solve.results import ConvergenceWarning, Fit, Path
+from slep.solve.uncertified import RelaxedFit, RelaxedPath, StationaryFit, StationaryPath
 
-__all__ = ["ConvergenceWarning", "Fit", "Path", "fit", "lambda_max", "path"]
+__all__ = [
+    "ConvergenceWarning",
+    "Fit",
+    "Path",
+    "RelaxedFit",
+    "RelaxedPath",
+    "StationaryFit",
+    "StationaryPath",
+    "fit",
+    "lambda_max",
+    "path",
+]

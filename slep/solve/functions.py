@@ -13,9 +13,16 @@ from slep._ext.core.small import extent
 from slep.losses import LossLike
 from slep.penalties import Penalty
 from slep.penalties.columns import Unpenalized
+from slep.penalties.less_bias import AdaptiveL1, FoldedConcave, Relaxed
+from slep.penalties.staged import as_given
+from slep.solve.adaptive import AdaptiveProblem
+from slep.solve.concave import ConcaveProblem
 from slep.solve.problem import Problem
 from slep.solve.progress import Progress, checked_progress
+from slep.solve.relaxed import RelaxedProblem
 from slep.solve.results import Fit, Path
+
+_STAGED = (AdaptiveL1, AdaptiveProblem), (Relaxed, RelaxedProblem), (FoldedConcave, ConcaveProblem)
 
 
 def fit(
@@ -158,7 +165,7 @@ def path(
     """
     given, relative = read_grid(lambdas, relative, n_lambdas, min_ratio)
     progress = checked_progress(progress)
-    problem = Problem(
+    problem = _problem_for(penalty)(
         A,
         y,
         penalty,
@@ -202,7 +209,7 @@ def lambda_max(
 
     The intercept and the unpenalised features are fitted first. The arguments are those of `fit`.
     """
-    return Problem(
+    return _problem_for(penalty)(
         A,
         y,
         penalty,
@@ -217,6 +224,11 @@ def lambda_max(
         unpenalized=unpenalized,
         on_missing=on_missing,
     ).lambda_max
+
+
+def _problem_for(penalty: Penalty) -> type[Problem]:
+    given = as_given(penalty)
+    return next((problem for kind, problem in _STAGED if isinstance(given, kind)), Problem)
 
 
 def _labels(names: LabelArray | None) -> Labels | None:

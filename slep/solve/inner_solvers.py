@@ -4,12 +4,14 @@ from slep._ext import tuning
 from slep._ext.certified.inner.active_set import ActiveSet
 from slep._ext.certified.inner.block_descent import BlockDescent
 from slep._ext.certified.inner.blocks import Blocks, OneBlock, RowBlocks, TreeBlocks
+from slep._ext.certified.inner.column_blocks import ColumnBlocks
 from slep._ext.certified.inner.coordinate_descent import CoordinateDescent
 from slep._ext.certified.inner.inner_solver import InnerSolver
 from slep._ext.certified.inner.latent_descent import LatentDescent
 from slep._ext.certified.inner.momentum import WholeSteps
 from slep._ext.certified.inner.row_descent import RowDescent
 from slep._ext.certified.iterate import Iterate
+from slep._ext.penalties.column_norms import ColumnNorms
 from slep._ext.penalties.latent import Latent
 from slep._ext.penalties.penalty import Penalty as Kernel
 from slep._ext.penalties.tree import Tree
@@ -36,6 +38,8 @@ def inner_solvers_for(
         blocks = RowBlocks(state.penalty)
     elif isinstance(kernel, Tree) and getattr(kernel, "q", 2) == 2:
         blocks = TreeBlocks(kernel, nonnegative)
+    elif isinstance(kernel, ColumnNorms):
+        blocks = ColumnBlocks(kernel)
     elif kernel.screens:
         blocks = OneBlock(state.penalty)
     return exact, BlockDescent(state, blocks) if blocks else None, WholeSteps(state)

@@ -1,0 +1,178 @@
+"""Penalties that shrink large coefficients less than the lasso does."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+from slep._core.labels import Keyed, Labels, as_labels, unzipped
+from slep._core.types import Array
+from slep._ext.core.arguments import finite_array, nonnegative, positive
+from slep.penalties.base import Penalty, Weighted, Weights, feature_weights
+from slep.penalties.column_lasso import FlatL1
+from slep.penalties.entrywise import L1
+from slep.penalties.staged import Staged
+
+GREATEST_POWER = 10
+
+
+@dataclass(frozen=True, eq=False)
+class AdaptiveL1(Staged):
+    """The adaptive lasso (Zou, 2006), on standardised columns whatever `standardize` says.
+
+        s·Σ_j |x_j| / |first_j / s|^power
+
+    Under least squares s is the standard deviation of y, and under other losses 1. So the units of
+    neither A nor y change the model at a given lam.
+
+    Args:
+        power: Above 0 and at most 10. A greater one favours the large first estimates more.
+        first: An earlier Fit, or coefficients in the shape and the units of coef; in a Series or a
+            dict, under the features' names. A feature whose estimate is 0 stays out. By default a
+            lasso with a weak penalty is fitted to the same rows, and no feature is kept out.
+    """
+
+    power: float = 1.0
+    first: Any = None
+
+    def __post_init__(self) -> None:
+        self._set(power=positive(self.power, "power"), first=_estimate(self.first))
+        if self.power > GREATEST_POWER:
+            raise ValueError(f"power is {self.power:g}, and the limit is {GREATEST_POWER}")
+
+    @property
+    def convex(self) -> Penalty:
+        return FlatL1()
+
+    @property
+    def has_labels(self) -> bool:
+        return isinstance(self.first, Keyed)
+
+    @property
+    def mentioned(self) -> Labels:
+        return self.first.labels if self.has_labels else ()
+
+    def _by_position(self, names: Labels | None) -> dict[str, Any]:
+        return {"first": self.first.arranged(names, "first", "feature")}
+
+
+def _estimate(first: Any) -> Array | Keyed | None:
+    if first is None or isinstance(first, Keyed):
+        return first
+    labels, values = unzipped(first)
+    if hasattr(first, "feature_names"):  # a Fit
+        is_by_column = first.coding is not None and first.coding.goes_by_column
+        names, values = None if is_by_column else first.feature_names, getattr(first, "coef", first)
+        labels = None if names is None else tuple(as_labels(names))
+    values = finite_array(values, "first")
+    if values.ndim not in (1, 2):
+        raise ValueError(f"first has shape {values.shape}; it needs that of coef")
+    return values if labels is None else Keyed(labels, values, not isinstance(first, Mapping))
+
+
+@dataclass(frozen=True, eq=False)
+class Relaxed(Staged):
+    """The relaxed lasso, as in glmnet (Hastie, Tibshirani and Tibshirani, 2020).
+
+        gamma·(the fit under the penalty) + (1 - gamma)·(the fit without it, on the same support)
+
+    The refit keeps `ridge` and `nonnegative`. Where it has no finite solution, or nearly as many
+    coefficients as samples, the result is the penalised fit, and its attribute gamma is 1.
+
+    Args:
+        penalty: L1, or a penalty on groups.
+        gamma: From 0, the refit, to 1, the penalised fit.
+    """
+
+    penalty: Penalty = field(default=L1())
+    gamma: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.penalty, Penalty):
+            raise ValueError(
+                f"penalty is {self.penalty!r:.60}; it must be an instance from slep.penalties, as "
+                "in Relaxed(L1(), gamma=0.5)"
+            )
+        # Any other penalty gives a fit more structure than its support, which a refit would lose.
+        if isinstance(self.penalty, Staged) or self.penalty.clipping != "before":
+            raise ValueError(
+                f"Relaxed takes L1 or a penalty on groups, but not {type(self.penalty).__name__}"
+            )
+        self._set(gamma=nonnegative(self.gamma, "gamma"))
+        if self.gamma > 1:
+            raise ValueError(f"gamma is {self.gamma:g}; for Relaxed it must be from 0 to 1")
+
+    @property
+    def convex(self) -> Penalty:
+        return self.penalty
+
+    @property
+    def has_labels(self) -> bool:
+        return self.penalty.has_labels
+
+    @property
+    def mentioned(self) -> Labels:
+        return self.penalty.mentioned
+
+    def _by_position(self, names: Labels | None) -> dict[str, Any]:
+        return {"penalty": self.penalty.for_features(names)}
+
+
+class FoldedConcave(Weighted, Staged):
+    """The slope at |x_j| = t is lam·weights[j] up to u = knee, and falls evenly to 0 at u = gamma.
+
+    Here u = c_j·t / (lam·weights[j]), and c_j is the loss's curvature along x_j at x = 0.
+    """
+
+    gamma: float
+    knee: ClassVar[float]
+
+    def __post_init__(self) -> None:
+        self._set(gamma=positive(self.gamma, "gamma"), weights=feature_weights(self.weights))
+        if self.gamma <= self.knee + 1:
+            raise ValueError(
+                f"gamma is {self.gamma:g}; for {type(self).__name__} it must be above "
+                f"{self.knee + 1:g}"
+            )
+
+    @property
+    def convex(self) -> Penalty:
+        return FlatL1(self.weights)
+
+
+@dataclass(frozen=True, eq=False)
+class MCP(FoldedConcave):
+    """The minimax concave penalty (Zhang, 2010). Its fits are stationary, and not certified.
+
+        the slope at |x_j| = t is max(lam·weights[j] - c_j·t / gamma, 0)
+
+    c_j is the loss's curvature along x_j at x = 0: for least squares, the column's sum of squares
+    about its mean. So on standardised columns gamma is that of ncvreg.
+
+    Args:
+        gamma: Above 1. A greater one is closer to the lasso.
+        weights: As in L1.
+    """
+
+    gamma: float = 3.0
+    weights: Weights = None
+
+    knee = 0.0
+
+
+@dataclass(frozen=True, eq=False)
+class SCAD(FoldedConcave):
+    """The smoothly clipped absolute deviation (Fan and Li, 2001). Its fits are stationary.
+
+        the slope at |x_j| = t is (gamma·a - c_j·t) / (gamma - 1), kept between 0 and a
+
+    Here a = lam·weights[j], and c_j is as in MCP.
+
+    Args:
+        gamma: Above 2. A greater one is closer to the lasso.
+        weights: As in L1.
+    """
+
+    gamma: float = 3.7
+    weights: Weights = None
+
+    knee = 1.0

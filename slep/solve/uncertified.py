@@ -1,0 +1,91 @@
+"""Results that minimise no convex objective, and so have no duality gap."""
+
+from dataclasses import dataclass, fields
+from typing import Any, overload
+
+import numpy as np
+
+from slep._core.display import counted
+from slep._core.types import Array
+from slep.solve.results import Fit, Path
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class StationaryFit(Fit):
+    """A stationary point, which need not be the minimiser. Its gap is NaN.
+
+    Attributes:
+        residual: How far the first-order conditions are from holding, as a share.
+        converged: Whether residual <= tol.
+    """
+
+    residual: float
+
+    def _notes(self) -> list[str]:
+        point = "a stationary point" if self.converged else "NOT a stationary point"
+        return [f"{point}, with the residual {self.residual:.2g}; not certified as the minimiser"]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class StationaryPath(Path):
+    """A Path of StationaryFits, each of which started from the one at the next larger lam."""
+
+    residual: Array
+
+    @overload
+    def __getitem__(self, i: int) -> StationaryFit: ...
+    @overload
+    def __getitem__(self, i: slice) -> list[Fit]: ...
+    def __getitem__(self, i: int | slice) -> StationaryFit | list[Fit]:
+        if isinstance(i, slice):
+            return super().__getitem__(i)
+        return StationaryFit(**vars(super().__getitem__(i)), residual=float(self.residual[i]))
+
+    def _notes(self) -> list[str]:
+        return ["the converged fits are stationary points; none is certified as the minimiser"]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RelaxedFit(Fit):
+    """A blend of a penalised fit and its refit. It minimises nothing, so its gap is NaN.
+
+    Attributes:
+        gamma: The share of the penalised fit: as asked, or 1 if there is no sound refit.
+        objective: The loss and the ridge at coef, without the penalty.
+        converged: Whether both fits met tol.
+    """
+
+    gamma: float
+
+    def _notes(self) -> list[str]:
+        if self.gamma == 1:
+            return ["not relaxed: this is the penalised fit, and the objective omits the penalty"]
+        return [f"relaxed with gamma {self.gamma:g}; the objective omits the penalty"]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RelaxedPath(Path):
+    """A Path of RelaxedFits."""
+
+    gamma: Array
+
+    @overload
+    def __getitem__(self, i: int) -> RelaxedFit: ...
+    @overload
+    def __getitem__(self, i: slice) -> list[Fit]: ...
+    def __getitem__(self, i: int | slice) -> RelaxedFit | list[Fit]:
+        if isinstance(i, slice):
+            return super().__getitem__(i)
+        return RelaxedFit(**vars(super().__getitem__(i)), gamma=float(self.gamma[i]))
+
+    def _notes(self) -> list[str]:
+        notes = [f"relaxed with gamma {self.gamma.min():g}; the objective omits the penalty"]
+        if count := np.count_nonzero(self.gamma > self.gamma.min()):
+            notes.append(f"not relaxed, for want of a sound refit: {counted(int(count), 'fit')}")
+        return notes
+
+
+def without_gap(fits: Path) -> dict[str, Any]:
+    """The fields of a path, from which to make one of these."""
+    own = {field.name: getattr(fits, field.name) for field in fields(fits)}
+    return own | {"gap": np.full(len(fits), np.nan)}
