@@ -33,6 +33,11 @@ def read_graph(path: FilePath, features: FeatureNames, **layout: Any) -> scipy.s
     columns = table.without_row_names()
     if len(columns) == len(table) and (len(table) > 3 or len(table) == len(features)):
         return _from_square(table, columns, ends)
+    if "weight" in table and len(columns) > 2:  # any other columns are remarks
+        weight = table.find("weight")
+        columns = [*[j for j in columns if j != weight][:2], weight]
+    elif len(columns) == 3 and table.is_text(columns[2]):
+        columns = columns[:2]
     if len(columns) not in (2, 3):
         raise ValueError(
             f"{table.source} has {len(table):,} rows of {len(columns):,} cells; it must be {_FORMS}"
@@ -105,12 +110,11 @@ def _from_edge_table(table: Table, columns: list[int], ends: _Ends) -> scipy.spa
     is_kept = (pairs != _ABSENT).all(axis=1)
     is_fault = (places == _ABSENT) & (are_numbers or not is_kept.any())
     for i, k in np.argwhere((is_fault | (np.array(texts) == ""))[codes])[:1].tolist():
-        table.refuse(
-            i,
-            columns[k],
+        fault = (
             f"holds {texts[codes[i, k]]!r:.60}, which is neither among the features "
-            f"{listed(ends.names, 3)} nor a number from 1 to {len(ends.names):,}",
+            f"{listed(ends.names, 3)} nor a number from 1 to {len(ends.names):,}"
         )
+        table.refuse(i, columns[k], fault if texts[codes[i, k]] else "is empty")
     _tell_of_absent([texts[k] for k in np.flatnonzero(places == _ABSENT)], table.source)
     weights = table.values(columns[2:])[:, 0] if columns[2:] else np.ones(len(table))
     return _adjacency(pairs[is_kept], weights[is_kept], ends.names, table.source)

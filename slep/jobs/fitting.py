@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import fields, replace
 from typing import Any
 
-from slep._core.labels import is_pandas
 from slep._core.limits import lambda_count
 from slep._core.types import MatrixLike
 from slep.files.data import as_list
@@ -94,7 +93,7 @@ class Fitting:
     def by_task(self, values: MatrixLike) -> MatrixLike:
         if self._rows is None:
             return values
-        return [(values.iloc if is_pandas(values) else values)[rows] for rows in self._rows]
+        return [inputs.rows_of(values, rows) for rows in self._rows]
 
     @contextmanager
     def in_own_words(self) -> Iterator[None]:

@@ -25,6 +25,7 @@ from slep.jobs.requests.data import DataJob
 from slep.jobs.result import Facts
 from slep.jobs.sources import as_pandas, name_of, opened, places_of
 from slep.jobs.wording import phrase
+from slep.selection.rows import take_rows
 from slep.solve.samples import is_task_list
 
 
@@ -178,6 +179,10 @@ def _code(data: Data, names: list[str | int]) -> None:
 
 def blocks_of(data: Data) -> list[MatrixLike]:
     return data.A if isinstance(data.A, list) else [data.A]
+
+
+def rows_of(values: MatrixLike, rows: Indices) -> MatrixLike:
+    return values.iloc[rows] if is_pandas(values) else take_rows(values, rows)
 
 
 def _check_rows(data: Data, extra: list[str], has_tasks: bool) -> None:

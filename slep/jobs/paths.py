@@ -14,11 +14,11 @@ from slep.files.guards import check_fits
 from slep.files.messages import listed
 from slep.jobs import tables
 from slep.jobs.fitting import Fitting
+from slep.jobs.inputs import rows_of
 from slep.jobs.result import Columns, Drawing, Facts
 from slep.jobs.wording import phrase, shown
 from slep.losses import Cox, Poisson
 from slep.selection import CrossValidation
-from slep.selection.rows import take_rows
 from slep.solve import Fit, Path
 from slep.solve.frames import descriptions
 
@@ -157,7 +157,7 @@ def _draw_survival(fit: Fit, keywords: dict[str, Any], ax: "Axes") -> None:
 
     def kept(values: Any) -> Any:
         parts = zip(values, keywords["y"], strict=True) if has_tasks else [(values, keywords["y"])]
-        found = [take_rows(own, np.flatnonzero(~missing_in(y[:, 0]))) for own, y in parts]
+        found = [rows_of(own, np.flatnonzero(~missing_in(y[:, 0]))) for own, y in parts]
         return found if has_tasks else found[0]
 
     more = {"offset": kept(keywords["offset"])} if fit.has_offset else {}

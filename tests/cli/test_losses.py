@@ -6,6 +6,7 @@ import numpy as np
 import pandas
 import pytest
 import scipy.io
+import scipy.sparse
 from numpy.testing import assert_allclose
 
 import slep
@@ -159,6 +160,15 @@ def test_strata_are_needed_only_for_survival_and_scores(trial, command, refused)
     write(trial.assign(site="north"), "site")
     assert "row 2, column 4 (site) holds 'north'" in refused("predict m.json t.csv --times 5")
     assert "--times holds -1" in refused("predict m.json t.csv --times -1")
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.mat"])
+def test_the_report_draws_survival_for_categoricals_and_sparse_features(trial, command, name):
+    write(trial, "time", "status", "kind")
+    A = scipy.sparse.coo_array(trial[FEATURES].to_numpy())
+    scipy.io.savemat("t.mat", {"A": A, "time": trial["time"], "status": trial["status"]})
+    command(f"cv {name} {COX} {ONE_FIT} --report r.html")
+    assert Path("r.html").read_text("utf-8").count("<figure>") == 3
 
 
 def test_each_task_has_its_own_survival(trial, command):

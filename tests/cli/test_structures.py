@@ -105,6 +105,9 @@ def graph_files():
     return {
         "named.csv": lambda name: named.to_csv(name, index=False),
         "indexed.csv": lambda name: named.assign(weight=1).to_csv(name),
+        "noted.csv": lambda name: (
+            named.assign(note="x", weight=1).iloc[:, [3, 0, 1, 2]].to_csv(name)
+        ),
         "bare.txt": lambda name: named.to_csv(name, sep=" ", index=False, header=False),
         "weighed.csv": lambda name: named.assign(w=1).to_csv(name, index=False, header=False),
         "twice.csv": lambda name: np.savetxt(

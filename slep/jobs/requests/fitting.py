@@ -75,8 +75,8 @@ class FittingJob(DataJob):
             MODEL,
             Kind.TEXT,
             "KIND",
-            "one of those below (default: logistic for two classes, multinomial for more, else squares). "
-            "cox takes $response TIME STATUS",
+            "one of those below (default: logistic for two classes, multinomial for more, else "
+            "squares). cox takes $response TIME STATUS",
             choices=choices.loss_names,
             about=choices.about_losses,
         ),
