@@ -5,7 +5,7 @@ function passed = slep_selftest(varargin)
 %     slep_selftest('tree_*')       replays only the functions that match
 %     passed = slep_selftest(...)   returns false instead of raising the error
 %
-% It first tries a selection routine, a file name, a large output and SciPy's BLAS.
+% It first tries a selection routine, a file name, a large output, SciPy's BLAS and slep_path.
 %
 % See also slep_replay, mexC.
 

@@ -25,12 +25,12 @@ tic; for k = 1:batch, {call}; end; seconds({index}) = min(seconds({index}), toc 
 """
 
 
-def times_in_octave(calls, variables, expected, repeats):
+def times_in_octave(calls, variables, expected, repeats, setup=""):
     """The seconds of each statement. They must leave the expected value in x."""
     timers = "".join(TIMER.format(call=call, index=i + 1) for i, call in enumerate(calls))
     code = (
         f"{addpath(gateway_folder(), MATLAB_COMPAT)} load in.mat; seconds = Inf(1, {len(calls)});"
-        f"for repeat = 1:{repeats} {timers} end; save -v6 out.mat x seconds"
+        f"{setup} for repeat = 1:{repeats} {timers} end; save -v6 out.mat x seconds"
     )
     with tempfile.TemporaryDirectory() as folder:
         scipy.io.savemat(Path(folder, "in.mat"), variables)
@@ -43,7 +43,7 @@ def times_in_octave(calls, variables, expected, repeats):
     return np.ravel(result["seconds"])
 
 
-def lasso(settings, shape, density, iterations, allowance):
+def regression(settings, shape, density):
     rng, (m, n) = settings.rng(), settings.shape(*shape)
     if density < 1:
         A = scipy.sparse.random(
@@ -51,7 +51,12 @@ def lasso(settings, shape, density, iterations, allowance):
         )
     else:
         A = np.asfortranarray(correlated_design(rng, m, n, settings.correlation))
-    y = with_noise(rng, A @ (rng.standard_normal((n, 1)) * (np.arange(n) % 100 == 0)[:, None]))
+    x = rng.standard_normal((n, 1)) * (np.arange(n) % 100 == 0)[:, None]
+    return A, with_noise(rng, A @ x)
+
+
+def lasso(settings, shape, density, iterations, allowance):
+    A, y = regression(settings, shape, density)
     opts = {"rFlag": 1.0, "init": 2.0, "tFlag": 5.0, "maxIter": float(iterations)}
     solve = partial(slep.LeastR, A, y, 0.1, opts)
     call, variables = "[x, funVal] = LeastR(A, y, 0.1, opts)", {"A": A, "y": y, "opts": opts}
@@ -97,6 +102,28 @@ def long_eplb(settings, start):
     return Comparison("Python", least_time(project, settings.repeats), octave)
 
 
+def certified(settings, shape, density, name):
+    """slep_path, slep_cv or slep_predict with their defaults. The times include the struct."""
+    A, y = regression(settings, shape, density)
+    y, given = y.ravel(), {"penalty": slep.penalties.L1(), "standardize": True}
+    setup, call = "", f"x = {name}(A, y).B(:, 1)"
+    if name == "slep_predict":
+        setup, call = "fit = slep_path(A, y);", "x = slep_predict(fit, A, 'Index', 1)"
+        solve = partial(slep.path(A, y, **given)[-1].predict, A)
+        expected = solve()
+    elif name == "slep_cv":
+        call = "x = slep_cv(A, y, 'Seed', 0).B(:, 1)"
+        solve = partial(slep.cross_validate, A, y, random_state=0, **given)
+        expected = solve().path[-1].coef
+    else:
+        solve = partial(slep.path, A, y, **given)
+        expected = solve()[-1].coef
+    python = least_time(solve, settings.repeats)
+    variables = {"A": A, "y": y}
+    (octave,) = times_in_octave([call], variables, expected, settings.repeats, setup)
+    return Comparison("Python", python, octave, note=f"{(octave - python) * 1e3:.2f} ms more")
+
+
 def workloads(settings):
     solve = partial(lasso, settings)
     yield "LeastR, dense 500 x 20,000", partial(solve, (500, 20_000), 1, 200, lambda t: 1.15 * t)
@@ -109,3 +136,10 @@ def workloads(settings):
         yield f"{outputs} = {name}, tiny", partial(tiny, settings, outputs, name, *rest)
     yield "eplb, 1,000,000 entries", partial(long_eplb, settings, "eplb(")
     yield "the same through its .m file", partial(long_eplb, settings, "slep_m_file('eplb', ")
+    for name in "slep_path", "slep_cv", "slep_predict":
+        for label, shape, density in (
+            ("100 x 30", (100, 30), 1),
+            ("dense 500 x 20,000", (500, 20_000), 1),
+            ("sparse 2,000 x 50,000", (2000, 50_000), 0.005),
+        ):
+            yield f"{name}, {label}", partial(certified, settings, shape, density, name)

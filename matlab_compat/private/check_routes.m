@@ -6,6 +6,7 @@ checks = {
     'orderTree', 'a relative file name', @reads_files
     'eppMatrix', 'a large output', @returns_large_matrix
     'mcLeastR', 'the BLAS of SciPy', @multiplies
+    'slep_path', 'labels, a sparse matrix and a struct', @classifies
     };
 failures = {};
 for k = 1:size(checks, 1)
@@ -71,4 +72,13 @@ function ok = multiplies()
 A = waves(200, 40);
 X = waves(40, 12);
 ok = is_close(mcLeastR(A, A * X, 0, struct('tFlag', 5, 'maxIter', 500)), X);
+end
+
+function ok = classifies()
+% With little penalty, a column that decides the class gives back every label.
+A = sparse(waves(30, 5));
+labels = {'no'; ['tr', native2unicode(uint8([195, 168]), 'UTF-8'), 's']};
+y = labels(1 + (full(A(:, 2)) > 0));
+fit = slep_path(A, y, 'logistic', 'Lambda', 1e-5, 'Intercept', true);
+ok = isequal(slep_predict(fit, A), y);
 end

@@ -27,6 +27,17 @@ for k = 1:r(2)
         case 7
             fields = unpack_values(data);
             values{k} = cell2struct(fields(2:end), regexp(fields{1}, '\n', 'split'), 2);
+        case 10
+            values{k} = false(entry(3:5));
+            values{k}(data) = true;
+        case 11
+            coded = unpack_values(data);
+            words = regexp(coded{1}, char(31), 'split');
+            values{k} = reshape(words(coded{2}), entry(3:5));
+        case 12
+            pairs = reshape(data, [], 2);
+            values{k} = zeros(entry(3:5));
+            values{k}(pairs(:, 1)) = pairs(:, 2);
     end
 end
 end

@@ -16,6 +16,7 @@ from slep.bridge.functions import described
 from slep.toolbox.description import Function
 
 PROTOCOL = 2
+CERTIFIED = ("slep_path", "slep_cv", "slep_predict")
 
 
 def answer(protocol: float, form: str, *rest: Any) -> array | Array:
@@ -35,13 +36,12 @@ def answer(protocol: float, form: str, *rest: Any) -> array | Array:
             return reply.full(caught, error)
 
 
-def _function(protocol: float, name: str) -> Function:
+def _check(protocol: float) -> None:
     if protocol != PROTOCOL:
         raise RuntimeError(
             "the .m files on the path belong to another version of slep; run slep_setup again, or "
             'run "python -m slep matlab" (or "octave") and use the path that it prints'
         )
-    return described(name)
 
 
 def _follow(host: dict[str, Any]) -> None:
@@ -54,15 +54,21 @@ def _follow(host: dict[str, Any]) -> None:
 def _outputs_packed(
     protocol: float, name: str, wanted: float, host: dict[str, Any], *parts: Any
 ) -> list[object]:
-    function = _function(protocol, name)
+    _check(protocol)
     _follow(host)
-    return _outputs(function, *request.unpack(iter(parts)), wanted)
+    arguments, singles = request.unpack(iter(parts))
+    if name in CERTIFIED:
+        from slep.bridge.certified import outputs_of
+
+        return outputs_of(name, arguments)
+    return _outputs(described(name), arguments, singles, wanted)
 
 
 def _answer_direct(
     protocol: float, name: str, wanted: float, host: dict[str, Any], *parts: object
 ) -> array:
-    function, arguments = _function(protocol, name), direct_arguments(parts)
+    _check(protocol)
+    function, arguments = described(name), direct_arguments(parts)
     if host:
         _follow(host)
     if function.is_kernel:  # it gives no warnings, and listening would cost as much as it does

@@ -3,19 +3,31 @@
 A reply is a status, the number of values, six numbers on each value, and then their data. The six
 are where its data starts and ends (counting from 1), its rows, columns and pages, and its kind.
 The data of a cell or a struct is again such a row; that of a sparse matrix is [i, j, value].
+That of a logical array is the places of its true entries; that of a Scattered is [place, value].
+That of a cell of char is a row with its distinct words and the number of the word at each place.
 Large data stays here until MATLAB fetches it, and its start is then minus its key.
 """
 
 from array import array
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 from warnings import WarningMessage
 
 import numpy as np
 
-from slep._core.types import Array, ArrayLike
+from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.toolbox.bridge import are_small_matrices, row
-from slep.bridge.request import CELL, DOUBLE, SINGLE, SPARSE, STRUCT, TEXT
+from slep.bridge.request import (
+    CELL,
+    DOUBLE,
+    END_OF_WORD,
+    LOGICAL,
+    SINGLE,
+    SPARSE,
+    STRUCT,
+    TEXT,
+    WORDS,
+)
 
 if TYPE_CHECKING:
     from scipy.sparse import coo_array
@@ -23,6 +35,7 @@ if TYPE_CHECKING:
 # A positive status counts the values, which are then the outputs and all double matrices. Under
 # FULL they are cells of the warnings, the error and the outputs. RETRY asks for a packed call.
 FULL, RETRY = 0, -1
+SCATTERED = 12  # a kind that only replies have
 
 # From here on, the two further copies that the row costs outweigh a second call.
 LARGE_ENTRIES = 20_000
@@ -35,6 +48,14 @@ class Sparse(Protocol):
     shape: tuple[int, int]
 
     def tocoo(self) -> "coo_array": ...
+
+
+class Scattered(NamedTuple):
+    """A full array that is 0 but at these places, which count from 0 in Fortran order."""
+
+    shape: tuple[int, ...]
+    places: Indices
+    values: Array
 
 
 def answer(outputs: list[object], caught: Sequence[WarningMessage]) -> array:
@@ -74,10 +95,19 @@ def _note(problem: Exception | str) -> list[str]:
 
 
 def _encoded(
-    value: Array | str | list[object] | dict[str, object] | Sparse,
+    value: Array | str | list[object] | dict[str, object] | Scattered | Sparse,
 ) -> tuple[int, tuple[int, ...], ArrayLike]:
     if isinstance(value, np.ndarray):
-        return SINGLE if value.dtype == np.float32 else DOUBLE, (*value.shape, 1)[:3], value
+        shape = (*value.shape, 1)[:3]
+        if value.dtype == bool:
+            return LOGICAL, shape, np.flatnonzero(value.T) + 1
+        if value.dtype.kind in "OU":
+            words, numbers = map(str, value.T.ravel().tolist()), dict[str, int]()
+            codes = [numbers.setdefault(word, len(numbers) + 1) for word in words]
+            return WORDS, shape, _row_of([END_OF_WORD.join(numbers), np.array([codes])])
+        return SINGLE if value.dtype == np.float32 else DOUBLE, shape, value
+    if isinstance(value, Scattered):
+        return SCATTERED, (*value.shape, 1)[:3], np.concatenate([value.places + 1, value.values])
     if isinstance(value, str):
         codes = list(value.encode(errors="backslashreplace"))
         return TEXT, (1, len(codes), 1), codes

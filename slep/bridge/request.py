@@ -7,6 +7,7 @@ An array may come as a float, an array.array, a memoryview or an ndarray, flat o
 according to MATLAB's release. It is read in place, and neither changed nor kept.
 """
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
     from scipy.sparse import csc_array
 
 DOUBLE, SINGLE, EMPTY, COMPLEX, TEXT, SPARSE, CELL, STRUCT, PARTIAL_DCT = range(9)
+# Those of ``private/pack_typed.m``: an array in its own type, a logical one, and a cell of char.
+STORED, LOGICAL, WORDS = range(9, 12)
+END_OF_WORD = "\x1f"
 
 
 def unpack(parts: Iterator[ArrayLike]) -> tuple[list[Any], list[bool]]:
@@ -40,6 +44,8 @@ def _value(parts: Iterator[ArrayLike], kind: int, shape: tuple[int, ...]) -> Any
         return np.full((1, 1), 1j)  # refused where it is read, and only there
     if kind == TEXT:
         return next(parts)
+    if kind in (STORED, LOGICAL, WORDS):
+        return _typed(next(parts), kind, shape)
     entries, _ = unpack(parts)
     if kind == SPARSE:
         return _listed(*(entry.ravel() for entry in entries), shape=shape)
@@ -50,6 +56,17 @@ def _value(parts: Iterator[ArrayLike], kind: int, shape: tuple[int, ...]) -> Any
         operator = slep.partialDCT(*definition)
         return operator.T if transposed else operator
     return entries
+
+
+def _typed(part: Any, kind: int, shape: tuple[int, ...]) -> Any:
+    if hasattr(part, "nnz"):
+        return part
+    if kind != WORDS:
+        return np.asarray(part, bool if kind == LOGICAL else None).reshape(shape, order="F")
+    words = np.array(part.split(END_OF_WORD)[:-1], object)
+    if len(words) == math.prod(shape):
+        return words.reshape(shape, order="F")
+    raise ValueError("a label or name holds char(31), which is a control character; take it out")
 
 
 def _listed(i: Array, j: Array, entries: Array, *, shape: tuple[int, ...]) -> "csc_array":

@@ -3,6 +3,7 @@
 import inspect
 import subprocess
 import sys
+import tracemalloc
 from array import array
 
 import numpy as np
@@ -96,6 +97,10 @@ def unpack(row):
         elif kind == request.STRUCT:
             names, *fields = unpack(data)
             values.append(dict(zip(names.split(), fields, strict=True)))
+        elif kind in (request.LOGICAL, reply.SCATTERED):
+            places, entries = (data, 1) if kind == request.LOGICAL else np.reshape(data, (2, -1))
+            values.append(np.zeros(shape[:2], order="F"))
+            values[-1].T.flat[np.array(places, int) - 1] = entries
         else:
             values.append(np.reshape(data, shape[:2] if shape[2] == 1 else shape, order="F"))
     return values
@@ -226,3 +231,24 @@ def test_matlab_finds_the_entry_at_the_top_of_the_package_without_annotations():
     subprocess.run([sys.executable, "-c", listed], check=True)
     assert slep.matlab_call is matlab_call
     assert not inspect.get_annotations(matlab_call)
+
+
+@pytest.mark.parametrize("form", ["memoryview", "2-D ndarray"])
+@pytest.mark.parametrize("kind", ["f8", "f4", "i1", "?"])
+def test_slep_path_reads_each_form_and_type_of_a_large_matrix_in_place(form, kind, rng):
+    A = np.asfortranarray(rng.integers(2, size=(2000, 4000)).astype(kind))
+    y, kinds = 1.0 * A[:, 7:8], [request.LOGICAL if kind == "?" else request.STORED, request.DOUBLE]
+    layout = np.array([[4, *kinds, request.TEXT, request.DOUBLE, 2000, 2000, 1, 1, 4000, 1, 6, 1]])
+    parts = np.c_[layout, np.ones((1, 4))], A, y, "Lambda", np.array([[0.1]])
+    parts = [delivered(part, form) for part in parts]
+    call("packed", "slep_path", 2, *parts)  # so that its imports are not counted
+    tracemalloc.start()
+    wanted = slep.fit(A, y.ravel(), slep.penalties.L1(), 0.1 * len(y), standardize=True)
+    in_python = tracemalloc.get_traced_memory()[1]
+    row = call("packed", "slep_path", 2, *parts)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < in_python + A.nbytes / 4
+    _, error, (fit,) = unpack(row)
+    assert not error
+    assert fit["B"][:, 0] == pytest.approx(wanted.coef, abs=1e-6)

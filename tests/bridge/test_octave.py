@@ -28,6 +28,7 @@ def test_every_recorded_case_passes_with_exact_shapes(octave):
         "orderTree",
         "eppMatrix",
         "mcLeastR",
+        "slep_path",
     ]
 
 

@@ -85,6 +85,7 @@ def test_from_the_archive_to_a_fit_and_back(session, unzipped, wheel, offline, h
         assert(find(LeastR(A, y, 0.9, opts)), 1);
         assert(size(kFoldCV(3, A, y, [0.1, 0.5], [], opts, 'LeastR')), [2, 1]);
         assert(size(leave1OutCV(A, y, [0.1, 0.5], [], opts, 'LeastR')), [2, 1]);
+        assert(size(slep_predict(slep_cv(A, y, 'CV', 3), A)), [30, 1]);
         disp(which('LeastR')); mexC"""
     assert session(fit, tmp_path).count(str(home / ".local/share/slep-Octave")) == 2
 
