@@ -160,3 +160,51 @@ def test_long_names_stay_distinct_and_leave_the_axes_room(rng, form):
     assert path.get_position().width > 0.45
     assert cells.get_position().height > 0.3
     assert len(set(legend(path))) == len({tick.get_text() for tick in cells.get_xticklabels()}) == 8
+
+
+def test_the_curve_of_bic_marks_its_choice_as_the_path_does(data):
+    curve = slep.select_by_bic(*data, L1(), n_lambdas=10, criterion="bic")
+    ax = slep.plot.bic(curve)
+    assert np.array_equal(ax.lines[0].get_xydata()[::-1].T, [curve.lambdas, curve.values])
+    for own in ax, slep.plot.path(curve):
+        assert own.lines[-1].get_xdata()[0] == curve.best_lambda
+    assert ax.get_ylabel() == "BIC"
+
+
+def test_a_map_names_the_classes_and_the_selected_features(data):
+    table, y = data
+    fit = slep.fit(table, pd.qcut(y, 3, ["lo", "mid", "up"]), L1(), 0.15, "multinomial")
+    ax = slep.plot.sparsity(fit, selected=True)
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["lo", "mid", "up"]
+    assert np.array_equal(ax.images[0].get_array().filled(0), fit.coef[fit.support].T)
+    assert 0 < len(ax.get_xticklabels()) == len(fit.support) < 14
+
+
+@pytest.fixture
+def lives(data, rng):
+    table, risk = data
+    y = pd.DataFrame({"days": rng.exponential(np.exp(-risk / 3)), "died": rng.random(40) < 0.8})
+    return table, y.assign(ward=list("ab") * 20)
+
+
+def test_a_few_samples_have_a_survival_curve_each(lives):
+    table, y = lives
+    fit, few = slep.fit(table, y.iloc[:, :2], L1(), 0.1, "cox"), table[5:7].set_axis(["_p", "q"])
+    ax = slep.plot.survival(fit, few)
+    assert (legend(ax), ax.get_xlabel()) == (["_p", "q"], "days")
+    assert np.array_equal([line.get_ydata()[1:] for line in ax.lines], fit.survival(few))
+
+
+def test_many_samples_have_three_survival_curves_per_stratum(lives):
+    table, y = lives
+    fit = slep.fit(table, y, L1(), 0.1, "cox")
+    shown = table[y["ward"] == "b"][:11]
+    ax = slep.plot.survival(fit, shown, strata="b")
+    chosen = shown.iloc[fit.predict(shown).argsort()[[1, 5, 9]]]
+    drawn = [line.get_ydata()[1:] for line in ax.lines if len(line.get_ydata())]
+    np.testing.assert_allclose(drawn, fit.survival(chosen, strata="b"))
+    assert legend(slep.plot.survival(fit, table, strata=y["ward"]))[3:] == ["ward a", "ward b"]
+    with pytest.raises(ValueError, match="strata"):
+        slep.plot.survival(fit, table)
+    with pytest.raises(ValueError, match='loss="cox"'):
+        slep.plot.survival(slep.fit(table, y["days"], L1(), 0.1), table)

@@ -19,14 +19,16 @@ solvers:
 """ + textwrap.indent(textwrap.fill(" ".join(SOLVERS), 96), "  ")
 
 PATH = """\
-Fit a model at many values of lambda, each with a proof of its accuracy.
+Fit a model at many values of lambda, and with --choose pick one by BIC.
 
 The summary lists the features in the order in which they enter. A .csv has one row a lambda and
-one column for each feature that enters. A .mat has X, C and lambdas.
+one column for each feature that enters. A .mat has X, C and lambdas. With --choose, the summary and
+a .csv have the chosen model instead.
 
 examples:
   slep path data.csv --response y --plot path.png
   slep path data.mat --penalty group --groups 10 --out path.mat
+  slep path data.csv --penalty adaptive --choose ebic --save model.json
   slep path scans.mat --penalty fused --mask brain.mat
 """
 
@@ -47,7 +49,7 @@ examples:
 PREDICT = """\
 Predict the samples of a file with a saved model.
 
-slep cv --save makes the model. Columns are found by name, in any order. A .csv has the IDs, the
+slep cv --save makes a model. Columns are found by name, in any order. A .csv has the IDs, the
 prediction, and the probability of each class. A Poisson model predicts counts, and a Cox model
 risk scores. If DATA has the response, the scores are printed.
 

@@ -31,6 +31,11 @@ class PenaltyChoice:
 
 PENALTIES = {
     "l1": PenaltyChoice("L1", "the lasso, which chooses single features"),
+    "adaptive": PenaltyChoice("AdaptiveL1", "the adaptive lasso, which shrinks large effects less"),
+    "mcp": PenaltyChoice(
+        "MCP", "leaves large effects unshrunk; not convex, so not certified", defaults={"gamma": 3}
+    ),
+    "scad": PenaltyChoice("SCAD", "like mcp, and closer to the lasso", defaults={"gamma": 3.7}),
     "group": PenaltyChoice("Group", "chooses whole groups", Groups.NEEDED_FOR_ONE_RESPONSE),
     "sparse-group": PenaltyChoice(
         "SparseGroup",
@@ -61,9 +66,11 @@ PENALTIES = {
     ),
     "trace": PenaltyChoice("TraceNorm", "for several responses with few common factors"),
 }
+_OF_GROUPS = [name for name, choice in PENALTIES.items() if choice.groups is not Groups.UNUSED]
 # The settings that only some penalties or losses use.
 NEEDS = {
-    "groups": ("penalty", [k for k, own in PENALTIES.items() if own.groups is not Groups.UNUSED]),
+    "groups": ("penalty", _OF_GROUPS),
+    "relax": ("penalty", ["l1", *_OF_GROUPS]),
     "mask": ("penalty", ["fused", "tree"]),
     "graph": ("penalty", ["fused"]),
     "exposure": ("loss", ["poisson"]),
@@ -74,6 +81,7 @@ NEEDS = {
 _PARAMETERS = {
     "l1_ratio": ("R", "the share of the lasso"),
     "fusion": ("F", "the weight of the jumps"),
+    "gamma": ("G", "a greater one is closer to the lasso"),
     "sharing": ("S", "the weight of the group lasso"),
 }
 _KINDS: dict[object, Kind] = {int: Kind.INTEGER, bool: Kind.SWITCH, str: Kind.TEXT}
@@ -138,7 +146,7 @@ def are_gene_sets(groups: object) -> bool:
 
 
 def is_unset(value: object) -> bool:
-    return value is None or (isinstance(value, tuple) and not value)
+    return value is None or value is False or (isinstance(value, tuple) and not value)
 
 
 def check_use(penalty: str, loss: str | None, given: Sequence[str]) -> None:

@@ -23,7 +23,7 @@ def work(job: CrossValidationJob, monitor: Monitor) -> Result:
         f"held-out {cv.scoring}": f"{cv.mean[i]:.5g}, with a standard error of "
         f"{cv.standard_error[i]:.2g} over {len(cv.scores)} folds",
         **{name: about.at(rival) for name, rival in other.items()},
-        "converged": convergence(cv.path),
+        "converged": convergence(cv.path, fit),
     }
     kept = ("best_lambda", "one_se_lambda", "scores", "standard_error", "scoring")
     variables = {"x": fit.coef, "c": fit.intercept, "lambda": fit.lam, "mean_score": cv.mean}

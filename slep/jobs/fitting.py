@@ -18,6 +18,7 @@ from slep.jobs.sources import name_of, places_of
 from slep.jobs.structure import Structure
 from slep.jobs.wording import phrase
 from slep.losses import BY_NAME, Loss
+from slep.penalties import Relaxed
 from slep.penalties.index_sets import IndexSets
 from slep.selection.standardizing import suits_standardizing
 from slep.selection.workers import Watcher
@@ -64,15 +65,15 @@ class Fitting:
             outcome.survey()
         loss = outcome.settle()
         self.facts |= outcome.facts
-        make_penalty = structure.settle(outcome.outputs)
+        make_penalty = structure.settle(outcome.outputs, outcome.has_class_columns)
         self.groups, free, standardize = structure.groups, structure.free, job.standardize
         self.facts |= structure.facts
         with self.in_own_words():
-            penalty = make_penalty()
+            penalty = Relaxed(make_penalty()) if job.relax else make_penalty()
         if standardize is None:
             standardize = suits_standardizing(data.A, penalty)
         self.job = replace(job, loss=loss.name, standardize=standardize)
-        model = f"{loss.name} loss, {job.penalty} penalty"
+        model = f"{loss.name} loss, {'relaxed ' if job.relax else ''}{job.penalty} penalty"
         self.facts["model"] = f"{model}, standardized features" if standardize else model
         if free:
             self.facts["unpenalized"] = listed(data.feature_names[j] for j in free)

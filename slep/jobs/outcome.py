@@ -27,6 +27,7 @@ class Outcome:
         rows: Those of each task, if a column names the tasks.
         offset: That of each sample, or None.
         outputs: After `settle`, the label of each column of the coefficients.
+        has_class_columns: Whether those are classes.
         naming: The arguments of `with_names`, for the results.
     """
 
@@ -36,6 +37,7 @@ class Outcome:
         self.naming: dict[str, Any] = {"features": data.feature_names}
         self.rows: list[Indices] | None = None
         self.outputs: Sequence[object] = ()
+        self.has_class_columns = False
         self._is_survival, self._events = isinstance(loss, Cox), list[str]()
         self._needed: dict[str, LabelArray] = {}
         if self._is_survival and not isinstance(data.y, list):
@@ -128,6 +130,7 @@ class Outcome:
     def _settle_classes(self, loss: Loss) -> None:
         data = self._data
         many = not self._job.tasks and responses.has_many_classes(data, loss)
+        self.has_class_columns = many or loss.joins_columns
         if not loss.joins_columns:
             self.naming["classes"] = responses.to_signs(data, many) or None
             self.facts |= responses.class_facts(self.naming["classes"], many)

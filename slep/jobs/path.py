@@ -1,33 +1,46 @@
 """The work of a PathJob."""
 
+from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
+from slep._core.display import counted
 from slep.jobs.fitting import Fitting
 from slep.jobs.monitor import Monitor
 from slep.jobs.paths import Description, about_levels, convergence
 from slep.jobs.requests.fitting import PathJob
 from slep.jobs.result import Columns, Facts, Result
-from slep.jobs.tables import joined
+from slep.jobs.tables import drawing, joined
+from slep.selection import select_by_bic
 from slep.solve import Fit, path
 
 
 def work(job: PathJob, monitor: Monitor) -> Result:
     fitting = Fitting(job, monitor)
-    report = partial(monitor.report, "path", total=np.size(job.lambdas) or job.n_lambdas)
+    total = np.size(job.lambdas) or job.n_lambdas
+    report = partial(monitor.report, "path", total=None if job.choose else total)  # it may go on
     report(0)
+    arguments = fitting.keywords | {"max_features": job.max_features, "progress": report}
+    if job.min_ratio is None:
+        del arguments["min_ratio"]
+    if job.max_features is not None and "categorical" in fitting.facts:
+        with fitting.in_own_words():
+            arguments |= _grid_for_columns(arguments, job.max_features)
+    if job.choose:
+        return _chosen(job.choose, fitting, arguments)
     with fitting.in_own_words():
-        fits = path(**fitting.keywords, max_features=job.max_features, progress=report)
+        fits = path(**arguments)
     report(len(fits))  # the solver reports only now and then
     fits = fits.with_names(**fitting.naming)
     last, about = fits[int(fits.lambdas.argmin())], Description(fitting, fits)
     facts: Facts = {
         "lambda_max": fits.lambda_max,
         "least lambda": about.at(last),
-        "objective there": last.objective,
+        f"{'loss' if job.relax else 'objective'} there": last.objective,
         **{f"{name} there": fact for name, fact in about.facts(last).items()},
-        "converged": convergence(fits),
+        "converged": convergence(fits, last),
     }
     return Result(
         fitting.job,
@@ -38,6 +51,48 @@ def work(job: PathJob, monitor: Monitor) -> Result:
         table=partial(_table, about),
         variables=about.variables,
         figures=about.figure(fits),
+    )
+
+
+def _grid_for_columns(arguments: dict[str, Any], most: int) -> dict[str, Any]:
+    """The lambdas down to the first fit with more than `most` columns. `path` counts levels."""
+    coding = partial(path, **arguments)(lambdas=[1], relative=True).coding
+    assert coding is not None
+    spare = len(coding.column_of) - len(np.unique(coding.column_of))
+    fits = partial(path, **arguments)(max_features=most + spare)
+    if not (over := [fit.lam for fit in fits if len(fit.selected_columns) > most]):
+        return {"max_features": None}
+    lambdas = fits.lambdas[fits.lambdas >= max(over)]
+    return {"lambdas": lambdas, "relative": False, "max_features": None}
+
+
+def _chosen(criterion: str, fitting: Fitting, arguments: dict[str, Any]) -> Result:
+    with fitting.in_own_words():
+        curve = select_by_bic(**arguments, criterion=criterion)
+    curve = replace(curve, path=curve.path.with_names(**fitting.naming))
+    i, fit, about = curve.best_index, curve.best, Description(fitting, curve.path)
+    name, freedom = criterion.upper(), curve.degrees_of_freedom
+    facts: Facts = {
+        "chosen lambda": about.at(fit),
+        name: f"{curve.values[i]:.6g}, with {counted(freedom[i], 'degree')} of freedom",
+        "converged": convergence(curve.path, fit),
+    }
+    variables = {"x": fit.coef, "c": fit.intercept, "lambda": fit.lam}
+    variables |= {criterion: curve.values, "degrees_of_freedom": freedom}
+    return Result(
+        fitting.job,
+        curve,
+        fitting.title(f"Choice by {name}"),
+        about_levels(fitting.facts) | facts | about.facts(fit),
+        chosen=about.chosen(fit),
+        table=lambda: about.coefficients(fit),
+        variables=lambda: variables | about.variables(),
+        figures={
+            f"{name} along the path; lower is better.": drawing("bic", curve),
+            **about.figure(curve),
+            **about.figures_of(fit),
+        },
+        model=fit,
     )
 
 

@@ -18,8 +18,8 @@ from slep.jobs.inputs import rows_of
 from slep.jobs.result import Columns, Drawing, Facts
 from slep.jobs.wording import phrase, shown
 from slep.losses import Cox, Poisson
-from slep.selection import CrossValidation
-from slep.solve import Fit, Path
+from slep.selection import CriterionCurve, CrossValidation
+from slep.solve import Fit, Path, RelaxedFit, RelaxedPath, StationaryPath
 from slep.solve.frames import descriptions
 
 if TYPE_CHECKING:
@@ -54,8 +54,10 @@ class Description:
         return f"{fit.lam:.5g}{share}, {counted(len(fit.selected_columns), 'feature')}"
 
     def facts(self, fit: Fit) -> Facts:
-        """The intercept and the groups."""
+        """The intercept, the groups, and a refit that failed."""
         facts: Facts = {}
+        if isinstance(fit, RelaxedFit) and fit.gamma == 1:
+            facts["not relaxed"] = "the refit has too many features, or no finite solution"
         if self._job.intercept and fit.loss.has_intercept:
             pairs = zip(self.headers, np.ravel(fit.intercept).tolist(), strict=True)
             tails = [(shown(c), name.removeprefix("coefficient")) for name, c in pairs]
@@ -117,7 +119,7 @@ class Description:
         texts = ["; ".join(map(str, own)) if isinstance(own, tuple) else own for own in owners]
         return {"group": np.array(["" if t is None else str(t) for t in texts], object)[places]}
 
-    def figure(self, result: Path | CrossValidation) -> dict[str, Drawing]:
+    def figure(self, result: Path | CrossValidation | CriterionCurve) -> dict[str, Drawing]:
         is_scaled = bool(self._job.standardize)
         scale = ", per standard deviation of each feature" if is_scaled else ""
         draw = tables.drawing("path", result, standardize=is_scaled)
@@ -145,6 +147,10 @@ class Description:
             X = np.moveaxis(fits.coef, 0, -1)
         kept = ("lambdas", "lambda_max", "objective", "gap", "converged")
         variables = {"X": X, "C": fits.intercept} | {name: getattr(fits, name) for name in kept}
+        if isinstance(fits, StationaryPath | RelaxedPath):
+            del variables["gap"]
+        if isinstance(fits, StationaryPath):
+            variables["residual"] = fits.residual
         variables |= tables.name_variables(self._data)
         if fits.coding is not None and fits.coding.goes_by_column:
             variables["feature_names"] = list(map(str, self.names))
@@ -191,8 +197,17 @@ def some_of(labels: list[Hashable], total: int) -> str:
     return f"{len(labels):,} of {total:,}: {listed(labels)}" if labels else f"none of {total:,}"
 
 
-def convergence(fits: Path) -> str:
-    size = counted(len(fits), "fit")
-    if failed := len(fits) - np.count_nonzero(fits.converged):
+def convergence(fits: Path, fit: Fit) -> str:
+    """Only a convex problem has a gap, which bounds the distance from the optimum."""
+    size, failed = counted(len(fits), "fit"), len(fits) - np.count_nonzero(fits.converged)
+    every = f"all {size}" if len(fits) > 1 else size
+    if isinstance(fits, StationaryPath):
+        if not fit.converged:
+            return f"NO: the fit shown is not stationary; {failed} of {size} are not"
+        part = f"{len(fits) - failed} of {size}, with the one shown" if failed else every
+        return f"stationary ({part}), but not certified: the penalty is not convex"
+    if failed:
         return phrase(f"NO: {failed} of {size} did not reach $tol")
-    return phrase(f"yes, {'all ' if len(fits) > 1 else ''}{size} within $tol of the optimum")
+    if isinstance(fits, RelaxedPath):
+        return phrase(f"yes, {every} and the refits within $tol")
+    return phrase(f"yes, {every} within $tol of the optimum")

@@ -38,6 +38,13 @@ _WORDS = {
     **{name: f"${name}" for name in ("max_features", "false_positives")},
     **{own.class_name: f"$penalty {name}" for name, own in PENALTIES.items() if own.class_name},
     "GraphFused": "$penalty fused",
+    "for an exposure give np.log(exposure)": "for an exposure give $exposure",
+    "offset holds": "$offset holds",
+    "offset has": "$offset has",
+    "a max_iter above 100000, or ": "",  # a job has no such setting
+    "gamma is": "$gamma is",
+    "Relaxed(penalty)": "$relax",
+    'criterion="ebic" with gamma=1': "$choose ebic",
     "sharing is": "$sharing is",
     **{f'loss="{name}"': f"$loss {name}" for name in BY_NAME},
 }
@@ -45,7 +52,7 @@ _PARTS = re.compile(
     r"(?<!\w)(?:'[^']*'"  # a name from the user's file stays as it is
     r"|(?P<of>A|y|groups(?=\[)|task or column|column(?= \d+ of y))"
     r"(?:\[(?P<task>\d+)\]| (?P<place>\d+))?(?!\w)"
-    rf"|(?P<words>{'|'.join(map(re.escape, _WORDS))})(?:(?<=[=\"])|(?!\w)))"
+    rf"|(?P<words>{'|'.join(map(re.escape, _WORDS))})(?:(?<=[=\") ])|(?!\w)))"
     r"|(?P<tail>, or a function of \(y, prediction\))"
 )
 

@@ -70,7 +70,7 @@ def _write(result: "Result", draft: Path) -> None:
         write_csv(draft, result.table())
     elif _suffix(draft) in MODELS:
         if result.model is None:
-            raise ValueError("this result has no model; cross-validation gives one")
+            raise ValueError("this result has no model; cross-validation or BIC chooses one")
         result.model.save(draft)
     else:
         from slep.jobs import report

@@ -13,7 +13,6 @@ from slep.jobs.paths import some_of
 from slep.jobs.requests.fitting import StabilityJob
 from slep.jobs.result import Facts, Result
 from slep.jobs.tables import drawing, name_variables, names_of
-from slep.penalties import LatentGroup
 from slep.selection import stability_selection
 
 
@@ -42,7 +41,7 @@ def work(job: StabilityJob, monitor: Monitor) -> Result:
         facts["false selections"] = f"at most {found.error_bound:.3g} expected"
     if (groups := fitting.groups) is not None:
         # A latent group that is chosen brings all its features, and shares some with others.
-        suffices = np.all if isinstance(arguments["penalty"], LatentGroup) else np.any
+        suffices = np.all if job.penalty == "latent-group" else np.any
         is_chosen = [suffices(np.isin(members, found.selected)) for members in groups]
         labels = compress(groups.labels or range(len(groups)), is_chosen)
         facts["selected groups"] = some_of(list(labels), len(groups))

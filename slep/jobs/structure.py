@@ -39,12 +39,17 @@ class Structure:
                 )
             )
 
-    def settle(self, outputs: Sequence[object]) -> Callable[[], penalties.Penalty]:
-        """Gives what makes the penalty, whose errors are in the library's words."""
+    def settle(
+        self, outputs: Sequence[object], are_classes: bool
+    ) -> Callable[[], penalties.Penalty]:
+        """Gives what makes the penalty, whose errors are in the library's words.
+
+        `outputs` labels the columns of the coefficients.
+        """
         job, choice = self._job, PENALTIES[self._job.penalty]
         own = {name: job.parameters.get(name, value) for name, value in choice.defaults.items()}
         if choice.fuses_outputs:
-            if len(outputs) < 2:
+            if len(outputs) < 2 or are_classes:
                 fault = f"$penalty {job.penalty} needs several names in $response, or $tasks"
                 raise ValueError(phrase(fault))
             self.facts["fused in the order"] = listed(outputs)

@@ -2,10 +2,11 @@
 
 from slep.plot.coefficients import convergence, path, sparsity
 from slep.plot.genome import manhattan
-from slep.plot.selection import cross_validation, stability
+from slep.plot.selection import bic, cross_validation, stability
 from slep.plot.survival_curves import survival
 
 __all__ = [
+    "bic",
     "convergence",
     "cross_validation",
     "manhattan",

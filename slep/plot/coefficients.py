@@ -22,7 +22,7 @@ from slep.plot.axes import (
 )
 from slep.plot.results import HasObjectives, HasPath, HasSolution
 from slep.plot.selection import ABOVE, mark_choices
-from slep.selection import CrossValidation
+from slep.selection import CriterionCurve, CrossValidation
 from slep.solve import Fit, Path
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ MOST_NAMES = 40
 
 
 def path(
-    fits: Path | CrossValidation | HasPath | ArrayLike,
+    fits: Path | CrossValidation | CriterionCurve | HasPath | ArrayLike,
     lambdas: ArrayLike | None = None,
     *,
     names: Names | None = None,
@@ -46,8 +46,8 @@ def path(
     """Each coefficient against lambda; with several responses, the norm of each feature's row.
 
     Args:
-        fits: A Path; a CrossValidation, whose chosen lambdas are marked; or the X of pathwise,
-            whose last axis is the path.
+        fits: A Path; a CrossValidation or a CriterionCurve, whose chosen lambdas are marked; or
+            the X of pathwise, whose last axis is the path.
         lambdas: The z that go with such an X.
         names: One per feature; by default those of the fits. The legend names those that grow
             largest.
@@ -56,10 +56,11 @@ def path(
         ax: The axes to draw on; by default a new figure's.
     """
     standardize, deviations = arguments.switch(standardize, "standardize"), None
-    validation = fits if isinstance(fits, CrossValidation) else None
-    if validation is not None:
-        names = validation.feature_names if names is None else names
-        fits = validation.path
+    choice = fits if isinstance(fits, CrossValidation | CriterionCurve) else None
+    if isinstance(choice, CrossValidation) and names is None:
+        names = choice.feature_names
+    if choice is not None:
+        fits = choice.path
     if isinstance(fits, Path):
         names = fits.feature_names if names is None else names
         n, x, used = fits.coef_shape[0], fits.lambdas, fits.support
@@ -80,8 +81,8 @@ def path(
     ax = axes_or_new(ax)
     lambda_axis(ax, x)
     curves(ax, x, rows, largest, [labels[j] for j in used[largest]])
-    if validation is not None:
-        _name_above(ax, mark_choices(ax, validation))
+    if choice is not None:
+        _name_above(ax, mark_choices(ax, choice))
     unit = "" if deviations is None else " per standard deviation"
     ax.set_ylabel(("coefficient" if k == 1 else "norm of coefficients") + unit)
     return ax

@@ -1,4 +1,4 @@
-"""Pictures of cross-validation and stability selection."""
+"""Pictures of cross-validation, BIC and stability selection."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import numpy as np
 from slep._core.display import counted
 from slep.plot.axes import Names, axes_or_new, curves, lambda_axis, literal, read_names
 from slep.plot.results import HasStability
-from slep.selection import CrossValidation, Stability
+from slep.selection import CriterionCurve, CrossValidation, Stability
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -44,9 +44,31 @@ def cross_validation(result: CrossValidation, *, ax: Axes | None = None) -> Axes
     return ax
 
 
-def mark_choices(ax: Axes, result: CrossValidation) -> list[Line2D]:
-    """An upright line at each of the two chosen lambdas."""
-    choices = ("best", result.best, "--"), ("one standard error", result.one_se, ":")
+def bic(result: CriterionCurve, *, ax: Axes | None = None) -> Axes:
+    """BIC or the extended BIC along the path, and the chosen lambda.
+
+    The curve has a gap where a fit could not be judged.
+
+    Args:
+        result: From slep.select_by_bic.
+        ax: The axes to draw on; by default a new figure's.
+    """
+    _check(result, CriterionCurve, "select_by_bic")
+    ax, order = axes_or_new(ax), np.argsort(result.lambdas)
+    x, values = result.lambdas[order], result.values[order]
+    lambda_axis(ax, x[np.isfinite(values)])
+    ax.plot(x, np.where(np.isfinite(values), values, np.nan), marker=".", markersize=4)
+    ax.set_ylabel("BIC" if result.criterion == "bic" else "extended BIC")
+    mark_choices(ax, result)
+    ax.legend(**ABOVE)
+    return ax
+
+
+def mark_choices(ax: Axes, result: CrossValidation | CriterionCurve) -> list[Line2D]:
+    """An upright line at each chosen lambda."""
+    choices = [("best", result.best, "--")]
+    if isinstance(result, CrossValidation):
+        choices.append(("one standard error", result.one_se, ":"))
     return [
         ax.axvline(
             fit.lam,
@@ -81,6 +103,6 @@ def stability(
     return ax
 
 
-def _check(result: CrossValidation | Stability, kind: type, maker: str) -> None:
+def _check(result: object, kind: type, maker: str) -> None:
     if not isinstance(result, kind):
         raise ValueError(f"result is {result!r:.60}; it must be what slep.{maker} returns")

@@ -1,6 +1,6 @@
-"""Two real tables go from a raw file to a saved model, and on to predictions.
+"""Real tables go from a raw file to a saved model, and on to predictions.
 
-They are birthwt of R's MASS and pbc of its survival, which Debian ships under the GPL:
+They are of R's packages MASS and survival, which Debian ships under the GPL:
 
     mkdir data && cd data && apt-get download r-cran-mass r-cran-survival
     for package in *.deb; do dpkg -x "$package" .; done
@@ -121,3 +121,42 @@ def test_pbc_with_its_gaps_is_predicted_for_a_reordered_file(command, on_missing
     assert {"age", "sex", "stage"} <= set(fit.selected_columns)
     assert said in fitted
     assert float(printed.split("\n  auc")[1].split()[0]) > 0.75
+
+
+# The numbers below are those of R's coxph, survfit and glm.
+UNPENALISED = "--lambdas 0 --tol 1e-12 --folds 2 --save m.json"
+
+
+def test_survival_in_lung_agrees_with_r(command):
+    reordered(shipped("survival", "lung")).to_csv("new.csv", index_label="id")
+    fitted = command(
+        "cv lung.rds --response time status --loss cox --features age ph.ecog wt.loss --strata sex "
+        f"--on-missing drop {UNPENALISED}"
+    )
+    command("predict m.json new.csv --times 180 365 --out p.csv")
+    assert_allclose(slep.load("m.json").coef, [0.012690578, 0.517841739, -0.009523312], rtol=1e-4)
+    second = pandas.read_csv("p.csv", index_col="id").loc[2]
+    assert_allclose(second.iloc[1:], [0.787750370, 0.514581549], rtol=1e-5)
+    assert "2 is taken for the event" in fitted
+
+
+def test_deaths_in_pbc_agree_with_r_once_the_event_is_named(command, refused):
+    shipped("survival", "pbc")
+    line = f"cv pbc.rds --response time status --loss cox --features age bili albumin {UNPENALISED}"
+    assert "--event" in refused(line)
+    assert "161, where status is 2; 257 censored" in command(f"{line} --event 2")
+    assert_allclose(slep.load("m.json").coef, [0.039805043, 0.131053975, -1.196167409], rtol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "counts", "exposure", "expected"),
+    [
+        ("ships", "incidents", "service", [0.278662288, 0.197259694, 2.967752099]),
+        ("Insurance", "Claims", "Holders", [31.8635846, 35.2758671, 28.1808018]),
+    ],
+)
+def test_expected_counts_agree_with_r(command, name, counts, exposure, expected):
+    shipped("MASS", name)
+    command(f"cv {name}.rds --response {counts} --loss poisson --exposure {exposure} {UNPENALISED}")
+    command(f"predict m.json {name}.rds --out p.csv")
+    assert_allclose(pandas.read_csv("p.csv")["prediction"][:3], expected, rtol=1e-4)

@@ -122,11 +122,13 @@ def test_two_quantities_need_no_loss_and_a_time_and_a_status_can_have_any(trial,
         ("--response visits --loss poisson --exposure status", "whose count is above 0"),
         ("--response visits --loss poisson --exposure years --offset known", "give one"),
         ("--response visits --loss poisson --offset site", "(site) holds"),
+        ("--response visits --loss poisson --offset big", "for an exposure give --exposure"),
+        ("--response kind --penalty progression", "needs several names in --response"),
         ("--response kind --tasks site", "takes no tasks"),
     ],
 )
 def test_a_wrong_role_is_refused_by_name(trial, refused, flags, said):
-    trial.to_csv("t.csv", index=False)
+    trial.assign(big=1000 * trial["years"]).to_csv("t.csv", index=False)
     assert said in refused(f"path t.csv {flags}")
 
 

@@ -91,6 +91,9 @@ def test_each_penalty_is_the_librarys_with_its_declared_defaults(data, name):
         "overlapping": (slep.penalties.Overlapping(labels), "2"),
         "latent-group": (slep.penalties.LatentGroup([[0, 1], [1, 2]]), [[0, 1], [1, 2]]),
         "progression": (slep.penalties.Fused(1, along="tasks") + slep.penalties.Group(), None),
+        "adaptive": (slep.penalties.AdaptiveL1(), None),
+        "mcp": (slep.penalties.MCP(), None),
+        "scad": (slep.penalties.SCAD(), None),
         "fused": (slep.penalties.Fused(1), None),
         "trace": (slep.penalties.TraceNorm(), None),
     }[name]

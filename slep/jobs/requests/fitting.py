@@ -30,6 +30,13 @@ if TYPE_CHECKING:
     from slep.files import Table
 
 _N_LAMBDAS = Setting(LAMBDAS, Kind.INTEGER, "N", "how many (default: {default})")
+_SAVE = Setting(
+    OUTPUTS,
+    Kind.OUTPUT,
+    "FILE",
+    "the chosen model as .json, to predict with",
+    suffixes=saving.MODELS,
+)
 
 
 def _min_ratio(default: str) -> Setting:
@@ -129,6 +136,9 @@ class FittingJob(DataJob):
     parameters: Annotated[
         Mapping[str, float], Setting(MODEL, Kind.PAIRS, members=choices.parameters)
     ] = field(default_factory=dict)
+    relax: Annotated[
+        bool, switch(MODEL, "refit the features of each model without the penalty")
+    ] = False
     ridge: Annotated[
         float, Setting(MODEL, Kind.NUMBER, "R", "its weight, as in the elastic net")
     ] = 0.0
@@ -163,11 +173,27 @@ class FittingJob(DataJob):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class PathJob(FittingJob):
-    """Fit a model at many values of lambda. `value` is the Path."""
+    """Fit a model at many values of lambda. `value` is the Path, or a CriterionCurve."""
 
+    min_ratio: Annotated[float | None, _min_ratio("0.01, or on until $choose turns")] = None
     max_features: Annotated[
         int | None, Setting(LAMBDAS, Kind.INTEGER, "N", "stop once more are in use")
     ] = None
+    choose: Annotated[
+        str | None,
+        Setting(
+            LAMBDAS,
+            Kind.TEXT,
+            text="one model, by BIC or by the extended BIC, which also suits many features",
+            choices=("bic", "ebic"),
+        ),
+    ] = None
+    save: Annotated[File | None, _SAVE] = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.save and not self.choose:
+            raise ValueError(phrase("$save needs one model; give $choose ebic, or cross-validate"))
 
     def work(self, monitor: Monitor) -> Result:
         from slep.jobs.path import work
@@ -219,16 +245,7 @@ class CrossValidationJob(ResamplingJob):
             choices=("best", "one-se"),
         ),
     ] = "best"
-    save: Annotated[
-        File | None,
-        Setting(
-            OUTPUTS,
-            Kind.OUTPUT,
-            "FILE",
-            "the chosen model as .json, to predict with",
-            suffixes=saving.MODELS,
-        ),
-    ] = None
+    save: Annotated[File | None, _SAVE] = None
 
     def work(self, monitor: Monitor) -> Result:
         from slep.jobs.cv import work
