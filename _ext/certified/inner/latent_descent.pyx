@@ -11,7 +11,7 @@ from slep._ext.certified.inner.inner_solver cimport StoppingRule
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.penalties.latent cimport Latent
 from slep._ext.penalties.multipliers cimport WeightedSet
-from slep._ext.simd.vectors cimport add_scaled, dot
+from slep._ext.simd.vectors cimport add_scaled, dot, largest_magnitude, scale_and_shift
 
 # A group that is wholly live gets a block once its gradient is this share of what would let it in.
 cdef double MARGIN = 0.8
@@ -154,41 +154,43 @@ cdef class LatentDescent(BlockDescent):
         self.hessian.couple()
 
     cdef void add_up(self, const double* parts, double* whole) noexcept nogil:
-        cdef Py_ssize_t slot, task, k = self.state.k
+        cdef Py_ssize_t slots = self.chosen.starts[self.chosen.count]
         memset(whole, 0, self.state.size * sizeof(double))
-        for slot in range(self.chosen.starts[self.chosen.count]):
-            for task in range(k):
-                whole[self.chosen.order[slot] * k + task] += parts[slot * k + task]
+        add_rows(whole, self.chosen.order, parts, slots, self.state.k)
 
     cdef double sweep(self, double* parts, double* residual) except -1 nogil:
-        cdef Py_ssize_t block, i, task, place, width, k = self.state.k
+        cdef Py_ssize_t block, width, size, k = self.state.k
         cdef const Py_ssize_t* order = self.blocks.order
-        cdef double gain = 0, gained, root
+        cdef double gain = 0, gained
         for block in range(self.blocks.count):
             width = self.hessian.records[block].width
-            memcpy(self.origin, parts, width * k * sizeof(double))
-            for i in range(width):
-                for task in range(k):
-                    place = order[i] * k + task
-                    self.slope[i * k + task] = (
-                        self.gradient[place] + self.state.ridge * self.whole[place]
-                    )
+            size = width * k
+            gather_rows(self.slope, self.gradient, order, width, k)
+            if self.state.ridge:
+                gather_rows(self.rows, self.whole, order, width, k)
+                add_scaled(self.slope, self.slope, self.state.ridge, self.rows, size)
             self.hessian.add_slope(block, self.slope)
-            gained = self.visit(block)
-            root = sqrt(self.hessian.records[block].lipschitz)
-            for i in range(width):
-                for task in range(k):
-                    place = i * k + task
-                    parts[place] = self.rows[place]
-                    self.rows[place] -= self.origin[place]
-                    self.whole[order[i] * k + task] += self.rows[place]
-                    residual[place] = root * self.rows[place]
+            memcpy(self.origin, parts, size * sizeof(double))
+            gained = -1 if self.stays_out(block, size) else self.visit(block)
+            memset(residual, 0, size * sizeof(double))
             if gained >= 0:
+                memcpy(parts, self.rows, size * sizeof(double))
+                add_scaled(self.rows, self.rows, -1, self.origin, size)
+                scale_and_shift(
+                    residual, self.rows, sqrt(self.hessian.records[block].lipschitz), 0, size
+                )
+                add_rows(self.whole, order, self.rows, width, k)
                 self.hessian.move(block, self.rows)
                 gain += gained
-            order, parts, residual = order + width, parts + width * k, residual + width * k
+            order, parts, residual = order + width, parts + size, residual + size
         self.hessian.couple()
         return gain
+
+    cdef bint stays_out(self, Py_ssize_t block, Py_ssize_t size) noexcept nogil:
+        """Whether the block in hand is 0, and its slope too short to move it."""
+        return not largest_magnitude(self.origin, size) and (
+            sqrt(dot(self.slope, self.slope, size)) < self.state.lam * self.chosen.weight(block)
+        )
 
     cdef int try_extrapolation(self, double* parts, double energy) except -1 nogil:
         cdef const double* guess = self.anderson.point
@@ -202,3 +204,21 @@ cdef class LatentDescent(BlockDescent):
         if self.moves_if_lower(self.whole, self.spare, energy, rise):
             memcpy(parts, guess, self.anderson.size * sizeof(double))
         return 0
+
+
+cdef inline void gather_rows(
+    double* out, const double* x, const Py_ssize_t* rows, Py_ssize_t count, Py_ssize_t k
+) noexcept nogil:
+    cdef Py_ssize_t i, task
+    for task in range(k):
+        for i in range(count):
+            out[i * k + task] = x[rows[i] * k + task]
+
+
+cdef inline void add_rows(
+    double* x, const Py_ssize_t* rows, const double* terms, Py_ssize_t count, Py_ssize_t k
+) noexcept nogil:
+    cdef Py_ssize_t i, task
+    for task in range(k):
+        for i in range(count):
+            x[rows[i] * k + task] += terms[i * k + task]
