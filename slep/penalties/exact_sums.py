@@ -32,7 +32,7 @@ class Stage(IntEnum):
 INSTEAD = {
     Stage.JUMPS: "put all the edges in one GraphFused",
     Stage.RESPONSES: "put all the groups of responses in one ResponseTree",
-    Stage.GROUPS: "put all the groups in one Tree if they are nested, and else in one Overlapping",
+    Stage.GROUPS: "put all the groups in one Tree, Overlapping or LatentGroup",
 }
 
 
@@ -67,10 +67,9 @@ def in_order(terms: tuple[Penalty, ...]) -> tuple[Penalty, ...]:
             mixed = first if getattr(first.factored()[1], "l1_ratio", 0) else second
             _refuse(first, second, f"write {_name(mixed)} as L1() plus groups without l1_ratio")
     ordered = tuple(entry[-1] for entry in staged)
-    if ordered[0].ties_features:
-        for term in ordered[1:]:
-            if _stages(term.factored()[1])[1] in (Stage.RESPONSES, Stage.ROWS):  # type: ignore[index]
-                _refuse_cut(ordered[0], term)
+    for _, last, _, term in staged:
+        if ordered[0].ties_features and last in (Stage.RESPONSES, Stage.ROWS):
+            _refuse_cut(ordered[0], term)
     _check_positions(ordered)
     return ordered
 
@@ -78,10 +77,9 @@ def in_order(terms: tuple[Penalty, ...]) -> tuple[Penalty, ...]:
 def _check_positions(terms: tuple[Penalty, ...]) -> None:
     """Names need not mention unpenalised columns, which would shift another term's indices."""
     named = next((term for term in terms if term.has_labels), None)
-    for term in terms if named else ():
+    for term in terms:
         groups = term.feature_groups
-        lists_indices = groups is not None and groups.labelled is None and not term.has_labels
-        if lists_indices and named:
+        if named and groups is not None and groups.labelled is None and not term.has_labels:
             raise ValueError(
                 f"{_name(named)} goes by the names of features, but {_name(term)} lists indices; "
                 "in a sum, give both in the same way"
@@ -89,7 +87,7 @@ def _check_positions(terms: tuple[Penalty, ...]) -> None:
 
 
 def check_ties(terms: tuple[Penalty, ...], is_penalised: NDArray[np.bool_]) -> None:
-    """Raise a ValueError if a later term treats two features unlike that the first one fuses."""
+    """Raise a ValueError if a later term treats two fused features differently."""
     first, n = terms[0].factored()[1], len(is_penalised)
     if not first.ties_features:
         return
@@ -101,7 +99,8 @@ def check_ties(terms: tuple[Penalty, ...], is_penalised: NDArray[np.bool_]) -> N
             is_cut = abs(table[a] - table[b]).sum() > 0
         else:
             assert isinstance(term, L1)
-            weights = row_weights(term.weights, n)
+            weights, is_out = row_weights(term.weights, n), term.excluded(n)
+            weights = weights if is_out is None else np.where(is_out, np.inf, weights)
             is_cut = (weights[a] != weights[b]).any()
         if is_cut:
             _refuse_cut(first, term)

@@ -88,6 +88,11 @@ def test_every_other_sum_is_refused_by_name():
             assert sorted(named) == sorted(type(TERMS[own]).__name__ for own in (first, second))
 
 
+def test_a_feature_that_is_kept_out_cannot_be_fused_with_one_that_is_not():
+    with pytest.raises(ValueError, match="must share their groups and their weights"):
+        (Fused(1) + L1([1, np.inf, 1])).value([1, 0, 1])
+
+
 @pytest.mark.parametrize("options", [{}, {"nonnegative": True, "ridge": 0.01}], ids=str)
 @pytest.mark.parametrize("name", SUMS)
 def test_a_sum_is_certified(name, options, rng):
