@@ -1,6 +1,7 @@
 """Paths under LatentGroup, sums and the structures of images, each against a simpler penalty."""
 
 from functools import partial
+from timeit import timeit
 
 import numpy as np
 import scipy.ndimage
@@ -63,9 +64,10 @@ def brain(settings):
 
 
 def image(settings, make, function):
+    """Each is timed once, as a graph takes many seconds."""
     A, y, mask = brain(settings)
     calls = (partial(function, A, y, penalty) for penalty in (L1(), make(mask)))
-    return Comparison("L1", *(least_time(call, 1) for call in calls))
+    return Comparison("L1", *(timeit(call, number=1) for call in calls))
 
 
 def graph(mask):
