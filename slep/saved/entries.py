@@ -41,6 +41,9 @@ class Entry:
     def is_null(self) -> bool:
         return self.value is None
 
+    def __contains__(self, key: str) -> bool:
+        return isinstance(self.value, dict) and key in self.value
+
     def __getitem__(self, key: str) -> "Entry":
         if not isinstance(self.value, dict):
             raise self.fault("an object")

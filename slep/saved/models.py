@@ -2,7 +2,9 @@
 
 import os
 import sys
+from collections.abc import Callable
 from dataclasses import fields
+from functools import partial
 
 import numpy as np
 
@@ -22,6 +24,7 @@ from slep.solve.saving import (
     VERSION,
     check_size,
 )
+from slep.solve.uncertified import RelaxedFit, StationaryFit
 
 
 def load(path: FilePath) -> Fit:
@@ -71,7 +74,7 @@ def _fit(document: Entry) -> Fit:
     # Without this count, a file that has lost a line could still be a model.
     if (count := np.count_nonzero(coef)) != document["n_nonzero"].integer(0, n * k):
         raise document["n_nonzero"].fault(f"{count}, the number of coefficients that are not 0")
-    return Fit(
+    return _kind(solution)(
         coef=coef.reshape(shape),
         intercept=intercept if len(shape) == 2 else float(intercept[0]),
         lam=solution["lambda"].number(),
@@ -90,6 +93,16 @@ def _fit(document: Entry) -> Fit:
         groups=columns.groups(document["groups"]),
         features=columns.features(),
     )
+
+
+def _kind(solution: Entry) -> Callable[..., Fit]:
+    if "residual" in solution:
+        return partial(StationaryFit, residual=solution["residual"].number_or_nan())
+    if "gamma" not in solution:
+        return Fit
+    if not 0 <= (gamma := solution["gamma"].number()) <= 1:
+        raise solution["gamma"].fault("from 0 to 1")
+    return partial(RelaxedFit, gamma=gamma)
 
 
 def _loss(entry: Entry) -> Loss:

@@ -102,7 +102,8 @@ def _document(fit: "Fit") -> Record:
             "gap": _finite(fit.gap),
             "converged": bool(fit.converged),
             "iterations": int(fit.iterations),
-        },
+        }
+        | {key: _finite(getattr(fit, key)) for key in ("residual", "gamma") if hasattr(fit, key)},
     }
 
 

@@ -101,8 +101,9 @@ def test_a_foreign_or_newer_file_is_named(content, message, file):
         ("cox", ["baseline", 0, "times", 0], ABSENT, r"baseline\[0\].log_hazards is a list"),
         ("cox", ["baseline", 0, "log_hazards", 1], -99, r"log_hazards\[1\] is -99"),
         ("cox_tasks", ["baseline", 1], ABSENT, "one curve for each task"),
+        ("huber", ["solution", "gamma"], 2, "solution.gamma is 2; it must be from 0 to 1"),
     ],
-    ids=range(31),
+    ids=range(32),
 )
 def test_a_fault_is_named_with_its_place(name, place, value, message, file):
     file.write_text(changed(document(name), place, value))

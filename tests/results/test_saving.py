@@ -27,7 +27,7 @@ from saved_models import (
 import slep
 from slep.genetics import Genotypes, absolute_fused_path, mixed_fit
 from slep.losses import BY_NAME, RESERVED_NAMES
-from slep.penalties import L1, Fused, Group
+from slep.penalties import L1, MCP, SCAD, AdaptiveL1, Fused, Group, LatentGroup, Relaxed
 
 MODELS, SAMPLES = models(), samples()
 WIDE = 600  # too many for a file to list the unused ones
@@ -282,6 +282,32 @@ def test_only_the_groups_of_listed_columns_are_kept(reloaded):
     fit = slep.fit(A, A[:, 31], Group(np.arange(WIDE) // 3), 0.9, relative=True)
     assert reloaded(fit).selected_groups == fit.selected_groups == [10]
     assert [list(group) for group in reloaded(fit).groups] == [[30, 31, 32]]
+
+
+@pytest.mark.parametrize("n", [10, WIDE])
+def test_a_latent_fit_keeps_just_the_groups_that_it_chose(n, reloaded):
+    A, groups = waves(n), {"a": [0, 1, 2], "b": [2, 3, 4], "c": range(4, n)}
+    fit = slep.fit(A, A[:, :3].sum(axis=1), LatentGroup(groups), 0.5, relative=True)
+    loaded = reloaded(fit)
+    assert 2 in fit.support
+    assert loaded.selected_groups == fit.selected_groups == ["a"]
+    pd.testing.assert_frame_equal(loaded.to_frame(selected=True), fit.to_frame(selected=True))
+    assert repr(loaded) == repr(fit)
+    assert reloaded(loaded).selected_groups == ["a"]
+
+
+@pytest.mark.parametrize("loss", ["squares", "poisson"])
+@pytest.mark.parametrize(
+    "penalty", [MCP(), SCAD(), AdaptiveL1(), Relaxed(gamma=0.25), L1() + Group()], ids=repr
+)
+def test_a_fit_stays_stationary_or_relaxed(penalty, loss, reloaded):
+    T, y = table()
+    fit = slep.fit(T, np.exp(y), penalty, 0.3, loss, relative=True, on_missing="impute")
+    loaded = reloaded(fit)
+    assert (type(loaded), repr(loaded)) == (type(fit), repr(fit))
+    for part in "gap", "residual", "gamma":
+        assert repr(getattr(loaded, part, None)) == repr(getattr(fit, part, None))
+    assert bits(loaded.predict(T)) == bits(fit.predict(T))
 
 
 @dataclass(frozen=True)
