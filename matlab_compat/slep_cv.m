@@ -5,7 +5,7 @@ function fit = slep_cv(A, y, varargin)
 %     fit = slep_cv(A, y, loss)
 %     fit = slep_cv(..., Name, Value)
 %
-% It takes all arguments of slep_path, and these:
+% It takes all arguments of slep_path but 'Criterion', and these:
 %     'CV'        The number of random folds (default 10), which are stratified by task, class and
 %                 event. Or your own: a cvpartition, one label per sample, or a logical matrix in
 %                 which each column marks the samples that one fold holds out.

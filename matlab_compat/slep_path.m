@@ -47,7 +47,12 @@ function fit = slep_path(A, y, varargin)
 %                          'ResponseGraph', with 'ResponseFusion' (as 'Fusion')
 %         'response-tree'  nested groups of responses: 'ResponseGroups'
 %         'trace'          several responses with few common factors
+%         'adaptive'       the adaptive lasso, which shrinks large coefficients less: 'Power' (1)
+%         'mcp', 'scad'    likewise, but not convex, so their fits are not certified: 'Gamma' (3, 3.7)
+%         'relaxed'        the lasso with 'Relax', true
 %                       Or a sum, such as 'fused + group', with one number per term in 'Factors'.
+%     'Relax'           true refits the chosen predictors without the penalty, which must be the lasso
+%                       or one on groups. 'Gamma' (default 0) is the share of the penalised fit in B.
 %     'Groups'          One label per column of A; a cell of index vectors, or of cells of
 %                       PredictorNames; or a logical matrix with one column per group.
 %     'Graph'           An adjacency matrix, or one row [a, b] or [a, b, weight] per edge.
@@ -68,6 +73,8 @@ function fit = slep_path(A, y, varargin)
 %     'NumLambda'       Or so many values (default 100), from LambdaMax down to ...
 %     'LambdaRatio'     ... this share of it. Default 0.01; in lasso it is 1e-4.
 %     'DFmax'           End the path before the first fit that has more predictors than this.
+%     'Criterion'       'ebic' or 'bic' chooses a fit without cross-validation. Unless 'LambdaRatio' is
+%                       given, the path then goes on until the criterion has turned.
 %     'RelTol'          A fit ends when Gap <= RelTol * Objective. Default 1e-6. In lasso this name
 %                       bounds the last change of b, which proves nothing.
 %     'MaxIter'         The most passes for each fit. Default 100000.
@@ -81,6 +88,9 @@ function fit = slep_path(A, y, varargin)
 %     LambdaMax         The least Lambda at which every penalised coefficient is 0.
 %     Objective, Gap    1 x L. The objective is at most Gap above its minimum.
 %     Converged         1 x L. Where it is false, there was a warning slep:ConvergenceWarning.
+%     Certified         1 x L: converged, with a Gap. That is NaN for relaxed fits, 'mcp' and 'scad'.
+%     Relaxed           1 x L. Under 'Relax' it is false where no sound refit exists.
+%     Score, IndexBest, LambdaBest   With 'Criterion': its values, and its choice. Scoring names it.
 %     ClassNames        The sorted labels of y.
 %     SelectedGroups    groups x L, logical. GroupNames has the sorted labels of 'Groups'.
 %     Loss, Penalty, Alpha, Standardize, PredictorNames

@@ -8,8 +8,8 @@ function [predictions, times] = slep_predict(fit, A, varargin)
 % A has the columns that were fitted, in the same order. For tasks it is a cell, and so is the result.
 %
 % Which fit:
-%     'Index'    'best' (the default after slep_cv), '1se', 'all' (the default after slep_path), or
-%                indices into fit.Lambda.
+%     'Index'    'best' (the default after slep_cv or 'Criterion'), '1se', 'all' (else the default),
+%                or indices into fit.Lambda.
 %     'Lambda'   Or values from fit.Lambda.
 %
 % What to give:

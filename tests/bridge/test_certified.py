@@ -14,11 +14,15 @@ from slep.jobs.choices import score_names
 from slep.losses import Cox, Huber
 from slep.penalties import (
     L1,
+    MCP,
+    SCAD,
+    AdaptiveL1,
     Fused,
     GraphFused,
     Group,
     LatentGroup,
     Overlapping,
+    Relaxed,
     ResponseTree,
     SparseGroup,
     TraceNorm,
@@ -135,6 +139,13 @@ PATHS = {
     "A, Y, 'Penalty', 'response-tree', 'ResponseGroups', {1:2, 3, 1}": call(
         A, Y, ResponseTree([[0, 1], [2], [0]])
     ),
+    "A, y, 'Penalty', 'adaptive', 'Power', 2": call(penalty=AdaptiveL1(2)),
+    "A, y, 'Penalty', 'MCP', 'Gamma', 2": call(penalty=MCP(2)),
+    "A, counts, 'poisson', 'Penalty', 'scad'": call(A, counts, SCAD(), loss="poisson"),
+    "A, y, 'Penalty', 'relaxed'": call(penalty=Relaxed()),
+    "A, y, 'Penalty', 'latent', 'Groups', {1:5, 4:9, 8:12}, 'Relax', true, 'Gamma', 0.5": call(
+        penalty=Relaxed(LatentGroup(windows), 0.5)
+    ),
     "A, Y, 'Penalty', 'trace'": call(A, Y, TraceNorm()),
     "A, Y, 'Penalty', 'fused + group', 'Along', 'tasks', 'Factors', [1, 2]": call(
         A, Y, Fused(1, "tasks") + 2 * Group(), standardize=False
@@ -189,6 +200,8 @@ def test_every_loss_and_penalty_gives_pythons_path(host, run, octave_setup, tmp_
         assert_close(fit["Objective"][0], fits_last(path.objective) / total, text)
         assert fit["DF"][0].tolist() == [len(own.support) for own in path][::-1], text
         assert fit["Converged"].all(), text
+        assert (fit["Certified"] == (type(path) is slep.Path)).all(), text
+        assert fit["Relaxed"].any() == isinstance(given["penalty"], Relaxed), text
         if "'Groups'" in text:
             labels = list(range(len(path.groups)))
             wanted = [[g in own.selected_groups for g in labels] for own in path]
@@ -220,6 +233,8 @@ VALIDATIONS = {
     "A, y, 'Seed', 3": call(random_state=3),
     "A, y, 'CV', mod(0:59, 4), 'Scoring', 'MAE'": call(cv=OWN_FOLDS, scoring="mae"),
     "A, y, 'CV', mod(0:59, 4)' == 0:3": call(cv=OWN_FOLDS),
+    "A, y, 'Penalty', 'mcp', 'Seed', 3": call(penalty=MCP(), random_state=3),
+    "A, y, 'Relax', true, 'Seed', 3": call(penalty=Relaxed(), random_state=3),
     "A, y, 'CV', cvpartition()": call(cv=OWN_FOLDS),
     "A, y > 0, 'logistic', 'Seed', 1, 'Subjects', ceil((1:60) / 2), 'Scoring', 'auc'": call(
         y=y > 0, loss="logistic", random_state=1, groups=np.arange(M) // 2, scoring="auc"
@@ -260,6 +275,25 @@ def test_cross_validation_gives_pythons_scores(run, tmp_path):
             assert_close(fit["B"][..., int(fit[f"Index{rule}"].item()) - 1], wanted.coef, text)
             assert_close(fit[f"Lambda{rule}"].item(), wanted.lam / total_of(given), text)
         assert np.flatnonzero(fit["Folds"] == 2).tolist() == cv.folds[1][1].tolist(), text
+
+
+def test_a_criterion_chooses_pythons_fit_and_predicts_with_it(run):
+    default, given, predicted = run("""
+        found{1} = slep_path(A, y, 'Criterion', 'EBIC');
+        found{2} = slep_path(A, y, 'Criterion', 'bic', 'Penalty', 'mcp', 'Lambda', [0.01, 0.3, 2]);
+        found{3} = slep_predict(found{1}, A);
+        short = slep_path(A, y, 'Criterion', 'bic', 'DFmax', 2);
+        assert([short.Score(short.IndexBest), max(short.DF)], [min(short.Score), 2]);""")
+    curves = [
+        slep.select_by_bic(**call()),
+        slep.select_by_bic(
+            **call(penalty=MCP()), lambdas=[2 * M, 0.3 * M, 0.01 * M], criterion="bic"
+        ),
+    ]
+    for fit, curve in zip((default[0, 0], given[0, 0]), curves, strict=True):
+        assert_close(fit["Score"][0], curve.values[::-1])
+        assert_close(fit["LambdaBest"].item(), curve.best_lambda / M)
+    assert_close(predicted[:, 0], curves[0].predict(A))
 
 
 def test_a_fold_is_the_path_of_its_own_samples_at_the_same_lambda(run):
@@ -374,7 +408,7 @@ def test_the_example_in_the_help_runs(name, octave):
 def test_the_help_names_every_option_and_field(run):
     path, cv = run("found = {slep_path(A, y), slep_cv(A, y)};")
     for name, options, fields in (
-        ("slep_path", [*fitting.PATH_OPTIONS, *penalties.CHOICES], path.dtype.names),
+        ("slep_path", ["Criterion", *fitting.PATH_OPTIONS, *penalties.CHOICES], path.dtype.names),
         (
             "slep_cv",
             [*fitting.CV_OPTIONS, *score_names()],

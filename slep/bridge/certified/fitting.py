@@ -1,8 +1,8 @@
 """slep_path and slep_cv: from their arguments to the struct that they return."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -13,19 +13,22 @@ from slep._ext.core import arguments
 from slep.bridge.certified import data, structs, values
 from slep.bridge.certified.options import Options
 from slep.bridge.certified.penalties import TERM_OPTIONS, Terms, read_names, read_penalty
-from slep.bridge.certified.solver import mean_path
+from slep.bridge.certified.solver import mean_criterion, mean_path
 from slep.bridge.certified.structures import Axis
 from slep.bridge.certified.wording import Refusal
+from slep.penalties.staged import Staged
 from slep.selection.draws import Folds, codes
 from slep.selection.grid_end import FIRST_RATIO
 from slep.selection.validation import cross_validate
 from slep.solve import Path
 from slep.solve.functions import read_grid
 
+Result = TypeVar("Result")
+
 PATH_OPTIONS = [
     *("Lambda", "NumLambda", "LambdaRatio", "Relative", "DFmax", "Alpha", "Ridge"),
     *("Loss", *data.LOSS_OPTIONS, "Weights", "Offset", "Missing", "PredictorNames"),
-    *("Penalty", *TERM_OPTIONS, "Factors", "Unpenalized", "Nonnegative"),
+    *("Penalty", *TERM_OPTIONS, "Factors", "Relax", "Unpenalized", "Nonnegative"),
     *("Standardize", "Intercept", "RelTol", "MaxIter"),
 ]
 CV_OPTIONS = ["CV", "Seed", "Subjects", "Scoring"]
@@ -45,9 +48,10 @@ class Call:
     """The arguments that both functions have, as those of `mean_path`."""
 
     def __init__(self, function: str, A: Any, y: Any, pairs: tuple[Any, ...]) -> None:
-        names, elsewhere = PATH_OPTIONS + CV_OPTIONS, _NOT_HERE
+        names, elsewhere = PATH_OPTIONS + CV_OPTIONS, _NOT_HERE | {"Criterion": "use slep_path"}
         if function == "slep_path":
-            names, elsewhere = PATH_OPTIONS, _NOT_HERE | dict.fromkeys(CV_OPTIONS, "use slep_cv")
+            names = [*PATH_OPTIONS, "Criterion"]
+            elsewhere = _NOT_HERE | dict.fromkeys(CV_OPTIONS, "use slep_cv")
         options = self.options = Options(function, _with_loss_named(pairs), names, elsewhere)
         samples = self.samples = data.Samples(A)
         loss = self.loss = data.read_loss(options)
@@ -76,6 +80,8 @@ class Call:
         intercept, alpha = get("Intercept", values.switch, True), get("Alpha", values.number, 1.0)
         if not 0 < alpha <= 1:
             raise Refusal(f"'Alpha' is {alpha:g}; it must be above 0 and at most 1")
+        if alpha < 1 and isinstance(self.penalty, Staged):
+            raise Refusal("'Alpha' is not for the adaptive, relaxed or concave fits; give 'Ridge'")
         # Fused coefficients should come out equal, which they do only in the penalty's units.
         is_fused = bool({"fused", "graph"} & set(self.term_names))
         return {
@@ -110,26 +116,24 @@ class Call:
         least = FIRST_RATIO if self.least is None else self.least
         return read_grid(self.lambdas, self.relative, self.count, least)[0]
 
-    def path(self) -> tuple[Path, int]:
-        """The fits, and how many of them have at most DFmax features."""
-        fits = mean_path(
-            self.samples.A,
-            self.y,
-            self.penalty,
-            self.grid(),
-            relative=self.relative,
-            max_features=self.most,
-            **self.arguments,
-        )
+    def solved_by(self, function: Callable[..., Result], lambdas: Any, **more: Any) -> Result:
+        given = self.samples.A, self.y, self.penalty, lambdas
+        return function(*given, relative=self.relative, **self.arguments, **more)
+
+    def path(self) -> Path:
+        return self.solved_by(mean_path, self.grid(), max_features=self.most)
+
+    def within_limit(self, fits: Path) -> int:
+        """How many of the fits have at most DFmax features."""
         count = len(fits) - (self.most is not None and len(fits[-1].support) > self.most)
         if not count:
             raise Refusal(
                 f"the fit at the greatest Lambda has {len(fits[0].support)} predictors, more than "
                 f"'DFmax', which is {self.most}"
             )
-        return fits, count
+        return count
 
-    def struct(self, fits: Path, count: int) -> dict[str, object]:
+    def struct(self, fits: Path, count: int) -> structs.Struct:
         return structs.of_path(
             fits,
             count,
@@ -148,7 +152,7 @@ def _with_loss_named(pairs: tuple[Any, ...]) -> tuple[Any, ...]:
     first = pairs[0] if pairs else None
     is_loss = isinstance(first, str) and (
         values.spelt(first, [*data.own_losses(), *data.LOSS_ALIASES])
-        or (len(pairs) % 2 and not values.closest(first, PATH_OPTIONS + CV_OPTIONS))
+        or (len(pairs) % 2 and not values.closest(first, [*PATH_OPTIONS, *CV_OPTIONS, "Criterion"]))
     )
     return ("Loss", *pairs) if is_loss else pairs
 
@@ -165,12 +169,24 @@ def _falling(value: Any, name: str) -> Array:
     return np.sort(lambdas)[::-1]
 
 
-def slep_path(A: Any, y: Any, *pairs: Any) -> dict[str, object]:
+def slep_path(A: Any, y: Any, *pairs: Any) -> structs.Struct:
     call = Call("slep_path", A, y, pairs)
-    return call.struct(*call.path())
+    if (criterion := call.options.choice("Criterion", ("ebic", "bic"), None)) is None:
+        fits = call.path()
+        return call.struct(fits, call.within_limit(fits))
+    curve = call.solved_by(
+        mean_criterion,
+        call.lambdas,
+        criterion=criterion,
+        n_lambdas=call.count,
+        min_ratio=call.least,
+        max_features=call.most,
+    )
+    count = call.within_limit(curve.path)
+    return call.struct(curve.path, count) | structs.of_criterion(curve, count)
 
 
-def slep_cv(seed: Array, A: Any, y: Any, *pairs: Any) -> dict[str, object]:
+def slep_cv(seed: Array, A: Any, y: Any, *pairs: Any) -> structs.Struct:
     """The seed is from MATLAB's generator, so that rng fixes the folds."""
     call = Call("slep_cv", A, y, pairs)
     options, samples, lambdas = call.options, call.samples, call.lambdas
@@ -185,18 +201,14 @@ def slep_cv(seed: Array, A: Any, y: Any, *pairs: Any) -> dict[str, object]:
         "scoring": options.choice("Scoring", call.loss.scores, None),
     }
     if call.most is not None:  # every fold must reach every lambda, so all samples set the grid
-        lambdas = call.grid()[: call.path()[1]]
-    result = cross_validate(
-        samples.A,
-        call.y,
-        call.penalty,
+        lambdas = call.grid()[: call.within_limit(call.path())]
+    result = call.solved_by(
+        cross_validate,
         lambdas,
-        relative=call.relative,
         n_lambdas=call.count,
         min_ratio=call.least,
         solver=mean_path,
         **choices,
-        **call.arguments,
     )
     return call.struct(result.path, len(result.path)) | structs.of_validation(result, samples.m)
 

@@ -11,7 +11,7 @@ from slep import penalties
 from slep.bridge.certified import values
 from slep.bridge.certified.options import Options
 from slep.bridge.certified.structures import Axis, read_mask
-from slep.bridge.certified.wording import Refusal
+from slep.bridge.certified.wording import CLASSES, Refusal
 from slep.penalties import Penalty
 
 
@@ -98,6 +98,18 @@ class Terms:
     def trace(self) -> Penalty:
         return penalties.TraceNorm()
 
+    def adaptive(self) -> Penalty:
+        return penalties.AdaptiveL1(self._number("Power", 1))
+
+    def mcp(self) -> Penalty:
+        return penalties.MCP(self._number("Gamma", penalties.MCP.gamma), self._weights())
+
+    def scad(self) -> Penalty:
+        return penalties.SCAD(self._number("Gamma", penalties.SCAD.gamma), self._weights())
+
+    def relaxed(self, penalty: Penalty | None = None) -> Penalty:
+        return penalties.Relaxed(penalty or self.lasso(), self._number("Gamma", 0))
+
 
 class Choice(NamedTuple):
     make: Callable[[Terms], Penalty]
@@ -115,8 +127,12 @@ CHOICES = {
     "graph": Choice(Terms.graph, "Graph Mask Fusion ResponseGraph ResponseFusion"),
     "response-tree": Choice(Terms.response_tree, "ResponseGroups PenaltyWeights"),
     "trace": Choice(Terms.trace, ""),
+    "adaptive": Choice(Terms.adaptive, "Power"),
+    "mcp": Choice(Terms.mcp, "Gamma PenaltyWeights"),
+    "scad": Choice(Terms.scad, "Gamma PenaltyWeights"),
+    "relaxed": Choice(Terms.relaxed, "Gamma PenaltyWeights"),
 }
-_ALIASES = {"l1": "lasso", "latent": "latent-group", "graph-fused": "graph", "trace-norm": "trace"}
+_ALIASES = CLASSES | {"latent": "latent-group"}
 TERM_OPTIONS = list(dict.fromkeys(" ".join(own.options for own in CHOICES.values()).split()))
 
 
@@ -145,5 +161,8 @@ def read_penalty(names: list[str], terms: Terms) -> Penalty:
         listed = ", ".join(map(repr, takers))
         return f"with 'Penalty', '{' + '.join(names)}'; it goes with {listed}"
 
+    penalty = reduce(add, parts)
+    if options.get("Relax", values.switch) and names != ["relaxed"]:
+        penalty = terms.relaxed(penalty)
     options.refuse_unread(TERM_OPTIONS, reason)
-    return reduce(add, parts)
+    return penalty

@@ -22,7 +22,10 @@ from slep.solve.results import Nonzeros
 
 OPTIONS = ["Type", "Index", "Lambda", "Offset", "Times", "Strata"]
 # Each rule of 'Index', its field, and where that comes from.
-RULES = {"best": ("IndexBest", "slep_cv"), "1se": ("Index1SE", "slep_cv")}
+RULES = {
+    "best": ("IndexBest", "slep_cv, or slep_path with 'Criterion'"),
+    "1se": ("Index1SE", "slep_cv"),
+}
 _RULE_ALIASES = {"one_se": "1se"}
 _TYPE_ALIASES = {"labels": "label", "class": "label", "probabilities": "probability"}
 

@@ -3,15 +3,16 @@
 import re
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from slep._core.samples import read_tasks
 from slep._core.types import Array, MatrixLike
-from slep._core.warnings import held, warn_caller
 from slep.bridge.certified.wording import warnings_reworded
 from slep.penalties import Penalty
+from slep.selection.criteria import select_by_bic
+from slep.selection.criterion_curve import CriterionCurve
 from slep.solve import Path, path
 from slep.solve.results import Nonzeros
 
@@ -34,25 +35,66 @@ def mean_path(
 
     The lambdas must fall. A fold has its own number of samples, so this is its solver too.
     """
-    total = 1.0 if options["loss"].is_mean else total_weight(A, y, options)
-    solve = partial(path, A=A, y=y, penalty=penalty, **options)
-    with warnings_reworded(partial(_on_our_scale, total=total, alpha=alpha)):
+    scale = _Scale(_total_weight(A, y, options), alpha, None if relative else lambdas)
+    solve = partial(path, A=A, y=y, penalty=penalty, ridge=scale.total * ridge, **options)
+    lambdas = lambdas if relative else alpha * scale.total * lambdas
+    with warnings_reworded(scale.of_message, last_only=alpha < 1):
         if alpha == 1:
-            given = lambdas if relative else total * lambdas
-            fits = solve(lambdas=given, relative=relative, ridge=total * ridge)
-        else:
-            fits = _elastic_net(solve, lambdas, relative, total, alpha, total * ridge)
-    return replace(
-        fits,
-        lambdas=fits.lambdas / (alpha * total) if relative else lambdas[: len(fits)],
-        lambda_max=fits.lambda_max / (alpha * total),
-        objective=fits.objective / total,
-        gap=fits.gap / total,
-    )
+            return scale.of_path(solve(lambdas=lambdas, relative=relative))
+        return scale.of_path(_elastic_net(solve, lambdas, relative, alpha))
 
 
-def total_weight(A: MatrixLike, y: Any, options: dict[str, Any]) -> float:
-    """That of the samples in use. A sample counts once, however many responses it has."""
+def mean_criterion(
+    A: MatrixLike,
+    y: Any,
+    penalty: Penalty,
+    lambdas: Array | None,
+    *,
+    relative: bool,
+    alpha: float,
+    ridge: float,
+    **options: Any,
+) -> CriterionCurve:
+    """slep.select_by_bic, likewise. It refuses a ridge of either kind."""
+    scale = _Scale(_total_weight(A, y, options), 1, None if relative else lambdas)
+    lambdas = lambdas if relative or lambdas is None else scale.total * lambdas
+    with warnings_reworded(scale.of_message):
+        curve = select_by_bic(
+            A, y, penalty, lambdas, relative=relative, ridge=ridge + (1 - alpha), **options
+        )
+    return replace(curve, path=scale.of_path(curve.path))
+
+
+class _Scale(NamedTuple):
+    """The library's loss is `total` times ours. The lambdas that were `given` come back exactly."""
+
+    total: float
+    alpha: float
+    given: Array | None
+
+    def of_path(self, fits: Path) -> Path:
+        unit, given = self.alpha * self.total, self.given
+        return replace(
+            fits,
+            lambdas=fits.lambdas / unit if given is None else given[: len(fits)],
+            lambda_max=fits.lambda_max / unit,
+            objective=fits.objective / self.total,
+            gap=fits.gap / self.total,
+        )
+
+    def of_message(self, message: str) -> str:
+        def scaled(found: re.Match[str]) -> str:
+            if found[1] == "lam=":
+                return f"lam={float(found[2]) / (self.alpha * self.total):.5g}"
+            return f"{found[1]}{float(found[2]) / self.total:.3g}"
+
+        return re.sub(r"(lam=|the duality gap is )([^\s,]+)", scaled, message)
+
+
+def _total_weight(A: MatrixLike, y: Any, options: dict[str, Any]) -> float:
+    """1 for a loss that is a mean already. A sample counts once, whatever responses it has."""
+    if options["loss"].is_mean:
+        return 1
     weights, rows, on_missing, offset = map(
         options.get, ("sample_weight", "rows", "on_missing", "offset")
     )
@@ -63,34 +105,15 @@ def total_weight(A: MatrixLike, y: Any, options: dict[str, Any]) -> float:
     )
 
 
-def _on_our_scale(message: str, total: float, alpha: float) -> str:
-    return re.sub(
-        r"lam=(\S+) the duality gap is ([^\s,]+)",
-        lambda own: (
-            f"lam={float(own[1]) / (alpha * total):.6g} the duality gap is "
-            f"{float(own[2]) / total:.3g}"
-        ),
-        message,
-    )
-
-
-def _elastic_net(
-    solve: "partial[Path]", lambdas: Array, relative: bool, total: float, alpha: float, ridge: float
-) -> Path:
+def _elastic_net(solve: "partial[Path]", lambdas: Array, relative: bool, alpha: float) -> Path:
     """The ridge falls with lambda, so each fit is a problem of its own. It starts at the last."""
-    heard: list[tuple[str, type[Warning]]] = []
-    token, parts, most = held.set(heard), list[Path](), solve.keywords.get("max_features")
-    try:
-        greatest = solve(lambdas=[1], relative=True, ridge=ridge).lambda_max
-        for lam in lambdas * (greatest if relative else alpha * total):
-            start = parts[-1][0] if parts else None
-            parts.append(solve(lambdas=[lam], ridge=ridge + lam * (1 - alpha) / alpha, start=start))
-            if most is not None and len(parts[-1].support) > most:
-                break
-    finally:
-        held.reset(token)
-    for category, message in {category: message for message, category in heard}.items():
-        warn_caller(message, category)
+    ridge, most, parts = solve.keywords["ridge"], solve.keywords.get("max_features"), list[Path]()
+    greatest = solve(lambdas=[1], relative=True).lambda_max
+    for lam in lambdas * (greatest if relative else 1):
+        start = parts[-1][0] if parts else None
+        parts.append(solve(lambdas=[lam], ridge=ridge + lam * (1 - alpha) / alpha, start=start))
+        if most is not None and len(parts[-1].support) > most:
+            break
     return replace(_joined(parts), lambda_max=greatest)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,10 @@ from slep._core.types import Array, LabelArray
 from slep.bridge.reply import Scattered
 from slep.losses import Baseline
 from slep.penalties.index_sets import IndexSets
+from slep.selection.criterion_curve import CriterionCurve
 from slep.selection.curve import CrossValidation
 from slep.solve import Path
+from slep.solve.uncertified import RelaxedPath
 
 # Past so many entries, the B of a single response is a sparse matrix.
 MOST_FULL_ENTRIES = 10_000_000
@@ -55,6 +58,7 @@ def of_path(
         features + n * (outputs + k * entries.row.astype(np.intp)),
         entries.data,
     )
+    is_relaxed = fits.gamma < 1 if isinstance(fits, RelaxedPath) else np.zeros(count, bool)
     sets = None if groups is None else IndexSets(groups)
     classes = fits.classes + 1 if has_marks and fits.classes is not None else fits.classes
     return {
@@ -66,6 +70,8 @@ def of_path(
         "Objective": fits.objective[None, order],
         "Gap": fits.gap[None, order],
         "Converged": fits.converged[None, order],
+        "Certified": (fits.converged & np.isfinite(fits.gap))[None, order],
+        "Relaxed": is_relaxed[None, order],
         "Loss": fits.loss.name,
         "Penalty": penalty,
         "Alpha": _scalar(alpha),
@@ -103,6 +109,16 @@ def _baseline(baseline: Baseline) -> Struct:
         "LogHazard": baseline.log_hazards.T,
         "Task": baseline.tasks.repeat(sizes)[:, None] + 1,
         "Stratum": NOTHING if strata is None else _column(strata).repeat(sizes, axis=0),
+    }
+
+
+def of_criterion(curve: CriterionCurve, count: int) -> Struct:
+    curve = replace(curve, values=curve.values[:count])
+    return {
+        "Scoring": curve.criterion,
+        "Score": curve.values[None, ::-1],
+        "IndexBest": _scalar(count - curve.best_index),
+        "LambdaBest": _scalar(curve.best_lambda),
     }
 
 

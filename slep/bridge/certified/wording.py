@@ -18,11 +18,13 @@ _SUBJECTS = {
     "delta": "Delta",
     "features": "Graph",
     "fusion": "Fusion",
+    "gamma": "Gamma",
     "groups": "Groups",
     "lambdas": "Lambda",
     "mask": "Mask",
     "nonnegative": "Nonnegative",
     "offset": "Offset",
+    "power": "Power",
     "responses": "ResponseGraph",
     "scoring": "Scoring",
     "strata": "Strata",
@@ -42,6 +44,9 @@ _WORDS = {
     "max_iter": "'MaxIter'",
     "n_samples=": "",
     "tol or lam": "'RelTol' or 'Lambda'",
+    "lam or gamma": "'Lambda' or 'Gamma'",
+    "Relaxed(penalty)": "'Relax', true",
+    'criterion="ebic" with gamma=1': "'Criterion', 'ebic'",
     "tol": "'RelTol'",
     "lam": "Lambda",
     "cross_validate": "slep_cv",
@@ -70,7 +75,7 @@ _WORDS = {
     "or True": "or true",
     "or False": "or false",
 }
-# The names of 'Penalty', and the classes that the library's messages speak of.
+# The classes that the library's messages speak of, and their names in 'Penalty'.
 CLASSES = {
     "L1": "lasso",
     "Group": "group",
@@ -82,6 +87,10 @@ CLASSES = {
     "GraphFused": "graph",
     "ResponseTree": "response-tree",
     "TraceNorm": "trace",
+    "AdaptiveL1": "adaptive",
+    "MCP": "mcp",
+    "SCAD": "scad",
+    "Relaxed": "relaxed",
 }
 _SUBJECT = "|".join(_SUBJECTS)
 # No phrase may begin or end inside a word.
@@ -131,14 +140,14 @@ def reworded(message: str) -> str:
 
 
 @contextmanager
-def warnings_reworded(reword: Callable[[str], str]) -> Iterator[None]:
+def warnings_reworded(reword: Callable[[str], str], last_only: bool = False) -> Iterator[None]:
     heard: list[tuple[str, type[Warning]]] = []
     token = held.set(heard)
     try:
         yield
     finally:
         held.reset(token)
-        for message, category in heard:
+        for message, category in heard[-1:] if last_only else heard:
             warn_caller(reword(message), category)
 
 
