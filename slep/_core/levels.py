@@ -46,6 +46,8 @@ def is_missing(value: object) -> bool:
     """None, NaN, pandas' NA and NaT, or blank text."""
     if isinstance(value, str):
         return not value.strip()
+    if type(value) in (float, int, bool):  # much faster than the test below
+        return value != value
     return value is None or repr(value != value) not in ("False", "np.False_")
 
 

@@ -81,6 +81,11 @@ class SamplePool:
         self.kinds, blocks = loss.strata(self.targets), loss.blocks(self.targets)
         self.strata = strata_of(self.starts, self.kinds)
         self.matched = None if blocks is None else renumbered(strata_of(self.starts, blocks))
+        if self.matched is not None and self.matched.max() == self.m - 1:
+            raise ValueError(
+                "each stratum of y has one sample, so there is nothing to compare; IDs of samples "
+                "do not belong in y"
+            )
         self.classes = self.kinds if loss.has_classes else None
         if self.classes is not None and self.targets.size > self.m and not loss.joins_columns:
             self.labels = np.arange(self.targets.shape[1])
@@ -190,15 +195,17 @@ class SamplePool:
         x = coef[:, entries].toarray().reshape(len(fits), len(used), k).transpose(1, 0, 2)
         if not self.has_tasks:
             products = product(self.A, rows, used, x.reshape(len(used), len(fits) * k))
-            scores = products.reshape(len(rows), len(fits), *fits.coef_shape[1:]) + fits.intercept
+            scores = products.T.reshape(*fits.intercept.shape, len(rows))
+            scores += fits.intercept[..., None]
         else:
             tasks = enumerate(zip(self.A, self.rows_as_given(rows), strict=True))
-            scores = np.vstack(
-                [product(A, own, used, x[:, :, t]) + fits.intercept[:, t] for t, (A, own) in tasks]
-            )
+            parts = [
+                product(A, own, used, x[:, :, t]) + fits.intercept[:, t] for t, (A, own) in tasks
+            ]
+            scores = np.hstack([part.T for part in parts])
         if self.offset is not None:
-            scores += self.offset[rows].reshape(len(rows), 1, *[-1] * (scores.ndim - 2))
-        return scores.swapaxes(0, 1)
+            scores += self.offset[rows].T
+        return np.moveaxis(scores, -1, 1)
 
 
 def rows_by_task(rows: Indices, starts: Indices) -> list[Indices]:

@@ -46,4 +46,6 @@ def product(A: MatrixLike, rows: Indices, columns: Indices, x: Array) -> Array:
         whole = np.zeros((A.shape[1], x.shape[1]))
         whole[columns] = x
         return (A @ whole)[rows]
-    return (A[:, columns][rows] if is_sparse(A) else A[np.ix_(rows, columns)]) @ x
+    if is_sparse(A):
+        return A[:, columns][rows] @ x
+    return (x.T @ A[np.ix_(rows, columns)].T).T  # so that each column of the result is contiguous

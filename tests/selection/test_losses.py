@@ -210,6 +210,13 @@ def test_one_event_count_or_member_of_a_class_is_too_few(select):
         select(A, np.where(is_first, 2, np.arange(120) % 2), L1(), loss="multinomial")
 
 
+def test_ids_are_no_strata():
+    A, y, *_ = study("cox")
+    y[:, 2] = np.arange(120)
+    with pytest.raises(ValueError, match="each stratum of y has one sample"):
+        validated(A, y, "cox")
+
+
 def test_two_counts_are_enough():
     A, *_ = study("poisson")
     result = slep.cross_validate(A, np.arange(120) < 2, L1(), loss="poisson", random_state=0)
