@@ -178,6 +178,14 @@ def test_a_pipeline_selects_and_predicts(loss, least):
     assert pipeline.fit(X, y)[1].get_support()[:2].all()
 
 
+def test_a_pipeline_routes_the_offset_to_probabilities():
+    X, y, offset, _ = study("multinomial")
+    with sklearn.config_context(enable_metadata_routing=True):
+        pipeline = make_pipeline(StandardScaler(), SparseClassifier()).fit(X, y, offset=offset)
+        chances = pipeline.predict_proba(X, offset=offset)
+    assert np.array_equal(chances, pipeline[1].predict_proba(pipeline[0].transform(X), offset))
+
+
 def test_the_cv_estimators_share_out_rare_events():
     X, y, *_ = study("cox")
     y[:, 1] = is_early = np.arange(120) < 10

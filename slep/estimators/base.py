@@ -9,10 +9,7 @@ import scipy.sparse
 from sklearn.base import BaseEstimator
 from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import (
-    check_consistent_length,
-    validate_data,
-)
+from sklearn.utils.validation import check_consistent_length, validate_data
 
 from slep._core.coding import has_words, is_frame
 from slep._core.features import TaskFeatures, features_of, read_columns
@@ -40,6 +37,9 @@ from slep.selection.fitter import by_position, class_weights, is_by_class
 from slep.selection.protocols import ClassWeight, PenaltyLike
 from slep.solve.naming import response_names_of
 
+# Under metadata routing, an offset that is given reaches each method without being asked for.
+WANTS_OFFSET = {"offset": True}
+
 
 @dataclass(eq=False, repr=False)
 class Penalised(BaseEstimator):
@@ -58,8 +58,7 @@ class Penalised(BaseEstimator):
 
     _features = cast(TaskFeatures, ())  # an annotation would make it a parameter
     _response_names = None  # type: Any
-    # With metadata routing, an offset that is given is always wanted.
-    __metadata_request__fit = {"offset": True}  # noqa: RUF012
+    __metadata_request__fit = WANTS_OFFSET
 
     def _read(
         self,

@@ -5,18 +5,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 import scipy.sparse
-from sklearn.utils.validation import (
-    check_consistent_length,
-    check_is_fitted,
-    validate_data,
-)
+from sklearn.utils.validation import check_consistent_length, check_is_fitted, validate_data
 
 from slep._core.coding import coding_in
 from slep._core.features import features_of
 from slep._core.matrices import canonical
 from slep._core.offsets import check_offset, need_offset, read_offset
 from slep._core.types import Array, ArrayLike, LabelArray, MatrixLike
-from slep.estimators.base import Penalised
+from slep.estimators.base import WANTS_OFFSET, Penalised
 from slep.estimators.inputs import (
     SPARSE_FORMATS,
     is_plain,
@@ -36,7 +32,7 @@ class Linear(Penalised):
     _has_rare_events = False
     # That of the rows which a scorer is shown, since it gives the estimator none.
     _held_out_offset: Array | None = None
-    __metadata_request__predict = __metadata_request__score = {"offset": True}  # noqa: RUF012
+    __metadata_request__predict = __metadata_request__score = WANTS_OFFSET
 
     def _check_loss(self, loss: Loss) -> None:
         """That a loss which the user chose suits the estimator."""

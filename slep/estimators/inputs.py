@@ -5,10 +5,7 @@ from typing import Any
 
 import numpy as np
 import scipy.sparse
-from sklearn.utils.validation import (
-    check_array,
-    column_or_1d,
-)
+from sklearn.utils.validation import check_array, column_or_1d
 
 from slep._core.labels import label_array
 from slep._core.raw import refuse_missing_response

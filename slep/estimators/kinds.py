@@ -7,13 +7,11 @@ import numpy as np
 from sklearn.base import ClassifierMixin, MultiOutputMixin, RegressorMixin
 from sklearn.metrics import accuracy_score, r2_score
 from sklearn.utils import Tags
-from sklearn.utils.validation import (
-    check_is_fitted,
-    column_or_1d,
-)
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from slep._core.types import Array, ArrayLike, LabelArray, MatrixLike
 from slep._ext.core.arguments import vector
+from slep.estimators.base import WANTS_OFFSET
 from slep.estimators.fitted import Linear
 from slep.losses import Cox, Logistic, Loss, LossLike, Poisson, as_loss
 from slep.losses.classes import likeliest
@@ -55,6 +53,8 @@ class Classifier(ClassifierMixin, Linear):
     class_weight: ClassWeight = None
 
     _has_classes = True
+    __metadata_request__decision_function = WANTS_OFFSET
+    __metadata_request__predict_proba = __metadata_request__predict_log_proba = WANTS_OFFSET
 
     def _check_loss(self, loss: Loss) -> None:
         if not loss.has_classes:
