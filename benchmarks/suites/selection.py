@@ -18,7 +18,7 @@ from benchmarks.data import correlated_design, with_noise
 from benchmarks.harness import Comparison
 from benchmarks.peers import packages
 from benchmarks.peers.workloads import truth
-from benchmarks.suites import certified
+from benchmarks.suites import certified, certified_losses
 from slep.penalties import L1
 from slep.selection.draws import Folds, Sampler
 
@@ -66,6 +66,26 @@ def cross_validation(settings, cores):
     fastest, *others = sorted(times, key=times.get)
     note = "; ".join(f"{peer} {times[peer]:.3g} s" for peer in others)
     return Comparison(fastest, times[fastest], seconds, 2, note)
+
+
+def cross_validation_of(loss, settings):
+    """Against cv.glmnet, on the wide problem of the suite `certified_losses`."""
+    work = certified_losses.WORKLOADS[f"{loss}, wide"][0](settings)
+    m, first = len(work.y), certified.PEERS["glmnet"][0]
+    folds, problem = Folds(np.arange(m) * FOLDS // m), (work.A, work.y, L1(), work.lambdas, loss)
+    with threadpool_limits(1):
+        best = work.objectives(*packages.ours(work, 1e-10)[:2])
+        rung = certified.time_to_accuracy(packages.glmnet, work, best, first, repeats=1)[1]
+        call = partial(slep.cross_validate, *problem, cv=folds, scoring="deviance", n_jobs=1)
+        result, seconds = min((timed(call) for _ in range(2)), key=lambda pair: pair[1])
+        training = [None, *(train for train, _ in folds)]
+        paths = timed(lambda: [slep.path(*problem, rows=rows) for rows in training])[1]
+    _, errors, theirs = packages.in_another_process(
+        CV_SCRIPTS["glmnet"], work, certified.tolerance(rung), "1"
+    )
+    per = work.y[:, 1].mean() if loss == "cox" else 1  # glmnet's deviance is per event
+    np.testing.assert_allclose(errors.reshape(len(errors), -1)[:, 0], result.mean / per, rtol=5e-3)
+    return Comparison("glmnet", theirs, seconds, 3, f"{seconds / paths:.2f} times its paths alone")
 
 
 @cache
@@ -127,6 +147,9 @@ def workloads(settings):
     if any(certified.PEERS[peer][1] for peer in CV_SCRIPTS):
         yield "cross_validate, one core", partial(cross_validation, settings, 1)
         yield "cross_validate, two cores", partial(cross_validation, settings, 2)
+    if certified.PEERS["glmnet"][1]:
+        for loss in "multinomial", "poisson", "cox":
+            yield f"cross_validate, {loss}", partial(cross_validation_of, loss, settings)
     yield "stability_selection, one core", partial(stability, settings, False)
     yield "stabilitySelection, one core", partial(stability, settings, True)
     yield "stability_selection, two cores", partial(second_core, settings)
