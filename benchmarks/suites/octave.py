@@ -140,6 +140,6 @@ def workloads(settings):
         for label, shape, density in (
             ("100 x 30", (100, 30), 1),
             ("dense 500 x 20,000", (500, 20_000), 1),
-            ("sparse 2,000 x 50,000", (2000, 50_000), 0.005),
+            ("sparse 1,000 x 10,000", (1000, 10_000), 0.01),
         ):
             yield f"{name}, {label}", partial(certified, settings, shape, density, name)

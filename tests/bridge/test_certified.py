@@ -277,6 +277,26 @@ def test_cross_validation_gives_pythons_scores(run, tmp_path):
         assert np.flatnonzero(fit["Folds"] == 2).tolist() == cv.folds[1][1].tolist(), text
 
 
+def test_alpha_gives_the_fits_of_the_fixed_ridges_that_it_stands_for(run):
+    run("""
+        calls = {
+            {A, 1000 * y, 'Unpenalized', [1, 2], 'Factors', 3}
+            {sparse(thin), words, 'multinomial'}
+            {A, time, 'cox', 'Censoring', censored, 'Penalty', 'latent', 'Groups', {1:5, 4:12}}
+            {halves(A), halves(counts), 'poisson', 'Penalty', 'group', 'Nonnegative', true}
+            };
+        for k = 1:numel(calls)
+            fit = slep_path(calls{k}{:}, 'Alpha', 0.4, 'NumLambda', 4, 'RelTol', 1e-11);
+            assert(fit.DF(end), 2 * (k == 1));
+            near = slep_path(calls{k}{:}, 'Alpha', 0.4, 'Lambda', 0.99 * fit.LambdaMax);
+            assert(near.DF > fit.DF(end));
+            lam = fit.Lambda(2);
+            one = slep_path(calls{k}{:}, 'Lambda', 0.4 * lam, 'Ridge', 0.6 * lam, 'RelTol', 1e-11);
+            assert(fit.Objective(2), one.Objective, -1e-9);
+            assert(reshape(fit.B, [], 4)(:, 2), one.B(:), 1e-4);
+        end""")
+
+
 def test_a_criterion_chooses_pythons_fit_and_predicts_with_it(run):
     default, given, predicted = run("""
         found{1} = slep_path(A, y, 'Criterion', 'EBIC');

@@ -2,22 +2,16 @@
 
 import re
 from dataclasses import replace
-from functools import partial
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from slep._core.samples import read_tasks
 from slep._core.types import Array, MatrixLike
+from slep.bridge.certified.elastic_net import ElasticNet
 from slep.bridge.certified.wording import warnings_reworded
 from slep.penalties import Penalty
 from slep.selection.criteria import select_by_bic
 from slep.selection.criterion_curve import CriterionCurve
 from slep.solve import Path, path
-from slep.solve.results import Nonzeros
-
-# The attributes of a Path that have one entry per fit, apart from its coefficients and baseline.
-_PER_FIT = ("lambdas", "intercept", "objective", "gap", "converged", "iterations", "chosen_groups")
 
 
 def mean_path(
@@ -36,12 +30,18 @@ def mean_path(
     The lambdas must fall. A fold has its own number of samples, so this is its solver too.
     """
     scale = _Scale(_total_weight(A, y, options), alpha, None if relative else lambdas)
-    solve = partial(path, A=A, y=y, penalty=penalty, ridge=scale.total * ridge, **options)
     lambdas = lambdas if relative else alpha * scale.total * lambdas
-    with warnings_reworded(scale.of_message, last_only=alpha < 1):
+    options["ridge"] = scale.total * ridge
+    with warnings_reworded(scale.of_message):
         if alpha == 1:
-            return scale.of_path(solve(lambdas=lambdas, relative=relative))
-        return scale.of_path(_elastic_net(solve, lambdas, relative, alpha))
+            return scale.of_path(path(A, y, penalty, lambdas, relative=relative, **options))
+        tol, most, progress = (
+            options.pop(key, None) for key in ("tol", "max_features", "progress")
+        )
+        options = {"sample_weight": None, "rows": None} | options
+        problem = ElasticNet(A, y, penalty, slope=(1 - alpha) / alpha, **options)
+        lambdas = lambdas * problem.lambda_max if relative else lambdas
+        return scale.of_path(problem.solve(lambdas, tol, None, most, progress))
 
 
 def mean_criterion(
@@ -103,32 +103,3 @@ def _total_weight(A: MatrixLike, y: Any, options: dict[str, Any]) -> float:
         task.mass(task.rows).sum() / (1 if task.weights is None else task.weights[0].size)
         for task in tasks
     )
-
-
-def _elastic_net(solve: "partial[Path]", lambdas: Array, relative: bool, alpha: float) -> Path:
-    """The ridge falls with lambda, so each fit is a problem of its own. It starts at the last."""
-    ridge, most, parts = solve.keywords["ridge"], solve.keywords.get("max_features"), list[Path]()
-    greatest = solve(lambdas=[1], relative=True).lambda_max
-    for lam in lambdas * (greatest if relative else 1):
-        start = parts[-1][0] if parts else None
-        parts.append(solve(lambdas=[lam], ridge=ridge + lam * (1 - alpha) / alpha, start=start))
-        if most is not None and len(parts[-1].support) > most:
-            break
-    return replace(_joined(parts), lambda_max=greatest)
-
-
-def _joined(parts: list[Path]) -> Path:
-    """Paths of one fit each."""
-    first = parts[0]
-    changes: dict[str, Any] = {
-        name: np.concatenate([getattr(part, name) for part in parts])
-        for name in _PER_FIT
-        if getattr(first, name) is not None
-    }
-    data, indices, _ = zip(*(part.nonzeros for part in parts), strict=True)
-    starts = np.cumsum([0, *map(len, data)])
-    changes["nonzeros"] = Nonzeros(np.concatenate(data), np.concatenate(indices), starts)
-    if first.baseline is not None:
-        logs = [part.baseline.log_hazards for part in parts if part.baseline]
-        changes["baseline"] = replace(first.baseline, log_hazards=np.concatenate(logs))
-    return replace(first, **changes)

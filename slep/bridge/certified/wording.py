@@ -140,14 +140,14 @@ def reworded(message: str) -> str:
 
 
 @contextmanager
-def warnings_reworded(reword: Callable[[str], str], last_only: bool = False) -> Iterator[None]:
+def warnings_reworded(reword: Callable[[str], str]) -> Iterator[None]:
     heard: list[tuple[str, type[Warning]]] = []
     token = held.set(heard)
     try:
         yield
     finally:
         held.reset(token)
-        for message, category in heard[-1:] if last_only else heard:
+        for message, category in heard:
             warn_caller(reword(message), category)
 
 
