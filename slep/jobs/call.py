@@ -125,6 +125,7 @@ class Call:
         if isinstance(data.A, list) and not traits.takes_cells:
             self._stack_cells(data)
         many = traits.layout is Layout.CLASSES
+        responses.refuse_words(data)
         classes = responses.to_signs(data, many) if traits.logistic else []
         if job.tasks:
             self._order_by_task(data, job.tasks)

@@ -26,8 +26,7 @@ def work(job: CrossValidationJob, monitor: Monitor) -> Result:
         "converged": convergence(cv.path, fit),
     }
     kept = ("best_lambda", "one_se_lambda", "scores", "standard_error", "scoring")
-    variables = {"x": fit.coef, "c": fit.intercept, "lambda": fit.lam, "mean_score": cv.mean}
-    variables |= {name: getattr(cv, name) for name in kept}
+    variables = {"mean_score": cv.mean} | {name: getattr(cv, name) for name in kept}
     return Result(
         fitting.job,
         cv,
@@ -35,7 +34,7 @@ def work(job: CrossValidationJob, monitor: Monitor) -> Result:
         about_levels(fitting.facts) | facts | about.facts(fit),
         chosen=about.chosen(fit),
         table=lambda: about.coefficients(fit),
-        variables=lambda: variables | about.variables(),
+        variables=lambda: about.variables_of(fit) | variables,
         figures={
             "The held-out score, within one standard error.": drawing("cross_validation", cv),
             **about.figure(cv),

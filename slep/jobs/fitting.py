@@ -102,9 +102,11 @@ class Fitting:
         has_tasks = "tasks" in self.naming
         outputs = self.naming["tasks"] if has_tasks else self.data.response_names
         labels = () if self.groups is None else self.groups.labels or ()
-        with Rewording(
-            name_of(self.job.data), list(map(str, outputs)), has_tasks, labels
-        ).applied():
+        job = self.job
+        more = [f" with ${name}" for name in ("mask", "graph") if getattr(job, name) is not None]
+        penalty = f"$penalty {job.penalty}{''.join(more)}"
+        words = Rewording(name_of(job.data), list(map(str, outputs)), has_tasks, labels, penalty)
+        with words.applied():
             yield
 
     def title(self, task: str) -> str:

@@ -42,13 +42,12 @@ class Voxels:
         self.facts: Facts = {"mask": f"{size:,} of {shape} cells; the {order} index runs fastest"}
 
     def tree(self) -> Tree:
-        blocks = block_tree(self._mask)
-        members, starts = self._inside[blocks.groups.members], blocks.groups.starts
-        if not len(self._outside):
-            return Tree(IndexSets.of_runs(members, starts), blocks.weights)
-        members = np.append(members, self._outside)
-        groups = IndexSets.of_runs(members, np.append(starts, len(members)))
-        return Tree(groups, np.append(np.asarray(blocks.weights), np.inf))
+        """Each block weighs 1, and a last group holds the cells outside."""
+        blocks = block_tree(self._mask).groups
+        members = np.append(self._inside[blocks.members], self._outside)
+        starts = np.union1d(blocks.starts, len(members))
+        weights = np.where(np.arange(len(starts) - 1) < len(blocks), 1, np.inf)
+        return Tree(IndexSets.of_runs(members, starts), weights)
 
     def fused(self, fusion: float) -> Penalty:
         pairs = np.column_stack(scipy.sparse.triu(grid_graph(self._mask)).nonzero())

@@ -13,10 +13,13 @@ from slep.jobs import survival
 from slep.jobs.new_samples import Samples, level_places
 from slep.jobs.result import Facts
 from slep.jobs.wording import phrase
+from slep.losses import Baseline
 from slep.solve import Fit
 
 
-def response(samples: Samples, y: LabelArray, is_asked_for: bool) -> tuple[Array | None, Facts]:
+def response(
+    baseline: Baseline, samples: Samples, y: LabelArray, is_asked_for: bool
+) -> tuple[Array | None, Facts]:
     """Time, event and stratum as numbers. A fault stops the job only if the user named them."""
     try:
         pairs, events = survival.times_and_events(y, samples.response, samples.events, is_new=True)
@@ -24,7 +27,7 @@ def response(samples: Samples, y: LabelArray, is_asked_for: bool) -> tuple[Array
         if not np.nansum(pairs[:, 1]):
             where = f" at which {samples.response[-1]} is {' or '.join(events)}" if events else ""
             raise ValueError(phrase("{} has no event{}; see $event", samples.source, where))
-        if samples.strata_column is None:
+        if baseline.strata is None:
             return pairs, facts
         codes = factor_of(_strata(samples)).codes
         return np.column_stack([pairs, np.where(codes == MISSING, np.nan, codes)]), facts

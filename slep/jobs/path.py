@@ -22,7 +22,8 @@ def work(job: PathJob, monitor: Monitor) -> Result:
     total = np.size(job.lambdas) or job.n_lambdas
     report = partial(monitor.report, "path", total=None if job.choose else total)  # it may go on
     report(0)
-    arguments = fitting.keywords | {"max_features": job.max_features, "progress": report}
+    arguments = fitting.keywords.copy()
+    arguments.update(max_features=job.max_features, progress=report)
     if job.min_ratio is None:
         del arguments["min_ratio"]
     if job.max_features is not None and "categorical" in fitting.facts:
@@ -77,8 +78,7 @@ def _chosen(criterion: str, fitting: Fitting, arguments: dict[str, Any]) -> Resu
         name: f"{curve.values[i]:.6g}, with {counted(freedom[i], 'degree')} of freedom",
         "converged": convergence(curve.path, fit),
     }
-    variables = {"x": fit.coef, "c": fit.intercept, "lambda": fit.lam}
-    variables |= {criterion: curve.values, "degrees_of_freedom": freedom}
+    variables = {criterion: curve.values, "degrees_of_freedom": freedom}
     return Result(
         fitting.job,
         curve,
@@ -86,7 +86,7 @@ def _chosen(criterion: str, fitting: Fitting, arguments: dict[str, Any]) -> Resu
         about_levels(fitting.facts) | facts | about.facts(fit),
         chosen=about.chosen(fit),
         table=lambda: about.coefficients(fit),
-        variables=lambda: variables | about.variables(),
+        variables=lambda: about.variables_of(fit) | variables,
         figures={
             f"{name} along the path; lower is better.": drawing("bic", curve),
             **about.figure(curve),

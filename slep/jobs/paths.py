@@ -27,6 +27,7 @@ if TYPE_CHECKING:
 
 # A path with more coefficients than this is saved as a sparse matrix.
 _MOST_DENSE = 10**7
+_MOST_LISTED = 10
 _RATIOS: dict[type, str] = {Cox: "hazard ratio", Poisson: "rate ratio"}
 
 
@@ -63,8 +64,20 @@ class Description:
             tails = [(shown(c), name.removeprefix("coefficient")) for name, c in pairs]
             facts["intercept"] = listed((c + (tail and f" for{tail}") for c, tail in tails), 5)
         if self._has_groups and fit.groups is not None:
-            facts["selected groups"] = some_of(fit.selected_groups, len(fit.groups))
+            facts["selected groups"] = some_of(self._selected_groups(fit), len(fit.groups))
         return facts
+
+    def _selected_groups(self, fit: Fit) -> list[Hashable]:
+        """If there are too many to list, those with the largest effects come first."""
+        members = fit.groups_among(fit.support)
+        if len(members) <= _MOST_LISTED:
+            return list(members)
+        sizes, used = np.zeros(len(self.names)), self._with_all_levels(fit.support)
+        sizes[used] = self.sizes(fit, used)
+        return sorted(members, key=lambda label: -np.linalg.norm(sizes[members[label]]))
+
+    def _with_all_levels(self, features: Indices) -> Indices:
+        return np.flatnonzero(np.isin(self.column_of, self.column_of[features]))
 
     def sizes(self, fit: Fit, features: Indices) -> Array:
         """What ranks these ascending features: if they were standardised, their effects per SD.
@@ -84,7 +97,7 @@ class Description:
 
     def chosen(self, fit: Fit) -> Columns:
         """The features in use, the most important first, with all levels of a categorical."""
-        used = np.flatnonzero(np.isin(self.column_of, self.column_of[fit.support]))
+        used = self._with_all_levels(fit.support)
         sizes = self.sizes(fit, used)
         order = np.argsort(-sizes, kind="stable")
         columns = tables.coefficient_columns(
@@ -135,6 +148,13 @@ class Description:
             caption = "The survival that the model predicts at a low, a middle and a high risk."
             figures[caption] = partial(_draw_survival, fit, self._keywords)
         return figures
+
+    def variables_of(self, fit: Fit) -> dict[str, object]:
+        """Of the chosen model, and of its path."""
+        variables: dict[str, object] = {"x": fit.coef, "c": fit.intercept, "lambda": fit.lam}
+        if self._has_groups:
+            variables["selected_groups"] = list(map(str, fit.selected_groups))
+        return variables | self.variables()
 
     def variables(self) -> dict[str, object]:
         """In the shapes of pathSolutionLogistic: X is n x p or n x k x p, and C is p x k."""
@@ -194,7 +214,11 @@ def about_levels(facts: Facts) -> Facts:
 
 
 def some_of(labels: list[Hashable], total: int) -> str:
-    return f"{len(labels):,} of {total:,}: {listed(labels)}" if labels else f"none of {total:,}"
+    return (
+        f"{len(labels):,} of {total:,}: {listed(labels, _MOST_LISTED)}"
+        if labels
+        else f"none of {total:,}"
+    )
 
 
 def convergence(fits: Path, fit: Fit) -> str:

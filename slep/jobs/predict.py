@@ -66,7 +66,7 @@ def work(job: PredictJob, monitor: Monitor) -> Result:
     facts = _facts(fit, samples, is_gap & is_kept[:, None], m - int(is_kept.sum()))
     y = samples.found.y
     if y is not None and fit.baseline is not None:
-        y, events = new_survival.response(samples, y, bool(job.response or job.event))
+        y, events = new_survival.response(fit.baseline, samples, y, bool(job.response or job.event))
         facts |= events
     if y is not None:  # a sample with no exposure says nothing
         is_exposed = np.isfinite(offset).reshape(m, -1).all(axis=1)

@@ -11,6 +11,8 @@ from slep.jobs.choices import PENALTIES
 from slep.jobs.wording import NamesSettings, phrase
 from slep.losses import BY_NAME
 
+# Several of a job's penalties are made of these.
+_FUSIONS = ("Fused", "GraphFused", "Sum")
 # The library's words, and a job's.
 _WORDS = {
     'on_missing="drop" or "impute"': "$on_missing drop or impute",
@@ -37,11 +39,13 @@ _WORDS = {
     **{name: f"${name}" for name in ("unpenalized", "tol", "l1_ratio", "min_ratio", "n_lambdas")},
     **{name: f"${name}" for name in ("max_features", "false_positives")},
     **{own.class_name: f"$penalty {name}" for name, own in PENALTIES.items() if own.class_name},
-    "GraphFused": "$penalty fused",
+    **dict.fromkeys(_FUSIONS, ""),
     "for an exposure give np.log(exposure)": "for an exposure give $exposure",
     "offset holds": "$offset holds",
     "offset has": "$offset has",
     "a max_iter above 100000, or ": "",  # a job has no such setting
+    "a max_iter above 100000, ": "",
+    "standardize=True": "$standardize",
     "gamma is": "$gamma is",
     "Relaxed(penalty)": "$relax",
     'criterion="ebic" with gamma=1': "$choose ebic",
@@ -59,12 +63,16 @@ _PARTS = re.compile(
 
 @dataclass(frozen=True)
 class Rewording:
-    """`responses` has the names of the columns of y, or of the tasks."""
+    """`responses` has the names of the columns of y, or of the tasks.
+
+    `penalty` is a template that names the job's penalty.
+    """
 
     source: str
     responses: Sequence[str]
     has_tasks: bool
     groups: Sequence[Hashable]
+    penalty: str
 
     def of(self, message: str) -> str:
         if isinstance(message, NamesSettings):
@@ -74,7 +82,7 @@ class Rewording:
             values.append(message[start : found.start()])
             template, start = template + "{}", found.end()
             if found["words"] or found["tail"]:
-                template += _WORDS[found[0]]
+                template += self.penalty if found[0] in _FUSIONS else _WORDS[found[0]]
             else:
                 template += "{}"
                 values.append(self._name(found) if found["of"] else found[0])

@@ -70,7 +70,7 @@ def times_and_events(
     if _is_status(y[:, 0]) and _is_time(y[:, 1]):
         raise ValueError(phrase("{} looks like the status; put the time first in $response", time))
     if y.dtype.kind != "f" and (words := [v for v in y[:, 0] if isinstance(v, str)]):
-        raise ValueError(f"the time {time} holds {words[0]!r:.60}; it must be a number")
+        raise ValueError(f"{time} holds {words[0]!r:.60}, but a time must be a number")
     codes, values = factor_of(y[:, 1])
     statuses = list(map(as_level, values))
     if len(statuses) > _MOST_STATUSES:

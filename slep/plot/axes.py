@@ -65,7 +65,9 @@ def lambda_axis(ax: Axes, lambdas: Array, relative: bool = False) -> None:
         ticker = require("matplotlib.ticker", "plot")
         # Within two decades, the powers of 10 alone are too few to read the axis by.
         steps = (1, 2, 5) if lambdas.max() <= 101 * lambdas.min() else (1,)
-        ax.xaxis.set_major_locator(ticker.LogLocator(subs=steps))
+        is_short = lambdas.max() < 5 * lambdas.min()
+        ticks = ticker.MaxNLocator(5) if is_short else ticker.LogLocator(subs=steps)
+        ax.xaxis.set_major_locator(ticks)
         ax.xaxis.set_major_formatter("{x:g}")
         ax.xaxis.set_minor_formatter(ticker.NullFormatter())
     ax.xaxis.set_inverted(True)

@@ -81,7 +81,7 @@ def _strata(fit: Fit, baseline: Baseline, scores: Any, strata: Any) -> Iterator[
             "give strata just if the fit had them, and a list for A just if it had one"
         )
     for task, own in enumerate(scores if has_tasks else [scores]):
-        prefix = [str(fit.output_labels[task])] if has_tasks else []
+        prefix = [f"{fit.task_column or 'task'} {fit.output_labels[task]}"] if has_tasks else []
         if baseline.strata is None:
             yield _Stratum("".join(prefix), None, task, own)
             continue

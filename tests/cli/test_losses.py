@@ -112,7 +112,7 @@ def test_two_quantities_need_no_loss_and_a_time_and_a_status_can_have_any(trial,
         ("--response years time status --loss cox", "a start and a stop"),
         ("--response status time --loss cox", "put the time first"),
         ("--response time years --loss cox", "so it is no status"),
-        ("--response site status --loss cox", "the time site holds"),
+        ("--response site status --loss cox", "but a time must be a number"),
         ("--response time site --loss squares", "(site) holds"),
         ("--response site kind", "each must be numbers"),
         (f"{COX} --ties exact", "--ties: invalid choice"),
@@ -171,6 +171,31 @@ def test_the_report_draws_survival_for_categoricals_and_sparse_features(trial, c
     scipy.io.savemat("t.mat", {"A": A, "time": trial["time"], "status": trial["status"]})
     command(f"cv {name} {COX} {ONE_FIT} --report r.html")
     assert Path("r.html").read_text("utf-8").count("<figure>") == 3
+
+
+def test_a_model_from_python_needs_the_names_of_its_strata_and_offset(trial, command, refused):
+    write(trial, "time", "status", "site", "known")
+    fit = fitted(trial, trial[["time", "status", "site"]].to_numpy(), "cox", offset=trial["known"])
+    fit.save("m.json")
+    assert "with_names(offset_column" in refused("predict m.json t.csv")
+    (fit := fit.with_names(offset_column="known")).save("m.json")
+    assert "with_names(responses" in refused("predict m.json t.csv --response time status")
+    fit.with_names(responses=["time", "status", "site"]).save("m.json")
+    assert "concordance" in command("predict m.json t.csv --times 3")
+
+
+def test_loaded_data_has_its_strata_and_offset_in_extra(trial):
+    y = trial[["time", "status"]].assign(status=trial["status"].map({0: "no", 1: "yes"}))
+    data = slep.files.Data(trial[FEATURES], y, FEATURES, list(y), extra=dict(trial))
+    roles = {"loss": "cox", "strata": "site", "offset": "known"}
+    model = slep.jobs.run(
+        slep.jobs.CrossValidationJob(data, lambdas=0.02, tol=1e-10, **roles)
+    ).model
+    expected = fitted(trial, trial[["time", "status", "site"]], "cox", offset=trial["known"])
+    predicted = slep.jobs.run(slep.jobs.PredictJob(model, data, times=5)).chosen["survival at 5"]
+    assert_allclose(
+        predicted, expected.survival(trial, [5], trial["site"], trial["known"])[:, 0], atol=1e-5
+    )
 
 
 def test_each_task_has_its_own_survival(trial, command):

@@ -38,6 +38,16 @@ def test_gene_sets_lead_to_latent_groups_and_the_chosen_ones_are_named(study, co
     assert "1 of 3: first\n" in command(f"stability {line} --penalty latent-group --runs 20")
 
 
+def test_of_many_groups_the_summary_names_the_largest_and_the_file_all(study, command, rng):
+    A = rng.standard_normal((80, 24))
+    np.savez("d.npz", A=A, y=A @ 1.3 ** np.arange(24))
+    printed = command(f"cv d.npz --groups 2 --penalty latent-group {ONE_FIT} --out x.mat")
+    assert "12 of 12: 12, 11, 10, " in printed
+    assert scipy.io.loadmat("x.mat")["selected_groups"].size == 12
+    command("cv d.npz --groups 2 --penalty group --lambdas 1 --relative --out x.mat")
+    assert scipy.io.loadmat("x.mat")["selected_groups"].size == 0
+
+
 def test_a_feature_in_no_latent_group_stays_out(study, command):
     A, y, _ = study
     rows = [(NAMES[j], name) for name, own in SETS.items() for j in own]
@@ -80,7 +90,7 @@ def test_a_mask_counts_its_cells_as_the_program_that_wrote_it(study, command, na
 
 
 @pytest.mark.parametrize("penalty", ["fused", "tree"])
-def test_whole_volumes_lose_what_is_outside_the_mask(study, command, rng, penalty):
+def test_whole_volumes_keep_out_what_is_outside_the_mask(study, command, rng, penalty):
     mask, volumes = rng.random((3, 4, 2)) < 0.7, rng.standard_normal((60, 3, 4, 2))
     y = 3 * volumes[:, :2].sum(axis=(1, 2, 3)) + (age := rng.standard_normal(60))
     A = np.column_stack([age, volumes.reshape(60, -1, order="F")])
@@ -95,6 +105,12 @@ def test_whole_volumes_lose_what_is_outside_the_mask(study, command, rng, penalt
     expected = slep.fit(A, y, own[penalty], 8, tol=1e-12, **more)
     command("predict m.json scans.mat --out p.csv")
     assert_allclose(pandas.read_csv("p.csv")["prediction"], expected.predict(A), atol=1e-4)
+
+
+def test_a_mask_gives_the_tree_of_its_blocks(study, command):
+    np.save("mask.npy", MASK)
+    command(f"cv data.csv --penalty tree --mask mask.npy {ONE_FIT}")
+    assert_saved(*study[:2], block_tree(MASK), standardize=True)
 
 
 def graph_files():
@@ -132,6 +148,16 @@ def test_each_form_of_a_graph_gives_the_same_fit(study, command, name):
     assert_saved(A, y, GraphFused(features=EDGES, fusion=2))
 
 
+def test_a_job_takes_a_mask_or_edges_as_the_library_does(study):
+    A, y, _ = study
+    for given, graph in ({"mask": MASK}, grid_graph(MASK)), ({"graph": EDGES}, EDGES):
+        job = slep.jobs.CrossValidationJob(
+            "data.csv", penalty="fused", lambdas=8, tol=1e-12, **given
+        )
+        slep.jobs.run(job).save("m.json", "r.html")
+        assert_saved(A, y, GraphFused(features=graph))
+
+
 def test_edges_at_unknown_names_are_left_out_with_a_warning(study, command):
     A, y, _ = study
     Path("g.csv").write_text("from,to,weight\nd,e,-2\nd,TP53,1\n")
@@ -152,6 +178,7 @@ def test_edges_at_unknown_names_are_left_out_with_a_warning(study, command):
         ("fused --mask", "1,1\n0,1\n", "marks 3 of its 2 x 2 cells, but the data has 6"),
         ("tree --mask", "1,1,2\n0,1,3\n", "holds 1, 2, 3; a mask has 1 inside"),
         ("tree --groups 2 --mask", "1,1,1\n1,1,1\n", "give one"),
+        ("fused --choose bic --mask", "1,1,1\n1,1,1\n", "under --penalty fused with --mask"),
         ("l1 --mask", "1,1,1\n1,1,1\n", "it goes with fused, tree"),
     ],
 )
