@@ -1,4 +1,4 @@
-"""How the multinomial, Poisson and Cox losses read y and the offset, and what their fits predict."""
+"""How the multinomial, Poisson and Cox losses read y and the offset, and what they predict."""
 
 import pickle
 
