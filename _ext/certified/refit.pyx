@@ -2,13 +2,14 @@
 
 cimport cython
 cimport numpy as cnp
+from libc.math cimport INFINITY
 from libc.string cimport memcpy, memset
 
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.certified.stationarity cimport Stationarity
 from slep._ext.core.arrays cimport doubles_of, indices_of
 from slep._ext.core.features cimport Features
-from slep._ext.simd.vectors cimport dot, largest_difference
+from slep._ext.simd.vectors cimport dot, largest_difference, total
 
 import numpy as np
 
@@ -18,11 +19,14 @@ cnp.import_array()
 cdef double PROHIBITIVE = 1e100
 # An expansion is solved to these shares of its first gain.
 cdef double EXACT_FORCING = 1e-12, FORCING = 1e-4
-# The loss is flat at a sample with less than this share of the mean curvature.
-cdef double FLAT = 1e-3
+# The loss is flat at a sample with less than the first share of the mean curvature. Under the
+# second the sample no longer counts, and the others may not determine the coefficients.
+cdef double FLAT = 1e-3, LOST = 1e-10
+# With such samples, a refit ends after so many passes, or at this share of the penalised loss.
+cdef Py_ssize_t LOST_PASSES = 500
+cdef double VANISHED = 1e-4
 # Towards an infimum, each Newton step moves a prediction by about 1. At a minimiser it moves none.
 cdef double RUNNING = 0.1
-cdef Py_ssize_t PROBING_PASSES = 300
 
 
 @cython.final
@@ -31,6 +35,8 @@ cdef class Refit(Stationarity):
 
     cdef unsigned char* flags
     cdef double* before
+    cdef double vanished
+    cdef bint has_run_off
 
     def __init__(
         self, Iterate state not None, inner_solvers, weights, columns, lengths, bint nonnegative
@@ -67,9 +73,8 @@ cdef class Refit(Stationarity):
         with nogil:
             self.newton.passes = 0
             self.take_support(index, count, x)
-            self.start_at_better(x)
-            self.converge(tol, budget)
-            is_finite = not (self.state.is_unbounded() or self.runs_off(tol))
+            is_finite = self.start(x) and self.converge(tol, budget) and not self.runs_off(tol)
+            self.has_run_off = not is_finite
         return is_finite
 
     cdef int take_support(
@@ -86,50 +91,68 @@ cdef class Refit(Stationarity):
             self.state.x[i] = self.state.x[i] if x[i] else 0
         return 0
 
-    cdef int start_at_better(self, const double* x) except -1 nogil:
-        """A quadratic loss is its own expansion, so there any start is as good."""
+    cdef bint start(self, const double* x) except -1 nogil:
+        """At x or the last refit; False if that already shows that there is no minimiser."""
         self.state.evaluate()
-        if self.state.loss.quadratic or self.state.is_unbounded():
-            return 0
+        if self.state.loss.quadratic:  # it is its own expansion, so any start is as good
+            return True
+        if self.state.is_unbounded():
+            return False
         cdef double earlier = self.state.objective
+        cdef bint had_lost = self.has_samples_below(LOST)
         self.state.keep()
         memcpy(self.state.x, x, self.state.size * sizeof(double))
         self.state.evaluate()
-        return self.state.go_back() if earlier < self.state.objective else 0
+        self.vanished = VANISHED * self.state.objective
+        if had_lost and earlier < self.vanished:
+            self.state.go_back()
+            return False
+        # Far out the curvature has a floor, and steps from there would seem to have converged.
+        if earlier < self.state.objective and not self.has_run_off:
+            self.state.go_back()
+        return True
 
-    cdef int converge(self, double tol, Py_ssize_t budget) except -1 nogil:
-        cdef double earlier = 1e300
+    cdef bint converge(self, double tol, Py_ssize_t budget) except -1 nogil:
+        """False if it is on its way to an infimum."""
+        cdef double earlier = INFINITY
+        cdef Py_ssize_t turn
         self.begin()
         while True:
             self.measure(self.state.objective)
+            if self.state.is_unbounded() or self.has_samples_below(LOST) and (
+                self.state.objective < self.vanished or self.newton.passes >= LOST_PASSES
+            ):
+                return False
             if self.residual <= tol or self.is_stuck(budget):
-                return 0
-            self.step(
-                tol, EXACT_FORCING if self.state.loss.quadratic else FORCING, budget,
-                self.residual > 0.3 * earlier,
-            )
+                return True
+            if self.state.loss.quadratic:
+                self.step(tol, EXACT_FORCING, budget, False)
+            else:
+                turn = min(budget, self.newton.passes + max(self.newton.passes, LOST_PASSES))
+                self.step(tol, FORCING, turn, self.residual > 0.3 * earlier)
             earlier = self.residual
 
     cdef bint runs_off(self, double tol) except -1 nogil:
         """Whether some samples are separated from the others, though not all."""
         cdef Py_ssize_t length = self.state.design.length
-        if self.state.ridge or self.state.size == 0 or not self.has_flat_samples():
+        if self.state.size == 0 or not self.has_samples_below(FLAT):
             return False
         memcpy(self.before, self.state.prediction, length * sizeof(double))
         self.idle = 0
-        self.step(tol, FORCING, self.newton.passes + PROBING_PASSES, True)
+        self.step(tol, FORCING, self.newton.passes + LOST_PASSES, True)
         return largest_difference(self.state.prediction, self.before, length) > RUNNING
 
-    cdef bint has_flat_samples(self) noexcept nogil:
+    cdef bint has_samples_below(self, double share) noexcept nogil:
+        """With less than this share of the mean curvature. Under a ridge that is of no concern."""
         cdef Py_ssize_t task, i
         cdef const Py_ssize_t* starts = self.state.loss.starts
         cdef const double* weights = self.state.loss.weights
-        cdef double mass, least
+        cdef double least
+        if self.state.ridge or self.state.loss.quadratic:
+            return False
         for task in range(self.state.k):
-            mass = 0
-            for i in range(starts[task], starts[task + 1]):
-                mass += weights[i]
-            least = FLAT * self.state.loss.total_curvature[task] / mass
+            least = share * self.state.loss.total_curvature[task]
+            least /= total(weights + starts[task], starts[task + 1] - starts[task])
             for i in range(starts[task], starts[task + 1]):
                 if self.state.loss.curvature[i] < least * weights[i]:
                     return True

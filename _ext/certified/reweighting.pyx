@@ -9,9 +9,11 @@ from slep._ext.penalties.column_norms cimport column_end, norm
 from slep._ext.tuning cimport FEW_ENTRANTS, FITS_PER_PASS, MOST_EXPECTED_PASSES
 
 # The weights will change again, so a round is solved only to this share of its first gain.
-cdef double FORCING = 1e-3
+cdef double FORCING = 2e-2
 # The weights move at most this many times as far as the plain rule says.
 cdef double LONGEST_STRIDE = 20
+# The residual at which to look first for features that must enter.
+cdef double ROUGH = 1e-4
 
 
 @cython.final
@@ -58,17 +60,25 @@ cdef class Reweighting(Stationarity):
     def advance(self, double lam, double tol, Py_ssize_t budget):
         """Go on from the stationary point at a greater lam."""
         cdef WorkingSet working_set = self.working_set
+        cdef double aim = max(tol, ROUGH)
         with nogil:
             self.newton.passes = 0
             if not self.state.is_unbounded():
                 working_set.forecast(0, max(2 * lam - self.state.lam, 0.9 * lam))
             self.state.set_lam(lam)
-            self.settle(tol, budget)
-            while not self.state.is_unbounded() and working_set.violators(
-                self.state.loss.slope, self.state.gradient
-            ):
-                working_set.admit(working_set.estimate, lam, FEW_ENTRANTS + self.state.live.count)
-                self.settle(tol, budget)
+            while True:
+                self.settle(aim, budget)
+                if self.state.is_unbounded():
+                    break
+                if working_set.violators(self.state.loss.slope, self.state.gradient):
+                    working_set.admit(
+                        working_set.estimate, lam, FEW_ENTRANTS + self.state.live.count
+                    )
+                    aim = max(tol, ROUGH)
+                elif aim > tol and self.residual > tol:
+                    aim = tol
+                else:
+                    break
 
     cdef int settle(self, double tol, Py_ssize_t budget) except -1 nogil:
         """Rounds on the live features. A plain one cannot raise the objective; others are tried."""

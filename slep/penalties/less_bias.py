@@ -76,7 +76,7 @@ class Relaxed(Staged):
         gamma·(the fit under the penalty) + (1 - gamma)·(the fit without it, on the same support)
 
     The refit keeps `ridge` and `nonnegative`. Where it has no finite solution, or nearly as many
-    coefficients as samples, the result is the penalised fit, and its attribute gamma is 1.
+    coefficients as samples, it gets a slight ridge, which the fit reports as added_ridge.
 
     Args:
         penalty: L1, or a penalty on groups.

@@ -196,7 +196,8 @@ def _design(samples: Samples) -> Design:
 
 
 def _log_ways(count: int, chosen: Array) -> Array:
-    """The logarithm of the binomial coefficient."""
+    """The logarithm of the binomial coefficient, which is kept from falling again past its top."""
+    chosen = np.minimum(chosen, count // 2)
     return -math.log(count + 1) - scipy.special.betaln(count - chosen + 1, chosen + 1)
 
 

@@ -1,5 +1,6 @@
 """The relaxed lasso: a penalised path, and a refit on each of its supports."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import Any
@@ -8,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.types import Array
+from slep._core.warnings import warn_caller
 from slep._ext.certified.iterate import Iterate
 from slep._ext.certified.losses.loss import Loss
 from slep._ext.certified.refit import Refit
@@ -15,6 +17,7 @@ from slep._ext.certified.solver import Solutions, Solver
 from slep.penalties.column_lasso import ColumnLasso
 from slep.solve.columns import Columns
 from slep.solve.inner_solvers import inner_solvers_for
+from slep.solve.results import ConvergenceWarning
 from slep.solve.staged import Point, StagedProblem, points_of, solutions_of
 from slep.solve.uncertified import RelaxedPath, without_gap
 
@@ -22,10 +25,16 @@ from slep.solve.uncertified import RelaxedPath, without_gap
 MOST_PER_SAMPLE = 0.9
 # No penalty holds a refit's weak directions, so it aims at this share of tol.
 NARROWING = 0.01
+# Rounding may allow no less.
+LEAST_RESIDUAL = 1e-9
 
 
 class RelaxedProblem(StagedProblem):
-    """Its Solutions keep the objective and the gap of the `penalised` fits, for the warning."""
+    """Where there is no sound refit, one with a slight ridge takes its place.
+
+    The penalised fit would not do. Folds have fewer rows and would fall back on it sooner, so its
+    good scores would choose a lam at which the refit on all rows is at its worst.
+    """
 
     def _solver(self, columns: Columns) -> Solver:
         self._refuse_operator()
@@ -37,7 +46,8 @@ class RelaxedProblem(StagedProblem):
         back = np.argsort((-lambdas).argsort(kind="stable")[: len(fits)])
         objective = np.array(self.losses)[back] * self.units.objective
         fields = without_gap(fits) | {"objective": objective}
-        return RelaxedPath(**fields, gamma=np.array(self.gammas)[back])
+        ridges = np.array(self.ridges)[back] * self.units.ridge
+        return RelaxedPath(**fields, gamma=self.staged.gamma, added_ridge=ridges)
 
     def _follow(
         self,
@@ -49,14 +59,17 @@ class RelaxedProblem(StagedProblem):
     ) -> Solutions:
         found = super()._follow(lambdas, tol, start, most, report)
         self.penalised = super()._identified(found, lambdas)
-        self.refit, self.gammas = self._refit_on(self.solved_on), list[float]()
-        self.losses = list[float]()
-        points, earlier, refitted = [], None, None
+        self.plain = self._refit_with(0)
+        self.steadied = self.plain, 0.0
+        self.ridges, self.losses, points = list[float](), list[float](), list[Point]()
+        earlier = None
         for point in points_of(self.penalised):
-            if earlier is None or not _have_one_support(point, earlier):
-                refitted = self._refitted(point, tol)
+            if self.staged.gamma == 1 or point.unbounded:
+                refitted, ridge, earlier = point._replace(passes=0), 0.0, None
+            elif earlier is None or not _have_one_support(point, earlier):
+                (refitted, ridge), earlier = self._refitted(point, tol), point
             points.append(self._blend(point, refitted))
-            earlier = point
+            self.ridges.append(ridge)
             if report is not None:
                 report(len(found.gap))
         relaxed = solutions_of(points)
@@ -64,29 +77,45 @@ class RelaxedProblem(StagedProblem):
             return relaxed
         return relaxed._replace(intercepts=found.intercepts)  # those of a reduction never change
 
-    def _refit_on(self, columns: Columns) -> Refit:
+    def _refit_with(self, added_ridge: float) -> Refit:
+        columns = self.solved_on
         n, k = columns.design.n, columns.design.k
         lasso = ColumnLasso(np.zeros((n, k)), np.arange(n))
         kernel = lasso.kernel(n, k)
         bounded = lasso.nonnegative_kernel(kernel) if self.nonnegative else kernel
-        state = Iterate(columns.design, columns.loss, bounded, self.ridge)
+        state = Iterate(columns.design, columns.loss, bounded, self.ridge + added_ridge)
         solvers = inner_solvers_for(state, kernel, True, self.nonnegative)
         return Refit(state, solvers, lasso.weights, lasso.columns, self.lengths, self.nonnegative)
 
-    def _refitted(self, point: Point, tol: float) -> Point | None:
-        """The refit, with its loss as the objective; None if there is no sound one."""
-        if self.staged.gamma == 1 or point.unbounded or self._is_saturated(point):
-            return None
-        refit = self.refit
-        is_finite = refit.solve(point.rows, point.values, NARROWING * tol, self.max_iter)
-        if not (is_finite and refit.residual <= max(tol, 1e-9)):
-            return None
-        rows, values, summary = refit.point()
-        if len(rows) < len(point.rows):
-            values, held = np.zeros_like(point.values), values
-            values[point.rows.searchsorted(rows)] = held
-        return point._replace(
-            values=values, summary=summary, objective=refit.smooth_part, passes=refit.passes
+    def _refitted(self, point: Point, tol: float) -> tuple[Point, float]:
+        """The refit on the same rows, and the ridge that had to be added."""
+        problem = point.rows, point.values, NARROWING * tol, self.max_iter
+        refit, ridge = self.plain, 0.0
+        if self._is_saturated(point) or not refit.solve(*problem):
+            if (ridge := self._unit_ridge(point)) != self.steadied[1]:
+                self.steadied = self._refit_with(ridge), ridge
+            refit = self.steadied[0]
+            refit.solve(*problem)
+        rows, held, summary = refit.point()
+        values = np.zeros_like(point.values)
+        values[point.rows.searchsorted(rows)] = held
+        converged = refit.residual <= max(tol, LEAST_RESIDUAL)
+        changes = {"values": values, "summary": summary, "converged": converged}
+        return point._replace(**changes, passes=refit.passes), ridge
+
+    def _unit_ridge(self, point: Point) -> float:
+        """The curvature that one sample gives to the narrowest column in use.
+
+        The columns' part is rounded to a power of 4, so that a Hessian serves many fits.
+        """
+        spreads = self.spreads[point.rows]
+        least = spreads.min(where=(point.values != 0) & (spreads > 0), initial=self.spreads.max())
+        return self.unit_curvature * 4.0 ** round(math.log(least, 4)) if least else 0.0
+
+    @cached_property
+    def unit_curvature(self) -> float:
+        return float(
+            (self._null_curvatures() / self.samples.by_task(self.samples.frequencies)).mean()
         )
 
     def _is_saturated(self, point: Point) -> bool:
@@ -102,26 +131,22 @@ class RelaxedProblem(StagedProblem):
     def most_coefficients(self) -> Array:
         return MOST_PER_SAMPLE * self.samples.by_task(np.sign(self.units.weights))
 
-    def _blend(self, point: Point, refitted: Point | None) -> Point:
-        """It notes the gamma and the loss."""
-        gamma, k = 1.0 if refitted is None else self.staged.gamma, point.values.shape[1]
-        refitted = refitted or point._replace(passes=0)
-        values, summary, loss = refitted.values, refitted.summary, refitted.objective
-        if gamma:
-            values = gamma * point.values + (1 - gamma) * refitted.values
-            loss, summary = self.refit.evaluate(point.rows, values)
-            if self.loss.has_intercept and not self.solved_on.loss.quadratic:
-                best = summary[:k].copy()
-                summary[:k] = gamma * point.summary[:k] + (1 - gamma) * refitted.summary[:k]
-                if gamma < 1 and (best != summary[:k]).any():
-                    loss = self._loss_at(point._replace(values=values, summary=summary))
-        self.gammas.append(gamma)
+    def _blend(self, point: Point, refitted: Point) -> Point:
+        """It notes the loss."""
+        gamma, k = self.staged.gamma, point.values.shape[1]
+        values = gamma * point.values + (1 - gamma) * refitted.values
+        loss, summary = self.plain.evaluate(point.rows, values)
+        if 0 < gamma < 1 and self.loss.has_intercept and not self.solved_on.loss.quadratic:
+            summary[:k] = gamma * point.summary[:k] + (1 - gamma) * refitted.summary[:k]
+            loss = self._loss_at(point._replace(values=values, summary=summary))
         self.losses.append(loss)
         is_used = values.any(axis=1)
         return point._replace(
             rows=point.rows[is_used],
             values=values[is_used],
             summary=summary,
+            converged=point.converged and refitted.converged,
+            gap=point.gap if refitted.converged else np.inf,
             passes=point.passes + refitted.passes,
         )
 
@@ -142,9 +167,17 @@ class RelaxedProblem(StagedProblem):
         """A constant can be added to a row whose entries were all refitted."""
         if not self.columns.loss.couples_tasks or self.ridge or self.nonnegative:
             return found
-        is_relaxed = (np.array(self.gammas) < 1).repeat(np.diff(found.offsets))
-        is_free = is_relaxed & found.values.all(axis=1)
+        is_free = found.values.all(axis=1) & (self.staged.gamma < 1)
         return found._replace(values=found.values - (is_free * found.values.mean(axis=1))[:, None])
+
+    def _warn(self, found: Solutions, lambdas: Array, tol: float) -> None:
+        if not self.penalised.converged.all():
+            return super()._warn(self.penalised, lambdas, tol)
+        warn_caller(
+            f"the refit at lam={lambdas[found.converged.argmin()]:.6g} missed tol={tol:g}; try a "
+            f"max_iter above {self.max_iter}, a larger tol, or a ridge",
+            ConvergenceWarning,
+        )
 
     def _chosen_groups(self, found: Solutions) -> NDArray[np.bool_] | None:
         return super()._chosen_groups(self.penalised)

@@ -50,24 +50,26 @@ class RelaxedFit(Fit):
     """A blend of a penalised fit and its refit. It minimises nothing, so its gap is NaN.
 
     Attributes:
-        gamma: The share of the penalised fit: as asked, or 1 if there is no sound refit.
+        gamma: The share of the penalised fit.
+        added_ridge: 0, or the slight ridge that the refit needed to be finite and well determined.
         objective: The loss and the ridge at coef, without the penalty.
         converged: Whether both fits met tol.
     """
 
     gamma: float
+    added_ridge: float
 
     def _notes(self) -> list[str]:
-        if self.gamma == 1:
-            return ["not relaxed: this is the penalised fit, and the objective omits the penalty"]
-        return [f"relaxed with gamma {self.gamma:g}; the objective omits the penalty"]
+        ridge = f", and an added ridge of {self.added_ridge:.3g}" if self.added_ridge else ""
+        return [f"relaxed with gamma {self.gamma:g}{ridge}; the objective omits the penalty"]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RelaxedPath(Path):
     """A Path of RelaxedFits."""
 
-    gamma: Array
+    gamma: float
+    added_ridge: Array
 
     @overload
     def __getitem__(self, i: int) -> RelaxedFit: ...
@@ -76,13 +78,13 @@ class RelaxedPath(Path):
     def __getitem__(self, i: int | slice) -> RelaxedFit | list[Fit]:
         if isinstance(i, slice):
             return super().__getitem__(i)
-        return RelaxedFit(**vars(super().__getitem__(i)), gamma=float(self.gamma[i]))
+        own = vars(super().__getitem__(i))
+        return RelaxedFit(**own, gamma=self.gamma, added_ridge=float(self.added_ridge[i]))
 
     def _notes(self) -> list[str]:
-        notes = [f"relaxed with gamma {self.gamma.min():g}; the objective omits the penalty"]
-        if count := np.count_nonzero(self.gamma > self.gamma.min()):
-            notes.append(f"not relaxed, for want of a sound refit: {counted(int(count), 'fit')}")
-        return notes
+        count = int(np.count_nonzero(self.added_ridge))
+        ridge = f", and an added ridge in {counted(count, 'fit')}" if count else ""
+        return [f"relaxed with gamma {self.gamma:g}{ridge}; the objective omits the penalty"]
 
 
 def without_gap(fits: Path) -> dict[str, Any]:
