@@ -21,6 +21,7 @@ from slep.genetics.whitening import Whitener, whitened_problem, whitened_traits
 from slep.losses import LossLike, least_squares
 from slep.penalties import Penalty
 from slep.penalties.base import PenaltyMaker
+from slep.penalties.staged import Staged
 from slep.solve import Fit, Path, path
 from slep.solve.linear_model import LinearModel, Terms
 from slep.solve.naming import response_names_of
@@ -225,6 +226,8 @@ def mixed_path(
             f"penalty is {penalty!r:.60}; it must be an instance from slep.penalties, or a "
             "function that builds one"
         )
+    if isinstance(penalty, Staged):
+        raise ValueError(f"a mixed model takes no {type(penalty).__name__}; use L1 or another norm")
     penalty = penalty.for_features(names_in(features))
     # Without an intercept a constant column is a feature like any other.
     means, scales = model.means, model.scales

@@ -57,8 +57,9 @@ class Description:
     def facts(self, fit: Fit) -> Facts:
         """The intercept, the groups, and a refit that failed."""
         facts: Facts = {}
-        if isinstance(fit, RelaxedFit) and fit.gamma == 1:
-            facts["not relaxed"] = "the refit has too many features, or no finite solution"
+        if isinstance(fit, RelaxedFit) and fit.added_ridge:
+            reason = "the refit has too many features, or no finite solution"
+            facts["added ridge"] = f"{fit.added_ridge:.3g}, since {reason}"
         if self._job.intercept and fit.loss.has_intercept:
             pairs = zip(self.headers, np.ravel(fit.intercept).tolist(), strict=True)
             tails = [(shown(c), name.removeprefix("coefficient")) for name, c in pairs]

@@ -37,7 +37,6 @@ class RelaxedProblem(StagedProblem):
     """
 
     def _solver(self, columns: Columns) -> Solver:
-        self._refuse_operator()
         self.solved_on = columns
         return super()._solver(columns)
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from slep._core.matrices import as_matrix
 from slep._core.types import Array, Indices, MatrixLike, PerSample
 from slep._ext.certified.solver import Solutions
 from slep.penalties import L1, Penalty
@@ -25,19 +26,16 @@ class StagedProblem(Problem):
     ) -> None:
         self.staged: Any = as_given(penalty)
         assert isinstance(self.staged, Staged)
+        if hasattr(A, "matvec") and as_matrix(A).opaque:
+            raise ValueError(
+                f"{type(self.staged).__name__} needs the entries of A, which an operator hides"
+            )
         convex = self.staged.convex
         convex = replace(penalty, penalty=convex) if isinstance(penalty, OnColumns) else convex
         super().__init__(A, y, convex, *others, **options)
 
-    def _refuse_operator(self) -> None:
-        if self.samples.matrix.opaque:
-            raise ValueError(
-                f"{type(self.staged).__name__} needs the entries of A, which an operator hides"
-            )
-
     def _first_lasso(self) -> ColumnLasso:
         """The convex penalty, which was a FlatL1."""
-        self._refuse_operator()
         assert isinstance(self.penalty, L1)
         n, k, coding = self.units.design.n, self.units.design.k, self.units.coding
         weights, columns = row_weights(self.penalty.weights, n), np.arange(n)

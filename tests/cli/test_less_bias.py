@@ -52,7 +52,7 @@ def test_stability_takes_the_penalties_with_less_bias(study, command, flags):
 
 def test_a_refit_that_fails_is_told(study, command):
     study[2].assign(y=study[0][:, 0] > 0).to_csv("data.csv", index=False)
-    assert "not relaxed" in command("path data.csv --relax --lambdas 0.1")
+    assert "added ridge" in command("path data.csv --relax --lambdas 0.1")
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,90 @@
+"""What holds for each of the penalties with less bias, in every routine."""
+
+import pickle
+
+import numpy as np
+import pytest
+from biased import LOSSES, problem, table
+from scipy.sparse.linalg import aslinearoperator
+
+import slep
+from slep.estimators import SparseRegressorCV
+from slep.penalties import L1, MCP, SCAD, AdaptiveL1, Fused, Group, Relaxed, TraceNorm
+
+EACH = pytest.mark.parametrize(
+    "penalty", [AdaptiveL1(), Relaxed(), MCP(), SCAD()], ids=lambda own: type(own).__name__
+)
+pytestmark = pytest.mark.filterwarnings("error")
+
+
+@EACH
+@pytest.mark.parametrize("loss", LOSSES)
+def test_cross_validation_of_wide_data_is_quiet_and_sound(penalty, loss, rng):
+    A, y = problem(rng, loss, 120, 200)
+    cv = slep.cross_validate(A, y, penalty, loss=loss, cv=3, random_state=0)
+    assert cv.best.converged
+    assert 0 in cv.best.support
+    assert np.abs(cv.best.coef).max() < 4
+    assert len(cv.lambdas) <= 300
+
+
+@EACH
+def test_the_other_routines_take_the_penalty_and_a_raw_table(penalty, rng):
+    frame, y = table(rng)
+    frame.iloc[:5, 0] = np.nan
+    penalty, true = pickle.loads(pickle.dumps(penalty)), {"x0", "x1", "x2", "colour"}
+    options = {"on_missing": "impute", "unpenalized": ["x5"]}
+    stable = slep.stability_selection(frame, y, penalty, n_runs=10, random_state=0, **options)
+    assert {"x0", "colour"} <= set(stable.selected_names)
+    assert set(slep.select_by_bic(frame, y, penalty, **options).best.selected_columns) == true | {
+        "x5"
+    }
+    assert SparseRegressorCV(penalty, cv=3).fit(frame[5:], y[5:]).score(frame[5:], y[5:]) > 0.8
+
+
+@EACH
+def test_degenerate_data_gives_a_plain_answer(penalty, rng):
+    A, y = problem(rng)
+    A[:, 5], A[:, 6] = 1, A[:, 0]
+    assert not slep.path(A, np.full(150, 2.0), penalty).coef.any()
+    assert not slep.path(np.ones((150, 3)), y, penalty).coef.any()
+    exact = slep.fit(A, A[:, 0] - A[:, 1], penalty, 0)
+    np.testing.assert_allclose(exact.predict(A), A[:, 0] - A[:, 1], atol=1e-6)
+    assert len(slep.path(A, y, penalty, max_features=1)) < 60
+
+
+@EACH
+def test_what_has_no_meaning_is_refused_by_name(penalty, rng):
+    A, y = problem(rng)
+    for call in (
+        lambda: slep.path(aslinearoperator(A), y, penalty),
+        lambda: slep.genetics.mixed_path(A, y, penalty),
+        lambda: penalty.prox(y, 1),
+        lambda: 2 * penalty,
+        lambda: L1() + penalty,
+        lambda: penalty + Group(),
+        lambda: Relaxed(penalty),
+    ):
+        with pytest.raises(ValueError, match=type(penalty).__name__):
+            call()
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: MCP(1), "for MCP it must be above 1"),
+        (lambda: SCAD(2), "for SCAD it must be above 2"),
+        (lambda: MCP(np.nan), "gamma"),
+        (lambda: AdaptiveL1(0), "power"),
+        (lambda: AdaptiveL1(11), "limit is 10"),
+        (lambda: AdaptiveL1(first=[1, np.nan]), "first"),
+        (lambda: slep.fit(np.eye(3), [1, 2, 3], AdaptiveL1(first=[1, 2]), 1), "first has shape"),
+        (lambda: Relaxed(gamma=1.5), "from 0 to 1"),
+        (lambda: Relaxed(0.5), "penalty is 0.5"),
+        (lambda: Relaxed(Fused(1)), "not Fused"),
+        (lambda: Relaxed(TraceNorm()), "not TraceNorm"),
+    ],
+)
+def test_bad_parameters_are_named(make, message):
+    with pytest.raises(ValueError, match=message):
+        make()
