@@ -89,7 +89,7 @@ function fit = slep_path(A, y, varargin)
 %     Objective, Gap    1 x L. The objective is at most Gap above its minimum.
 %     Converged         1 x L. Where it is false, there was a warning slep:ConvergenceWarning.
 %     Certified         1 x L: converged, with a Gap. That is NaN for relaxed fits, 'mcp' and 'scad'.
-%     Relaxed           1 x L. Under 'Relax' it is false where no sound refit exists.
+%     AddedRidge        1 x L: 0, or the slight 'Ridge' that a refit needed to be finite and sound.
 %     Score, IndexBest, LambdaBest   With 'Criterion': its values, and its choice. Scoring names it.
 %     ClassNames        The sorted labels of y.
 %     SelectedGroups    groups x L, logical. GroupNames has the sorted labels of 'Groups'.

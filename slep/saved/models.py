@@ -102,7 +102,9 @@ def _kind(solution: Entry) -> Callable[..., Fit]:
         return Fit
     if not 0 <= (gamma := solution["gamma"].number()) <= 1:
         raise solution["gamma"].fault("from 0 to 1")
-    return partial(RelaxedFit, gamma=gamma)
+    if (ridge := solution["added_ridge"].number()) < 0:
+        raise solution["added_ridge"].fault("at least 0")
+    return partial(RelaxedFit, gamma=gamma, added_ridge=ridge)
 
 
 def _loss(entry: Entry) -> Loss:

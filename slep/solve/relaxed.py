@@ -99,8 +99,8 @@ class RelaxedProblem(StagedProblem):
         values = np.zeros_like(point.values)
         values[point.rows.searchsorted(rows)] = held
         converged = refit.residual <= max(tol, LEAST_RESIDUAL)
-        changes = {"values": values, "summary": summary, "converged": converged}
-        return point._replace(**changes, passes=refit.passes), ridge
+        point = point._replace(values=values, summary=summary, converged=converged)
+        return point._replace(passes=refit.passes), ridge
 
     def _unit_ridge(self, point: Point) -> float:
         """The curvature that one sample gives to the narrowest column in use.

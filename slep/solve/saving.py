@@ -29,6 +29,8 @@ CLASS_TYPES = (
     *("text", "object", "bool", "float16", "float32", "float64"),
     *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)),
 )
+# What the fits without a duality gap have instead.
+UNCERTIFIED = ("residual", "gamma", "added_ridge")
 
 Record = dict[str, Any]
 
@@ -103,7 +105,7 @@ def _document(fit: "Fit") -> Record:
             "converged": bool(fit.converged),
             "iterations": int(fit.iterations),
         }
-        | {key: _finite(getattr(fit, key)) for key in ("residual", "gamma") if hasattr(fit, key)},
+        | {key: _finite(getattr(fit, key)) for key in UNCERTIFIED if hasattr(fit, key)},
     }
 
 

@@ -69,6 +69,9 @@ class StagedProblem(Problem):
         """Each task's second derivative in a constant, where only the intercept is fitted."""
         if self.loss.is_of_residuals:
             return self.masses
+        # Each event adds 1 to it. The Cox kernel has only a bound, which must not shape a model.
+        if (events := self.loss.events(self.units.y)) is not None:
+            return self.samples.by_task(events * self.units.weights)
         kernel = self.units.kernel(self.units.has_intercept)
         return self.samples.by_task(kernel.expand(np.zeros(self.units.design.length), 0)[2])
 

@@ -143,6 +143,10 @@ PATHS = {
     "A, y, 'Penalty', 'MCP', 'Gamma', 2": call(penalty=MCP(2)),
     "A, counts, 'poisson', 'Penalty', 'scad'": call(A, counts, SCAD(), loss="poisson"),
     "A, y, 'Penalty', 'relaxed'": call(penalty=Relaxed()),
+    # An indicator for each sample makes the refit saturated, so it gets a ridge.
+    "eye(60), y + 20, 'Relax', true, 'Intercept', false": call(
+        np.eye(M), y + 20, Relaxed(), intercept=False, standardize=False
+    ),
     "A, y, 'Penalty', 'latent', 'Groups', {1:5, 4:9, 8:12}, 'Relax', true, 'Gamma', 0.5": call(
         penalty=Relaxed(LatentGroup(windows), 0.5)
     ),
@@ -201,7 +205,8 @@ def test_every_loss_and_penalty_gives_pythons_path(host, run, octave_setup, tmp_
         assert fit["DF"][0].tolist() == [len(own.support) for own in path][::-1], text
         assert fit["Converged"].all(), text
         assert (fit["Certified"] == (type(path) is slep.Path)).all(), text
-        assert fit["Relaxed"].any() == isinstance(given["penalty"], Relaxed), text
+        ridges = getattr(path, "added_ridge", np.zeros(5))
+        assert_close(fit["AddedRidge"][0], fits_last(ridges) / total, text)
         if "'Groups'" in text:
             labels = list(range(len(path.groups)))
             wanted = [[g in own.selected_groups for g in labels] for own in path]

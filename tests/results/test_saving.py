@@ -305,7 +305,7 @@ def test_a_fit_stays_stationary_or_relaxed(penalty, loss, reloaded):
     fit = slep.fit(T, np.exp(y), penalty, 0.3, loss, relative=True, on_missing="impute")
     loaded = reloaded(fit)
     assert (type(loaded), repr(loaded)) == (type(fit), repr(fit))
-    for part in "gap", "residual", "gamma":
+    for part in "gap", "residual", "gamma", "added_ridge":
         assert repr(getattr(loaded, part, None)) == repr(getattr(fit, part, None))
     assert bits(loaded.predict(T)) == bits(fit.predict(T))
 

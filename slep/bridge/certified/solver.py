@@ -11,7 +11,7 @@ from slep.bridge.certified.wording import warnings_reworded
 from slep.penalties import Penalty
 from slep.selection.criteria import select_by_bic
 from slep.selection.criterion_curve import CriterionCurve
-from slep.solve import Path, path
+from slep.solve import Path, RelaxedPath, path
 
 
 def mean_path(
@@ -74,6 +74,8 @@ class _Scale(NamedTuple):
 
     def of_path(self, fits: Path) -> Path:
         unit, given = self.alpha * self.total, self.given
+        if isinstance(fits, RelaxedPath):
+            fits = replace(fits, added_ridge=fits.added_ridge / self.total)
         return replace(
             fits,
             lambdas=fits.lambdas / unit if given is None else given[: len(fits)],

@@ -58,7 +58,7 @@ def of_path(
         features + n * (outputs + k * entries.row.astype(np.intp)),
         entries.data,
     )
-    is_relaxed = fits.gamma < 1 if isinstance(fits, RelaxedPath) else np.zeros(count, bool)
+    added_ridge = fits.added_ridge if isinstance(fits, RelaxedPath) else np.zeros(count)
     sets = None if groups is None else IndexSets(groups)
     classes = fits.classes + 1 if has_marks and fits.classes is not None else fits.classes
     return {
@@ -71,7 +71,7 @@ def of_path(
         "Gap": fits.gap[None, order],
         "Converged": fits.converged[None, order],
         "Certified": (fits.converged & np.isfinite(fits.gap))[None, order],
-        "Relaxed": is_relaxed[None, order],
+        "AddedRidge": added_ridge[None, order],
         "Loss": fits.loss.name,
         "Penalty": penalty,
         "Alpha": _scalar(alpha),
