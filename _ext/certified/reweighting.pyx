@@ -14,6 +14,10 @@ cdef double FORCING = 2e-2
 cdef double LONGEST_STRIDE = 20
 # The residual at which to look first for features that must enter.
 cdef double ROUGH = 1e-4
+# Where a feature separates some samples, the curvature fades and steps on an old Hessian crawl. So
+# after the first few rounds, one that keeps this share of the residual asks for a new Hessian.
+cdef Py_ssize_t FEW_ROUNDS = 4
+cdef double SLOW = 0.8
 
 
 @cython.final
@@ -83,7 +87,8 @@ cdef class Reweighting(Stationarity):
     cdef int settle(self, double tol, Py_ssize_t budget) except -1 nogil:
         """Rounds on the live features. A plain one cannot raise the objective; others are tried."""
         cdef Py_ssize_t rounds = 0
-        cdef double before, stride
+        cdef double before, stride, earlier = 0
+        cdef bint is_slow
         self.begin()
         self.reweigh()
         while True:
@@ -91,7 +96,9 @@ cdef class Reweighting(Stationarity):
             if self.residual <= tol or self.is_stuck(budget):
                 return 0
             before, stride = self.objective, self.stride_on(rounds)
-            self.step(tol, FORCING, budget, self.idle > 1)
+            is_slow = rounds > FEW_ROUNDS and self.residual > SLOW * earlier
+            earlier = self.residual
+            self.step(tol, FORCING, budget, is_slow or self.idle > 1)
             self.reweigh()
             rounds += 1
             if stride > 1 and self.objective > before * (1 + 1e-13):

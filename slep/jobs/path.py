@@ -14,7 +14,7 @@ from slep.jobs.requests.fitting import PathJob
 from slep.jobs.result import Columns, Facts, Result
 from slep.jobs.tables import drawing, joined
 from slep.selection import select_by_bic
-from slep.solve import Fit, path
+from slep.solve import Fit, StationaryPath, path
 
 
 def work(job: PathJob, monitor: Monitor) -> Result:
@@ -35,10 +35,13 @@ def work(job: PathJob, monitor: Monitor) -> Result:
         fits = path(**arguments)
     report(len(fits))  # the solver reports only now and then
     fits = fits.with_names(**fitting.naming)
-    last, about = fits[int(fits.lambdas.argmin())], Description(fitting, fits)
+    # Past its last stationary point, such a path has coefficients that grow without end.
+    is_cut = isinstance(fits, StationaryPath) and 0 < fits.converged.sum() < len(fits)
+    lambdas = np.where(fits.converged, fits.lambdas, np.inf) if is_cut else fits.lambdas
+    last, about = fits[int(lambdas.argmin())], Description(fitting, fits)
     facts: Facts = {
         "lambda_max": fits.lambda_max,
-        "least lambda": about.at(last),
+        "least stationary lambda" if is_cut else "least lambda": about.at(last),
         f"{'loss' if job.relax else 'objective'} there": last.objective,
         **{f"{name} there": fact for name, fact in about.facts(last).items()},
         "converged": convergence(fits, last),

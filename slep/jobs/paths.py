@@ -55,7 +55,7 @@ class Description:
         return f"{fit.lam:.5g}{share}, {counted(len(fit.selected_columns), 'feature')}"
 
     def facts(self, fit: Fit) -> Facts:
-        """The intercept, the groups, and a refit that failed."""
+        """The intercept, the groups, and the ridge that a refit needed."""
         facts: Facts = {}
         if isinstance(fit, RelaxedFit) and fit.added_ridge:
             reason = "the refit has too many features, or no finite solution"

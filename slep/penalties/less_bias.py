@@ -59,9 +59,13 @@ def _estimate(first: Any) -> Array | Keyed | None:
     if first is None or isinstance(first, Keyed):
         return first
     labels, values = unzipped(first)
-    if hasattr(first, "feature_names"):  # a Fit
+    if labels is None and hasattr(first, "lambdas"):
+        raise ValueError(
+            f"first is a {type(first).__name__}, which has many fits; give one, such as cv.best"
+        )
+    if labels is None and hasattr(first, "coding"):  # a Fit
         is_by_column = first.coding is not None and first.coding.goes_by_column
-        names, values = None if is_by_column else first.feature_names, getattr(first, "coef", first)
+        names, values = None if is_by_column else first.feature_names, first.coef
         labels = None if names is None else tuple(as_labels(names))
     values = finite_array(values, "first")
     if values.ndim not in (1, 2):
@@ -145,8 +149,8 @@ class MCP(FoldedConcave):
 
         the slope at |x_j| = t is max(lam·weights[j] - c_j·t / gamma, 0)
 
-    c_j is the loss's curvature along x_j at x = 0: for least squares, the column's sum of squares
-    about its mean. So on standardised columns gamma is that of ncvreg.
+    c_j is the loss's curvature along x_j at x = 0. For least squares that is the column's sum of
+    squares about its mean, so that on standardised columns gamma is Zhang's.
 
     Args:
         gamma: Above 1. A greater one is closer to the lasso.

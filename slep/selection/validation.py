@@ -30,7 +30,7 @@ from slep.selection.protocols import (
 )
 from slep.selection.scores import Score, read_score
 from slep.selection.workers import Workers
-from slep.solve import Path, path
+from slep.solve import ConvergenceWarning, Path, StationaryPath, path
 from slep.solve.functions import read_grid
 from slep.solve.progress import Progress
 
@@ -136,12 +136,23 @@ def cross_validate(
 
     if lambdas is None and min_ratio is None and n_lambdas > 1:
         with workers, _warning_once():
-            return _until_turned(fitter, validated)
-    result = validated(fitter.lambdas)
+            return _checked(_until_turned(fitter, validated))
+    result = _checked(validated(fitter.lambdas))
     if 0 < result.best_lambda == result.lambdas.min() < result.lambdas.max():
         warn_caller(
             "the least lambda of the given grid scores best, so a better model may lie below it; "
             "give a grid that goes lower, or none: the default goes on until the score turns"
+        )
+    return result
+
+
+def _checked(result: CrossValidation) -> CrossValidation:
+    """A path under MCP or SCAD may end in separation quietly. That matters if the end is chosen."""
+    if isinstance(result.path, StationaryPath) and not result.path.converged[result.best_index]:
+        warn_caller(
+            f"the best fit, at lam={result.best_lambda:.6g}, is not a stationary point. Its "
+            "coefficients may grow without end, as when they separate classes; add a small ridge.",
+            ConvergenceWarning,
         )
     return result
 

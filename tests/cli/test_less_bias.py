@@ -50,7 +50,16 @@ def test_stability_takes_the_penalties_with_less_bias(study, command, flags):
     assert set(pandas.read_csv("s.csv")["feature"][:2]) == {"größe", "d"}
 
 
-def test_a_refit_that_fails_is_told(study, command):
+def test_a_path_that_ends_in_separation_shows_its_last_stationary_fit(study, command):
+    study[2].assign(y=study[0][:, 0] > 0).to_csv("data.csv", index=False)
+    printed = command("path data.csv --penalty mcp --out p.mat")
+    found = scipy.io.loadmat("p.mat")
+    least = found["lambdas"][found["converged"] == 1].min()
+    assert least > found["lambdas"].min()
+    assert f"least stationary lambda {least:.5g}" in " ".join(printed.split())
+
+
+def test_a_refit_that_needs_a_ridge_says_so(study, command):
     study[2].assign(y=study[0][:, 0] > 0).to_csv("data.csv", index=False)
     assert "added ridge" in command("path data.csv --relax --lambdas 0.1")
 

@@ -29,6 +29,24 @@ def test_cross_validation_of_wide_data_is_quiet_and_sound(penalty, loss, rng):
 
 
 @EACH
+def test_each_fold_is_scored_by_a_path_on_its_training_rows_alone(penalty, rng):
+    (A, y), shares, rows = problem(rng), [0.5, 0.1, 1e-3, 0], np.arange(150)
+    folds = [(rows[rows % 3 != i], rows[i::3]) for i in range(3)]
+    cv = slep.cross_validate(A, y, penalty, shares, relative=True, cv=folds, tol=1e-10)
+    for scores, (train, test) in zip(cv.scores, folds, strict=True):
+        fits = slep.path(A[train], y[train], penalty, shares, relative=True, tol=1e-10)
+        np.testing.assert_allclose(scores, np.mean((fits.predict(A[test]) - y[test]) ** 2, axis=1))
+
+
+@pytest.mark.parametrize("grid", [{}, {"min_ratio": 0.01}], ids=["default", "given"])
+def test_a_best_fit_that_is_not_stationary_warns(grid, rng):
+    A = rng.standard_normal((100, 5))
+    with pytest.warns(slep.ConvergenceWarning, match="best fit.*not a stationary point.*ridge"):
+        cv = slep.cross_validate(A, A[:, 0] > 0, MCP(), loss="logistic", random_state=0, **grid)
+    assert not cv.best.converged
+
+
+@EACH
 def test_the_other_routines_take_the_penalty_and_a_raw_table(penalty, rng):
     frame, y = table(rng)
     frame.iloc[:5, 0] = np.nan
@@ -79,6 +97,7 @@ def test_what_has_no_meaning_is_refused_by_name(penalty, rng):
         (lambda: AdaptiveL1(11), "limit is 10"),
         (lambda: AdaptiveL1(first=[1, np.nan]), "first"),
         (lambda: slep.fit(np.eye(3), [1, 2, 3], AdaptiveL1(first=[1, 2]), 1), "first has shape"),
+        (lambda: AdaptiveL1(first=slep.path(np.eye(3), [1, 2, 3], L1())), "Path, which has many"),
         (lambda: Relaxed(gamma=1.5), "from 0 to 1"),
         (lambda: Relaxed(0.5), "penalty is 0.5"),
         (lambda: Relaxed(Fused(1)), "not Fused"),

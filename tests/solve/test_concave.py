@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 import scipy.sparse
-from biased import LOSSES, derivatives, problem, table, variances
+from biased import LOSSES, derivatives, problem, response, table, variances
 
 import slep
 from slep.penalties import L1, MCP, SCAD
@@ -133,6 +133,18 @@ def test_a_path_stays_where_it_first_separates_the_classes_and_a_single_fit_warn
     with pytest.warns(slep.ConvergenceWarning, match="no stationary point.*separate the classes"):
         slep.fit(A, y, MCP(), fits.lambdas[-1], "logistic")
     assert slep.fit(A, y, MCP(), fits.lambdas[-1], "logistic", ridge=0.01).converged
+
+
+@BOTH
+@pytest.mark.parametrize("loss", ["logistic", "poisson", "multinomial"])
+def test_rare_features_that_separate_a_few_samples_take_few_passes(penalty, loss, rng):
+    A = 1.0 * (rng.random((500, 60)) < np.linspace(0.008, 0.1, 60))
+    y = response(rng, A[:, :20] @ (3 * rng.standard_normal(20)), loss)
+    y[A[:, 4] > 0] = 0
+    fits = slep.path(A, y, penalty, loss=loss, standardize=True)
+    assert np.abs(fits.coef).max() > 8
+    assert fits.converged.all()
+    assert fits.iterations.max() < 5000
 
 
 def test_an_unfinished_fit_warns_of_its_residual(rng):
