@@ -70,12 +70,16 @@ class Markers:
                     keys[j] += "" if markers.other_allele is None else " " + "/".join(alleles[:, j])
         return ours, theirs
 
+    def orientations(self, new: "Markers") -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+        """Which of the same markers may count the same allele in `new`, and which the other."""
+        ours, theirs = self._alleles(), new._alleles()
+        return _may_be(ours, theirs), _may_be(ours, theirs[::-1])
+
     def swapped_in(self, new: "Markers") -> NDArray[np.bool_]:
         """Which of the same markers count their other allele in `new`."""
-        ours, theirs = self._alleles(), new._alleles()
-        same, swapped = _may_be(ours, theirs), _may_be(ours, theirs[::-1])
+        same, swapped = self.orientations(new)
         if len(wrong := np.flatnonzero(~same & ~swapped)):
-            first = wrong[0]
+            first, ours, theirs = wrong[0], self._alleles(), new._alleles()
             raise ValueError(
                 f"the marker {quoted(self.name[wrong].tolist())} has other alleles than in the "
                 f"fit: {'/'.join(theirs[:, first])} for {'/'.join(ours[:, first])}; put both files "

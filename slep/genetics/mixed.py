@@ -1,5 +1,6 @@
 """Sparse linear mixed models: LMM-Lasso (Rakitsch et al., 2013) and TgSLMM (Liu et al., 2017)."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Literal, overload
 
@@ -148,7 +149,7 @@ def mixed_path(
     A: MatrixLike,
     y: ArrayLike,
     penalty: Penalty | PenaltyMaker,
-    lambdas: ArrayLike | None = None,
+    lambdas: ArrayLike | Callable[[MixedModel, Penalty], Array] | None = None,
     loss: LossLike = "squares",
     intercept: bool = True,
     tol: float = 1e-6,
@@ -229,6 +230,8 @@ def mixed_path(
     if isinstance(penalty, Staged):
         raise ValueError(f"a mixed model takes no {type(penalty).__name__}; use L1 or another norm")
     penalty = penalty.for_features(names_in(features))
+    if callable(lambdas):  # associate finds its threshold in the whitened model
+        lambdas = lambdas(model, penalty)
     # Without an intercept a constant column is a feature like any other.
     means, scales = model.means, model.scales
     if not intercept:

@@ -24,7 +24,7 @@ class Sampler:
     def __init__(
         self, strata: Indices, random_state: Seed = None, groups: Indices | None = None
     ) -> None:
-        self.rng = _generator(random_state)
+        self.rng = generator(random_state)
         self.strata, self.unit_of_row, self.units = strata, groups, "rows"
         if groups is not None:
             self.strata, self.units = _commonest(strata, groups), "groups"
@@ -132,7 +132,7 @@ def _commonest(strata: Indices, unit_of_row: Indices) -> Indices:
     return own[np.lexsort((-counts, units))][np.flatnonzero(np.diff(units, prepend=-1))]
 
 
-def _generator(random_state: Seed) -> np.random.Generator:
+def generator(random_state: Seed) -> np.random.Generator:
     if isinstance(random_state, np.random.RandomState):
         random_state = random_state.randint(2**31 - 1)
     if random_state is None or isinstance(random_state, np.random.Generator):
