@@ -53,9 +53,13 @@ slep cv --save makes a model. Columns are found by name, in any order. A .csv ha
 prediction, and the probability of each class. A Poisson model predicts counts, and a Cox model
 risk scores. If DATA has the response, the scores are printed.
 
+slep associate --save makes a polygenic score, for which DATA is PLINK files. Their markers are
+matched by name and allele.
+
 examples:
   slep predict model.json new.csv --out predictions.csv
   slep predict cox.json patients.csv --times 365 730
+  slep predict score.json cohort.bed --out scores.csv
 """
 
 STABILITY = """\
@@ -69,15 +73,19 @@ examples:
 """
 
 ASSOCIATE = """\
-Rank the markers of PLINK files by their effects on the traits in a table.
+Find the markers of PLINK files that act on the traits in a table.
 
 The table has one row a sample: its ID (or FID and IID, as for PLINK), and traits, where an empty
-cell, NA or -9 is missing. It may be a .psam or .fam file. Sex and parents are no traits. A .csv or
-.mat has every marker that passed the filters, the best first.
+cell, NA or -9 is missing. It may be a .psam or .fam file. Sex and parents are no traits. A trait
+with two values, which may be words, is one of cases and controls.
+
+Lambda stops at a threshold that permuted traits pass in 5% of studies, so noise seldom gives a
+marker. A .csv or .mat has every marker that passed the filters, the best first, with its p-values.
 
 examples:
   slep associate mice traits.csv --traits weight length --out markers.csv --plot genome.png
   slep associate mice.bed traits.txt --model stm --covariates sex age --report mice.html
+  slep associate mice traits.csv --save score.json --weights weights.txt
 
 models:
   lasso      each trait by itself

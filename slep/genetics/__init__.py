@@ -1,15 +1,18 @@
 """Structured association: genotypes, trees and graphs built from data, and mixed models."""
 
 from slep.genetics.absolute_fused import absolute_fused_path
-from slep.genetics.association import MODELS, Association, associate
+from slep.genetics.association import MODELS, associate
+from slep.genetics.findings import Association
 from slep.genetics.genotypes import Genotypes, Markers
 from slep.genetics.graphs import GraphGuided, correlation_graph
 from slep.genetics.linkage import ld_layers, ld_tree
 from slep.genetics.mixed import MixedFit, MixedPath, mixed_fit, mixed_path
 from slep.genetics.null_model import NullFit, null_fit
 from slep.genetics.plink import read_plink
+from slep.genetics.polygenic import PolygenicScores, polygenic_scores
 from slep.genetics.relatedness import kinship
 from slep.genetics.response_trees import TreeGuided, linkage_tree, response_tree
+from slep.genetics.score_weights import write_frequencies, write_weights
 from slep.genetics.screening import HFS, Ball
 from slep.genetics.tables import MarkerTable, marker_table
 from slep.solve import StationaryFit, StationaryPath
@@ -26,6 +29,7 @@ __all__ = [
     "MixedFit",
     "MixedPath",
     "NullFit",
+    "PolygenicScores",
     "StationaryFit",
     "StationaryPath",
     "TreeGuided",
@@ -40,6 +44,9 @@ __all__ = [
     "mixed_fit",
     "mixed_path",
     "null_fit",
+    "polygenic_scores",
     "read_plink",
     "response_tree",
+    "write_frequencies",
+    "write_weights",
 ]

@@ -1,30 +1,33 @@
 """From PLINK files and a table of traits to ranked markers."""
 
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 
-from slep._core.features import features_of
-from slep._core.labels import check_order, is_numbering, is_pandas
+from slep._core.labels import check_order, is_numbering, is_pandas, quoted
+from slep._core.limits import resample_count
 from slep._core.types import Array, ArrayLike, Indices, MatrixLike
 from slep._ext.core import arguments
-from slep.genetics.columns import check_rows, check_size, lengths, read_traits
-from slep.genetics.genotypes import Genotypes
+from slep.genetics.columns import check_rows, lengths, means_and_scales, read_traits, reciprocal
+from slep.genetics.findings import Association
 from slep.genetics.graphs import GraphGuided
 from slep.genetics.linkage import ld_tree
-from slep.genetics.markers import Texts
 from slep.genetics.missing_codes import Zero, decoded_traits, without_code
-from slep.genetics.mixed import MixedPath, mixed_path
-from slep.genetics.null_model import NullFit
 from slep.genetics.plink import Fileset
 from slep.genetics.response_trees import TreeGuided
-from slep.genetics.tables import MarkerTable, TraitNames, marker_table, trait_names
+from slep.genetics.scan import Scanner, threshold_rank
+from slep.genetics.statuses import Status, read_values, status_of
+from slep.genetics.study_fits import Stop, Study, score_model
+from slep.genetics.tables import TraitNames, marker_table
 from slep.penalties import L1, Group
 from slep.penalties.base import PenaltyMaker
-from slep.solve import Path, path
+from slep.selection.draws import generator
+from slep.selection.protocols import Seed
+from slep.selection.workers import Watcher
+from slep.solve.progress import checked_progress
 
 
 class _Method(NamedTuple):
@@ -47,36 +50,8 @@ _MODELS = {
     "tgslmm": _Method(TreeGuided(), is_mixed=True),
 }
 MODELS = tuple(_MODELS)
-# Limits that no study needs to pass. Below this ratio a path interpolates, and may run for hours.
-MOST_MARKERS = 10**7
-LEAST_RATIO = 1e-6
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Association(MarkerTable):
-    """A MarkerTable of the markers that passed the filters, with a record of the run.
-
-    An effect is the change of a trait, in its own units, for each copy of the counted allele. The
-    score is the length of a marker's effects in standard deviations of the traits and the marker.
-
-    Attributes:
-        samples: The individual IDs that were used.
-        unmatched: How many of the given IDs are not in the PLINK files.
-        filtered: How many markers the filters removed.
-        ratio: The lam that was used, over lambda_max.
-        converged: Whether the duality gap met tol.
-        null: The NullFit of a mixed model on the standardised traits, or None.
-    """
-
-    samples: Texts
-    unmatched: int
-    filtered: int
-    ratio: float
-    converged: bool
-    null: NullFit | None
-
-    def _notes(self) -> list[str]:
-        return [f"heritability: {self.null.describe(self.traits)}"] if self.null else []
+RANKINGS = ("effect", "stability")
+LOSSES = ("squares", "logistic")
 
 
 def associate(
@@ -87,20 +62,30 @@ def associate(
     model: str = "lmm-lasso",
     *,
     ratio: float | None = None,
-    n_markers: int = 100,
+    n_markers: int | None = None,
+    permutations: int = 100,
+    error_rate: float = 0.05,
+    rank: str = "effect",
+    n_runs: int = 100,
+    random_state: Seed = 0,
     min_maf: float = 0.01,
     max_missing: float = 0.1,
     covariates: ArrayLike | None = None,
     missing: float | None = None,
     zero: Zero = None,
+    case: str | Sequence[str] | None = None,
+    loss: str | None = None,
     standardize: bool | None = None,
     shared_delta: bool = False,
     reml: bool = True,
+    sparse_score: bool = False,
     tol: float = 1e-6,
-    progress: bool | Callable[[int], None] | None = None,
+    n_jobs: int | None = -1,
+    progress: bool | Callable[[int], None] | Watcher | None = None,
 ) -> Association:
-    """Rank the markers of PLINK files by their effects on some traits, in one sparse model.
+    """Find the markers of PLINK files that act on some traits, in one sparse model.
 
+    lam stops at a threshold that permuted traits seldom reach, so that noise gives no marker.
     Samples are matched by ID. One is left out if it has no genotypes, no trait, or a missing
     covariate. Markers are filtered and imputed among the rest. The traits are standardised.
 
@@ -109,71 +94,123 @@ def associate(
         ids: One individual ID for each row of values, or one pair of family and individual ID.
         traits: One name for each column of values. If a DataFrame has these names, they go by name.
         values: Samples x traits, with NaN for missing ones. A trait uses the samples that have it.
+            One with two values is a status of cases and controls, and may be words.
         model: One of MODELS: lasso, multitask, stm, graph, two-graph, tree, lmm-lasso or tgslmm.
             Only the last two correct for relatedness and population structure.
-        ratio: lam over lambda_max. By default lam falls until n_markers have an effect, or to 0.01.
-            The limits are a ratio of 1e-6 and ten million markers.
+        ratio: Stop instead at this lam over lambda_max, of at least 1e-6.
+        n_markers: Stop instead when this many markers have an effect, or at the ratio 0.01. The
+            limit is ten million.
+        permutations: How many find the threshold, at most 10,000. 0 needs ratio or n_markers.
+        error_rate: The chance that traits with no signal give any marker.
+        rank: By "effect", or by the mean frequency in "stability" selection.
+        n_runs, n_jobs: As in stability_selection.
+        random_state: The seed of the permutations and the half-samples.
         min_maf, max_missing: As in Genotypes.filter.
         covariates: Samples x covariates, in the rows of values. They are never penalised.
         missing: A number that marks a missing trait or covariate, or NaN if every number is a
             value. It is needed if they hold -9, which is PLINK's code.
         zero: What 0 means in a trait of 0, 1 and 2: PLINK's "missing" status, or a "count". It is
             needed for such a trait, unless missing is NaN.
+        case: The word that marks a case, or one per trait of words. By default it is one such as
+            "case" or "yes", or else the later in the alphabet.
+        loss: "logistic" or "squares". By default it is logistic if all traits are statuses and the
+            model is not mixed.
         standardize: Whether the penalty and the kinship see markers of variance 1. By default they
             do, except in two-graph, which ties the effects per allele.
         shared_delta, reml: For the mixed models, as in null_fit.
+        sparse_score: Whether the polygenic score of a mixed model leaves out the random effect,
+            which gives every marker a small weight.
         tol, progress: As in slep.path.
     """
-    if not isinstance(model, str) or model not in MODELS:
-        raise ValueError(f"model is {model!r:.60}; it must be one of {', '.join(MODELS)}")
+    method = _MODELS[_choice(model, "model", MODELS)]
+    is_stable = _choice(rank, "rank", RANKINGS) == "stability"
+    if loss is not None and _choice(loss, "loss", LOSSES) == "logistic" and method.is_mixed:
+        raise ValueError(f"model is {model!r}; only a model without a kinship has a logistic loss")
     if standardize is None:
-        standardize = not _MODELS[model].ties_markers
+        standardize = not method.ties_markers
+    standardize = arguments.switch(standardize, "standardize")
     shared_delta = arguments.switch(shared_delta, "shared_delta")
     reml = arguments.switch(reml, "reml")
-    options = _grid(ratio, n_markers) | {
-        "standardize": arguments.switch(standardize, "standardize"),
-        "tol": arguments.positive(tol, "tol"),
-        "progress": progress,
-    }
-    if _MODELS[model].is_mixed:
-        options |= {"shared_delta": shared_delta, "reml": reml}
-    elif shared_delta or not reml:
+    if not method.is_mixed and (shared_delta or not reml):
         raise ValueError(f"model is {model!r}; only lmm-lasso and tgslmm estimate a δ")
+    sparse_score = arguments.switch(sparse_score, "sparse_score")
+    stop, tol = Stop.checked(ratio, n_markers), arguments.positive(tol, "tol")
+    permutations, place = threshold_rank(permutations, error_rate)
+    if not permutations and stop == (None, None):
+        raise ValueError("permutations is 0, so there is no threshold; give n_markers or ratio")
+    rng, n_runs = generator(random_state), resample_count(n_runs, "n_runs")
+    progress = progress if isinstance(progress, Watcher) else checked_progress(progress)
+
     _check_pairing(ids, values, covariates)
-    files, Y = Fileset(plink), check_size(read_traits(values, "values"), "values")
-    names, rows = trait_names(traits, Y.shape[1]), files.find(ids)
-    columns = features_of(values)
-    if columns and sorted(heads := list(map(str, columns.names))) == sorted(names):
-        Y = Y[:, [heads.index(name) for name in names]]
+    files = Fileset(plink)
+    Y, names, words = read_values(values, traits, case, missing)
+    rows = files.find(ids)
     Y, W = decoded_traits(Y, names, missing, zero), None
     if covariates is not None:
         W = without_code(read_traits(covariates, "covariates"), missing, "covariates")
     used = _usable(files, ids, rows, Y, W)
-    Y, spreads = _standardised(Y[used], names)
+    Y, W = _varying(Y[used], names), None if W is None else W[used]
+    pairs = zip(names, map(status_of, Y.T), strict=True)
+    statuses = {name: words.get(name, status) for name, status in pairs if status}
+    is_logistic = not method.is_mixed and _is_logistic(loss, names, statuses)
     G = files.read(rows[used]).filter(min_maf, max_missing)
-    fits = _solve(G, Y, None if W is None else W[used], model, **options)
-    coef = fits[-1].coef
-    score, support = np.zeros(len(coef)), fits[-1].support
-    score[support] = lengths(coef[support].T) * G.toarray(support).std(axis=0)
+
+    # A status becomes 0 and 1 for the logistic loss, and any other trait is standardised.
+    centres = np.nanmin(Y, axis=0) if is_logistic else np.nanmean(Y, axis=0)
+    spreads = np.nanmax(Y, axis=0) - centres if is_logistic else np.nanstd(Y, axis=0)
+    scanner = Scanner(G, standardize, permutations, place, rng, progress)
+    study = Study(G, (Y - centres) / spreads, W, model, method.build, stop, scanner, tol)
+    if method.is_mixed:
+        outcome = study.mixed(shared_delta=shared_delta, reml=reml)
+    else:
+        outcome = study.logistic() if is_logistic else study.linear()
+
+    coef, support, scan = outcome.fit.coef, outcome.fit.support, outcome.scan
+    effects = coef if is_logistic else coef * spreads
+    score, score_name = np.zeros(len(coef)), "standardised effect"
+    if is_stable:
+        score, score_name = study.stability(outcome, n_runs, n_jobs), "selection frequency"
+    elif len(support):
+        deviations = reciprocal(means_and_scales(G[:, support], True)[1])
+        score[support] = lengths(coef[support].T) * deviations
+    table = marker_table(G, score, effects, names, score_name)
+    weights = effects
+    if outcome.background is not None and not sparse_score:
+        weights = effects + outcome.background * spreads
     return Association(
-        **vars(marker_table(G, score, coef * spreads, names, "standardised effect")),
+        **vars(table),
         samples=G.samples,
         unmatched=int(np.count_nonzero(rows < 0)),
         filtered=len(files.markers) - G.shape[1],
-        ratio=float(fits.lambdas[-1] / (fits.lambda_max or 1)),
-        converged=fits[-1].converged,
-        null=fits.null if _MODELS[model].is_mixed and isinstance(fits, MixedPath) else None,
+        ratio=outcome.ratio,
+        converged=outcome.fit.converged,
+        null=outcome.null,
+        threshold=scan.threshold,
+        significant=np.isin(table.index, outcome.significant) if permutations else None,
+        permutations=permutations,
+        error_rate=float(error_rate),
+        p_values=scan.p_values[table.index],
+        inflation=scan.inflation,
+        inflated=() if method.is_mixed else tuple(compress(names, scan.is_inflated)),
+        statuses=statuses,
+        fit=score_model(outcome.fit, G, weights, Y, outcome.levels, names, statuses),
     )
 
 
-def _grid(ratio: float | None, n_markers: int) -> dict[str, Any]:
-    if ratio is None:
-        if not 1 <= (wanted := arguments.scalar(n_markers, "n_markers")) <= MOST_MARKERS:
-            raise ValueError(f"n_markers is {wanted:g}; it must be from 1 to {MOST_MARKERS:,}")
-        return {"n_lambdas": 200, "max_features": arguments.count(n_markers, "n_markers", 1) - 1}
-    if not LEAST_RATIO <= (least := arguments.scalar(ratio, "ratio")) <= 1:
-        raise ValueError(f"ratio is {least:g}; it must be from {LEAST_RATIO:g} to 1")
-    return {"n_lambdas": 2 + int(-10 * np.log(least)), "min_ratio": least}
+def _choice(value: object, name: str, choices: tuple[str, ...]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} is {value!r:.60}; it must be one of {', '.join(choices)}")
+    return value
+
+
+def _is_logistic(loss: str | None, names: tuple[str, ...], statuses: dict[str, Status]) -> bool:
+    quantities = [name for name in names if name not in statuses]
+    if quantities and loss == "logistic":
+        raise ValueError(
+            f"the trait {quoted(quantities)} has more than two values; the logistic loss needs "
+            "cases and controls"
+        )
+    return not quantities and loss != "squares"
 
 
 def _check_pairing(ids: MatrixLike, values: MatrixLike, covariates: MatrixLike) -> None:
@@ -202,21 +239,11 @@ def _usable(files: Fileset, ids: ArrayLike, rows: Indices, Y: Array, W: Array | 
     return used[np.argsort(rows[used])]
 
 
-def _standardised(Y: Array, names: tuple[str, ...]) -> tuple[Array, Array]:
+def _varying(Y: Array, names: tuple[str, ...]) -> Array:
     for name, column in zip(names, Y.T, strict=True):
         if len(np.unique(seen := column[~np.isnan(column)])) < 2:
             raise ValueError(
                 f"the trait {name!r} does not vary among the {len(seen)} matched samples that "
                 "have it; leave it out"
             )
-    spreads = np.nanstd(Y, axis=0)
-    return (Y - np.nanmean(Y, axis=0)) / spreads, spreads
-
-
-def _solve(G: Genotypes, Y: Array, W: Array | None, model: str, **options: Any) -> Path:
-    build, mixed, _ = _MODELS[model]
-    if mixed or W is not None:
-        kinship: Literal[False] | None = None if mixed else False
-        return mixed_path(G, Y, build, kinship=kinship, covariates=W, **options)
-    weights = 1.0 - np.isnan(Y)
-    return path(G, np.nan_to_num(Y), build(G, Y), sample_weight=weights, **options)
+    return Y

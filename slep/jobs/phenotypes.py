@@ -1,6 +1,6 @@
 """The table of traits that associate takes."""
 
-from itertools import takewhile
+from itertools import compress, takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from slep._core import cells
 from slep._core.display import counted
-from slep._core.types import Array
+from slep._core.levels import as_level
+from slep._core.types import Array, LabelArray
 from slep._core.warnings import warn_caller
 from slep.files import Table, read_table
 from slep.files.compression import content_of
@@ -18,6 +19,7 @@ from slep.files.formats import format_of
 from slep.files.from_tables import find_columns
 from slep.files.messages import listed, refusal
 from slep.genetics.missing_codes import has_plinks_codes
+from slep.genetics.statuses import case_among
 from slep.jobs.requests.association import AssociationJob
 
 # A covariate of words with more levels than this is more likely an ID.
@@ -30,7 +32,7 @@ _PEDIGREE_SEX = 4
 class Phenotypes(NamedTuple):
     ids: NDArray[np.str_]
     traits: list[str]
-    values: Array
+    values: LabelArray
     covariates: Array | None
 
 
@@ -44,17 +46,13 @@ def read_phenotypes(job: AssociationJob) -> Phenotypes:
     traits = [j for j in candidates if j not in taken]
     if not traits:
         raise ValueError(f"{table.source} has no column of traits, only {listed(table.names)}")
-    if words := [table.names[j] for j in traits if table.is_text(j)]:
-        raise refusal(
-            f"{table.source} has words in {listed(words)}",
-            "name the traits with $traits, or give such a column to $covariates",
-        )
+    _check_words(table, traits, job)
     ids = np.column_stack([table.text(j) for j in keys])
     covariates = [_covariate(table, j, job.missing) for j in adjusted]
     return Phenotypes(
         ids if len(keys) > 1 else ids[:, 0],
         [table.names[j] for j in traits],
-        _traits(table, traits, job.missing, job.zero),
+        _values(table, traits, job),
         np.hstack(covariates) if covariates else None,
     )
 
@@ -136,6 +134,41 @@ def _id_columns(table: Table) -> list[int]:
 def _numbers(table: Table, columns: list[int], code: float) -> Array:
     values = table.numbers(columns, missing=True)
     values[values == code] = np.nan
+    return values
+
+
+def _words(table: Table, j: int, code: float) -> list[str]:
+    """With "" for a missing value."""
+    texts = table.text(j, missing=True)
+    return ["" if cells.is_missing(text) or text == as_level(code) else text for text in texts]
+
+
+def _check_words(table: Table, traits: list[int], job: AssociationJob) -> None:
+    """Two words make a trait if it is asked for, or if they tell cases from controls."""
+    cases, is_asked = (
+        [cells.folded(str(word)) for word in as_list(job.case)],
+        job.traits or len(traits) == 1,
+    )
+    for j in filter(table.is_text, traits):
+        words = sorted(set(map(cells.folded, _words(table, j, job.missing))) - {""})
+        if len(words) != 2 or not (is_asked or case_among(words, cases)):
+            remedy = "name the traits with $traits, or give such a column to $covariates"
+            raise refusal(
+                f"{table.source} has words in {table.names[j]}: {listed(words, 5)}",
+                "a trait needs numbers, or two words for cases and controls"
+                if is_asked
+                else remedy,
+            )
+
+
+def _values(table: Table, traits: list[int], job: AssociationJob) -> LabelArray:
+    is_text = np.array(list(map(table.is_text, traits)))
+    values = np.empty((len(table.rows), len(traits)), object if is_text.any() else float)
+    if numeric := list(compress(traits, ~is_text)):
+        values[:, ~is_text] = _traits(table, numeric, job.missing, job.zero)
+    if worded := list(compress(traits, is_text)):
+        values[:, is_text] = words = np.transpose([_words(table, j, job.missing) for j in worded])
+        _warn_of_missing(table, worded, words == "")
     return values
 
 

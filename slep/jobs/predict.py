@@ -11,10 +11,10 @@ from slep._core.display import counted
 from slep._core.labels import is_numbering
 from slep._core.levels import MISSING, as_level
 from slep._core.offsets import check_offset
-from slep._core.types import Array, Indices, LabelArray
+from slep._core.types import Array, Indices
 from slep._core.warnings import warn_caller
 from slep.files.messages import listed
-from slep.jobs import new_survival
+from slep.jobs import new_survival, predictions
 from slep.jobs.inputs import blanked
 from slep.jobs.monitor import Monitor
 from slep.jobs.new_samples import IF_MISSING, Samples, level_places
@@ -28,9 +28,17 @@ from slep.jobs.wording import phrase
 from slep.saved import load
 from slep.solve import Fit
 
+_GENOTYPES = (".bed", ".bim", ".fam", ".pgen", ".pvar", ".psam", ".vcf", ".vcf.gz", ".bcf")
+
 
 def work(job: PredictJob, monitor: Monitor) -> Result:
     fit = job.model if isinstance(job.model, Fit) else load(job.model)
+    if isinstance(job.data, str) and _is_plink(job.data, fit):
+        from slep.jobs import polygenic
+
+        return polygenic.work(job, fit, job.data, monitor)
+    if job.phenotypes is not None:
+        raise ValueError(phrase("$phenotypes is for PLINK files; other data has its own response"))
     fit, coding = _with_columns(fit)
     for name in ("times", "event"):
         if getattr(job, name) and fit.baseline is None:
@@ -54,7 +62,7 @@ def work(job: PredictJob, monitor: Monitor) -> Result:
     scores = _scores(fit, samples.A, tasks, is_kept)
     scores = (scores.T + np.nan_to_num(offset, neginf=-np.inf).T).T
 
-    columns = _columns(fit, samples, scores, is_kept)
+    columns = predictions.columns(fit, _ids(samples), scores, is_kept)
     survival: dict[str, object] = {}
     if job.times:
         times = np.array(job.times, float)
@@ -71,16 +79,17 @@ def work(job: PredictJob, monitor: Monitor) -> Result:
     if y is not None:  # a sample with no exposure says nothing
         is_exposed = np.isfinite(offset).reshape(m, -1).all(axis=1)
         facts |= scores_of(fit, y, scores, tasks, is_kept & is_exposed)
-    predictions = blanked(fit.loss.decode(scores, fit.classes), ~is_kept)
+    predicted = blanked(fit.loss.decode(scores, fit.classes), ~is_kept)
+    ids = samples.found.sample_ids
     model = "the model" if isinstance(job.model, Fit) else os.fspath(job.model)
     return Result(
         job,
-        predictions,
+        predicted,
         f"Predictions of {model} for {name_of(job.data)}",
         facts,
         chosen=columns,
         table=lambda: columns,
-        variables=lambda: _variables(fit, samples, scores, is_kept) | survival,
+        variables=lambda: predictions.variables(fit, ids, scores, is_kept) | survival,
     )
 
 
@@ -188,37 +197,15 @@ def _facts(fit: Fit, samples: Samples, is_imputed: NDArray[np.bool_], empty: int
     return facts
 
 
-def _columns(fit: Fit, samples: Samples, scores: Array, is_kept: NDArray[np.bool_]) -> Columns:
-    """A sample without a prediction has empty cells."""
-    found, m = samples.found, len(scores)
-    is_single = scores.size == m or fit.has_class_columns
-    labels = fit.output_labels
-    if labels == list(range(len(labels))):
-        labels = list(range(1, len(labels) + 1))
-    tails = [""] if is_single else [f" {label}" for label in labels]
-    header = "prediction" if fit.baseline is None else "risk score"
-    headers = [f"{header}{tail}" for tail in tails]
-    values: list[LabelArray] = [*fit.loss.decode(scores, fit.classes).reshape(m, -1).T]
-    if fit.classes is not None:
-        classes = list(map(as_level, fit.classes.tolist()))
-        headers += [f"probability{tail} {label}" for tail in tails for label in classes]
-        values += [*fit.loss.probabilities(scores, fit.classes).reshape(m, -1).T]
-    if not is_kept.all():
-        values = [np.where(is_kept, column.astype(object), "") for column in values]
-    ids = {"row": np.arange(1, m + 1)}
-    if found.sample_ids is not None:
-        ids = {str(found.id_name): found.sample_ids}
-    return joined(ids, headers, values)
+def _ids(samples: Samples) -> Columns:
+    found = samples.found
+    if found.sample_ids is None:
+        return {"row": np.arange(1, len(samples.A) + 1)}
+    return {str(found.id_name): found.sample_ids}
 
 
-def _variables(
-    fit: Fit, samples: Samples, scores: Array, is_kept: NDArray[np.bool_]
-) -> dict[str, object]:
-    predictions = blanked(fit.loss.decode(scores, fit.classes), ~is_kept)
-    if predictions.dtype == object:
-        predictions[~is_kept] = ""
-    variables = {"prediction": predictions, "sample_ids": samples.found.sample_ids}
-    if fit.classes is not None:
-        chances = blanked(fit.loss.probabilities(scores, fit.classes), ~is_kept)
-        variables |= {"probabilities": chances, "classes": fit.classes}
-    return dict(variables)
+def _is_plink(path: str, fit: Fit) -> bool:
+    """For a model of markers, a path that is no file is the start of their names."""
+    if any(hasattr(features, "markers") for features in fit.features):
+        return path.lower().endswith(_GENOTYPES) or not os.path.exists(path)
+    return path.endswith(".bed") or (not os.path.exists(path) and os.path.exists(f"{path}.bed"))

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from slep.jobs import saving
@@ -38,6 +39,7 @@ class Result:
         figures: By caption, functions that draw on the axes given. The first is the main one.
         settings: For the report, beside those of the job.
         model: The fit that a .json file gets, if the job chose one.
+        exports: For an output in another program's format, what writes it, by its setting's name.
         files: Those that the run wrote.
     """
 
@@ -51,6 +53,7 @@ class Result:
     figures: dict[str, Drawing] = field(default_factory=dict)
     settings: dict[str, object] = field(default_factory=dict)
     model: "Fit | None" = None
+    exports: dict[str, Callable[[Path], None]] = field(default_factory=dict)
     files: tuple[str, ...] = ()
     front_end: FrontEnd = field(default_factory=FrontEnd)
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -55,9 +56,10 @@ def write(result: "Result", outputs: Outputs, monitor: Monitor) -> None:
     from slep._core.drafts import replacing
 
     with ExitStack() as drafts:
-        for _, path in outputs:
+        for setting, path in outputs:
             monitor.report("writing")
-            _write(result, drafts.enter_context(replacing(path)))
+            writer = result.exports.get(setting.name, partial(_write, result))
+            writer(drafts.enter_context(replacing(path)))
         monitor.stop_if_cancelled()
 
 

@@ -1,7 +1,7 @@
 """Pictures of paths, selections and coefficients. Each function draws on `ax`, and returns it."""
 
 from slep.plot.coefficients import convergence, path, sparsity
-from slep.plot.genome import manhattan
+from slep.plot.genome import manhattan, qq
 from slep.plot.selection import bic, cross_validation, stability
 from slep.plot.survival_curves import survival
 
@@ -11,6 +11,7 @@ __all__ = [
     "cross_validation",
     "manhattan",
     "path",
+    "qq",
     "sparsity",
     "stability",
     "survival",

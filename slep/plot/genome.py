@@ -1,56 +1,79 @@
-"""Scores along the genome."""
+"""Scores and p-values of markers."""
 
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from scipy.special import betaincinv
 
 from slep._core.types import Array, Indices
-from slep._ext.core.arguments import count
-from slep.genetics import MarkerTable
-from slep.plot.axes import axes_or_new, literal, short_labels
+from slep._ext.core.arguments import count, switch
+from slep.genetics import Association, MarkerTable
+from slep.plot.axes import COLOURS, GREY, axes_or_new, legend_beside, literal, short_labels
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-SHADES = ("#1f4e79", "#6baed6")
+SHADES, MARKED = ("#1f4e79", "#6baed6"), "#d95f02"
 
 
-def manhattan(table: MarkerTable, *, labels: int = 5, ax: Axes | None = None) -> Axes:
+def manhattan(
+    table: MarkerTable, *, labels: int = 5, p_values: bool = False, ax: Axes | None = None
+) -> Axes:
     """Each marker's score against its place, chromosome by chromosome.
 
-    Markers of unknown position stand together at the right, under a question mark.
+    Markers of unknown position stand together at the right, under a question mark. Of an
+    Association, only those that pass its threshold are filled and named.
 
     Args:
         table: From slep.genetics.associate or slep.genetics.marker_table.
         labels: How many peaks to name. A marker close to a higher one is passed over.
+        p_values: Whether to draw instead each marker's least p-value among the traits.
         ax: The axes to draw on; by default a new figure's.
     """
     if not isinstance(table, MarkerTable):
         raise ValueError(f"table is {table!r:.60}; it must be a slep.genetics.MarkerTable")
+    heights, height_name = table.score, literal(table.score_name)
+    if p_values := switch(p_values, "p_values"):
+        heights = np.nan_to_num(_logarithms(np.fmin.reduce(_p_values(table), axis=1)))
+        height_name = "−log₁₀ p"
     labels, ax = count(labels, "labels"), axes_or_new(ax, (10, 3.6))
     x, parts = _lay_out(table)
+    significant = getattr(table, "significant", None)
+    passes = np.ones(len(table), bool) if significant is None else significant
+    dots: dict[str, Any] = {"marker": "o", "linestyle": "none", "markersize": 4.5}
     for i, members in enumerate(parts.values()):
-        colour, scored = SHADES[i % 2], members[table.score[members] != 0]
-        ax.plot(
-            x[scored], table.score[scored], "o", color=colour, markersize=4.5, markeredgewidth=0
-        )
+        colour, scored = SHADES[i % 2], members[heights[members] != 0]
+        filled, hollow = scored[passes[scored]], scored[~passes[scored]]
+        if p_values:
+            small: dict[str, Any] = dots | {"markersize": 2.5, "rasterized": True}
+            ax.plot(x[scored], heights[scored], color=colour, markeredgewidth=0, **small)
+        else:
+            ax.plot(x[filled], heights[filled], color=colour, markeredgewidth=0, **dots)
+            if len(hollow):
+                ax.plot(x[hollow], heights[hollow], color=GREY, fillstyle="none", zorder=1, **dots)
         ax.hlines(0, x[members].min(), x[members].max(), color=colour, linewidth=2.5)
+    if p_values and significant is not None:
+        ax.plot(x[passes], heights[passes], color=MARKED, markeredgewidth=0, **dots)
+    if isinstance(table, Association) and significant is not None:
+        ax.set_title(table.verdict, loc="left", fontsize="small")
     middles = [(x[members].min() + x[members].max()) / 2 for members in parts.values()]
     ax.set_xticks(middles, short_labels(parts), fontsize="small")
     ax.tick_params(axis="x", length=0)
-    ax.set(xlabel="chromosome", ylabel=literal(table.score_name))
+    ax.set(xlabel="chromosome", ylabel=height_name)
     ax.margins(x=0.01, y=0.08)
-    free = table.score > 0
+    if not heights.any():
+        ax.set(ylim=(-0.08, 1), yticks=[0])
+    free = passes & (heights > 0)
     for _ in range(labels):
         if free.any():
-            j = free.argmax()
+            j = np.where(free, heights, 0).argmax()
             (name,) = short_labels([table.markers.name[j]])
             ax.annotate(
                 name,
-                (x[j], table.score[j]),
+                (x[j], heights[j]),
                 (0, 4),
                 textcoords="offset points",
                 ha="center",
@@ -58,6 +81,59 @@ def manhattan(table: MarkerTable, *, labels: int = 5, ax: Axes | None = None) ->
             )
             free &= np.abs(x - x[j]) > 0.06 * np.ptp(x)
     return ax
+
+
+def qq(table: Association, *, ax: Axes | None = None) -> Axes:
+    """Each trait's sorted p-values against those that no signal would give.
+
+    The grey band holds 95% of those at each rank, if the markers are independent. Points that leave
+    it early show confounding or many small effects. The legend has each genomic inflation.
+
+    Args:
+        table: From slep.genetics.associate.
+        ax: The axes to draw on; by default a new figure's.
+    """
+    columns = [np.sort(own[~np.isnan(own)]) for own in _p_values(table).T]
+    assert table.inflation is not None
+    ax, lines = axes_or_new(ax), []
+    n = max(*map(len, columns), 1)
+    ranks = _ranks(n)
+    expected = _logarithms(ranks / (n + 1))
+    high, low = _logarithms(betaincinv(ranks, n + 1.0 - ranks, np.array([[0.025], [0.975]])))
+    ax.fill_between(expected, low, high, color="0.9", linewidth=0)
+    ax.plot(expected, expected, color="0.5", linewidth=0.8)
+    for t, (name, own) in enumerate(zip(short_labels(table.traits), columns, strict=True)):
+        ranks, is_named = _ranks(len(own)), t < len(COLOURS)
+        lines += ax.plot(
+            _logarithms(ranks / (len(own) + 1)),
+            _logarithms(own[ranks - 1]),
+            "o",
+            color=COLOURS[t] if is_named else GREY,
+            markersize=3,
+            markeredgewidth=0,
+            zorder=3 if is_named else 2,
+            label=f"{name}: {table.inflation[t]:.2f}",
+        )
+    more = f",\nfirst {len(COLOURS)} of {len(lines)}" if len(lines) > len(COLOURS) else ""
+    legend_beside(ax, lines[: len(COLOURS)], f"inflation{more}")
+    ax.set(xlabel="expected −log₁₀ p", ylabel="observed −log₁₀ p")
+    return ax
+
+
+def _p_values(table: MarkerTable) -> Array:
+    if not isinstance(table, Association) or table.p_values is None:
+        raise ValueError("table has no p-values; it must come from slep.genetics.associate")
+    return table.p_values
+
+
+def _logarithms(p_values: Array) -> Array:
+    """A p-value too small for a double is drawn at the least one."""
+    return -np.log10(np.maximum(p_values, np.finfo(float).tiny))
+
+
+def _ranks(n: int) -> Indices:
+    """From 1 to n: all of the first, and of the later ones as many as the eye can tell apart."""
+    return np.unique(np.geomspace(1, n, 1000).round()).astype(np.intp) if n else np.arange(0)
 
 
 def _lay_out(table: MarkerTable) -> tuple[Array, dict[str, Indices]]:

@@ -3,12 +3,14 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated
 
-from slep.jobs import choices
+from slep.jobs import choices, saving
 from slep.jobs.monitor import Monitor
 from slep.jobs.requests.base import (
     COLUMNS,
     MAIN,
     MODEL,
+    OUTPUTS,
+    RESAMPLING,
     File,
     Names,
     names,
@@ -18,6 +20,7 @@ from slep.jobs.requests.base import (
 from slep.jobs.requests.data import SavingJob
 from slep.jobs.result import Result
 from slep.jobs.settings import Kind, Setting
+from slep.jobs.wording import phrase
 
 if TYPE_CHECKING:
     from slep.files import Table
@@ -25,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class AssociationJob(SavingJob):
-    """Rank the markers of PLINK files by their effects on traits. `value` is the Association."""
+    """Find the markers of PLINK files that act on traits. `value` is the Association."""
 
     plink: Annotated[
         File, Setting(MAIN, Kind.INPUT, "PLINK", "the .bed file, or its path less the ending")
@@ -62,6 +65,16 @@ class AssociationJob(SavingJob):
             choices=("missing", "count"),
         ),
     ] = None
+    case: Annotated[
+        Names,
+        Setting(
+            COLUMNS,
+            Kind.NAME,
+            "WORD",
+            "what marks a case in a trait of two words (default: one such as case or yes)",
+            many=True,
+        ),
+    ] = ()
     model: Annotated[
         str,
         Setting(
@@ -72,9 +85,24 @@ class AssociationJob(SavingJob):
             offers=choices.association_models,
         ),
     ] = "lmm-lasso"
+    loss: Annotated[
+        str | None,
+        Setting(
+            MODEL,
+            Kind.TEXT,
+            text="(default: logistic if all traits have two values and the model is not mixed)",
+            choices=("squares", "logistic"),
+        ),
+    ] = None
     markers: Annotated[
-        int, Setting(MODEL, Kind.INTEGER, "N", "about how many to find ({default}; at most 1e7)")
-    ] = 100
+        int | None,
+        Setting(
+            MODEL,
+            Kind.INTEGER,
+            "N",
+            "go on to about this many, up to 1e7 (default: stop at the threshold)",
+        ),
+    ] = None
     ratio: Annotated[
         float | None,
         Setting(MODEL, Kind.NUMBER, "R", "instead, lambda over lambda_max (1e-6 to 1)"),
@@ -98,6 +126,71 @@ class AssociationJob(SavingJob):
     tol: Annotated[
         float, Setting(MODEL, Kind.NUMBER, "TOL", "the relative duality gap ({default})")
     ] = 1e-6
+    permutations: Annotated[
+        int,
+        Setting(RESAMPLING, Kind.NATURAL, "N", "for the threshold, or 0 for none ({default})"),
+    ] = 100
+    error_rate: Annotated[
+        float,
+        Setting(RESAMPLING, Kind.NUMBER, "P", "the chance that noise passes it ({default})"),
+    ] = 0.05
+    rank: Annotated[
+        str,
+        Setting(
+            RESAMPLING,
+            Kind.TEXT,
+            text="by the size of the effect, or by stability selection (default: {default})",
+            choices=("effect", "stability"),
+        ),
+    ] = "effect"
+    runs: Annotated[
+        int, Setting(RESAMPLING, Kind.INTEGER, "N", "half-samples of that ({default})")
+    ] = 100
+    seed: Annotated[
+        int, Setting(RESAMPLING, Kind.NATURAL, "N", "of the random draws (default: {default})")
+    ] = 0
+    jobs: Annotated[
+        int, Setting(RESAMPLING, Kind.INTEGER, "N", "threads for them (default: one per core)")
+    ] = -1
+    save: Annotated[
+        File | None,
+        Setting(
+            OUTPUTS,
+            Kind.OUTPUT,
+            "FILE",
+            "the polygenic score as .json, to predict with",
+            suffixes=saving.MODELS,
+        ),
+    ] = None
+    weights: Annotated[
+        File | None,
+        Setting(
+            OUTPUTS,
+            Kind.OUTPUT,
+            "FILE",
+            "its weights, as PLINK takes them to score",
+            suffixes=(".txt", ".tsv", ".score"),
+        ),
+    ] = None
+    frequencies: Annotated[
+        File | None,
+        Setting(
+            OUTPUTS,
+            Kind.OUTPUT,
+            "FILE",
+            "its allele frequencies, for PLINK to fill missing calls",
+            suffixes=(".frq", ".txt"),
+        ),
+    ] = None
+    sparse_score: Annotated[
+        bool, switch(OUTPUTS, "leave a mixed model's random effect out of the score")
+    ] = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not self.permutations and self.markers is None and self.ratio is None:
+            fault = "$permutations is 0, so there is no threshold; give $markers or $ratio"
+            raise ValueError(phrase(fault))
 
     def work(self, monitor: Monitor) -> Result:
         from slep.jobs.associate import work

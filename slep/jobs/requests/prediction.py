@@ -16,6 +16,7 @@ from slep.jobs.requests.base import (
     ReadingJob,
     Source,
     names,
+    of_files,
 )
 from slep.jobs.requests.data import EVENT, OUT
 from slep.jobs.result import Result
@@ -24,6 +25,7 @@ from slep.jobs.settings import Kind, Setting
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from slep.files import Table
     from slep.solve import Fit
 
 
@@ -41,7 +43,7 @@ class PredictJob(ReadingJob):
             loaded=lambda: (import_module("slep.solve").Fit,),
         ),
     ]
-    data: Annotated[Source, SOURCE]
+    data: Annotated[Source, replace(SOURCE, text=f"{SOURCE.text}; or PLINK files")]
     _: KW_ONLY
     response: Annotated[Names, names(DATA, "what to score against (default: as in the fit)")] = ()
     event: Annotated[
@@ -55,6 +57,29 @@ class PredictJob(ReadingJob):
         "ArrayLike",
         Setting(DATA, Kind.NUMBER, "T", "for a Cox model, when to give survival", many=True),
     ] = ()
+    phenotypes: Annotated[
+        "File | Table | None",
+        Setting(
+            DATA,
+            Kind.INPUT,
+            "TABLE",
+            "for PLINK files, the traits to score against",
+            loaded=of_files("Table"),
+        ),
+    ] = None
+    match: Annotated[
+        str,
+        Setting(
+            DATA,
+            Kind.TEXT,
+            text="how the model's markers are found in them (default: {default})",
+            choices=("name", "position"),
+        ),
+    ] = "name"
+    min_matched: Annotated[
+        float,
+        Setting(DATA, Kind.NUMBER, "F", "the least share of the score to be found ({default})"),
+    ] = 0.5
     transpose: Annotated[bool, TRANSPOSE] = False
     out: Annotated[File | Sequence[File], OUT] = ()
 

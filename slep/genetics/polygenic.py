@@ -1,0 +1,222 @@
+"""Polygenic scores of the samples in PLINK files."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from slep._core.display import Displayed, Summary, counted
+from slep._core.extras import require
+from slep._core.labels import quoted
+from slep._core.types import Array, LabelArray
+from slep._core.warnings import warn_caller
+from slep._ext.core import arguments
+from slep.genetics.columns import reciprocal
+from slep.genetics.genotypes import Genotypes, MarkerFeatures
+from slep.genetics.markers import Texts
+from slep.genetics.matching import ABSENT, OTHER_ALLELES, REPEATED, STRAND, Matches, matches
+from slep.genetics.packing import column_blocks
+from slep.genetics.plink import Fileset
+from slep.genetics.scan import stage
+from slep.genetics.score_weights import ScoreWeights
+from slep.selection.workers import Watcher
+from slep.solve import Fit
+from slep.solve.progress import Progress
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+_LEFT_OUT = {
+    ABSENT: "absent",
+    OTHER_ALLELES: "with other alleles",
+    REPEATED: "repeated",
+    STRAND: "of A/T or C/G on an unknown strand",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PolygenicScores(Displayed):
+    """One row per sample. Printing it shows the first ten.
+
+    Attributes:
+        families, samples: The two IDs of each.
+        traits: The names of the columns of scores and predictors.
+        scores: The sum of weight times copies over the matched markers, as `plink --score` has it.
+        predictors: The scores plus the intercept, and the training mean of each marker that was
+            left out. They are in the units of the traits, or log odds.
+        markers: The name of each marker that the model uses.
+        status: For each, "same", "swapped", "flipped" to the other strand or "flipped and swapped";
+            or why it was left out: "absent", "other alleles", "repeated" or "unknown strand".
+        matched_share: The share of each score's variance that the matched markers carry, if they
+            were independent.
+        missing_calls: How many calls of the matched markers got the training mean.
+    """
+
+    families: Texts
+    samples: Texts
+    traits: tuple[str, ...]
+    scores: Array
+    predictors: Array
+    markers: Texts
+    status: Texts
+    matched_share: Array
+    missing_calls: int
+
+    @property
+    def matching(self) -> str:
+        """The counts of `status`, in one line."""
+        return _matching(self.status)
+
+    def columns(self) -> dict[str, LabelArray]:
+        """The IDs and the scores, by the heads of their columns."""
+        heads = ["score"] if len(self.traits) == 1 else [f"score {name}" for name in self.traits]
+        ids = {"FID": self.families, "IID": self.samples}
+        return ids | dict(zip(heads, self.scores.T, strict=True))
+
+    def to_frame(self) -> DataFrame:
+        """Those as a pandas DataFrame."""
+        return require("pandas", "genetics").DataFrame(self.columns())
+
+    def _summary(self) -> Summary:
+        columns = [[head, *values[:10]] for head, values in list(self.columns().items())[:8]]
+        below = [counted(len(self.samples), "sample"), f"markers: {self.matching}"]
+        return Summary(table=list(zip(*columns, strict=True)), below=below)
+
+
+def polygenic_scores(
+    model: Fit,
+    plink: str | os.PathLike[str],
+    *,
+    match: str = "name",
+    min_matched: float = 0.5,
+    progress: Progress | Watcher = None,
+) -> PolygenicScores:
+    """Score all samples of PLINK files. Markers are matched by name and by their alleles.
+
+    Swapped alleles are recounted, and so are those of the other strand. A missing call gets the
+    training mean. A marker that cannot be matched is left out, with a warning.
+
+    Args:
+        model: The `fit` of an Association, another Fit on genotypes, or what slep.load gives.
+        plink: As in associate.
+        match: "name", or "position" for the chromosome and the base pair. A name that is "." or
+            repeats always goes by position.
+        min_matched: It is an error if the matched markers carry less than this share of the
+            variance of a score.
+        progress: Whether to show a bar, as in slep.path.
+    """
+    if not isinstance(match, str) or match not in ("name", "position"):
+        raise ValueError(f'match is {match!r:.60}; it must be "name" or "position"')
+    if (least := arguments.nonnegative(min_matched, "min_matched")) > 1:
+        raise ValueError(f"min_matched is {least:g}; it must be from 0 to 1")
+    score = ScoreWeights.of(model)
+    if not len(score.used):
+        raise ValueError("the model has no marker with an effect, so it cannot score PLINK files")
+    files = Fileset(plink)
+    found = matches(score.markers, score.used, files.markers, match == "position")
+    is_kept, status, names = found.columns >= 0, _status(found), score.markers.name[score.used]
+    variances = score.weights**2 * (score.means * (2 - score.means))[:, None]
+    share = 1 - variances[~is_kept].sum(axis=0) * reciprocal(variances.sum(axis=0))
+    if share.min() < least or not is_kept.any():
+        raise TooFewMatches.of(score, files, status, share, least, match == "name")
+    if not is_kept.all():
+        warn_caller(
+            f"the scores lack {counted(int(np.sum(~is_kept)), 'marker')}, such as "
+            f"{quoted(names[~is_kept][:3].tolist())}, with {_percent(1 - share.min())} of the "
+            "variance"
+        )
+
+    G = files.read(np.arange(len(files.individual)))
+    kept = np.flatnonzero(is_kept)[np.argsort(found.columns[is_kept], kind="stable")]
+    scores, missing, doubtful = np.zeros((len(G), len(score.traits))), 0, []
+    with stage("scores", len(kept), progress) as report:
+        for places in column_blocks(len(G) // 32, len(kept)):
+            own = kept[places]
+            part, swapped, means = G[:, found.columns[own]], found.swapped[own], score.means[own]
+            scores += _recounted(part, swapped, means) @ score.weights[own]
+            missing += round(part.missing_rate.sum() * len(G))
+            doubtful += names[own][
+                found.ambiguous[own] & _contradicts(part, swapped, means)
+            ].tolist()
+            report(int(places[-1]) + 1)
+    if doubtful:
+        warn_caller(
+            f"the rarer allele is now the commoner one in {counted(len(doubtful), 'marker')} of "
+            f"A/T or C/G, such as {quoted(doubtful[:3])}; check that both files are on one strand"
+        )
+    predictors = scores + score.intercept + score.means[~is_kept] @ score.weights[~is_kept]
+    return PolygenicScores(
+        files.family, G.samples, score.traits, scores, predictors, names, status, share, missing
+    )
+
+
+def _recounted(G: Genotypes, swapped: LabelArray, means: Array) -> Genotypes:
+    """As copies of the model's alleles, with its means for missing calls."""
+    copies = np.where(swapped[:, None], [2.0, 1, 0], [0.0, 1, 2])
+    features = MarkerFeatures(G.markers.name, G.markers, np.column_stack([copies, means]))
+    return features.take(G, G.features(), np.arange(len(means)), "plink")
+
+
+def _contradicts(G: Genotypes, swapped: LabelArray, means: Array) -> LabelArray:
+    """Whether an allele's frequency has crossed ½, by more than drift and sampling explain."""
+    old, new = means / 2 - 0.5, np.where(swapped, -1, 1) * (G.frequency - 0.5)
+    return (old * new < 0) & (np.abs(old - new) > 0.2 + 1.5 / np.sqrt(len(G)))
+
+
+def _status(found: Matches) -> Texts:
+    kinds = np.array(["same", "swapped", "flipped", "flipped and swapped"])
+    return np.where(found.columns < 0, found.reasons, kinds[found.swapped + 2 * found.flipped])
+
+
+def _matching(status: Texts) -> str:
+    counts = Counter(status.tolist())
+    swapped, flipped = (
+        counts[kind] + counts["flipped and swapped"] for kind in ("swapped", "flipped")
+    )
+    missing = sum(counts[reason] for reason in _LEFT_OUT)
+    reasons = ", ".join(f"{counts[key]:,} {text}" for key, text in _LEFT_OUT.items() if counts[key])
+    return (
+        f"{len(status) - missing:,} of {len(status):,} matched, {swapped:,} swapped, {flipped:,} "
+        f"on the other strand; {missing:,} missing{f' ({reasons})' if reasons else ''}"
+    )
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+class TooFewMatches(ValueError):
+    """`remedy` has $ before each setting that it names."""
+
+    fault: str
+    remedy: str
+
+    @classmethod
+    def of(
+        cls,
+        score: ScoreWeights,
+        files: Fileset,
+        status: Texts,
+        share: Array,
+        least: float,
+        by_name: bool,
+    ) -> TooFewMatches:
+        whose = f"the score of {score.traits[share.argmin()]}" if len(share) > 1 else "the score"
+        fault = (
+            f"too few of the model's markers are in {files.bim}: {_matching(status)}. They carry "
+            f"{_percent(share.min())} of the variance of {whose}"
+        )
+        matched = np.sum(~np.isin(status, list(_LEFT_OUT)))
+        remedy = f"lower $min_matched from {least:g} to go on" if matched else "check the files"
+        placed = np.sum(matches(score.markers, score.used, files.markers, True).columns >= 0)
+        if by_name and placed > matched:
+            remedy = (
+                f"set $match to position, which finds {placed:,}, if the genome build is the same"
+            )
+        error = cls(f"{fault}; {remedy.replace('$', '')}")
+        error.fault, error.remedy = fault, remedy
+        return error

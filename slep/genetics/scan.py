@@ -1,0 +1,203 @@
+"""One pass over the markers, for the threshold of λ and for each marker's own p-value."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import chdtri
+
+from slep._core.types import Array, Indices
+from slep._ext.core import arguments
+from slep.genetics.columns import dense, lengths, reciprocal
+from slep.genetics.genotypes import Genotypes
+from slep.genetics.lambda_maxima import LambdaMaxima
+from slep.genetics.null_traits import LinearNull
+from slep.genetics.packing import column_blocks
+from slep.genetics.permutations import permuted_slopes
+from slep.penalties import Penalty
+from slep.selection.workers import Watcher
+from slep.solve.progress import Progress, reporting
+
+MOST_PERMUTATIONS = 10_000
+# Past this many multiplications, only the p-values below SMALL get the exact test.
+EXACT_MULTIPLICATIONS, SMALL = 2e11, 0.01
+MEDIAN_CHI_SQUARE = float(chdtri(1, 0.5))
+# The markers whose exact variances calibrate those of the others.
+_CALIBRATING = 500
+# A variance below this share of the sum of squares is rounding error.
+_ROUNDING = 1e-10
+# The inflation that geneticists commonly accept.
+_HARMLESS_INFLATION = 1.1
+
+
+class Scan(NamedTuple):
+    """The attributes are those of an Association."""
+
+    threshold: float | None
+    p_values: Array
+    inflation: Array
+    is_inflated: NDArray[np.bool_]
+
+
+def threshold_rank(permutations: int, error_rate: float) -> tuple[int, int]:
+    """The checked count B, and the greatest r with r/(B + 1) ≤ error_rate.
+
+    Among B + 1 exchangeable values, that is the chance that the first is above all but r - 1.
+    """
+    if not 0 < (rate := arguments.scalar(error_rate, "error_rate")) < 1:
+        raise ValueError(f"error_rate is {rate:g}; it must be above 0 and below 1")
+    if (count := arguments.scalar(permutations, "permutations")) > MOST_PERMUTATIONS:
+        raise ValueError(f"permutations is {count:,.15g}; the limit is {MOST_PERMUTATIONS:,}")
+    count = arguments.count(permutations, "permutations")
+    rank = min(int(rate * (count + 1) + 1e-9), count)
+    if count and not rank:
+        raise ValueError(
+            f"permutations is {count}; an error rate of {rate:g} needs at least "
+            f"{np.ceil(1 / rate - 1 - 1e-9):,.0f}"
+        )
+    return count, rank
+
+
+@dataclass(frozen=True)
+class Scanner:
+    """The threshold is the lambda_max at `rank` among those of the permutations."""
+
+    G: Genotypes
+    standardize: bool
+    permutations: int
+    rank: int
+    rng: np.random.Generator
+    progress: Progress | Watcher
+
+    def scan(self, nulls: Sequence[LinearNull], penalty: Penalty, by_trait: bool) -> Scan:
+        """`by_trait` says that the solver scales a marker among the samples of each trait."""
+        (m, n), k, count = self.G.shape, sum(len(null.traits) for null in nulls), self.permutations
+        sums = _Sums(nulls, m, (1 + count, k), by_trait)
+        with stage("permutations", count, self.progress) as report:
+            permuted_slopes(nulls, sums.slopes, self.rng, report)
+        observed = LambdaMaxima(penalty, (1, n, k), 1)
+        permuted = LambdaMaxima(penalty, (count, n, k), self.rank)
+        gradients, variances, above = np.empty((n, k)), np.empty((n, k)), np.zeros((1 + count, k))
+        medians = MEDIAN_CHI_SQUARE * sums.slope_variances()
+        with stage("markers", n, self.progress) as report:
+            for index in column_blocks(max(m // 32, sums.factors.shape[1]), n):
+                block, variances[index], deviations = sums.of(self.G, index)
+                gradients[index] = block[:, 0]
+                if count:
+                    above += (block**2 > (medians * variances[index])[:, None]).sum(axis=0)
+                    scales = reciprocal(deviations) if self.standardize else np.sign(deviations)
+                    block *= scales[:, None]
+                    observed.add(index, block[:, :1])
+                    permuted.add(index, block[:, 1:])
+                report(int(index[-1]) + 1)
+        p_values = np.full((n, k), np.nan)
+        is_exact = n * sum(null.exact_cost for null in nulls) <= EXACT_MULTIPLICATIONS
+        for null in nulls:
+            own = gradients[:, null.traits], variances[:, null.traits[0]]
+            p_values[:, null.traits] = self._p_values(null, *own, is_exact)
+        inflation = np.array([genomic_inflation(column) for column in p_values.T])
+        is_inflated = (inflation > _HARMLESS_INFLATION) & (above[0] > above[1:]).all(axis=0)
+        if not count:
+            return Scan(None, p_values, inflation, np.zeros(k, bool))
+        lambda_max = observed.result()
+        threshold = permuted.result() / lambda_max if lambda_max else np.inf
+        # A trait with few values ties with its permutations, and a tie is no evidence.
+        return Scan(
+            1.0 if 0 < 1 - threshold < 1e-6 else threshold, p_values, inflation, is_inflated
+        )
+
+    def _p_values(
+        self, null: LinearNull, gradients: Array, variances: Array, is_exact: bool
+    ) -> Array:
+        """NaN for a marker that is constant, or that the covariates explain."""
+        p_values, tested = np.full(gradients.shape, np.nan), np.flatnonzero(variances > 0)
+        if len(tested) and not (null.exact_cost and is_exact):
+            some = tested[:: len(tested) // _CALIBRATING + 1]
+            ratios = null.variance_ratios(lambda: self._columns(null, some), variances[some])
+            p_values[tested] = null.p_values(gradients[tested], variances[tested, None] * ratios)
+            tested = np.flatnonzero((p_values < SMALL).any(axis=1))
+        if null.exact_cost:
+            with stage("p-values", len(tested), self.progress) as report:
+                for places in column_blocks(len(self.G), len(tested)):
+                    index = tested[places]
+                    markers = self._columns(null, index)
+                    p_values[index] = null.exact_p_values(markers, gradients[index])
+                    report(int(places[-1]) + 1)
+        return p_values
+
+    def _columns(self, null: LinearNull, index: Indices) -> Array:
+        markers = dense(self.G, index)
+        return markers if len(null.rows) == len(markers) else markers[null.rows]
+
+
+class _Sums:
+    """The columns that the markers and their squares are multiplied with.
+
+    The `factors` are the slopes, a mask of samples for each scale of a marker, and each null's
+    weighted basis. The `weights` of the squares are the masks again, and each null's weights.
+    """
+
+    def __init__(
+        self, nulls: Sequence[LinearNull], m: int, shape: tuple[int, int], by_trait: bool
+    ) -> None:
+        self.nulls, self.shape, self.by_trait = nulls, shape, by_trait
+        masks = [null.rows for null in nulls] if by_trait else [np.arange(m)]
+        widths = [shape[0] * shape[1], len(masks), *(null.basis.shape[1] for null in nulls)]
+        self.cuts, self.sizes = np.cumsum(widths)[:-1], np.array(list(map(len, masks)))
+        self.factors = np.zeros((m, sum(widths)))
+        self.weights = np.zeros((m, len(masks) + len(nulls)))
+        slopes, ones, *bases = np.split(self.factors, self.cuts, axis=1)
+        self.slopes = slopes.reshape(m, *shape)  # a view, since each row is contiguous
+        for i, rows in enumerate(masks):
+            ones[rows, i] = self.weights[rows, i] = 1
+        for i, (null, basis) in enumerate(zip(nulls, bases, strict=True), len(masks)):
+            basis[null.rows], self.weights[null.rows, i] = null.weighted_basis, null.weights
+
+    def slope_variances(self) -> Array:
+        """Times a marker's variance, that of its gradient for each trait if there is no signal."""
+        result = lengths(self.slopes[:, 0]) ** 2
+        for null in self.nulls:
+            result[null.traits] /= null.weights.sum()
+        return result
+
+    def of(self, G: Genotypes, index: Indices) -> tuple[Array, Array, Array]:
+        """These markers' gradients; and for each trait, their variances and standard deviations."""
+        products, squares = _products(G, index, self.factors, self.weights)
+        gradients, totals, *parts = np.split(products, self.cuts, axis=1)
+        masks = len(self.sizes)
+        spreads = np.sqrt(_less(squares[:, :masks], totals**2 / self.sizes) / self.sizes)
+        variances, deviations = np.empty((2, len(index), self.shape[1]))
+        for i, (null, part) in enumerate(zip(self.nulls, parts, strict=True)):
+            variances[:, null.traits] = _less(squares[:, masks + i], lengths(part.T) ** 2)[:, None]
+            deviations[:, null.traits] = spreads[:, [i if self.by_trait else 0]]
+        return gradients.reshape(len(index), *self.shape), variances, deviations
+
+
+def _products(G: Genotypes, index: Indices, factors: Array, weights: Array) -> tuple[Array, Array]:
+    blocks = (dense(G, index[some]) for some in column_blocks(len(G), len(index)))
+    products, squares = zip(*((X.T @ factors, (X * X).T @ weights) for X in blocks), strict=True)
+    return np.vstack(products), np.vstack(squares)
+
+
+def _less(total: Array, part: Array) -> Array:
+    return np.where(total - part > _ROUNDING * total, total - part, 0)
+
+
+def genomic_inflation(p_values: Array) -> float:
+    """The median χ² of the tests over that of tests without signal (Devlin and Roeder, 1999)."""
+    known = p_values[~np.isnan(p_values)]
+    return float(chdtri(1, np.median(known))) / MEDIAN_CHI_SQUARE if len(known) else np.nan
+
+
+@contextmanager
+def stage(name: str, total: int, progress: Progress | Watcher) -> Iterator[Callable[[int], None]]:
+    """What to call with the count done. A plain function hears only of the fits of the path."""
+    if isinstance(progress, Watcher):
+        yield progress.round(name, total)
+        return
+    shown = False if callable(progress) or not total else progress
+    with reporting(total, shown, f"slep.{name}") as report:
+        yield report or (lambda done: None)
