@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from scipy.special import betaincinv
 
-from slep._core.types import Array, Indices
+from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import count, switch
 from slep.genetics import Association, MarkerTable
 from slep.plot.axes import COLOURS, GREY, axes_or_new, legend_beside, literal, short_labels
@@ -126,7 +126,7 @@ def _p_values(table: MarkerTable) -> Array:
     return table.p_values
 
 
-def _logarithms(p_values: Array) -> Array:
+def _logarithms(p_values: ArrayLike) -> Array:
     """A p-value too small for a double is drawn at the least one."""
     return -np.log10(np.maximum(p_values, np.finfo(float).tiny))
 
