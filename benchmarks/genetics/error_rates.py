@@ -61,7 +61,7 @@ class Population:
     def _correlated(self, m, k):
         return 0.7**0.5 * self.rng.normal(size=(m, 1)) + 0.3**0.5 * self.rng.normal(size=(m, k))
 
-    def associate(self, model, shape, k, has_covariates):
+    def associate(self, model, shape, k, has_covariates, **options):
         m, n = self.untyped.shape
         inherited = self.untyped @ self._correlated(n, k)
         z = (1 - self.heritability) ** 0.5 * self._correlated(m, k)
@@ -70,12 +70,12 @@ class Population:
         Y = SHAPES[shape](z + W @ [[0.5], [0.25]] if has_covariates else z)
         if k > 1:
             Y[self.rng.random(Y.shape) < 0.1] = np.nan
-        options = {"covariates": W, "random_state": self.rng, "progress": False}
+        options |= {"covariates": W, "random_state": self.rng, "progress": False}
         return genetics.associate(self.prefix, self.ids, range(k), Y, model, **options)
 
 
 def measure(seed, studies, models, kinds):
-    """For each cell, one row per study: whether it has a marker, and whether it has a warning."""
+    """For each cell, one row per study: whether it has a marker, and one without a warning."""
     rng, found = np.random.default_rng(seed), defaultdict(list)
     with tempfile.TemporaryDirectory() as folder:
         for samples, study in product(kinds, range(studies)):
@@ -83,7 +83,8 @@ def measure(seed, studies, models, kinds):
             for model, shape, has_covariates in product(models, SHAPES, (False, True)):
                 table = population.associate(model, shape, 1 + 2 * (study % 2), has_covariates)
                 cell = samples, model, shape, has_covariates
-                found[cell].append((table.significant.any(), bool(table.inflated)))
+                has_marker = table.significant.any()
+                found[cell].append((has_marker, has_marker and not table.inflated))
     return {cell: np.array(rows) for cell, rows in found.items()}
 
 
@@ -99,7 +100,7 @@ def main():
     heads = [f"{shape}, covariates" if covariates else shape for shape, covariates in cells]
     for samples in given.samples:
         print(f"\n{samples}: percent of {given.studies} studies with a marker\n")
-        print(f"| | {' | '.join(heads)} | all | warned |\n{'|---' * (len(heads) + 3)}|")
+        print(f"| | {' | '.join(heads)} | all | and no warning |\n{'|---' * (len(heads) + 3)}|")
         for model in given.models:
             rows = np.array([found[(samples, model, *cell)] for cell in cells])
             shares = [*rows[..., 0].mean(axis=1), *rows.mean(axis=(0, 1))]

@@ -5,6 +5,7 @@ F·e of the loss in the predictions. The gradient at no effects is then Xᵀ·F�
 """
 
 from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from scipy.special import chdtrc, expit, fdtrc
@@ -14,6 +15,9 @@ from slep.genetics.cohorts import Cohort
 from slep.genetics.columns import lengths, project_out, reciprocal
 from slep.genetics.small_logistic import fitted_log_odds, wald_p_values
 from slep.genetics.whitening import Whitener
+
+# Where a marker's own δ is looked for, over the mean of the kinship's diagonal.
+_DELTAS = np.exp(np.linspace(-10, 10, 161))
 
 
 class LinearNull:
@@ -33,6 +37,11 @@ class LinearNull:
         self.noise = cohort.residuals()
         self.weights, self.weighted_basis = np.ones(len(self.rows)), self.basis
 
+    @property
+    def freedom(self) -> int:
+        """Of the residuals, beside the covariates and one marker."""
+        return len(self.rows) - self.basis.shape[1] - 1
+
     def moved(self, donors: Indices) -> Array:
         """The noise when row i gets the trait of row donors[i] (Freedman and Lane, 1983)."""
         return project_out(self.basis, self.noise[donors])
@@ -43,18 +52,17 @@ class LinearNull:
 
     def p_values(self, gradients: Array, variances: Array) -> Array:
         """Of the F test, which is the two-sided t test. Both arguments are markers x traits."""
-        freedom = len(self.rows) - self.basis.shape[1] - 1
         explained = gradients**2 / variances
         with np.errstate(divide="ignore", invalid="ignore"):
             rest = np.maximum(lengths(self.noise) ** 2 - explained, 0)
-            return fdtrc(1, freedom, freedom * explained / rest)
+            return fdtrc(1, self.freedom, self.freedom * explained / rest)
 
     def variance_ratios(self, markers: Callable[[], Array], variances: Array) -> Array | float:
         """What the variances are to be multiplied by, judging from a sample of markers."""
         return 1.0
 
-    def exact_p_values(self, markers: Array, gradients: Array) -> Array:
-        """For rows x markers, and their gradients."""
+    def exact_p_values(self, markers: Array) -> Array:
+        """Markers x traits, from rows x markers."""
         raise NotImplementedError
 
 
@@ -68,7 +76,8 @@ class MixedNull(LinearNull):
         super().__init__(whitener.cohort)
         self.whitener, self.deviations = whitener, np.sqrt(whitener.variance)
         self.noise = whitener(self.noise) / self.deviations
-        self.exact_cost = len(self.rows) * len(whitener.cohort.spectrum.values)
+        rank = len(whitener.cohort.spectrum.values)
+        self.exact_cost = len(self.rows) * (rank + len(_DELTAS) * (1 + len(self.traits)))
 
     def slopes(self, noise: Array) -> Array:
         deltas = np.tile(self.whitener.delta, noise.shape[1])
@@ -77,15 +86,33 @@ class MixedNull(LinearNull):
 
     def variance_ratios(self, markers: Callable[[], Array], variances: Array) -> Array:
         """They are much alike for all markers (Svishcheva et al., 2012)."""
-        return np.mean(self._variances(markers()) / variances[:, None], axis=0)
-
-    def exact_p_values(self, markers: Array, gradients: Array) -> Array:
-        """Generalised least squares at the δ of the null fit (Kang et al., 2010)."""
-        return self.p_values(gradients, self._variances(markers))
-
-    def _variances(self, markers: Array) -> Array:
         factors, weights = self.whitener.weights()
-        return ((factors * self.whitener.cohort.rotate(markers)) ** 2).T @ weights
+        exact = ((factors * self.whitener.cohort.rotate(markers())) ** 2).T @ weights
+        return np.mean(exact / variances[:, None], axis=0)
+
+    def exact_p_values(self, markers: Array) -> Array:
+        """Wald's test at each marker's own δ by REML (Zhou and Stephens, 2012)."""
+        weights, determinants, traits = self._on_grid
+        rotated, p_values = self.whitener.cohort.rotate(markers).T, []
+        squares = rotated**2 @ weights
+        for y in traits.T:
+            total = y**2 @ weights
+            explained = ((rotated * y) @ weights) ** 2 / squares
+            rest = np.maximum(total - explained, 1e-15 * total + 1e-300)
+            deviances = determinants + np.log(squares) + self.freedom * np.log(rest)
+            ratios = np.maximum(_at_least(deviances, explained / rest), 0)
+            p_values.append(fdtrc(1, self.freedom, self.freedom * ratios))
+        return np.transpose(p_values)
+
+    @cached_property
+    def _on_grid(self) -> tuple[Array, Array, Array]:
+        """In the eigenbasis: 1/(s + δ) and log det(K + δI) for each δ, and the traits."""
+        cohort = self.whitener.cohort
+        values = cohort.spectrum.all_values
+        shifted = values[:, None] + (values.mean() or 1) * _DELTAS
+        # The directions of the covariates are among those of eigenvalue 0.
+        determinants = np.log(shifted[values.argsort()[self.basis.shape[1] :]]).sum(axis=0)
+        return 1 / shifted, determinants, cohort.rotate(cohort.residuals())
 
 
 class LogisticNull(LinearNull):
@@ -126,5 +153,15 @@ class LogisticNull(LinearNull):
         """Of the score test."""
         return chdtrc(1, (gradients / self.trait_weight) ** 2 / variances)
 
-    def exact_p_values(self, markers: Array, gradients: Array) -> Array:
+    def exact_p_values(self, markers: Array) -> Array:
         return wald_p_values(self.y, self.covariates, self.log_odds, markers.T)[:, None]
+
+
+def _at_least(objectives: Array, values: Array) -> Array:
+    """Each row's value where its objective is least, from parabolas through three columns."""
+    best = objectives.argmin(axis=1)
+    middle = best.clip(1, objectives.shape[1] - 2)
+    near = np.arange(len(best)), middle + np.array([[-1], [0], [1]])
+    (a, b, c), (u, v, w) = objectives[near], values[near]
+    x = np.where(best == middle, (a - c) / 2 * reciprocal(a - 2 * b + c), best - middle)
+    return v + x * (w - u) / 2 + x**2 * (u - 2 * v + w) / 2

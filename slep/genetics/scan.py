@@ -72,10 +72,13 @@ class Scanner:
     rng: np.random.Generator
     progress: Progress | Watcher
 
-    def scan(self, nulls: Sequence[LinearNull], penalty: Penalty, by_trait: bool) -> Scan:
-        """`by_trait` says that the solver scales a marker among the samples of each trait."""
+    def scan(
+        self, nulls: Sequence[LinearNull], penalty: Penalty, sample_weight: Array | None = None
+    ) -> Scan:
+        """`sample_weight`, samples x traits, is that by which the solver scales the markers."""
         (m, n), k, count = self.G.shape, sum(len(null.traits) for null in nulls), self.permutations
-        sums = _Sums(nulls, m, (1 + count, k), by_trait)
+        shares = np.ones(m) if sample_weight is None else sample_weight.sum(axis=1)
+        sums = _Sums(nulls, (1 + count, k), shares)
         with stage("permutations", count, self.progress) as report:
             permuted_slopes(nulls, sums.slopes, self.rng, report)
         observed = LambdaMaxima(penalty, (1, n, k), 1)
@@ -121,10 +124,9 @@ class Scanner:
             tested = np.flatnonzero((p_values < SMALL).any(axis=1))
         if null.exact_cost:
             with stage("p-values", len(tested), self.progress) as report:
-                for places in column_blocks(len(self.G), len(tested)):
+                for places in column_blocks(max(len(self.G), 1000), len(tested)):
                     index = tested[places]
-                    markers = self._columns(null, index)
-                    p_values[index] = null.exact_p_values(markers, gradients[index])
+                    p_values[index] = null.exact_p_values(self._columns(null, index))
                     report(int(places[-1]) + 1)
         return p_values
 
@@ -136,24 +138,19 @@ class Scanner:
 class _Sums:
     """The columns that the markers and their squares are multiplied with.
 
-    The `factors` are the slopes, a mask of samples for each scale of a marker, and each null's
-    weighted basis. The `weights` of the squares are the masks again, and each null's weights.
+    The `factors` are the slopes, the samples' shares in a marker's scale, and each null's weighted
+    basis. The `weights` of the squares are those shares again, and each null's weights.
     """
 
-    def __init__(
-        self, nulls: Sequence[LinearNull], m: int, shape: tuple[int, int], by_trait: bool
-    ) -> None:
-        self.nulls, self.shape, self.by_trait = nulls, shape, by_trait
-        masks = [null.rows for null in nulls] if by_trait else [np.arange(m)]
-        widths = [shape[0] * shape[1], len(masks), *(null.basis.shape[1] for null in nulls)]
-        self.cuts, self.sizes = np.cumsum(widths)[:-1], np.array(list(map(len, masks)))
-        self.factors = np.zeros((m, sum(widths)))
-        self.weights = np.zeros((m, len(masks) + len(nulls)))
-        slopes, ones, *bases = np.split(self.factors, self.cuts, axis=1)
+    def __init__(self, nulls: Sequence[LinearNull], shape: tuple[int, int], shares: Array) -> None:
+        self.nulls, self.shape, m = nulls, shape, len(shares)
+        widths = [shape[0] * shape[1], 1, *(null.basis.shape[1] for null in nulls)]
+        self.cuts = np.cumsum(widths)[:-1]
+        self.factors, self.weights = np.zeros((m, sum(widths))), np.zeros((m, 1 + len(nulls)))
+        slopes, own, *bases = np.split(self.factors, self.cuts, axis=1)
         self.slopes = slopes.reshape(m, *shape)  # a view, since each row is contiguous
-        for i, rows in enumerate(masks):
-            ones[rows, i] = self.weights[rows, i] = 1
-        for i, (null, basis) in enumerate(zip(nulls, bases, strict=True), len(masks)):
+        own[:, 0] = self.weights[:, 0] = shares / shares.sum()
+        for i, (null, basis) in enumerate(zip(nulls, bases, strict=True), 1):
             basis[null.rows], self.weights[null.rows, i] = null.weighted_basis, null.weights
 
     def slope_variances(self) -> Array:
@@ -164,15 +161,13 @@ class _Sums:
         return result
 
     def of(self, G: Genotypes, index: Indices) -> tuple[Array, Array, Array]:
-        """These markers' gradients; and for each trait, their variances and standard deviations."""
+        """These markers' gradients, variances for each trait, and standard deviations."""
         products, squares = _products(G, index, self.factors, self.weights)
-        gradients, totals, *parts = np.split(products, self.cuts, axis=1)
-        masks = len(self.sizes)
-        spreads = np.sqrt(_less(squares[:, :masks], totals**2 / self.sizes) / self.sizes)
-        variances, deviations = np.empty((2, len(index), self.shape[1]))
-        for i, (null, part) in enumerate(zip(self.nulls, parts, strict=True)):
-            variances[:, null.traits] = _less(squares[:, masks + i], lengths(part.T) ** 2)[:, None]
-            deviations[:, null.traits] = spreads[:, [i if self.by_trait else 0]]
+        gradients, means, *parts = np.split(products, self.cuts, axis=1)
+        variances = np.empty((len(index), self.shape[1]))
+        for i, (null, part) in enumerate(zip(self.nulls, parts, strict=True), 1):
+            variances[:, null.traits] = _less(squares[:, i], lengths(part.T) ** 2)[:, None]
+        deviations = np.sqrt(_less(squares[:, :1], means**2))
         return gradients.reshape(len(index), *self.shape), variances, deviations
 
 

@@ -105,7 +105,7 @@ class Study:
                 residuals[np.ix_(null.rows, null.traits)] = null.noise
             penalty, model = self.build(self.G, residuals), self._masked()
             model |= {"kinship": False, "covariates": self.W}
-        scan = self.scanner.scan(nulls, penalty, by_trait=self.W is None)
+        scan = self.scanner.scan(nulls, penalty, model["sample_weight"] if self.W is None else None)
         solver = path if self.W is None else mixed_path
         fits = self._path(solver, penalty, self.stop.ratios(scan.threshold), model)
         return self._outcome(fits, scan, model | {"penalty": penalty, "solver": solver})
@@ -114,7 +114,7 @@ class Study:
         whitened: list[tuple[MixedModel, Scan]] = []
 
         def ratios(model: MixedModel, penalty: Penalty) -> Array:
-            scan = self.scanner.scan(list(map(MixedNull, model.whiteners)), penalty, by_trait=False)
+            scan = self.scanner.scan(list(map(MixedNull, model.whiteners)), penalty)
             whitened.append((model, scan))
             return self.stop.ratios(scan.threshold)
 
@@ -141,7 +141,7 @@ class Study:
             model["sample_weight"][:, t] *= null.trait_weight
         penalty = self.build(self.G, residuals)
         model |= {} if self.W is None else {"offset": offset}
-        scan = self.scanner.scan(nulls, penalty, by_trait=True)
+        scan = self.scanner.scan(nulls, penalty, model["sample_weight"])
         fits = self._path(path, penalty, self.stop.ratios(scan.threshold), model)
         outcome = self._outcome(fits, scan, model | {"penalty": penalty})
         if self.W is None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from slep._core import cells
 from slep._core.display import counted
-from slep._core.levels import as_level
+from slep._core.levels import as_level, is_numeric
 from slep._core.types import Array, LabelArray
 from slep._core.warnings import warn_caller
 from slep.files import Table, read_table
@@ -143,13 +143,22 @@ def _words(table: Table, j: int, code: float) -> list[str]:
     return ["" if cells.is_missing(text) or text == as_level(code) else text for text in texts]
 
 
+def _has_words(table: Table, j: int, code: float) -> bool:
+    """And no number but the code."""
+    column = table.column(j)
+    if is_numeric(column.dtype):
+        return False
+    distinct = [cell for cell in column.unique().tolist() if cells.text_of(cell) != as_level(code)]
+    return not any(map(cells.is_number, distinct)) and any(map(cells.is_word, distinct))
+
+
 def _check_words(table: Table, traits: list[int], job: AssociationJob) -> None:
     """Two words make a trait if it is asked for, or if they tell cases from controls."""
     cases, is_asked = (
         [cells.folded(str(word)) for word in as_list(job.case)],
         job.traits or len(traits) == 1,
     )
-    for j in filter(table.is_text, traits):
+    for j in (j for j in traits if _has_words(table, j, job.missing)):
         words = sorted(set(map(cells.folded, _words(table, j, job.missing))) - {""})
         if len(words) != 2 or not (is_asked or case_among(words, cases)):
             remedy = "name the traits with $traits, or give such a column to $covariates"
@@ -162,7 +171,7 @@ def _check_words(table: Table, traits: list[int], job: AssociationJob) -> None:
 
 
 def _values(table: Table, traits: list[int], job: AssociationJob) -> LabelArray:
-    is_text = np.array(list(map(table.is_text, traits)))
+    is_text = np.array([_has_words(table, j, job.missing) for j in traits])
     values = np.empty((len(table.rows), len(traits)), object if is_text.any() else float)
     if numeric := list(compress(traits, ~is_text)):
         values[:, ~is_text] = _traits(table, numeric, job.missing, job.zero)
