@@ -13,7 +13,7 @@ from slep._core.types import Array
 from slep.penalties import Penalty
 from slep.selection.fitter import PathFitter
 from slep.selection.residuals import Residuals
-from slep.solve import Fit, Path
+from slep.solve import Fit, Path, RelaxedPath, StationaryPath
 
 # The grid's first stretch ends at this share of lambda_max, and none starts below the second.
 FIRST_RATIO, LEAST_RATIO = 0.01, 1e-30
@@ -39,18 +39,24 @@ def decades_to_add(
     """
     if not fits.lambda_max or fits.lambdas[-1] <= LEAST_RATIO * fits.lambda_max:
         return 0
+    if isinstance(fits, StationaryPath) and not fits.converged[-1]:  # it has ended in separation
+        return 0
     residuals, earlier = Residuals(fitter, fits), -1 - math.ceil(per_decade / 2)
     deviance = residuals.deviance(-1)
     if deviance <= UNEXPLAINED * residuals.deviance(0):
         return 0
     least, gain = cost.min() + 1e-14 * abs(cost.min()), 1 - deviance / residuals.deviance(earlier)
-    has_turned = cost[-math.ceil(per_decade / 10) :].min() > least
+    # These paths leave coefficients free, so the score jumps whenever a feature enters.
+    frees = isinstance(fits, RelaxedPath | StationaryPath)
+    has_turned = cost[-math.ceil(per_decade / (2 if frees else 10)) :].min() > least
     if not has_turned and gain > AT_REST:
         return 1
     if not (used := _used(fits[-1])).any():
         return 0
     columns = residuals.columns()
     gradients, level = columns.gradients, columns.gradients[used].max()
+    if frees:  # a free coefficient has no gradient
+        level = residuals.columns(0).gradients[used].max() * fits.lambdas[-1] / fits.lambdas[0]
     may_enter = (columns.evidence > NEGLIGIBLE) & (gradients < KEPT_OUT * level)
     out = fitter.penalty.excluded(len(used)) if isinstance(fitter.penalty, Penalty) else None
     if out is not None:
@@ -66,6 +72,12 @@ def decades_to_add(
     elif not awaited.any() and (small := outside & is_small).any():
         helps = is_flat or columns.explain_more(small, used) or columns.explain_more(outside, used)
         awaited = small & helps
+    is_late = is_small & (not fitter.options.get("standardize"))
+    # An added ridge leaves residuals at any lambda. Wait only for what has not yet had its turn.
+    if isinstance(fits, RelaxedPath) and fits.added_ridge[-1]:
+        awaited &= is_late & (gradients < level)
+    elif frees and (is_late & used & ~_used(fits[earlier])).any():
+        return 1  # it has just entered, and may not have done so in the folds
     # A feature enters about where its gradient meets that of the features in use.
     return max(math.ceil(math.log10(level / gradients[awaited].max())), 1) if awaited.any() else 0
 

@@ -52,8 +52,8 @@ class Residuals:
         """That of fit i, up to a factor."""
         return self.kernel.expand(self._predictions(i), 0)[0]
 
-    def columns(self) -> "ColumnEvidence":
-        _, slopes, curvatures = self.kernel.expand(self._predictions(-1), 0)
+    def columns(self, i: int = -1) -> "ColumnEvidence":
+        _, slopes, curvatures = self.kernel.expand(self._predictions(i), 0)
         slopes, curvatures = (
             slopes.copy(),
             self.samples.loss.expected_curvature(curvatures, self.weights),

@@ -4,7 +4,7 @@ import pickle
 
 import numpy as np
 import pytest
-from biased import LOSSES, problem, table
+from biased import LOSSES, problem, response, table
 from scipy.sparse.linalg import aslinearoperator
 
 import slep
@@ -26,6 +26,23 @@ def test_cross_validation_of_wide_data_is_quiet_and_sound(penalty, loss, rng):
     assert 0 in cv.best.support
     assert np.abs(cv.best.coef).max() < 4
     assert len(cv.lambdas) <= 300
+
+
+@EACH
+@pytest.mark.parametrize("loss", ["squares", "logistic"])
+def test_the_default_grid_reaches_a_column_of_small_scale(penalty, loss):
+    for seed in range(4):
+        A, y = problem(np.random.default_rng(seed), loss, m=400)
+        A[:, 0] *= 1e-5
+        assert 0 in slep.cross_validate(A, y, penalty, loss=loss, cv=3, random_state=0).best.support
+
+
+@EACH
+def test_the_default_grid_ends_though_rare_features_separate_the_classes(penalty, rng):
+    A = 1.0 * (rng.random((200, 300)) < np.linspace(0.01, 0.1, 300))
+    y = response(rng, A[:, -20:] @ (3 * rng.standard_normal(20)), "logistic")
+    options = {"loss": "logistic", "standardize": True, "cv": 3, "random_state": 0}
+    assert len(slep.cross_validate(A, y, penalty, **options).lambdas) <= 300
 
 
 @EACH
