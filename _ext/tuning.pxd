@@ -15,9 +15,15 @@ cdef extern from *:
     double DENSE_ENTRY_NS "0.13"
     double UNCACHED_ENTRY_NS "0.18"
     Py_ssize_t CACHED_ENTRIES "3000000"
-    # A whole product that first widens singles or bytes, or decodes genotypes.
+    # A whole product that first widens singles or bytes.
     double NARROW_PRODUCT_NS "0.2"
-    double GENOTYPE_PRODUCT_NS "0.35"
+    # Genotypes: a product, decoding them for a list of samples, and the start of a product.
+    double GENOTYPE_PRODUCT_NS "0.04"
+    double LISTED_GENOTYPE_NS "0.5"
+    double GENOTYPE_CALL_NS "3000.0"
+    # The samples of a tile of them for BLAS, and the entries between two looks for Ctrl-C.
+    Py_ssize_t GENOTYPE_TILE_ROWS "1024"
+    Py_ssize_t POLLED_ENTRIES "268435456"
     # A non-zero in a single column and in a whole product, and the start of a row or column there.
     double SPARSE_ENTRY_NS "1.0"
     double SPARSE_PRODUCT_NS "0.8"
@@ -39,7 +45,7 @@ cdef extern from *:
 
     double ROW_MAJOR_PACK_NS "2.0"
     double NARROW_PACK_NS "0.3"
-    double GENOTYPE_PACK_NS "0.4"
+    double GENOTYPE_PACK_NS "0.15"
     # CSR: a non-zero that is packed, and any non-zero of A, since each call scans them all.
     double CSR_PACK_NS "10.0"
     double CSR_SCAN_NS "0.5"
@@ -50,6 +56,9 @@ cdef extern from *:
     double PACKED_SHARE "0.35"
     double CERTIFIED_PACKED_SHARE "0.3"
     double NARROW_PACKED_SHARE "0.2"
+    # Genotypes have a store that grows with the columns in use, by this factor and up to 2 GiB.
+    double STORE_GROWTH "1.4"
+    Py_ssize_t GROWING_STORE_ENTRIES "268435456"
     # A store of this many entries is small whatever the matrix.
     Py_ssize_t SMALL_STORE_ENTRIES "262144"
     # Up to this many columns, the list of them all is kept.
@@ -277,3 +286,5 @@ cdef enum:
     # The columns of a panel of decoded genotypes that stays in cache, and that keeps BLAS busy.
     CACHED_PANEL_COLUMNS = 16
     BLAS_PANEL_COLUMNS = 256
+    # The markers that are handed to a vectorised loop at once.
+    MARKER_BATCH = 128

@@ -4,6 +4,7 @@ import argparse
 import math
 import time
 from collections.abc import Iterator
+from types import SimpleNamespace
 
 import numpy as np
 import scipy.sparse
@@ -16,8 +17,8 @@ from slep._ext.core.thread_pool import ThreadPool
 from slep._ext.core.tiled import upper_gram
 from slep._ext.designs.column_sums import column_sums
 from slep._ext.designs.design import Design
-from slep._ext.designs.genotypes import Transformed
 from slep._ext.designs.matrix import Matrix
+from slep._ext.designs.whitened import Whitened
 from slep.genetics import Genotypes
 
 Costs = Iterator[tuple[str, float]]
@@ -50,18 +51,18 @@ class Meter:
 
     def genotypes(self) -> Costs:
         m, n = 1000, 1000
-        packed = as_matrix(Genotypes(self.rng.integers(3, size=(m, n))))
+        packed = as_matrix(G := Genotypes(self.rng.integers(3, size=(m, n))))
         plain = self._product(packed)
         yield "GENOTYPE_PRODUCT_NS", plain / (m * n)
-        whitened = Transformed(self.rng.standard_normal((m, m)), packed)
+        whitened = Whitened(packed, np.empty((m, 0)), self.rng.standard_normal((m, m)), np.ones(m))
         yield "WHITENING_PRODUCT_NS", (self._product(whitened) - plain) / (m * m)
         columns = np.arange(256)
-        for name, matrix, work in (
-            ("GENOTYPE_PACK_NS", packed, m),
-            ("WHITENING_PACK_NS", whitened, m * m),
+        for name, A, work in (
+            ("GENOTYPE_PACK_NS", G, m),
+            ("LISTED_GENOTYPE_NS", G[::-1], m),
+            ("WHITENING_PACK_NS", SimpleNamespace(compiled_matrix=lambda: whitened), m * m),
         ):
-            seconds = least_time(lambda matrix=matrix: matrix.dense(columns), self.repeats)
-            yield name, 1e9 * seconds / (len(columns) * work)
+            yield name, self._packing(A, columns) / (len(columns) * work)
 
     def packing(self) -> Costs:
         A = self.rng.standard_normal((1000, 4000))

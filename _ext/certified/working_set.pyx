@@ -86,13 +86,13 @@ cdef class WorkingSet(Workspace):
             self.bound.draw_box(self.zero)
             box = self.bound.box
             suspects = Features(self.index, self.outsiders(box, self.state.lam))
-            price = self.design.columns.price(suspects)
+            price = self.design.price(suspects)
             cost = min(price.use + price.packing / 2, 1e100)
             if refreshes or not self.policy.pays_at_once(cost):
                 break
             refreshes = True
         self.policy.charge(cost, refreshes)
-        if cost > whole or (suspects.count and not self.design.by_columns(suspects)):
+        if cost > whole or (suspects.count and not self.design.reads_only(suspects)):
             return False
         self.settle_suspects(dual, box, suspects)
         return True

@@ -3,7 +3,7 @@ from slep._ext.core.layout cimport Layout
 from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
-from slep._ext.designs.packed cimport PackedColumns
+from slep._ext.designs.packed cimport PackedColumns, Price
 
 
 cdef class Design(Workspace):
@@ -30,8 +30,15 @@ cdef class Design(Workspace):
     cdef int predict(self, const double* x, Features features, double* out) except -1 nogil
     cdef int correlate(self, const double* r, Features features, double* out) except -1 nogil
 
+    cdef Price price(self, Features features) noexcept nogil
+    cdef bint reads_only(self, Features features) noexcept nogil
+
+    cdef double cost_without_columns(self, Features features) noexcept nogil
     cdef bint by_columns(self, Features features) noexcept nogil
     cdef void find_support(self, const double* x, Features features) noexcept nogil
     cdef int predict_all(self, double* out) except -1 nogil
     cdef int correlate_all(self, const double* r, Features features, double* out) except -1 nogil
+    cdef int correlate_compact(
+        self, const double* r, Features features, double* out
+    ) except -1 nogil
     cdef void scale_rows(self, double* out, const double* entries) noexcept nogil

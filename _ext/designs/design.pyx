@@ -9,7 +9,7 @@ from slep._ext.core.layout cimport Layout, Rows, rows_of
 from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
-from slep._ext.designs.packed cimport PackedColumns
+from slep._ext.designs.packed cimport PackedColumns, Price
 from slep._ext.designs.passes cimport (
     combine_listed, correlate_listed, correlate_whole, multiply_whole, take_moments
 )
@@ -110,7 +110,7 @@ cdef class Design(Workspace):
                 self.layout, self.coefficients, out,
             )
         else:
-            self.columns_read += self.n
+            self.columns_read += self.support.count if self.matrix.compact else self.n
             self.predict_all(out)
         if self.centre != NULL:
             for task in range(self.k):
@@ -135,6 +135,9 @@ cdef class Design(Workspace):
                 self.pool, self.matrix, self.columns.fetch(features), features.count, self.layout,
                 r, out,
             )
+        elif self.matrix.compact:
+            self.columns_read += features.count
+            self.correlate_compact(r, features, out)
         else:
             self.columns_read += self.n
             self.correlate_all(r, features, out)
@@ -153,15 +156,34 @@ cdef class Design(Workspace):
                     out[i * k + task] *= self.scale[entry]
         return 0
 
+    cdef Price price(self, Features features) noexcept nogil:
+        """Of a product that reads just these columns."""
+        cdef Price price = self.columns.price(features)
+        cdef double direct = self.cost_without_columns(features)
+        if self.matrix.compact and direct < price.use + price.packing:
+            return Price(direct, 0)
+        return price
+
+    cdef bint reads_only(self, Features features) noexcept nogil:
+        """Whether a product with these features leaves enough of the matrix out to be worth it."""
+        return 2 * features.count < self.n if self.matrix.compact else self.by_columns(features)
+
+    cdef double cost_without_columns(self, Features features) noexcept nogil:
+        """Of the matrix's own product, which takes all features unless it is compact."""
+        cdef double left_out = 1 - features.count / max(self.n, 1.) if self.matrix.compact else 0
+        return self.product_cost - left_out * (self.product_cost - self.matrix.call_cost)
+
     cdef bint by_columns(self, Features features) noexcept nogil:
-        """Whether reading just these columns beats a product with the whole matrix."""
+        """Whether reading these columns as doubles beats the matrix's own product."""
         if self.matrix.opaque:
             return False
         if self.matrix.in_place and (
             self.matrix.sparse or not self.layout.shared or self.k <= FEW_VECTORS
         ):
             return True
-        return features.count < self.n and self.columns.pay_off(features, self.product_cost)
+        return features.count < self.n and self.columns.pay_off(
+            features, self.cost_without_columns(features)
+        )
 
     cdef void find_support(self, const double* x, Features features) noexcept nogil:
         """Gather the non-zero rows of x, scaled, and their products with the centre."""
@@ -208,6 +230,20 @@ cdef class Design(Workspace):
         for i in range(features.count):
             for task in range(k):
                 out[i * k + task] = self.by_task[task * n + feature(features, i)]
+        return 0
+
+    cdef int correlate_compact(
+        self, const double* r, Features features, double* out
+    ) except -1 nogil:
+        cdef Py_ssize_t i, task, k = self.k
+        cdef Rows rows = rows_of(self.layout, 0)
+        if k == 1 or self.layout.shared:
+            return self.matrix.correlate_listed(self.pool, rows, features, k, r, out)
+        for task in range(k):
+            rows = rows_of(self.layout, task)
+            self.matrix.correlate_listed(self.pool, rows, features, 1, r + rows.first, self.by_task)
+            for i in range(features.count):
+                out[i * k + task] = self.by_task[i]
         return 0
 
     cdef void scale_rows(self, double* out, const double* entries) noexcept nogil:

@@ -1,5 +1,6 @@
 from slep._ext.core.features cimport Features
 from slep._ext.core.layout cimport Column, Moments, Rows
+from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
 
 
@@ -7,15 +8,19 @@ cdef class Matrix(Workspace):
     cdef readonly Py_ssize_t m, n
     cdef readonly Py_ssize_t entries
     cdef readonly object array  # the 2-D array, if A is one
-    cdef readonly bint opaque, sparse, in_place, by_rows
+    cdef readonly bint opaque, sparse, in_place, by_rows, compact
     cdef int* sizes  # of the columns, if sparse
-    cdef double entry_cost, product_cost, pack_cost, pack_overhead
+    cdef double entry_cost, product_cost, pack_cost, pack_overhead, call_cost
 
     cdef int multiply(
         self, Rows rows, Py_ssize_t count, const double* x, double* out
     ) except -1 nogil
     cdef int correlate(
         self, Rows rows, Py_ssize_t count, const double* r, double* out
+    ) except -1 nogil
+    cdef int correlate_listed(
+        self, ThreadPool pool, Rows rows, Features wanted, Py_ssize_t count, const double* r,
+        double* out,
     ) except -1 nogil
     cdef bint is_tiled(self, Py_ssize_t count) noexcept nogil
     cdef int moments(self, Rows rows, Moments moments) except -1 nogil

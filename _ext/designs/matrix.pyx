@@ -1,7 +1,8 @@
 """What every way of storing A provides."""
 
-from slep._ext.core.features cimport Features, feature
+from slep._ext.core.features cimport Features, every_feature, feature
 from slep._ext.core.layout cimport Column, Moments, Rows
+from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
 
 
@@ -13,9 +14,13 @@ cdef class Matrix(Workspace):
     that is stored `by_rows` has rows as well. A matrix by rows or in place raises no error, except
     in a sparse `pack`.
 
+    A `compact` one takes far less than a byte per entry, so no share of it may be copied. Instead
+    its products can leave columns out: those that are not listed, or that meet only zeros.
+
     The costs are rough nanoseconds, and only steer the choice between equal ways to a result:
     `entry_cost` to use one entry of a column, `product_cost` for a whole product, `pack_cost` to
-    pack one entry, and `pack_overhead` for each call of `pack`.
+    pack one entry, and `pack_overhead` for each call of `pack`. `call_cost` is the part of a
+    compact matrix's product that remains without any column.
     """
 
     cdef int multiply(
@@ -28,6 +33,18 @@ cdef class Matrix(Workspace):
         self, Rows rows, Py_ssize_t count, const double* r, double* out
     ) except -1 nogil:
         """out = A[rows]ᵀ·r, for `count` vectors. They lie m apart in r, and n apart in out."""
+        cdef Py_ssize_t v
+        for v in range(count):
+            self.correlate_listed(
+                None, rows, every_feature(self.n), 1, r + v * self.m, out + v * self.n
+            )
+        return 0
+
+    cdef int correlate_listed(
+        self, ThreadPool pool, Rows rows, Features wanted, Py_ssize_t count, const double* r,
+        double* out,
+    ) except -1 nogil:
+        """If compact: the wanted rows of that, as wanted x count. The pool may be None."""
         raise NotImplementedError
 
     cdef bint is_tiled(self, Py_ssize_t count) noexcept nogil:

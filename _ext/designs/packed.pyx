@@ -11,14 +11,18 @@ from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.designs.passes cimport pack_columns
-from slep._ext.tuning cimport COLUMN_NS, COLUMN_PIECE_NS, LISTED_COLUMNS, SMALL_STORE_ENTRIES
+from slep._ext.tuning cimport (
+    COLUMN_NS, COLUMN_PIECE_NS, GROWING_STORE_ENTRIES, LISTED_COLUMNS, SMALL_STORE_ENTRIES,
+    STORE_GROWTH,
+)
 
 
 @cython.final
 cdef class PackedColumns(Workspace):
     """A store for up to `share` of the matrix. When it is full, it drops what is not wanted now.
 
-    Tasks cut each column into `pieces`.
+    For a compact matrix no share is set aside: the `room` grows with the columns that are wanted at
+    once, up to a fixed `capacity`. Tasks cut each column into `pieces`.
     """
 
     def __init__(
@@ -34,9 +38,12 @@ cdef class PackedColumns(Workspace):
                 matrix.columns(every_feature(matrix.n), self.every)
             return
         self.capacity = whole
-        if share < 1 and whole > SMALL_STORE_ENTRIES:
+        if matrix.compact:
+            self.capacity = min(whole, max(GROWING_STORE_ENTRIES, 2 * self.footprint(0)))
+        elif share < 1 and whole > SMALL_STORE_ENTRIES:
             self.capacity = <Py_ssize_t> (share * matrix.entries)
-        self.values = self.doubles(self.capacity)
+        self.room = min(self.capacity, SMALL_STORE_ENTRIES) if matrix.compact else self.capacity
+        self.values = self.doubles(self.room)
         self.rows = <int*> self.reserve(self.capacity * sizeof(int)) if matrix.sparse else NULL
         self.packed = self.integers(matrix.n)
         self.offsets = self.integers(matrix.n)
@@ -98,13 +105,15 @@ cdef class PackedColumns(Workspace):
 
     cdef bint can_lend(self, Py_ssize_t size, Py_ssize_t columns) noexcept nogil:
         """Whether that many entries can be spared, beside a few more than these dense columns."""
+        if self.matrix.compact:
+            return False
         return self.offsets == NULL or 1.25 * columns * self.footprint(0) + size <= self.capacity
 
     cdef double* lend(self, Py_ssize_t size) except NULL:
         """Entries for another use, out of the share of the matrix if columns are packed."""
         if self.offsets == NULL:
             return self.doubles(size)
-        self.capacity = (self.capacity - size) // 8 * 8
+        self.room = self.capacity = (self.capacity - size) // 8 * 8
         while self.used > self.capacity:
             self.count -= 1
             self.used = self.offsets[self.packed[self.count]]
@@ -117,11 +126,14 @@ cdef class PackedColumns(Workspace):
         for i in range(features.count):
             if self.offsets[feature(features, i)] < 0:
                 needed += self.footprint(feature(features, i))
-        if self.used + needed > self.capacity:
+        if self.used + needed > self.room:
             self.keep_only(features)
         if self.used + needed > self.capacity:
             with gil:
                 raise MemoryError("the columns do not fit in their store")
+        if self.used + needed > self.room:
+            with gil:
+                self.grow(self.used + needed)
         first = self.count
         for i in range(features.count):
             j = feature(features, i)
@@ -135,6 +147,15 @@ cdef class PackedColumns(Workspace):
                 self.pool, self.matrix, Features(self.packed + first, self.count - first),
                 self.offsets, self.values, self.rows,
             )
+        return 0
+
+    cdef int grow(self, Py_ssize_t entries) except -1:
+        """The columns are packed again, so that two stores are never held at once."""
+        self.keep_only(Features(self.packed, 0))
+        self.store, self.room = Workspace(), 0
+        entries = min(<Py_ssize_t> (STORE_GROWTH * entries), self.capacity)
+        self.values = self.store.doubles(entries)
+        self.room = entries
         return 0
 
     cdef void keep_only(self, Features features) noexcept nogil:

@@ -4,6 +4,7 @@ from libc.string cimport memcpy
 
 from slep._ext.core.features cimport Features, feature
 from slep._ext.core.layout cimport Column, Moments, Rows
+from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.tuning cimport STACKING_USES
 
@@ -20,6 +21,7 @@ cdef class Stacked(Matrix):
         cdef Py_ssize_t b, j
         self.owned.extend(blocks)
         self.count, self.n, self.sparse = len(blocks), blocks[0].n, blocks[0].sparse
+        self.compact = all([block.compact for block in blocks])
         self.blocks = <void**> self.reserve(self.count * sizeof(void*))
         self.starts, self.sizes = self.integers(self.count), <int*> self.zeros(self.n // 2 + 1)
         for b, block in enumerate(blocks):
@@ -27,6 +29,7 @@ cdef class Stacked(Matrix):
             self.m += block.m
             self.entries += block.entries
             self.product_cost += block.product_cost
+            self.call_cost += block.call_cost
             self.entry_cost = block.entry_cost
             self.pack_cost = max(self.pack_cost, block.pack_cost, STACKING_USES * block.entry_cost)
             for j in range(self.n):
@@ -50,6 +53,13 @@ cdef class Stacked(Matrix):
     ) except -1 nogil:
         cdef void* block = self.block_at(rows)
         return (<Matrix> block).correlate(Rows(0, rows.count), count, r, out)
+
+    cdef int correlate_listed(
+        self, ThreadPool pool, Rows rows, Features wanted, Py_ssize_t count, const double* r,
+        double* out,
+    ) except -1 nogil:
+        cdef void* block = self.block_at(rows)
+        return (<Matrix> block).correlate_listed(pool, Rows(0, rows.count), wanted, count, r, out)
 
     cdef int moments(self, Rows rows, Moments moments) except -1 nogil:
         cdef void* block = self.block_at(rows)

@@ -81,7 +81,7 @@ cdef class LiveSet(Workspace):
         memcpy(self.previous, r, self.design.length * sizeof(double))
         self.calls += 1
         if self.live.index == NULL:
-            idle = self.design.product_cost - self.design.columns.price(self.design.support).use
+            idle = self.design.product_cost - self.design.price(self.design.support).use
             self.is_promising = idle > self.screening_cost / 2
             return self.is_promising and lam > 0 and self.calls >= self.resume
         idle = self.live_cost * (1 - self.design.support.count / max(self.live.count, 1e-9))
@@ -121,7 +121,7 @@ cdef class LiveSet(Workspace):
             self.refresh(r)
         while True:
             chosen = Features(self.index, self.screen(penalty))
-            price = self.design.columns.price(chosen)
+            price = self.design.price(chosen)
             idle = price.use * (1 - nonzero / max(chosen.count, 1e-9)) + price.packing
             if not is_fresh and (price.use >= product or self.policy.pays_at_once(idle)):
                 is_fresh, self.hopeless = True, self.bound.distances[0]
@@ -181,7 +181,7 @@ cdef class LiveSet(Workspace):
         if not self.has_whole_gradient:
             if self.live.index == NULL:
                 return self.take_whole_gradient(r, out)
-            if self.design.by_columns(self.live):
+            if self.design.reads_only(self.live):
                 return self.design.correlate(r, self.live, out)
             self.take_whole_gradient(r, self.whole_gradient)
         for i in range(self.live.count):

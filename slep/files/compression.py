@@ -9,6 +9,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
+from slep._core import limits
 from slep.files import guards
 from slep.files.messages import listed
 
@@ -59,7 +60,7 @@ def content_of(path: Path, suffix: str | None = None) -> bytes:
     if suffix not in OPENERS:
         guards.check_fits(COPIES * path.stat().st_size, str(path))
         return path.read_bytes()
-    content, most = io.BytesIO(), guards.memory() / COPIES
+    content, most = io.BytesIO(), limits.memory() / COPIES
     with guards.reading(path, f"a {suffix} file"), OPENERS[suffix](path) as file:
         while content.tell() <= most and content.write(file.read(_BLOCK_BYTES)):
             pass

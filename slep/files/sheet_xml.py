@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
-from slep.files import guards
+from slep._core import limits
 from slep.files.guards import check_fits, reading
 
 KIND = "an Excel workbook"
@@ -43,7 +43,7 @@ def of_sheets(path: Path, names: list[str]) -> Iterator[tuple[str, bytes]]:
 def check_extent(xml: bytes, source: str) -> None:
     """calamine fills the rectangle up to the farthest value, and aborts if it has no room."""
     height = max(map(int, re.findall(rb'row r="(\d+)"', xml)), default=0)
-    if _BYTES_PER_CELL * height * _column(b"ZZZ") <= guards.memory():
+    if _BYTES_PER_CELL * height * _column(b"ZZZ") <= limits.memory():
         return  # no column can be too far right, so spare the search
     filled = _FILLED_CELL.findall(xml)
     height = max((int(row) for _, row in filled), default=0)

@@ -1,6 +1,7 @@
 """Read the columns of genotypes, or of any matrix, a block at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
@@ -86,11 +87,28 @@ def means_and_scales(
 
     The factor of a constant column is 0. Unless `centred`, every mean is taken to be 0.
     """
-    means, spreads = np.empty((2, X.shape[1]))
-    for index, block in blocks(X, name):
-        means[index] = centre(block) if centred else 0
-        spreads[index] = lengths(block) / np.sqrt(len(block))
+    if isinstance(X, Genotypes):
+        means, spreads = X.moments(centred)
+    else:
+        means, spreads = np.empty((2, X.shape[1]))
+        for index, block in blocks(X, name):
+            means[index] = centre(block) if centred else 0
+            spreads[index] = lengths(block) / np.sqrt(len(block))
     return means, reciprocal(spreads) if standardize else np.sign(spreads)
+
+
+def normalised_columns(X: MatrixLike, standardize: bool) -> Callable[[Indices], Array]:
+    """What gives these columns centred, and with variance 1 if wanted. A constant one is 0."""
+    if isinstance(X, Genotypes):
+        return partial(dense, X.rescaled(*means_and_scales(X, standardize)))
+
+    def columns(index: Indices) -> Array:
+        centre(block := dense(X, index))
+        if standardize:
+            block *= np.sqrt(len(block)) * reciprocal(lengths(block))
+        return block
+
+    return columns
 
 
 def check_rows(**given: ArrayLike | None) -> None:

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -9,18 +11,23 @@ from scipy.sparse.linalg import LinearOperator
 
 from slep._core.features import Features, find
 from slep._core.labels import check_order, is_numbering, is_pandas, row_labels
+from slep._core.limits import check_fits
+from slep._core.sparse import densified
+from slep._core.threads import thread_count
 from slep._core.types import Array, ArrayLike, Indices, MatrixLike
-from slep._ext.core.arguments import nonnegative, real_array
+from slep._ext.core.arguments import real_array
 from slep._ext.designs import genotypes as compiled
+from slep.genetics import quality
+from slep.genetics.calls import SWAPPED, Calls
 from slep.genetics.markers import Markers, Selection, Texts, as_text
-from slep.genetics.packing import MISSING, Codes, column_blocks, pack, pack_rows, unpack_rows
+from slep.genetics.packing import MISSING, Codes, column_blocks, from_quarters, pack
 
 
 class Genotypes(LinearOperator):
     """Samples x markers of allele counts, in which a missing call stands for its marker's mean.
 
     It serves wherever slep takes a matrix, and takes a quarter of a byte an entry. G[rows, columns]
-    holds the same numbers as G, and np.asarray(G) unpacks them all.
+    holds the same numbers as G and copies no call. np.asarray(G) unpacks them all.
 
     Args:
         counts: Entries of 0, 1 or 2. A missing one is NaN, masked or negative.
@@ -65,25 +72,40 @@ class Genotypes(LinearOperator):
             np.full(n, ""),
         )
         blocks = (counts[:, index[0] : index[-1] + 1] for index in column_blocks(m, n))
-        self._fill(pack(blocks), markers, _labels(samples, np.arange(m), "samples"))
+        calls = Calls.of([pack(blocks)], np.arange(m))
+        self._fill(calls, markers, _labels(samples, np.arange(m), "samples"))
 
     @classmethod
     def packed(
-        cls, codes: Codes, markers: Markers, samples: Texts, coding: Array | None = None
+        cls, calls: Calls | Codes, markers: Markers, samples: Texts, coding: Array | None = None
     ) -> "Genotypes":
-        """From the result of `pack`. `coding` gives each marker's number for each of the codes."""
-        return object.__new__(cls)._fill(codes, markers, samples, coding)
+        """From Calls, or the result of `pack`. `coding` has each marker's number for each call."""
+        if not isinstance(calls, Calls):
+            calls = Calls.of([calls], np.arange(len(samples)))
+        return object.__new__(cls)._fill(calls, markers, samples, coding)
 
     def _fill(
-        self, codes: Codes, markers: Markers, samples: Texts, coding: Array | None = None
+        self, calls: Calls, markers: Markers, samples: Texts, coding: Array | None = None
     ) -> "Genotypes":
         super().__init__(np.float64, (len(samples), len(markers)))  # type: ignore[call-arg]
-        self._codes, self.markers, self.samples = codes, markers, samples
+        self._calls, self.markers, self.samples = calls, markers, samples
         if coding is None:
             coding = np.tile(np.arange(4.0), (len(markers), 1))
-            coding[:, MISSING] = np.nan_to_num(2 * self.frequency)
+            coding[:, MISSING] = np.nan_to_num(quality.mean_counts(calls.tallies))
         self._coding = coding
         return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("_calls", "markers", "samples", "_coding")}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        m, calls = len(state["samples"]), state.get("_calls")
+        calls = calls or Calls.of([from_quarters(state["_codes"], m)], np.arange(m))
+        self._fill(calls, state["markers"], state["samples"], state["_coding"])
+
+    def copy(self) -> "Genotypes":
+        """The same genotypes with just their own calls, in memory. They need no file."""
+        return self.packed(self._calls.in_memory(), self.markers, self.samples, self._coding)
 
     def features(self) -> "MarkerFeatures":
         """What a fit keeps of these markers."""
@@ -98,60 +120,79 @@ class Genotypes(LinearOperator):
     def _recounted(self, markers: Markers, columns: Indices, coding: Array | None) -> "Genotypes":
         """These columns as counts of the alleles of `markers`; by default with their own means."""
         swapped = markers.swapped_in(self.markers[columns])
-        codes, present = self._codes[columns], pack_rows(np.ones((1, len(self)), np.uint8))
-        # The codes 0 and 2 trade places: the high bit flips where the low bit is clear.
-        codes[swapped] ^= (~codes[swapped] & present) << 1
         if coding is None:
             coding = self._coding[columns]
-            coding[swapped] = 2 - coding[swapped][:, [2, 1, 0, MISSING]]
-        return self.packed(codes, markers, self.samples, coding)
-
-    def _tallies(self) -> Indices:
-        """How many samples have each of the codes 1, 2 and 3. The padding has code 0."""
-        tallies = np.empty((3, self.shape[1]), np.intp)
-        for index in column_blocks(*self.shape):
-            codes = unpack_rows(self._codes[index])
-            for code in (1, 2, MISSING):
-                tallies[code - 1, index] = (codes == code).view(np.uint8).sum(1, dtype=np.uint32)
-        return tallies
+            coding[swapped] = 2 - coding[swapped][:, SWAPPED]
+        calls = self._calls.of_markers(columns).swapping(swapped)
+        return self.packed(calls, markers, self.samples, coding)
 
     @property
     def frequency(self) -> Array:
         """The frequency of each counted allele among the calls; NaN if there are none."""
-        ones, twos, missing = self._tallies()
-        with np.errstate(invalid="ignore"):
-            return (ones + 2 * twos) / (2 * (self.shape[0] - missing))
+        return quality.mean_counts(self._calls.tallies) / 2
 
     @property
     def missing_rate(self) -> Array:
         """The share of each marker's calls that are missing."""
-        return self._tallies()[-1] / self.shape[0]
+        return self._calls.tallies[:, MISSING] / self.shape[0]
 
-    def filter(self, min_maf: float = 0.01, max_missing: float = 0.1) -> "Genotypes":
+    @property
+    def hardy_weinberg(self) -> Array:
+        """Each marker's p-value in the exact test of Hardy-Weinberg equilibrium."""
+        return quality.equilibrium(self._calls.tallies)
+
+    @property
+    def sample_missing_rate(self) -> Array:
+        """The share of each sample's calls that are missing."""
+        return self._calls.per_sample(MISSING) / self.shape[1]
+
+    @property
+    def heterozygosity(self) -> Array:
+        """The share of each sample's calls that are 1, without the chromosomes X, Y and MT."""
+        return quality.heterozygosity(self._calls, self.markers.chromosome)
+
+    def passing_samples(
+        self, max_sample_missing: float = 1, heterozygosity_sd: float | None = None
+    ) -> Indices:
+        """The rows that pass, for G[rows] and for the traits. Filter the markers after that.
+
+        Args:
+            max_sample_missing: The greatest share of missing calls, from 0 to 1.
+            heterozygosity_sd: How many standard deviations a sample's heterozygosity may lie from
+                the mean of those that pass the first test. 3 is usual.
+        """
+        limits = max_sample_missing, heterozygosity_sd
+        return quality.passing_samples(self._calls, self.markers.chromosome, *limits)
+
+    def filter(
+        self, min_maf: float = 0.01, max_missing: float = 0.1, min_hwe: float = 0
+    ) -> "Genotypes":
         """Keep the markers that pass among these samples, and impute with these samples' means.
 
         Args:
             min_maf: The least frequency of the rarer allele, from 0 to 0.5.
             max_missing: The greatest share of missing calls, from 0 to 1.
+            min_hwe: The least p-value of `hardy_weinberg`, such as 1e-6. Markers on chromosomes
+                named X, Y or MT are not tested.
         """
-        least, most = _share(min_maf, "min_maf", 0.5), _share(max_missing, "max_missing", 1)
-        ones, twos, missing = self._tallies()
-        counted, alleles = ones + 2 * twos, 2 * (self.shape[0] - missing)
-        rarer = np.minimum(counted, alleles - counted) / np.maximum(alleles, 1)
-        kept = np.flatnonzero((rarer >= least) & (missing / self.shape[0] <= most))
-        if len(kept) == 0:
-            raise ValueError(
-                f"none of the {self.shape[1]} markers passes min_maf={least:g} and "
-                f"max_missing={most:g}; lower the first or raise the second"
-            )
-        coding = np.tile(np.arange(4.0), (len(kept), 1))
-        coding[:, MISSING] = counted[kept] / np.maximum(alleles[kept] / 2, 1)
-        return self.packed(self._codes[kept], self.markers[kept], self.samples, coding)
+        limits = min_maf, max_missing, min_hwe
+        kept = quality.passing_markers(self._calls, self.markers.chromosome, *limits)
+        return self.packed(self._calls.of_markers(kept), self.markers[kept], self.samples)
+
+    def moments(self, centred: bool = True) -> tuple[Array, Array]:
+        """Each column's mean, or 0 unless `centred`, and its root mean square about that."""
+        shares, values = self._calls.tallies / len(self), self._coding
+        means = np.zeros(len(values))
+        if centred:
+            # From the commonest value, so that a constant column has a spread of exactly 0.
+            means = np.take_along_axis(values, shares.argmax(axis=1)[:, None], 1)[:, 0]
+            means += np.einsum("jc,jc->j", shares, values - means[:, None])
+        return means, np.sqrt(np.einsum("jc,jc->j", shares, (values - means[:, None]) ** 2))
 
     def rescaled(self, centre: Array, scale: Array) -> "Genotypes":
         """(G - centre)·scale, with one of each a marker. The calls are not copied."""
         coding = (self._coding - centre[:, None]) * scale[:, None]
-        return self.packed(self._codes, self.markers, self.samples, coding)
+        return self.packed(self._calls, self.markers, self.samples, coding)
 
     def __getitem__(self, key: Selection | tuple[Selection, Selection]) -> "Genotypes":
         parts = key if isinstance(key, tuple) else (key, slice(None))
@@ -161,24 +202,24 @@ class Genotypes(LinearOperator):
                 "Genotypes take slices, masks or lists of indices that leave a sample and a "
                 "marker; for one marker use G.toarray([j])"
             )
-        codes = self._codes[columns]
-        if not np.array_equal(rows, np.arange(self.shape[0])):
-            blocks = column_blocks(self.shape[0], len(columns))
-            codes = np.concatenate(
-                [pack_rows(unpack_rows(codes[i]).take(rows, axis=1)) for i in blocks]
-            )
-        return self.packed(codes, self.markers[columns], self.samples[rows], self._coding[columns])
+        calls = self._calls.of_markers(columns).of_samples(rows)
+        return self.packed(calls, self.markers[columns], self.samples[rows], self._coding[columns])
 
     def toarray(self, columns: Selection = slice(None)) -> Array:
         """These columns, by default all, as doubles."""
-        index = np.arange(self.shape[1])[columns].ravel()
-        return self.compiled_matrix().dense(index)
+        index, m = np.arange(self.shape[1])[columns].ravel(), len(self)
+        check_fits(8 * m * len(index), f"an array of {m:,} samples at {len(index):,} markers")
+        return self._matrix.dense(index)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         return self.toarray().astype(dtype, copy=False)
 
     def compiled_matrix(self) -> compiled.Genotypes:
-        return compiled.Genotypes(self._codes, self._coding, self.shape[0])
+        return self._matrix
+
+    @cached_property
+    def _matrix(self) -> compiled.Genotypes:
+        return self._calls.matrix(self._coding)
 
     def dot(self, x: MatrixLike) -> MatrixLike:
         if isinstance(x, np.ndarray) and x.ndim and len(x) != self.shape[1]:
@@ -189,13 +230,14 @@ class Genotypes(LinearOperator):
         return super().dot(x)
 
     def _matmat(self, X: Array) -> Array:
-        used, matrix = np.flatnonzero(X.any(axis=1)), self.compiled_matrix()
-        products = (matrix.dense(used[i]) @ X[used[i]] for i in column_blocks(len(self), len(used)))
-        return sum(products, np.zeros((len(self), X.shape[1])))
+        if np.iscomplexobj(X):
+            return self._matmat(X.real) + 1j * self._matmat(X.imag)
+        return self._matrix.forward(_vectors(X, self.shape[1]))
 
     def _rmatmat(self, R: Array) -> Array:
-        matrix = self.compiled_matrix()
-        return np.vstack([matrix.dense(index).T @ R for index in column_blocks(*self.shape)])
+        if np.iscomplexobj(R):
+            return self._rmatmat(R.real) + 1j * self._rmatmat(R.imag)
+        return self._matrix.adjoint(_vectors(R, len(self)), thread_count(self._matrix.entries))
 
     def _rmatvec(self, r: Array) -> Array:
         return self._rmatmat(r.reshape(-1, 1))
@@ -263,8 +305,8 @@ def _check_length(shape: tuple[int, ...], length: int, name: str) -> None:
         raise ValueError(f"{name} has shape {shape}; it needs {length} entries")
 
 
-def _share(value: float, name: str, most: float) -> float:
-    share = nonnegative(value, name)
-    if share > most:
-        raise ValueError(f"{name} is {share:g}; it must be from 0 to {most:g}")
-    return share
+def _vectors(columns: MatrixLike, length: int) -> Array:
+    """One row for each column."""
+    vectors = np.ascontiguousarray(np.transpose(densified(columns)), np.float64)
+    _check_length(vectors.shape[1:], length, "each column of the factor")
+    return vectors

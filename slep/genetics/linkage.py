@@ -4,11 +4,12 @@ import numpy as np
 
 from slep._core.types import Array, ArrayLike, Indices, MatrixLike
 from slep._ext.core.arguments import real_array, switch, vector
-from slep.genetics.columns import as_columns, check_markers, unit_columns
+from slep.genetics.columns import as_columns, check_markers, normalised_columns
 from slep.genetics.genotypes import Genotypes
 from slep.genetics.markers import as_text
 from slep.genetics.packing import column_blocks
 from slep.penalties import Tree
+from slep.solve.progress import steps
 
 THRESHOLDS = (0.01, 0.1, 0.5)
 
@@ -36,9 +37,10 @@ class _GenomeMap:
     def links(self, X: MatrixLike) -> Array:
         """r² of each marker and the next; -1 where no run may pass."""
         squares = np.full(len(self.order), -1.0)
-        for index in column_blocks(X.shape[0], len(self.order) - 1):
-            block = unit_columns(X, self.order[index[0] : index[-1] + 2])
-            squares[index] = np.einsum("ij,ij->j", block[:, :-1], block[:, 1:]) ** 2
+        m, columns = X.shape[0], normalised_columns(X, standardize=True)
+        for index in steps(list(column_blocks(m, len(self.order) - 1)), "linkage"):
+            block = columns(self.order[index[0] : index[-1] + 2])
+            squares[index] = (np.einsum("ij,ij->j", block[:, :-1], block[:, 1:]) / m) ** 2
         apart = (self.chromosome[:-1] != self.chromosome[1:]) | np.isnan(self.position[1:])
         squares[:-1][apart] = -1
         return squares

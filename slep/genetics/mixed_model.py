@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable
 from functools import partial
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from slep._core.features import Features, features_of, read_columns
 from slep._core.labels import check_order, is_pandas
+from slep._core.limits import check_fits
 from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
 from slep._ext.core.arguments import finite_array
 from slep.genetics import relatedness
 from slep.genetics.cohorts import Cohort, cohorts, read_covariates
 from slep.genetics.columns import as_columns, dense, means_and_scales
+from slep.genetics.genotypes import Genotypes
 from slep.genetics.packing import column_blocks
 from slep.genetics.relatedness import Spectrum, kinship_factor, read_kinship
 from slep.genetics.whitening import Whitener
+from slep.solve.progress import steps
 
 
 class NewSamples(NamedTuple):
@@ -61,8 +64,17 @@ class MixedModel:
         self.means, self.scales = means_and_scales(self.X, standardize, "A")
         self.whiteners: list[Whitener] = []
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A stored model holds its genotypes, so that it outlives their files."""
+        if not isinstance(self.A, Genotypes):
+            return vars(self)
+        A = self.A.copy()
+        return vars(self) | {"A": A, "X": A if self.X is self.A else self.X.copy()}
+
     def cohorts(self) -> list[Cohort]:
         (m, n), W = self.X.shape, self.W[self.rows]
+        if self.K is not None or self.from_markers:
+            self._check_memory()
         if self.K is not None:
             given = self.K
             return cohorts(self.Y, W, lambda rows, B: Spectrum.of(given, self.rows[rows], B))
@@ -73,6 +85,15 @@ class MixedModel:
             return cohorts(self.Y, W, partial(Spectrum.of_factor, factor))
         K = relatedness.kinship(self.X, self.standardize)
         return cohorts(self.Y, W, partial(Spectrum.of, K))
+
+    def _check_memory(self) -> None:
+        """Each cohort keeps its eigenvectors, and finding them takes three more such arrays."""
+        (m, n), count = self.X.shape, np.unique(np.isnan(self.Y), axis=1).shape[1]
+        check_fits(
+            8 * m * (n if self.from_markers and 2 * n < m else m) * (3 + count),
+            f"a mixed model of {m:,} samples",
+            "use fewer samples, or a model without a kinship",
+        )
 
     def residuals(self, coef: Array) -> Array:
         return self.Y - _product(self.X, coef)
@@ -149,7 +170,7 @@ class MixedModel:
         if not self.from_markers:
             return None
         K = np.zeros((A.shape[0], self.X.shape[0]))
-        for index in column_blocks(max(K.shape), len(used)):
+        for index in steps(list(column_blocks(max(K.shape), len(used))), "kinship"):
             means, squares = self.means[used[index]], self.scales[used[index]] ** 2
             training = dense(self.X, used[index], "A") - means
             K += ((dense(A, index, "A") - means) * squares) @ training.T
@@ -158,6 +179,8 @@ class MixedModel:
 
 def _product(A: MatrixLike, coef: Array) -> Array:
     """A·coef from the columns that matter, so that bytes are never widened whole."""
+    if isinstance(A, Genotypes):
+        return A.matmat(coef)
     used = np.flatnonzero(coef.any(axis=1))
     if isinstance(A, np.ndarray) and A.dtype == np.float64 and 8 * len(used) > len(coef):
         return A @ coef

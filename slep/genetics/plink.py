@@ -1,43 +1,62 @@
-"""Read PLINK 1 binary files, and match their samples to a table's."""
+"""Read PLINK's binary files, and match their samples to a table's."""
 
-import os
 from collections import Counter
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
 
-from slep._core.extras import require
 from slep._core.types import ArrayLike, Indices
 from slep._core.warnings import warn_caller
+from slep.genetics.call_files import BED_HEADER, BedFile, CallFile, PgenFile, parts_of
+from slep.genetics.calls import Calls
 from slep.genetics.genotypes import Genotypes
 from slep.genetics.markers import Markers, Texts
-from slep.genetics.packing import column_blocks, pack
-
-# The names under which bed-reader takes the columns of a .fam file and of a .bim file.
-FAM = ("fid", "iid", "father", "mother", "sex", "pheno")
-BIM = ("chromosome", "sid", "cm_position", "bp_position", "allele_1", "allele_2")
+from slep.genetics.plink_paths import PlinkPaths, Prefixes, conversion, plink_paths
+from slep.genetics.plink_tables import read_markers, read_samples
 
 
 class Fileset:
-    """The files prefix.bed, prefix.bim and prefix.fam. The prefix may have such an ending."""
+    """The files that read_plink takes. `fam` is the first that lists their samples."""
 
-    def __init__(self, prefix: str | os.PathLike[str]) -> None:
-        stem = os.path.expanduser(prefix)
-        if stem.endswith((".bed", ".bim", ".fam")) and not os.path.exists(stem + ".bed"):
-            stem = stem[:-4]
-        self.bed, self.bim, self.fam = (Path(stem + end) for end in (".bed", ".bim", ".fam"))
-        self.family, self.individual = _read_columns(self.fam, np.inf)[:2]
-        if self.individual[0].upper() == "IID":  # the .bed file's padding could hide the extra line
+    def __init__(self, prefix: Prefixes) -> None:
+        found = plink_paths(prefix)
+        self.fam = found[0].samples
+        self.family, self.individual = read_samples(self.fam)
+        for paths in found[1:]:
+            self._check_samples(paths.samples)
+        markers = [read_markers(paths.markers) for paths in found]
+        self._files = [self._call_file(*pair) for pair in zip(found, markers, strict=True)]
+        self.markers = Markers(
+            *map(np.concatenate, zip(*(vars(part).values() for part in markers), strict=True))
+        )
+
+    def _check_samples(self, path: Path) -> None:
+        ours, theirs = np.array([self.family, self.individual]).T, np.array(read_samples(path)).T
+        if len(theirs) != len(ours):
+            fault = f"{path} has {len(theirs)} samples, but {self.fam} has {len(ours)}"
+        elif len(other := np.flatnonzero((ours != theirs).any(axis=1))):
+            there, here = (" ".join(ids[other[0]]) for ids in (theirs, ours))
+            fault = f"sample {other[0] + 1} is {there!r} in {path}, but {here!r} in {self.fam}"
+        else:
+            return
+        raise ValueError(
+            f"{fault}; the files of one study need the same samples in the same order. PLINK's "
+            "--keep and --indiv-sort bring that about"
+        )
+
+    def _call_file(self, paths: PlinkPaths, markers: Markers) -> CallFile:
+        m, n = len(self.individual), len(markers)
+        if paths.calls.suffix == ".pgen":
+            _refuse_many_alleles(paths, markers)
+            return PgenFile(paths.calls, m, n)
+        size, expected = paths.calls.stat().st_size, len(BED_HEADER) + (m + 3) // 4 * n
+        if size != expected:
             raise ValueError(
-                f"{self.fam} begins with a header; remove it, as PLINK's files have none"
+                f"{paths.calls} has {size} bytes, but the {m} samples of {paths.samples.name} and "
+                f"the {n} markers of {paths.markers.name} need {expected}; the three files must "
+                "belong together"
             )
-        chromosome, name, _, text, allele, other = _read_columns(self.bim, 6)
-        # A program that took the chromosomes for numbers writes 1.0.
-        chromosome = np.array([word.removesuffix(".0") for word in chromosome.tolist()])
-        position = np.array([_position(word, self.bim) for word in text.tolist()])
-        position[(position <= 0) | (chromosome == "0")] = np.nan
-        self.markers = Markers(name, chromosome, position, allele, other)
+        return BedFile(paths.calls, m, n)
 
     def find(self, ids: ArrayLike) -> Indices:
         """The row of each individual ID, or of each pair of family and individual; -1 if absent."""
@@ -87,32 +106,32 @@ class Fileset:
         warn_caller(f"{fault}, which are not matched; {advice}")
 
     def read(self, rows: Indices) -> Genotypes:
-        m, n = len(self.individual), len(self.markers)
-        size, expected = self.bed.stat().st_size, 3 + (m + 3) // 4 * n
-        if size != expected:
-            raise ValueError(
-                f"{self.bed} has {size} bytes, but the {m} samples of {self.fam.name} and the {n} "
-                f"markers of {self.bim.name} need {expected}; the three files must belong together"
-            )
-        reader = require("bed_reader", "genetics")
-        unread = dict.fromkeys(FAM + BIM)
-        try:
-            with reader.open_bed(self.bed, m, n, properties=unread, num_threads=1) as bed:
-                blocks = column_blocks(len(rows), n)
-                codes = pack(bed.read((rows, index), dtype="int8") for index in blocks)
-        except ValueError as error:
-            raise ValueError(f"{self.bed} is not a PLINK 1 .bed file: {error}") from None
-        return Genotypes.packed(codes, self.markers, self.individual[rows])
+        calls = Calls.of(parts_of(self._files), np.array(rows, np.intp))
+        return Genotypes.packed(calls, self.markers, self.individual[rows])
 
 
-def read_plink(prefix: str | os.PathLike[str], samples: ArrayLike | None = None) -> Genotypes:
-    """Read prefix.bed, prefix.bim and prefix.fam. Each entry counts the first allele of the .bim.
+def _refuse_many_alleles(paths: PlinkPaths, markers: Markers) -> None:
+    if len(many := np.flatnonzero(np.char.count(markers.allele, ","))):
+        stem = str(paths.calls.with_suffix(""))
+        raise ValueError(
+            f"{paths.markers} has {len(many)} markers with more than two alleles, such as "
+            f"{str(markers.name[many[0]])!r}; leave them out with\n"
+            + conversion("--pfile", stem, f"{stem}.biallelic")
+        )
 
-    No marker is dropped: call the result's filter method for that. A position of 0 or less, or on
-    chromosome 0, is unknown.
+
+def read_plink(prefix: Prefixes, samples: ArrayLike | None = None) -> Genotypes:
+    """Read prefix.bed, .bim and .fam, or else PLINK 2's prefix.pgen, .pvar and .psam.
+
+    Each entry counts the first allele of the .bim, or ALT of the .pvar. No marker is dropped: call
+    the result's filter method for that. A position of 0 or less, or on chromosome 0, is unknown.
+
+    Calls of more than 4 MiB are mapped, not copied, so the files must not change while the result
+    is in use. Its copy method gives genotypes that need no file.
 
     Args:
-        prefix: The path without its ending, or with any of the three.
+        prefix: The path without its ending, or with any of the three. A list of them, or a pattern
+            such as "chr*", gives the markers of several files with the same samples.
         samples: Individual IDs, or pairs of family and individual ID, in the order wanted; by
             default all.
     """
@@ -127,32 +146,3 @@ def read_plink(prefix: str | os.PathLike[str], samples: ArrayLike | None = None)
             f"{absent[:3]}; give one or more, all from there"
         )
     return files.read(rows)
-
-
-def _read_columns(path: Path, most: float) -> list[Texts]:
-    """The first six columns, parted by any white space. The quotes that R writes are dropped."""
-    try:
-        text = path.read_text("utf-8-sig").replace('"', "")
-    except UnicodeDecodeError as error:
-        raise ValueError(f"{path} is not text in UTF-8 ({error}); save it as UTF-8") from None
-    rows = [line.split() for line in text.splitlines()]
-    for number, row in enumerate(rows, 1):
-        if row and not 6 <= len(row) <= most:
-            raise ValueError(
-                f"line {number} of {path} has {len(row)} columns; it needs 6, parted by spaces or "
-                "tabs"
-            )
-    if not any(rows):
-        raise ValueError(f"{path} is empty; it needs one line per sample or marker")
-    return [np.array([row[column] for row in rows if row]) for column in range(6)]
-
-
-def _position(word: str, path: Path) -> float:
-    with suppress(ValueError):
-        position = 0.0 if word in ("NA", ".") else float(word)
-        if position.is_integer():
-            return position
-    raise ValueError(
-        f"{path} gives the position {word!r}; the fourth column must be a whole number of base "
-        "pairs, and there is no header"
-    )

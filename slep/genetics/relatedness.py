@@ -10,17 +10,13 @@ from scipy.linalg.blas import dsyrk
 from scipy.linalg.lapack import dormqr
 
 from slep._core.labels import check_order, is_pandas
+from slep._core.limits import check_fits
 from slep._core.types import Array, Indices, MatrixLike
+from slep._ext import tuning
 from slep._ext.core.arguments import finite_array, switch
-from slep.genetics.columns import (
-    as_columns,
-    blocks,
-    centre,
-    dense,
-    lengths,
-    project_out,
-    reciprocal,
-)
+from slep.genetics.columns import as_columns, normalised_columns, project_out
+from slep.genetics.packing import column_blocks
+from slep.solve.progress import steps
 
 # A matrix saved with six decimals misses symmetry or definiteness by less than this share.
 SLACK = 1e-4
@@ -41,18 +37,14 @@ def kinship(X: MatrixLike, standardize: bool = False) -> Array:
             f"there are {X.shape[0]} samples, and a kinship may have {MOST_SAMPLES}; use fewer, or "
             "a model that is not mixed"
         )
-    upper = np.zeros((X.shape[0], X.shape[0]), order="F")
-    for _, block in blocks(X):
-        upper = dsyrk(1 / X.shape[1], _normalised(block, standardize), 1, upper, overwrite_c=True)
+    (m, n), columns = X.shape, normalised_columns(X, standardize)
+    check_fits(16 * m * m, f"the kinship of {m:,} samples", "use fewer samples")
+    upper = np.zeros((m, m), order="F")
+    # Fewer columns at once would leave BLAS waiting for the memory that holds the sum.
+    for index in steps(list(column_blocks(m, n, max(tuning.BLOCK_ENTRIES, 256 * m))), "kinship"):
+        upper = dsyrk(1 / n, columns(index), 1, upper, overwrite_c=True)
     upper += np.triu(upper, 1).T
     return upper
-
-
-def _normalised(block: Array, standardize: bool) -> Array:
-    centre(block)
-    if standardize:
-        block *= np.sqrt(len(block)) * reciprocal(lengths(block))
-    return block
 
 
 def read_kinship(K: MatrixLike, m: int) -> Array:
@@ -143,4 +135,4 @@ def _check_semidefinite(values: Array, within: Array, across: Array) -> None:
 
 def kinship_factor(X: MatrixLike, standardize: bool) -> Array:
     """The matrix whose product with its own transpose is kinship(X, standardize)."""
-    return _normalised(dense(X, np.arange(X.shape[1])), standardize) / np.sqrt(X.shape[1])
+    return normalised_columns(X, standardize)(np.arange(X.shape[1])) / np.sqrt(X.shape[1])

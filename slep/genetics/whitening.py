@@ -4,14 +4,11 @@ Take the covariates out of a cohort, and turn it into the eigenbasis of its kins
 t then has the weight 1/(σ_t²(s_i + δ_t)), and all traits of the cohort have the same design.
 """
 
-from collections.abc import Sequence
-
 import numpy as np
-import scipy.linalg
 
 from slep._core.types import Array, MatrixLike
 from slep._ext import tuning
-from slep._ext.designs.genotypes import Transformed
+from slep._ext.designs.whitened import Whitened
 from slep.genetics.cohorts import Cohort
 from slep.genetics.columns import blocks, project_out
 from slep.genetics.genotypes import Genotypes
@@ -59,13 +56,17 @@ class Whitener:
 
 
 class WhitenedGenotypes:
-    """T·G, which slep.path takes as a matrix."""
+    """factors·cohort.rotate(G), which slep.path takes as a matrix, and which is never formed."""
 
-    def __init__(self, T: Array, G: Genotypes) -> None:
-        self.T, self.G, self.shape = T, G, (len(T), G.shape[1])
+    ndim = 2
 
-    def compiled_matrix(self) -> Transformed:
-        return Transformed(self.T, self.G.compiled_matrix())
+    def __init__(self, G: Genotypes, cohort: Cohort, factors: Array) -> None:
+        self.G, self.cohort, self.factors, self.shape = G, cohort, factors, G.shape
+
+    def compiled_matrix(self) -> Whitened:
+        vectors = self.cohort.spectrum.vectors
+        rotation = vectors if vectors.size else None
+        return Whitened(self.G.compiled_matrix(), self.cohort.basis, rotation, self.factors.ravel())
 
 
 def whitened_traits(whiteners: list[Whitener], shape: tuple[int, ...]) -> Array:
@@ -86,15 +87,16 @@ def whitened_problem(
     Ys = [
         f * part.spectrum.rotate(part.residuals()) for f, part in zip(factors, parts, strict=True)
     ]
-    height = len(Ys[0]) if len(parts) == 1 else sum(Y.size for Y in Ys)
-    if isinstance(X, Genotypes) and height * X.shape[1] > tuning.WHITENED_ENTRIES:
-        T = np.vstack([_matrix(p, f, len(X)) for p, f in zip(parts, factors, strict=True)])
-        A = WhitenedGenotypes(T, X.rescaled(means, scales))
-        return A, _stacked(parts, Ys), _stacked(parts, weights)
-    problems = [
-        _condensed(len(part.spectrum.values), _columns(part, f, X, means, scales), Y, w)
-        for part, f, Y, w in zip(parts, factors, Ys, weights, strict=True)
-    ]
+    is_large = sum(len(Y) for Y in Ys) * X.shape[1] > tuning.WHITENED_ENTRIES
+    problems: list[tuple[MatrixLike, Array, Array]] = []
+    for part, f, Y, w in zip(parts, factors, Ys, weights, strict=True):
+        rank = len(part.spectrum.values)
+        # The eigenvectors of any other rank are as large as the whitened columns.
+        if isinstance(X, Genotypes) and is_large and rank in (0, len(Y)):
+            G = X[part.rows].rescaled(means, scales)
+            problems.append((WhitenedGenotypes(G, part, f), Y, w))
+        else:
+            problems.append(_condensed(rank, _columns(part, f, X, means, scales), Y, w))
     if len(parts) == 1:
         return problems[0]
     tasks = {
@@ -104,13 +106,6 @@ def whitened_problem(
     }
     A_list, y_list, w_list = zip(*(tasks[trait] for trait in sorted(tasks)), strict=True)
     return list(A_list), list(y_list), list(w_list)
-
-
-def _matrix(part: Cohort, factors: Array, m: int) -> Array:
-    """The cohort's rotation, with scaled rows and one column for each of all m samples."""
-    T = np.zeros((len(part.rows), m))
-    T[:, part.rows] = factors * part.rotate(np.eye(len(T)))
-    return T
 
 
 def _columns(part: Cohort, factors: Array, X: MatrixLike, means: Array, scales: Array) -> Array:
@@ -134,9 +129,3 @@ def _condensed(rank: int, A: Array, Y: Array, weights: Array) -> tuple[Array, Ar
         return A, Y, weights
     root = np.asarray(np.linalg.qr(np.hstack([A[rank:], Y[rank:]]), mode="r"))
     return np.vstack([A[:rank], root[:, :n]]), np.vstack([Y[:rank], root[:, n:]]), weights[:height]
-
-
-def _stacked(parts: list[Cohort], entries: Sequence[Array]) -> Array:
-    """The cohorts' entries one above the other, each in its traits' columns and 0 in the rest."""
-    order = np.argsort(np.concatenate([part.traits for part in parts]))
-    return scipy.linalg.block_diag(*entries)[:, order]

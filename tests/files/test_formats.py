@@ -75,7 +75,7 @@ def test_text_may_be_compressed(tmp_path, suffix):
 
 @pytest.mark.parametrize("suffix", PACKERS)
 def test_what_unpacks_to_more_than_memory_holds_is_refused(tmp_path, monkeypatch, suffix):
-    monkeypatch.setattr("slep.files.guards.memory", lambda: 1e5)
+    monkeypatch.setattr("slep._core.limits.memory", lambda: 1e5)
     with pytest.raises((ValueError, OSError), match="GB of memory"):
         load(packed(tmp_path / f"d.csv{suffix}", CSV * 1000))
 

@@ -281,7 +281,7 @@ def test_errors_in_a_workbook_are_not_empty_cells(tmp_path):
 
 def test_a_stray_cell_in_the_far_corner_of_a_sheet_is_refused(tmp_path, monkeypatch):
     pytest.importorskip("python_calamine", reason="it needs Python 3.11")
-    monkeypatch.setattr("slep.files.guards.memory", lambda: 64e9)
+    monkeypatch.setattr("slep._core.limits.memory", lambda: 64e9)
     with xlsxwriter.Workbook(tmp_path / "data.xlsx") as book:
         sheet = book.add_worksheet()
         sheet.write("A1", "y")

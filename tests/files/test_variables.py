@@ -122,7 +122,7 @@ def test_a_nan_is_reported_with_its_place(tmp_path, form):
 
 
 def test_a_file_that_declares_more_than_memory_holds_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("slep.files.guards.memory", lambda: 64e9)
+    monkeypatch.setattr("slep._core.limits.memory", lambda: 64e9)
     huge = (10**6, 10**6)
     with (tmp_path / "d.npy").open("wb") as file:
         header = {"descr": "<f8", "fortran_order": False, "shape": huge}

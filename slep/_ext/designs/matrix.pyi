@@ -9,3 +9,4 @@ class Matrix:
     opaque: bool
     sparse: bool
     in_place: bool
+    compact: bool

@@ -1,0 +1,3 @@
+from slep._core.types import Array, Indices
+
+def exact_p_values(counts: Indices) -> Array: ...
