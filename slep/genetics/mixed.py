@@ -26,6 +26,7 @@ from slep.penalties.staged import Staged
 from slep.solve import Fit, Path, path
 from slep.solve.linear_model import LinearModel, Terms
 from slep.solve.naming import response_names_of
+from slep.solve.progress import with_own_steps
 
 
 class _Mixed(LinearModel):
@@ -145,6 +146,7 @@ class MixedPath(Path, _Mixed):
         return np.array([self[i]._predict(samples) for i in range(len(self))])
 
 
+@with_own_steps
 def mixed_path(
     A: MatrixLike,
     y: ArrayLike,

@@ -1,7 +1,7 @@
 """Kinship, and the covariance K + δI that it gives to the noise."""
 
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import scipy.linalg
@@ -14,14 +14,17 @@ from slep._core.limits import check_fits
 from slep._core.types import Array, Indices, MatrixLike
 from slep._ext import tuning
 from slep._ext.core.arguments import finite_array, switch
+from slep._ext.core.eigen import eigh_in_place
 from slep.genetics.columns import as_columns, normalised_columns, project_out
 from slep.genetics.packing import column_blocks
-from slep.solve.progress import steps
+from slep.solve.progress import long_step, steps
 
 # A matrix saved with six decimals misses symmetry or definiteness by less than this share.
 SLACK = 1e-4
 # The kinship of this many samples takes 20 GB, and its eigenvectors three times that.
 MOST_SAMPLES = 50_000
+# The eigenvectors for up to this many take about a second.
+BRIEF_SAMPLES = 1500
 
 
 def kinship(X: MatrixLike, standardize: bool = False) -> Array:
@@ -79,7 +82,9 @@ class Spectrum:
         coupling = part @ B
         half = coupling - B @ (B.T @ coupling) / 2
         part -= np.hstack([B, half]) @ np.hstack([half, B]).T
-        values, vectors = scipy.linalg.eigh(part.T, overwrite_a=True, driver="evd")
+        decompose = partial(eigh_in_place, np.ascontiguousarray(part))
+        is_long = len(rows) > BRIEF_SAMPLES
+        values, vectors = long_step(decompose, "eigenvectors") if is_long else decompose()
         _check_semidefinite(values, B.T @ coupling, vectors.T @ project_out(B, coupling))
         return cls(np.maximum(values, 0), vectors, coupling)
 

@@ -37,6 +37,7 @@ from slep.solve.reduction import (
 )
 from slep.solve.results import ConvergenceWarning, Fit, Nonzeros, Path
 from slep.solve.samples import laid_out
+from slep.solve.storage import check_memory
 from slep.solve.units import Units
 
 # A loss may narrow the tolerance down to this, which rounding still allows.
@@ -77,6 +78,7 @@ class Problem:
         samples = laid_out(A, y, sample_weight, rows, self.loss, read_choice(on_missing), offset)
         self.samples, self.response_names = samples, response_names_of(y, not samples.shared)
         n, k = samples.matrix.n, len(samples.starts) - 1
+        check_memory(samples.matrix, k)
         self.shape = (n,) if samples.is_vector else (n, k)
         if samples.features or unpenalized is not None or penalty.has_labels:
             penalty = placed(penalty, samples.features, n, unpenalized)
@@ -141,6 +143,8 @@ class Problem:
         tol = arguments.positive(tol, "tol")
         most = self.shape[0] if max_features is None else max_features
         most = arguments.count(most, "max_features")
+        if most < self.shape[0]:
+            check_memory(self.samples.matrix, self.units.design.k, most)
         order = (-lambdas).argsort(kind="stable")
         share = self.units.loss.telling_share(self.units.y, self.units.weights, self.samples.starts)
         aim = max(share * tol, min(tol, LEAST_AIM))

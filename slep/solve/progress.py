@@ -4,10 +4,12 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager
+from concurrent.futures import Future, wait
+from contextlib import closing, contextmanager
 from contextvars import ContextVar
+from functools import wraps
 from importlib.util import find_spec
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 from slep._core.extras import require
 from slep._core.streams import has_terminal
@@ -21,9 +23,11 @@ DELAY = 1.0
 Progress: TypeAlias = bool | Callable[[int], None] | None
 
 Item = TypeVar("Item")
+Given = ParamSpec("Given")
 
-# Who is told of `steps` instead of a bar: their task, how many are done, and how many there are.
-on_step: ContextVar[Callable[[str, int, int], None] | None] = ContextVar("on_step", default=None)
+# Is told of steps instead of a bar: their task and, if known, how many are done and there are.
+Listener: TypeAlias = Callable[[str, int | None, int | None], None]
+on_step: ContextVar[Listener | None] = ContextVar("on_step", default=None)
 
 
 def checked_progress(progress: Progress) -> Progress:
@@ -57,8 +61,29 @@ def steps(items: Sequence[Item], task: str) -> Iterator[Item]:
             yield item
 
 
+def long_step(call: Callable[[], Item], task: str) -> Item:
+    """A call of LAPACK, which cannot be stopped. Ctrl-C leaves it to end in a thread of its own."""
+    outcome: Future[Item] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result(call())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    if listener := on_step.get():
+        listener(task, None, None)
+    with reporting(1, False if listener else None, f"slep: {task}", "step") as bar:
+        threading.Thread(target=work, name=f"slep {task}", daemon=True).start()
+        while not wait([outcome], 0.1).done:
+            on_poll.get()()
+            if bar:
+                bar(0)
+    return outcome.result()
+
+
 @contextmanager
-def hearing_steps(listener: Callable[[str, int, int], None] | None) -> Iterator[None]:
+def hearing_steps(listener: Listener | None) -> Iterator[None]:
     token = on_step.set(listener)
     try:
         yield
@@ -66,10 +91,16 @@ def hearing_steps(listener: Callable[[str, int, int], None] | None) -> Iterator[
         on_step.reset(token)
 
 
-def steps_shown(progress: Progress) -> AbstractContextManager[None]:
-    """Given the `progress` argument of a path: False, or a function, allows no bar for `steps`."""
-    is_silent = progress is False or callable(progress)
-    return hearing_steps(on_step.get() or ((lambda *_: None) if is_silent else None))
+def with_own_steps(function: Callable[Given, Item]) -> Callable[Given, Item]:
+    """If the function's `progress` is False or a function, its steps get no bar either."""
+
+    @wraps(function)
+    def wrapped(*args: Given.args, **options: Given.kwargs) -> Item:
+        is_silent = (progress := options.get("progress")) is False or callable(progress)
+        with hearing_steps(on_step.get() or ((lambda *_: None) if is_silent else None)):
+            return function(*args, **options)
+
+    return wrapped
 
 
 class _Bar:

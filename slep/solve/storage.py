@@ -5,12 +5,18 @@ from typing import Any, cast
 import numpy as np
 import scipy.sparse
 
+from slep._core.display import counted
+from slep._core.limits import check_fits
 from slep._core.matrices import as_matrix
 from slep._core.types import MatrixLike
 from slep._ext import tuning
 from slep._ext.designs.matrix import Matrix
 from slep._ext.designs.narrow import KINDS
 from slep._ext.designs.stacked import Stacked
+
+# The least that the solver holds: for each coefficient, and for each sample of a live column.
+BYTES_PER_COEFFICIENT = 150
+BYTES_PER_LIVE_ENTRY = 4
 
 
 def matrix_of(A: MatrixLike, name: str = "A") -> Matrix:
@@ -32,6 +38,16 @@ def stacked(blocks: list[MatrixLike]) -> Matrix:
     if any(matrix.opaque for matrix in matrices):
         raise ValueError("A is a list with an operator in it; each task needs an explicit matrix")
     return Stacked(matrices)
+
+
+def check_memory(matrix: Matrix, responses: int, support: int = 0) -> None:
+    """Genotypes may be far larger than the memory, so what a fit on them holds is checked."""
+    if not matrix.compact:
+        return
+    m, n, support = matrix.m, matrix.n, min(support, matrix.m, matrix.n)
+    size = BYTES_PER_COEFFICIENT * n * responses + BYTES_PER_LIVE_ENTRY * m * support
+    what = f"{support:,} markers in the model" if support else counted(responses, "trait")
+    check_fits(size, f"a fit of {m:,} samples, {n:,} markers and {what}", "ask for fewer")
 
 
 def packed_share(A: MatrixLike, matrix: Matrix) -> float:

@@ -1,0 +1,3 @@
+from slep._core.types import Array
+
+def eigh_in_place(A: Array) -> tuple[Array, Array]: ...
