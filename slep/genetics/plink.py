@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from slep._core.display import counted
 from slep._core.types import ArrayLike, Indices
 from slep._core.warnings import warn_caller
 from slep.genetics.call_files import BED_HEADER, BedFile, CallFile, PgenFile, parts_of
@@ -16,11 +17,12 @@ from slep.genetics.plink_tables import read_markers, read_samples
 
 
 class Fileset:
-    """The files that read_plink takes. `fam` is the first that lists their samples."""
+    """The files that read_plink takes. Messages name them by `fam` and `bim`."""
 
     def __init__(self, prefix: Prefixes) -> None:
         found = plink_paths(prefix)
-        self.fam = found[0].samples
+        self.fam, others = found[0].samples, len(found) - 1
+        self.bim = f"{found[0].markers}" + (f" and {counted(others, 'other')}" if others else "")
         self.family, self.individual = read_samples(self.fam)
         for paths in found[1:]:
             self._check_samples(paths.samples)

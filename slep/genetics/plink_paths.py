@@ -31,10 +31,8 @@ def plink_paths(given: Prefixes) -> list[PlinkPaths]:
     if not prefixes or not all(isinstance(prefix, str | os.PathLike) for prefix in prefixes):
         raise ValueError(f"the PLINK files are given as {given!r:.60}; give a path, or a list")
     found = [paths for prefix in prefixes for paths in _matches(os.path.expanduser(prefix))]
-    places = [paths.calls.resolve() for paths in found]
-    if twice := [place for place in places if places.count(place) > 1]:
-        raise ValueError(f"{twice[0]} is given twice; give each file once")
-    return found
+    # A shell expands a pattern to all three files of each set.
+    return list({paths.calls.resolve(): paths for paths in found}.values())
 
 
 def _matches(prefix: str) -> list[PlinkPaths]:

@@ -58,7 +58,14 @@ def whole(counts):
 
 
 @pytest.mark.parametrize(
-    "given", ["chr*", "chr*.bed", "chr*.fam", ["chr1.bed", Path("chr2"), "chr10"], ["chr?", "*0"]]
+    "given",
+    [
+        "chr*",
+        "chr*.bed",
+        "chr*.fam",
+        ["chr1.bed", "./chr1.bim", Path("chr2"), "chr10"],
+        ["chr?", "*0"],
+    ],
 )
 def test_one_file_per_chromosome_serves_as_one(given, whole):
     G = genetics.read_plink(given)
@@ -87,7 +94,6 @@ def test_files_with_other_samples_are_named(ids, message, counts, whole):
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        (["chr1", "./chr1.bed"], "given twice"),
         ([], "give a path"),
         (7, "give a path"),
         ("part*", "no .bed or .pgen file matches"),
