@@ -85,6 +85,7 @@ marker. A .csv or .mat has every marker that passed the filters, the best first,
 examples:
   slep associate mice traits.csv --traits weight length --out markers.csv --plot genome.png
   slep associate mice.bed traits.txt --model stm --covariates sex age --report mice.html
+  slep associate chr*.bed traits.csv --model lasso --min-hwe 1e-6 --max-sample-missing 0.05
   slep associate mice traits.csv --save score.json --weights weights.txt
 
 models:

@@ -1,6 +1,5 @@
 """From PLINK files and a table of traits to ranked markers."""
 
-import os
 from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from slep.genetics.graphs import GraphGuided
 from slep.genetics.linkage import ld_tree
 from slep.genetics.missing_codes import Zero, decoded_traits, without_code
 from slep.genetics.plink import Fileset
+from slep.genetics.plink_paths import Prefixes
 from slep.genetics.response_trees import TreeGuided
 from slep.genetics.scan import Scanner, threshold_rank
 from slep.genetics.statuses import Status, read_values, status_of
@@ -27,7 +27,7 @@ from slep.penalties.base import PenaltyMaker
 from slep.selection.draws import generator
 from slep.selection.protocols import Seed
 from slep.selection.workers import Watcher
-from slep.solve.progress import checked_progress
+from slep.solve.progress import checked_progress, with_own_steps
 
 
 class _Method(NamedTuple):
@@ -54,8 +54,9 @@ RANKINGS = ("effect", "stability")
 LOSSES = ("squares", "logistic")
 
 
+@with_own_steps
 def associate(
-    plink: str | os.PathLike[str],
+    plink: Prefixes,
     ids: ArrayLike,
     traits: TraitNames,
     values: ArrayLike,
@@ -70,6 +71,9 @@ def associate(
     random_state: Seed = 0,
     min_maf: float = 0.01,
     max_missing: float = 0.1,
+    min_hwe: float = 0,
+    max_sample_missing: float = 1,
+    heterozygosity_sd: float | None = None,
     covariates: ArrayLike | None = None,
     missing: float | None = None,
     zero: Zero = None,
@@ -90,7 +94,7 @@ def associate(
     covariate. Markers are filtered and imputed among the rest. The traits are standardised.
 
     Args:
-        plink: The path of the .bed, .bim and .fam files, without the ending.
+        plink: The files, as read_plink takes them.
         ids: One individual ID for each row of values, or one pair of family and individual ID.
         traits: One name for each column of values. If a DataFrame has these names, they go by name.
         values: Samples x traits, with NaN for missing ones. A trait uses the samples that have it.
@@ -105,7 +109,8 @@ def associate(
         rank: By "effect", or by the mean frequency in "stability" selection.
         n_runs, n_jobs: As in stability_selection.
         random_state: The seed of the permutations and the half-samples.
-        min_maf, max_missing: As in Genotypes.filter.
+        min_maf, max_missing, min_hwe: As in Genotypes.filter.
+        max_sample_missing, heterozygosity_sd: As in Genotypes.passing_samples, which comes first.
         covariates: Samples x covariates, in the rows of values. They are never penalised.
         missing: A number that marks a missing trait or covariate, or NaN if every number is a
             value. It is needed if they hold -9, which is PLINK's code.
@@ -149,11 +154,14 @@ def associate(
     if covariates is not None:
         W = without_code(read_traits(covariates, "covariates"), missing, "covariates")
     used = _usable(files, ids, rows, Y, W)
+    G = files.read(rows[used])
+    passing = G.passing_samples(max_sample_missing, heterozygosity_sd)
+    used, failed = used[passing], len(used) - len(passing)
     Y, W = _varying(Y[used], names), None if W is None else W[used]
     pairs = zip(names, map(status_of, Y.T), strict=True)
     statuses = {name: words.get(name, status) for name, status in pairs if status}
     is_logistic = not method.is_mixed and _is_logistic(loss, names, statuses)
-    G = files.read(rows[used]).filter(min_maf, max_missing)
+    G = G[passing].filter(min_maf, max_missing, min_hwe)
 
     # A status becomes 0 and 1 for the logistic loss, and any other trait is standardised.
     centres = np.nanmin(Y, axis=0) if is_logistic else np.nanmean(Y, axis=0)
@@ -182,6 +190,7 @@ def associate(
         samples=G.samples,
         unmatched=int(np.count_nonzero(rows < 0)),
         filtered=len(files.markers) - G.shape[1],
+        filtered_samples=failed,
         ratio=outcome.ratio,
         converged=outcome.fit.converged,
         null=outcome.null,

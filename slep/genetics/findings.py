@@ -26,7 +26,7 @@ class Association(MarkerTable):
     Attributes:
         samples: The individual IDs that were used.
         unmatched: How many of the given IDs are not in the PLINK files.
-        filtered: How many markers the filters removed.
+        filtered, filtered_samples: How many markers and samples the filters removed.
         ratio: The lam that was used, over lambda_max.
         converged: Whether the duality gap met tol.
         null: The NullFit of a mixed model on the standardised traits, or None.
@@ -48,6 +48,7 @@ class Association(MarkerTable):
     ratio: float
     converged: bool
     null: NullFit | None
+    filtered_samples: int = 0
     threshold: float | None = None
     significant: NDArray[np.bool_] | None = None
     permutations: int = 0

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections import Counter
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -21,11 +20,12 @@ from slep.genetics.markers import Texts
 from slep.genetics.matching import ABSENT, OTHER_ALLELES, REPEATED, STRAND, Matches, matches
 from slep.genetics.packing import column_blocks
 from slep.genetics.plink import Fileset
+from slep.genetics.plink_paths import Prefixes
 from slep.genetics.scan import stage
 from slep.genetics.score_weights import ScoreWeights
 from slep.selection.workers import Watcher
 from slep.solve import Fit
-from slep.solve.progress import Progress
+from slep.solve.progress import Progress, with_own_steps
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -87,9 +87,10 @@ class PolygenicScores(Displayed):
         return Summary(table=list(zip(*columns, strict=True)), below=below)
 
 
+@with_own_steps
 def polygenic_scores(
     model: Fit,
-    plink: str | os.PathLike[str],
+    plink: Prefixes,
     *,
     match: str = "name",
     min_matched: float = 0.5,

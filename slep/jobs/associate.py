@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 from itertools import islice
+from typing import cast
 
 import numpy as np
 
@@ -41,6 +42,9 @@ def work(job: AssociationJob, monitor: Monitor) -> Result:
         random_state=job.seed,
         min_maf=job.min_maf,
         max_missing=job.max_missing,
+        min_hwe=job.min_hwe,
+        max_sample_missing=job.max_sample_missing,
+        heterozygosity_sd=job.heterozygosity_sd,
         covariates=covariates,
         missing=np.nan,  # the table's codes have been read
         case=list(map(str, as_list(job.case))),
@@ -55,10 +59,11 @@ def work(job: AssociationJob, monitor: Monitor) -> Result:
     )
     assert found.fit is not None
     _warn(found, found.fit, job)
+    first, *others = cast(tuple[str, ...], job.plink)
     return Result(
         replace(job, loss=found.fit.loss.name),
         found,
-        f"Association ({job.model}) on {job.plink}",
+        f"Association ({job.model}) on {first}" + (f" and {len(others)} more" if others else ""),
         _facts(found, found.fit, len(ids), job) | _score_facts(found, found.fit, job),
         chosen=_in_cells(found.leading()),
         table=lambda: _in_cells(found.columns()),
@@ -148,10 +153,11 @@ def _warn(found: Association, fit: Fit, job: AssociationJob) -> None:
 def _facts(found: Association, fit: Fit, rows: int, job: AssociationJob) -> Facts:
     assert found.effects is not None
     assert found.inflation is not None
-    used, incomplete = len(found.samples), rows - len(found.samples) - found.unmatched
+    used, failed = len(found.samples), found.filtered_samples
+    incomplete = rows - used - found.unmatched - failed
     facts: Facts = {
         "samples": f"{used:,} used; {found.unmatched:,} lack genotypes, and {incomplete:,} lack "
-        "all traits or a covariate",
+        "all traits or a covariate" + (f"; {failed:,} filtered out" if failed else ""),
         "markers": f"{len(found):,} kept, {found.filtered:,} filtered out",
         "traits": listed(found.traits),
     }

@@ -82,23 +82,18 @@ def long_step(call: Callable[[], Item], task: str) -> Item:
     return outcome.result()
 
 
-@contextmanager
-def hearing_steps(listener: Listener | None) -> Iterator[None]:
-    token = on_step.set(listener)
-    try:
-        yield
-    finally:
-        on_step.reset(token)
-
-
 def with_own_steps(function: Callable[Given, Item]) -> Callable[Given, Item]:
-    """If the function's `progress` is False or a function, its steps get no bar either."""
+    """The steps of the function follow its `progress`: a Watcher hears them, or they get no bar."""
 
     @wraps(function)
     def wrapped(*args: Given.args, **options: Given.kwargs) -> Item:
         is_silent = (progress := options.get("progress")) is False or callable(progress)
-        with hearing_steps(on_step.get() or ((lambda *_: None) if is_silent else None)):
+        listener = getattr(progress, "report", (lambda *_: None) if is_silent else None)
+        token = on_step.set(on_step.get() or listener)
+        try:
             return function(*args, **options)
+        finally:
+            on_step.reset(token)
 
     return wrapped
 

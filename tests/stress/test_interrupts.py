@@ -26,6 +26,12 @@ def graphical_lasso(n=900):
     slep.sparseInverseCovariance(S, 0.01, xtol=0)
 
 
+def genotypes(repeats):
+    """Its markers repeat, which takes no memory."""
+    G = genetics.Genotypes(rng.integers(3, size=(4096, 300)))
+    return G[:, np.arange(300 * repeats) % 300]
+
+
 def certified(penalty, y=Y[:, 0], loss="squares"):
     return lambda: slep.path(A, y, penalty, loss=loss, **MANY)
 
@@ -47,6 +53,8 @@ LOOPS = {
     "absolute_fused_path": lambda: genetics.absolute_fused_path(
         A, Y[:, 0], penalties.Fused(1), **MANY
     ),
+    "a product of genotypes": lambda: genotypes(1000).T @ np.ones((4096, 130)),
+    "kinship": lambda: genetics.kinship(genotypes(1000)),
     "cross_validate": lambda: slep.cross_validate(
         A, Y[:, 0], penalties.L1(), cv=2, n_jobs=2, **MANY | {"n_lambdas": 20_000}
     ),

@@ -1,5 +1,6 @@
 """The job of an association study."""
 
+from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Annotated
 
@@ -31,7 +32,14 @@ class AssociationJob(SavingJob):
     """Find the markers of PLINK files that act on traits. `value` is the Association."""
 
     plink: Annotated[
-        File, Setting(MAIN, Kind.INPUT, "PLINK", "the .bed file, or its path less the ending")
+        File | Sequence[File],
+        Setting(
+            MAIN,
+            Kind.INPUT,
+            "PLINK",
+            "a .bed or .pgen file, with or without its ending; or one per chromosome",
+            many=True,
+        ),
     ]
     phenotypes: Annotated[
         "File | Table",
@@ -113,6 +121,16 @@ class AssociationJob(SavingJob):
     max_missing: Annotated[
         float, Setting(MODEL, Kind.NUMBER, "F", "drop those missing more ({default})")
     ] = 0.1
+    min_hwe: Annotated[
+        float, Setting(MODEL, Kind.NUMBER, "P", "drop those with a lower Hardy-Weinberg p-value")
+    ] = 0.0
+    max_sample_missing: Annotated[
+        float, Setting(MODEL, Kind.NUMBER, "F", "first drop samples that lack more of their calls")
+    ] = 1.0
+    heterozygosity_sd: Annotated[
+        float | None,
+        Setting(MODEL, Kind.NUMBER, "Z", "and those whose heterozygosity is more SDs off the mean"),
+    ] = None
     standardize: Annotated[
         bool | None,
         switch(
