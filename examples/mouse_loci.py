@@ -6,7 +6,8 @@ The heterogeneous stock mice of Valdar et al. (2006) come with Debian's package 
     python examples/mouse_loci.py gemma/usr/share/doc/gemma/example
 
 The two traits are the share of CD8+ cells and the mean cell haemoglobin. Many mice lack one of
-them, and the mice are related, so the default model is a mixed one.
+them, and the mice are related, so the default model is a mixed one. The path goes on to 50 markers,
+and the plot shows which of them pass the threshold.
 """
 
 import argparse
@@ -38,7 +39,8 @@ def main():
         prefix = unpack(given.source, folder)
         # This .fam file carries the traits in its sixth and eleventh columns.
         mice = pd.read_csv(prefix.with_suffix(".fam"), sep="\t", header=None)
-        table = genetics.associate(prefix, mice[1], ["CD8", "MCH"], mice[[5, 10]], given.model)
+        ids, traits = mice[1], mice[[5, 10]]
+        table = genetics.associate(prefix, ids, ["CD8", "MCH"], traits, given.model, n_markers=50)
 
     print(f"{len(table.samples)} mice; {table.filtered} markers failed the filters")
     print(table)

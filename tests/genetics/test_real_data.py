@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from bed_reader import to_bed
 
 import slep
 from benchmarks.genetics import real_data
@@ -50,6 +51,28 @@ def test_the_first_marker_to_enter_is_on_chromosome_17(model, tmp_path):
     table = genetics.associate(prefix, ids, ["CD8"], traits[:, 0], model, n_markers=1)
     assert len(table.samples) == 1410
     assert set(table.markers.chromosome[table.score > 0]) == {"17"}
+
+
+def test_the_mice_have_their_known_locus_and_none_once_they_are_permuted(tmp_path, rng):
+    prefix, ids, traits = real_data.mice_as_plink(tmp_path)
+    table = genetics.associate(prefix, ids, "CD8", traits[:, 0])
+    assert table.markers.chromosome[0] == "17"
+    assert 0 < table.significant.sum() < 10
+    assert table.inflation == pytest.approx([0.79], abs=0.01)
+    assert not genetics.associate(prefix, ids, "CD8", rng.permutation(traits[:, 0])).score.any()
+    plain = genetics.associate(prefix, ids, "CD8", traits[:, 0], "lasso")
+    assert (plain.inflated, round(plain.inflation[0])) == (("CD8",), 21)
+
+
+@pytest.mark.parametrize("model", genetics.MODELS)
+def test_the_plants_have_their_known_loci_and_none_once_they_are_permuted(model, tmp_path, rng):
+    """Markers 19 and 99 are GD.160C on chromosome 1 and GH.117C on chromosome 5."""
+    (X, Y), ids, prefix = real_data.plants(), list(map(str, range(158))), tmp_path / "plants.bed"
+    chromosomes = np.repeat(list("12345"), [28, 19, 25, 18, 27])
+    to_bed(prefix, 2 * (X - 1), {"iid": ids, "chromosome": chromosomes})
+    table = genetics.associate(prefix, ids, range(24), Y, model)
+    assert {19, 99} <= set(table.index[table.significant])
+    assert not genetics.associate(prefix, ids, range(24), rng.permutation(Y), model).score.any()
 
 
 def test_chromosome_19_has_the_known_layers(mice):
