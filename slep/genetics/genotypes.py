@@ -194,6 +194,10 @@ class Genotypes(LinearOperator):
         coding = (self._coding - centre[:, None]) * scale[:, None]
         return self.packed(self._calls, self.markers, self.samples, coding)
 
+    def squared(self) -> "Genotypes":
+        """Each entry squared. The calls are not copied."""
+        return self.packed(self._calls, self.markers, self.samples, self._coding**2)
+
     def __getitem__(self, key: Selection | tuple[Selection, Selection]) -> "Genotypes":
         parts = key if isinstance(key, tuple) else (key, slice(None))
         rows, columns = (np.arange(size)[p] for size, p in zip(self.shape, parts, strict=True))
