@@ -166,8 +166,8 @@ def associate(
     # A status becomes 0 and 1 for the logistic loss, and any other trait is standardised.
     centres = np.nanmin(Y, axis=0) if is_logistic else np.nanmean(Y, axis=0)
     spreads = np.nanmax(Y, axis=0) - centres if is_logistic else np.nanstd(Y, axis=0)
-    scanner = Scanner(G, standardize, permutations, place, rng, progress)
-    study = Study(G, (Y - centres) / spreads, W, model, method.build, stop, scanner, tol)
+    scanner = Scanner(G, standardize, permutations, place, rng)
+    study = Study(G, (Y - centres) / spreads, W, model, method.build, stop, scanner, tol, progress)
     if method.is_mixed:
         outcome = study.mixed(shared_delta=shared_delta, reml=reml)
     else:

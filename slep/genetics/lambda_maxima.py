@@ -5,6 +5,7 @@ import numpy as np
 from slep._core.types import Array, Indices
 from slep.penalties import Penalty, Tree
 from slep.penalties.base import Kernel
+from slep.solve.progress import steps
 
 
 class LambdaMaxima:
@@ -17,11 +18,12 @@ class LambdaMaxima:
     def __init__(self, penalty: Penalty, shape: tuple[int, int, int], rank: int) -> None:
         """`shape` is responses x markers x traits."""
         self.penalty, self.rank, self.found = penalty, rank, np.zeros(shape[0])
-        self.kept: Array | None = None
-        if not penalty.by_rows:
-            # A tree of markers sees only the lengths of the rows.
-            width = 1 if isinstance(penalty, Tree) else shape[2]
-            self.kept = np.empty((*shape[:2], width), np.float32)
+        self.kept = np.empty((*shape[:2], self.width(penalty, shape[2])), np.float32)
+
+    @staticmethod
+    def width(penalty: Penalty, k: int) -> int:
+        """The numbers kept per marker and response. A tree sees only the lengths of the rows."""
+        return 0 if penalty.by_rows else 1 if isinstance(penalty, Tree) else k
 
     @property
     def _floor(self) -> float:
@@ -30,7 +32,7 @@ class LambdaMaxima:
     def add(self, index: Indices, gradients: Array) -> None:
         """Those of these markers, as markers x responses x traits."""
         sizes = np.sqrt(np.einsum("jbt,jbt->bj", gradients, gradients))
-        if self.kept is not None:
+        if not self.penalty.by_rows:
             is_tree = isinstance(self.penalty, Tree)
             self.kept[:, index] = sizes[:, :, None] if is_tree else gradients.swapaxes(0, 1)
             return
@@ -43,9 +45,10 @@ class LambdaMaxima:
 
     def result(self) -> float:
         """Once all markers are added."""
-        if self.kept is not None:
+        if not self.penalty.by_rows:
             kernel = self.penalty.kernel(*self.kept.shape[1:])
-            for b in np.argsort([-np.abs(own).max() for own in self.kept]):
+            order = np.argsort([-np.abs(own).max() for own in self.kept])
+            for b in steps(order.tolist(), "threshold"):
                 self._try(b, kernel, self.kept[b].astype(float))
         return self._floor
 

@@ -1,6 +1,6 @@
 """Traits with no signal, made by moving the noise of all traits together among the samples."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,19 +8,15 @@ from numpy.typing import NDArray
 from slep._core.types import Array, Indices
 from slep.genetics.columns import lengths, reciprocal
 from slep.genetics.null_traits import LinearNull
+from slep.solve.progress import steps
 
 # Samples that lack the same traits change places among themselves, if they are at least this many.
 _LEAST_STRATUM = 20
 # Permutations that are whitened in one product.
-_BATCH = 25
+_BATCH = 20
 
 
-def permuted_slopes(
-    nulls: Sequence[LinearNull],
-    out: Array,
-    rng: np.random.Generator,
-    report: Callable[[int], None],
-) -> None:
+def permuted_slopes(nulls: Sequence[LinearNull], out: Array, rng: np.random.Generator) -> None:
     """Fill `out`, samples x (1 + permutations) x traits of zeros. The observed slopes are first."""
     m, count, k = out.shape
     observed, measured = np.zeros((m, k)), np.zeros((m, len(nulls)), bool)
@@ -29,8 +25,7 @@ def permuted_slopes(
         out[null.rows[:, None], 0, null.traits] = null.slopes(null.noise[:, None])[:, 0]
     strata = _strata(measured)
     root = _correlation_power(observed, 0.5) if len(nulls) > 1 else np.eye(k)
-    for first in range(1, count, _BATCH):
-        report(first - 1)
+    for first in steps(range(1, count, _BATCH), "permutations"):
         slopes = out[:, first : first + _BATCH]
         noise, shuffles = np.zeros(slopes.shape), [_shuffle(strata, rng) for _ in slopes[0]]
         for null in nulls:

@@ -21,11 +21,10 @@ from slep.genetics.matching import ABSENT, OTHER_ALLELES, REPEATED, STRAND, Matc
 from slep.genetics.packing import column_blocks
 from slep.genetics.plink import Fileset
 from slep.genetics.plink_paths import Prefixes
-from slep.genetics.scan import stage
 from slep.genetics.score_weights import ScoreWeights
 from slep.selection.workers import Watcher
 from slep.solve import Fit
-from slep.solve.progress import Progress, with_own_steps
+from slep.solve.progress import Progress, steps, with_own_steps
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -103,12 +102,12 @@ def polygenic_scores(
 
     Args:
         model: The `fit` of an Association, another Fit on genotypes, or what slep.load gives.
-        plink: As in associate.
+        plink: The files, as read_plink takes them.
         match: "name", or "position" for the chromosome and the base pair. A name that is "." or
             repeats always goes by position.
         min_matched: It is an error if the matched markers carry less than this share of the
             variance of a score.
-        progress: Whether to show a bar, as in slep.path.
+        progress: False hides the bar that a long run gets on a terminal.
     """
     if not isinstance(match, str) or match not in ("name", "position"):
         raise ValueError(f'match is {match!r:.60}; it must be "name" or "position"')
@@ -134,16 +133,12 @@ def polygenic_scores(
     G = files.read(np.arange(len(files.individual)))
     kept = np.flatnonzero(is_kept)[np.argsort(found.columns[is_kept], kind="stable")]
     scores, missing, doubtful = np.zeros((len(G), len(score.traits))), 0, []
-    with stage("scores", len(kept), progress) as report:
-        for places in column_blocks(len(G) // 32, len(kept)):
-            own = kept[places]
-            part, swapped, means = G[:, found.columns[own]], found.swapped[own], score.means[own]
-            scores += _recounted(part, swapped, means) @ score.weights[own]
-            missing += round(part.missing_rate.sum() * len(G))
-            doubtful += names[own][
-                found.ambiguous[own] & _contradicts(part, swapped, means)
-            ].tolist()
-            report(int(places[-1]) + 1)
+    blocks = [kept[places] for places in column_blocks(max(len(G) // 32, 16), len(kept))]
+    for own in steps(blocks, "scores"):
+        part, swapped, means = G[:, found.columns[own]], found.swapped[own], score.means[own]
+        scores += _recounted(part, swapped, means) @ score.weights[own]
+        missing += round(part.missing_rate.sum() * len(G))
+        doubtful += names[own][found.ambiguous[own] & _contradicts(part, swapped, means)].tolist()
     if doubtful:
         warn_caller(
             f"the rarer allele is now the commoner one in {counted(len(doubtful), 'marker')} of "

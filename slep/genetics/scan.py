@@ -1,7 +1,6 @@
 """One pass over the markers, for the threshold of λ and for each marker's own p-value."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import chdtri
 
+from slep._core.limits import check_fits
 from slep._core.types import Array, Indices
 from slep._ext.core import arguments
 from slep.genetics.columns import dense, lengths, reciprocal
@@ -18,8 +18,7 @@ from slep.genetics.null_traits import LinearNull
 from slep.genetics.packing import column_blocks
 from slep.genetics.permutations import permuted_slopes
 from slep.penalties import Penalty
-from slep.selection.workers import Watcher
-from slep.solve.progress import Progress, reporting
+from slep.solve.progress import steps
 
 MOST_PERMUTATIONS = 10_000
 # Past this many multiplications, only the p-values below SMALL get the exact test.
@@ -27,6 +26,8 @@ EXACT_MULTIPLICATIONS, SMALL = 2e11, 0.01
 MEDIAN_CHI_SQUARE = float(chdtri(1, 0.5))
 # The markers whose exact variances calibrate those of the others.
 _CALIBRATING = 500
+# Blocks of markers are sized for at least this many numbers per marker.
+_LEAST_ROWS = 512
 # A variance below this share of the sum of squares is rounding error.
 _ROUNDING = 1e-10
 # The inflation that geneticists commonly accept.
@@ -70,32 +71,31 @@ class Scanner:
     permutations: int
     rank: int
     rng: np.random.Generator
-    progress: Progress | Watcher
 
     def scan(
         self, nulls: Sequence[LinearNull], penalty: Penalty, sample_weight: Array | None = None
     ) -> Scan:
         """`sample_weight`, samples x traits, is that by which the solver scales the markers."""
         (m, n), k, count = self.G.shape, sum(len(null.traits) for null in nulls), self.permutations
+        kept = 4 * n * count * LambdaMaxima.width(penalty, k)
+        what = f"the threshold of {count:,} permutations"
+        check_fits(8 * m * count * k + kept, what, "use fewer permutations or traits")
         shares = np.ones(m) if sample_weight is None else sample_weight.sum(axis=1)
         sums = _Sums(nulls, (1 + count, k), shares)
-        with stage("permutations", count, self.progress) as report:
-            permuted_slopes(nulls, sums.slopes, self.rng, report)
+        permuted_slopes(nulls, sums.slopes, self.rng)
         observed = LambdaMaxima(penalty, (1, n, k), 1)
         permuted = LambdaMaxima(penalty, (count, n, k), self.rank)
         gradients, variances, above = np.empty((n, k)), np.empty((n, k)), np.zeros((1 + count, k))
         medians = MEDIAN_CHI_SQUARE * sums.slope_variances()
-        with stage("markers", n, self.progress) as report:
-            for index in column_blocks(max(m // 32, sums.factors.shape[1]), n):
-                block, variances[index], deviations = sums.of(self.G, index)
-                gradients[index] = block[:, 0]
-                if count:
-                    above += (block**2 > (medians * variances[index])[:, None]).sum(axis=0)
-                    scales = reciprocal(deviations) if self.standardize else np.sign(deviations)
-                    block *= scales[:, None]
-                    observed.add(index, block[:, :1])
-                    permuted.add(index, block[:, 1:])
-                report(int(index[-1]) + 1)
+        for index in steps(list(column_blocks(max(len(sums.factors), _LEAST_ROWS), n)), "scan"):
+            block, variances[index], deviations = sums.of(self.G[:, index])
+            gradients[index] = block[:, 0]
+            if count:
+                above += (block**2 > (medians * variances[index])[:, None]).sum(axis=0)
+                scales = reciprocal(deviations) if self.standardize else np.sign(deviations)
+                block *= scales[:, None]
+                observed.add(index, block[:, :1])
+                permuted.add(index, block[:, 1:])
         p_values = np.full((n, k), np.nan)
         is_exact = n * sum(null.exact_cost for null in nulls) <= EXACT_MULTIPLICATIONS
         for null in nulls:
@@ -123,11 +123,9 @@ class Scanner:
             p_values[tested] = null.p_values(gradients[tested], variances[tested, None] * ratios)
             tested = np.flatnonzero((p_values < SMALL).any(axis=1))
         if null.exact_cost:
-            with stage("p-values", len(tested), self.progress) as report:
-                for places in column_blocks(max(len(self.G), 1000), len(tested)):
-                    index = tested[places]
-                    p_values[index] = null.exact_p_values(self._columns(null, index))
-                    report(int(places[-1]) + 1)
+            blocks = column_blocks(max(len(self.G), _LEAST_ROWS), len(tested))
+            for index in steps([tested[places] for places in blocks], "p-values"):
+                p_values[index] = null.exact_p_values(self._columns(null, index))
         return p_values
 
     def _columns(self, null: LinearNull, index: Indices) -> Array:
@@ -136,7 +134,7 @@ class Scanner:
 
 
 class _Sums:
-    """The columns that the markers and their squares are multiplied with.
+    """The vectors that the markers and their squares are multiplied with, one per row.
 
     The `factors` are the slopes, the samples' shares in a marker's scale, and each null's weighted
     basis. The `weights` of the squares are those shares again, and each null's weights.
@@ -146,12 +144,12 @@ class _Sums:
         self.nulls, self.shape, m = nulls, shape, len(shares)
         widths = [shape[0] * shape[1], 1, *(null.basis.shape[1] for null in nulls)]
         self.cuts = np.cumsum(widths)[:-1]
-        self.factors, self.weights = np.zeros((m, sum(widths))), np.zeros((m, 1 + len(nulls)))
-        slopes, own, *bases = np.split(self.factors, self.cuts, axis=1)
-        self.slopes = slopes.reshape(m, *shape)  # a view, since each row is contiguous
-        own[:, 0] = self.weights[:, 0] = shares / shares.sum()
+        self.factors, self.weights = np.zeros((sum(widths), m)), np.zeros((1 + len(nulls), m))
+        slopes, own, *bases = np.split(self.factors, self.cuts)
+        self.slopes = np.moveaxis(slopes.reshape(*shape, m), 2, 0)
+        own[0] = self.weights[0] = shares / shares.sum()
         for i, (null, basis) in enumerate(zip(nulls, bases, strict=True), 1):
-            basis[null.rows], self.weights[null.rows, i] = null.weighted_basis, null.weights
+            basis[:, null.rows], self.weights[i, null.rows] = null.weighted_basis.T, null.weights
 
     def slope_variances(self) -> Array:
         """Times a marker's variance, that of its gradient for each trait if there is no signal."""
@@ -160,21 +158,15 @@ class _Sums:
             result[null.traits] /= null.weights.sum()
         return result
 
-    def of(self, G: Genotypes, index: Indices) -> tuple[Array, Array, Array]:
+    def of(self, G: Genotypes) -> tuple[Array, Array, Array]:
         """These markers' gradients, variances for each trait, and standard deviations."""
-        products, squares = _products(G, index, self.factors, self.weights)
+        products, squares = G.T @ self.factors.T, G.squared().T @ self.weights.T
         gradients, means, *parts = np.split(products, self.cuts, axis=1)
-        variances = np.empty((len(index), self.shape[1]))
+        variances = np.empty((len(means), self.shape[1]))
         for i, (null, part) in enumerate(zip(self.nulls, parts, strict=True), 1):
             variances[:, null.traits] = _less(squares[:, i], lengths(part.T) ** 2)[:, None]
         deviations = np.sqrt(_less(squares[:, :1], means**2))
-        return gradients.reshape(len(index), *self.shape), variances, deviations
-
-
-def _products(G: Genotypes, index: Indices, factors: Array, weights: Array) -> tuple[Array, Array]:
-    blocks = (dense(G, index[some]) for some in column_blocks(len(G), len(index)))
-    products, squares = zip(*((X.T @ factors, (X * X).T @ weights) for X in blocks), strict=True)
-    return np.vstack(products), np.vstack(squares)
+        return gradients.reshape(-1, *self.shape), variances, deviations
 
 
 def _less(total: Array, part: Array) -> Array:
@@ -185,14 +177,3 @@ def genomic_inflation(p_values: Array) -> float:
     """The median χ² of the tests over that of tests without signal (Devlin and Roeder, 1999)."""
     known = p_values[~np.isnan(p_values)]
     return float(chdtri(1, np.median(known))) / MEDIAN_CHI_SQUARE if len(known) else np.nan
-
-
-@contextmanager
-def stage(name: str, total: int, progress: Progress | Watcher) -> Iterator[Callable[[int], None]]:
-    """What to call with the count done. A plain function hears only of the fits of the path."""
-    if isinstance(progress, Watcher):
-        yield progress.round(name, total)
-        return
-    shown = False if callable(progress) or not total else progress
-    with reporting(total, shown, f"slep.{name}") as report:
-        yield report or (lambda done: None)

@@ -24,6 +24,7 @@ from slep.penalties.base import PenaltyMaker
 from slep.selection import stability_selection
 from slep.selection.workers import Watcher
 from slep.solve import ConvergenceWarning, Fit, Path, fit, path
+from slep.solve.progress import Progress
 
 # Limits that no study needs to pass. Below this ratio a path interpolates, and may run for hours.
 MOST_MARKERS = 10**7
@@ -84,7 +85,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Study:
-    """Y has NaN for missing traits. The fits standardise and show progress as the scanner does."""
+    """Y has NaN for missing traits. The fits standardise the markers if the scanner does."""
 
     G: Genotypes
     Y: Array
@@ -94,6 +95,7 @@ class Study:
     stop: Stop
     scanner: Scanner
     tol: float
+    progress: Progress | Watcher
 
     def linear(self) -> Outcome:
         nulls = list(map(LinearNull, self._cohorts()))
@@ -156,13 +158,12 @@ class Study:
 
     def stability(self, outcome: Outcome, n_runs: int, n_jobs: int | None) -> Array:
         """Each marker's mean frequency. The highest one saturates for STM."""
-        progress = self.scanner.progress
         return stability_selection(
             self.G,
             n_runs=n_runs,
             random_state=self.scanner.rng,
             n_jobs=n_jobs,
-            progress=progress,  # type: ignore[arg-type]
+            progress=self.progress,  # type: ignore[arg-type]
             **outcome.resampling | self._options,
         ).mean_score
 
@@ -202,7 +203,7 @@ class Study:
         return {"y": np.nan_to_num(self.Y), "sample_weight": 1.0 - np.isnan(self.Y)}
 
     def _path(self, solver: Any, penalty: Any, ratios: Any, model: dict[str, Any]) -> Any:
-        most, progress = self.stop.n_markers, self.scanner.progress
+        most, progress = self.stop.n_markers, self.progress
         if isinstance(progress, Watcher):
             report: Any = progress.report  # how many fits there will be is not known
             progress = lambda done: report(self.name, done, None)  # noqa: E731

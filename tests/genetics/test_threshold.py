@@ -13,6 +13,7 @@ from recorded_study import IDS, simulated, write_plink
 import slep
 from benchmarks.genetics import error_rates
 from slep import genetics, jobs
+from slep._ext import tuning
 from slep.genetics import scan
 from slep.genetics.lambda_maxima import LambdaMaxima
 from slep.genetics.permutations import permuted_slopes
@@ -212,12 +213,22 @@ def test_a_job_writes_the_marks_the_p_values_and_a_report_with_three_figures():
         assert page.read().count("<figure>") == 3
 
 
-@pytest.mark.parametrize("task", ["permutations", "markers", "p-values"])
-def test_each_step_reports_its_progress_and_can_be_cancelled(task):
+@pytest.mark.parametrize("task", ["permutations", "scan", "p-values"])
+def test_each_step_reports_its_progress_and_can_be_cancelled(task, monkeypatch):
+    monkeypatch.setattr(tuning, "BLOCK_ENTRIES", 20_000)
     cancel = threading.Event()
     job = jobs.AssociationJob("study", "traits.csv", traits="y")
     with pytest.raises(jobs.Cancelled):
         jobs.run(job, lambda step: step.task == task and step.total and cancel.set(), cancel=cancel)
+
+
+@pytest.mark.parametrize("model", ["lasso", "stm", "two-graph", "tgslmm"])
+def test_the_size_of_the_blocks_changes_nothing(model, three, monkeypatch):
+    whole = associate(three, model, covariates=W)
+    monkeypatch.setattr(tuning, "BLOCK_ENTRIES", 5000)
+    cut = associate(three, model, covariates=W)
+    assert (cut.threshold, cut.inflated) == (pytest.approx(whole.threshold), whole.inflated)
+    np.testing.assert_allclose(cut.p_values, whole.p_values, rtol=1e-6)
 
 
 def test_a_result_of_the_first_release_opens_and_shows():
