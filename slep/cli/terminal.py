@@ -10,7 +10,7 @@ from slep._core.display import counted, printable
 from slep._core.streams import has_terminal
 from slep.jobs import Progress
 from slep.jobs.result import Columns, Facts
-from slep.jobs.wording import is_numeric, shown, worded
+from slep.jobs.wording import explained, is_numeric, shown
 
 
 def flag(name: str) -> str:
@@ -19,7 +19,7 @@ def flag(name: str) -> str:
 
 def complain(kind: str, message: Exception | str) -> None:
     start = "\r" if has_terminal() else ""  # over the clock
-    print(f"{start}slep: {kind}: {printable(worded(message, flag))}", file=sys.stderr)
+    print(f"{start}slep: {kind}: {explained(message, flag)}", file=sys.stderr)
 
 
 def warn(message: str) -> None:

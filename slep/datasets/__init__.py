@@ -1,4 +1,4 @@
-"""Real data for a first try."""
+"""Real and random data for a first try."""
 
 from importlib.resources import files
 from typing import NamedTuple
@@ -6,6 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from slep._core.types import Array
+from slep.datasets.simulation import Planted, planted
+
+__all__ = ["Dataset", "Planted", "breast_cancer", "planted"]
 
 
 class Dataset(NamedTuple):

@@ -15,9 +15,11 @@ from slep.jobs.wording import FrontEnd, worded
 
 __all__ = [
     "AssociationJob",
+    "BolassoJob",
     "Cancelled",
     "CrossValidationJob",
     "DemoJob",
+    "FitJob",
     "FrontEnd",
     "InfoJob",
     "Job",
@@ -28,7 +30,11 @@ __all__ = [
     "Result",
     "Section",
     "Setting",
+    "SimulationJob",
     "SolverJob",
+    "SolverPathJob",
+    "SolverStabilityJob",
+    "SolverValidationJob",
     "StabilityJob",
     "VerifyJob",
     "run",
@@ -38,22 +44,34 @@ __all__ = [
 # Making all the dataclasses takes 15 ms, so each module loads when one of its jobs is used.
 _MODULES = {
     "AssociationJob": "association",
+    "BolassoJob": "solver",
     "CrossValidationJob": "fitting",
     "DemoJob": "simple",
+    "FitJob": "fitting",
     "InfoJob": "simple",
     "PathJob": "fitting",
     "PredictJob": "prediction",
+    "SimulationJob": "simple",
     "SolverJob": "solver",
+    "SolverPathJob": "solver",
+    "SolverStabilityJob": "solver",
+    "SolverValidationJob": "solver",
     "StabilityJob": "fitting",
     "VerifyJob": "simple",
 }
 
 if TYPE_CHECKING:
     from slep.jobs.requests.association import AssociationJob
-    from slep.jobs.requests.fitting import CrossValidationJob, PathJob, StabilityJob
+    from slep.jobs.requests.fitting import CrossValidationJob, FitJob, PathJob, StabilityJob
     from slep.jobs.requests.prediction import PredictJob
-    from slep.jobs.requests.simple import DemoJob, InfoJob, VerifyJob
-    from slep.jobs.requests.solver import SolverJob
+    from slep.jobs.requests.simple import DemoJob, InfoJob, SimulationJob, VerifyJob
+    from slep.jobs.requests.solver import (
+        BolassoJob,
+        SolverJob,
+        SolverPathJob,
+        SolverStabilityJob,
+        SolverValidationJob,
+    )
 else:
 
     def __getattr__(name: str) -> type[Job]:

@@ -1,4 +1,4 @@
-"""Gather the arguments of a SLEP solver from a SolverJob and its data, and call it."""
+"""Gather the arguments of a SLEP solver from a job and its data, and call it."""
 
 from dataclasses import replace
 from functools import partial
@@ -22,8 +22,9 @@ from slep.files.messages import Advice, listed, refusal
 from slep.jobs import inputs, responses, values
 from slep.jobs.monitor import Monitor
 from slep.jobs.requests.base import Source
-from slep.jobs.requests.solver import SolverJob
+from slep.jobs.requests.solver import SolverJob, ToolboxJob
 from slep.jobs.result import Facts
+from slep.jobs.solver_options import LEVELS, takes_shares
 from slep.jobs.sources import name_of
 from slep.jobs.wording import phrase
 from slep.toolbox.description import toolbox_function
@@ -32,7 +33,7 @@ from slep.toolbox.engine.options import UnknownOption, fields_of
 from slep.toolbox.engine.traits import Traits
 from slep.toolbox.solvers.paths import recipe_of
 
-_LEVELS = ("z", "lambda", "lambda1", "lambda2")
+_SHARES = 20
 _OPTS = ("opts", "opt")
 _DATA = ("A", "S", "y", "Y")
 _IF_MISSING = "SLEP's solvers take no missing values, so fill it in, or fit a path instead"
@@ -44,16 +45,17 @@ class Call:
 
     Attributes:
         given: The solver's arguments by name, but for opts.
-        opts: The options of the data and of the job together.
+        opts, keywords: The options of the data and of the job together, and the job's alone.
         name: The solver's, and then that of any solver that it hands the work to.
         traits: Those of the solver that does the work.
         data, facts: What was read, if the solver takes data, and what to say of it.
+        classes: The labels that became -1 and +1, or the columns of y.
     """
 
-    def __init__(self, job: SolverJob, monitor: Monitor) -> None:
+    def __init__(self, job: ToolboxJob, monitor: Monitor) -> None:
         self.job, self._monitor = job, monitor
         self.solver = toolbox_function(job.solver)
-        self._keywords = {name: values.parse(value, name) for name, value in job.opt.items()}
+        self.keywords = {name: values.parse(value, name) for name, value in job.opt.items()}
         self.given = _stored(job.data, {*self.solver.inputs, *_OPTS} - {*_DATA})
         stored = [self.given.pop(name) for name in _OPTS if name in self.given]
         if isinstance(job.opts, str):
@@ -62,10 +64,13 @@ class Call:
         if not isinstance(job.opts, str):
             stored.append(job.opts)
         self.opts = {name: value for opts in stored for name, value in fields_of(opts).items()}
-        self.opts |= self._keywords
+        self.opts |= self.keywords
         self.name, self.traits = self._worker()
         self.given |= self._given_levels()
         self.facts: Facts = {}
+        self.classes: list[Any] = []
+        if not isinstance(job, SolverJob):
+            self._prepare_routine()
         self._check_complete()
         self.data: Data | None = None
         if job.data is not None and {"A", "S"} & set(self.solver.inputs):
@@ -73,7 +78,7 @@ class Call:
 
     @property
     def levels(self) -> list[str]:
-        return [name for name in self.solver.inputs if name in _LEVELS]
+        return [name for name in self.solver.inputs if name in LEVELS]
 
     def _worker(self) -> tuple[str, Traits]:
         name, traits = self.solver.name, self.solver.traits
@@ -88,7 +93,7 @@ class Call:
             if opts is None:
                 raise ValueError(f"opts {UNREADABLE}")
             for name, value in opts.items() if isinstance(opts, dict) else ():
-                if value is None and name not in self._keywords:
+                if value is None and name not in self.keywords:
                     warn_caller(f"opts.{name} is left out, since it {UNREADABLE}")
 
     def _given_levels(self) -> dict[str, object]:
@@ -103,12 +108,23 @@ class Call:
         parts = [z] if len(self.levels) < len(z) else z.tolist()
         return dict(zip(self.levels, parts, strict=True))
 
+    def _prepare_routine(self) -> None:
+        """The routines that take a solver by name, such as kFoldCV, need a recipe and its z."""
+        if not (recipe := recipe_of(self.solver.name)):
+            fault = (
+                "$solver is {}; this needs one that is called as (A, y, z, opts), such as LeastR"
+            )
+            raise ValueError(phrase(fault, self.solver.name))
+        if "z" not in self.given and self.job.least_share and takes_shares(recipe, self.opts):
+            self.given["z"] = np.geomspace(1, self.job.least_share, _SHARES)
+            self.opts["rFlag"] = 1
+
     def _check_complete(self) -> None:
         for name in self.solver.inputs[: self.solver.required]:
             if name in ("A", "S") and self.job.data is None:
                 raise ValueError(f"{self.solver.name} needs a DATA file, right after its name")
             if name not in (*self.given, *_OPTS, *_DATA):
-                give = "give $z, or " if name in _LEVELS else ""
+                give = "give $z, or " if name in LEVELS else ""
                 fault = f"{self.solver.name} needs {name}: {give}have it as a variable in DATA"
                 raise ValueError(phrase(fault))
 
@@ -126,10 +142,10 @@ class Call:
             self._stack_cells(data)
         many = traits.layout is Layout.CLASSES
         responses.refuse_words(data)
-        classes = responses.to_signs(data, many) if traits.logistic else []
+        self.classes = responses.to_signs(data, many) if traits.logistic else []
         if job.tasks:
             self._order_by_task(data, job.tasks)
-        self.facts = inputs.describe(data, job) | responses.class_facts(classes, many)
+        self.facts = inputs.describe(data, job) | responses.class_facts(self.classes, many)
         self.given |= {"A": data.A, "y": data.y, "Y": data.y}
         return data
 
@@ -217,13 +233,13 @@ class Call:
 
     def run(self) -> dict[str, Any]:
         """The outputs by name, in MATLAB's shapes."""
-        for name in self._keywords:
+        for name in self.keywords:
             if name.rstrip("_") in self.solver.inputs:
                 raise ValueError(
                     phrase("$opt gives {}, which is an argument and not an option", name)
                 )
         # As keywords the options of the job are checked, so a misspelt one is an error.
-        solver = replace(self.solver, run=partial(self.solver.run, **self._keywords))
+        solver = replace(self.solver, run=partial(self.solver.run, **self.keywords))
         given = self.given | dict.fromkeys(_OPTS, self.opts)
         ordered = solver.with_defaults([given.get(name, np.empty(0)) for name in solver.inputs])
         self._monitor.report(solver.name)

@@ -149,12 +149,31 @@ def is_unset(value: object) -> bool:
     return value is None or value is False or (isinstance(value, tuple) and not value)
 
 
+def takers_of(name: str) -> tuple[str, list[str]]:
+    """Whether penalties or losses take a parameter or a setting of NEEDS, and which ones do."""
+    role = "penalty" if name in _PARAMETERS else "loss"
+    return NEEDS.get(name, (role, [key for key, own in _defaults(role).items() if name in own]))
+
+
+def needs_groups(values: Mapping[str, object]) -> bool:
+    """As far as the settings tell. With several responses or classes, each feature is a group."""
+    from slep.losses import BY_NAME
+
+    use, response = PENALTIES[str(values["penalty"])].groups, values.get("response")
+    loss = BY_NAME.get(str(values.get("loss")))
+    if loss and loss.joins_columns:  # the columns of y are classes, or a time and a status
+        has_several = loss.has_classes
+    else:
+        has_several = isinstance(response, tuple) and len(response) > 1
+    if use is Groups.NEEDED_FOR_ONE_RESPONSE:
+        return not (has_several or values.get("tasks"))
+    return use is Groups.NEEDED and not values.get("mask")
+
+
 def check_use(penalty: str, loss: str | None, given: Sequence[str]) -> None:
     """Refuse what would have no effect. `given` names parameters, and settings of NEEDS."""
     for name in given:
-        role = "penalty" if name in _PARAMETERS else "loss"
-        takers = [key for key, own in _defaults(role).items() if name in own]
-        role, takers = NEEDS.get(name, (role, takers))
+        role, takers = takers_of(name)
         if (chosen := penalty if role == "penalty" else loss) not in takers:
             raise _without_effect(name, role, chosen, takers)
 

@@ -12,8 +12,9 @@ from slep.selection import cross_validate
 def work(job: CrossValidationJob, monitor: Monitor) -> Result:
     fitting = Fitting(job, monitor, job.subjects)
     arguments = resampling(fitting, job, monitor)
+    folds = "leave-one-out" if job.leave_one_out else job.folds
     with fitting.in_own_words():
-        cv = cross_validate(**arguments, cv=job.folds, scoring=job.scoring)
+        cv = cross_validate(**arguments, cv=folds, scoring=job.scoring)
     cv = cv.with_names(**fitting.naming)
     i = cv.best_index if job.rule == "best" else cv.one_se_index
     fit, about = cv.path[i], Description(fitting, cv.path)
@@ -41,4 +42,6 @@ def work(job: CrossValidationJob, monitor: Monitor) -> Result:
             **about.figures_of(fit),
         },
         model=fit,
+        steps=about.steps(i),
+        held_out=(cv.scoring, float(cv.mean[i])),
     )

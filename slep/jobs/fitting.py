@@ -12,7 +12,8 @@ from slep.files.messages import listed
 from slep.jobs import groups, inputs
 from slep.jobs.monitor import Monitor
 from slep.jobs.outcome import Outcome
-from slep.jobs.requests.fitting import FittingJob, ResamplingJob
+from slep.jobs.requests.fitting import ResamplingJob
+from slep.jobs.requests.model import FittingJob
 from slep.jobs.rewording import Rewording
 from slep.jobs.sources import name_of, places_of
 from slep.jobs.structure import Structure
@@ -23,10 +24,7 @@ from slep.penalties.index_sets import IndexSets
 from slep.selection.standardizing import suits_standardizing
 from slep.selection.workers import Watcher
 
-_PASSED_ON = (
-    *("intercept", "tol", "relative", "n_lambdas", "min_ratio", "ridge", "nonnegative"),
-    "on_missing",
-)
+_PASSED_ON = ("intercept", "tol", "ridge", "nonnegative", "on_missing")
 
 
 class Fitting:
@@ -35,12 +33,12 @@ class Fitting:
     Attributes:
         job: With the loss and `standardize` as they were chosen.
         keywords: The arguments of slep.path.
-        groups: Those of the penalty, on the columns of the data, or None.
+        groups, group_weights: Those of the penalty, on the columns of the data, or None.
         naming: The arguments of `with_names`, for the results.
     """
 
     def __init__(self, job: FittingJob, monitor: Monitor, subjects: str | None = None) -> None:
-        within_limit(lambda_count, job.n_lambdas, "n_lambdas")
+        within_limit(lambda_count, job.grid.get("n_lambdas", 1), "n_lambdas")
         self.job, loss = job, _named_loss(job)
         data, table = inputs.read(
             job,
@@ -67,7 +65,7 @@ class Fitting:
         self.facts |= outcome.facts
         make_penalty = structure.settle(outcome.outputs, outcome.has_class_columns)
         self.groups, free, standardize = structure.groups, structure.free, job.standardize
-        self.facts |= structure.facts
+        self.facts, self.group_weights = self.facts | structure.facts, structure.weights
         with self.in_own_words():
             penalty = Relaxed(make_penalty()) if job.relax else make_penalty()
         if standardize is None:
@@ -82,7 +80,7 @@ class Fitting:
             "y": self.by_task(data.y),
             "penalty": penalty,
             "loss": loss,
-            "lambdas": job.lambdas or None,
+            **job.grid,
             "standardize": standardize,
             "unpenalized": free or None,
         }
@@ -121,7 +119,7 @@ def _named_loss(job: FittingJob) -> Loss | None:
     return kind(**{name: job.parameters[name] for name in own})
 
 
-def within_limit(limited: Callable[[object, str], int], number: int, name: str) -> int:
+def within_limit(limited: Callable[[object, str], int], number: object, name: str) -> int:
     """Apply one of the library's limits under the name of a setting."""
     try:
         return limited(number, f"${name}")

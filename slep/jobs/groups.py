@@ -14,7 +14,7 @@ from slep.files import Data, Table, read_gmt, read_table
 from slep.files.messages import listed
 from slep.jobs.choices import are_gene_sets
 from slep.jobs.inputs import blocks_of
-from slep.jobs.requests.fitting import FittingJob
+from slep.jobs.requests.model import FittingJob
 from slep.jobs.result import Facts
 from slep.jobs.wording import phrase
 from slep.penalties.index_sets import IndexSets

@@ -10,7 +10,7 @@ from slep._core.sparse import is_sparse
 from slep.files import Data
 from slep.files.graphs import graph_of, read_graph
 from slep.files.masks import Mask, counts_by_columns, mask_of, read_mask
-from slep.jobs.requests.fitting import FittingJob
+from slep.jobs.requests.model import FittingJob
 from slep.jobs.result import Facts
 from slep.jobs.sources import name_of
 from slep.jobs.wording import phrase

@@ -13,7 +13,7 @@ from slep.files.data import as_list
 from slep.files.messages import listed
 from slep.jobs import gaps, inputs, offsets, responses, survival
 from slep.jobs.choices import PENALTIES
-from slep.jobs.requests.fitting import FittingJob
+from slep.jobs.requests.model import FittingJob
 from slep.jobs.result import Facts
 from slep.jobs.sources import column_name
 from slep.jobs.wording import phrase

@@ -55,6 +55,7 @@ def work(job: PathJob, monitor: Monitor) -> Result:
         table=partial(_table, about),
         variables=about.variables,
         figures=about.figure(fits),
+        steps=about.steps(int(lambdas.argmin())),
     )
 
 
@@ -96,6 +97,7 @@ def _chosen(criterion: str, fitting: Fitting, arguments: dict[str, Any]) -> Resu
             **about.figures_of(fit),
         },
         model=fit,
+        steps=about.steps(i),
     )
 
 

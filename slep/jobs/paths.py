@@ -15,7 +15,7 @@ from slep.files.messages import listed
 from slep.jobs import tables
 from slep.jobs.fitting import Fitting
 from slep.jobs.inputs import rows_of
-from slep.jobs.result import Columns, Drawing, Facts
+from slep.jobs.result import Columns, Drawing, Facts, Steps
 from slep.jobs.wording import phrase, shown
 from slep.losses import Cox, Poisson
 from slep.selection import CriterionCurve, CrossValidation
@@ -108,6 +108,9 @@ class Description:
         columns |= {"size per SD": sizes[order]} if self._job.standardize else {}
         return columns | self.groups_of(used[order])
 
+    def steps(self, chosen: int) -> Steps:
+        return Steps("λ", self.fits.lambdas, chosen, lambda i: self.chosen(self.fits[i]))
+
     def coefficients(self, fit: Fit) -> Columns:
         c = fit.intercept if fit.loss.has_intercept else None
         columns = tables.coefficient_columns(self.names, fit.coef, self.headers, c)
@@ -147,7 +150,7 @@ class Description:
             figures[caption] = tables.drawing("sparsity", fit, selected=True)
         if fit.baseline is not None:
             caption = "The survival that the model predicts at a low, a middle and a high risk."
-            figures[caption] = partial(_draw_survival, fit, self._keywords)
+            figures[caption] = Drawing("survival", partial(_draw_survival, fit, self._keywords))
         return figures
 
     def variables_of(self, fit: Fit) -> dict[str, object]:

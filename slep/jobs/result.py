@@ -1,10 +1,11 @@
 """What a job found."""
 
 import os
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from slep.jobs import saving
 from slep.jobs.monitor import Monitor
@@ -19,11 +20,29 @@ if TYPE_CHECKING:
 
 Column: TypeAlias = "NDArray[Any]"  # numbers or text
 Columns: TypeAlias = "dict[str, Column]"
-Drawing: TypeAlias = "Callable[[Axes], object]"
 Facts: TypeAlias = dict[str, str | float]
 
 _SUFFIXES = saving.VARIABLES + saving.TABLES + saving.PICTURES + saving.PAGES + saving.MODELS
 _PATH = Setting(Section.OUTPUTS, Kind.OUTPUT, suffixes=_SUFFIXES, name="path")
+
+
+class Drawing(NamedTuple):
+    """Call it with the axes to draw on. `name` is that of its function in slep.plot."""
+
+    name: str
+    draw: "Callable[[Axes], object]"
+
+    def __call__(self, ax: "Axes") -> object:
+        return self.draw(ax)
+
+
+class Steps(NamedTuple):
+    """The fits along a path: the name and the values of its weight, and the table of each fit."""
+
+    name: str
+    levels: Column
+    chosen: int
+    table_at: Callable[[int], Columns]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,6 +59,8 @@ class Result:
         settings: For the report, beside those of the job.
         model: The fit that a .json file gets, if the job chose one.
         exports: For an output in another program's format, what writes it, by its setting's name.
+        steps: The fits of a path, if the job made one.
+        held_out: The name and the value of the chosen fit's score in cross-validation.
         files: Those that the run wrote.
     """
 
@@ -54,6 +75,8 @@ class Result:
     settings: dict[str, object] = field(default_factory=dict)
     model: "Fit | None" = None
     exports: dict[str, Callable[[Path], None]] = field(default_factory=dict)
+    steps: Steps | None = None
+    held_out: tuple[str, float] | None = None
     files: tuple[str, ...] = ()
     front_end: FrontEnd = field(default_factory=FrontEnd)
 
@@ -61,11 +84,11 @@ class Result:
     def warnings(self) -> tuple[str, ...]:
         return tuple(self.front_end.warnings)
 
-    def save(self, *paths: str | os.PathLike[str]) -> None:
+    def save(self, *paths: str | os.PathLike[str], cancel: threading.Event | None = None) -> None:
         """Write all these files or none: .mat, .csv, .tsv, .png, .svg, .pdf, .html or .json."""
         outputs = [(_PATH, os.fspath(path)) for path in paths]
         saving.check(outputs, self.job)
-        saving.write(self, outputs, Monitor())
+        saving.write(self, outputs, Monitor(cancel=cancel))
 
     def __repr__(self) -> str:
         return f"<Result: {self.title}>"

@@ -1,12 +1,13 @@
 """How a job declares its fields, once for the command line's flags and for any form."""
 
+import math
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import MISSING, dataclass, fields, replace
 from enum import Enum, auto
 from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from slep.jobs.wording import Phrase, phrase
 
@@ -69,6 +70,21 @@ class Section(Enum):
         return list(Section).index(self)
 
 
+class Limit(NamedTuple):
+    """What a number must be, whatever the data."""
+
+    holds: Callable[[float], bool]
+    words: str
+
+
+POSITIVE = Limit(lambda number: 0 < number < math.inf, "a finite number above 0")
+SHARE = Limit(lambda number: 0 < number <= 1, "above 0 and at most 1")
+
+
+def at_least(least: int) -> Limit:
+    return Limit(lambda number: least <= number < math.inf, f"finite and at least {least}")
+
+
 @dataclass(frozen=True)
 class Setting:
     """One thing that a user can set. A field declares it as ``Annotated[type, Setting(...)]``.
@@ -84,6 +100,7 @@ class Setting:
         read: Gives the usual spelling of a text, or raises a ValueError.
         loaded: Gives the types that an input may have beside a path.
         suffixes: Those that an output may have.
+        limit: That of a number, so that a form can mark it before the run.
         alias: Another name.
         members: For a mapping, gives the settings that stand for its entries.
         name, default, is_operand: From the field. An operand is given by position.
@@ -100,6 +117,7 @@ class Setting:
     read: Callable[[str], str] | None = None
     loaded: Callable[[], tuple[type, ...]] = tuple
     suffixes: tuple[str, ...] = ()
+    limit: Limit | None = None
     alias: str | None = None
     members: Callable[[], Iterable["Setting"]] | None = None
     name: str = ""
@@ -139,6 +157,8 @@ class Setting:
             raise self.refusal(value, f"one of {', '.join(self.allowed)}")
         if not self._has_type(value) or (self.kind is Kind.NATURAL and value < 0):
             raise self.refusal(value, self._wanted())
+        if self.limit and not self.limit.holds(value):
+            raise self.refusal(value, self.limit.words)
         if self.kind is Kind.PAIRS:
             return dict(value)
         if self.kind is Kind.NAME and not self.many:
@@ -207,6 +227,11 @@ class Job(ABC):
             for setting in cls._declared()
             for member in (setting.members() if setting.members else [setting])
         ]
+
+    @classmethod
+    def settings_for(cls, values: Mapping[str, object]) -> list[Setting]:
+        """For a form: those that have an effect beside these values, or that these require."""
+        return cls.settings()
 
     @classmethod
     def from_values(cls: type[Self], values: Mapping[str, object]) -> Self:

@@ -15,6 +15,7 @@ from slep.jobs.monitor import Monitor
 from slep.jobs.requests.solver import SolverJob
 from slep.jobs.result import Column, Columns, Drawing, Facts, Result
 from slep.jobs.settings import Kind
+from slep.jobs.solver_model import model_of
 from slep.jobs.sources import name_of
 from slep.jobs.tables import drawing
 from slep.jobs.wording import shown
@@ -29,10 +30,10 @@ def work(job: SolverJob, monitor: Monitor) -> Result:
     call = Call(job, monitor)
     texts = (value for value in call.opts.values() if isinstance(value, str))
     saving.protect(texts, job.files(Kind.OUTPUT))  # an option may name a file
-    return _result(call, call.run())
+    return result_of(call, call.run())
 
 
-def _result(call: Call, outputs: dict[str, Any]) -> Result:
+def result_of(call: Call, outputs: dict[str, Any]) -> Result:
     fields = outputs["res"] if list(outputs) == ["res"] else outputs
     x, c = _any_of(fields, _COEFFICIENTS), _any_of(fields, _INTERCEPTS)
     data = call.data
@@ -66,6 +67,7 @@ def _result(call: Call, outputs: dict[str, Any]) -> Result:
         variables=lambda: outputs | tables.name_variables(data),
         figures=figures | _figures(x, names, objective),
         settings={f"opts.{name}": value for name, value in call.opts.items()},
+        model=model_of(call, x, c) if "x" in fields else None,
     )
 
 

@@ -14,7 +14,7 @@ from slep.files import Data
 from slep.files.messages import listed
 from slep.jobs import groups, neighbours
 from slep.jobs.choices import PENALTIES, Groups
-from slep.jobs.requests.fitting import FittingJob
+from slep.jobs.requests.model import FittingJob
 from slep.jobs.wording import phrase
 from slep.penalties.index_sets import IndexSets
 
@@ -24,13 +24,14 @@ class Structure:
 
     Attributes:
         free: The places of the unpenalised features, among those that remain.
-        groups: After `settle`, the user's groups on those features, or None.
+        groups, weights: After `settle`, the user's groups on those features and their weights.
     """
 
     def __init__(self, job: FittingJob, data: Data, free: list[int]) -> None:
         self._job, self._data = job, data
         self._sets, self.free, self.facts = groups.gene_sets(job, data, free)
         self.groups: IndexSets | None = None
+        self.weights: list[float] | None = None
         if self._sets is not None and job.penalty == "overlapping":
             warn_caller(
                 phrase(
@@ -80,7 +81,7 @@ class Structure:
                 other = " or $mask" if job.penalty == "tree" else ""
                 raise ValueError(phrase(f"$penalty {job.penalty} needs $groups{other}"))
             return {}
-        self.groups = groups.by_position(sets, names, self.free)
+        self.groups, self.weights = groups.by_position(sets, names, self.free), weights
         self.facts["groups"] = f"{len(sets):,}"
         if choice.groups is not Groups.NEEDED:
             groups.check_disjoint(self.groups, names, job.penalty)

@@ -12,7 +12,9 @@ from slep.jobs.result import Column, Columns, Drawing
 
 def drawing(name: str, *arguments: object, **keywords: object) -> Drawing:
     """A function of slep.plot, which is imported only if a figure is asked for."""
-    return lambda ax: getattr(import_module("slep.plot"), name)(*arguments, ax=ax, **keywords)
+    return Drawing(
+        name, lambda ax: getattr(import_module("slep.plot"), name)(*arguments, ax=ax, **keywords)
+    )
 
 
 def names_of(data: Data) -> Column:

@@ -48,6 +48,17 @@ def worded(message: object, spell: Spell) -> str:
     return text.worded(spell) if isinstance(text, NamesSettings) else str(message)
 
 
+def explained(error: BaseException | str, spell: Spell) -> str:
+    """An error in one line."""
+    if isinstance(error, MemoryError):
+        error = f"out of memory. {error}"
+    elif isinstance(error, OSError) and error.filename:
+        error = f"{error.filename}: {error.strerror}"
+    elif not isinstance(error, ValueError | OSError | ImportError | str):
+        error = f"slep itself failed, with {error!r}"
+    return printable(worded(error, spell))
+
+
 @dataclass
 class FrontEnd:
     """How one run speaks to its user.

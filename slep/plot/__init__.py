@@ -2,7 +2,7 @@
 
 from slep.plot.coefficients import convergence, path, sparsity
 from slep.plot.genome import manhattan, qq
-from slep.plot.selection import bic, cross_validation, stability
+from slep.plot.selection import bic, cross_validation, scores, stability
 from slep.plot.survival_curves import survival
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "manhattan",
     "path",
     "qq",
+    "scores",
     "sparsity",
     "stability",
     "survival",

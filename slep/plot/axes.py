@@ -12,6 +12,7 @@ import numpy as np
 from slep._core.display import printable
 from slep._core.extras import require
 from slep._core.types import Array, Indices
+from slep.plot.pointer import CurvePointer
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,7 +76,7 @@ def lambda_axis(ax: Axes, lambdas: Array, relative: bool = False) -> None:
 
 
 def curves(ax: Axes, x: Array, rows: Array, named: Indices, names: list[Hashable]) -> None:
-    """One curve a row. The `named` ones are coloured and in the legend, and the rest grey."""
+    """One curve and name per row. The `named` ones are coloured and listed, and the rest grey."""
     order = np.argsort(x)
     x, rows = x[order], rows[:, order]
     others = np.delete(rows, named, axis=0)
@@ -85,9 +86,13 @@ def curves(ax: Axes, x: Array, rows: Array, named: Indices, names: list[Hashable
     marker = "o" if len(x) == 1 else None
     lines = [
         ax.plot(x, rows[j], color=COLOURS[i % len(COLOURS)], marker=marker, label=label)[0]
-        for i, (j, label) in enumerate(zip(named, short_labels(names), strict=True))
+        for i, (j, label) in enumerate(
+            zip(named, short_labels(names[j] for j in named), strict=True)
+        )
     ]
     ax.autoscale_view()
+    drawn = np.flatnonzero(rows.any(axis=1))
+    CurvePointer(ax, [names[j] for j in drawn], x, rows[drawn])
     if shown := lines[: len(COLOURS)]:
         title = None if len(shown) == len(lines) else f"first {len(shown)} of {len(lines)}"
         legend_beside(ax, shown, title)

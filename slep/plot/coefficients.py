@@ -20,6 +20,7 @@ from slep.plot.axes import (
     read_names,
     short_labels,
 )
+from slep.plot.pointer import ColumnPointer
 from slep.plot.results import HasObjectives, HasPath, HasSolution
 from slep.plot.selection import ABOVE, mark_choices
 from slep.selection import CriterionCurve, CrossValidation
@@ -80,7 +81,7 @@ def path(
     largest = np.argsort(-sizes, kind="stable")[: min(len(COLOURS), np.count_nonzero(sizes))]
     ax = axes_or_new(ax)
     lambda_axis(ax, x)
-    curves(ax, x, rows, largest, [labels[j] for j in used[largest]])
+    curves(ax, x, rows, largest, [labels[j] for j in used])
     if choice is not None:
         _name_above(ax, mark_choices(ax, choice))
     unit = "" if deviations is None else " per standard deviation"
@@ -170,6 +171,7 @@ def sparsity(
         aspect="auto",
         interpolation="nearest",
     )
+    ColumnPointer(ax, labels, np.arange(n, dtype=float), np.abs(table).max(axis=0))
     ax.figure.colorbar(image, ax=ax, label="coefficient")
     ax.spines[:].set_visible(True)
     ax.locator_params(integer=True)

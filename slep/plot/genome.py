@@ -12,6 +12,7 @@ from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import count, switch
 from slep.genetics import Association, MarkerTable
 from slep.plot.axes import COLOURS, GREY, axes_or_new, legend_beside, literal, short_labels
+from slep.plot.pointer import Pointer
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -64,6 +65,8 @@ def manhattan(
     ax.tick_params(axis="x", length=0)
     ax.set(xlabel="chromosome", ylabel=height_name)
     ax.margins(x=0.01, y=0.08)
+    drawn = np.flatnonzero(heights)
+    Pointer(ax, table.markers.name[drawn].tolist(), x[drawn], heights[drawn])
     if not heights.any():
         ax.set(ylim=(-0.08, 1), yticks=[0])
     free = passes & (heights > 0)

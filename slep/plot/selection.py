@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from slep._core.display import counted
+from slep._core.types import ArrayLike
+from slep._ext.core import arguments
 from slep.plot.axes import Names, axes_or_new, curves, lambda_axis, literal, read_names
 from slep.plot.results import HasStability
 from slep.selection import CriterionCurve, CrossValidation, Stability
@@ -41,6 +43,24 @@ def cross_validation(result: CrossValidation, *, ax: Axes | None = None) -> Axes
     ax.set_ylabel(f"held-out {literal(result.scoring)}")
     mark_choices(ax, result)
     ax.legend(**ABOVE)
+    return ax
+
+
+def scores(z: ArrayLike, values: ArrayLike, name: str = "score", *, ax: Axes | None = None) -> Axes:
+    """The held-out scores of kFoldCV or leave1OutCV against z.
+
+    Args:
+        z: Their param1.
+        values: One score per z.
+        name: That of the score.
+        ax: The axes to draw on; by default a new figure's.
+    """
+    x = arguments.vector(z, "z")
+    y, order = arguments.vector(values, "values", len(x), "z"), np.argsort(x)
+    ax = axes_or_new(ax)
+    lambda_axis(ax, x)
+    ax.plot(x[order], y[order], marker=".")
+    ax.set(xlabel="z", ylabel=f"held-out {literal(name)}")
     return ax
 
 
@@ -96,7 +116,7 @@ def stability(
     labels = read_names(result.feature_names if names is None else names, len(result.scores))
     chosen, ax = result.ranking[: len(result.selected)], axes_or_new(ax)
     lambda_axis(ax, result.lambdas, result.relative)
-    curves(ax, result.lambdas, result.frequencies, chosen, [labels[j] for j in chosen])
+    curves(ax, result.lambdas, result.frequencies, chosen, labels)
     if result.score == "max":
         ax.axhline(result.threshold, color="0.3", linestyle="--", linewidth=1)
     ax.set(ylim=(-0.02, 1.02), ylabel="share of half-samples that select the feature")

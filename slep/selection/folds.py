@@ -11,7 +11,7 @@ from slep._core.limits import MOST_SPLITS
 from slep._core.samples import among_kept
 from slep._core.types import ArrayLike, Indices
 from slep._ext.core import arguments
-from slep.selection.draws import Split
+from slep.selection.draws import Folds, Split
 from slep.selection.pool import SamplePool
 from slep.selection.protocols import CountsSplits, Seed, Splitter
 from slep.selection.rows import is_sparse
@@ -29,6 +29,8 @@ def read_folds(
         if isinstance(cv, CountsSplits):
             _check_split_count(cv.get_n_splits(A, y, groups), pool.m)
         cv = cv.split(A, y, groups)
+    elif isinstance(cv, str) and cv == "leave-one-out":
+        return Folds(np.arange(pool.m) if groups is None else groups)
     elif cv is None or isinstance(cv, str) or is_sparse(cv):
         raise ValueError(f"cv is {cv!r:.60}; it must be a number of folds, a splitter or splits")
     elif not np.iterable(cv):

@@ -48,6 +48,6 @@ PathSolver: TypeAlias = Callable[..., Path]
 # A penalty, or a function that makes one from the training A and y.
 PenaltyLike: TypeAlias = Penalty | Callable[[MatrixLike, Any], Penalty]
 # A number of folds, a splitter, or (train, test) pairs of rows.
-FoldsLike: TypeAlias = int | Splitter | Iterable[tuple[ArrayLike, ArrayLike]]
+FoldsLike: TypeAlias = int | str | Splitter | Iterable[tuple[ArrayLike, ArrayLike]]
 ClassWeight: TypeAlias = Literal["balanced"] | Mapping[Any, float] | None
 Seed: TypeAlias = int | np.random.Generator | np.random.RandomState | None

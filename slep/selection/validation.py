@@ -74,10 +74,11 @@ def cross_validate(
             score has turned or the fit explains 99.9% of the null deviance.
         min_ratio: End the n_lambdas shares here instead. If the least of given lambdas or shares
             scores best, there is a warning.
-        cv: A number of random folds, a scikit-learn splitter; or (train, test) pairs of rows. The
-            rows of several tasks are numbered in one run. Random folds are stratified by task, and
-            by class, by event and stratum, or by whether a count is 0. They keep each of many
-            small strata whole, such as matched pairs.
+        cv: A number of random folds; "leave-one-out", for a fold per sample or group; a
+            scikit-learn splitter; or (train, test) pairs of rows. The rows of several tasks are
+            numbered in one run. Random folds are stratified by task, and by class, by event and
+            stratum, or by whether a count is 0. They keep each of many small strata whole, such as
+            matched pairs.
         groups: One label a sample. Samples that share a label are never on both sides of a fold.
         scoring: One of the loss's `scores`. For the squares "mse" (the default), "rmse", "mae" or
             "r2"; for classes "log_loss" (the default), "deviance", "brier", "error", "accuracy",

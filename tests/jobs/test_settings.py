@@ -26,6 +26,9 @@ from slep.jobs.choices import PENALTIES
         jobs.VerifyJob([Path("calls.mat"), "more.mat"], tol=1e-4),
         jobs.PredictJob(Path("m.json"), "d.csv", out="p.csv"),
         jobs.DemoJob(),
+        jobs.FitJob("d.csv", lam=2),
+        jobs.SolverValidationJob("LeastR", "d.csv", second=[1, 2], leave_one_out=True),
+        jobs.SimulationJob(truth="fused"),
     ],
     ids=lambda job: type(job).__name__,
 )
@@ -60,6 +63,7 @@ def test_a_job_does_not_follow_the_callers_lists():
         ({"seed": -1}, "`seed` is -1; it must be a whole number of at least 0"),
         ({"intercept": "no"}, "`intercept` is 'no'; it must be True or False"),
         ({"tol": None}, "`tol` is None; it must be a number"),
+        ({"tol": np.nan}, "`tol` is nan; it must be a finite number above 0"),
         ({"groups": 2}, "`groups` has no effect on `penalty` l1"),
         (
             {"parameters": {"fusion": 2}},

@@ -6,7 +6,7 @@ from dataclasses import dataclass, fields
 from importlib import import_module
 from typing import TYPE_CHECKING, Annotated, Any, Protocol, TypeAlias, runtime_checkable
 
-from slep.jobs.settings import Job, Kind, Section, Setting
+from slep.jobs.settings import SHARE, Job, Kind, Section, Setting, at_least
 
 if TYPE_CHECKING:
     from slep.files import Data, Table
@@ -41,6 +41,28 @@ SOURCE = Setting(
     loaded=lambda: (*of_files("Table", "Data")(), DataFrame),
 )
 TRANSPOSE = Setting(TABLES, Kind.SWITCH, text="the rows of DATA are features, such as genes")
+SEED = Setting(RESAMPLING, Kind.NATURAL, "N", "of the random draws (default: {default})")
+THREADS = Setting(RESAMPLING, Kind.INTEGER, "N", "threads (default: one per core)")
+FOLDS = Setting(
+    RESAMPLING,
+    Kind.INTEGER,
+    "K",
+    "parts to hold out in turn (default: {default})",
+    limit=at_least(2),
+)
+LEAVE_ONE_OUT = Setting(
+    RESAMPLING, Kind.SWITCH, text="instead of $folds, hold out each sample alone"
+)
+HALF_SAMPLES = Setting(
+    RESAMPLING, Kind.INTEGER, "N", "half-samples (default: {default})", limit=at_least(1)
+)
+THRESHOLD = Setting(
+    RESAMPLING,
+    Kind.NUMBER,
+    "T",
+    "the share of the runs that must select a feature (default: {default})",
+    limit=SHARE,
+)
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
 
 

@@ -24,6 +24,13 @@ OUT = Setting(
     many=True,
     suffixes=saving.VARIABLES + saving.TABLES,
 )
+SAVE = Setting(
+    OUTPUTS,
+    Kind.OUTPUT,
+    "FILE",
+    "the chosen model as .json, to predict with",
+    suffixes=saving.MODELS,
+)
 EVENT = Setting(
     DATA,
     Kind.NAME,

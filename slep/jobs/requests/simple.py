@@ -1,20 +1,23 @@
 """The jobs that fit no model of the user's."""
 
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Annotated
 
 from slep.jobs.monitor import Monitor
 from slep.jobs.requests.base import (
     MAIN,
+    SEED,
     SOURCE,
     TRANSPOSE,
     File,
     ReadingJob,
     Source,
+    switch,
 )
+from slep.jobs.requests.data import OUT
 from slep.jobs.result import Result
-from slep.jobs.settings import Job, Kind, Setting
+from slep.jobs.settings import Job, Kind, Setting, at_least
 
 
 @dataclass(frozen=True, repr=False)
@@ -59,6 +62,56 @@ class VerifyJob(Job):
 
     def work(self, monitor: Monitor) -> Result:
         from slep.jobs.verify import work
+
+        return work(self, monitor)
+
+
+def _count(text: str) -> Setting:
+    return Setting(MAIN, Kind.INTEGER, "N", f"{text} (default: {{default}})", limit=at_least(1))
+
+
+_TRUTHS = {
+    "sparse": "scattered features have an effect",
+    "group": "whole groups of features have effects",
+    "fused": "runs of neighbours share one effect",
+}
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class SimulationJob(Job):
+    """Make random data with a planted truth. `value` is what slep.datasets.planted returns."""
+
+    truth: Annotated[
+        str,
+        Setting(
+            MAIN,
+            Kind.TEXT,
+            "KIND",
+            "one of those below (default: {default})",
+            choices=tuple(_TRUTHS),
+            about=_TRUTHS.copy,
+        ),
+    ] = "sparse"
+    samples: Annotated[int, _count("rows of A")] = 100
+    features: Annotated[int, _count("columns of A")] = 200
+    nonzero: Annotated[int, _count("features with an effect")] = 10
+    group_size: Annotated[int, _count("features in a group or a run")] = 5
+    noise: Annotated[
+        float,
+        Setting(
+            MAIN,
+            Kind.NUMBER,
+            "SD",
+            "its standard deviation (default: {default})",
+            limit=at_least(0),
+        ),
+    ] = 0.5
+    classes: Annotated[bool, switch(MAIN, "make y the labels -1 and +1")] = False
+    seed: Annotated[int, replace(SEED, section=MAIN)] = 0
+    out: Annotated[File | Sequence[File], OUT] = ()
+
+    def work(self, monitor: Monitor) -> Result:
+        from slep.jobs.simulation import work
 
         return work(self, monitor)
 
