@@ -10,6 +10,7 @@ ROOT = Path(__file__).parent.parent
 LAYERS = [
     "__init__ __main__",
     "cli",
+    "workbench",
     "bridge",
     "jobs",
     "estimators plot saved testing",
@@ -64,6 +65,11 @@ def test_jobs_have_no_terminal_and_know_no_flag():
     assert sources
     terminal = r"\b(?:print\(|argparse|tqdm|sys\.(?:exit|std))|--[a-z]"
     assert re.findall(terminal, "\n".join(sources)) == []
+
+
+def test_only_the_workbench_imports_qt():
+    paths = [p for p in ROOT.glob("slep/**/*.py") if re.search("PySide|_qt", p.read_text("utf-8"))]
+    assert {path.parent.name for path in paths} == {"workbench"}
 
 
 def test_compiled_code_imports_only_compiled_code():

@@ -21,7 +21,7 @@ def test_a_public_name_loads_has_help_and_is_shown_to_type_checkers(name):
 
 
 def test_every_public_function_loads_with_numpy_and_scipy_alone(tmp_path):
-    extras = "sklearn matplotlib joblib threadpoolctl tqdm pandas bed_reader h5py dask"
+    extras = "sklearn matplotlib joblib threadpoolctl tqdm pandas bed_reader h5py dask PySide6"
     done = run(
         f"import sys; sys.modules.update(dict.fromkeys({extras!r}.split())); from slep import *\n"
         "import slep; assert slep.fit([[1.0], [2.0]], [1, 3], slep.penalties.L1(), 0.1).converged\n"

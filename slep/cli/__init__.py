@@ -21,11 +21,12 @@ if TYPE_CHECKING:
 
 
 class _Command(NamedTuple):
-    """It has either the name of a class of slep.jobs, or a function that gives what to print."""
+    """It has the name of a class of slep.jobs, or gives a text to print, or opens files."""
 
     help: str
     job: str | None = None
     text: Callable[[], str] | None = None
+    opens: Callable[[list[str]], int] | None = None
 
     def job_class(self) -> "type[Job]":
         return getattr(import_module("slep.jobs"), str(self.job))
@@ -48,8 +49,21 @@ def _octave_setup() -> str:
     return addpath(gateway_folder(), MATLAB_COMPAT)
 
 
+def _workbench(files: list[str]) -> int:
+    from slep.cli.lines import command_line
+    from slep.workbench import app
+
+    return app.main(files, command_line, _complain)
+
+
 COMMANDS = {
+    "workbench": _Command(texts.WORKBENCH, opens=_workbench),
     "run": _Command(texts.RUN, "SolverJob"),
+    "run-path": _Command(texts.RUN_PATH, "SolverPathJob"),
+    "run-cv": _Command(texts.RUN_CV, "SolverValidationJob"),
+    "run-stability": _Command(texts.RUN_STABILITY, "SolverStabilityJob"),
+    "bolasso": _Command(texts.BOLASSO, "BolassoJob"),
+    "fit": _Command(texts.FIT, "FitJob"),
     "path": _Command(texts.PATH, "PathJob"),
     "cv": _Command(texts.CV, "CrossValidationJob"),
     "predict": _Command(texts.PREDICT, "PredictJob"),
@@ -57,6 +71,7 @@ COMMANDS = {
     "associate": _Command(texts.ASSOCIATE, "AssociationJob"),
     "info": _Command(texts.INFO, "InfoJob"),
     "verify": _Command(texts.VERIFY, "VerifyJob"),
+    "simulate": _Command(texts.SIMULATE, "SimulationJob"),
     "demo": _Command(texts.DEMO, "DemoJob"),
     "matlab": _Command(texts.MATLAB, text=_matlab_setup),
     "octave": _Command(texts.OCTAVE, text=_octave_setup),
@@ -93,6 +108,8 @@ def _parser() -> argparse.ArgumentParser:
             add_help=False,
         )
         subparser.add_argument("-h", "--help", action=_Help, nargs=0, help="show this help")
+        if command.opens:
+            subparser.add_argument("files", nargs="*", metavar="FILE", help="to open at the start")
         subparser.set_defaults(command=command)
     return parser
 
@@ -146,6 +163,8 @@ def _collect_rarely() -> None:
 def _run(words: list[str]) -> int:
     typed = vars(_parser().parse_args(words or ["--help"]))
     command = typed.pop("command")
+    if command.opens:
+        return command.opens(typed["files"])
     if command.text:
         print(command.text())
         return 0
@@ -157,8 +176,4 @@ def _run(words: list[str]) -> int:
 def _complain(error: Exception | str) -> None:
     from slep.cli.terminal import complain
 
-    if isinstance(error, MemoryError):
-        error = f"out of memory. {error}"
-    elif isinstance(error, OSError) and error.filename:
-        error = f"{error.filename}: {error.strerror}"
     complain("error", error)

@@ -4,6 +4,13 @@ import textwrap
 
 from slep._core.names import SOLVERS
 
+WORKBENCH = """\
+Open a window that leads from a data file to chosen features, with no code.
+
+example:
+  slep workbench data.csv
+"""
+
 RUN = """\
 Run one of SLEP's solvers, and save its outputs under SLEP's names.
 
@@ -17,6 +24,45 @@ examples:
 
 solvers:
 """ + textwrap.indent(textwrap.fill(" ".join(SOLVERS), 96), "  ")
+
+RUN_PATH = """\
+Run one of SLEP's solvers at many values of z, with pathwise.
+
+example:
+  slep run-path glLeastR data.mat --opt ind=0:10:50 --plot path.png
+"""
+
+RUN_CV = """\
+Cross-validate one of SLEP's solvers, with kFoldCV or leave1OutCV.
+
+The score is the accuracy of a logistic solver, and else the root mean square error. A .csv has the
+fit on all samples at the best z. A .mat has that as x and c, with the scores and the path.
+
+examples:
+  slep run-cv LogisticR data.mat --opt nFlag=1 --save model.json
+  slep run-cv LeastR data.csv --z 0.5 0.2 0.1 --opt rFlag=1 --leave-one-out
+"""
+
+RUN_STABILITY = """\
+Choose features by stabilitySelection, with one of SLEP's solvers.
+
+example:
+  slep run-stability LogisticR data.mat --runs 200 --out stable.csv
+"""
+
+BOLASSO = """\
+Fit least squares to the features that all bootstrap samples select.
+
+example:
+  slep bolasso LeastR data.mat --z 0.05 --opt rFlag=1 --out x.csv
+"""
+
+FIT = """\
+Fit a model at one value of lambda.
+
+example:
+  slep fit data.csv --response y --ratio 0.2 --save model.json
+"""
 
 PATH = """\
 Fit a model at many values of lambda, and with --choose pick one by BIC.
@@ -121,6 +167,15 @@ The exit status is 0 if no call is different, and otherwise 1.
 
 example:
   slep verify calls.mat
+"""
+
+SIMULATE = """\
+Make random data with a planted truth.
+
+A .mat has A, y, the true coefficients as truth, and a label per feature as groups.
+
+example:
+  slep simulate --truth group --samples 200 --out random.mat
 """
 
 DEMO = "Fit sparse logistic regression to the breast cancer data that ships with slep."

@@ -1,0 +1,48 @@
+"""Remake the pictures of workbench.md. It needs no display."""
+
+import os
+import sys
+from pathlib import Path
+
+from PIL import ImageQt
+from PySide6.QtWidgets import QApplication
+
+from slep.cli.lines import command_line
+from slep.workbench.window import Window
+
+DOCS = Path(__file__).parent
+sys.path.append(str(DOCS.parent / "tests"))
+
+
+def save(user, widget, path):
+    user.wait()
+    user.window.result.figure.canvas.draw()
+    ImageQt.fromqpixmap(widget.grab()).convert("RGB").quantize(128).save(path, optimize=True)
+
+
+def make(folder):
+    from desk import User
+
+    window = Window(command_line)
+    window.resize(1200, 660)
+    user = User(window)
+    user.click("Demo")
+    user.run()
+    save(user, window, folder / "workbench-validation.png")
+    user.click("Random data")
+    user.fill(truth="group", classes=True)
+    user.click("OK")
+    user.run(solver="glLogisticR")
+    user.click("Path")
+    user.fill(opts_q="two")
+    save(user, window, folder / "workbench-solver.png")
+    user.click("Copy as code")
+    user.dialog.resize(720, 200)
+    save(user, user.dialog, folder / "workbench-code.png")
+    window.session.folder.cleanup()
+
+
+if __name__ == "__main__":
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    application = QApplication()
+    make(DOCS / "pictures")
