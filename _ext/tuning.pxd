@@ -170,6 +170,11 @@ cdef extern from *:
     double SMALL_GRAM_ROWS "600.0"
     double GRAM_ROWS_PER_ROOT "0.3"
     double GRAM_ENTRIES_PER_ENTRY "2.5"
+    # With classes, a column costs a product per panel of 8 pairs of them. Per class, so many
+    # products pay, up to so many classes, and with so many samples per row of the matrix.
+    double GRAM_PANELS_PER_CLASS "40.0"
+    Py_ssize_t GRAM_CLASSES "16"
+    double GRAM_SAMPLES_PER_ROW "1.0"
     # Past this many features per sample, descent takes 3 times as long: twice the rows are small.
     double CRAWLING_FEATURES_PER_SAMPLE "0.6"
     # In sweeps over the support: a solve, a change of one member of the factor, and a new factor,

@@ -3,7 +3,7 @@
 cimport cython
 cimport numpy as cnp
 from libc.math cimport INFINITY, log
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from slep._ext.certified.certificate cimport Certificate
 from slep._ext.certified.iterate cimport Iterate
@@ -15,7 +15,7 @@ from slep._ext.core.features cimport every_feature
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.penalties.penalty cimport Box
-from slep._ext.simd.vectors cimport scale_and_shift
+from slep._ext.simd.vectors cimport extrapolate, scale_and_shift
 from slep._ext.tuning cimport (
     FEW_ENTRANTS, FITS_PER_PASS, FORECAST_MARGIN, LEAP_RATIO, MOST_EXPECTED_PASSES,
 )
@@ -62,6 +62,7 @@ cdef class Solver(Workspace):
     cdef readonly double lambda_max
     cdef double earlier_lam
     cdef double* earlier  # the n x k solution before the present one
+    cdef double* earlier_prediction
 
     cdef Py_ssize_t* rows
     cdef double* values
@@ -81,6 +82,8 @@ cdef class Solver(Workspace):
         self.newton = Newton(self.certificate, inner_solvers, last_resort)
         self.working_set = WorkingSet(state, self.free_rows[:state.n] | (not screening))
         self.earlier = self.zeros(state.n * state.k)
+        if not state.loss.quadratic:
+            self.earlier_prediction = self.zeros(state.design.length)
 
     def find_lambda_max(self):
         """Fit the unpenalised coefficients alone, and take the dual norm of the gradient there."""
@@ -185,13 +188,14 @@ cdef class Solver(Workspace):
         self.state.has_gradient = False
         self.state.revive(self.working_set.base)
         self.state.set_lam(lam)
-        cdef bint is_better = self.try_point(x)
+        cdef bint is_better = self.try_point(x, False)
         self.working_set.keep_support()
         if not is_better:
             self.state.set_lam(self.lambda_max)
             return self.approach(lam, tol)
         self.state.evaluate()
         self.earlier_lam = 0
+        memset(self.earlier, 0, self.state.n * self.state.k * sizeof(double))
         return self.settle(tol, False, True)
 
     cdef int approach(self, double lam, double tol) except -1 nogil:
@@ -212,33 +216,59 @@ cdef class Solver(Workspace):
         if self.earlier_lam > self.state.lam:
             stride = fall / (self.earlier_lam - self.state.lam)
             stride = stride if stride < 2.5 else 0
+        cdef bint is_straight = self.forget_zeros()
         cdef bint lacking = self.working_set.forecast(
             stride, max(lam - (FORECAST_MARGIN if stride else 1) * fall, 0.9 * lam)
         )
         self.earlier_lam = self.state.lam
-        self.extrapolate(stride)
+        is_straight &= self.guess(stride)
         self.state.set_lam(lam)
         # A quadratic loss is its own expansion; any other is best expanded near the solution.
         self.newton.has_guess = self.state.loss.quadratic and self.state.size > 0
-        if stride and not self.state.loss.quadratic:
-            self.try_point(self.newton.target)
+        if not self.state.loss.quadratic:
+            self.guess_prediction(stride)
+            if stride:
+                self.try_point(self.newton.target, is_straight)
         return self.settle(tol, lacking, certify)
 
-    cdef bint try_point(self, const double* x) except -1 nogil:
+    cdef bint try_point(self, const double* x, bint is_predicted) except -1 nogil:
         """Move to these live rows, unless they are worse."""
         cdef double before = self.state.objective
         self.state.keep()
         memcpy(self.state.x, x, self.state.size * sizeof(double))
-        self.state.evaluate()
+        if is_predicted:
+            self.state.assess()
+        else:
+            self.state.evaluate()
         if self.state.objective <= before:
             return True
         self.state.go_back()
         return False
 
-    cdef void extrapolate(self, double stride) noexcept nogil:
-        """Guess that each non-zero moves on as it has moved, stopping at 0."""
+    cdef bint forget_zeros(self) noexcept nogil:
+        """Clear `earlier` where x is 0, before such rows leave; False if that changes it."""
+        cdef Py_ssize_t i, task, k = self.state.k
+        cdef bint was_clear = True
+        cdef double* earlier
+        for i in range(self.state.live.count):
+            earlier = self.earlier + self.state.live.index[i] * k
+            for task in range(k):
+                was_clear &= (self.state.x[i * k + task] != 0) | (earlier[task] == 0)
+                earlier[task] *= self.state.x[i * k + task] != 0
+        return was_clear
+
+    cdef void guess_prediction(self, double stride) noexcept nogil:
+        """If the guess lies on the line through the last two solutions, this saves a product."""
+        cdef Py_ssize_t length = self.state.design.length
+        cdef double* guess = self.earlier_prediction
+        extrapolate(guess, self.state.prediction, guess, stride, length)
+        self.earlier_prediction, self.state.prediction = self.state.prediction, guess
+
+    cdef bint guess(self, double stride) noexcept nogil:
+        """Guess that each non-zero moves on as it has moved, stopping at 0; False if one stops."""
         cdef Py_ssize_t i, task, k = self.state.k
         cdef double now, guess
+        cdef bint is_straight = True
         # Where the loss is flat, nothing would bring a free coefficient back.
         cdef bint holds_free = self.unpenalised != NULL and not self.state.loss.quadratic
         cdef double* earlier
@@ -248,9 +278,11 @@ cdef class Solver(Workspace):
                 now = self.state.x[i * k + task]
                 guess = now + stride * (now - earlier[task])
                 if holds_free and self.unpenalised[self.state.live.index[i] * k + task]:
-                    guess = now
-                self.newton.target[i * k + task] = guess if now and (guess > 0) == (now > 0) else 0
-                earlier[task] = now
+                    guess, is_straight = now, False
+                elif (guess > 0) != (now > 0):
+                    guess, is_straight = 0, False
+                self.newton.target[i * k + task], earlier[task] = guess, now
+        return is_straight
 
     cdef int settle(self, double tol, bint lacking, bint certify) except -1 nogil:
         """Solve and let violators in until there are none, so that the gap is a true one.

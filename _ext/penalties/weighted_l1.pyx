@@ -5,12 +5,13 @@ from libc.math cimport INFINITY, copysign, fabs
 from slep._ext.core.features cimport feature
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.simd.boxes cimport flag_outside
+from slep._ext.simd.vectors cimport absolute_sum
 
 
 cdef class WeightedL1(Penalty):
     """Σ weights[j, l]·|x_jl|, for n or n x k contiguous weights that are at least 0.
 
-    They are not copied. The weight of x_jl stands at j·row_step + l·task_step.
+    They are not copied, and n x k ones may change. That of x_jl is at j·row_step + l·task_step.
     """
 
     def __init__(self, weights, Py_ssize_t k=1):
@@ -18,12 +19,17 @@ cdef class WeightedL1(Penalty):
         self.weights, self.screens = self.hold_doubles(weights), True
         self.task_step = weights.ndim == 2
         self.row_step = k if self.task_step else 1
-        self.is_plain = k == 1 and (weights == 1).all()
+        self.is_plain = not self.task_step and (weights == 1).all()
+
+    cdef double weight(self, Py_ssize_t entry) noexcept nogil:
+        return self.weights[entry if self.row_step == self.k else entry // self.k]
 
     cdef double value(self, const double* x) except? -1 nogil:
         cdef Py_ssize_t i, task
         cdef const double* row
         cdef double result = 0
+        if self.is_plain:
+            return absolute_sum(x, self.live.count * self.k)
         for i in range(self.live.count):
             row = self.weights + feature(self.live, i) * self.row_step
             for task in range(self.k):
@@ -58,7 +64,7 @@ cdef class WeightedL1(Penalty):
         cdef Py_ssize_t row_step = self.row_step, task_step = self.task_step
         cdef const double* weights = self.weights
         cdef double cut
-        if self.is_plain:
+        if self.is_plain and k == 1:
             flag_outside(alive, gradient.centre, gradient.radius, -lam, lam, self.n)
             return 0
         for j in range(self.n):

@@ -2,7 +2,7 @@
 
 from libc.math cimport fabs
 
-from slep._ext.simd.elementary cimport exp_of_minus, log_of_one_plus_any
+from slep._ext.simd.elementary cimport exp_of_minus, log_of, log_of_one_plus_any
 from slep._ext.simd.vectors cimport dot
 
 
@@ -12,34 +12,58 @@ cdef inline double beyond_tangent(double r) noexcept nogil:
         1. / 5040 + r * (1. / 40320 + r * (1. / 362880 + r * (1. / 3628800)))))))))
 
 
-cdef double poisson_loss(
-    const double* logs, double shift, const double* y, const double* weights, Py_ssize_t size,
-    double* means, double* slope,
-) noexcept nogil:
-    """Σ w·(μ - y - y·log(μ/y)), with the means μ and the derivatives w·(μ - y).
+cdef inline double log_ratio(Counts counts, double intercept, Py_ssize_t i) noexcept nogil:
+    """log(μ/y), or log μ where y is 0. It counts as at most 300, so that nothing overflows."""
+    return min(counts.prediction[i] + (intercept - counts.logs[i]), 300.)
 
-    logs + shift is log(μ/y), or log μ where y is 0. It counts as at most 300, so nothing overflows.
+
+cdef double poisson_means(Counts counts, double intercept) noexcept nogil:
+    """Set the means μ at this intercept, and return Σ w·μ."""
+    cdef Py_ssize_t i
+    for i in range(counts.size):
+        counts.means[i] = exp_of_minus(-log_ratio(counts, intercept, i))
+        counts.means[i] *= counts.y[i] if counts.y[i] > 0 else 1.
+    return dot(counts.weights, counts.means, counts.size)
+
+
+cdef double poisson_loss(
+    Counts counts, double intercept, double shift, double factor, double* slope
+) noexcept nogil:
+    """Σ w·(μ - y - y·log(μ/y)) and its derivatives, at intercept + shift.
+
+    The factor takes the means there. Near y, a series keeps the digits of huge counts.
     """
-    cdef double[256] terms, ratios
-    cdef double result = 0, r, excess
+    cdef double[256] terms, excess
+    cdef double result = 0, r, y, bend
     cdef Py_ssize_t i, start, count
-    for start in range(0, size, 256):
-        count = min(size - start, 256)
+    cdef double* means
+    cdef bint is_near
+    for start in range(0, counts.size, 256):
+        count, means = min(counts.size - start, 256), counts.means + start
         for i in range(count):
-            terms[i] = min(logs[start + i] + shift, 300.)
-            ratios[i] = exp_of_minus(-terms[i])
+            means[i] *= factor
         for i in range(count):
-            means[start + i] = ratios[i] * (y[start + i] if y[start + i] > 0 else 1.)
+            r, y = log_ratio(counts, intercept, start + i) + shift, counts.y[start + i]
+            is_near, bend = (fabs(r) if y > 0 else 1.) <= 0.1, y * beyond_tangent(r)
+            excess[i] = y * r + bend if is_near else means[i] - y
+            terms[i] = bend if is_near else excess[i] - y * r
         for i in range(count):
-            r = terms[i]
-            excess = beyond_tangent(r) if fabs(r) <= 0.1 else ratios[i] - 1 - r
-            terms[i] = y[start + i] * excess if y[start + i] > 0 else ratios[i]
-            excess = r + excess if fabs(r) <= 0.1 else ratios[i] - 1
-            slope[start + i] = weights[start + i] * (
-                y[start + i] * excess if y[start + i] > 0 else ratios[i]
-            )
-        result += dot(terms, weights + start, count)
+            slope[start + i] = counts.weights[start + i] * excess[i]
+        result += dot(terms, counts.weights + start, count)
     return result
+
+
+cdef void poisson_curvature(Counts counts, double least, double* out) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(counts.size):
+        out[i] = counts.weights[i] * max(counts.means[i], least)
+
+
+cdef void logarithms(double* values, Py_ssize_t size) noexcept nogil:
+    """In place, for finite values of at least 0."""
+    cdef Py_ssize_t i
+    for i in range(size):
+        values[i] = log_of(values[i])
 
 
 cdef void weighted_exponentials(

@@ -6,7 +6,7 @@ cdef enum:
 
 
 cdef void correlate_panel(
-    const Column* columns, Py_ssize_t count, const double* panel, double* out
+    const Column* columns, Py_ssize_t count, const double* factors, const double* panel, double* out
 ) noexcept nogil
 cdef void symmetric_product(
     const double* matrix, Py_ssize_t size, const double* vector, Py_ssize_t step, double* out

@@ -5,52 +5,62 @@ from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, load, store
 
 
 cdef inline void dense_tile(
-    const Column* columns, Py_ssize_t count, const double* panel, double* out
+    const Column* columns, Py_ssize_t count, const double* factors, const double* panel, double* out
 ) noexcept nogil:
     """LANES columns, the last of `count` standing in for any missing, in PANEL registers."""
     cdef Lanes[PANEL] sums
+    cdef Lanes row
     cdef const double* a[PANEL]
     cdef Py_ssize_t i, c, part, parts = PANEL // LANES
     for c in range(PANEL):
         sums[c], a[c] = ZERO, columns[min(c, count - 1)].values
     for i in range(columns[0].size):
-        for c in range(LANES):
-            for part in range(parts):
-                sums[c * parts + part] += a[c][i] * load(panel + i * PANEL + part * LANES)
+        for part in range(parts):
+            row = load(panel + i * PANEL + part * LANES)
+            if factors:
+                row = factors[i] * row
+            for c in range(LANES):
+                sums[c * parts + part] += a[c][i] * row
     for c in range(PANEL):
         if c < count * parts:
             store(out + c * LANES, sums[c])
 
 
-cdef inline void sparse_row(Column column, const double* panel, double* out) noexcept nogil:
+cdef inline void sparse_row(
+    Column column, const double* factors, const double* panel, double* out
+) noexcept nogil:
     cdef Lanes[PANEL] first, second
     cdef Py_ssize_t p, part, parts = PANEL // LANES
     cdef const double* row
+    cdef double value
     for part in range(parts):
         first[part] = ZERO
         second[part] = ZERO
     for p in range(column.size):
         row = panel + <Py_ssize_t> column.rows[p] * PANEL
+        value = column.values[p] * factors[column.rows[p]] if factors else column.values[p]
         for part in range(parts):
-            first[part], second[part] = (
-                second[part], first[part] + column.values[p] * load(row + part * LANES)
-            )
+            first[part], second[part] = second[part], first[part] + value * load(row + part * LANES)
     for part in range(parts):
         store(out + part * LANES, first[part] + second[part])
 
 
 cdef void correlate_panel(
-    const Column* columns, Py_ssize_t count, const double* panel, double* out
+    const Column* columns, Py_ssize_t count, const double* factors, const double* panel, double* out
 ) noexcept nogil:
-    """out = columnsᵀ·panel, where both `panel` and `out` have rows of PANEL entries."""
+    """out = columnsᵀ·diag(factors)·panel. `panel` and `out` have rows of PANEL entries.
+
+    NULL stands for factors of 1.
+    """
     cdef Py_ssize_t j = 0
     while j < count:
         if columns[j].rows:
-            sparse_row(columns[j], panel, out + j * PANEL)
-            j += 1
+            sparse_row(columns[j], factors, panel, out + j * PANEL)
+        elif factors:
+            dense_tile(columns + j, count - j, factors, panel, out + j * PANEL)
         else:
-            dense_tile(columns + j, count - j, panel, out + j * PANEL)
-            j += LANES
+            dense_tile(columns + j, count - j, NULL, panel, out + j * PANEL)
+        j += 1 if columns[j].rows else LANES
 
 
 cdef void symmetric_product(

@@ -11,6 +11,10 @@ cdef double softmax_loss(
 cdef void softmax_curvature(
     Classes classes, const double* chances, double least, double* raised, double* curvature
 ) noexcept nogil
+cdef void softmax_moments(
+    Classes classes, const double* chances, const double* factors, double* scratch, double* totals,
+    double* links,
+) noexcept nogil
 cdef void softmax_product(
     Classes classes, const double* chances, const double* shifts, double* change, double* totals
 ) noexcept nogil

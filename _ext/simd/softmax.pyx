@@ -1,7 +1,9 @@
 """The multinomial loss and its Hessian, which is w·(diag π - π·πᵀ) for a sample's chances π."""
 
+from libc.string cimport memset
+
 from slep._ext.simd.elementary cimport exp_of_minus, log_of_one_plus_any
-from slep._ext.simd.vectors cimport dot
+from slep._ext.simd.vectors cimport dot, total
 
 
 cdef double softmax_loss(
@@ -81,6 +83,40 @@ cdef void softmax_curvature(
                 curvature[place + i] = (
                     weights[i] * chance * (unlikely[i] if chance > 0.9 else 1 - chance)
                 )
+
+
+cdef void softmax_moments(
+    Classes classes, const double* chances, const double* factors, double* scratch, double* totals,
+    double* links,
+) noexcept nogil:
+    """Σ w·π of each class, and Σ w·π·π of each pair, above the diagonal of the k x k `links`.
+
+    π is in proportion to chances·factors; NULL is no factors. `scratch` has 256·k entries.
+    """
+    cdef double[256] rates, weighted
+    cdef Py_ssize_t i, task, other, start, count, m = classes.m, k = classes.k
+    cdef double factor
+    cdef double* own
+    memset(totals, 0, k * sizeof(double))
+    memset(links, 0, k * k * sizeof(double))
+    for start in range(0, m, 256):
+        count = min(m - start, 256)
+        memset(rates, 0, sizeof(rates))
+        for task in range(k):
+            own, factor = scratch + task * 256, factors[task] if factors else 1
+            for i in range(count):
+                own[i] = factor * chances[task * m + start + i]
+                rates[i] += own[i]
+        for i in range(count):
+            rates[i] = 1 / rates[i]
+        for task in range(k - 1, -1, -1):
+            own = scratch + task * 256
+            for i in range(count):
+                own[i] *= rates[i]
+                weighted[i] = classes.weights[start + i] * own[i]
+            totals[task] += total(weighted, count)
+            for other in range(task + 1, k):
+                links[task * k + other] += dot(weighted, scratch + other * 256, count)
 
 
 cdef void softmax_product(

@@ -5,6 +5,22 @@ cdef struct Strip:
     Py_ssize_t size
 
 
+cdef struct Coordinate:
+    # An entry of a lasso, for a visit. Its column is unit·(strip - mean).
+    Strip strip
+    Py_ssize_t place
+    double gradient, cut, unit, mean, curvature
+
+
+cdef struct Sweep:
+    # One task's step u of the prediction, under the Hessian scale·weights. `total` is Σ weights·u,
+    # and `mass` is Σ weights.
+    float* u
+    const float* weights
+    double total, mass, scale, ridge
+    bint nonnegative
+
+
 cdef enum:
     PADDING = 16
 
@@ -14,6 +30,9 @@ cdef void correlate_strips(
 ) noexcept nogil
 cdef void add_strips(
     const Strip* strips, Py_ssize_t count, const double* factors, float* u
+) noexcept nogil
+cdef double descend_strips(
+    const Coordinate* coordinates, Py_ssize_t count, Sweep* sweep, double* z, double* moves
 ) noexcept nogil
 cdef void mix_singles(
     float* out, const float* vectors, Py_ssize_t size, const double* factors, Py_ssize_t count

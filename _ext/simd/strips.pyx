@@ -1,5 +1,7 @@
 """Products with a few columns in single precision, all dense or all sparse."""
 
+from libc.math cimport copysign, fabs, sqrt
+
 from slep._ext.simd.lanes cimport LANES  # no-cython-lint: it defines SLEP_LANES
 
 cdef extern from *:
@@ -119,21 +121,26 @@ cdef inline void add_dense(
         i += WIDTH
 
 
+cdef inline void add_sparse(Strip strip, float factor, float* u) noexcept nogil:
+    cdef Py_ssize_t p
+    for p in range(strip.size):
+        u[strip.rows[p]] += factor * strip.values[p]
+
+
 cdef void add_strips(
     const Strip* strips, Py_ssize_t count, const double* factors, float* u
 ) noexcept nogil:
     """u += Σ factors[c]·strips[c]."""
     cdef const float* columns[5]
     cdef float[5] kept
-    cdef Py_ssize_t c, p, waiting = 0, size = strips[0].size
+    cdef Py_ssize_t c, waiting = 0, size = strips[0].size
     cdef float factor
     cdef Strip strip
     for c in range(count):
         factor, strip = <float> factors[c], strips[c]
         if strip.rows:
             if factor:
-                for p in range(strip.size):
-                    u[strip.rows[p]] += factor * strip.values[p]
+                add_sparse(strip, factor, u)
             continue
         columns[waiting], kept[waiting] = strip.values, factor
         waiting += factor != 0
@@ -145,6 +152,52 @@ cdef void add_strips(
         add_dense(&columns[waiting], &kept[waiting], 2, size, u)
     if waiting:
         add_dense(columns, kept, 1, size, u)
+
+
+cdef inline double visit_each(
+    const Coordinate* coordinates, Py_ssize_t count, Sweep* sweep, const float* weights, double* z,
+    double* moves,
+) noexcept nogil:
+    cdef Sweep state = sweep[0]
+    cdef Coordinate own
+    cdef Py_ssize_t i
+    cdef double gain = 0, product, rate, old, new, step
+    cdef float factor
+    for i in range(count):
+        own = coordinates[i]
+        if own.strip.rows:
+            product = sparse_dot(own.strip, state.u, weights)
+        else:
+            product = dense_dot(own.strip, state.u, weights)
+        # Only the last term waits for the visit before.
+        old, rate = z[own.place], state.scale * own.unit
+        new = (own.curvature - state.ridge) * old - own.gradient - rate * product
+        new += rate * own.mean * state.total
+        if fabs(new) <= own.cut or (state.nonnegative and new < 0):
+            new = 0
+        else:
+            new = (new - copysign(own.cut, new)) * (1 / own.curvature)
+        step, z[own.place] = new - old, new
+        moves[own.place] = sqrt(own.curvature) * step
+        if step:
+            gain += own.curvature * step * step
+            state.total += step * (own.unit * own.mean * state.mass)
+            factor = <float> (step * own.unit)
+            if own.strip.rows:
+                add_sparse(own.strip, factor, state.u)
+            else:
+                add_dense(&own.strip.values, &factor, 1, own.strip.size, state.u)
+    sweep.total = state.total
+    return gain
+
+
+cdef double descend_strips(
+    const Coordinate* coordinates, Py_ssize_t count, Sweep* sweep, double* z, double* moves
+) noexcept nogil:
+    """Minimise over each entry of z in turn; return the gain, and note the moves in its metric."""
+    if sweep.weights:
+        return visit_each(coordinates, count, sweep, sweep.weights, z, moves)
+    return visit_each(coordinates, count, sweep, NULL, z, moves)
 
 
 cdef void mix_singles(

@@ -28,7 +28,7 @@ def inner_solvers_for(
     exact = RowDescent(state, RowBlocks(state.penalty)) if by_rows and has_many else None
     if isinstance(kernel, WeightedL1):
         lasso = state, kernel, nonnegative
-        first = ActiveSet(*lasso) if kernel.k == 1 else exact
+        first = ActiveSet(*lasso) if kernel.k == 1 or state.loss.couples_tasks else exact
         return first, CoordinateDescent(*lasso), WholeSteps(state)
     if isinstance(kernel, Latent):
         whole = BlockDescent(state, OneBlock(state.penalty))

@@ -4,6 +4,7 @@ cimport cython
 from libc.math cimport INFINITY, copysign, fabs, log
 from libc.string cimport memset
 
+from slep._ext.certified.inner.class_gram cimport ClassGram
 from slep._ext.certified.inner.gram cimport Gram
 from slep._ext.certified.inner.inner_solver cimport InnerSolver, StoppingRule, finished
 from slep._ext.certified.iterate cimport Iterate
@@ -22,7 +23,7 @@ cdef inline double new_factor_sweeps(Py_ssize_t support) noexcept nogil:
 
 @cython.final
 cdef class ActiveSet(InnerSolver):
-    """It suits one task under an L1 norm, while the matrix is no larger than the columns are.
+    """It suits an L1 norm on one task or on classes, while the matrix is smaller than the columns.
 
     Its vectors have one entry per slot of the Gram matrix, and are in that matrix's units.
     """
@@ -40,9 +41,10 @@ cdef class ActiveSet(InnerSolver):
     cdef double due
 
     def __init__(self, Iterate state not None, WeightedL1 penalty not None, bint nonnegative):
-        cdef Py_ssize_t n = state.n
+        cdef Py_ssize_t n = state.n * state.k
         InnerSolver.__init__(self, state)
-        self.penalty, self.nonnegative, self.gram = penalty, nonnegative, Gram(state)
+        self.penalty, self.nonnegative = penalty, nonnegative
+        self.gram = Gram(state) if state.k == 1 else ClassGram(state)
         self.x, self.is_member = self.doubles(6 * n), <unsigned char*> self.reserve(n)
         self.gradient, self.cuts, self.direction = self.x + n, self.x + 2 * n, self.x + 3 * n
         self.negative_gradient, self.moved = self.x + 4 * n, self.x + 5 * n
@@ -51,13 +53,16 @@ cdef class ActiveSet(InnerSolver):
         cdef double most = SMALL_GRAM_ROWS, count = self.state.live.count
         cdef double entries = self.state.design.columns.price(self.state.live).use
         if not self.state.design.matrix.in_place:
-            if 1.25 * count * (self.state.design.length + 8) > self.state.design.columns.capacity:
+            if 1.25 * count * (self.state.design.matrix.m + 8) > self.state.design.columns.capacity:
                 return False
         entries /= self.state.design.matrix.entry_cost
         if count > CRAWLING_FEATURES_PER_SAMPLE * self.state.design.length:
             most *= 2
         most = max(most, GRAM_ROWS_PER_ROOT * self.state.design.matrix.entries ** 0.5)
-        return count < most and count * count < GRAM_ENTRIES_PER_ENTRY * entries
+        return (
+            count < most and count * self.state.size < GRAM_ENTRIES_PER_ENTRY * entries
+            and self.gram.pays()
+        )
 
     cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil:
         cdef Py_ssize_t i
@@ -79,22 +84,22 @@ cdef class ActiveSet(InnerSolver):
                 if self.refactor():
                     self.solve_on_support()
             poll_interrupt(&self.due)
-        for i in range(self.state.live.count):
-            z[i] = self.x[self.gram.slots[self.state.live.index[i]]]
+        for i in range(self.state.size):
+            z[i] = self.x[self.gram.slots[self.gram.live_entry(i)]]
         return True
 
     cdef void load(self, const double* z) noexcept nogil:
-        cdef Py_ssize_t i, j, slot
+        cdef Py_ssize_t i, entry, slot
         cdef double scale, derivative
         for slot in range(self.gram.count):
             self.x[slot], self.gradient[slot], self.cuts[slot] = 0, 0, INFINITY
-        for i in range(self.state.live.count):
-            j = self.state.live.index[i]
-            slot = self.gram.slots[j]
+        for i in range(self.state.size):
+            entry = self.gram.live_entry(i)
+            slot = self.gram.slots[entry]
             self.x[slot], scale = z[i], self.gram.scale
             derivative = self.state.gradient[i] + self.state.ridge * self.state.x[i]
             self.gradient[slot] += derivative / scale
-            self.cuts[slot] = self.state.lam * self.penalty.weights[j] / scale
+            self.cuts[slot] = self.state.lam * self.penalty.weight(entry) / scale
             if z[i] != self.state.x[i]:
                 self.shift(slot, z[i] - self.state.x[i])
 

@@ -24,6 +24,7 @@ cdef class BlockDescent(Momentum):
     cdef bint minimise_whole(self, double* z, StoppingRule* rule) except -1 nogil
     cdef void start_at(self, const double* z) noexcept nogil
     cdef void rebase(self) noexcept nogil
+    cdef int plan_sweeps(self, const double* z) except -1 nogil
     cdef double sweep(self, double* z, double* residual) except -1 nogil
     cdef double visit(self, Py_ssize_t block) except? -2 nogil
     cdef int try_extrapolation(self, double* z, double energy) except -1 nogil

@@ -56,6 +56,7 @@ cdef class BlockDescent(Momentum):
         if rule.enough < BLUR * self.hessian.energy(self.hessian.change, self.totals):
             self.rebase()
         self.anderson.reset(size, self.hessian.length)
+        self.plan_sweeps(z)
         while not finished(rule, self.sweep(z, self.anderson.next_residual())):
             sweeps += 1
             energy = self.hessian.energy(self.hessian.change, self.totals)
@@ -107,6 +108,10 @@ cdef class BlockDescent(Momentum):
                     self.gradient[place] = self.state.gradient[place] + self.slope[i * k + task]
             order += self.hessian.records[block].width
         self.hessian.clear()
+
+    cdef int plan_sweeps(self, const double* z) except -1 nogil:
+        """Called once the `gradient` is set for the sweeps that follow."""
+        return 0
 
     cdef double sweep(self, double* z, double* residual) except -1 nogil:
         """Visit every block, and return the gain. Each move is noted in the block's own metric."""

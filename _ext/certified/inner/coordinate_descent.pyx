@@ -1,78 +1,111 @@
 """Block descent for the lasso, whose blocks are single numbers."""
 
 cimport cython
-from libc.math cimport copysign, fabs, sqrt
+from libc.math cimport fabs
+from libc.string cimport memset
 
+from slep._ext.certified.inner.arena cimport Arena
 from slep._ext.certified.inner.block_descent cimport BlockDescent
 from slep._ext.certified.inner.block_hessian cimport Record
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.penalties.weighted_l1 cimport WeightedL1
-from slep._ext.simd.strips cimport Strip, add_strips, correlate_strips
+from slep._ext.simd.strips cimport Coordinate, Sweep, descend_strips
 from slep._ext.tuning cimport RESTING_SHARE
 
 from slep._ext.certified.inner.blocks import RowBlocks
 
+cdef enum:
+    SIZES = 64  # columns of at least so many entries count as equally long
+
 
 @cython.final
 cdef class CoordinateDescent(BlockDescent):
-    """Only the sweep differs. On sparse columns the general one spends a third on bookkeeping.
+    """Only the sweep differs. It goes task by task, through coordinates[starts[l]:starts[l + 1]].
 
     With several tasks, most entries of a live row are 0 and far from entering. Those rest until a
-    later step finds their gradient greater.
+    later step finds their gradient greater. Short columns are visited in the order of their
+    lengths, so that the processor foresees the ends of their loops.
     """
 
     cdef WeightedL1 penalty
     cdef bint nonnegative
+    cdef Arena arena
+    cdef Coordinate* coordinates
+    cdef Py_ssize_t* starts
 
     def __init__(self, Iterate state not None, WeightedL1 penalty not None, bint nonnegative):
         BlockDescent.__init__(self, state, RowBlocks(state.penalty))
         self.penalty, self.nonnegative, self.by_task = penalty, nonnegative, True
+        self.arena, self.starts = Arena(), <Py_ssize_t*> self.zeros(state.k + 1)
+
+    cdef int plan_sweeps(self, const double* z) except -1 nogil:
+        cdef Py_ssize_t i, task, room = 0, k = self.state.k
+        for i in range(self.state.live.count):
+            for task in range(k):
+                room += sizeof(Coordinate) if self.is_awake(i, task, z) else 0
+        self.arena.used = 0
+        self.arena.make_room(room + 64, room + 64)
+        self.coordinates = <Coordinate*> self.arena.take(room)
+        for task in range(k):
+            self.starts[task + 1] = self.list_task(task, z)
+        return 0
+
+    cdef inline double cut(self, Py_ssize_t i, Py_ssize_t task) noexcept nogil:
+        cdef Py_ssize_t row = self.state.live.index[i] * self.penalty.row_step
+        return self.state.lam * self.penalty.weights[row + task * self.penalty.task_step]
+
+    cdef inline bint is_awake(self, Py_ssize_t i, Py_ssize_t task, const double* z) noexcept nogil:
+        cdef Py_ssize_t place = i * self.state.k + task
+        if self.state.k == 1:
+            return True
+        return (z[place] != 0) | (fabs(self.gradient[place]) >= RESTING_SHARE * self.cut(i, task))
+
+    cdef Py_ssize_t list_task(self, Py_ssize_t task, const double* z) noexcept nogil:
+        """A counting sort. Returns where the task's coordinates end."""
+        cdef Py_ssize_t[SIZES + 2] places
+        cdef Py_ssize_t i, size, place, count = self.state.live.count
+        cdef Py_ssize_t first = task % self.hessian.columns.segments * count
+        cdef Py_ssize_t metric = task % self.hessian.metrics
+        cdef const Record* record
+        memset(places, 0, sizeof(places))
+        places[0] = self.starts[task]
+        for i in range(count):
+            size = min(self.hessian.strips[first + i].size, SIZES)
+            places[size + 1] += self.is_awake(i, task, z)
+        for size in range(SIZES + 1):
+            places[size + 1] += places[size]
+        for i in range(count):
+            if not self.is_awake(i, task, z):
+                continue
+            size = min(self.hessian.strips[first + i].size, SIZES)
+            record, place = self.hessian.records[i], i * self.state.k + task
+            # A zero column has no curvature, and any step is right.
+            self.coordinates[places[size]] = Coordinate(
+                self.hessian.strips[first + i], place, self.gradient[place], self.cut(i, task),
+                self.hessian.units[first + i], record.means[metric],
+                record.gram[metric] if record.gram[metric] > 1e-290 else 1e-20,
+            )
+            places[size] += 1
+        return places[SIZES + 1]
 
     cdef double sweep(self, double* z, double* residual) except -1 nogil:
-        cdef Py_ssize_t task
+        cdef Py_ssize_t task, k = self.state.k
         cdef double gain = 0
-        for task in range(self.state.k):
-            gain += self.sweep_task(task, z, residual)
-            if self.state.loss.couples_tasks or task == self.state.k - 1:
+        cdef Sweep sweep
+        if k > 1:
+            memset(residual, 0, self.state.size * sizeof(double))
+        for task in range(k):
+            sweep = Sweep(
+                self.hessian.change + self.hessian.columns.starts[task],
+                self.hessian.weights_of(task),
+                self.hessian.totals[task], self.hessian.masses[task], self.hessian.scale,
+                self.state.ridge, self.nonnegative,
+            )
+            gain += descend_strips(
+                self.coordinates + self.starts[task], self.starts[task + 1] - self.starts[task],
+                &sweep, z, residual,
+            )
+            self.hessian.totals[task] = sweep.total
+            if self.state.loss.couples_tasks or task == k - 1:
                 self.hessian.couple()
-        return gain
-
-    cdef double sweep_task(self, Py_ssize_t task, double* z, double* residual) noexcept nogil:
-        cdef Py_ssize_t i, place, k = self.state.k, count = self.state.live.count
-        cdef Py_ssize_t start = self.hessian.columns.starts[task]
-        cdef Py_ssize_t metric = task % self.hessian.metrics
-        cdef Py_ssize_t first = task % self.hessian.columns.segments * count
-        cdef const float* weights = NULL if self.hessian.uniform else self.hessian.weights + start
-        cdef const Strip* strips = self.hessian.strips + first
-        cdef const double* units = self.hessian.units + first
-        cdef const double* cuts = self.penalty.weights + task * self.penalty.task_step
-        cdef const Record* record
-        cdef float* change = self.hessian.change + start
-        cdef double total = self.hessian.totals[task], resting = RESTING_SHARE if k > 1 else 0
-        cdef double gain = 0, product, curvature, cut, new, step
-        for i in range(count):
-            place = i * k + task
-            cut = self.state.lam * cuts[self.state.live.index[i] * self.penalty.row_step]
-            if z[place] == 0 and fabs(self.gradient[place]) < resting * cut:
-                residual[place] = 0
-                continue
-            record = self.hessian.records[i]
-            # A zero column has no curvature, and any step is right.
-            curvature = record.gram[metric] if record.gram[metric] > 1e-290 else 1e-20
-            correlate_strips(strips + i, 1, change, weights, &product)
-            product -= record.means[metric] * total
-            product *= self.hessian.scale * units[i]
-            new = (curvature - self.state.ridge) * z[place] - self.gradient[place] - product
-            if fabs(new) <= cut or (self.nonnegative and new < 0):
-                new = 0
-            else:
-                new = (new - copysign(cut, new)) / curvature
-            step, z[place] = new - z[place], new
-            residual[place] = sqrt(curvature) * step
-            if step:
-                gain += curvature * step * step
-                step *= units[i]
-                total += step * record.means[metric] * self.hessian.masses[task]
-                add_strips(strips + i, 1, &step, change)
-        self.hessian.totals[task] = total
         return gain

@@ -4,12 +4,17 @@ from slep._ext.core.layout cimport Column
 from slep._ext.core.workspace cimport Workspace
 
 
+cdef inline double damped(double diagonal, double ridge) noexcept nogil:
+    """Raising it by this share keeps dependent columns apart, and moves no fixed point."""
+    return max(diagonal * (1 + 1e-11) + ridge, 1e-290)
+
+
 cdef class Gram(Workspace):
     cdef Iterate state
     cdef SubsetCholesky factor
     cdef double* matrix
     cdef Py_ssize_t count, capacity, revision
-    cdef Py_ssize_t* features
+    cdef Py_ssize_t* entries
     cdef Py_ssize_t* slots
     cdef double scale, frozen_total
     cdef double* frozen
@@ -20,7 +25,10 @@ cdef class Gram(Workspace):
     cdef double* column
     cdef double* products
 
+    cdef bint pays(self) noexcept nogil
     cdef int update(self, bint afresh) except -1 nogil
+    cdef inline Py_ssize_t live_entry(self, Py_ssize_t i) noexcept nogil
+    cdef int freeze(self) except -1 nogil
     cdef void empty(self) noexcept nogil
     cdef void evict(self) noexcept nogil
     cdef void move(self, Py_ssize_t source, Py_ssize_t target) noexcept nogil

@@ -1,6 +1,5 @@
-"""The Hessian of one task on the working set, as a matrix that grows and shrinks with it."""
+"""The Hessian on the working set, as a matrix that grows and shrinks with it."""
 
-cimport cython
 from libc.string cimport memcpy, memset
 
 from slep._ext.certified.iterate cimport Iterate
@@ -11,90 +10,100 @@ from slep._ext.core.layout cimport Column
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.columns cimport correlate_columns, scatter
 from slep._ext.simd.panels cimport PANEL, correlate_panel
-from slep._ext.simd.vectors cimport dot, multiply, scale_and_shift
+from slep._ext.simd.vectors cimport dot, multiply, scale_and_shift, total
 from slep._ext.tuning cimport GRAM_DRIFT
 
 import numpy as np
 
-# Raising the diagonal by this share keeps dependent columns apart, and moves no fixed point.
-cdef double DAMPING = 1e-11
 
-
-@cython.final
 cdef class Gram(Workspace):
     """H = scale·matrix on `count` slots, whose rows lie `capacity` apart.
 
-    Slot s holds features[s], and slots[j] is the inverse, or -1. Every live feature has a slot.
-    `factor` is that of some slots; it is kept valid, and its user chooses the members.
+    Slot s holds entries[s] of the n x k coefficients, and slots[e] is the inverse, or -1. Every
+    entry of a live feature has a slot. `factor` is that of some slots; it is kept valid, and its
+    user chooses the members. For more than one task, a subclass must `freeze` and `extend`.
     """
 
     def __init__(self, Iterate state not None):
+        cdef Py_ssize_t size = state.n * state.k
         self.state, self.revision, self.scale = state, -1, 1
-        self.features, self.slots = self.integers(state.n), self.integers(state.n)
-        memset(self.slots, -1, state.n * sizeof(Py_ssize_t))
-        self.is_live = <unsigned char*> self.reserve(state.n)
+        self.entries, self.slots = self.integers(size), self.integers(size)
+        memset(self.slots, -1, size * sizeof(Py_ssize_t))
+        self.is_live = <unsigned char*> self.reserve(size)
         self.frozen = self.doubles(state.design.length)
-        if state.loss.hessian_size:
+        if state.loss.hessian_size and state.k == 1:
             self.frozen_hessian = self.doubles(state.loss.hessian_size)
         self.column = self.doubles(state.design.length)
-        self.grow(min(state.n, 184))
+        self.grow(min(size, 184))
+
+    cdef inline Py_ssize_t live_entry(self, Py_ssize_t i) noexcept nogil:
+        cdef Py_ssize_t k = self.state.k
+        return self.state.live.index[i] if k == 1 else self.state.live.index[i // k] * k + i % k
+
+    cdef bint pays(self) noexcept nogil:
+        """Whether making the matrix costs less than the sweeps over the columns that it saves."""
+        return True
 
     cdef int update(self, bint afresh) except -1 nogil:
         """Follow the iterate. The design's store must have room for 1.25 times its columns."""
-        cdef Py_ssize_t i, j, first, wanted = 0
-        cdef Features live = self.state.live
+        cdef Py_ssize_t i, entry, first, wanted = 0, size = self.state.size
+        cdef double curvature = total(self.state.loss.total_curvature, self.state.k)
         if self.count and not self.state.loss.quadratic:
             # The ridge must not be scaled, and is in the matrix.
             if not self.state.ridge:
-                self.scale = self.state.loss.total_curvature[0] / self.frozen_total
+                self.scale = curvature / self.frozen_total
             if afresh or self.state.loss.drift(self.frozen, self.scale) > GRAM_DRIFT:
                 self.empty()
         if self.count == 0:
             memcpy(self.frozen, self.state.loss.curvature, self.state.loss.length * sizeof(double))
-            if self.frozen_hessian:
-                memcpy(
-                    self.frozen_hessian, self.state.loss.hessian, 8 * self.state.loss.hessian_size
-                )
-            self.frozen_total, self.scale = self.state.loss.total_curvature[0], 1
+            self.frozen_total, self.scale = curvature, 1
+            self.freeze()
         elif self.revision == self.state.revision:
             return 0
         self.revision = self.state.revision
-        for i in range(live.count):
-            wanted += self.slots[live.index[i]] < 0
-        if self.count + wanted > min(1.2 * live.count, self.capacity):
+        for i in range(size):
+            wanted += self.slots[self.live_entry(i)] < 0
+        if self.count + wanted > min(1.2 * size, self.capacity):
             self.evict()
         if self.count + wanted > self.capacity:
             with gil:
-                self.grow(min(self.state.n, live.count * 3 // 2 // 16 * 16 + 24))
+                self.grow(min(self.state.n * self.state.k, size * 3 // 2 // 16 * 16 + 24))
         first = self.count
-        for i in range(live.count):
-            j = live.index[i]
-            if self.slots[j] < 0:
-                self.slots[j], self.features[self.count] = self.count, j
+        for i in range(size):
+            entry = self.live_entry(i)
+            if self.slots[entry] < 0:
+                self.slots[entry], self.entries[self.count] = self.count, entry
                 self.count += 1
         return self.extend(first) if wanted else 0
+
+    cdef int freeze(self) except -1 nogil:
+        """Keep what `extend` needs of the loss's present Hessian, beside its diagonal."""
+        if self.frozen_hessian:
+            memcpy(self.frozen_hessian, self.state.loss.hessian, 8 * self.state.loss.hessian_size)
+        return 0
 
     cdef void empty(self) noexcept nogil:
         cdef Py_ssize_t slot
         for slot in range(self.count):
-            self.slots[self.features[slot]] = -1
+            self.slots[self.entries[slot]] = -1
         self.count = self.factor.count = 0
 
     cdef void evict(self) noexcept nogil:
         """Free the slots of features that are no longer live, and close the gaps."""
         cdef Py_ssize_t i, slot
         memset(self.is_live, 0, self.count)
-        for i in range(self.state.live.count):
-            if self.slots[self.state.live.index[i]] >= 0:
-                self.is_live[self.slots[self.state.live.index[i]]] = True
+        for i in range(self.state.size):
+            slot = self.slots[self.live_entry(i)]
+            if slot >= 0:
+                self.is_live[slot] = True
         for i in range(self.factor.count - 1, -1, -1):
             if not self.is_live[self.factor.members[i]]:
                 self.factor.remove(i)
         for i in range(self.factor.count):
-            self.factor.members[i] = self.features[self.factor.members[i]]
+            self.factor.members[i] = self.entries[self.factor.members[i]]
         for slot in range(self.count - 1, -1, -1):
             if not self.is_live[slot]:
-                self.slots[self.features[slot]] = -1
+                self.slots[self.entries[slot]] = -1
                 self.count -= 1
                 if slot < self.count:
                     self.move(self.count, slot)
@@ -108,8 +117,8 @@ cdef class Gram(Workspace):
         row[target] = row[source]
         for i in range(source):
             self.matrix[i * self.capacity + target] = row[i]
-        self.features[target] = self.features[source]
-        self.slots[self.features[target]] = target
+        self.entries[target] = self.entries[source]
+        self.slots[self.entries[target]] = target
 
     cdef int grow(self, Py_ssize_t capacity) except -1:
         """The factor holds the matrix; it starts again with no members."""
@@ -127,7 +136,7 @@ cdef class Gram(Workspace):
 
         A new column is centred and weighted. It then sums to 0, so the others need no centring.
         """
-        cdef Features features = Features(self.features, self.count)
+        cdef Features features = Features(self.entries, self.count)
         cdef const Column* columns = self.state.design.columns.fetch(features)
         cdef Py_ssize_t i, slot, stop, lanes
         cdef double due = 0
@@ -139,12 +148,12 @@ cdef class Gram(Workspace):
             lanes = PANEL if self.count - first > 2 else 1
             stop = min(first + lanes, self.count)
             for slot in range(first, stop):
-                self.weigh(self.features[slot], columns[slot])
+                self.weigh(self.entries[slot], columns[slot])
                 if lanes > 1:
                     for i in range(self.state.design.length):
                         self.panel[i * PANEL + slot - first] = self.column[i]
             if lanes > 1:
-                correlate_panel(columns, stop, self.panel, self.products)
+                correlate_panel(columns, stop, NULL, self.panel, self.products)
             else:
                 correlate_columns(
                     columns, stop, self.state.design.layout, self.column, self.products
@@ -181,6 +190,6 @@ cdef class Gram(Workspace):
         cdef double* row = self.matrix + slot * self.capacity
         cdef Py_ssize_t other
         for other in range(slot + 1):
-            row[other] = products[other * step] * (scale[self.features[other]] if scale else 1)
+            row[other] = products[other * step] * (scale[self.entries[other]] if scale else 1)
             self.matrix[other * self.capacity + slot] = row[other]
-        row[slot] = max(row[slot] * (1 + DAMPING) + self.state.ridge, 1e-290)
+        row[slot] = damped(row[slot], self.state.ridge)

@@ -7,43 +7,38 @@ Breslow's rule is the same with d = 1.
 """
 
 from libc.math cimport INFINITY, exp, fabs, log, sqrt
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from slep._ext.certified.losses.flatness cimport LEAST_CURVATURE, OVERSHOOT, lossless_margin
 from slep._ext.certified.losses.loss cimport Loss
-from slep._ext.simd.exponentials cimport weighted_exponentials, weighted_logs
+from slep._ext.simd.exponentials cimport logarithms, weighted_exponentials, weighted_logs
+from slep._ext.simd.hazards cimport (
+    Fitness, Risks, add_products, before, is_lost, lone_deaths, sum_hazards, sum_moves, sum_risks,
+)
 from slep._ext.simd.vectors cimport (
-    dot, dot_with_difference, multiply, scale_and_shift, total,
+    add_scaled, dot, dot_with_difference, largest_magnitude, multiply, scale_and_shift, total,
 )
 
 import numpy as np
 
-# Risks are held over exp(level). The level is raised when a predictor is this far above it.
-cdef double HEADROOM = 200
+# Risks are held over exp(level). One level serves predictors that are this near to it.
+cdef double HEADROOM = 60
 
 
-cdef struct Hessian:
-    # With one entry per place in the order. A running sum is multiplied by `carries` before it adds
-    # a place: 0 at the start of a stratum, below 1 where the level rises, and else 1.
-    double* carries
-    double* risks
-    double* expected  # the number of deaths that the sample is expected to have had
-    # Σ (W/d)·g·h / (S_a + f·S_d)², where g and h are f or 1 - f. `both` (f·f) is at the last place
-    # of each time. `mixed` and `before` are one per time, and 0 unless it has ties.
-    double* both
-    double* mixed
-    double* before
-    double* least
+cdef struct Tie:
+    # Σ (W/d)·g·h / (S_a + f·S_d)² with g·h = f·(1 - f), and with (1 - f)². The bend has f².
+    double mixed, outer
 
 
 cdef class Cox(Loss):
     """`sets` are the RiskSets of slep.losses. F does not depend on intercepts, so they stay 0.
 
     Its summary is the logarithm of the cumulative hazard at each event time, for a predictor of 0.
+    The `hessian` holds the least curvature, the arrays of `Risks`, and a Tie for each `tied` time.
     """
 
     cdef readonly object sets
-    cdef Py_ssize_t size, times, terms, tied_times
+    cdef Py_ssize_t size, times, tied_times, tied_terms
     cdef const Py_ssize_t* order
     cdef const Py_ssize_t* firsts
     cdef const Py_ssize_t* deaths
@@ -51,209 +46,217 @@ cdef class Cox(Loss):
     cdef const Py_ssize_t* tied
     cdef const unsigned char* opens_stratum
     cdef const double* masses
-    cdef const double* ordered_weights
+    cdef const double* task_weights
     cdef const double* term_weights
-
+    # By place.
+    cdef const double* ordered_weights
+    cdef const double* lone_masses
+    cdef const double* level_carries
     cdef double* exponents
-    cdef double* ratios
-    cdef double* levels
-    cdef double* hazards  # per time: for those who outlive it, for its deaths, and then cumulative
-    cdef double* own_hazards
-    cdef double* survivors  # per time, S_a times its hazard
+    cdef double* hazards
     cdef double* sums
     cdef double* moves
+
+    cdef double* levels
+    cdef double* ratios
+    cdef double* spared  # per tied time, the part of its hazard that its deaths do not bear
     cdef double tie_loss, pearson
 
     def __init__(self, sets, weights, starts):
         Loss.__init__(self, weights, weights, starts, True)
-        self.sets = sets
-        self.size, self.times, self.terms = len(sets.order), len(sets.deaths), sets.ties.sum()
+        self.sets, self.size, self.times = sets, len(sets.order), len(sets.deaths)
         self.order, self.firsts = self.hold_indices(sets.order), self.hold_indices(sets.firsts)
         self.deaths, self.ties = self.hold_indices(sets.deaths), self.hold_indices(sets.ties)
-        tied = np.flatnonzero(sets.ties > 1)
-        self.tied, self.tied_times = self.hold_indices(tied), len(tied)
         self.opens_stratum = self.hold_bytes(sets.opens_stratum)
         self.masses = self.hold_doubles(sets.masses)
+        self.task_weights = self.hold_doubles(np.add.reduceat(weights, starts[:self.k]))
+        is_tied = (sets.ties > 1) | (sets.firsts[1:] - sets.deaths > 1)
+        tied = np.flatnonzero(is_tied)
+        self.tied, self.tied_times = self.hold_indices(tied), len(tied)
+        term_weights = (sets.masses[tied] / sets.ties[tied]).repeat(sets.ties[tied])
+        self.term_weights, self.tied_terms = self.hold_doubles(term_weights), len(term_weights)
+        lone_masses, carries = np.zeros(self.size), np.ones(self.size)
+        lone_masses[sets.deaths] = np.where(is_tied, 0, sets.masses)
+        carries[sets.firsts[:self.times][sets.opens_stratum]] = 0
+        self.lone_masses = self.hold_doubles(lone_masses)
+        self.level_carries = self.hold_doubles(carries)
         self.ordered_weights = self.hold_doubles(weights[sets.order])
-        self.term_weights = self.hold_doubles((sets.masses / sets.ties).repeat(sets.ties))
-        self.hessian_size = 4 * self.size + 2 * self.times + 2
+        self.hessian_size = 4 * self.size + 2 * self.tied_times + 2
         self.hessian, self.summary_size = self.zeros(self.hessian_size), self.k + self.times
-        self.exponents, self.ratios = self.doubles(self.size), self.doubles(self.terms)
-        self.levels, self.hazards = self.doubles(self.times), self.doubles(self.times)
-        self.own_hazards, self.survivors = self.doubles(self.times), self.doubles(self.times)
-        self.sums, self.moves = self.zeros(self.size + 1) + 1, self.zeros(self.size + 1) + 1
+        self.exponents, self.hazards = self.doubles(self.size), self.doubles(self.size)
+        self.sums, self.moves = self.zeros(self.size + 8) + 8, self.doubles(self.size)
+        self.levels, self.ratios = self.doubles(self.times), self.doubles(self.tied_terms)
+        self.spared = self.doubles(self.tied_times)
         memset(self.slope, 0, self.length * sizeof(double))
 
-    cdef inline Hessian parts(self, const double* hessian) noexcept nogil:
-        """The last of the carries is a 0 beyond the end."""
-        cdef double* risks = <double*> hessian + self.size + 1
-        cdef double* mixed = risks + 3 * self.size
-        return Hessian(
-            <double*> hessian, risks, risks + self.size, risks + 2 * self.size, mixed,
-            mixed + self.times, mixed + 2 * self.times,
+    cdef inline Risks risks_in(self, const double* hessian) noexcept nogil:
+        cdef double* risks = <double*> hessian + self.size + 2
+        return Risks(
+            self.size, self.order, <double*> hessian + 1, risks, risks + self.size,
+            risks + 2 * self.size,
         )
+
+    cdef inline Tie* ties_in(self, const double* hessian) noexcept nogil:
+        return <Tie*> (hessian + 4 * self.size + 2)
 
     cdef double evaluate_tasks(self, const double* prediction) except -1 nogil:
         cdef Py_ssize_t task
-        cdef Hessian hessian = self.parts(self.hessian)
-        self.find_risks(prediction, hessian)
-        cdef double value = self.sum_risks(hessian)
-        value += weighted_logs(self.ratios, self.term_weights, self.terms)
-        hessian.least[0] = max(LEAST_CURVATURE * min(value, 1.), 1e-100)
-        scale_and_shift(self.curvature, self.weights, hessian.least[0], 0, self.length)
-        self.differentiate(hessian)
+        cdef Risks state = self.risks_in(self.hessian)
+        self.find_risks(prediction, state)
+        sum_risks(state, self.sums)
+        cdef Fitness lone = lone_deaths(state, self.sums, self.lone_masses, self.hazards)
+        self.pearson = lone.pearson
+        cdef double value = lone.loss + (self.lost_deaths(state) if lone.pearson == INFINITY else 0)
+        value += self.tied_deaths(state)
+        self.hessian[0] = max(LEAST_CURVATURE * min(value, 1.), 1e-100)
+        scale_and_shift(self.curvature, self.weights, self.hessian[0], 0, self.length)
+        sum_hazards(state, self.sums, self.hazards, self.slope, self.curvature)
+        self.differentiate_ties(state)
         for task in range(self.k):
             self.total_curvature[task] = total(
                 self.curvature + self.starts[task], self.starts[task + 1] - self.starts[task]
             )
         return value
 
-    cdef void find_risks(self, const double* prediction, Hessian hessian) noexcept nogil:
+    cdef void find_risks(self, const double* prediction, Risks state) noexcept nogil:
+        cdef Py_ssize_t time, j
+        cdef double* exponents = self.exponents
+        cdef double level = prediction[state.order[0]]
+        for j in range(state.size):
+            exponents[j] = prediction[state.order[j]] - level
+        memcpy(state.carries, self.level_carries, state.size * sizeof(double))
+        if largest_magnitude(exponents, state.size) > HEADROOM:
+            self.follow_levels(prediction, state)
+        else:
+            for time in range(self.times):
+                self.levels[time] = level
+        weighted_exponentials(state.risks, exponents, self.ordered_weights, state.size)
+
+    cdef void follow_levels(self, const double* prediction, Risks state) noexcept nogil:
+        """Each stratum has its own level, which rises with the greatest predictor at risk."""
         cdef Py_ssize_t time, j
         cdef double level = 0, top
         for time in range(self.times):
             top = -INFINITY
             for j in range(self.firsts[time], self.firsts[time + 1]):
-                self.exponents[j], hessian.carries[j] = prediction[self.order[j]], 1
-                top = max(top, self.exponents[j])
-            if self.opens_stratum[time] or top > level + HEADROOM:
-                hessian.carries[self.firsts[time]] = (
-                    0 if self.opens_stratum[time] else exp(level - top)
-                )
+                top = max(top, prediction[self.order[j]])
+            if self.opens_stratum[time]:
                 level = top
+            elif top > level + HEADROOM:
+                state.carries[self.firsts[time]], level = exp(level - top), top
             self.levels[time] = level
             for j in range(self.firsts[time], self.firsts[time + 1]):
-                self.exponents[j] -= level
-        weighted_exponentials(hessian.risks, self.exponents, self.ordered_weights, self.size)
+                self.exponents[j] = prediction[self.order[j]] - level
 
-    cdef double sum_risks(self, Hessian hessian) noexcept nogil:
-        """Set the hazards and the `ratios` S_a/(f·S_d). F is Σ (W/d)·log(1 + ratio) and the result.
+    cdef double lost_deaths(self, Risks state) noexcept nogil:
+        """The loss of the lone deaths that are lost."""
+        cdef Py_ssize_t j
+        cdef double result = 0, mass, at_risk
+        for j in range(self.size):
+            mass, at_risk = self.lone_masses[j], before(state, self.sums, j)
+            if mass and is_lost(state.risks[j], at_risk):
+                result += mass * (log(at_risk / mass) - self.exponents[j])
+        return result
+
+    cdef double tied_deaths(self, Risks state) noexcept nogil:
+        """Set their hazards and bends, and return their loss.
 
         `pearson` is the sum of Pearson's divergences of the deaths from the chances of dying.
         """
-        cdef Py_ssize_t time, j, r, d, term = 0
-        cdef double result = 0, at_risk = 0, dying, share, f, rate, hazard, spread
-        self.tie_loss = self.pearson = 0
-        for time in range(self.times):
-            at_risk, dying, d = at_risk * hessian.carries[self.firsts[time]], 0, self.ties[time]
-            for j in range(self.firsts[time], self.deaths[time]):
-                at_risk += hessian.risks[j]
-            for j in range(self.deaths[time], self.firsts[time + 1]):
-                dying += hessian.risks[j]
-            share, j = self.term_weights[term], self.firsts[time + 1] - 1
-            self.hazards[time] = self.own_hazards[time] = 0
-            hessian.both[j] = hessian.mixed[time] = hessian.before[time] = 0
-            spread = self.compare_deaths(time, dying, hessian) if j > self.deaths[time] else 1
+        cdef Py_ssize_t t, time, r, d, first, count, term = 0
+        cdef double result = 0, at_risk, dying, mass, f, rate, hazard, spread, own
+        cdef double hazards, spared, bend, odds
+        cdef Tie tie
+        self.tie_loss = 0
+        for t in range(self.tied_times):
+            time = self.tied[t]
+            first, d, mass = self.deaths[time], self.ties[time], self.masses[time]
+            count = self.firsts[time + 1] - first
+            at_risk, dying = before(state, self.sums, first), total(state.risks + first, count)
+            own = dot(self.ordered_weights + first, self.exponents + first, count)
+            hazards = spared = bend = odds = tie.mixed = tie.outer = 0
             for r in range(d):
-                f = (d - r) / <double> d if r else 1
+                f = (d - r) / <double> d
                 rate = 1 / (at_risk + f * dying)
-                hazard = share * rate
-                self.hazards[time] += hazard
-                self.own_hazards[time] += f * hazard
-                hessian.both[j] += f * f * hazard * rate
-                if r:
-                    hessian.mixed[time] += f * (1 - f) * hazard * rate
-                    hessian.before[time] += (1 - f) * (1 - f) * hazard * rate
+                hazard = mass / d * rate
+                hazards += hazard
+                spared += (1 - f) * hazard
+                bend += f * f * hazard * rate
+                tie.mixed += f * (1 - f) * hazard * rate
+                tie.outer += (1 - f) * (1 - f) * hazard * rate
                 if is_lost(dying, at_risk):
-                    self.ratios[term], self.pearson = 0, INFINITY
-                    result += share * log(at_risk / (f * self.masses[time]))
+                    self.ratios[term] = 0
+                    result += mass / d * log(at_risk / (f * mass))
                 else:
                     self.ratios[term] = at_risk / (f * dying)
-                    self.pearson += share * (spread * self.ratios[term] + (spread - 1))
+                odds += self.ratios[term] / d
                 term += 1
+            self.hazards[first + count - 1], state.bends[first + count - 1] = hazards, bend
+            self.spared[t], self.ties_in(self.hessian)[t] = spared, tie
             if is_lost(dying, at_risk):
-                result -= self.weighted_exponents(time)
-            elif j > self.deaths[time]:
-                self.tie_loss += max(
-                    self.masses[time] * log(dying / self.masses[time])
-                    - self.weighted_exponents(time), 0.
-                )
-            self.survivors[time] = at_risk * self.hazards[time]
-            at_risk += dying
-        return result + self.tie_loss
+                result, self.pearson = result - own, INFINITY
+            elif count > 1:
+                spread = self.compare_deaths(time, dying, state)
+                self.pearson += mass * (spread * odds + (spread - 1))
+                self.tie_loss += max(mass * log(dying / mass) - own, 0.)
+            else:
+                self.pearson += mass * odds
+        return result + self.tie_loss + weighted_logs(self.ratios, self.term_weights, term)
 
-    cdef double weighted_exponents(self, Py_ssize_t time) noexcept nogil:
-        cdef Py_ssize_t first = self.deaths[time], count = self.firsts[time + 1] - first
-        return dot(self.ordered_weights + first, self.exponents + first, count)
-
-    cdef double compare_deaths(
-        self, Py_ssize_t time, double dying, Hessian hessian
-    ) noexcept nogil:
+    cdef double compare_deaths(self, Py_ssize_t time, double dying, Risks state) noexcept nogil:
         """One more than Pearson's divergence of the weights of tied deaths from their risks."""
         cdef Py_ssize_t j
         cdef double result = 0
         for j in range(self.deaths[time], self.firsts[time + 1]):
-            result += (self.ordered_weights[j] / self.masses[time]) ** 2 / hessian.risks[j]
+            result += (self.ordered_weights[j] / self.masses[time]) ** 2 / state.risks[j]
         return max(result * dying, 1.)
 
-    cdef void differentiate(self, Hessian hessian) noexcept nogil:
-        """From the earliest time on. The curvature is a diagonal above the Hessian.
-
-        A risk set with the chances π adds π to that, or 2π·(1 - π) if its death was likely.
-        """
-        cdef Py_ssize_t time, j, i, last
-        cdef double earlier = 0, bound = 0, hazard, own, unexpected
-        cdef bint is_likely
-        for time in range(self.times - 1, -1, -1):
-            last, hazard = self.firsts[time + 1] - 1, self.hazards[time]
-            earlier *= hessian.carries[last + 1]
-            bound *= hessian.carries[last + 1]
-            unexpected = self.survivors[time]
-            is_likely = last == self.deaths[time] and 2 * unexpected < self.masses[time]
-            for j in range(self.deaths[time], last + 1):
-                i, own = self.order[j], hessian.risks[j] * self.own_hazards[time]
-                hessian.expected[j] = hessian.risks[j] * earlier + own
-                self.slope[i] = hessian.risks[j] * earlier + (
-                    -unexpected if last == self.deaths[time] else own - self.ordered_weights[j]
-                )
-                self.curvature[i] += hessian.risks[j] * bound + (
-                    2 * unexpected if is_likely else own
-                )
-            earlier += hazard
-            bound += 2 * hazard if is_likely else hazard
-            self.hazards[time] = earlier
-            for j in range(self.firsts[time], self.deaths[time]):
-                i = self.order[j]
-                self.slope[i] = hessian.expected[j] = hessian.risks[j] * earlier
-                self.curvature[i] += hessian.risks[j] * bound
+    cdef void differentiate_ties(self, Risks state) noexcept nogil:
+        """Correct what `sum_hazards` left for them."""
+        cdef Py_ssize_t t, j, i, first, last
+        cdef double spared
+        for t in range(self.tied_times):
+            first, last = self.deaths[self.tied[t]], self.firsts[self.tied[t] + 1] - 1
+            for j in range(first, last + 1):
+                i, spared = self.order[j], state.risks[j] * self.spared[t]
+                state.expected[j] -= spared
+                if first < last:
+                    self.slope[i] = state.expected[j] - self.ordered_weights[j]
+                if j < last or not before(state, self.sums, j) < state.risks[j]:
+                    self.curvature[i] -= spared
 
     cdef void summarise(self, double* out) noexcept nogil:
         cdef Py_ssize_t time
         Loss.summarise(self, out)
+        out += self.k
         for time in range(self.times):
-            out[self.k + time] = log(self.hazards[time]) - self.levels[time]
+            out[time] = self.hazards[self.firsts[time + 1] - 1]
+        logarithms(out, self.times)
+        add_scaled(out, out, -1, self.levels, self.times)
 
-    cdef void weigh_by(self, const double* state, double* change) noexcept nogil:
+    cdef void weigh_by(self, const double* hessian, double* change) noexcept nogil:
         """expected·δ, less each risk times the means of δ over the risk sets that it is in."""
-        cdef Hessian hessian = self.parts(state)
-        cdef Py_ssize_t j, t, time, first, last, task, start, size
-        cdef double running = 0, before, whole
-        cdef double* sums = self.sums
-        cdef double* moves = self.moves
-        for j in range(self.size):
-            moves[j] = change[self.order[j]]
-            running = running * hessian.carries[j] + hessian.risks[j] * moves[j]
-            sums[j] = running
+        cdef Risks state = self.risks_in(hessian)
+        cdef const Tie* ties = self.ties_in(hessian)
+        cdef Py_ssize_t t, first, last, task, start, size
+        cdef double least = hessian[0], mean, outliving
+        cdef double* terms = self.exponents
+        sum_moves(state, change, self.moves, self.sums)
         for task in range(self.k):
             start, size = self.starts[task], self.starts[task + 1] - self.starts[task]
-            whole = dot(change + start, self.weights + start, size)
-            whole *= hessian.least[0] / total(self.weights + start, size)
-            scale_and_shift(change + start, change + start, hessian.least[0], -whole, size)
+            mean = dot(change + start, self.weights + start, size) / self.task_weights[task]
+            scale_and_shift(change + start, change + start, least, -least * mean, size)
         multiply(change, change, self.weights, self.length)
-        multiply(self.exponents, sums, hessian.both, self.size)
+        multiply(terms, self.sums, state.bends, self.size)
         for t in range(self.tied_times):
-            time = self.tied[t]
-            first, last = self.deaths[time], self.firsts[time + 1] - 1
-            before, whole = sums[first - 1] * hessian.carries[first], sums[last]
-            self.exponents[last] += hessian.mixed[time] * before
+            first, last = self.deaths[self.tied[t]], self.firsts[self.tied[t] + 1] - 1
+            outliving = before(state, self.sums, first)
+            terms[last] += ties[t].mixed * outliving
             if first:
-                self.exponents[first - 1] += hessian.carries[first] * (
-                    hessian.mixed[time] * whole + hessian.before[time] * before
+                terms[first - 1] += state.carries[first] * (
+                    ties[t].mixed * self.sums[last] + ties[t].outer * outliving
                 )
-        running = 0
-        for j in range(self.size - 1, -1, -1):
-            running = running * hessian.carries[j + 1] + self.exponents[j]
-            change[self.order[j]] += hessian.expected[j] * moves[j] - hessian.risks[j] * running
+        add_products(state, self.moves, terms, change)
 
     cdef double fenchel_young_gap(
         self, const double* dual, const double* move, double scale
@@ -272,7 +275,7 @@ cdef class Cox(Loss):
                 low, high = min(low, move[i]), max(high, move[i])
                 margin = max(margin, fabs(self.predictors[i]))
             # The least curvature moves this much chance that belongs to no risk set.
-            slack = self.parts(self.hessian).least[0] * self.primal_length(move)
+            slack = self.hessian[0] * self.primal_length(move)
             if high - low > 1:
                 if moved > OVERSHOOT * self.value:
                     return INFINITY
@@ -298,8 +301,3 @@ cdef class Cox(Loss):
             for j in range(self.deaths[time], self.firsts[time + 1]):
                 top = max(top, prediction[self.order[j]])
         return has_rivals and self.tie_loss < 1e-10
-
-
-cdef inline bint is_lost(double dying, double at_risk) noexcept nogil:
-    """Whether the risk of the deaths may have underflowed, and adds nothing to that of the rest."""
-    return not dying > 1e-100 * at_risk

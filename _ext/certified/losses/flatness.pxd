@@ -1,6 +1,6 @@
 # What the losses with a link share. They flatten where a chance or a mean nears 0.
 
-from libc.math cimport INFINITY, fabs, log
+from libc.math cimport fabs
 
 cdef extern from *:
     # No sample's curvature is let fall below this share of the loss. Newton's steps then stop
@@ -20,15 +20,3 @@ cdef inline double falloff(double margin) noexcept nogil:
 cdef inline double lossless_margin(double margin) noexcept nogil:
     """One at which no loss is left. Raising a chance to 0 costs the gap its size times this."""
     return 2 * fabs(margin) + 40
-
-
-cdef inline double relative_entropy(
-    double change, double mean, double log_mean, double value
-) noexcept nogil:
-    """At least q·log(q/mean) - q + mean for q = mean + change, under a loss of this value."""
-    if fabs(change) < 0.1 * mean:
-        return change * change / mean  # Pearson's, which is greater and needs no logarithm
-    cdef double q = mean + change
-    if q > 0:
-        return max(q * (log(q) - log_mean) - change, 0.)
-    return mean - q * lossless_margin(log_mean) if q >= -OVERSHOOT * value else INFINITY

@@ -33,6 +33,7 @@ cdef class Loss(Workspace):
     cdef void weigh(self, double* change) noexcept nogil
     cdef void weigh_by(self, const double* hessian, double* change) noexcept nogil
     cdef void majorise(self, double* diagonal) noexcept nogil
+    cdef void link(self, Py_ssize_t task, Py_ssize_t other, double* out) noexcept nogil
     cdef void summarise(self, double* out) noexcept nogil
     cdef double evaluate_tasks(self, const double* prediction) except -1 nogil
     cdef double drift(self, const double* earlier, double factor) noexcept nogil

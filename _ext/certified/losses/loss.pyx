@@ -1,12 +1,12 @@
 """What every loss provides: its value with the intercepts minimised out, and its dual."""
 
 cimport numpy as cnp
-from libc.math cimport fabs, sqrt
+from libc.math cimport sqrt
 from libc.string cimport memcpy
 
 from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.workspace cimport Workspace
-from slep._ext.simd.vectors cimport add_scaled, multiply, total
+from slep._ext.simd.vectors cimport absolute_sum, add_scaled, multiply, total
 
 import numpy as np
 
@@ -25,7 +25,8 @@ cdef class Loss(Workspace):
 
     A loss whose Hessian is not diagonal keeps it as `hessian_size` numbers in `hessian`, for
     `weigh_by`. Its curvature is then a diagonal that lies above the Hessian within each task. If
-    the Hessian `couples_tasks`, `majorise` gives one that lies above all of it.
+    the Hessian `couples_tasks`, `majorise` gives one that lies above all of it. The rows of each
+    sample's Hessian then sum to 0, and `link` gives its entries.
     """
 
     def __init__(self, y, weights, starts, bint intercept):
@@ -128,12 +129,15 @@ cdef class Loss(Workspace):
 
     cdef double drift(self, const double* earlier, double factor) noexcept nogil:
         """By what share the curvature differs from a multiple of an earlier one."""
-        cdef Py_ssize_t i
+        cdef double[256] changes
+        cdef Py_ssize_t start, count
         cdef double change = 0
         if self.quadratic:
             return 0
-        for i in range(self.length):
-            change += fabs(self.curvature[i] - factor * earlier[i])
+        for start in range(0, self.length, 256):
+            count = min(self.length - start, 256)
+            add_scaled(changes, self.curvature + start, -factor, earlier + start, count)
+            change += absolute_sum(changes, count)
         return change / total(self.total_curvature, self.k)
 
     cdef void weigh(self, double* change) noexcept nogil:
@@ -157,6 +161,9 @@ cdef class Loss(Workspace):
 
     cdef void majorise(self, double* diagonal) noexcept nogil:
         memcpy(diagonal, self.curvature, self.length * sizeof(double))
+
+    cdef void link(self, Py_ssize_t task, Py_ssize_t other, double* out) noexcept nogil:
+        """Minus each sample's entry of the Hessian for two tasks, at fixed intercepts."""
 
     cdef void balance(self, double* change) noexcept nogil:
         """Add to a change of the slopes a step of the intercepts, so that it sums to 0."""

@@ -1,14 +1,16 @@
 """The multinomial loss, whose tasks are the classes."""
 
-from libc.math cimport INFINITY, fabs, log
+from libc.math cimport INFINITY, exp, fabs, log
 from libc.string cimport memcpy
 
-from slep._ext.certified.losses.flatness cimport FAR, LEAST_CURVATURE, falloff, relative_entropy
+from slep._ext.certified.losses.flatness cimport FAR, LEAST_CURVATURE, falloff
 from slep._ext.certified.losses.loss cimport Loss
-from slep._ext.simd.softmax cimport Classes, softmax_curvature, softmax_loss, softmax_product
-from slep._ext.simd.vectors cimport (
-    absolute_sum, add_scaled, dot, largest_magnitude, multiply, total,
+from slep._ext.core.laplacian cimport factor_laplacian, solve_laplacian
+from slep._ext.simd.divergence cimport Fitted, divergence
+from slep._ext.simd.softmax cimport (
+    Classes, softmax_curvature, softmax_loss, softmax_moments, softmax_product,
 )
+from slep._ext.simd.vectors cimport absolute_sum, add_scaled, largest_magnitude, multiply, total
 
 # The steps on the intercepts. Each may go twice as far as the last, so these cross all doubles.
 cdef Py_ssize_t MOST_STEPS = 3000
@@ -23,12 +25,14 @@ cdef class Multinomial(Loss):
     """
 
     cdef Classes classes
+    cdef const double* counts
     cdef double* chances
     cdef double* normalisers
     cdef double* scratch
     cdef double* gradient
     cdef double* step
     cdef double* kept
+    cdef double* factors
 
     def __init__(self, y, weights, starts, bint intercept):
         Loss.__init__(self, y, weights, starts, intercept)
@@ -36,16 +40,21 @@ cdef class Multinomial(Loss):
         self.classes, self.couples_tasks = Classes(m, k, self.weights), True
         self.hessian_size = self.length + k * k
         self.hessian, self.chances = self.doubles(self.hessian_size), self.doubles(self.length)
-        self.normalisers, self.scratch = self.doubles(m), self.doubles(m)
+        self.normalisers, self.scratch = self.doubles(m), self.doubles(256 * k)
         self.gradient, self.step, self.kept = self.doubles(k), self.doubles(k), self.doubles(k)
+        self.counts = self.hold_doubles((weights * y).reshape(k, m).sum(axis=1))
+        self.factors = self.doubles(k)
         if intercept:
             for task in range(k):
-                self.intercepts[task] = log(dot(self.weights, self.y + task * m, m))
+                self.intercepts[task] = log(self.counts[task])
 
     cdef double evaluate_tasks(self, const double* prediction) except -1 nogil:
         """Newton's method on the intercepts, with steps of a trusted length."""
         cdef Py_ssize_t task, k = self.k
         cdef double reach = 2, earlier = INFINITY, imbalance, length, trial
+        if self.has_intercept:
+            self.loss_at(prediction)
+            self.rescale()
         cdef double value = self.expand_at(prediction)
         for _ in range(MOST_STEPS if self.has_intercept else 0):
             imbalance = self.imbalance()
@@ -68,14 +77,38 @@ cdef class Multinomial(Loss):
             self.total_curvature[task] = total(self.curvature + self.starts[task], self.classes.m)
         return value
 
-    cdef double expand_at(self, const double* prediction) noexcept nogil:
-        """The loss and its derivatives at the present intercepts."""
-        cdef Py_ssize_t i, task, other, m = self.classes.m, k = self.k
+    cdef void rescale(self) noexcept nogil:
+        """The same on the chances alone, at a tenth of the cost, while the steps are short."""
+        cdef Py_ssize_t task, k = self.k
         cdef double* links = self.hessian + self.length
-        cdef double value = softmax_loss(
+        cdef double length, earlier = 2
+        memcpy(self.kept, self.intercepts, k * sizeof(double))
+        while earlier > 1e-8:
+            for task in range(k):
+                self.factors[task] = exp(self.intercepts[task] - self.kept[task])
+            softmax_moments(
+                self.classes, self.chances, self.factors, self.scratch, self.step, links
+            )
+            add_scaled(self.step, self.step, -1, self.counts, k)
+            factor_laplacian(links, k)
+            solve_laplacian(links, self.step, k)
+            length = largest_magnitude(self.step, k)
+            if not length < earlier / 2:
+                return
+            add_scaled(self.intercepts, self.intercepts, -1, self.step, k)
+            earlier = length
+
+    cdef double loss_at(self, const double* prediction) noexcept nogil:
+        return softmax_loss(
             self.classes, prediction, self.intercepts, self.y, self.chances, self.normalisers,
             self.slope,
         )
+
+    cdef double expand_at(self, const double* prediction) noexcept nogil:
+        """The loss and its derivatives at the present intercepts."""
+        cdef Py_ssize_t i, m = self.classes.m
+        cdef double* links = self.hessian + self.length
+        cdef double value = self.loss_at(prediction)
         cdef double least = max(LEAST_CURVATURE * min(value, 1.), 1e-100), margin
         cdef const double* chances = self.chances
         if largest_magnitude(prediction, self.length) > FAR:
@@ -85,11 +118,8 @@ cdef class Multinomial(Loss):
             chances, least = self.hessian, 0
         softmax_curvature(self.classes, chances, least, self.hessian, self.curvature)
         if self.has_intercept:
-            for task in range(k - 1):
-                multiply(self.scratch, self.weights, self.hessian + task * m, m)
-                for other in range(task + 1, k):
-                    links[task * k + other] = dot(self.scratch, self.hessian + other * m, m)
-            factor_laplacian(links, k)
+            softmax_moments(self.classes, self.hessian, NULL, self.scratch, self.step, links)
+            factor_laplacian(links, self.k)
         return value
 
     cdef double imbalance(self) noexcept nogil:
@@ -126,22 +156,24 @@ cdef class Multinomial(Loss):
                     2 * self.curvature[place] if is_sure else self.weights[i] * self.hessian[place]
                 )
 
+    cdef void link(self, Py_ssize_t task, Py_ssize_t other, double* out) noexcept nogil:
+        cdef Py_ssize_t m = self.classes.m
+        multiply(out, self.weights, self.hessian + task * m, m)
+        multiply(out, out, self.hessian + other * m, m)
+
     cdef double fenchel_young_gap(
         self, const double* dual, const double* move, double scale
     ) except? -1 nogil:
         """Kullback and Leibler's divergence. A sample's entries of the dual point sum to 0."""
-        cdef Py_ssize_t task, i, place, m = self.classes.m
+        cdef Py_ssize_t task, m = self.classes.m
         cdef double result = 0
+        cdef Fitted fitted
         for task in range(self.k):
-            for i in range(m):
-                place = task * m + i
-                if self.weights[i] > 0:
-                    result += self.weights[i] * relative_entropy(
-                        (scale * dual[place] - self.slope[place]) / self.weights[i],
-                        self.chances[place],
-                        self.predictors[place] + self.intercepts[task] - self.normalisers[i],
-                        self.value,
-                    )
+            fitted = Fitted(
+                m, self.weights, self.chances + task * m, self.slope + task * m,
+                self.predictors + task * m, self.intercepts[task], self.normalisers,
+            )
+            result += divergence(fitted, dual + task * m, scale, self.value)
         return result
 
     cdef bint is_unbounded(self, const double* prediction) noexcept nogil:
@@ -156,37 +188,3 @@ cdef class Multinomial(Loss):
             if self.weights[i] and not own > best:
                 return False
         return True
-
-
-cdef void factor_laplacian(double* links, Py_ssize_t k) noexcept nogil:
-    """Eliminate the classes in turn from a Hessian that has -links above its diagonal.
-
-    Its rows sum to 0, so each pivot is a sum and nothing cancels (Grassmann, Taksar and Heyman,
-    1985). The pivots go on the diagonal.
-    """
-    cdef Py_ssize_t task, other
-    cdef double* row
-    for task in range(k - 1):
-        row = links + task * k
-        row[task] = max(total(row + task + 1, k - task - 1), 1e-300)
-        for other in range(task + 1, k - 1):
-            add_scaled(
-                links + other * (k + 1) + 1, links + other * (k + 1) + 1, row[other] / row[task],
-                row + other + 1, k - other - 1,
-            )
-
-
-cdef void solve_laplacian(const double* links, double* x, Py_ssize_t k) noexcept nogil:
-    """In place, for a right side that sums to 0. The last class stays at 0."""
-    cdef Py_ssize_t task, other
-    cdef const double* row
-    for task in range(k - 1):
-        row = links + task * k
-        x[task] /= row[task]
-        for other in range(task + 1, k - 1):
-            x[other] += row[other] * x[task]
-    x[k - 1] = 0
-    for task in range(k - 2, -1, -1):
-        row = links + task * k
-        for other in range(task + 1, k - 1):
-            x[task] += row[other] / row[task] * x[other]
