@@ -184,9 +184,10 @@ cdef extern from *:
     double FACTOR_SWEEPS "3.0"
     double MEMBERS_PER_FACTOR_SWEEP "25.0"
     # The share by which the curvature may move before the Hessian is made again: a whole Gram
-    # matrix, apart from its size, and the cheaper ones of blocks.
+    # matrix, apart from its size, the cheaper ones of blocks, and that of a single column.
     double GRAM_DRIFT "0.1"
     double BLOCK_DRIFT "0.05"
+    double COLUMN_DRIFT "0.002"
     # The Gram matrix of a block of more columns costs more than it saves.
     Py_ssize_t WIDEST_BLOCK "200"
     # A visit to a block ends after so many steps, or when one gains this share of the first.

@@ -6,6 +6,9 @@ from slep._ext.core.layout cimport Column, Layout
 from slep._ext.simd.lanes cimport prefetch
 from slep._ext.simd.lines cimport Lines, Table, combine_lines, correlate_lines
 
+cdef enum:
+    SHORT = 32
+
 
 cdef inline void fetch_sparse(Column column) noexcept nogil:
     """Its start; the processor follows a longer column by itself."""
@@ -47,6 +50,34 @@ cdef void add_sparse(Column column, Layout layout, const double* x, double* out)
         )
 
 
+cdef void correlate_batch(
+    const Column* columns, Py_ssize_t count, Layout layout, const double* r, double* out
+) noexcept nogil:
+    """Up to 256 sparse columns. Short ones go by length, so that their loops' ends are foreseen."""
+    cdef short[256] earlier
+    cdef short[SHORT] latest
+    cdef Py_ssize_t j, size
+    memset(latest, -1, sizeof(latest))
+    for j in range(count):
+        size = columns[j].size
+        if size < SHORT:
+            earlier[j], latest[size] = latest[size], j
+            prefetch(columns[j].rows)
+            prefetch(columns[j].values)
+            prefetch(columns[j].values + size)
+        else:
+            fetch_sparse(columns[min(j + 3, count - 1)])
+            correlate_sparse(columns[j], layout, r, out + j * layout.k)
+    for size in range(SHORT):
+        j = latest[size]
+        while j >= 0:
+            if layout.k == 1:
+                out[j] = gather(columns[j], r)
+            else:
+                correlate_sparse(columns[j], layout, r, out + j * layout.k)
+            j = earlier[j]
+
+
 cdef void correlate_columns(
     const Column* columns, Py_ssize_t count, Layout layout, const double* r, double* out
 ) noexcept nogil:
@@ -57,9 +88,8 @@ cdef void correlate_columns(
             Lines(columns, NULL, count, columns[0].size, 0), layout, r, Table(out, layout.k, 1)
         )
         return
-    for j in range(count):
-        fetch_sparse(columns[min(j + 3, count - 1)])
-        correlate_sparse(columns[j], layout, r, out + j * layout.k)
+    for j in range(0, count, 256):
+        correlate_batch(columns + j, min(count - j, 256), layout, r, out + j * layout.k)
 
 
 cdef void combine_columns(

@@ -5,6 +5,7 @@ cdef enum:
     PANEL = 8
 
 
+cdef void fill_panel(double* panel, const double* columns, Py_ssize_t size) noexcept nogil
 cdef void correlate_panel(
     const Column* columns, Py_ssize_t count, const double* factors, const double* panel, double* out
 ) noexcept nogil

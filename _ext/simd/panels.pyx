@@ -45,6 +45,14 @@ cdef inline void sparse_row(
         store(out + part * LANES, first[part] + second[part])
 
 
+cdef void fill_panel(double* panel, const double* columns, Py_ssize_t size) noexcept nogil:
+    """From PANEL columns of this size, which lie one after the other."""
+    cdef Py_ssize_t i, c
+    for i in range(size):
+        for c in range(PANEL):
+            panel[i * PANEL + c] = columns[c * size + i]
+
+
 cdef void correlate_panel(
     const Column* columns, Py_ssize_t count, const double* factors, const double* panel, double* out
 ) noexcept nogil:

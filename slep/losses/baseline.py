@@ -37,8 +37,9 @@ class Baseline:
 
     def absorbing(self, intercepts: Array) -> "Baseline":
         """For risk scores without these intercepts, which are fits x tasks."""
-        tasks = self.tasks.repeat(np.diff(self.starts))
-        return replace(self, log_hazards=self.log_hazards + intercepts[:, tasks])
+        if intercepts.shape[1] > 1:
+            intercepts = intercepts[:, self.tasks.repeat(np.diff(self.starts))]
+        return replace(self, log_hazards=self.log_hazards + intercepts)
 
     def survival(self, scores: Array, times: Array, strata: PerSample | None, task: int) -> Array:
         """The chance of no event up to each time, as a new last axis of the risk scores."""

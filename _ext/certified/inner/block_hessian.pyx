@@ -18,7 +18,7 @@ from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.panels cimport PANEL, symmetric_product
 from slep._ext.simd.strips cimport Strip, add_strips, correlate_strips
 from slep._ext.simd.vectors cimport largest_magnitude, scale_and_shift
-from slep._ext.tuning cimport BLOCK_DRIFT, WIDEST_BLOCK
+from slep._ext.tuning cimport BLOCK_DRIFT, COLUMN_DRIFT, WIDEST_BLOCK
 
 # Single precision loses this share of an uncentred square, so the diagonal is raised by it.
 cdef double ROUNDING = 2e-7
@@ -66,9 +66,9 @@ cdef class BlockHessian(Workspace):
 
     cdef int update(self, bint afresh) except -1 nogil:
         """Follow the iterate, whose live features have been cut into the blocks."""
-        cdef bint stale = (
-            afresh or not self.scale or self.state.loss.drift(self.frozen, 1) > BLOCK_DRIFT
-        )
+        cdef double width = self.blocks.starts[self.blocks.count] / max(self.blocks.count, 1.)
+        cdef double most = min(BLOCK_DRIFT, COLUMN_DRIFT * width * width)
+        cdef bint stale = afresh or not self.scale or self.state.loss.drift(self.frozen, 1) > most
         if stale:
             self.freeze_weights()
         if self.revision != self.state.revision:

@@ -36,8 +36,8 @@ cdef class ClassGram(Gram):
         self.panels = padded(state.k * (state.k - 1) // 2, PANEL) // PANEL
 
     cdef int prepare(self) except -1:
-        cdef Py_ssize_t n = self.state.n, k = self.state.k
-        self.panel = self.zeros(self.panels * self.state.design.matrix.m * PANEL)
+        cdef Py_ssize_t n = self.state.n, k = self.state.k, m = self.state.design.matrix.m
+        self.panel, self.column = self.zeros(self.panels * m * PANEL), self.doubles(m)
         self.features, self.moments = self.integers(n), self.doubles(n * k * k)
         self.links, self.shifts = self.doubles(k * k), self.doubles(2 * k * k)
         self.pairs = self.doubles(self.panels * n * PANEL)

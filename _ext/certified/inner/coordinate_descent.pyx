@@ -15,7 +15,12 @@ from slep._ext.tuning cimport RESTING_SHARE
 from slep._ext.certified.inner.blocks import RowBlocks
 
 cdef enum:
-    SIZES = 64  # columns of at least so many entries count as equally long
+    RANKS = 65
+
+
+cdef inline Py_ssize_t rank_of(Py_ssize_t size, double entry) noexcept nogil:
+    """The order of the visits. Short columns go by length, so that branches are foreseen."""
+    return min(2 * size + (entry == 0), RANKS - 1)
 
 
 @cython.final
@@ -23,8 +28,7 @@ cdef class CoordinateDescent(BlockDescent):
     """Only the sweep differs. It goes task by task, through coordinates[starts[l]:starts[l + 1]].
 
     With several tasks, most entries of a live row are 0 and far from entering. Those rest until a
-    later step finds their gradient greater. Short columns are visited in the order of their
-    lengths, so that the processor foresees the ends of their loops.
+    later step finds their gradient greater.
     """
 
     cdef WeightedL1 penalty
@@ -62,31 +66,31 @@ cdef class CoordinateDescent(BlockDescent):
 
     cdef Py_ssize_t list_task(self, Py_ssize_t task, const double* z) noexcept nogil:
         """A counting sort. Returns where the task's coordinates end."""
-        cdef Py_ssize_t[SIZES + 2] places
-        cdef Py_ssize_t i, size, place, count = self.state.live.count
+        cdef Py_ssize_t[RANKS + 1] places
+        cdef Py_ssize_t i, rank, place, count = self.state.live.count
         cdef Py_ssize_t first = task % self.hessian.columns.segments * count
         cdef Py_ssize_t metric = task % self.hessian.metrics
         cdef const Record* record
         memset(places, 0, sizeof(places))
         places[0] = self.starts[task]
         for i in range(count):
-            size = min(self.hessian.strips[first + i].size, SIZES)
-            places[size + 1] += self.is_awake(i, task, z)
-        for size in range(SIZES + 1):
-            places[size + 1] += places[size]
+            rank = rank_of(self.hessian.strips[first + i].size, z[i * self.state.k + task])
+            places[rank + 1] += self.is_awake(i, task, z)
+        for rank in range(RANKS):
+            places[rank + 1] += places[rank]
         for i in range(count):
             if not self.is_awake(i, task, z):
                 continue
-            size = min(self.hessian.strips[first + i].size, SIZES)
             record, place = self.hessian.records[i], i * self.state.k + task
+            rank = rank_of(self.hessian.strips[first + i].size, z[place])
             # A zero column has no curvature, and any step is right.
-            self.coordinates[places[size]] = Coordinate(
+            self.coordinates[places[rank]] = Coordinate(
                 self.hessian.strips[first + i], place, self.gradient[place], self.cut(i, task),
                 self.hessian.units[first + i], record.means[metric],
                 record.gram[metric] if record.gram[metric] > 1e-290 else 1e-20,
             )
-            places[size] += 1
-        return places[SIZES + 1]
+            places[rank] += 1
+        return places[RANKS]
 
     cdef double sweep(self, double* z, double* residual) except -1 nogil:
         cdef Py_ssize_t task, k = self.state.k

@@ -34,5 +34,5 @@ cdef class Gram(Workspace):
     cdef void move(self, Py_ssize_t source, Py_ssize_t target) noexcept nogil
     cdef int grow(self, Py_ssize_t capacity) except -1
     cdef int extend(self, Py_ssize_t first) except -1 nogil
-    cdef void weigh(self, Py_ssize_t j, Column column) noexcept nogil
+    cdef void weigh(self, Py_ssize_t j, Column column, double* out) noexcept nogil
     cdef void set_row(self, Py_ssize_t slot, double* products, Py_ssize_t step) noexcept nogil

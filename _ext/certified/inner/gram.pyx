@@ -9,7 +9,7 @@ from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.layout cimport Column
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.columns cimport correlate_columns, scatter
-from slep._ext.simd.panels cimport PANEL, correlate_panel
+from slep._ext.simd.panels cimport PANEL, correlate_panel, fill_panel
 from slep._ext.simd.vectors cimport dot, multiply, scale_and_shift, total
 from slep._ext.tuning cimport GRAM_DRIFT
 
@@ -33,7 +33,6 @@ cdef class Gram(Workspace):
         self.frozen = self.doubles(state.design.length)
         if state.loss.hessian_size and state.k == 1:
             self.frozen_hessian = self.doubles(state.loss.hessian_size)
-        self.column = self.doubles(state.design.length)
         self.grow(min(size, 184))
 
     cdef inline Py_ssize_t live_entry(self, Py_ssize_t i) noexcept nogil:
@@ -138,21 +137,20 @@ cdef class Gram(Workspace):
         """
         cdef Features features = Features(self.entries, self.count)
         cdef const Column* columns = self.state.design.columns.fetch(features)
-        cdef Py_ssize_t i, slot, stop, lanes
+        cdef Py_ssize_t slot, stop, lanes, m = self.state.design.length
         cdef double due = 0
         if self.panel == NULL:
             with gil:
-                self.panel = self.zeros(self.state.design.length * PANEL)
+                self.panel = self.doubles(m * PANEL)
+                self.column = self.zeros(m * PANEL)
         while first < self.count:
             # A panel costs as much as three single columns.
             lanes = PANEL if self.count - first > 2 else 1
             stop = min(first + lanes, self.count)
             for slot in range(first, stop):
-                self.weigh(self.entries[slot], columns[slot])
-                if lanes > 1:
-                    for i in range(self.state.design.length):
-                        self.panel[i * PANEL + slot - first] = self.column[i]
+                self.weigh(self.entries[slot], columns[slot], self.column + (slot - first) * m)
             if lanes > 1:
+                fill_panel(self.panel, self.column, m)
                 correlate_panel(columns, stop, NULL, self.panel, self.products)
             else:
                 correlate_columns(
@@ -164,25 +162,25 @@ cdef class Gram(Workspace):
             poll_interrupt(&due)
         return 0
 
-    cdef void weigh(self, Py_ssize_t j, Column column) noexcept nogil:
-        """Leave feature j, centred and times the loss's Hessian, in `column`."""
+    cdef void weigh(self, Py_ssize_t j, Column column, double* out) noexcept nogil:
+        """Leave feature j, centred and times the loss's Hessian, in `out`."""
         cdef Py_ssize_t m = self.state.design.length
         cdef double scale = self.state.design.scale[j] if self.state.design.scale else 1, mean = 0
         cdef const double* values = column.values
         if column.rows:
-            memset(self.column, 0, m * sizeof(double))
-            scatter(column, 1, self.column)
-            values = self.column
+            memset(out, 0, m * sizeof(double))
+            scatter(column, 1, out)
+            values = out
         if self.state.loss.has_intercept:
             # In two steps, so that the weighted sum is 0 to the rounding of the centred entries.
-            scale_and_shift(self.column, values, 1, -self.state.design.centre[j], m)
-            values = self.column
+            scale_and_shift(out, values, 1, -self.state.design.centre[j], m)
+            values = out
             mean = dot(values, self.frozen, m) / self.frozen_total
-        scale_and_shift(self.column, values, scale, -scale * mean, m)
+        scale_and_shift(out, values, scale, -scale * mean, m)
         if self.frozen_hessian:
-            self.state.loss.weigh_by(self.frozen_hessian, self.column)
+            self.state.loss.weigh_by(self.frozen_hessian, out)
         else:
-            multiply(self.column, self.column, self.frozen, m)
+            multiply(out, out, self.frozen, m)
 
     cdef void set_row(self, Py_ssize_t slot, double* products, Py_ssize_t step) noexcept nogil:
         """Up to the diagonal, and its mirror image."""
