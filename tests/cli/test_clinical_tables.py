@@ -1,48 +1,18 @@
-"""Real tables go from a raw file to a saved model, and on to predictions.
+"""Real tables go from a raw file to a saved model, and on to predictions."""
 
-They are of R's packages MASS and survival, which Debian ships under the GPL:
-
-    mkdir data && cd data && apt-get download r-cran-mass r-cran-survival
-    for package in *.deb; do dpkg -x "$package" .; done
-    export SLEP_CLINICAL_DATA=$PWD
-"""
-
-import lzma
-import os
-import zlib
 from pathlib import Path
 
 import cvxpy
 import numpy as np
 import pandas
 import pytest
-import rdata
 from numpy.testing import assert_allclose
 
 import slep
 from tests import raw_tables
+from tests.clinical import needs_data, shipped
 
-# Without the variable, installed packages serve.
-LIBRARY = Path(os.environ.get("SLEP_CLINICAL_DATA", "/"), "usr/lib/R/library")
-
-pytestmark = pytest.mark.skipif(
-    "SLEP_CLINICAL_DATA" not in os.environ and not (LIBRARY / "survival").exists(),
-    reason="needs Debian's r-cran-mass and r-cran-survival: see the top of this file",
-)
-
-
-def shipped(package, name):
-    """Copy a data set to NAME.rds. A package packs each one behind 4 bytes of its length."""
-    folder = LIBRARY / package / "data"
-    start, size = rdata.read_rds(folder / "Rdata.rdx")["variables"][name]
-    packed = (folder / "Rdata.rdb").read_bytes()[start + 4 : start + size]
-    if packed.startswith(b"Z"):
-        filters = [{"id": lzma.FILTER_LZMA2}]
-        content = lzma.decompress(packed[1:], lzma.FORMAT_RAW, filters=filters)
-    else:
-        content = zlib.decompress(packed)
-    Path(f"{name}.rds").write_bytes(content)
-    return rdata.read_rds(f"{name}.rds").rename(columns=str)
+pytestmark = needs_data
 
 
 @pytest.fixture(autouse=True)

@@ -97,7 +97,9 @@ def test_time_stamps_fit_as_their_differences_do(loss, storage, layout, rng):
         fits.append(case.call(slep.fit, 0.1, relative=True, tol=1e-10))
     np.testing.assert_allclose(fits[1].coef, fits[0].coef, atol=1e-6)
     shift = 2.0**40 * fits[1].coef[:3].sum(axis=0)
-    np.testing.assert_allclose(fits[1].intercept + shift, fits[0].intercept, atol=1e-3)
+    # Both terms of the sum are near 1e12, and each is rounded a few times.
+    rounding = 3 * np.spacing(2.0**40 * np.abs(fits[1].coef[:3]).sum(axis=0).max())
+    np.testing.assert_allclose(fits[1].intercept + shift, fits[0].intercept, atol=rounding)
 
 
 @pytest.mark.parametrize("kind", [np.float64, np.float32])
