@@ -28,7 +28,7 @@ function fit = slep_path(A, y, varargin)
 %     'Censoring'       For 'cox', where y has the times: 1 if censored, 0 if the event occurred, as in
 %                       coxphfit. Or give y as [time, event], where event is 1 if it occurred.
 %     'Strata'          For 'cox': one label per sample. Each stratum has its own baseline hazard.
-%     'Ties'            For 'cox': 'breslow' (default, as in coxphfit; in Python it is not) or 'efron'.
+%     'Ties'            For 'cox': 'efron' (default), or 'breslow' as in coxphfit.
 %     'Weights'         One per sample, at least 0.
 %     'Offset'          A known term of each linear predictor, such as log(exposure).
 %     'Missing'         What to do with NaN: 'error' (default), 'drop' those samples as lasso does, or

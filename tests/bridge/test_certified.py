@@ -96,11 +96,11 @@ PATHS = {
     ),
     "A, counts, 'poisson', 'Offset', o": call(y=counts, loss="poisson", offset=o),
     "A, time, 'cox', 'Censoring', censored, 'Strata', ward, 'Weights', w, 'Offset', o": call(
-        y=fates, loss=Cox("breslow"), sample_weight=w, offset=o
+        y=fates, loss="cox", sample_weight=w, offset=o
     ),
-    "A, [time, ~censored], 'cox', 'Ties', 'Efron'": call(y=fates[:, :2], loss="cox"),
+    "A, [time, ~censored], 'cox', 'Ties', 'Breslow'": call(y=fates[:, :2], loss=Cox("breslow")),
     "halves(A), halves(time), 'cox', 'Censoring', halves(censored), 'Strata', halves(ward')": call(
-        halves(A), halves(fates), loss=Cox("breslow")
+        halves(A), halves(fates), loss="cox"
     ),
     "halves(sparse(thin)), halves(y), 'Weights', halves(w), 'Penalty', 'group'": call(
         halves(thin), halves(y), Group(), sample_weight=halves(w)
@@ -251,7 +251,7 @@ VALIDATIONS = {
         thin, counts, loss="poisson", offset=o, sample_weight=w, random_state=0
     ),
     "A, time, 'cox', 'Censoring', censored, 'Strata', ward, 'CV', 4, 'Seed', 2": call(
-        y=fates, loss=Cox("breslow"), cv=4, random_state=2
+        y=fates, loss="cox", cv=4, random_state=2
     ),
     "halves(A), halves(y), 'CV', halves(mod(0:59, 4)')": call(halves(A), halves(y), cv=OWN_FOLDS),
 }
@@ -372,10 +372,10 @@ def test_a_saved_struct_predicts_in_a_later_session_as_python_does(run):
         assert(slep_predict(binary, A, 'Type', 'response'), 1 ./ (1 + exp(-linear)), 1e-12);
         assert(slep_predict(binary, A), linear > 0);
         assert(size(slep_predict(binary, A(1, :), 'Index', 'all')), size(binary.Lambda));""")
-    cox = slep.path(**call(y=fates, loss=Cox("breslow"), offset=o), **grid)
+    cox = slep.path(**call(y=fates, loss="cox", offset=o), **grid)
     binary = slep.cross_validate(**call(y=y > 0, loss="logistic"), n_lambdas=20, random_state=0)
     tasks = slep.path(**call(halves(gappy), halves(y), on_missing="impute"), **grid)
-    lives = slep.path(**call(halves(A), halves(np.c_[time, time > 0]), loss=Cox("breslow")), **grid)
+    lives = slep.path(**call(halves(A), halves(np.c_[time, time > 0]), loss="cox"), **grid)
     wanted = [
         fits_last(cox.survival(A, None, ward, o)),
         cox.event_times[None],

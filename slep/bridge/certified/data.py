@@ -102,7 +102,7 @@ def own_losses() -> list[str]:
 def read_loss(options: Options) -> Loss:
     kind = BY_NAME[options.choice("Loss", own_losses(), "squares", LOSS_ALIASES)]
     if kind is Cox:
-        return Cox(options.choice("Ties", ("breslow", "efron"), "breslow"))  # as in coxphfit
+        return Cox(options.choice("Ties", ("efron", "breslow"), "efron"))
     given = {own.name: options.get(own.name.title(), values.number) for own in fields(kind)}
     return kind(**{name: value for name, value in given.items() if value is not None})
 
