@@ -89,7 +89,7 @@ class Multinomial(Loss):
 
 
 def _check_count(classes: int, samples: int) -> None:
-    if classes > FEW_CLASSES and 2 * classes > samples:
+    if classes > FEW_CLASSES and classes > 0.8 * samples:
         raise ValueError(
             f"y holds {classes:,} different labels in {samples:,} samples, as a quantity or an ID "
             'would; the multinomial loss is for classes. For a quantity give loss="squares"'
