@@ -11,11 +11,13 @@ from scipy.linalg.lapack import dormqr
 
 from slep._core.labels import check_order, is_pandas
 from slep._core.limits import check_fits
+from slep._core.threads import thread_count
 from slep._core.types import Array, Indices, MatrixLike
-from slep._ext import tuning
 from slep._ext.core.arguments import finite_array, switch
 from slep._ext.core.eigen import eigh_in_place
-from slep.genetics.columns import as_columns, normalised_columns, project_out
+from slep._ext.designs.kinship import add_products
+from slep.genetics.columns import as_columns, means_and_scales, normalised_columns, project_out
+from slep.genetics.genotypes import Genotypes
 from slep.genetics.packing import column_blocks
 from slep.solve.progress import long_step, steps
 
@@ -25,6 +27,8 @@ SLACK = 1e-4
 MOST_SAMPLES = 50_000
 # The eigenvectors for up to this many take about a second.
 BRIEF_SAMPLES = 1500
+# The markers that are added to the kinship in one visit to its entries.
+_SUMMED_MARKERS = 1536
 
 
 def kinship(X: MatrixLike, standardize: bool = False) -> Array:
@@ -40,13 +44,20 @@ def kinship(X: MatrixLike, standardize: bool = False) -> Array:
             f"there are {X.shape[0]} samples, and a kinship may have {MOST_SAMPLES}; use fewer, or "
             "a model that is not mixed"
         )
-    (m, n), columns = X.shape, normalised_columns(X, standardize)
-    check_fits(16 * m * m, f"the kinship of {m:,} samples", "use fewer samples")
+    m, n = X.shape
+    check_fits(8 * m * m, f"the kinship of {m:,} samples", "use fewer samples")
     upper = np.zeros((m, m), order="F")
-    # Fewer columns at once would leave BLAS waiting for the memory that holds the sum.
-    for index in steps(list(column_blocks(m, n, max(tuning.BLOCK_ENTRIES, 256 * m))), "kinship"):
-        upper = dsyrk(1 / n, columns(index), 1, upper, overwrite_c=True)
-    upper += np.triu(upper, 1).T
+    if isinstance(X, Genotypes):
+        Z = X.rescaled(*means_and_scales(X, standardize)).compiled_matrix()
+        for first in steps(range(0, n, _SUMMED_MARKERS), "kinship"):
+            add_products(Z, first, min(_SUMMED_MARKERS, n - first), upper.T, thread_count(m * n))
+    else:
+        columns = normalised_columns(X, standardize)
+        for index in steps(list(column_blocks(m, n)), "kinship"):
+            upper = dsyrk(1, columns(index), 1, upper, overwrite_c=True)
+    for j in range(m - 1):
+        upper[j + 1 :, j] = upper[j, j + 1 :]
+    upper /= n
     return upper
 
 

@@ -65,6 +65,15 @@ def test_products_of_any_subset_are_those_of_its_counts(rows, width, study, rng)
     assert_array_equal(G.copy().toarray(), G.toarray())
 
 
+@pytest.mark.parametrize("rows", [*ROWS.values(), np.arange(4200) % M], ids=[*ROWS, "many"])
+def test_the_kinship_from_codes_is_that_of_the_counts(rows, study):
+    columns = np.arange(1600 if len(rows) < 200 else 29) % N
+    G, X = genetics.read_plink(study[0])[rows, columns], study[1][np.ix_(rows, columns)]
+    K, Z = genetics.kinship(G), X - X.mean(axis=0)
+    assert np.abs(K - Z @ Z.T / len(columns)).max() < 1e-13
+    assert (K == K.T).all()
+
+
 def test_products_take_integers_and_complex_numbers_and_refuse_other_lengths(study):
     G, X = genetics.read_plink(study[0]), study[1]
     assert_allclose(G @ np.arange(N), X @ np.arange(N))
@@ -166,6 +175,7 @@ USES = {
     "product": lambda G: G @ np.ones(N),
     "adjoint": lambda G: G.T @ np.ones((M, 40)),
     "array": np.asarray,
+    "kinship": genetics.kinship,
     "filter": lambda G: G[1:].filter(),
     "fit": lambda G: slep.fit(G, np.arange(M), L1(), 1),
 }
@@ -213,7 +223,7 @@ def test_a_small_study_does_not_depend_on_its_files(study, monkeypatch):
     ("call", "message"),
     [
         (lambda G, y: genetics.mixed_path(G, y, L1()), "a mixed model of 10,000 samples needs 3.2"),
-        (lambda G, y: genetics.kinship(G), "the kinship of 10,000 samples needs 1.6"),
+        (lambda G, y: genetics.kinship(G), "the kinship of 10,000 samples needs 0.8"),
         (lambda G, y: np.asarray(G), "an array of 10,000 samples at 8,000 markers needs 0.6"),
         (lambda G, y: slep.path(G, np.tile(y, (600, 1)).T, L1()), "8,000 markers and 600 traits"),
         (lambda G, y: slep.path(G, y, L1(), max_features=7999), "7,999 markers"),
