@@ -109,7 +109,7 @@ def in_four_gigabytes(settings):
 
 
 def mixed_model(settings):
-    """The baseline is only the set-up that BLAS would need. Its kinship is timed on 1,000 markers."""
+    """The baseline is the set-up alone, by BLAS. Its kinship is timed on 1,000 markers."""
     with study(settings, 3200, 200_000) as prefix:
         run = ours("lmm-lasso", prefix, 100)
     m, n = settings.shape(3200, 200_000)
