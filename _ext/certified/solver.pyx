@@ -6,6 +6,7 @@ from libc.math cimport INFINITY, log
 from libc.string cimport memcpy, memset
 
 from slep._ext.certified.certificate cimport Certificate
+from slep._ext.certified.inner.inner_solver cimport StoppingRule
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.certified.newton cimport Newton
 from slep._ext.certified.working_set cimport WorkingSet
@@ -28,6 +29,11 @@ cnp.import_array()
 
 # The tolerance of a working set that is known to lack features.
 cdef double ROUGH = 1e-2
+# The correction of a guess ends at this share of its first gain, or after so many passes.
+cdef double GUESS_FORCING = 1e-5
+cdef Py_ssize_t GUESS_PASSES = 20
+# With fewer samples per live feature than this, the correction costs as much as the step it saves.
+cdef double TALL = 10
 # The passes for the fit behind lambda_max, which must not depend on the user's limit.
 cdef Py_ssize_t NULL_BUDGET = 100_000
 # Those that may go into its last digits. On more coefficients than this, they come slowly.
@@ -63,6 +69,7 @@ cdef class Solver(Workspace):
     cdef double earlier_lam
     cdef double* earlier  # the n x k solution before the present one
     cdef double* earlier_prediction
+    cdef double* on_line  # the live rows of the line through both, at the next lam
 
     cdef Py_ssize_t* rows
     cdef double* values
@@ -81,7 +88,7 @@ cdef class Solver(Workspace):
         self.certificate = Certificate(state, free_columns, unpenalised, nonnegative)
         self.newton = Newton(self.certificate, inner_solvers, last_resort)
         self.working_set = WorkingSet(state, self.free_rows[:state.n] | (not screening))
-        self.earlier = self.zeros(state.n * state.k)
+        self.earlier, self.on_line = self.zeros(state.n * state.k), self.doubles(state.n * state.k)
         if not state.loss.quadratic:
             self.earlier_prediction = self.zeros(state.design.length)
 
@@ -227,6 +234,8 @@ cdef class Solver(Workspace):
         self.newton.has_guess = self.state.loss.quadratic and self.state.size > 0
         if not self.state.loss.quadratic:
             self.guess_prediction(stride)
+            if stride and self.unpenalised == NULL and self.correct_guess():
+                is_straight = False
             if stride:
                 self.try_point(self.newton.target, is_straight)
         return self.settle(tol, lacking, certify)
@@ -276,13 +285,37 @@ cdef class Solver(Workspace):
             earlier = self.earlier + self.state.live.index[i] * k
             for task in range(k):
                 now = self.state.x[i * k + task]
-                guess = now + stride * (now - earlier[task])
+                self.on_line[i * k + task] = guess = now + stride * (now - earlier[task])
                 if holds_free and self.unpenalised[self.state.live.index[i] * k + task]:
                     guess, is_straight = now, False
                 elif (guess > 0) != (now > 0):
                     guess, is_straight = 0, False
                 self.newton.target[i * k + task], earlier[task] = guess, now
         return is_straight
+
+    cdef bint correct_guess(self) except -1 nogil:
+        """Minimise an expansion on the line, whose gradient is extrapolated and costs no pass.
+
+        The guess then has the turns that entering features give to the path, which saves a step.
+        """
+        cdef Py_ssize_t i, task, entry, k = self.state.k
+        cdef double* gradient = self.state.gradient
+        cdef const double* forecast = self.working_set.gathered
+        cdef StoppingRule rule = StoppingRule(0, GUESS_FORCING, GUESS_PASSES, False, 0, 0, 0)
+        if self.newton.first_choice is None or not self.state.has_gradient or (
+            self.state.design.matrix.m < TALL * self.state.live.count
+        ):
+            return False
+        for i in range(self.state.live.count):
+            for task in range(k):
+                entry = self.state.live.index[i] * k + task
+                gradient[i * k + task] += forecast[entry] - self.working_set.estimate[entry]
+        self.state.has_gradient = False
+        self.state.x, self.on_line = self.on_line, self.state.x
+        cdef bint is_corrected = self.newton.first_choice.minimise(self.newton.target, &rule)
+        self.state.x, self.on_line = self.on_line, self.state.x
+        self.newton.passes += rule.passes
+        return is_corrected
 
     cdef int settle(self, double tol, bint lacking, bint certify) except -1 nogil:
         """Solve and let violators in until there are none, so that the gap is a true one.

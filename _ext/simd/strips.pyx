@@ -2,7 +2,7 @@
 
 from libc.math cimport copysign, fabs, sqrt
 
-from slep._ext.simd.lanes cimport LANES  # no-cython-lint: it defines SLEP_LANES
+from slep._ext.simd.lanes cimport prefetch  # it also defines SLEP_LANES
 
 cdef extern from *:
     """
@@ -160,12 +160,16 @@ cdef inline double visit_each(
 ) noexcept nogil:
     cdef Sweep state = sweep[0]
     cdef Coordinate own
+    cdef Strip ahead
     cdef Py_ssize_t i
     cdef double gain = 0, product, rate, old, new, step
     cdef float factor
     for i in range(count):
         own = coordinates[i]
         if own.strip.rows:
+            ahead = coordinates[min(i + 8, count - 1)].strip
+            prefetch(ahead.values)
+            prefetch(ahead.rows + ahead.size - 1)
             product = sparse_dot(own.strip, state.u, weights)
         else:
             product = dense_dot(own.strip, state.u, weights)
