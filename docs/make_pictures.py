@@ -1,7 +1,7 @@
 """Remake the pictures of workbench.md. It needs no display."""
 
 import os
-import sys
+import runpy
 from pathlib import Path
 
 from PIL import ImageQt
@@ -11,7 +11,7 @@ from slep.cli.lines import command_line
 from slep.workbench.window import Window
 
 DOCS = Path(__file__).parent
-sys.path.append(str(DOCS.parent / "tests"))
+User = runpy.run_path(str(DOCS.parent / "tests" / "desk.py"))["User"]
 
 
 def save(user, widget, path):
@@ -21,8 +21,6 @@ def save(user, widget, path):
 
 
 def make(folder):
-    from desk import User
-
     window = Window(command_line)
     window.resize(1200, 660)
     user = User(window)
@@ -39,7 +37,9 @@ def make(folder):
     user.click("Copy as code")
     user.dialog.resize(720, 200)
     save(user, user.dialog, folder / "workbench-code.png")
-    window.session.folder.cleanup()
+    user.click("Close")
+    window.session.runs.clear()
+    window.close()
 
 
 if __name__ == "__main__":

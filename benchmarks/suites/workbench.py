@@ -89,6 +89,7 @@ def workloads(settings):
     yield "start", partial(start, settings)
     for title, *case in [
         ("load CSV, tall", (105_000, 100), "a.csv", write_csv, [OPEN]),
+        ("load CSV, 5,000,000 rows", (5_000_000, 1), "a.csv", write_csv, [OPEN]),
         ("load CSV, 100,000 columns", (105, 100_000), "a.csv", write_csv, [OPEN]),
         ("load .mat v6", (125, 100_000), "a.mat", write_mat, [OPEN]),
         ("load .mat v7", (12_500, 1000), "a.mat", partial(write_mat, do_compression=True), [OPEN]),
@@ -99,6 +100,13 @@ def workloads(settings):
             (45_000, 100),
             "a.svm",
             lambda p, A, y: dump_svmlight_file(A, y, str(p)),
+            [OPEN],
+        ),
+        (
+            "load workbook",
+            (77_000, 100),
+            "a.xlsx",
+            partial(write_frame, "to_excel", index=False),
             [OPEN],
         ),
         ("cross-validate a CSV", (500, 2000), "a.csv", write_csv, [OPEN, RUN]),

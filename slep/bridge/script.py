@@ -123,7 +123,7 @@ def _fit(job: FitJob | PathJob | CrossValidationJob, arrays: Workspace) -> Itera
     given = [f"{arrays.written('A', A)}, {arrays.written('y', y)}"]
     given += [f"'{key}', {arrays.written(key, v)}" for key, v in pairs.items() if v is not None]
     yield f"fit = {function}(" + ", ...\n    ".join(given) + ");"
-    has_columns = len(fitting.data.response_names) > 1 and not hasattr(loss, "ties")
+    has_columns = loss.has_classes if loss.joins_columns else y.ndim > 1
     yield f"x = fit.B(:, {':, ' if has_columns else ''}{index});"
 
 
@@ -159,7 +159,8 @@ def _lambda_pairs(job: FitJob | PathJob | CrossValidationJob, fitting: Fitting) 
             raise NoCall("MATLAB scales a fixed lambda or ridge by the samples of each fit")
         weights = fitting.data.weights
         count = len(fitting.data.y) if weights is None else weights.sum()
-    return {
+    unused = dict.fromkeys(("NumLambda", "LambdaRatio") if lambdas else ())
+    return unused | {
         "Lambda": np.divide(lambdas, 1 if relative else count) if lambdas else None,  # type: ignore[call-overload]
         "Relative": True if lambdas and relative else None,
         "Ridge": job.ridge / count or None,

@@ -122,7 +122,7 @@ def _figures(found: Association, job: AssociationJob) -> dict[str, Drawing]:
     quantiles = "The p-values against those of no signal, of which the grey band holds 95%."
     return {
         scores: drawing("manhattan", found),
-        tests: drawing("manhattan", found, p_values=True),
+        tests: drawing("manhattan", found, p_values=True)._replace(name="p-values"),
         quantiles: drawing("qq", found),
     }
 

@@ -27,7 +27,7 @@ _PATH = Setting(Section.OUTPUTS, Kind.OUTPUT, suffixes=_SUFFIXES, name="path")
 
 
 class Drawing(NamedTuple):
-    """Call it with the axes to draw on. `name` is that of its function in slep.plot."""
+    """Call it with the axes to draw on. `name` is a word or two, such as for a tab."""
 
     name: str
     draw: "Callable[[Axes], object]"

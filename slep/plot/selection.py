@@ -119,7 +119,7 @@ def stability(
     curves(ax, result.lambdas, result.frequencies, chosen, labels)
     if result.score == "max":
         ax.axhline(result.threshold, color="0.3", linestyle="--", linewidth=1)
-    ax.set(ylim=(-0.02, 1.02), ylabel="share of half-samples that select the feature")
+    ax.set(ylim=(-0.02, 1.02), ylabel="selection frequency")
     return ax
 
 

@@ -1,5 +1,6 @@
 """What can be done with a variable off the window's thread: find its non-zeros, and export it."""
 
+import math
 import os
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -24,12 +25,12 @@ if TYPE_CHECKING:
 _MOST_CELLS = 250
 
 
-def _matrix(array: Any) -> Any:
-    return (
-        array
-        if is_sparse(array)
-        else np.atleast_1d(array).reshape(len(np.atleast_1d(array)), -1, order="F")
-    )
+def _matrix(value: Any) -> Any:
+    """As MATLAB's value(:, :)."""
+    if is_sparse(value):
+        return value
+    array = np.atleast_1d(value)
+    return array.reshape(len(array), math.prod(array.shape[1:]), order="F")
 
 
 def pattern(value: Any, monitor: Monitor) -> Drawing:

@@ -25,6 +25,11 @@ _OF_FEATURES = ("unpenalized", "categorical")
 _SWITCH = {"yes": True, "no": False}
 
 
+def names_columns(setting: Setting) -> bool:
+    """Or variables; but not sheets, or the values in a column."""
+    return setting.symbol == "NAME" and setting.section is not Section.TABLES
+
+
 def joined(names: Sequence[str]) -> str:
     """Several names as one text, with quotes around any that has a comma."""
     line = io.StringIO()
@@ -105,7 +110,7 @@ class Draft:
         if setting.kind is Kind.INPUT:
             has_variables = source and source.table is None and name in _VARIABLES_OR_FILES
             return [*(source.names if source and has_variables else ()), *self._files(setting)]
-        if setting.symbol == "NAME" and setting.section is not Section.TABLES:
+        if names_columns(setting):
             source = self._named(self._values.get("response_file")) if name == "response" else None
             source = source or self.source
             return [] if not source else source.features if name in _OF_FEATURES else source.names

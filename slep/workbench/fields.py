@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 
 from slep.jobs import Kind, Setting
 from slep.jobs.settings import spoken
-from slep.workbench.draft import Draft, joined, split
+from slep.workbench.draft import Draft, joined, names_columns, split
 from slep.workbench.picker import Picker
-from slep.workbench.widgets import RED, having, label, show_dialog, tint, tooltip
+from slep.workbench.widgets import RED, WHITE, having, label, show_dialog, tint, tooltip
 from slep.workbench.words import help_of, title_of
 
 AUTOMATIC = "automatic"
@@ -82,15 +82,17 @@ class Field(QWidget):
         grid = having(QGridLayout(self), verticalSpacing=0, horizontalSpacing=3)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.setColumnStretch(1, 1)
-        grid.addWidget(title, 0, 0)
-        grid.addWidget(self.editor, 0, 1)
-        grid.addWidget(self.hint, 1, 0, 1, 3)
+        self.heading = having(label(setting.section.title.capitalize(), bold=True), visible=False)
+        grid.addWidget(self.heading, 0, 0, 1, 3)
+        grid.addWidget(title, 1, 0)
+        grid.addWidget(self.editor, 1, 1)
+        grid.addWidget(self.hint, 2, 0, 1, 3)
         self.stops: list[QWidget] = [self.editor]
-        if setting.many and setting.symbol == "NAME":
+        if setting.many and names_columns(setting):
             button = having(QToolButton(), text="…", toolTip="Choose several")
             button.setAccessibleName(f"Choose several for {title_of(setting)}")
             button.clicked.connect(self._pick)
-            grid.addWidget(button, 0, 2)
+            grid.addWidget(button, 1, 2)
             self.stops.append(button)
 
     def _editor(self) -> QCheckBox | Menu | QLineEdit:
@@ -101,7 +103,7 @@ class Field(QWidget):
                 lambda on: self._enter(("no" if setting.default else "yes") if on else "")
             )
             return box
-        if is_closed or setting.kind is Kind.INPUT or setting.symbol == "NAME":
+        if is_closed or setting.kind is Kind.INPUT or names_columns(setting):
             menu = Menu(editable=not is_closed)
             menu.currentTextChanged.connect(self._enter)
             return menu
@@ -145,15 +147,21 @@ class Field(QWidget):
                 line.setPlaceholderText(f"{stored}, from the file" if stored else default)
                 if line.text() != text:  # or the cursor would jump
                     line.setText(text)
-        advice = about.get(text or default) or help_of(setting)
-        self.hint.setText(
-            f"{error[:300]}\n{advice}" if error.endswith("needed") else error[:300] or advice
-        )
-        self.hint.setVisible(bool(error) or setting.name != "data")  # its help lists the formats
+        self._explain(about.get(text or default) or help_of(setting), error, bool(text))
+
+    def _explain(self, advice: str, error: str, is_filled: bool) -> None:
+        """The fault takes the place of the help, unless it is only that the field is empty."""
+        setting, editor = self.setting, self.editor
+        lines = [error[:300]] if error else []
+        if not (is_filled and (error or (setting.kind is Kind.INPUT and setting.is_operand))):
+            lines.append(advice)
+        self.hint.setText("\n".join(lines))
+        self.hint.setVisible(bool(lines))
         editor.setToolTip(tooltip(help_of(setting)))
         editor.setAccessibleDescription(self.hint.text())
         faded = self.palette().color(QPalette.ColorRole.Window)
         tint(self.hint, QPalette.ColorRole.WindowText, *((RED, 0.75) if error else (faded, 0.33)))
         is_button = isinstance(editor, Menu) and not editor.isEditable()
         ground = QPalette.ColorRole.Button if is_button else QPalette.ColorRole.Base
-        tint(editor, ground, RED if error else None, 0.25)
+        usual = WHITE if isinstance(editor, QCheckBox) else None
+        tint(editor, ground, RED if error else usual, 0.25)

@@ -48,6 +48,8 @@ class Form(QWidget):
 
     def _is_usual(self, setting: Setting, always: set[str]) -> bool:
         """So is what the file suggests, and what only this penalty, loss or solver has."""
+        if setting.name == "runs" and "rank" in always:  # only one ranking of markers has runs
+            return False
         if setting.name in _USUAL or setting.section is Section.MAIN or not self._folds:
             return True
         is_special = setting.name not in always and setting.name.removeprefix(OPTS) not in SHARED
@@ -59,6 +61,7 @@ class Form(QWidget):
         always = {setting.name for setting in draft.kind.settings_for({})}
         usual = [s for s in draft.settings if self._is_usual(s, always)]
         rest = [s for s in draft.settings if not self._is_usual(s, always)]
+        rest.sort(key=lambda setting: setting.section.place)
         is_open = self.more.isChecked() or any(s.name in draft.errors for s in rest)
         self.fields = {}
         for layout, settings in (self._usual, usual), (self._folded, rest if is_open else []):
@@ -69,6 +72,8 @@ class Form(QWidget):
                 # The first thing that a user sees should be no complaint.
                 is_early = self._folds and not draft.has_sources
                 field.refresh(setting, "" if is_early else draft.errors.get(setting.name, ""))
+                is_first = not place or settings[place - 1].section is not setting.section
+                field.heading.setVisible(is_first and settings is rest)
                 field.show()
         for field in set(earlier.values()) - set(self.fields.values()):
             field.hide()
@@ -89,7 +94,7 @@ class Form(QWidget):
         self.changed.emit()
 
     def _field(self, setting: Setting) -> Field:
-        key = setting.name, setting.kind, setting.many
+        key = setting.name, setting.section, setting.kind, setting.many
         if key not in self._made:
             self._made[key] = Field(setting, self.draft)
             self._made[key].entered.connect(self._enter)

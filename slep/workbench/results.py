@@ -32,6 +32,7 @@ _TABS = {
 
 class ResultView(QWidget):
     run: Run
+    _has_figures: bool | None = None
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,12 +48,11 @@ class ResultView(QWidget):
         self.level.setMinimumWidth(self.fontMetrics().horizontalAdvance("x" * 52))
         self.table.setSortingEnabled(True)
         row = laid_out(QHBoxLayout(), self.slider, self.level, grows=self.slider)
-        halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
-        halves.addWidget(self._pages)
-        halves.addWidget(column(row, self.table))
-        halves.setSizes([620, 380])
-        parts = self.title, self.headline, self.warnings, self.tabs, halves
-        laid_out(QVBoxLayout(self), *parts, grows=halves).setContentsMargins(0, 0, 0, 0)
+        self._halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False)
+        self._halves.addWidget(self._pages)
+        self._halves.addWidget(column(row, self.table))
+        parts = self.title, self.headline, self.warnings, self.tabs, self._halves
+        laid_out(QVBoxLayout(self), *parts, grows=self._halves).setContentsMargins(0, 0, 0, 0)
         self.tabs.currentChanged.connect(self._show_tab)
         self.slider.valueChanged.connect(self._show_step)
         self.figure.dragged.connect(self._slide_to)
@@ -64,10 +64,13 @@ class ResultView(QWidget):
         return drawings[self.tabs.currentIndex() % len(drawings)] if drawings else None
 
     def display(self, run: Run) -> None:
+        if self._has_figures != bool(run.result.figures):
+            self._has_figures = bool(run.result.figures)
+            self._halves.setSizes([620, 380] if self._has_figures else [400, 600])
         self.run, result, steps = run, run.result, run.result.steps
         self.title.setText(f"Run {run.number}: {shown(result.title)}")
         scores = [f"{name} {shown(fact)}" for name, fact in result.facts.items() if "held" in name]
-        self.headline.setText("; ".join([*scores, f"took {run.seconds:.1f} s"]).capitalize())
+        self.headline.setText("; ".join([*scores, f"took {run.seconds:.2f} s"]).capitalize())
         self.warnings.tell("\n".join(f"Warning: {shown(w, spelt)}" for w in result.warnings), AMBER)
         self._show_summary()
         self.table.horizontalHeader().setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
@@ -75,10 +78,8 @@ class ResultView(QWidget):
         with QSignalBlocker(self.tabs), QSignalBlocker(self.slider):
             while self.tabs.count():
                 self.tabs.removeTab(0)
-            names = [drawing.name for drawing in result.figures.values()]
-            for i, name in enumerate(names):
-                again = f" {names[:i].count(name) + 1}" if name in names[:i] else ""
-                self.tabs.addTab(_TABS.get(name, name.capitalize()) + again)
+            for drawing in result.figures.values():
+                self.tabs.addTab(_TABS.get(drawing.name, drawing.name.capitalize()))
             self.tabs.addTab("Summary")
             if steps:  # falling, as along the figures
                 self._order = np.argsort(-steps.levels, kind="stable")

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QPushButton,
@@ -18,7 +19,7 @@ from slep.workbench.fields import Menu
 from slep.workbench.form import Form
 from slep.workbench.session import Session
 from slep.workbench.sources import Role, Source
-from slep.workbench.widgets import having, label, laid_out
+from slep.workbench.widgets import WHITE, having, label, laid_out, tint
 
 
 class Task(NamedTuple):
@@ -62,6 +63,8 @@ class SetupPanel(QWidget):
         self.task.setCurrentIndex(0)
         self.model, self.solver = QRadioButton("Model in words"), QRadioButton("SLEP's solver")
         self.model.setChecked(True)
+        for button in (self.model, self.solver):
+            tint(button, QPalette.ColorRole.Base, WHITE, 0.25)
         self.draft = Draft(session, *self._choice())
         self.form = Form(self.draft)
         self.form.layout().setContentsMargins(0, 0, 6, 0)  # type: ignore[union-attr]

@@ -140,7 +140,10 @@ def described(value: Any) -> Variable:
     if is_sparse(value):
         return Variable(_size(value.shape), "sparse", value.tocsc())
     if is_matrix(value):
-        return Variable(_size(value.shape), "text" if value.dtype.kind in "SU" else "dense", value)
+        other = "text" if value.dtype.kind in "SU" else value.dtype.name
+        return Variable(
+            _size(value.shape), "dense" if value.dtype.kind in "fiubc" else other, value
+        )
     if isinstance(value, dict):
         return Variable(counted(len(value), "field"), "struct", value)
     if isinstance(value, list):

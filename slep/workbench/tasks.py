@@ -57,7 +57,9 @@ class TaskBar(QWidget):
         )
         self.button = QPushButton("Cancel")
         self.button.clicked.connect(self.cancel)
-        laid_out(QHBoxLayout(self), self.text, self.bar, self.button).setContentsMargins(0, 0, 0, 0)
+        laid_out(
+            QHBoxLayout(self), self.text, self.bar, self.button, grows=self.text
+        ).setContentsMargins(0, 0, 0, 0)
         self._timer = QTimer(self, interval=_MILLISECONDS_BETWEEN_LOOKS)
         self._timer.timeout.connect(self._look)
 

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 RED, AMBER, GREEN = QColor("#e5484d"), QColor("#f5a524"), QColor("#30a46c")
+WHITE = QColor("white")  # mixed into a box to tick, which in a dark theme would hardly show
 
 Part = TypeVar("Part", bound=QObject)
 

@@ -67,9 +67,10 @@ def test_matlab_gives_the_same_numbers(user, mat, csv, names, octave, tmp_path):
     check("x", "x", "One fit", response="dose", lam=9, ridge=2, penalty="group", groups=3)
     check("x", "x", "Leave-one-out", ridge="", n_lambdas=5, unpenalized="1, 2, 3")
     check("x", "x", "Path", choose="bic", penalty="mcp", gamma=4, unpenalized="", n_lambdas=20)
+    check("x", "x", "Cross-validation", response="y, dose", lambdas="0.5 0.1", relative=True)
     check("accuracy", "accuracy", "Cross-validation", solver="LogisticR", response="y")
     check("x", "x", "One fit", z=0.1, opts_rFlag=1)
-    assert all("made" not in code for code, *_ in checks)
+    assert ["made" in code for code, *_ in checks] == [False] * 4 + [True, False, False]
     user.open(csv)
     check("X", "X", "Path", solver="glLeastR", z="0.5 0.1", opts_ind="0:4:12")
     check("max_score", "max_score", "Stability selection", runs=10)

@@ -1,8 +1,10 @@
-"""The command, as a process of its own."""
+"""The command as a process of its own, and the script of the manual."""
 
 import os
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -66,3 +68,9 @@ def test_without_a_window_it_says_what_to_do(before, changes, advice):
     assert done.returncode == 1
     (line,) = done.stderr.splitlines()
     assert advice in line
+
+
+def test_the_script_remakes_each_picture_of_the_manual(qapp, tmp_path):
+    docs = Path(__file__).parents[2] / "docs"
+    runpy.run_path(str(docs / "make_pictures.py"))["make"](tmp_path)
+    assert set(os.listdir(tmp_path)) == set(os.listdir(docs / "pictures"))

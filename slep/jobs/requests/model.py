@@ -47,7 +47,7 @@ class FittingJob(DataJob):
         Setting(DATA, Kind.NAME, "NAME", "for cox, a label per sample; each gets its own baseline"),
     ] = None
     categorical: Annotated[
-        Names, names(DATA, "features whose numbers are codes of categories; words need no flag")
+        Names, names(DATA, "features whose numbers are codes of categories; words always are")
     ] = ()
     on_missing: Annotated[
         str,
