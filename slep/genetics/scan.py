@@ -108,9 +108,8 @@ class Scanner:
         lambda_max = observed.result()
         threshold = permuted.result() / lambda_max if lambda_max else np.inf
         # A trait with few values ties with its permutations, and a tie is no evidence.
-        return Scan(
-            1.0 if 0 < 1 - threshold < 1e-6 else threshold, p_values, inflation, is_inflated
-        )
+        threshold = 1.0 if 0 < 1 - threshold < 1e-6 else threshold
+        return Scan(threshold, p_values, inflation, is_inflated)
 
     def _p_values(
         self, null: LinearNull, gradients: Array, variances: Array, is_exact: bool

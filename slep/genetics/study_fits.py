@@ -174,11 +174,8 @@ class Study:
         found, offset = start, model["offset"].copy()
         options = model | self._options | {"offset": offset}
         for _ in range(_MOST_TURNS):
-            scores, gain, levels = (
-                self.G @ found.coef + found.intercept,
-                0.0,
-                found.intercept.copy(),
-            )
+            scores = self.G @ found.coef + found.intercept
+            gain, levels = 0.0, found.intercept.copy()
             for null in nulls:
                 own = null.rows, null.traits[0]
                 before = scores[own] + offset[own]
@@ -205,8 +202,7 @@ class Study:
     def _path(self, solver: Any, penalty: Any, ratios: Any, model: dict[str, Any]) -> Any:
         most, progress = self.stop.n_markers, self.progress
         if isinstance(progress, Watcher):
-            report: Any = progress.report  # how many fits there will be is not known
-            progress = lambda done: report(self.name, done, None)  # noqa: E731
+            progress = partial(_report_fits, progress.report, self.name)
         options = model | self._options | {"max_features": most and most - 1, "progress": progress}
         return solver(self.G, penalty=penalty, lambdas=ratios, relative=True, **options)
 
@@ -222,6 +218,11 @@ class Study:
     def _outcome(self, fits: Path, scan: Scan, resampling: dict[str, Any]) -> Outcome:
         ratio = float(self.stop.ratios(scan.threshold)[len(fits) - 1])
         return Outcome(fits[-1], ratio, scan, fits[self._place(fits, scan)].support, resampling)
+
+
+def _report_fits(report: Any, name: str, done: int) -> None:
+    """How many there will be is not known."""
+    report(name, done, None)
 
 
 def _background(model: MixedModel, coef: Array) -> Array:

@@ -84,7 +84,7 @@ def _accuracy(job: PredictJob, fit: Fit, plink: str, found: PolygenicScores) -> 
         )
     labels = [] if fit.classes is None else list(map(str, fit.classes))
     case = labels[1:] if values.dtype == object and set(labels) <= set(values.flat) else None
-    values = read_values(values, names, case, None)[0]
+    values, _, words = read_values(values, names, case, None)
     y = np.full(found.predictors.shape, np.nan, float if fit.classes is None else object)
     for t, column in enumerate(values.T):
         if fit.classes is not None and status_of(column):
@@ -92,4 +92,6 @@ def _accuracy(job: PredictJob, fit: Fit, plink: str, found: PolygenicScores) -> 
             column = np.where(np.isnan(column), np.nan, fit.classes.astype(object)[is_case])
         y[rows[rows >= 0], t] = column[rows >= 0]
     predictors = found.predictors.reshape(len(y), *fit.coef.shape[1:])
-    return scores_of(fit, y, predictors, None, np.ones(len(y), bool))
+    cases = listed((f"{name} = {status.case}" for name, status in words.items()), 5)
+    facts: Facts = {"cases": cases} if words else {}
+    return facts | scores_of(fit, y, predictors, None, np.ones(len(y), bool))

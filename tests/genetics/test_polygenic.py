@@ -192,6 +192,7 @@ def test_the_command_line_saves_exports_and_scores(capsys):
     printed, scores, fit = capsys.readouterr().out, pd.read_csv("s.csv"), slep.load("m.json")
     weights, size = pd.read_csv("w.txt", sep="\t"), len(fit.support)
     assert f"{size} of {size} matched, {size} swapped" in printed
+    assert "ill = case\n" in printed
     assert weights["SNP"].tolist() == NAMES[fit.support].tolist()
     np.testing.assert_allclose(scores["score"], COUNTS[:, fit.support] @ weights["BETA_ill"])
     np.testing.assert_allclose(scores["probability case"], fit.predict_proba(COUNTS)[:, 1])
