@@ -122,7 +122,8 @@ class LogisticNull(LinearNull):
         trait_weight: Of its loss. It puts the gradients of rare and common diseases on one scale.
     """
 
-    def __init__(self, cohort: Cohort, place: int, rng: np.random.Generator) -> None:
+    def __init__(self, cohort: Cohort, place: int, draws: Array) -> None:
+        """`draws` are uniform, one per sample. Traits share them, and so keep their joint cases."""
         self.rows, self.traits, self.covariates = cohort.rows, cohort.traits[[place]], cohort.basis
         self.y = cohort.Y[:, place]
         self.trait_weight = 1 / self.y.std()
@@ -133,8 +134,8 @@ class LogisticNull(LinearNull):
         self.basis = np.linalg.qr(self.roots * self.covariates)[0]
         self.weighted_basis = self.roots * self.basis
         # Uniform, and below its sample's chance exactly for a case (Warton et al., 2017).
-        shares = rng.random(len(self.y))
-        self.quantiles = np.where(self.y, shares * self.chances, 1 - shares * (1 - self.chances))
+        low, high = np.where(self.y, 0, self.chances), np.where(self.y, self.chances, 1)
+        self.quantiles = low + draws[self.rows] * (high - low)
         self.noise = self._noise_of(self.y)
         # Five Newton steps, each with an exponential and a pass per covariate, outside of BLAS.
         self.exact_cost = 200 * len(self.y) * (8 + self.basis.shape[1])

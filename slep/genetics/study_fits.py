@@ -128,9 +128,9 @@ class Study:
 
     def logistic(self) -> Outcome:
         """The path has the covariates' fit as an offset. The fits that count are then refined."""
-        rng, model = self.scanner.rng, self._masked()
+        draws, model = self.scanner.rng.random(len(self.Y)), self._masked()
         model["loss"] = "logistic"
-        nulls = [LogisticNull(c, i, rng) for c in self._cohorts() for i in range(len(c.traits))]
+        nulls = [LogisticNull(c, i, draws) for c in self._cohorts() for i in range(len(c.traits))]
         offset, residuals = np.zeros(self.Y.shape), np.full(self.Y.shape, np.nan)
         for null in nulls:
             if np.abs(null.y - null.chances).max() < 1e-3:
