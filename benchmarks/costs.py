@@ -57,12 +57,14 @@ class Meter:
         whitened = Whitened(packed, np.empty((m, 0)), self.rng.standard_normal((m, m)), np.ones(m))
         yield "WHITENING_PRODUCT_NS", (self._product(whitened) - plain) / (m * m)
         columns = np.arange(256)
-        for name, A, work in (
-            ("GENOTYPE_PACK_NS", G, m),
-            ("LISTED_GENOTYPE_NS", G[::-1], m),
-            ("WHITENING_PACK_NS", SimpleNamespace(compiled_matrix=lambda: whitened), m * m),
+        for name, matrix in (
+            ("GENOTYPE_PACK_NS", packed),
+            ("LISTED_GENOTYPE_NS", as_matrix(G[::-1])),
         ):
-            yield name, self._packing(A, columns) / (len(columns) * work)
+            seconds = least_time(lambda matrix=matrix: matrix.dense(columns), self.repeats)
+            yield name, 1e9 * seconds / (len(columns) * m)
+        A = SimpleNamespace(compiled_matrix=lambda: whitened)
+        yield "WHITENING_PACK_NS", self._packing(A, columns) / (len(columns) * m * m)
 
     def packing(self) -> Costs:
         A = self.rng.standard_normal((1000, 4000))

@@ -18,7 +18,7 @@ from slep._ext.simd.genotypes cimport (
     WORD, Marker, add_markers, correlate_markers, decode, decode_listed
 )
 from slep._ext.tuning cimport (
-    BLAS_PANEL_COLUMNS, DENSE_ENTRY_NS, FEW_VECTORS, GENOTYPE_CALL_NS, GENOTYPE_PACK_NS,
+    BLAS_PANEL_COLUMNS, COLUMN_NS, DENSE_ENTRY_NS, FEW_VECTORS, GENOTYPE_CALL_NS, GENOTYPE_PACK_NS,
     GENOTYPE_PRODUCT_NS, GENOTYPE_TILE_ROWS, LISTED_GENOTYPE_NS, MARKER_BATCH, POLLED_ENTRIES,
 )
 
@@ -64,7 +64,7 @@ cdef class Genotypes(Matrix):
                 self.markers[j].values[code] = value[4 * j + code]
         self.entry_cost, self.call_cost = DENSE_ENTRY_NS, GENOTYPE_CALL_NS + m
         self.pack_cost = LISTED_GENOTYPE_NS if self.samples else GENOTYPE_PACK_NS
-        self.product_cost = self.call_cost + self.n * min(
+        self.product_cost = self.call_cost + self.n * COLUMN_NS + self.n * min(
             GENOTYPE_PRODUCT_NS * self.span_of(Rows(0, m)).count, LISTED_GENOTYPE_NS * m
         )
 
@@ -80,7 +80,7 @@ cdef class Genotypes(Matrix):
 
     cdef Rows span_of(self, Rows rows) noexcept nogil:
         """The run of the files' samples that holds these rows."""
-        cdef Py_ssize_t i, least = self.sample(rows.first), stop = 0
+        cdef Py_ssize_t i, least = self.sample(rows.first) if rows.count else 0, stop = 0
         for i in range(rows.first, rows.first + rows.count):
             least, stop = min(least, self.sample(i)), max(stop, self.sample(i) + 1)
         least -= least % WORD
@@ -131,7 +131,7 @@ cdef class Genotypes(Matrix):
     ) except -1 nogil:
         """The vectors go to the places of their samples, with 0 between, and the codes stay."""
         cdef Rows span = self.span_of(rows)
-        cdef Py_ssize_t i, v, size, work = span.count * count + 1
+        cdef Py_ssize_t i, v, place, size, work = span.count * count + 1
         cdef double due = 0
         cdef double* spread
         with gil:
@@ -139,8 +139,8 @@ cdef class Genotypes(Matrix):
             spread = memory.zeros(count * span.count)
         for v in range(count):
             for i in range(rows.count):
-                size = v * span.count + self.sample(rows.first + i) - span.first
-                spread[size] += r[v * rows.count + i]
+                place = v * span.count + self.sample(rows.first + i) - span.first
+                spread[place] += r[v * rows.count + i]
         cdef Correlation job = Correlation(
             self.markers, wanted, 0, span, count, spread, squared, out
         )
@@ -278,7 +278,7 @@ cdef class Genotypes(Matrix):
 cdef inline bint suits_tiles(Rows rows, Rows span, Py_ssize_t vectors) noexcept nogil:
     """For many vectors, or for rows that are few among the samples."""
     cdef double in_place = GENOTYPE_PRODUCT_NS * span.count
-    return vectors > FEW_VECTORS or in_place > LISTED_GENOTYPE_NS * rows.count
+    return vectors > FEW_VECTORS or vectors > 0 and in_place > LISTED_GENOTYPE_NS * rows.count
 
 
 cdef int correlate_some(void* context, Part part) except -1 nogil:

@@ -24,6 +24,7 @@ if task == "convert":
 lambdas, start = np.load(f"{prefix}.result.npz")["lambdas"], time.process_time()
 A = adelie.matrix.snp_unphased(file, n_threads=1)
 options = {"early_exit": False, "progress_bar": False, "n_threads": 1, "tol": float(task)}
+options["screen_rule"] = "strong"
 fits = adelie.grpnet(A, adelie.glm.gaussian(y), lmda_path=lambdas / len(y), **options)
 seconds = time.process_time() - start
 

@@ -15,6 +15,7 @@ from slep.genetics.findings import Association
 from slep.genetics.graphs import GraphGuided
 from slep.genetics.linkage import ld_tree
 from slep.genetics.missing_codes import Zero, decoded_traits, without_code
+from slep.genetics.mixed_model import check_mixed_memory
 from slep.genetics.plink import Fileset
 from slep.genetics.plink_paths import Prefixes
 from slep.genetics.response_trees import TreeGuided
@@ -28,6 +29,7 @@ from slep.selection.draws import generator
 from slep.selection.protocols import Seed
 from slep.selection.workers import Watcher
 from slep.solve.progress import checked_progress, with_own_steps
+from slep.solve.storage import check_memory
 
 
 class _Method(NamedTuple):
@@ -154,6 +156,8 @@ def associate(
     if covariates is not None:
         W = without_code(read_traits(covariates, "covariates"), missing, "covariates")
     used = _usable(files, ids, rows, Y, W)
+    if method.is_mixed and len(files.markers) >= len(used):  # before a pass over the files
+        check_mixed_memory(Y[used], len(used))
     G = files.read(rows[used])
     passing = G.passing_samples(max_sample_missing, heterozygosity_sd)
     used, failed = used[passing], len(used) - len(passing)
@@ -162,6 +166,7 @@ def associate(
     statuses = {name: words.get(name, status) for name, status in pairs if status}
     is_logistic = not method.is_mixed and _is_logistic(loss, names, statuses)
     G = G[passing].filter(min_maf, max_missing, min_hwe)
+    check_memory(G.compiled_matrix(), len(names), stop.n_markers or 0)
 
     # A status becomes 0 and 1 for the logistic loss, and any other trait is standardised.
     centres = np.nanmin(Y, axis=0) if is_logistic else np.nanmean(Y, axis=0)

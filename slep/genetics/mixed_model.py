@@ -74,7 +74,7 @@ class MixedModel:
     def cohorts(self) -> list[Cohort]:
         (m, n), W = self.X.shape, self.W[self.rows]
         if self.K is not None or self.from_markers:
-            self._check_memory()
+            check_mixed_memory(self.Y, n if self.from_markers and 2 * n < m else m)
         if self.K is not None:
             given = self.K
             return cohorts(self.Y, W, lambda rows, B: Spectrum.of(given, self.rows[rows], B))
@@ -85,15 +85,6 @@ class MixedModel:
             return cohorts(self.Y, W, partial(Spectrum.of_factor, factor))
         K = relatedness.kinship(self.X, self.standardize)
         return cohorts(self.Y, W, partial(Spectrum.of, K))
-
-    def _check_memory(self) -> None:
-        """Each cohort keeps its eigenvectors, and finding them takes three more such arrays."""
-        (m, n), count = self.X.shape, np.unique(np.isnan(self.Y), axis=1).shape[1]
-        check_fits(
-            8 * m * (n if self.from_markers and 2 * n < m else m) * (3 + count),
-            f"a mixed model of {m:,} samples",
-            "use fewer samples, or a model without a kinship",
-        )
 
     def residuals(self, coef: Array) -> Array:
         return self.Y - _product(self.X, coef)
@@ -175,6 +166,16 @@ class MixedModel:
             training = dense(self.X, used[index], "A") - means
             K += ((dense(A, index, "A") - means) * squares) @ training.T
         return K / self.X.shape[1]
+
+
+def check_mixed_memory(Y: Array, rank: int) -> None:
+    """Each cohort keeps `rank` eigenvectors, and finding them takes three more such arrays."""
+    count = len({np.isnan(trait).tobytes() for trait in Y.T})
+    check_fits(
+        8 * len(Y) * rank * (3 + count),
+        f"a mixed model of {len(Y):,} samples",
+        "use fewer samples, or a model without a kinship",
+    )
 
 
 def _product(A: MatrixLike, coef: Array) -> Array:

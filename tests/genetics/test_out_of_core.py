@@ -233,3 +233,11 @@ def test_what_cannot_fit_in_memory_is_refused(call, message, large, monkeypatch)
     monkeypatch.setattr("slep._core.limits.memory", lambda: 3e8)
     with pytest.raises(ValueError, match=f"{message}.* may use 0.3 GB"):
         call(genetics.read_plink(large[0]), large[1]["y"])
+
+
+def test_associate_refuses_a_mixed_model_before_it_reads_a_call(study, monkeypatch):
+    monkeypatch.setattr("slep._core.limits.memory", lambda: 1e6)
+    with open(study[0] + ".bed", "r+b") as file:
+        file.write(b"not a header")
+    with pytest.raises(ValueError, match="a mixed model of 300 samples needs"):
+        genetics.associate(study[0], [f"s{i}" for i in range(300)], ["y"], np.arange(300))
