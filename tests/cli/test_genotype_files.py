@@ -52,7 +52,7 @@ def test_a_vcf_is_refused_with_the_command_that_converts_it(cohort, capsys):
 )
 def test_a_job_hears_of_the_long_steps(model, tasks, cohort, monkeypatch, rng):
     with open_bed("mice.bed") as bed:
-        to_bed("wide.bed", rng.integers(3, size=(80, 600)).astype(float), {"iid": bed.iid})
+        to_bed("wide.bed", rng.integers(3, size=(80, 1600)).astype(float), {"iid": bed.iid})
     monkeypatch.setattr(tuning, "BLOCK_ENTRIES", 1000)
     monkeypatch.setattr(tuning, "POLLED_ENTRIES", 1000)
     monkeypatch.setattr("slep.genetics.relatedness.BRIEF_SAMPLES", 0)
