@@ -4,13 +4,15 @@ import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
+from typing import IO
 from xml.etree import ElementTree
 
 from slep._core import limits
 from slep.files.guards import check_fits, reading
 
 KIND = "an Excel workbook"
-_BYTES_PER_CELL = 64
+_BYTES_PER_CELL, _PIECE_BYTES = 64, 2**20
+_ROW = re.compile(rb'row r="(\d+)"')
 # A cell that has only a format is closed at once.
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d+)"[^>]*(?<!/)>\s*<(?!/)')
 _FORMULA_ALONE = re.compile(rb"</f>\s*(<v ?/>|<v></v>)?\s*</c>")
@@ -23,8 +25,8 @@ def check_unpacked_size(path: Path) -> None:
         check_fits(4 * size, f"{path}, unpacked,")
 
 
-def of_sheets(path: Path, names: list[str]) -> Iterator[tuple[str, bytes]]:
-    """The name and the XML of each of these sheets. An .xls file has none."""
+def of_sheets(path: Path, names: list[str]) -> Iterator[tuple[str, list[bytes]]]:
+    """The name and the pieces of the XML of each of these sheets. An .xls file has none."""
     if not zipfile.is_zipfile(path):
         return
     with reading(path, KIND), zipfile.ZipFile(path) as archive:
@@ -37,17 +39,31 @@ def of_sheets(path: Path, names: list[str]) -> Iterator[tuple[str, bytes]]:
                 target = next(targets[v] for key, v in sheet.items() if key.endswith("}id"))
                 for part in archive.namelist():
                     if part.lower().endswith(target):
-                        yield name, archive.read(part)
+                        with archive.open(part) as file:
+                            yield name, list(_pieces(file))
 
 
-def check_extent(xml: bytes, source: str) -> None:
+def _pieces(file: IO[bytes]) -> Iterator[bytes]:
+    """Of whole rows. One search of a whole sheet would stop all other threads for seconds."""
+    waiting: list[bytes] = []
+    while block := file.read(_PIECE_BYTES):
+        rows, end, rest = block.rpartition(b"row>")
+        if end:
+            yield b"".join([*waiting, rows, end])
+            waiting.clear()
+        waiting.append(rest)
+    yield b"".join(waiting)
+
+
+def check_extent(pieces: list[bytes], source: str) -> None:
     """calamine fills the rectangle up to the farthest value, and aborts if it has no room."""
-    height = max(map(int, re.findall(rb'row r="(\d+)"', xml)), default=0)
+    height = max((int(row) for xml in pieces for row in _ROW.findall(xml)), default=0)
     if _BYTES_PER_CELL * height * _column(b"ZZZ") <= limits.memory():
         return  # no column can be too far right, so spare the search
-    filled = _FILLED_CELL.findall(xml)
-    height = max((int(row) for _, row in filled), default=0)
-    letters = max({letters for letters, _ in filled}, key=_column, default=b"A")
+    height, letters = 0, b"A"
+    for filled in filter(None, map(_FILLED_CELL.findall, pieces)):
+        height = max(height, *(int(row) for _, row in filled))
+        letters = max(letters, *{own for own, _ in filled}, key=_column)
     what = f"{source}, whose cells reach row {height:,} and column {letters.decode()},"
     check_fits(_BYTES_PER_CELL * height * _column(letters), what)
 

@@ -6,6 +6,8 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from slep._core import cells
 from slep._core.extras import require
 from slep.files import sheet_xml
@@ -27,8 +29,10 @@ def read_sheet(
     layout = find_layout(
         rows[: HEAD_ROWS + (header or 0)], source, header, decimal, by_columns=by_columns
     )
-    frame = pandas.DataFrame(rows[layout.first :], dtype=object)
-    frame = frame.mask(frame.isin(["", " "]))
+    blanked = [
+        [np.nan if cell in ("", " ") else cell for cell in row] for row in rows[layout.first :]
+    ]
+    frame = pandas.DataFrame(blanked, dtype=object)
     return Table(source, frame.infer_objects(), layout, lambda _: frame, bool(decimal))
 
 
@@ -70,9 +74,9 @@ def _sheets(path: Path, wanted: str | None) -> tuple[dict[str, list[Row]], set[s
             fault = f"{path} has no {absent}; it has {listed(book.sheet_names)}"
             raise refusal(fault, "set $sheet to one")
         uncomputed = set()
-        for name, xml in sheet_xml.of_sheets(path, names):
-            sheet_xml.check_extent(xml, f"{path} (sheet {name})")
-            if sheet_xml.lacks_values(xml):
+        for name, pieces in sheet_xml.of_sheets(path, names):
+            sheet_xml.check_extent(pieces, f"{path} (sheet {name})")
+            if any(map(sheet_xml.lacks_values, pieces)):
                 uncomputed.add(name)
         with reading(path, sheet_xml.KIND):
             return {name: _rows(book, name, calamine.CellError) for name in names}, uncomputed
