@@ -46,7 +46,7 @@ class Probed(window.Window):
         self.session.runs.clear()
         self.close()
 
-began, path, *steps = float(sys.argv[1]), *sys.argv[2:], *["pass"] * 10, "self.finish()"
+began, path, *steps = float(sys.argv[1]), *sys.argv[2:], *["pass"] * 20, "self.finish()"
 window.Window, sys.argv[1:] = Probed, ["workbench"]
 import slep.__main__
 """

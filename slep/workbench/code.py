@@ -43,10 +43,8 @@ class CodeDialog(QDialog):
         self._is_kept = not session.is_made(getattr(run.job, "data", None))
         self._file = f"run_{run.number}_data.mat"
         self.tabs = tab_bar("Command line", "Python", "MATLAB")
-        self.text, self.note = (
-            having(QPlainTextEdit(), readOnly=True, accessibleName="Code"),
-            label(),
-        )
+        self.text = having(QPlainTextEdit(readOnly=True), accessibleName="Code")
+        self.note = label()
         self.text.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.copy = buttons.addButton("&Copy", QDialogButtonBox.ButtonRole.ActionRole)

@@ -7,7 +7,7 @@ from matplotlib.backends.backend_qt import NavigationToolbar2QT
 from matplotlib.backends.backend_qtagg import FigureCanvasQTAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QHBoxLayout, QToolTip, QWidget
 
@@ -22,6 +22,19 @@ class _Tools(NavigationToolbar2QT):
     )
 
 
+class _Canvas(FigureCanvasQTAgg):
+    """It draws a little later, so the window answers between making a figure and drawing it."""
+
+    def __init__(self) -> None:
+        super().__init__(Figure(dpi=90, layout="tight"))  # a third faster than "constrained"
+        self._soon = QTimer(self, interval=15, singleShot=True)
+        self._soon.timeout.connect(self.draw)
+
+    def draw_idle(self) -> None:
+        if not self._soon.isActive():
+            self._soon.start()
+
+
 class FigureView(QWidget):
     """`dragged` gives the λ under the pointer while its button is down."""
 
@@ -30,9 +43,7 @@ class FigureView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         having(self, minimumHeight=200)
-        self.canvas = FigureCanvasQTAgg(
-            Figure(dpi=90, layout="tight")
-        )  # a third faster than "constrained"
+        self.canvas = _Canvas()
         self.canvas.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.tools = _Tools(self.canvas, self, coordinates=False)
         self.tools.setOrientation(Qt.Orientation.Vertical)

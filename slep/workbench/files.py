@@ -61,10 +61,8 @@ class Files(QObject):
 
     def _read(self, draft: Draft) -> None:
         assert isinstance(draft.job, jobs.InfoJob)
-        title, work = (
-            f"Reading {os.path.basename(str(draft.job.data))}",
-            partial(sources.read, draft.job),
-        )
+        title = f"Reading {os.path.basename(str(draft.job.data))}"
+        work = partial(sources.read, draft.job)
         self._tasks.start(title, work, self.opened.emit, partial(self._cannot_read, draft))
 
     def _cannot_read(self, draft: Draft, error: BaseException) -> None:

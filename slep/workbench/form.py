@@ -116,11 +116,8 @@ def ask_for(
     message: str = "",
 ) -> None:
     """A dialog with the whole form, which hands its job to `accepted`."""
-    dialog, form, banner = (
-        having(QDialog(parent), windowTitle=title),
-        Form(draft, folds=False),
-        Banner(),
-    )
+    dialog = having(QDialog(parent), windowTitle=title)
+    form, banner = Form(draft, folds=False), Banner()
     buttons = ok_and_cancel(dialog)
     ok = buttons.button(buttons.StandardButton.Ok)
     form.changed.connect(lambda: ok.setEnabled(draft.job is not None))

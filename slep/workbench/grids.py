@@ -67,15 +67,12 @@ class SortedGrid(Grid):
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         if not 0 <= column < len(self._columns):
             return
-        cells = self._columns[column]
-        try:
-            keys = (
-                np.where(cells == "", np.nan, cells).astype(float)
-                if cells.dtype == object
-                else cells
-            )
-        except ValueError:
-            keys = np.char.lower(cells.astype(str))
+        keys = self._columns[column]
+        if keys.dtype == object:  # numbers with empty cells, or words
+            try:
+                keys = np.where(keys == "", np.nan, keys).astype(float)
+            except ValueError:
+                keys = np.char.lower(keys.astype(str))
         self.layoutAboutToBeChanged.emit()
         self._order = np.argsort(keys, kind="stable")
         if order == Qt.SortOrder.DescendingOrder:
@@ -119,10 +116,10 @@ class GridView(QTableView):
         self.setCornerButtonEnabled(False)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
 
-    def display(self, grid: Grid, fits: bool = True) -> None:
-        """With `fits`, the first columns get the width of their contents."""
+    def display(self, grid: Grid) -> None:
+        """The first columns get the width of their contents."""
         self._grid = grid  # Qt does not own it
         self.setModel(grid)
-        for j in range(min(grid.columnCount(), 8) if fits else 0):
+        for j in range(min(grid.columnCount(), 8)):
             wanted = max(self.sizeHintForColumn(j), self.horizontalHeader().sectionSizeHint(j))
             self.setColumnWidth(j, min(max(wanted + 8, 80), 260))

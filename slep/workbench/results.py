@@ -86,7 +86,7 @@ class ResultView(QWidget):
                 self.slider.setMaximum(len(self._order) - 1)
                 self.slider.setValue(self._order.tolist().index(steps.chosen))
         self._show_tab()
-        self._show_step(fits=True)
+        self._show_step()
 
     def _show_summary(self) -> None:
         page = QWidget()
@@ -107,21 +107,21 @@ class ResultView(QWidget):
             if steps:
                 self.figure.mark(steps.levels[self._order[self.slider.value()]])
 
-    def _show_step(self, *_: object, fits: bool = False) -> None:
+    def _show_step(self) -> None:
         if not (steps := self.run.result.steps):
-            self.level.setText(counted(self._show_table(self.run.result.chosen, fits), "row"))
+            self.level.setText(counted(self._show_table(self.run.result.chosen), "row"))
             return
         i = int(self._order[self.slider.value()])
-        rows = self._show_table(steps.table_at(i), fits)
+        rows = self._show_table(steps.table_at(i))
         note = "the chosen fit" if i == steps.chosen else "exports keep the chosen fit"
         self.level.setText(f"{steps.name} = {steps.levels[i]:.4g}, {rows:,} in use ({note})")
         if not self._pages.currentIndex():
             self.figure.mark(steps.levels[i])
 
-    def _show_table(self, columns: Columns, fits: bool) -> int:
+    def _show_table(self, columns: Columns) -> int:
         grid, header = SortedGrid(columns), self.table.horizontalHeader()
         grid.sort(header.sortIndicatorSection(), header.sortIndicatorOrder())
-        self.table.display(grid, fits)
+        self.table.display(grid)
         return grid.rowCount()
 
     def _slide_to(self, level: float) -> None:

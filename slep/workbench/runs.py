@@ -27,9 +27,8 @@ class RunList(QWidget):
         names = ("solver", "loss", "penalty") if "plink" not in values else ("model",)
         model = ", ".join(str(values[name]) for name in names if name in values)
         table = result.steps.table_at(result.steps.chosen) if result.steps else result.chosen
-        size = (
-            "" if isinstance(run.job, jobs.PredictJob) else f"{len(next(iter(table.values()))):,}"
-        )
+        rows = len(next(iter(table.values())))
+        size = "" if isinstance(run.job, jobs.PredictJob) else f"{rows:,}"
         score = "{1:.4g}\n{0}".format(*result.held_out) if result.held_out else ""
         item = QTreeWidgetItem(self.tree, [f"{run.number}  {run.task}\n{model}", size, score])
         item.setToolTip(0, tooltip(f"{shown(result.title)}\n{result.front_end.command}"[:1000]))

@@ -51,10 +51,8 @@ class TaskBar(QWidget):
         super().__init__()
         having(self, visible=False)
         self._tasks = deque[_Task]()
-        self.text, self.bar = (
-            label(wraps=False),
-            having(QProgressBar(), textVisible=False, maximumWidth=160),
-        )
+        self.text = label(wraps=False)
+        self.bar = having(QProgressBar(textVisible=False), maximumWidth=160)
         self.button = QPushButton("Cancel")
         self.button.clicked.connect(self.cancel)
         laid_out(

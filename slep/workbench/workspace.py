@@ -112,9 +112,8 @@ class Preview(QWidget):
         self._variable = variable
         self.title.setText(f"{title}: {variable.size}, {variable.kind}")
         self.table.display(grid_of(variable))
-        has_pattern = (
-            variable.kind in ("dense", "sparse", "table") and "0" not in variable.size.split()
-        )
+        is_empty = "0" in variable.size.split()
+        has_pattern = variable.kind in ("dense", "sparse", "table") and not is_empty
         with QSignalBlocker(self.tabs):
             self.tabs.setTabEnabled(1, has_pattern)
         self._show_tab()
