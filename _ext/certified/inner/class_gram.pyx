@@ -37,7 +37,7 @@ cdef class ClassGram(Gram):
 
     cdef int prepare(self) except -1:
         cdef Py_ssize_t n = self.state.n, k = self.state.k, m = self.state.design.matrix.m
-        self.panel, self.column = self.zeros(self.panels * m * PANEL), self.doubles(m)
+        self.panel = self.zeros(self.panels * m * PANEL)
         self.features, self.moments = self.integers(n), self.doubles(n * k * k)
         self.links, self.shifts = self.doubles(k * k), self.doubles(2 * k * k)
         self.pairs = self.doubles(self.panels * n * PANEL)

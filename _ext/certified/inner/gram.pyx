@@ -33,6 +33,7 @@ cdef class Gram(Workspace):
         self.frozen = self.doubles(state.design.length)
         if state.loss.hessian_size and state.k == 1:
             self.frozen_hessian = self.doubles(state.loss.hessian_size)
+        self.column = self.doubles(state.design.matrix.m)
         self.grow(min(size, 184))
 
     cdef inline Py_ssize_t live_entry(self, Py_ssize_t i) noexcept nogil:
@@ -137,15 +138,16 @@ cdef class Gram(Workspace):
         """
         cdef Features features = Features(self.entries, self.count)
         cdef const Column* columns = self.state.design.columns.fetch(features)
-        cdef Py_ssize_t slot, stop, lanes, m = self.state.design.length
+        cdef Py_ssize_t slot, stop, lanes, entries = 0, m = self.state.design.length
         cdef double due = 0
-        if self.panel == NULL:
-            with gil:
-                self.panel = self.doubles(m * PANEL)
-                self.column = self.zeros(m * PANEL)
+        for slot in range(self.count):
+            entries += columns[slot].size
         while first < self.count:
-            # A panel costs as much as three single columns.
-            lanes = PANEL if self.count - first > 2 else 1
+            # A panel costs as much as three single columns, or more if those are short.
+            lanes = PANEL if self.count - first > 2 and entries > 2 * m else 1
+            if lanes > 1 and self.panel == NULL:
+                with gil:
+                    self.panel, self.column = self.doubles(m * PANEL), self.zeros(m * PANEL)
             stop = min(first + lanes, self.count)
             for slot in range(first, stop):
                 self.weigh(self.entries[slot], columns[slot], self.column + (slot - first) * m)
