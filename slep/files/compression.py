@@ -20,7 +20,7 @@ def _only_member(path: Path) -> IO[bytes]:
         files = [f for f in archive.infolist() if not f.is_dir() and "/." not in f"/{f.filename}"]
         if len(files) != 1:
             raise ValueError(f"it must hold one file, and has {listed(f.filename for f in files)}")
-        guards.check_fits(COPIES * files[0].file_size, "it")
+        limits.check_fits(COPIES * files[0].file_size, "it")
         return archive.open(files[0])
 
 
@@ -58,13 +58,13 @@ def content_of(path: Path, suffix: str | None = None) -> bytes:
     """
     suffix = path.suffix.lower() if suffix is None else suffix
     if suffix not in OPENERS:
-        guards.check_fits(COPIES * path.stat().st_size, str(path))
+        limits.check_fits(COPIES * path.stat().st_size, str(path))
         return path.read_bytes()
     content, most = io.BytesIO(), limits.memory() / COPIES
     with guards.reading(path, f"a {suffix} file"), OPENERS[suffix](path) as file:
         while content.tell() <= most and content.write(file.read(_BLOCK_BYTES)):
             pass
-    guards.check_fits(COPIES * content.tell(), f"the start of {path} alone")
+    limits.check_fits(COPIES * content.tell(), f"the start of {path} alone")
     return content.getvalue()
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TextIO
 
 from slep._core.extras import require
+from slep._core.limits import check_fits
 from slep._ext import tuning
 from slep.files.compression import content_of, is_compressed, start_of
-from slep.files.guards import check_fits
 from slep.files.layout import HEAD_ROWS, Layout, Row, find_layout
 from slep.files.not_text import not_text
 from slep.files.table import Table

@@ -11,10 +11,10 @@ from slep._core import cells
 from slep._core.drafts import FilePath
 from slep._core.extras import require
 from slep._core.libsvm import read_libsvm
+from slep._core.limits import check_fits
 from slep.files import arrays, frames, mat_objects, matlab
 from slep.files.compression import Unpacked, is_compressed, start_of
 from slep.files.delimited import read_delimited
-from slep.files.guards import check_fits
 from slep.files.messages import listed
 from slep.files.r_objects import read_r
 from slep.files.table import Table

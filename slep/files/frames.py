@@ -13,8 +13,9 @@ import scipy
 
 from slep._core import cells
 from slep._core.extras import require
+from slep._core.limits import check_fits
 from slep.files.compression import content_of
-from slep.files.guards import check_fits, reading
+from slep.files.guards import reading
 from slep.files.layout import Layout
 from slep.files.messages import listed, refusal
 from slep.files.not_text import not_text

@@ -1,10 +1,8 @@
-"""What every reader does about files that are too large or damaged."""
+"""What every reader does about files that are damaged."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-
-from slep._core.limits import check_fits as check_fits
 
 
 @contextmanager

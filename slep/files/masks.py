@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.drafts import FilePath
+from slep._core.limits import check_fits
 from slep._core.sparse import densified
 from slep.files import formats
-from slep.files.guards import check_fits
 from slep.files.variables import Value, is_matrix
 
 

@@ -15,8 +15,9 @@ import numpy as np
 import scipy
 
 from slep._core.extras import require
+from slep._core.limits import check_fits
 from slep._core.sparse import is_sparse
-from slep.files.guards import check_fits, reading
+from slep.files.guards import reading
 from slep.files.mat_headers import headers, whos
 from slep.files.mat_objects import TEXTS, read_objects
 from slep.files.variables import Value, Variable, checked_sparse, declared, is_matrix

@@ -8,7 +8,8 @@ from typing import IO
 from xml.etree import ElementTree
 
 from slep._core import limits
-from slep.files.guards import check_fits, reading
+from slep._core.limits import check_fits
+from slep.files.guards import reading
 
 KIND = "an Excel workbook"
 _BYTES_PER_CELL, _PIECE_BYTES = 64, 2**20

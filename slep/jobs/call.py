@@ -10,13 +10,13 @@ import scipy
 from slep._core.coding import has_words
 from slep._core.features import matched
 from slep._core.levels import is_numeric
+from slep._core.limits import check_fits
 from slep._core.missing import missing_in
 from slep._core.types import OptsLike
 from slep._core.warnings import warn_caller
 from slep.files import Data, list_variables, read_variables
 from slep.files.columns import IF_MISSING, IF_WORD
 from slep.files.formats import format_of
-from slep.files.guards import check_fits
 from slep.files.matlab import UNREADABLE
 from slep.files.messages import Advice, listed, refusal
 from slep.jobs import inputs, responses, values

@@ -5,9 +5,9 @@ from numpy.typing import NDArray
 
 from slep._core.display import counted
 from slep._core.levels import MISSING, as_level, factor_of
+from slep._core.limits import check_fits
 from slep._core.types import Array, Indices, LabelArray
 from slep._core.warnings import warn_caller
-from slep.files.guards import check_fits
 from slep.files.messages import listed
 from slep.jobs import survival
 from slep.jobs.new_samples import Samples, level_places

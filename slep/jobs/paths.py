@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from slep._core.display import counted
+from slep._core.limits import check_fits
 from slep._core.missing import missing_in
 from slep._core.types import Array, Indices
-from slep.files.guards import check_fits
 from slep.files.messages import listed
 from slep.jobs import tables
 from slep.jobs.fitting import Fitting

@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from slep._core.display import counted
+from slep._core.limits import check_fits
 from slep.datasets import planted
-from slep.files.guards import check_fits
 from slep.jobs.monitor import Monitor
 from slep.jobs.requests.simple import SimulationJob
 from slep.jobs.result import Result

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from slep._core.drafts import replacing
+from slep._core.limits import check_fits
 from slep._core.missing import missing_in
 from slep._core.sparse import densified, is_sparse
 from slep._core.types import Array
 from slep.files import Table, write_csv, write_mat
-from slep.files.guards import check_fits
 from slep.jobs.monitor import Monitor
 from slep.jobs.result import Columns, Drawing
 from slep.jobs.tables import joined
