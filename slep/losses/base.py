@@ -163,6 +163,10 @@ class Loss(ABC):
         """A number per row, if the loss compares only samples that have the same one."""
         return None
 
+    def check_blocks(self, targets: Array, starts: Indices) -> None:
+        """Raise a ValueError if those leave no two samples to compare."""
+        return None
+
     def events(self, targets: Array) -> Array | None:
         """How many events each response of each row counts, if a fit needs at least one."""
         return None

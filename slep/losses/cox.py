@@ -113,6 +113,13 @@ class Cox(Loss):
     def blocks(self, targets: Array) -> Indices | None:
         return targets[:, STRATUM].astype(np.intp) if targets[:, STRATUM].any() else None
 
+    def check_blocks(self, targets: Array, starts: Indices) -> None:
+        if targets[:, STRATUM].any() and np.bincount(task_strata(targets, starts)).max() == 1:
+            raise ValueError(
+                "each stratum of y has one sample, so there is nothing to compare; IDs of samples "
+                "do not belong in y"
+            )
+
     def events(self, targets: Array) -> Array:
         return targets[:, EVENT]
 
@@ -162,7 +169,7 @@ def _is_binary(values: LabelArray) -> bool:
 def _check_events(events: LabelArray, times: LabelArray, name: str) -> None:
     if _is_binary(events):
         return
-    if _is_binary(times):
+    if _is_binary(times) and times.any():  # zeros alone are the starts of intervals
         raise ValueError(f"{name} seems to have the event before the time; {_COLUMNS}")
     found = as_labels(distinct_classes(events))
     raise ValueError(

@@ -81,11 +81,7 @@ class SamplePool:
         self.kinds, blocks = loss.strata(self.targets), loss.blocks(self.targets)
         self.strata = strata_of(self.starts, self.kinds)
         self.matched = None if blocks is None else renumbered(strata_of(self.starts, blocks))
-        if self.matched is not None and self.matched.max() == self.m - 1:
-            raise ValueError(
-                "each stratum of y has one sample, so there is nothing to compare; IDs of samples "
-                "do not belong in y"
-            )
+        loss.check_blocks(self.targets, self.starts)
         self.classes = self.kinds if loss.has_classes else None
         if self.classes is not None and self.targets.size > self.m and not loss.joins_columns:
             self.labels = np.arange(self.targets.shape[1])

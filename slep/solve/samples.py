@@ -102,6 +102,8 @@ def laid_out(
     weights = _by_predictor(weights, k)
     if not loss.joins_columns:
         targets, classes = loss.encode(responses.T.ravel(), weights)
+    if rows is None:  # a resample may split every stratum by chance
+        loss.check_blocks(targets, starts)
     if offsets is not None:
         offsets = _by_predictor(_checked_offset(offsets, k, loss), k)
         if loss.is_of_residuals:

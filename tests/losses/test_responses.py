@@ -127,6 +127,8 @@ TIMES, EVENTS = np.arange(1.0, 31), np.arange(30) % 2
         ("cox", np.c_[TIMES, EVENTS + 1], None, r"holds 1\.0, 2\.0; it must be 1 or True"),
         ("cox", np.c_[TIMES, np.where(EVENTS, "dead", "alive")].astype(object), None, "'dead'"),
         ("cox", np.c_[TIMES - 1, TIMES, EVENTS], None, "start and a stop"),
+        ("cox", np.c_[0 * TIMES, TIMES, EVENTS], None, "start and a stop"),
+        ("cox", np.c_[TIMES, EVENTS, TIMES], None, "each stratum of y has one sample"),
         ("cox", np.c_[TIMES - 2, EVENTS], None, "the time -1"),
         ("cox", np.c_[TIMES * np.inf, EVENTS], None, "time in y"),
         ("cox", np.c_[TIMES, 0 * EVENTS], None, "no event"),
