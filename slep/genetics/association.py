@@ -172,7 +172,10 @@ def associate(
     centres = np.nanmin(Y, axis=0) if is_logistic else np.nanmean(Y, axis=0)
     spreads = np.nanmax(Y, axis=0) - centres if is_logistic else np.nanstd(Y, axis=0)
     scanner = Scanner(G, standardize, permutations, place, rng)
-    study = Study(G, (Y - centres) / spreads, W, model, method.build, stop, scanner, tol, progress)
+    scaled = (Y - centres) / spreads
+    study = Study(G, scaled, names, W, model, method.build, stop, scanner, tol, progress)
+    if W is not None and not is_logistic:
+        study.warn_of_explained_traits()
     if method.is_mixed:
         outcome = study.mixed(shared_delta=shared_delta, reml=reml)
     else:

@@ -10,6 +10,7 @@ from slep._core.types import Array, Indices
 from slep._core.warnings import warn_caller
 from slep._ext.core import arguments
 from slep.genetics.cohorts import Cohort, cohorts, read_covariates
+from slep.genetics.columns import lengths
 from slep.genetics.genotypes import Genotypes
 from slep.genetics.mixed import mixed_path
 from slep.genetics.mixed_model import MixedModel
@@ -31,6 +32,8 @@ MOST_MARKERS = 10**7
 LEAST_RATIO = 1e-6
 # The most times that the covariates and the markers of a logistic fit take turns.
 _MOST_TURNS = 200
+# Residuals below this share of a trait are the rounding of a table's cells.
+_EXPLAINED = 1e-5
 
 
 class Stop(NamedTuple):
@@ -89,6 +92,7 @@ class Study:
 
     G: Genotypes
     Y: Array
+    traits: tuple[str, ...]
     W: Array | None
     name: str
     build: PenaltyMaker
@@ -133,12 +137,12 @@ class Study:
         nulls = [LogisticNull(c, i, draws) for c in self._cohorts() for i in range(len(c.traits))]
         offset, residuals = np.zeros(self.Y.shape), np.full(self.Y.shape, np.nan)
         for null in nulls:
+            (t,) = null.traits
             if np.abs(null.y - null.chances).max() < 1e-3:
                 raise ValueError(
-                    f"the covariates alone tell all cases of trait {null.traits[0]} from its "
-                    "controls; leave out the one that repeats the trait"
+                    f"the covariates alone tell all cases of {self.traits[t]!r} from its controls; "
+                    "leave out the one that repeats the trait"
                 )
-            (t,) = null.traits
             offset[null.rows, t], residuals[null.rows, t] = null.log_odds, null.y - null.chances
             model["sample_weight"][:, t] *= null.trait_weight
         penalty = self.build(self.G, residuals)
@@ -155,6 +159,15 @@ class Study:
             at_threshold = last if is_last else self._refined(fits[place], nulls, penalty, model)[0]
             significant = at_threshold.support
         return replace(outcome, fit=last, significant=significant, levels=levels)
+
+    def warn_of_explained_traits(self) -> None:
+        """No marker could pass for them, which would look like a lack of signal."""
+        for cohort in self._cohorts():
+            for t in cohort.traits[lengths(cohort.residuals()) < _EXPLAINED * lengths(cohort.Y)]:
+                warn_caller(
+                    f"the covariates alone explain the trait {self.traits[t]!r}, so no marker can "
+                    "have an effect on it; leave out the one that repeats the trait"
+                )
 
     def stability(self, outcome: Outcome, n_runs: int, n_jobs: int | None) -> Array:
         """Each marker's mean frequency. The highest one saturates for STM."""

@@ -204,14 +204,14 @@ def _traits(table: Table, columns: list[int], code: float, zero: str | None) -> 
 
 def _covariate(table: Table, j: int, code: float) -> Array:
     """Words, such as M and F, give one column of 0 and 1 for each but the first."""
-    if not table.is_text(j):
+    if not _has_words(table, j, code):
         values = _numbers(table, [j], code)
         if _is_sex(table, j) and has_plinks_codes(values[:, 0]):
             values[values <= 0] = np.nan
         _warn_of_missing(table, [j], np.isnan(values))
         return values
-    words = np.array([cells.folded(word) for word in table.text(j, missing=True)])
-    missing = np.array([cells.is_missing(word) for word in words])[:, None]
+    words = np.array([cells.folded(word) for word in _words(table, j, code)])
+    missing = (words == "")[:, None]
     levels = np.unique(words[~missing[:, 0]])
     if not 1 < len(levels) <= _MOST_LEVELS:
         raise ValueError(

@@ -4,12 +4,14 @@ import os
 
 import numpy as np
 
+from slep._core.cells import folded
 from slep._core.display import counted
+from slep._core.types import Array, LabelArray
 from slep.files.data import as_list
 from slep.files.messages import listed, refusal
 from slep.genetics.plink import Fileset
 from slep.genetics.polygenic import PolygenicScores, TooFewMatches, polygenic_scores
-from slep.genetics.statuses import read_values, status_of
+from slep.genetics.statuses import Status, case_among, read_values, status_of
 from slep.jobs import predictions
 from slep.jobs.monitor import Monitor
 from slep.jobs.phenotypes import read_phenotypes
@@ -69,7 +71,10 @@ def _accuracy(job: PredictJob, fit: Fit, plink: str, found: PolygenicScores) -> 
     """The loss's scores, over the samples whose traits the table has."""
     assert job.phenotypes is not None
     wanted = as_list(job.response) or list(map(str, fit.response_names or ()))
-    request = AssociationJob(plink, job.phenotypes, traits=wanted, zero="missing", **job.layout)
+    zero = job.zero or (None if fit.classes is None else "missing")
+    request = AssociationJob(
+        plink, job.phenotypes, traits=wanted, missing=job.missing, zero=zero, **job.layout
+    )
     ids, names, values, _ = read_phenotypes(request)
     rows = Fileset(plink).find(ids)
     if rows.max() < 0 or len(names) != len(found.traits):
@@ -82,9 +87,7 @@ def _accuracy(job: PredictJob, fit: Fit, plink: str, found: PolygenicScores) -> 
                 listed(found.traits),
             )
         )
-    labels = [] if fit.classes is None else list(map(str, fit.classes))
-    case = labels[1:] if values.dtype == object and set(labels) <= set(values.flat) else None
-    values, _, words = read_values(values, names, case, None)
+    values, words = _coded(values, names, list(map(str, as_list(job.case))), fit)
     y = np.full(found.predictors.shape, np.nan, float if fit.classes is None else object)
     for t, column in enumerate(values.T):
         if fit.classes is not None and status_of(column):
@@ -95,3 +98,22 @@ def _accuracy(job: PredictJob, fit: Fit, plink: str, found: PolygenicScores) -> 
     cases = listed((f"{name} = {status.case}" for name, status in words.items()), 5)
     facts: Facts = {"cases": cases} if words else {}
     return facts | scores_of(fit, y, predictors, None, np.ones(len(y), bool))
+
+
+def _coded(
+    values: LabelArray, names: list[str], cases: list[str], fit: Fit
+) -> tuple[Array, dict[str, Status]]:
+    """The traits as numbers. Only a logistic model with one pair of labels keeps its words."""
+    statuses = read_values(values, names, cases, None)[2]
+    labels = [] if fit.classes is None else [folded(str(label)) for label in fit.classes]
+    for name, status in statuses.items():
+        words = set(map(folded, status))
+        if words == set(labels) and words.isdisjoint(map(folded, cases)):
+            cases = [*cases, labels[1]]
+        if not case_among(words, list(map(folded, cases))):
+            raise refusal(
+                f"the model does not say which of {listed(status)} is a case of {name}",
+                "set $case to the word that was one in the fit",
+            )
+    numbers, _, statuses = read_values(values, names, cases, None)
+    return numbers, statuses

@@ -123,9 +123,25 @@ def test_a_level_of_a_covariate_may_have_no_case():
         (np.where(IS_CASE, "a", "b"), {"case": "c"}, "case holds 'c'"),
         (IS_CASE, {"model": "lmm-lasso", "loss": "logistic"}, "without a kinship"),
         (TRAITS["y"], {"loss": "logistic"}, "more than two values"),
-        (IS_CASE, {"covariates": IS_CASE}, "the covariates alone tell all cases"),
+        (IS_CASE, {"covariates": IS_CASE}, "alone tell all cases of 'status'"),
     ],
 )
 def test_a_bad_status_is_refused(values, options, message):
     with pytest.raises(ValueError, match=message):
         associate(values, **options)
+
+
+def test_the_missing_code_may_stand_among_the_words_of_a_covariate():
+    sex = np.array(["F", "M"] * 100, object)
+    coded, empty = (
+        run({"y": TRAITS["y"], "sex": np.r_[[gap] * 5, sex[5:]]}, covariates="sex").value
+        for gap in ("-9", "")
+    )
+    assert coded.samples.tolist() == IDS[5:]
+    np.testing.assert_array_equal(coded.p_values, empty.p_values)
+
+
+@pytest.mark.parametrize("model", ["lasso", "lmm-lasso"])
+def test_a_covariate_that_repeats_a_quantity_is_pointed_out(model):
+    with pytest.warns(UserWarning, match="the covariates alone explain the trait 'status'"):
+        associate(TRAITS["y"], model, covariates=2.54 * TRAITS["y"] + 1)

@@ -204,6 +204,42 @@ def test_the_command_line_saves_exports_and_scores(capsys):
     )
 
 
+def accuracy(columns, fitting, scoring):
+    pd.DataFrame({"id": IDS} | columns).to_csv("own.csv", index=False)
+    fit = jobs.run(jobs.AssociationJob("study", "own.csv", **fitting)).model
+    return jobs.run(jobs.PredictJob(fit, "study", phenotypes="own.csv", **scoring))
+
+
+@pytest.mark.parametrize(
+    ("words", "reading", "question"),
+    [
+        ([0, 1, 2], {"zero": "count"}, "holds 0 in a trait of 0, 1 and 2"),
+        (["susceptible", "resistant"], {"case": "resistant"}, "which of .* is a case of t"),
+    ],
+)
+def test_the_meaning_of_traits_to_score_against_is_not_guessed(words, reading, question):
+    y = pd.qcut(TRAITS["y"], len(words), labels=False).to_numpy()
+    columns = {"t": np.array(words)[y]}
+    with pytest.raises(ValueError, match=question):
+        accuracy(columns, reading, {})
+    result = accuracy(columns, reading, reading)
+    assert result.facts["mse"] == pytest.approx(np.mean((result.value - y) ** 2))
+
+
+def test_traits_to_score_against_may_have_their_own_missing_code():
+    y = np.r_[999, -9, TRAITS["y"][2:]]
+    result = accuracy({"t": y}, {"missing": 999}, {"missing": 999})
+    assert result.facts["mse"] == pytest.approx(np.mean((result.value - y)[1:] ** 2))
+
+
+def test_a_logistic_score_knows_its_case_however_it_is_spelt():
+    columns = {"t": np.where(TRAITS["status"] == 2, "Resistant", "susceptible")}
+    own = accuracy(columns, {"model": "lasso", "case": "resistant", "save": "m.json"}, {})
+    pd.read_csv("own.csv").map(str.lower).to_csv("lower.csv", index=False)
+    lower = jobs.run(jobs.PredictJob("m.json", "study", phenotypes="lower.csv"))
+    assert lower.facts["auc"] == own.facts["auc"] > 0.5
+
+
 def test_a_job_scores_several_traits_against_a_table():
     fit = genetics.associate("study", IDS, TRAITS.columns, TRAITS).fit
     TRAITS.assign(id=IDS)[:150][::-1].to_csv("some.csv", index=False)

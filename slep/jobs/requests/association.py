@@ -26,6 +26,26 @@ from slep.jobs.wording import phrase
 if TYPE_CHECKING:
     from slep.files import Table
 
+MISSING_CODE = Setting(
+    COLUMNS,
+    Kind.NUMBER,
+    "CODE",
+    "the number that marks a missing value, or nan for none (default: {default})",
+)
+ZERO = Setting(
+    COLUMNS,
+    Kind.TEXT,
+    text="what 0 means in a trait of 0, 1 and 2: PLINK's missing status, or a count",
+    choices=("missing", "count"),
+)
+CASE = Setting(
+    COLUMNS,
+    Kind.NAME,
+    "WORD",
+    "what marks a case in a trait of two words (default: one such as case or yes)",
+    many=True,
+)
+
 
 @dataclass(frozen=True, repr=False)
 class AssociationJob(SavingJob):
@@ -55,34 +75,9 @@ class AssociationJob(SavingJob):
     traits: Annotated[Names, names(COLUMNS, "(default: all that have no other role)")] = ()
     covariates: Annotated[Names, names(COLUMNS, "adjusted for, and never penalised")] = ()
     id: Annotated[Names, names(COLUMNS, "that of IDs, or those of family and individual")] = ()
-    missing: Annotated[
-        float,
-        Setting(
-            COLUMNS,
-            Kind.NUMBER,
-            "CODE",
-            "the number that marks a missing value, or nan for none (default: {default})",
-        ),
-    ] = -9.0
-    zero: Annotated[
-        str | None,
-        Setting(
-            COLUMNS,
-            Kind.TEXT,
-            text="what 0 means in a trait of 0, 1 and 2: PLINK's missing status, or a count",
-            choices=("missing", "count"),
-        ),
-    ] = None
-    case: Annotated[
-        Names,
-        Setting(
-            COLUMNS,
-            Kind.NAME,
-            "WORD",
-            "what marks a case in a trait of two words (default: one such as case or yes)",
-            many=True,
-        ),
-    ] = ()
+    missing: Annotated[float, MISSING_CODE] = -9.0
+    zero: Annotated[str | None, ZERO] = None
+    case: Annotated[Names, CASE] = ()
     model: Annotated[
         str,
         Setting(

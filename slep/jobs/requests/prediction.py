@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Annotated
 
 from slep.jobs.monitor import Monitor
+from slep.jobs.requests.association import CASE, MISSING_CODE, ZERO
 from slep.jobs.requests.base import (
     DATA,
     MAIN,
@@ -67,6 +68,11 @@ class PredictJob(ReadingJob):
             loaded=of_files("Table"),
         ),
     ] = None
+    missing: Annotated[
+        float, replace(MISSING_CODE, section=DATA, text="their code of a missing value ({default})")
+    ] = -9.0
+    zero: Annotated[str | None, replace(ZERO, section=DATA)] = None
+    case: Annotated[Names, replace(CASE, section=DATA)] = ()
     match: Annotated[
         str,
         Setting(
