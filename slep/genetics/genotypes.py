@@ -114,8 +114,9 @@ class Genotypes(LinearOperator):
     @property
     def sample_ids(self) -> Texts | None:
         """The samples, or None if they only have the default numbers."""
-        numbers = np.arange(len(self)).astype(str)
-        return None if np.isin(self.samples, numbers).all() else self.samples
+        # Not np.isin: on texts it aborts the process if that ends while a thread is inside.
+        numbers = set(map(str, range(len(self))))
+        return None if numbers.issuperset(self.samples.tolist()) else self.samples
 
     def _recounted(self, markers: Markers, columns: Indices, coding: Array | None) -> "Genotypes":
         """These columns as counts of the alleles of `markers`; by default with their own means."""

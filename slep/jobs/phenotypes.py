@@ -203,8 +203,8 @@ def _traits(table: Table, columns: list[int], code: float, zero: str | None) -> 
 
 
 def _covariate(table: Table, j: int, code: float) -> Array:
-    """Words, such as M and F, give one column of 0 and 1 for each but the first."""
-    if not _has_words(table, j, code):
+    """Words such as M and F, or a factor, give one column of 0 and 1 for each but the first."""
+    if not (_has_words(table, j, code) or table.is_factor(j)):
         values = _numbers(table, [j], code)
         if _is_sex(table, j) and has_plinks_codes(values[:, 0]):
             values[values <= 0] = np.nan

@@ -145,3 +145,17 @@ def test_the_missing_code_may_stand_among_the_words_of_a_covariate():
 def test_a_covariate_that_repeats_a_quantity_is_pointed_out(model):
     with pytest.warns(UserWarning, match="the covariates alone explain the trait 'status'"):
         associate(TRAITS["y"], model, covariates=2.54 * TRAITS["y"] + 1)
+
+
+def test_a_factor_of_numbers_is_a_covariate_with_levels():
+    batch = pd.Categorical([None, *np.arange(199) % 3])
+    words = batch.rename_categories(list("abc"))
+    pd.DataFrame({"id": IDS, "y": TRAITS["y"], "batch": batch, "word": words}).to_parquet(
+        "t.parquet"
+    )
+    found = [
+        jobs.run(jobs.AssociationJob("study", "t.parquet", traits="y", covariates=name))
+        for name in ("batch", "word")
+    ]
+    np.testing.assert_allclose(found[0].value.p_values, found[1].value.p_values)
+    assert found[0].value.samples.tolist() == IDS[1:]
