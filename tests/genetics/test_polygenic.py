@@ -261,6 +261,7 @@ def test_a_job_scores_several_traits_against_a_table():
     [
         ("new", "set --match to position"),
         ("study --response y", "--phenotypes, which is not given"),
+        ("traits.csv --missing 999", "--missing is for --phenotypes"),
         ("study --transpose", "--transpose has no meaning"),
         ("study --min-matched 50", "must be from 0 to 1"),
         ("traits.csv --phenotypes traits.csv", "--phenotypes is for PLINK files"),

@@ -22,6 +22,7 @@ from slep.jobs.requests.base import (
 from slep.jobs.requests.data import EVENT, OUT
 from slep.jobs.result import Result
 from slep.jobs.settings import Kind, Setting
+from slep.jobs.wording import phrase
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -69,7 +70,7 @@ class PredictJob(ReadingJob):
         ),
     ] = None
     missing: Annotated[
-        float, replace(MISSING_CODE, section=DATA, text="their code of a missing value ({default})")
+        float, replace(MISSING_CODE, section=DATA, text="the code of a missing trait ({default})")
     ] = -9.0
     zero: Annotated[str | None, replace(ZERO, section=DATA)] = None
     case: Annotated[Names, replace(CASE, section=DATA)] = ()
@@ -88,6 +89,12 @@ class PredictJob(ReadingJob):
     ] = 0.5
     transpose: Annotated[bool, TRANSPOSE] = False
     out: Annotated[File | Sequence[File], OUT] = ()
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in ("missing", "zero", "case") if self.phenotypes is None else ():
+            if getattr(self, name) != getattr(PredictJob, name):
+                raise ValueError(phrase(f"${name} is for $phenotypes, which is not given"))
 
     def work(self, monitor: Monitor) -> Result:
         from slep.jobs.predict import work
