@@ -2,7 +2,7 @@
 
 from libc.string cimport memcpy
 
-from slep._ext.core cimport blas
+cimport slep._ext.core.blas as blas
 from slep._ext.core.features cimport Features, feature
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.layout cimport Moments, Rows
