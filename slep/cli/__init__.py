@@ -9,11 +9,13 @@ import gc
 import io
 import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
 
 from slep import __version__
+from slep._core.exiting import leave
 from slep.cli import help as texts
 
 if TYPE_CHECKING:
@@ -150,6 +152,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         _complain(error)
         return 1
     except KeyboardInterrupt:
+        if argv is None and threading.active_count() > 1:
+            leave(130)
         return 130
     return status
 

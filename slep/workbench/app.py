@@ -6,8 +6,8 @@ import sys
 import threading
 import traceback
 from collections.abc import Callable, Sequence
-from typing import NoReturn
 
+from slep._core.exiting import leave
 from slep._core.extras import require
 from slep.jobs import Job
 
@@ -40,7 +40,7 @@ def main(
         heard.append(text)
         if kind == QtCore.QtMsgType.QtFatalMsg:  # Qt would abort after this call
             complain(_why_no_window(heard))
-            _leave(1)
+            leave(1)
 
     def tell(_: object, error: BaseException, __: object) -> None:
         traceback.print_exception(error)
@@ -58,8 +58,8 @@ def main(
     window.show()
     window.files.open(files)
     status = app.exec()
-    if threading.active_count() > 1:  # cancelled work, for which Python's exit might wait
-        _leave(status)
+    if threading.active_count() > 1:  # cancelled work
+        leave(status)
     return status
 
 
@@ -68,9 +68,3 @@ def _why_no_window(heard: list[str]) -> str:
     if not has_display or any("could not connect" in text for text in heard):
         return _DISPLAY
     return f"Qt cannot open a window ({heard[0]}). {_LIBRARIES}"
-
-
-def _leave(status: int) -> NoReturn:
-    sys.stdout.flush()
-    sys.stderr.flush()
-    os._exit(status)
