@@ -74,7 +74,7 @@ class Draft:
         if setting.kind is Kind.INPUT and setting.is_operand:
             return setting.name
         family = DataJob if issubclass(self.kind, DataJob) else self.kind
-        is_of_data = setting.kind in (Kind.NAME, Kind.INPUT) or setting.name == "solver"
+        is_of_data = setting.kind in (Kind.NAME, Kind.INPUT) or setting.name in ("solver", "loss")
         is_of_data |= setting.section in (Section.DATA, Section.TABLES, Section.COLUMNS)
         return family, self.source if is_of_data else setting.section, setting.name
 
@@ -181,8 +181,14 @@ class Draft:
         if setting.kind is Kind.NAME:
             return self._names(setting, text)
         if setting.kind in (Kind.INTEGER, Kind.NATURAL, Kind.NUMBER):
-            return _number(setting, text)
+            return self._within_rows(setting, _number(setting, text))
         return text
+
+    def _within_rows(self, setting: Setting, value: object) -> object:
+        table = None if self._values.get("transpose") else self.source and self.source.table
+        if setting.name == "folds" and table and isinstance(value, int) and value > len(table):
+            raise ValueError(phrase(f"$folds is {value}, but the data has {len(table):,} rows"))
+        return value
 
     def _names(self, setting: Setting, text: str) -> object:
         names = split(text, self.offers(setting)) if setting.many else [text]

@@ -74,6 +74,7 @@ def test_every_solver_and_task_has_a_form_with_help(user, mat):
     ("texts", "name", "words"),
     [
         ({"folds": "1"}, "folds", "at least 2"),
+        ({"folds": "500"}, "folds", "has 50 rows"),
         ({"folds": "many"}, "folds", "a whole number"),
         ({"tol": "0,5"}, "tol", "with a point"),
         ({"response": "absent"}, "response", "has no column 'absent'"),
@@ -109,12 +110,13 @@ def test_several_names_are_picked_from_a_filtered_list(user, csv, names):
 
 def test_each_file_keeps_its_own_choices(user, csv, mat):
     user.open(csv)
-    user.fill(response="e", folds=3)
+    user.fill(response="e", loss="huber", folds=3)
     user.open(mat)
-    assert user.window.setup.draft.job.response == ("y",)
+    job = user.window.setup.draft.job
+    assert (job.response, job.loss) == (("y",), None)
     user.fill(data=csv.name)
     job = user.window.setup.draft.job
-    assert (job.response, job.folds) == (("e",), 3)
+    assert (job.response, job.loss, job.folds) == (("e",), "huber", 3)
 
 
 def test_the_keyboard_alone_leads_from_the_demo_to_a_result(user):
