@@ -33,6 +33,7 @@ cdef double ROUGH = 1e-2
 cdef double GUESS_FORCING = 1e-5
 cdef Py_ssize_t GUESS_PASSES = 20
 # With fewer samples per live feature than this, the correction costs as much as the step it saves.
+# Small problems never take it, so that a weight of 2 and a repeated row lead to the same steps.
 cdef double TALL = 10
 # The passes for the fit behind lambda_max, which must not depend on the user's limit.
 cdef Py_ssize_t NULL_BUDGET = 100_000
@@ -303,7 +304,7 @@ cdef class Solver(Workspace):
         cdef const double* forecast = self.working_set.gathered
         cdef StoppingRule rule = StoppingRule(0, GUESS_FORCING, GUESS_PASSES, False, 0, 0, 0)
         if self.newton.first_choice is None or not self.state.has_gradient or (
-            self.state.design.matrix.m < TALL * self.state.live.count
+            self.state.design.matrix.m < TALL * max(self.state.live.count, 30)
         ):
             return False
         for i in range(self.state.live.count):

@@ -44,10 +44,11 @@ cdef class ClassGram(Gram):
         return 0
 
     cdef bint pays(self) noexcept nogil:
+        """A small problem's answer does not depend on m, so weights and repeated rows agree."""
         cdef Py_ssize_t count = self.state.live.count, k = self.state.k
         return (
             count * self.panels < GRAM_PANELS_PER_CLASS * k and k <= GRAM_CLASSES
-            and GRAM_SAMPLES_PER_ROW * count * k < self.state.design.matrix.m
+            and GRAM_SAMPLES_PER_ROW * count * k < max(self.state.design.matrix.m, 200)
         )
 
     cdef int freeze(self) except -1 nogil:
