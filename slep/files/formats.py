@@ -1,5 +1,6 @@
 """Choose the reader of a file."""
 
+import io
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -184,11 +185,22 @@ def read_sole_variable(path: FilePath, name: str) -> Value:
     return read_variables(path, found)[found[0]]
 
 
+class _InBlocks(io.BufferedReader):
+    """After each small read the parser takes the GIL back at once, which starves other threads."""
+
+    def __init__(self, file: io.FileIO) -> None:
+        super().__init__(file, 2**16)
+
+    def __str__(self) -> str:
+        return str(self.name)
+
+
 def libsvm_variables(path: FilePath) -> dict[str, Value]:
     """A, y, and as names the numbers that the file gives the features, from 0 or from 1."""
     check_fits(3 * Path(path).stat().st_size, str(path))
-    source: Any = Unpacked(Path(path)) if is_compressed(Path(path)) else path
-    A, y = read_libsvm(source)
+    source: Any = Unpacked(Path(path)) if is_compressed(Path(path)) else _InBlocks(io.FileIO(path))
+    with source:
+        A, y = read_libsvm(source)
     check_fits(8 * _VECTORS * A.shape[1], f"{path}, with {A.shape[1]:,} features,")
     first = int(A.indices.min(initial=1) > 0)
     return {"A": A[:, first:], "y": y, "names": np.arange(first, A.shape[1])}
