@@ -110,7 +110,7 @@ class AdaptiveProblem(StagedProblem):
         return np.hypot.reduceat(np.abs(x), firsts)[owners] / np.maximum(lasso.weights, 1)
 
     def _identified(self, found: Solutions, lambdas: Array) -> Solutions:
-        if not self.columns.loss.couples_tasks or self.ridge or self.nonnegative:
+        if not self._rows_may_shift:
             return found
         values = centred_rows(found, lambdas, self.unpenalised, self.penalty.by_rows)
         return found._replace(values=values)

@@ -179,8 +179,13 @@ class Problem:
         baseline = fits.baseline.absorbing(fits.intercept.reshape(len(fits), k))
         return replace(fits, baseline=baseline, intercept=np.zeros_like(fits.intercept))
 
+    @property
+    def _rows_may_shift(self) -> bool:
+        """Whether only the penalty can settle a constant that is added to a row of classes."""
+        return self.columns.loss.couples_tasks and not (self.ridge or self.nonnegative)
+
     def _identified(self, found: Solutions, lambdas: Array) -> Solutions:
-        if not self.columns.loss.couples_tasks or self.ridge or self.nonnegative:
+        if not self._rows_may_shift:
             return found
         is_lasso = isinstance(self.penalty, L1)
         return found._replace(values=centred_rows(found, lambdas, self.unpenalised, is_lasso))

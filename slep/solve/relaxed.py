@@ -164,7 +164,7 @@ class RelaxedProblem(StagedProblem):
 
     def _identified(self, found: Solutions, lambdas: Array) -> Solutions:
         """A constant can be added to a row whose entries were all refitted."""
-        if not self.columns.loss.couples_tasks or self.ridge or self.nonnegative:
+        if not self._rows_may_shift:
             return found
         is_free = found.values.all(axis=1) & (self.staged.gamma < 1)
         return found._replace(values=found.values - (is_free * found.values.mean(axis=1))[:, None])
