@@ -1,14 +1,16 @@
-"""Every Python snippet and example runs, and the links and the generated page are current."""
+"""Every Python snippet runs, the links are current, and the reference is complete."""
 
 import re
-import runpy
 from pathlib import Path
+from pkgutil import resolve_name
 
 import matplotlib
 import pytest
 
+from slep._core.names import SUBPACKAGES
+
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("docs/reference/*.md")])
 
 
 def snippets(page):
@@ -33,7 +35,7 @@ def test_the_snippets_of_a_page_run_in_order(page, tmp_path, monkeypatch):
         exec(compile(snippet, page.name, "exec"), names)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
 def test_links_lead_to_files_and_headings(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
         target = page.parent / file if file else page
@@ -50,6 +52,18 @@ def test_the_files_that_the_architecture_names_exist():
         ).exists()
 
 
-def test_the_reference_is_current():
-    maker = runpy.run_path(str(ROOT / "docs" / "make_reference.py"))
-    assert maker["PAGE"].read_text("utf-8") == maker["page"](), "run python docs/make_reference.py"
+def listed_names():
+    for page in ROOT.glob("docs/reference/*.md"):
+        text = page.read_text("utf-8")
+        for module, names in re.findall(r"currentmodule:: (\S+)\n.*?\n\n(.*?)```", text, re.S):
+            yield from (f"{module}.{name}" for name in names.split())
+
+
+@pytest.mark.parametrize("module", ["slep", *(f"slep.{name}" for name in SUBPACKAGES)])
+def test_the_reference_has_every_public_name(module):
+    listed = list(map(resolve_name, listed_names()))
+    text = "".join(map(prose, ROOT.glob("docs/reference/*.md")))
+    for name in resolve_name(module).__all__:
+        value = resolve_name(f"{module}:{name}")
+        # A constant has no docstring, so a page describes it.
+        assert listed.count(value) == 1 if callable(value) else f"`{name}`" in text, name
