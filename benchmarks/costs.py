@@ -13,8 +13,7 @@ from benchmarks.harness import least_time
 from slep._core.matrices import as_matrix
 from slep._core.types import Indices, MatrixLike
 from slep._ext import tuning
-from slep._ext.core.thread_pool import ThreadPool
-from slep._ext.core.tiled import upper_gram
+from slep._ext.core.tiled import cholesky
 from slep._ext.designs.column_sums import column_sums
 from slep._ext.designs.design import Design
 from slep._ext.designs.matrix import Matrix
@@ -38,9 +37,9 @@ class Meter:
         A = self.rng.standard_normal((1000, 2000))
         singles = as_matrix(np.asfortranarray(A, np.float32), most_widened=0)
         yield "NARROW_PRODUCT_NS", self._product(singles) / A.size
-        block, pool = A[:, :400].copy(), ThreadPool()
-        seconds = least_time(lambda: upper_gram(pool, block), self.repeats)
-        yield "TILED_MULTIPLICATIONS_PER_NS", block.size * 400 / 2 / (1e9 * seconds)
+        gram = A @ A.T
+        seconds = least_time(lambda: cholesky(gram.copy("F")), self.repeats)
+        yield "TILED_MULTIPLICATIONS_PER_NS", len(gram) ** 3 / 6 / (1e9 * seconds)
 
     def sparse(self) -> Costs:
         A = scipy.sparse.random(5000, 2000, density=0.02, format="csc", random_state=self.rng)

@@ -6,13 +6,13 @@ many small factorisations took up to 40 times as long as on one thread.
 
 cimport numpy as cnp
 from libc.math cimport sqrt
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 from scipy.linalg.cython_blas cimport dgemm
 
 from slep._ext.core.arrays cimport doubles_of
-from slep._ext.core.thread_pool cimport Part, ThreadPool
+from slep._ext.core.thread_pool cimport Part
 from slep._ext.simd.vectors cimport add_scaled, scale_and_shift
-from slep._ext.tuning cimport SERIAL_MULTIPLICATIONS, TILED_MULTIPLICATIONS_PER_NS, TILE_SIDE
+from slep._ext.tuning cimport SERIAL_MULTIPLICATIONS, TILE_SIDE
 
 import numpy as np
 
@@ -65,41 +65,6 @@ cdef int add_columns(void* product, Part part) except -1 nogil:
     own.out += part.first * own.stride
     add_product(own)
     return 0
-
-
-cdef int gram_of_rows(void* product, Part part) except -1 nogil:
-    """A job for a pool: the upper tiles of a symmetric product, over some of its depth."""
-    cdef Product* whole = <Product*> product
-    cdef Py_ssize_t layer = part.first, stop = part.first + part.count, column
-    cdef Product own = whole[0]
-    memset(part.own, 0, whole.rows * whole.rows * sizeof(double))
-    while layer < stop:
-        own.left.values = entry(whole.left, 0, layer)
-        own.depth = min(2 * TILE_SIDE, stop - layer)
-        own.rows = 0
-        while own.rows < whole.rows:
-            column, own.rows = own.rows, min(own.rows + 48, whole.rows)
-            own.right.values, own.columns = entry(whole.left, column, layer), own.rows - column
-            own.out = part.own + column * own.stride
-            add_product(own)
-        layer += own.depth
-    return 0
-
-
-def upper_gram(ThreadPool pool not None, cnp.ndarray block not None):
-    """blockᵀ·block, of which only the upper triangle counts. The rows or columns are contiguous."""
-    if block.ndim != 2 or block.dtype != np.float64 or 8 not in (<object> block).strides:
-        raise TypeError("block must be a matrix of doubles with contiguous rows or columns")
-    cdef Py_ssize_t m = block.shape[0], n = block.shape[1]
-    cdef cnp.ndarray out = np.empty((n, n), order="F")
-    cdef Operand columns = Operand(
-        <double*> cnp.PyArray_DATA(block), block.strides[1] // 8, block.strides[0] // 8
-    )
-    cdef Product product = Product(n, n, m, 1, columns, columns, NULL, n)
-    cdef double cost = m * n * n / (2 * TILED_MULTIPLICATIONS_PER_NS)
-    with nogil:
-        pool.add_up(gram_of_rows, &product, m, cost, <double*> cnp.PyArray_DATA(out), n * n)
-    return out
 
 
 cdef bint factorise(double* matrix, Py_ssize_t size, int stride) noexcept nogil:

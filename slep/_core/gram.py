@@ -1,63 +1,60 @@
 """Least squares on many more samples than features, as the same problem on few samples.
 
 If RᵀR is the Gram matrix of [Â y], then ‖Â·x - y‖ = ‖R·[x; -1]‖ for every x. Making R costs as
-much as n/15 passes over A, and after that A is not read again.
+much as n/25 passes over A, and after that A is not read again.
 """
+
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg.lapack import dpstrf
 
-from slep._core.types import Array, Indices
+from slep._core.threads import thread_count
+from slep._core.types import Array
 from slep._ext import tuning
 from slep._ext.core.thread_pool import ThreadPool
-from slep._ext.core.tiled import cholesky, upper_gram
+from slep._ext.core.tiled import cholesky
+from slep._ext.simd.gram import BEATS_BLAS, upper_gram
 
 # Columns that are this far from dependence need no pivoting, for which LAPACK would start threads.
 NO_PIVOTING = 1e-3
 
 
 def gram_matrix(
-    A: NDArray[np.generic],
-    y: Array,
-    centre: Array | None,
-    scale: Array | None,
-    row_scale: Array | None,
-    *,
-    pool: ThreadPool | None = None,
+    A: NDArray[Any], y: Array, centre: Array | None, scale: Array | None, row_scale: Array | None
 ) -> Array:
     """The upper triangle, for Â = (A - centre)·scale·row_scale, where None leaves a step out.
 
-    y must be 0 in the rows where `row_scale` is, which are passed over. A `pool` of several
-    threads takes the place of BLAS's own, where those would wait for each other too often.
+    Rows where `row_scale` is 0 are passed over, so y must be 0 there.
     """
     (m, n), k = A.shape, y.shape[1]
-    is_plain = A.dtype == float and centre is None and scale is None and row_scale is None
-    height = tuning.BLOCK_ENTRIES // n
-    # A block that is copied must also be small beside A.
-    height = max(height, 2048) if is_plain else max(min(height, m // 16), 256)
-    is_tiled = pool is not None and pool.threads > 1 and n <= tuning.TILED_GRAM_COLUMNS
+    centre, scale, row_scale = _filled(centre, 0, n), _filled(scale, 1, n), _filled(row_scale, 1, m)
+    rows, pool = np.flatnonzero(row_scale != 0), ThreadPool(thread_count(m * n))
+    # Past that width the threads' own sums would take too much memory.
+    is_own = BEATS_BLAS and n <= tuning.TILED_GRAM_COLUMNS
+    if is_own and A.dtype == float and A.flags.aligned:
+        return upper_gram(pool, A, y, rows, centre, scale, row_scale)
+    # A block is a copy, so it must be small beside A.
+    height = max(min(tuning.BLOCK_ENTRIES // n, m // 16), 256)
     gram = np.zeros((n + k, n + k), order="F")
-    for first in range(0, m, height):
-        rows: slice | Indices = slice(first, first + height)
-        if row_scale is not None and not row_scale[rows].all():  # as in a fold
-            rows = first + np.flatnonzero(row_scale[rows])
-        block = A[rows].astype(float, copy=not is_plain and isinstance(rows, slice))
-        if centre is not None:
-            block -= centre
-        if scale is not None:
-            block *= scale
-        if row_scale is not None:
-            block *= row_scale[rows, None]
-        if pool and is_tiled and min(block.shape) > 1:
-            gram[:n, :n] += upper_gram(
-                pool, block if A.flags.forc and block.flags.aligned else block.copy()
-            )
-        else:
-            gram[:n, :n] += (block.T @ block).T
-        gram[:n, n:] += block.T @ y[rows]
-        gram[n:, n:] += y[rows].T @ y[rows]
+    for some in np.split(rows, range(height, len(rows), height)):
+        block = A[some].astype(float, copy=False)
+        if is_own:
+            every = np.arange(len(some))
+            gram += upper_gram(pool, block, y[some], every, centre, scale, row_scale[some])
+            continue
+        block -= centre
+        block *= scale
+        block *= row_scale[some, None]
+        gram[:n, :n] += (block.T @ block).T
+        gram[:n, n:] += block.T @ y[some]
+        gram[n:, n:] += y[some].T @ y[some]
     return gram
+
+
+def _filled(values: Array | None, default: float, size: int) -> Array:
+    return np.full(size, float(default)) if values is None else np.ravel(values)
 
 
 def gram_root(gram: Array, lengths: Array, shortest: float = 0) -> tuple[Array, float]:

@@ -13,6 +13,9 @@ from slep._core.types import Array
 from slep._ext import tuning
 from slep._ext.designs.matrix import Matrix
 
+# The fitted costs are those of a Gram matrix from BLAS, which takes this many times as long.
+GRAM_SPEED_UP = 1.8
+
 
 class GramTrigger(NamedTuple):
     """For k responses that share a matrix. A limit of Inf means that the root never pays."""
@@ -25,7 +28,7 @@ class GramTrigger(NamedTuple):
         if not self._suits(tuning.RUN_ROWS_PER_COLUMN):
             return math.inf
         m, n = self.matrix.m, self.matrix.n
-        passes = n / tuning.GRAM_COLUMNS_PER_PASS + tuning.GRAM_EXTRA_PASSES
+        passes = n / (GRAM_SPEED_UP * tuning.GRAM_COLUMNS_PER_PASS) + tuning.GRAM_EXTRA_PASSES
         return (n * passes + tuning.GRAM_OVERHEAD_ENTRIES / m) * 2 / (1 + self.k)
 
     def support_limit(self, fits: int) -> float:
@@ -34,7 +37,7 @@ class GramTrigger(NamedTuple):
         if not self._suits(tuning.PATH_ROWS_PER_COLUMN) or m * n * k <= tuning.COPIED_ENTRIES:
             return math.inf
         per_feature = tuning.PATH_COST_PER_FEATURE + tuning.FIT_COST_PER_FEATURE * fits
-        final = n * n / (per_feature * (1 + k))
+        final = n * n / (GRAM_SPEED_UP * per_feature * (1 + k))
         # Only a part of a row-major A can be kept as columns. Past that, each product reads it all.
         if not self.matrix.in_place and final < tuning.DISTANT_SUPPORT_FACTOR * n:
             return min(final, n * (tuning.PATH_PACKED_SHARE + tuning.FIT_PACKED_SHARE / fits))

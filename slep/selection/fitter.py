@@ -10,14 +10,18 @@ import numpy as np
 from slep._core.features import TaskFeatures
 from slep._core.labels import is_pandas
 from slep._core.types import Array, Indices, MatrixLike, PerSample
-from slep._ext.core.arguments import nonnegative, switch
+from slep._ext.core.arguments import nonnegative, positive, switch
 from slep.penalties import Penalty
 from slep.penalties.columns import Unpenalized, placed
+from slep.selection.batches import one_blas_thread
 from slep.selection.pool import SamplePool
 from slep.selection.protocols import ClassWeight, PathSolver, PenaltyLike
 from slep.selection.rows import take_rows
 from slep.selection.workers import stop_if_abandoned
 from slep.solve import Path, path
+from slep.solve.cross_products import SharedProducts
+from slep.solve.reduction import products_to_share, shared_products
+from slep.solve.samples import laid_out
 
 # The options of slep.path that a resample cannot take, with the reason.
 _REFUSED = {
@@ -38,6 +42,7 @@ class PathFitter:
     class_weight: ClassWeight
     solver: PathSolver
     options: dict[str, Any]
+    shared: SharedProducts | None = None
 
     def __post_init__(self) -> None:
         for name in _REFUSED.keys() & self.options.keys():
@@ -59,6 +64,16 @@ class PathFitter:
         )
         self.weights(None)
 
+    def for_folds(self, count: int) -> "PathFitter":
+        """For so many training sets, which share the Gram matrix of all rows if that pays."""
+        pool = self.pool
+        if not (pool.loss.is_least_squares and isinstance(pool.A, np.ndarray)):
+            return self
+        samples = laid_out(pool.A, pool.y, pool.weights, None, pool.loss, offset=pool.offset)
+        tol = positive(self.options["tol"], "tol")
+        with one_blas_thread:
+            return replace(self, shared=products_to_share(samples, len(self.lambdas), tol, count))
+
     def imputed_from(self, rows: Indices) -> "PathFitter":
         """For a fit on these rows."""
         pool = self.pool.imputed_from(rows)
@@ -73,17 +88,21 @@ class PathFitter:
             options["sample_weight"] = pool.as_given(weights)
         if pool.offset is not None:
             options["offset"] = pool.as_given(pool.offset)
-        fits = (rebuilt_path if self.solver is path else self.solver)(
-            pool.A,
-            pool.as_given(pool.y),
-            self.penalty,
-            self.lambdas,
-            relative=self.relative,
-            rows=None if rows is None else pool.rows_as_given(rows),
-            progress=stop_if_abandoned,
-            **self.options,
-            **options,
-        )
+        token = shared_products.set(self.shared)
+        try:
+            fits = (rebuilt_path if self.solver is path else self.solver)(
+                pool.A,
+                pool.as_given(pool.y),
+                self.penalty,
+                self.lambdas,
+                relative=self.relative,
+                rows=None if rows is None else pool.rows_as_given(rows),
+                progress=stop_if_abandoned,
+                **self.options,
+                **options,
+            )
+        finally:
+            shared_products.reset(token)
         if rows is not None:
             return fits
         if pool.response_names is not None and isinstance(fits, Path):

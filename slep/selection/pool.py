@@ -1,5 +1,6 @@
 """A and y, converted once for all resamples. The rows of several tasks are numbered in one run."""
 
+import math
 from collections.abc import Sequence
 from copy import copy
 from itertools import pairwise
@@ -185,10 +186,8 @@ class SamplePool:
         """A[rows] @ coef + intercept + offset, as fits x rows, or fits x rows x responses."""
         if predicts_held_out(fits):
             return fits.held_out(self.rows_as_given(rows))
-        coef, k = fits.sparse_coef, int(np.prod(fits.coef_shape[1:]))
-        used = np.unique(coef.indices // k)
-        entries = (used[:, None] * k + np.arange(k)).ravel()
-        x = coef[:, entries].toarray().reshape(len(fits), len(used), k).transpose(1, 0, 2)
+        used, k = fits.support, math.prod(fits.coef_shape[1:])
+        x = fits.coef_of(used).reshape(len(fits), len(used), k).transpose(1, 0, 2)
         if not self.has_tasks:
             products = product(self.A, rows, used, x.reshape(len(used), len(fits) * k))
             scores = products.T.reshape(*fits.intercept.shape, len(rows))

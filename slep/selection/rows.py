@@ -48,4 +48,4 @@ def product(A: MatrixLike, rows: Indices, columns: Indices, x: Array) -> Array:
         return (A @ whole)[rows]
     if is_sparse(A):
         return A[:, columns][rows] @ x
-    return (x.T @ A[np.ix_(rows, columns)].T).T  # so that each column of the result is contiguous
+    return (x.T @ gathered(A, rows, columns).T).T  # so that each column of it is contiguous

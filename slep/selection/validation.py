@@ -113,6 +113,7 @@ def cross_validate(
     folds = read_folds(cv, pool, pool.read_groups(groups), random_state)
     if not (is_usable := score.usable(pool, folds)).all():
         folds = [folds[int(i)] for i in np.flatnonzero(is_usable)]
+    fitter = fitter.for_folds(len(folds))
     shares = np.array([pool.weights_of(test).sum() for _, test in folds])
     scores = np.empty((len(folds), 0))
 

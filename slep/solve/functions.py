@@ -181,6 +181,8 @@ def path(
         on_missing=on_missing,
         screening=arguments.switch(screening, "screening"),
         max_iter=max_iter,
+        fits=len(given),
+        tol=arguments.positive(tol, "tol"),
     )
     if relative:
         given = given * problem.lambda_max

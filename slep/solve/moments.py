@@ -11,6 +11,7 @@ from slep._core.types import Array, MatrixLike
 from slep._ext.certified.spreads import exact_variances
 from slep._ext.designs.design import Design
 from slep.solve.columns import DEPENDENT
+from slep.solve.cross_products import CrossProducts
 from slep.solve.samples import Samples
 from slep.solve.storage import matrix_of, stacked
 
@@ -57,6 +58,15 @@ def column_moments(
     variances[variances <= roundings**2 * mean_squares] = 0
     is_far = is_doubtful & (variances > 0)
     return Moments(means, variances, means * is_far if is_far.any() else None)
+
+
+def moments_from(products: CrossProducts, n: int, intercept: bool) -> Moments | None:
+    """The same without a pass over A. None if a mean dwarfs its spread."""
+    means, variances = products.means[None, :n], products.variances[None, :n]
+    mean_squares = means * means
+    if ((variances > 0) & (variances < DOUBTFUL * mean_squares)).any():
+        return None
+    return Moments(means, variances) if intercept else Moments(None, variances + mean_squares)
 
 
 def _rounding(block: MatrixLike) -> float:

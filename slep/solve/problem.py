@@ -30,10 +30,13 @@ from slep.solve.inner_solvers import inner_solvers_for, is_narrow
 from slep.solve.naming import response_names_of
 from slep.solve.progress import Progress, reporting
 from slep.solve.reduction import (
+    ABOVE_LAMBDA_MAX,
+    BELOW_LAMBDA_MAX,
     WELL_CONDITIONED,
     Reduction,
     break_even,
     looks_dense,
+    products_for,
 )
 from slep.solve.results import ConvergenceWarning, Fit, Nonzeros, Path
 from slep.solve.samples import laid_out
@@ -45,7 +48,13 @@ LEAST_AIM = 1e-12
 
 
 class Problem:
-    """The arguments are those of `path`. Making one finds `lambda_max`; `solve` it once."""
+    """The arguments are those of `path`. Making one finds `lambda_max`; `solve` it once.
+
+    It is set up for so many `fits` to this `tol`, which changes only the work.
+    """
+
+    # Whether the first solver may work on a reduction.
+    may_start_reduced = True
 
     def __init__(
         self,
@@ -65,6 +74,8 @@ class Problem:
         offset: PerSample | None = None,
         screening: bool = True,
         max_iter: int = 100_000,
+        fits: int = 0,
+        tol: float = 0,
     ) -> None:
         intercept = arguments.switch(intercept, "intercept")
         nonnegative = arguments.switch(nonnegative, "nonnegative")
@@ -87,8 +98,9 @@ class Problem:
         if nonnegative and coding is not None:
             _refuse_bound(coding)
         excluded = penalty.excluded(n)
+        products = products_for(samples, fits, tol) if fits else None
         try:
-            units = self.units = Units(samples, intercept, standardize, excluded, coding)
+            units = self.units = Units(samples, intercept, standardize, excluded, coding, products)
         except ValueError:
             refuse_gaps(samples.blocks, samples.features)
             raise
@@ -96,10 +108,26 @@ class Problem:
             penalty = penalty.resolved(k, units.indicators.seen(n) if units.indicators else None)
         factor, self.penalty = penalty.factored()
         units.lam /= factor
-        self.columns = Columns(units.design, units.kernel(intercept), units.normalisation)
+        self.kernel = units.kernel(intercept)
+        self._columns: Columns | None = None
         self.ridge, self.free_condition = ridge / units.ridge, 1.0
-        self.solver = self._solver(self.columns)
+        # Only the columns themselves tell how nearly dependent the unpenalised ones are.
+        self.reduction = None
+        if products and self.may_start_reduced and not self._has_unpenalised():
+            self.reduction = Reduction(units)
+        self.solver = self._solver(self.reduction.columns if self.reduction else self.columns)
         self.lambda_max: float = self.solver.lambda_max * units.lam
+        if self.reduction:
+            self.lambda_max *= 1 + ABOVE_LAMBDA_MAX
+
+    @property
+    def columns(self) -> Columns:
+        if self._columns is None:
+            self._columns = Columns(self.units.design, self.kernel, self.units.normalisation)
+        return self._columns
+
+    def _has_unpenalised(self) -> bool:
+        return self.penalty.unpenalised(self.penalty.kernel(self.units.n, self.units.k)) is not None
 
     def _solver(self, columns: Columns) -> Solver:
         penalty, nonnegative, design = self.penalty, self.nonnegative, columns.design
@@ -144,7 +172,7 @@ class Problem:
         most = self.shape[0] if max_features is None else max_features
         most = arguments.count(most, "max_features")
         if most < self.shape[0]:
-            check_memory(self.samples.matrix, self.units.design.k, most)
+            check_memory(self.samples.matrix, self.units.k, most)
         order = (-lambdas).argsort(kind="stable")
         share = self.units.loss.telling_share(self.units.y, self.units.weights, self.samples.starts)
         aim = max(share * tol, min(tol, LEAST_AIM))
@@ -155,7 +183,7 @@ class Problem:
         if aim < tol:
             is_within = (found.gap <= tol * found.objective) & ~found.unbounded
             found = found._replace(converged=found.converged | is_within)
-        kernel, k = self.columns.loss, self.units.design.k
+        kernel, k = self.kernel, self.units.k
         found = self._identified(found, lambdas[order])
         baseline = self.loss.baseline(
             kernel, self.samples.responses, self.samples.starts, found.intercepts[:, k:]
@@ -182,7 +210,7 @@ class Problem:
     @property
     def _rows_may_shift(self) -> bool:
         """Whether only the penalty can settle a constant that is added to a row of classes."""
-        return self.columns.loss.couples_tasks and not (self.ridge or self.nonnegative)
+        return self.kernel.couples_tasks and not (self.ridge or self.nonnegative)
 
     def _identified(self, found: Solutions, lambdas: Array) -> Solutions:
         if not self._rows_may_shift:
@@ -203,19 +231,25 @@ class Problem:
     ) -> Solutions:
         """As `Solver.follow`, but on a reduction as soon as that promises to be faster."""
         limits = np.full(len(lambdas), float(most))
-        final = break_even(self.units.samples, len(lambdas), tol)
-        if final == math.inf or self.free_condition > WELL_CONDITIONED:
-            return self.solver.follow(lambdas, tol, start, limits, report)
-        if most < final or not looks_dense(self.solver, lambdas[-1], final, self.shape[0]):
-            turns = np.minimum(turning_points(final, len(lambdas)), most)
-            direct = self.solver.follow(lambdas, tol, start, turns, report)
-            if len(direct.gap) == len(lambdas) or np.diff(direct.offsets)[-1] > most:
-                return direct
-        reduction = Reduction(self.units)
+        reduction, solver = self.reduction, self.solver
+        if reduction is None:
+            final = break_even(self.units.samples, len(lambdas), tol)
+            if final == math.inf or self.free_condition > WELL_CONDITIONED:
+                return solver.follow(lambdas, tol, start, limits, report)
+            if not self.units.products and (
+                most < final or not looks_dense(solver, lambdas[-1], final, self.shape[0])
+            ):
+                turns = np.minimum(turning_points(final, len(lambdas)), most)
+                direct = solver.follow(lambdas, tol, start, turns, report)
+                if len(direct.gap) == len(lambdas) or np.diff(direct.offsets)[-1] > most:
+                    return direct
+            reduction = Reduction(self.units)
         if reduction.resolves(lambdas[-1]):
-            solver = self._solver(reduction.columns)
-            # Rounding must not move the lambda at which the coefficients vanish.
-            shifted = np.where(lambdas < self.solver.lambda_max, lambdas, np.inf)
+            shifted = np.where(
+                lambdas < (1 - BELOW_LAMBDA_MAX) * solver.lambda_max, lambdas, np.inf
+            )
+            if self.reduction is None:
+                solver = self._solver(reduction.columns)
             reduced = reduction.amended(
                 solver.follow(shifted, 0.8 * tol, start, limits, report), tol
             )

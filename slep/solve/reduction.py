@@ -1,6 +1,7 @@
 """When a least-squares path on a tall A turns to the root of its Gram matrix, and how."""
 
 import math
+from contextvars import ContextVar
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from slep._ext.certified.solver import Solutions, Solver
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.design import Design
 from slep.solve.columns import Columns, Normalisation
+from slep.solve.cross_products import CrossProducts, SharedProducts
 from slep.solve.samples import Samples
 from slep.solve.units import Units
 
@@ -20,6 +22,14 @@ from slep.solve.units import Units
 LEAST_TOL = 1e-8
 # It blurs this share of a column's length, and leaves a condition number up to this one unharmed.
 BLURRED, WELL_CONDITIONED = 1e-6, 1e4
+# Rounding must not move the lambda at which the coefficients vanish. So a reduction's lambda_max is
+# raised by the first share, and counts as reached within the second, whose square bounds the gap.
+ABOVE_LAMBDA_MAX, BELOW_LAMBDA_MAX = 1e-13, 1e-8
+# A reduction comes first if a support of this share of the features would repay it.
+UP_FRONT_SHARE = 0.1
+
+# Set around the fits of a cross-validation. It passes through any solver that calls `path`.
+shared_products: ContextVar[SharedProducts | None] = ContextVar("shared_products", default=None)
 
 
 def break_even(samples: Samples, count: int, tol: float) -> float:
@@ -30,6 +40,28 @@ def break_even(samples: Samples, count: int, tol: float) -> float:
         return math.inf
     weights = samples.weights.reshape(k, -1)
     return final if samples.loss.is_least_squares and (weights == weights[0]).all() else math.inf
+
+
+def products_for(samples: Samples, count: int, tol: float) -> CrossProducts | None:
+    """Those of a problem that should not even start without them. They also check A."""
+    if (final := break_even(samples, count, tol)) == math.inf:
+        return None
+    if (shared := shared_products.get()) is not None and shared.covers(samples):
+        return shared.of(samples)
+    is_cheap = final <= UP_FRONT_SHARE * samples.matrix.n
+    return CrossProducts.of(samples) if is_cheap and samples.weights.all() else None
+
+
+def products_to_share(
+    samples: Samples, count: int, tol: float, folds: int
+) -> SharedProducts | None:
+    """For a path on all samples and one per fold, which together multiply each row twice."""
+    if 2 * break_even(samples, count, tol) / (folds + 1) > UP_FRONT_SHARE * samples.matrix.n:
+        return None
+    if not (samples.weights.all() or np.isfinite([samples.A.min(), samples.A.max()]).all()):
+        return None
+    products = CrossProducts.of(samples)
+    return products and SharedProducts(samples.A, samples.y, samples.weights, products)
 
 
 def looks_dense(solver: Solver, least: float, final: float, n: int) -> bool:
@@ -48,11 +80,10 @@ class Reduction:
     """The `columns` of the small problem, which has no intercept."""
 
     def __init__(self, units: Units) -> None:
-        A, k = np.asarray(units.samples.A), units.design.k
-        m, n = A.shape
+        m, n, k = units.samples.matrix.m, units.n, units.k
         weights, y = units.weights[:m], units.y.reshape(k, m).T
         self.means = weights @ y / weights.sum() if units.has_intercept else np.zeros(k)
-        gram, self.lengths = _gram(A, y - self.means, weights, units)
+        gram, self.lengths = _gram(units, self.means)
         root, self.least_pivot = gram_root(gram, self.lengths)
         starts = np.arange(k + 1) * len(root)
         self.columns = Columns(
@@ -80,18 +111,20 @@ class Reduction:
         )
 
 
-def _gram(A: Array, y: Array, weights: Array, units: Units) -> tuple[Array, Array]:
+def _gram(units: Units, means: Array) -> tuple[Array, Array]:
     """Its upper triangle, and the lengths of the columns whose products were rounded."""
-    roots = None if (weights == 1).all() else np.sqrt(weights)
-    y = y if roots is None else y * roots[:, None]
-    # Without an intercept only indicators have a centre, and the formula below needs all means.
-    if not units.is_tame or (units.centre is not None and not units.has_intercept):
-        gram = gram_matrix(A, y, units.centre, units.scale, roots, pool=units.design.pool)
+    n, k, m = units.n, units.k, units.samples.matrix.m
+    if units.products is None:
+        roots = np.sqrt(units.weights[:m])
+        y = (units.y.reshape(k, m).T - means) * roots[:, None]
+        gram = gram_matrix(np.asarray(units.samples.A), y, units.centre, units.scale, roots)
         return gram, np.sqrt(gram.diagonal())
-    # Centring and scaling afterwards spares a copy of A, which is a fifth of the time.
-    gram, n = gram_matrix(A, y, None, None, roots, pool=units.design.pool), A.shape[1]
-    scale = np.append(np.ones(n) if units.scale is None else units.scale, np.ones(y.shape[1]))
-    lengths = np.sqrt(gram.diagonal()) * scale
-    if units.centre is not None:
-        gram[:n, :n] -= weights.sum() * units.centre.T * units.centre
-    return gram * scale * scale[:, None], lengths
+    centre, scale = np.zeros(n + k), np.full(n + k, 1 / units.y_scale)
+    centre[:n] = 0 if units.centre is None else units.centre
+    scale[:n] = 1 if units.scale is None else units.scale
+    scale /= math.sqrt(units.weight)
+    gram, lengths = units.products.about(None if units.has_intercept else centre)
+    if (scale != 1).any():
+        gram *= scale
+        gram *= scale[:, None]
+    return gram, lengths * scale

@@ -21,6 +21,8 @@ from slep.solve.problem import Problem
 class StagedProblem(Problem):
     """It starts as the problem of the `staged` penalty's convex one."""
 
+    may_start_reduced = False
+
     def __init__(
         self, A: MatrixLike, y: PerSample, penalty: Penalty, *others: Any, **options: Any
     ) -> None:

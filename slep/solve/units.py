@@ -14,7 +14,8 @@ from slep._ext.core.small import extent
 from slep._ext.designs.design import Design
 from slep.solve.categoricals import Indicators
 from slep.solve.columns import Normalisation
-from slep.solve.moments import column_moments, recentred
+from slep.solve.cross_products import CrossProducts
+from slep.solve.moments import Moments, column_moments, moments_from, recentred
 from slep.solve.samples import Samples
 from slep.solve.storage import packed_share
 
@@ -28,10 +29,11 @@ class Units:
     """The change of variables to the problem that is solved, whose numbers are of ordinary size.
 
     Its x, lam, ridge and objective, times `coef`·`column_scale`, `lam`, `ridge` and `objective`,
-    are the user's. It has the `loss`, the targets `y`, the `weights` and the `design`, which is
-    that of `samples` normalised by `centre` and `scale`. The scale is 0 for a column that is
-    constant or `excluded`. `samples` are the given ones, less any `shifts` of their columns.
-    The `indicators` are those of the categoricals of a `coding`.
+    are the user's. It has the `loss`, the targets `y`, the `weights` (over `weight`) and the
+    `design`, which is that of `samples` normalised by `centre` and `scale`. The scale is 0 for a
+    column that is constant or `excluded`. `samples` are the given ones, less any `shifts` of their
+    columns. The `indicators` are those of the categoricals of a `coding`. If the samples'
+    `products` are given, A is not read until the design is first used.
     """
 
     def __init__(
@@ -41,14 +43,17 @@ class Units:
         standardize: bool,
         excluded: NDArray[np.bool_] | None = None,
         coding: Coding | None = None,
+        products: CrossProducts | None = None,
     ) -> None:
         self.has_intercept, self.coding = intercept, coding
         self.indicators: Indicators | None = None
-        self.samples, self.design, self.excluded = samples, _design(samples), excluded
+        self.samples, self.products, self.excluded = samples, products, excluded
+        self.n, self.k = samples.matrix.n, len(samples.starts) - 1
+        self._design = _design(samples) if products is None else None
         lightest, heaviest = extent(samples.weights)
         weight, self.is_even = _power_of_two(heaviest), lightest == heaviest
         self.weights = samples.weights / weight
-        self.y, self.y_shift, self.y_scale = samples.y, np.zeros(self.design.k), 1.0
+        self.y, self.y_shift, self.y_scale = samples.y, np.zeros(self.k), 1.0
         self.loss = samples.loss
         if self.loss.is_of_residuals:
             self._scale_responses(intercept)
@@ -61,10 +66,26 @@ class Units:
         self.variances: Array | None = None
         size = self._scale_columns(intercept, standardize)
         self._exclude_ignored()
-        self.coef = self.y_scale / size
+        self.weight, self.coef = weight, self.y_scale / size
         self.lam = weight * size * self.y_scale
         self.ridge = weight * size * size
         self.objective = weight * self.y_scale * self.y_scale
+
+    @property
+    def design(self) -> Design:
+        if self._design is None:
+            self._design = _design(self.samples)
+            self._normalise()
+        return self._design
+
+    def _normalise(self) -> None:
+        if self._design is not None:
+            self._design.normalise(self.centre, self.scale)
+
+    def _moments(self, intercept: bool) -> Moments:
+        known = self.products and moments_from(self.products, self.n, intercept)
+        weights = None if self.is_even else self.weights
+        return known or column_moments(self.samples, self.design, weights, intercept)
 
     def _scale_responses(self, intercept: bool) -> None:
         samples, loss = self.samples, self.loss
@@ -82,24 +103,23 @@ class Units:
 
     def _scale_columns(self, intercept: bool, standardize: bool) -> float:
         """Normalise the design, and return the common factor by which that divides it."""
-        if self.design.matrix.opaque:
+        if self.samples.matrix.opaque:
             if standardize:
                 raise ValueError("standardize needs the entries of A, which an operator hides")
             if self.excluded is not None:
                 self.exclude(np.flatnonzero(self.excluded))
             return 1.0
-        weights = None if self.is_even else self.weights
-        moments = column_moments(self.samples, self.design, weights, intercept)
+        moments = self._moments(intercept)
         if moments.far is not None:
             self.samples, self.shifts = recentred(self.samples, moments.far)
-            self.design = _design(self.samples)
+            self._design, weights = None, None if self.is_even else self.weights
             moments = column_moments(self.samples, self.design, weights, intercept)
         self.centre, variances = moments.means, moments.variances
         if self.excluded is not None:
             variances[:, self.excluded] = 0
         self.variances, size = variances, 1.0
         if self.coding is not None and self.coding.is_categorical.any():
-            size = self._scale_with_indicators(self.coding, weights, standardize)
+            size = self._scale_with_indicators(self.coding, standardize)
         elif standardize:
             varies = variances > 0
             self.column_scale = 1 / np.sqrt(np.where(varies, variances, 1))
@@ -108,17 +128,15 @@ class Units:
             least, greatest = extent(variances)
             size = _power_of_two(math.sqrt(greatest))
             self.scale = None if size == 1 and least > 0 else (variances > 0) / size
-        self.design.normalise(self.centre, self.scale)
+        self._normalise()
         return size
 
-    def _scale_with_indicators(
-        self, coding: Coding, weights: Array | None, standardize: bool
-    ) -> float:
+    def _scale_with_indicators(self, coding: Coding, standardize: bool) -> float:
         """Indicators are centred and scaled whatever is done to the other columns."""
         assert self.variances is not None
         means, variances = self.centre, self.variances
         if means is None:
-            means, variances, _ = column_moments(self.samples, self.design, weights, True)
+            means, variances, _ = self._moments(True)
         assert means is not None
         indicators = self.indicators = Indicators(coding, means, variances)
         own, varies = indicators.features, self.variances > 0
@@ -146,26 +164,19 @@ class Units:
 
     def exclude(self, features: Indices) -> None:
         """Keep these features at 0, by taking their columns out of the design."""
-        n = self.design.n
+        n = self.n
         self.excluded = np.zeros(n, bool) if self.excluded is None else self.excluded.copy()
         self.excluded[features] = True
         self.scale = (np.ones((1, n)) if self.scale is None else self.scale) * ~self.excluded
-        self.design.normalise(self.centre, self.scale)
+        self._normalise()
 
     def normalisation(self, features: Indices) -> Normalisation:
-        table = np.zeros((3, self.design.k, len(features)))
+        table = np.zeros((3, self.k, len(features)))
         table[2] = 1
         for place, part in enumerate((self.centre, self.shifts, self.scale)):
             if part is not None:
                 table[place] = part.take(features, axis=1)
         return Normalisation(*table)
-
-    @property
-    def is_tame(self) -> bool:
-        """Whether products of the raw columns lose at most a bit to cancellation or underflow."""
-        assert self.variances is not None
-        least = ORDINARY**-4 if self.centre is None else np.maximum(self.centre**2, ORDINARY**-4)
-        return bool(((self.variances >= least) | (self.variances == 0)).all())
 
     def scaled_start(self, coef: Array) -> Array:
         x = coef / self.coef

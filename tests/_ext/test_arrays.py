@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from slep._ext.core.thread_pool import ThreadPool
-from slep._ext.core.tiled import cholesky, upper_gram
+from slep._ext.core.tiled import cholesky
 from slep._ext.designs.column_sums import column_sums
 from slep._ext.designs.dense import Dense
 from slep._ext.designs.design import Design
@@ -48,5 +47,3 @@ def test_the_tiled_routines_refuse_a_layout_that_they_cannot_read():
         cholesky(np.eye(3))
     with pytest.raises(ValueError, match="square"):
         cholesky(np.ones((3, 2), order="F"))
-    with pytest.raises(TypeError, match="contiguous rows or columns"):
-        upper_gram(ThreadPool(), np.ones((6, 6))[::2, ::2])
