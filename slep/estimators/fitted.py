@@ -25,7 +25,7 @@ Named = TypeVar("Named", Fit, Path)
 
 
 class Linear(Penalised):
-    """Holds one fit, with one row of coef_ a response or class."""
+    """An estimator that holds one fit. `coef_` has one row per response or class."""
 
     loss: LossLike
     _has_classes = False
@@ -60,7 +60,10 @@ class Linear(Penalised):
 
     @property
     def feature_importances_(self) -> Array:
-        """The norm of each column's coefficients. Unlike coef_ it has one entry per column of X."""
+        """The Euclidean norm of the coefficients of each column of X.
+
+        It has one entry per column, also with categorical columns or several responses.
+        """
         check_is_fitted(self, "coef_")
         squares = (np.atleast_2d(self.coef_) ** 2).sum(axis=0)
         coding = coding_in(self._features)

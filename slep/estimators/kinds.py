@@ -33,7 +33,11 @@ class Regressor(MultiOutputMixin, RegressorMixin, Linear):
             )
 
     def predict(self, X: MatrixLike, offset: ArrayLike | None = None) -> Array:
-        """X @ coef_.T + intercept_ + offset, through the inverse link of a loss that has one."""
+        """Predict the response of each row of X. Give an offset if the fit had one.
+
+        The prediction is `X @ coef_.T + intercept_ + offset`, passed through the inverse link if
+        the loss has one.
+        """
         return as_loss(self.loss).inverse_link(self._predictors(X, offset))
 
     def score(
@@ -43,7 +47,7 @@ class Regressor(MultiOutputMixin, RegressorMixin, Linear):
         sample_weight: ArrayLike | None = None,
         offset: ArrayLike | None = None,
     ) -> float:
-        """R², the share of the variance of y that the predictions explain."""
+        """Return R², the fraction of the variance of y that the predictions for X explain."""
         return float(r2_score(y, self.predict(X, offset), sample_weight=sample_weight))
 
 
@@ -63,25 +67,28 @@ class Classifier(ClassifierMixin, Linear):
             )
 
     def decision_function(self, X: MatrixLike, offset: ArrayLike | None = None) -> Array:
-        """The log odds of the second class; for more than two, the linear predictor of each."""
+        """Return the log odds of the second class, or with more classes one score per class."""
         odds = self._predictors(X, offset)
         if len(self.classes_) > 2:
             return odds
         return odds[:, 0] if odds.shape[1] == 1 else odds[:, 1] - odds[:, 0]
 
     def predict(self, X: MatrixLike, offset: ArrayLike | None = None) -> LabelArray:
-        """The likeliest classes."""
+        """Predict the most probable class of each row of X. Give an offset if the fit had one."""
         odds = self.decision_function(X, offset)
         return self.classes_[likeliest(odds)]
 
     def predict_proba(self, X: MatrixLike, offset: ArrayLike | None = None) -> Array:
-        """One column per class. Those of classes set against the rest are scaled to sum to 1."""
+        """Return the probabilities, with one row per sample and one column per class.
+
+        If each class was set against the rest, they are scaled to sum to 1.
+        """
         odds = self._predictors(X, offset)
         loss = as_loss(getattr(self, "loss_", Logistic.name))  # the first release stored none
         return loss.probabilities(odds[:, 0] if odds.shape[1] == 1 else odds, self.classes_)
 
     def predict_log_proba(self, X: MatrixLike, offset: ArrayLike | None = None) -> Array:
-        """The logarithm of predict_proba."""
+        """Return the logarithm of `predict_proba`."""
         with np.errstate(divide="ignore"):
             return np.log(self.predict_proba(X, offset))
 
@@ -92,7 +99,7 @@ class Classifier(ClassifierMixin, Linear):
         sample_weight: ArrayLike | None = None,
         offset: ArrayLike | None = None,
     ) -> float:
-        """The share of the samples whose class is predicted."""
+        """Return the accuracy: the fraction of the samples whose class is predicted correctly."""
         return float(accuracy_score(y, self.predict(X, offset), sample_weight=sample_weight))
 
 
@@ -110,7 +117,7 @@ class PoissonRegressor(RegressorMixin, Linear):
         return options
 
     def predict(self, X: MatrixLike, offset: ArrayLike | None = None) -> Array:
-        """The expected counts, exp(X @ coef_.T + intercept_ + offset)."""
+        """Predict the expected counts, `exp(X @ coef_.T + intercept_ + offset)`."""
         return np.exp(self._predictors(X, offset))
 
     def score(
@@ -120,9 +127,10 @@ class PoissonRegressor(RegressorMixin, Linear):
         sample_weight: ArrayLike | None = None,
         offset: ArrayLike | None = None,
     ) -> float:
-        """D², the share of the deviance that is explained beyond the offset and an intercept.
+        """Return D², the fraction of the null deviance that the predictions for X explain.
 
-        It is 0 if those leave no deviance, as when all counts are 0.
+        The null model has only the offset and an intercept. If it fits exactly, as when all counts
+        are 0, the score is 0.
         """
         logs, counts, weights = self._scored(X, y, sample_weight, offset)
         logs, counts = logs.reshape(len(logs), -1), counts.reshape(len(logs), -1)
@@ -151,11 +159,12 @@ class CoxRegressor(Linear):
 
     @property
     def event_times_(self) -> Array:
+        """The distinct event times of the training data, where the survival curves step down."""
         check_is_fitted(self, "coef_")
         return self.fit_.event_times
 
     def predict(self, X: MatrixLike, offset: ArrayLike | None = None) -> Array:
-        """The risk scores X @ coef_ + offset. A greater one means an earlier event."""
+        """Predict the risk scores `X @ coef_ + offset`. A higher one means an earlier event."""
         return self._predictors(X, offset)
 
     def predict_survival_function(
@@ -165,11 +174,16 @@ class CoxRegressor(Linear):
         strata: ArrayLike | None = None,
         offset: ArrayLike | None = None,
     ) -> Array:
-        """Each sample's chance of no event up to each time, as samples x times.
+        """Predict each sample's probability of having no event up to each time.
 
         Args:
-            times: By default event_times_.
-            strata: If y had them: one label for all samples, or one per sample.
+            X: The new samples.
+            times: The times of interest (default `event_times_`).
+            strata: One label for all samples, or one per sample. Give it if y had strata.
+            offset: One value per sample. Give it if the fit had an offset.
+
+        Returns:
+            An array with one row per sample and one column per time.
         """
         scores = self._predictors(X, offset)
         times = self.event_times_ if times is None else vector(times, "times")
@@ -183,7 +197,11 @@ class CoxRegressor(Linear):
         sample_weight: ArrayLike | None = None,
         offset: ArrayLike | None = None,
     ) -> float:
-        """Harrell's concordance: the share of pairs in a stratum that are in the right order."""
+        """Return Harrell's concordance index, where 0.5 is chance and 1 is perfect.
+
+        It is the fraction of the comparable pairs within a stratum whose risk scores are in the
+        right order.
+        """
         risks, table, weights = self._scored(X, y, sample_weight, offset)
         if "concordance" not in (scores := self.loss.evaluate(table, risks[None], weights)):
             needs = self.loss.scores["concordance"].needs

@@ -27,9 +27,17 @@ class _AtOneAlpha(Linear):
         sample_weight: ArrayLike | None = None,
         offset: ArrayLike | None = None,
     ) -> Any:
-        """Solve to a duality gap of tol times the objective, and return the estimator.
+        """Fit the model.
 
-        An offset is a known term of each linear predictor. Predictions then need one too.
+        Args:
+            X: The data, with one row per sample: an array, a data frame or a sparse matrix.
+            y: The response of each sample.
+            sample_weight: The weight of each sample (default 1).
+            offset: A known term that is added to each linear predictor (default none). Predictions
+                then need an offset too.
+
+        Returns:
+            The estimator itself.
         """
         options = self._read_for_fit(X, y, sample_weight, offset)
         A, y, weights, penalty, class_weight, solver = map(
@@ -48,80 +56,100 @@ class _AtOneAlpha(Linear):
 
 @dataclass(eq=False, repr=False)
 class SparseRegressor(Regressor, _AtOneAlpha):
-    """Least squares with any penalty. With the default one it is scikit-learn's Lasso.
+    """Linear regression with any penalty, as a scikit-learn estimator.
 
-        ‖Xw + c - y‖² / (2·n_samples) + alpha·Ω(w) + ½·ridge·‖w‖²
+    The coefficients w and the intercept c minimise
+
+        ‖X·w + c - y‖² / (2·n_samples) + alpha·Ω(w) + ½·ridge·‖w‖²
+
+    With the default penalty this is the problem of scikit-learn's Lasso. The loss is a mean here,
+    so alpha equals the lam of `slep.fit` divided by n_samples. y may have several columns.
 
     Args:
-        penalty: Ω, from slep.penalties, or a function that makes one from the training X and y. By
-            default L1(). A matrix y gives each feature a row of coefficients.
-        alpha: Its weight, at least 0.
-        loss: From slep.losses, or the short name of one, in place of the squares. Its sum is
-            divided by n_samples too.
-        relative: Whether alpha is a share of the least weight that leaves no feature.
-        ridge: The weight of a ridge, as in the elastic net.
-        fit_intercept: Whether to fit c, which is never penalised.
-        standardize: Whether the penalty acts on columns of unit variance. coef_ keeps X's scale.
-        positive: Whether to keep every coefficient at or above 0.
-        unpenalized: The names or places of columns that the penalty leaves alone.
-        on_missing: "error", "drop" or "impute", as in slep.fit.
-        tol: The duality gap to reach, as a share of the objective.
-        max_iter: The most passes over the working set.
+        penalty: Ω, an instance from `slep.penalties` (default `L1()`). Or a function that builds
+            one from the training X and y.
+        alpha: The weight of the penalty, at least 0 (default 0.01).
+        loss: "squares" (the default), "huber", or another loss for a numeric response from
+            `slep.losses`. Each is averaged over the samples.
+        relative: Whether alpha is a fraction of the smallest weight at which no feature is selected
+            (default False).
+        ridge: The weight of the ridge term (default 0). With `L1` it gives the elastic net.
+        fit_intercept: Whether to fit c, which is never penalised (default True).
+        standardize: Whether the penalty acts as if each column had variance 1 (default False).
+            `coef_` is always in the units of X.
+        positive: Whether to keep every coefficient at or above 0 (default False).
+        unpenalized: The names or the indices of the columns that Ω does not act on (default none).
+        on_missing: "error" (the default), "drop" or "impute", as in `slep.fit`.
+        tol: The solver stops when the duality gap is at most tol times the objective (default
+            1e-8).
+        max_iter: The limit on the solver's passes (default 100,000).
 
     Attributes:
-        coef_, intercept_: With one row, and one entry, a response if y is a matrix. A categorical
-            column has one coefficient per level.
-        feature_importances_: The norm of the coefficients of each column of X.
-        fit_: The same as a slep.Fit, which has the coefficients' names, to_frame and save.
-        alpha_: The weight used, also if alpha is relative.
-        dual_gap_: How far the objective can be above its minimum.
-        n_iter_: The passes over the working set.
+        coef_: The coefficients, with one row per response if y is a matrix. A categorical column
+            has one coefficient per level.
+        intercept_: The intercept, or one per response.
+        fit_: The same model as a `slep.Fit`, which has `feature_names`, `to_frame` and `save`.
+        alpha_: The weight that was used, also if alpha is a fraction.
+        dual_gap_: The duality gap. The objective exceeds its minimum by no more than this.
+        n_iter_: The number of passes that the solver made.
     """
 
 
 @dataclass(eq=False, repr=False)
 class SparseClassifier(Classifier, _AtOneAlpha):
-    """Logistic regression with any penalty.
+    """Logistic regression with any penalty, as a scikit-learn classifier.
+
+    The coefficients w and the intercept minimise
 
         mean logistic loss + alpha·Ω(w) + ½·ridge·‖w‖²
 
-    More than two classes get the multinomial loss, and one row of coef_ each. With Group() as the
-    penalty they share their features.
+    With more than two classes, `coef_` has one row per class. The penalty `Group()` then selects
+    the same features for all classes.
+
+    The arguments and attributes that are not listed here are those of `SparseRegressor`.
 
     Args:
-        loss: A loss for classes from slep.losses, or its short name. "logistic" sets each of more
-            than two classes against the rest, in one problem whose mean runs over samples and
+        loss: By default "logistic" for two classes, and "multinomial" for more. With more than two,
+            "logistic" sets each class against the rest, and averages the loss over both samples and
             classes.
-        class_weight: "balanced", or a dict from classes to weights.
+        class_weight: "balanced", which gives every class the same total weight, or a dict from
+            classes to weights (default none).
 
-    The other arguments and the attributes are those of SparseRegressor, with classes_, and loss_
-    for the loss that was used.
+    Attributes:
+        classes_: The labels of y, in ascending order.
+        loss_: The loss that was used.
     """
 
 
 @dataclass(eq=False, repr=False)
 class SparsePoissonRegressor(PoissonRegressor, _AtOneAlpha):
-    """Poisson regression of counts, with any penalty.
+    """Poisson regression of counts with any penalty, as a scikit-learn estimator.
 
-        half the mean deviance + alpha·Ω(w) + ½·ridge·‖w‖²
+    The expected count is exp(X·w + c + offset), where w and c minimise
 
-    For unequal exposures, give their logarithms as the offset of fit, predict and score. The
-    arguments, without loss, and the attributes are those of SparseRegressor.
+        half the mean Poisson deviance + alpha·Ω(w) + ½·ridge·‖w‖²
+
+    If the samples have different exposures, such as times at risk, give the logarithms of those as
+    the offset of `fit`, `predict` and `score`.
+
+    The arguments and attributes are those of `SparseRegressor`, without loss.
     """
 
 
 @dataclass(eq=False, repr=False)
 class SparseCoxRegressor(CoxRegressor, _AtOneAlpha):
-    """Cox regression of survival times, with any penalty.
+    """Cox regression of survival times with any penalty, as a scikit-learn estimator.
+
+    The coefficients w minimise
 
         -log partial likelihood / n_samples + alpha·Ω(w) + ½·ridge·‖w‖²
 
-    y has the columns time and event, and optionally a third of strata. Or it is a structured array
-    of a boolean and a time, as in scikit-survival.
+    y has the columns time and event, and optionally a third column of strata, as `slep.losses.Cox`
+    describes. It may also be a structured array of a boolean and a time, as in scikit-survival.
+
+    The other arguments and the attributes are those of `SparseRegressor`, without loss and
+    fit_intercept.
 
     Args:
-        ties: The rule for events at the same time: "efron" or "breslow".
-
-    The other arguments, without loss and fit_intercept, and the attributes are those of
-    SparseRegressor. event_times_ has the times at which the survival curves step down.
+        ties: The rule for events at the same time: "efron" (the default) or "breslow".
     """

@@ -29,31 +29,38 @@ _RANKING_RATIO = 0.2
 
 @dataclass(eq=False, repr=False)
 class StabilitySelector(SelectorMixin, Penalised):
-    """Keeps the features that random halves of the samples agree on.
+    """Stability selection as a scikit-learn feature selector.
 
-    In a Pipeline the selection is repeated inside each fold, so held-out scores stay honest.
+    It keeps the features that `slep.stability_selection` finds. In a Pipeline the selection is
+    repeated inside each fold, so the held-out samples do not influence it.
+
+    The arguments that are not listed here are those of `SparseClassifier`, without alpha and
+    relative.
 
     Args:
-        ratios: The path, as shares of each half-sample's own lambda_max. By default it ends
-            where permuted responses begin to select; with n_features, at a share of 0.2.
-        loss: From slep.losses, or the short name of one. By default words, two values and a few
-            whole numbers are classes, and get "logistic", or "multinomial" if there are more than
-            two. A structured array gets "cox", and the rest "squares".
-        standardize: By default True, but for a penalty that ties features, such as Fused.
-        ranking: "max" or "mean": the score of a feature's frequencies along the path.
-        n_features: Keep this many of the best-ranked features, whatever the threshold.
+        ratios: The lambdas, as fractions of each half-sample's own lambda_max. The default is the
+            path of `slep.stability_selection`, or with n_features a path from 1 down to 0.2.
+        loss: As in `slep.fit`. By default it is chosen from y. Text, two distinct values or up to
+            20 distinct whole numbers are taken as classes, and get "logistic" or "multinomial". A
+            structured array gets "cox", and anything else "squares".
+        standardize: By default True, except for a penalty that compares the coefficients of
+            different features, such as `Fused`.
         n_runs, threshold, max_features, false_positives, random_state: As in
-            slep.stability_selection.
-        n_jobs: The number of threads; -1 is one a core.
-
-    The other arguments are those of SparseClassifier.
+            `slep.stability_selection`.
+        ranking: A feature's score is the "max" (the default) or the "mean" of its frequencies along
+            the path.
+        n_features: Keep this many features with the highest scores. By default the threshold
+            decides.
+        n_jobs: The number of threads, or -1 for one per core. The default is one, unless
+            `joblib.parallel_config` sets another.
 
     Attributes:
         loss_: The loss that was used.
-        scores_: One a feature.
+        scores_: The score of each feature.
         n_iter_: The number of runs.
-        support_: The mask of the kept features.
-        stability_: The Stability, with its error_bound, for slep.plot.
+        support_: A boolean mask of the kept features.
+        stability_: The whole result as a `Stability`, which has the error bound and can be plotted
+            with `slep.plot`.
     """
 
     ratios: ArrayLike | None = None
@@ -77,7 +84,16 @@ class StabilitySelector(SelectorMixin, Penalised):
         groups: ArrayLike | None = None,
         offset: ArrayLike | None = None,
     ) -> Any:
-        """Run the selection, and return the estimator. A half-sample takes each group whole."""
+        """Run the selection.
+
+        Args:
+            X, y, offset: As in `SparseRegressor.fit`.
+            groups: One label per sample (default none). Samples with the same label are always in
+                the same half.
+
+        Returns:
+            The estimator itself.
+        """
         keep = None if self.n_features is None else count(self.n_features, "n_features", 1)
         options = self._read_with_loss(X, y, offset)
         if self.standardize is None:
@@ -108,7 +124,11 @@ class StabilitySelector(SelectorMixin, Penalised):
         return self
 
     def transform(self, X: MatrixLike) -> MatrixLike:
-        """The kept columns. Genotypes are read by the markers, alleles and means of the fit."""
+        """Return the kept columns of X.
+
+        Genotypes are matched to the markers and alleles of the fit, and missing calls get its
+        means.
+        """
         kept = self.get_support(indices=True)
         if is_frame(X) and len(kept) and (has_words(X) or self.on_missing != "error"):
             validate_data(self, X, reset=False, skip_check_array=True)
@@ -118,7 +138,7 @@ class StabilitySelector(SelectorMixin, Penalised):
         return np.asarray(self._named_columns(X, len(self.support_), kept))
 
     def get_feature_names_out(self, input_features: ArrayLike | None = None) -> LabelArray:
-        """The names of the kept columns or markers."""
+        """Return the names of the kept columns or markers."""
         names = names_in(self._features)
         if input_features is None and names is not None and names.dtype.kind == "U":
             input_features = names  # scikit-learn knows only the names of a table

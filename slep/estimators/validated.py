@@ -49,7 +49,16 @@ class _Validated(Linear):
         groups: ArrayLike | None = None,
         offset: ArrayLike | None = None,
     ) -> Any:
-        """Choose alpha_, and keep the fit on all samples. No group is on both sides of a fold."""
+        """Choose alpha by cross-validation, and fit the model to all samples.
+
+        Args:
+            X, y, sample_weight, offset: As in `SparseRegressor.fit`.
+            groups: One label per sample (default none). Samples with the same label are always held
+                out together.
+
+        Returns:
+            The estimator itself.
+        """
         check_choice(self.rule)
         options = self._read_for_fit(X, y, sample_weight, offset)
         is_count = np.isscalar(self.alphas)
@@ -128,51 +137,61 @@ def _takes_weights(scorer: Scorer) -> bool:
 
 @dataclass(eq=False, repr=False)
 class SparseRegressorCV(Regressor, _Validated):
-    """SparseRegressor with alpha chosen by cross-validation along a path.
+    """A `SparseRegressor` that chooses alpha by cross-validation.
+
+    The arguments and attributes that are not listed here are those of `SparseRegressor`, without
+    alpha and relative.
 
     Args:
-        alphas: The weights to try. A number gives so many shares, from 1 down to 0.01, of the least
-            weight that leaves no feature, which each fold finds from its own samples. More follow
-            until the score has turned, as in slep.cross_validate.
-        min_ratio: End the shares here instead.
-        cv: A number of folds, a splitter or (train, test) pairs, as elsewhere in scikit-learn.
-        scoring: A scikit-learn scorer or its name; by default the loss's own score, which for the
-            squares is the mean squared error.
-        rule: "best", or "one_se" for the greatest alpha within one standard error of the best.
-        n_jobs: The number of threads; -1 is one a core.
-
-    The other arguments are those of SparseRegressor.
+        alphas: The weights to try, or how many to try (default 100). A number gives the default
+            grid of `slep.cross_validate`: it starts where no feature is selected, goes down to 0.01
+            of that, and is extended until the score has passed its best value.
+        min_ratio: End that grid at this fraction of its start, with no extension.
+        cv: The number of folds (default 5), a splitter, or (train, test) pairs of row indices. As
+            elsewhere in scikit-learn, a number gives folds that are not shuffled.
+        scoring: A scikit-learn scorer or its name. The default is the loss's own score, which for
+            the squares is the mean squared error.
+        rule: "best" (the default) takes the alpha with the best mean score. "one_se" takes the
+            largest alpha that scores within one standard error of the best.
+        n_jobs: The number of threads, or -1 for one per core. The default is one, unless
+            `joblib.parallel_config` sets another.
 
     Attributes:
-        alpha_, alphas_: The chosen weight, and all that were tried.
-        cv_result_: The CrossValidation, for slep.plot.
-        coef_, intercept_, dual_gap_, n_iter_: Of the fit on all samples at alpha_.
+        alpha_: The chosen weight. `coef_` and `intercept_` are fitted to all samples with it.
+        alphas_: All the weights that were tried.
+        cv_result_: The scores as a `CrossValidation`, which can be plotted with `slep.plot`.
     """
 
 
 @dataclass(eq=False, repr=False)
 class SparseClassifierCV(Classifier, _Validated):
-    """SparseClassifier with alpha chosen by cross-validation along a path.
+    """A `SparseClassifier` that chooses alpha by cross-validation.
 
-    The arguments and attributes are those of SparseRegressorCV, with class_weight and classes_.
-    The default score is the log loss. Balanced class weights come from each training set.
+    It takes loss and class_weight as `SparseClassifier` does, and has its `classes_` and `loss_`.
+    The other arguments and attributes are those of `SparseRegressorCV`.
+
+    The default score is the log loss. A number of folds gives stratified folds. Balanced class
+    weights are computed from the training samples of each fold.
     """
 
 
 @dataclass(eq=False, repr=False)
 class SparsePoissonRegressorCV(PoissonRegressor, _Validated):
-    """SparsePoissonRegressor with alpha chosen by cross-validation along a path.
+    """A `SparsePoissonRegressor` that chooses alpha by cross-validation.
 
-    The arguments, without loss, and the attributes are those of SparseRegressorCV. The default
-    score is the deviance. A number of folds gives those of slep.cross_validate, with a fixed seed.
+    The arguments and attributes are those of `SparseRegressorCV`, without loss. The default score
+    is the deviance. A number of folds gives the stratified random folds of `slep.cross_validate`,
+    with a fixed seed.
     """
 
 
 @dataclass(eq=False, repr=False)
 class SparseCoxRegressorCV(CoxRegressor, _Validated):
-    """SparseCoxRegressor with alpha chosen by cross-validation along a path.
+    """A `SparseCoxRegressor` that chooses alpha by cross-validation.
 
-    The arguments and attributes are those of SparseCoxRegressor and SparseRegressorCV. scoring may
-    be "deviance" (the default) or "concordance". A number of folds gives those of
-    slep.cross_validate, with a fixed seed.
+    It takes y and ties as `SparseCoxRegressor` does. The other arguments and the attributes are
+    those of `SparseRegressorCV`, without loss and fit_intercept.
+
+    scoring may be "deviance" (the default) or "concordance". A number of folds gives the stratified
+    random folds of `slep.cross_validate`, with a fixed seed.
     """

@@ -1,4 +1,4 @@
-"""Which lambda and which features: cross-validation, stability selection and Bolasso."""
+"""Choose lambda by cross-validation or BIC, and choose features by stability selection."""
 
 from slep.selection.bounds import error_bound, q_for, threshold_for
 from slep.selection.criteria import select_by_bic

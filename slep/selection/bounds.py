@@ -16,16 +16,39 @@ from slep._ext.core import arguments
 
 
 def error_bound(q: float, threshold: float, n: int, pairs: int | None = None) -> float:
-    """The most false selections to expect, for q features a half-sample out of n.
+    """Bound the expected number of false selections in stability selection.
 
-    With pairs, the bound is that of the unimodal assumption wherever that holds, and else plain.
+        E[false selections] ≤ q² / ((2·threshold - 1)·n)
+
+    This is the bound of Meinshausen and Bühlmann (2010). It assumes that all irrelevant features
+    are equally likely to be selected, and that the method is no worse than guessing.
+
+    Args:
+        q: The mean number of features that one half-sample selects anywhere on its path.
+        threshold: The selection frequency that a feature must reach: above 0.5 and at most 1.
+        n: The number of candidate features.
+        pairs: The number of complementary pairs of half-samples (default None). If it is given, the
+            tighter bound of Shah and Samworth (2013) is used wherever it applies. That bound also
+            assumes that the fraction of pairs in which both halves select a feature has a unimodal
+            distribution.
+
+    Returns:
+        The bound.
     """
     q, n = arguments.nonnegative(q, "q"), arguments.count(n, "n", 1)
     return _factor(_checked(threshold), q / n, pairs) * q * q / n
 
 
 def threshold_for(q: float, bound: float, n: int, pairs: int | None = None) -> float:
-    """The least threshold that keeps the expected false selections within the bound."""
+    """Find the smallest threshold at which `error_bound` is at most a given bound.
+
+    Args:
+        q, n, pairs: As in `error_bound`.
+        bound: The expected number of false selections to allow, above 0.
+
+    Returns:
+        The threshold, above 0.5. If even a threshold of 1 is too low, a ValueError is raised.
+    """
     q, n = arguments.nonnegative(q, "q"), arguments.count(n, "n", 1)
     bound = arguments.positive(bound, "bound")
     threshold = max((1 + q * q / (n * bound)) / 2, math.nextafter(0.5, 1))
@@ -44,7 +67,15 @@ def threshold_for(q: float, bound: float, n: int, pairs: int | None = None) -> f
 
 
 def q_for(threshold: float, bound: float, n: int, pairs: int | None = None) -> float:
-    """The greatest q that keeps the expected false selections within the bound."""
+    """Find the largest q at which `error_bound` is at most a given bound.
+
+    Args:
+        threshold, n, pairs: As in `error_bound`.
+        bound: The expected number of false selections to allow, above 0.
+
+    Returns:
+        q, the mean number of features that one half-sample may select.
+    """
     threshold, n = _checked(threshold), arguments.count(n, "n", 1)
     bound = arguments.positive(bound, "bound")
     plain = math.sqrt(bound * n * (2 * threshold - 1))

@@ -48,26 +48,35 @@ def select_by_bic(
     min_ratio: float | None = None,
     **options: Any,
 ) -> CriterionCurve:
-    """Fit one path, and choose the fit with the least information criterion.
+    """Fit one path, and choose the fit with the lowest information criterion.
 
         bic:   -2·log likelihood + df·log(m)
         ebic:  bic + 2·gamma·log(the number of ways to choose that many coefficients)
 
-    Here df counts the degrees of freedom, and m the observations. On wide data the path ends where
-    a fit could explain noise, since either criterion falls without end from there.
+    Here df is the degrees of freedom, and m the number of observations (under the Cox loss, of
+    events). With many features, the path ends before a fit could explain pure noise, because from
+    there on both criteria keep falling.
 
     Args:
-        A, y, lambdas, loss, intercept, tol, relative, n_lambdas: As in `path`. The loss needs a
-            likelihood, which Huber's lacks.
-        penalty: L1, AdaptiveL1, MCP, SCAD, Fused or Relaxed, with no ridge.
-        criterion: "ebic", or "bic", which chooses too many features if they outnumber the samples.
-        gamma: That of the extended BIC, from 0 to 1.
-        min_ratio: End the grid at this share of lambda_max. By default it goes on below 0.01 until
-            the criterion has turned.
-        options: Others of `path`, such as unpenalized, standardize, offset and sample_weight.
+        A, y, lambdas, intercept, tol, relative, n_lambdas: As in `slep.path`.
+        penalty: `L1`, `AdaptiveL1`, `MCP`, `SCAD`, `Fused` or `Relaxed`. For other penalties, and
+            with a ridge, the degrees of freedom are not known.
+        loss: As in `slep.fit`, but not "huber", which has no likelihood.
+        criterion: "ebic" (the default) for the extended BIC, or "bic". The plain BIC selects too
+            many features if there are more features than samples.
+        gamma: The weight of the extra term of the extended BIC, from 0 to 1 (default 1).
+        min_ratio: The smallest lambda of the default grid, as a fraction of lambda_max. By default
+            the grid goes down to 0.01, and then further until the criterion has passed its minimum.
+        options: Other keywords of `slep.path`, such as unpenalized, standardize, offset and
+            sample_weight.
 
     Returns:
-        A CriterionCurve, with the path, the criterion's values, and the fit `best`.
+        A `CriterionCurve`. Its attribute `best` is the chosen fit.
+
+    References:
+        Schwarz (1978). Estimating the dimension of a model. Annals of Statistics 6.
+        Chen and Chen (2008). Extended Bayesian information criteria for model selection with large
+            model spaces. Biometrika 95.
     """
     judge = _Judge(A, y, penalty, loss, intercept, criterion, gamma, options)
     n_lambdas = lambda_count(n_lambdas, "n_lambdas")
@@ -159,7 +168,7 @@ class _Judge:
         return CriterionCurve(fits, self.criterion, values, freedom, self.size)
 
     def has_turned(self, curve: CriterionCurve) -> bool:
-        """Or can turn no more, since the path is at rest with every candidate in use."""
+        """Whether the criterion has passed its minimum, or is flat with every candidate in use."""
         values = curve.values
         if not (curve.path.lambda_max and np.isfinite(values[-1])):
             return True
@@ -202,9 +211,9 @@ def _log_ways(count: int, chosen: Array) -> Array:
 
 
 def _most_chosen(candidates: int, size: float) -> int:
-    """The most degrees of freedom at which a search among the candidates cannot outrun EBIC.
+    """The most degrees of freedom at which EBIC still rejects the best fit to pure noise.
 
-    The best s of them lower -2·log likelihood of pure noise by about 2·log_ways·m / (m - s), and
+    The best s candidates lower -2·log likelihood of pure noise by about 2·log_ways·m / (m - s), and
     cost s·log(m) + 2·log_ways. So the limit is where 2·log_ways reaches (m - s)·log(m).
     """
     if candidates <= MANY_CANDIDATES * size:

@@ -19,15 +19,18 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CriterionCurve(Displayed):
-    """An information criterion along a path, and the fit that it chooses.
+    """The result of `select_by_bic`: a path, and the information criterion of each fit.
+
+    Print it for a summary. `best` is the chosen fit.
 
     Attributes:
-        path: The fits.
+        path: The fits, as a `Path`.
         criterion: "bic" or "ebic".
-        values: One per fit, up to a constant; lower is better. It is Inf for a fit that has too
-            many degrees of freedom to be judged, or that did not converge.
-        degrees_of_freedom: One per fit, with the intercepts and the unpenalised coefficients.
-        sample_size: The number of observations, or under the Cox loss of events.
+        values: The criterion of each fit, up to a constant. Lower is better. It is Inf for a fit
+            that has too many degrees of freedom, or that did not converge.
+        degrees_of_freedom: Those of each fit, counting the intercepts and the unpenalised
+            coefficients.
+        sample_size: The number of observations, or under the Cox loss the number of events.
     """
 
     path: Path
@@ -38,45 +41,48 @@ class CriterionCurve(Displayed):
 
     @property
     def lambdas(self) -> Array:
+        """The lambda of each fit."""
         return self.path.lambdas
 
     @property
     def best_index(self) -> int:
-        """Where the criterion is least; of equals, the greatest lambda."""
+        """The index of the fit with the lowest criterion. A tie goes to the largest lambda."""
         good = np.flatnonzero(self.values <= self.values.min() + 1e-9 * self.sample_size)
         return int(good[np.argmax(self.lambdas[good])])
 
     @property
     def best_lambda(self) -> float:
+        """The lambda at `best_index`."""
         return float(self.lambdas[self.best_index])
 
     @property
     def best(self) -> Fit:
+        """The fit with the lowest criterion."""
         return self.path[self.best_index]
 
     @property
     def n_features(self) -> Indices:
-        """How many features each fit uses. A categorical counts once."""
+        """The number of features that each fit uses. A categorical column counts once."""
         return np.array([len(fit.selected_columns) for fit in self.path])
 
     def predict(self, A: MatrixLike, **given: Any) -> Any:
-        """That of the best fit, which is `given` any offset."""
+        """Predict with the best fit. The arguments are those of `Fit.predict`."""
         return self.best.predict(A, **given)
 
     def predict_proba(self, A: MatrixLike, **given: Any) -> Any:
-        """That of the best fit, which is `given` any offset."""
+        """Return the best fit's probabilities of the classes, as `Fit.predict_proba` does."""
         return self.best.predict_proba(A, **given)
 
     def survival(self, A: MatrixLike, times: ArrayLike | None = None, **given: Any) -> Any:
-        """That of the best fit, which is `given` any strata and offset."""
+        """Return the best fit's survival curves. The arguments are those of `Fit.survival`."""
         return self.best.survival(A, times, **given)
 
     def save(self, path: FilePath) -> None:
-        """Write the best fit as JSON, for slep.load."""
+        """Write the best fit to a JSON file, which `slep.load` reads."""
         self.best.save(path)
 
     def to_frame(self) -> "pandas.DataFrame":
-        """A pandas DataFrame with one row per lambda."""
+        """Return the criterion and the size of each fit as a DataFrame, one row per lambda."""
         columns = {
             "lambda": self.lambdas,
             "ratio": self.lambdas / (self.path.lambda_max or 1),

@@ -20,15 +20,22 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class CrossValidation(Displayed):
-    """The held-out scores of a path, and the fits that they choose.
+    """The result of `cross_validate`: a path, and the held-out score of each lambda.
+
+    Print it for a summary. It offers two fits, which its methods choose by the argument `rule`.
+    "best" has the best mean score. "one_se" has the largest lambda whose mean score is within one
+    standard error of the best, so it is usually sparser.
 
     Attributes:
-        path: The fits on all rows.
-        scores: One row a fold and one column a lambda.
-        mean, standard_error: Over the folds, each weighted by its held-out samples.
-        scoring, greater_is_better: The name of the score, and its direction.
-        folds: The (train, test) rows of each fold that holds out something to score.
-        feature_names: The columns of a DataFrame, or None.
+        path: The fits on all samples, as a `Path`.
+        scores: The held-out scores, with one row per fold and one column per lambda.
+        mean: The mean score of each lambda. Each fold counts by the total weight of its held-out
+            samples.
+        standard_error: The standard error of each mean.
+        scoring: The name of the score.
+        greater_is_better: Whether a higher score is better.
+        folds: The (train, test) row indices of each fold. Folds with nothing to score are left out.
+        feature_names: The names of the features, or None if A had none.
     """
 
     path: Path
@@ -42,22 +49,22 @@ class CrossValidation(Displayed):
 
     @property
     def lambdas(self) -> Array:
-        """On all rows. If they are relative, each fold used the same `ratios` instead."""
+        """The lambdas of `path`. With a relative or default grid, the folds used `ratios`."""
         return self.path.lambdas
 
     @property
     def ratios(self) -> Array:
-        """The lambdas as shares of lambda_max."""
+        """The lambdas as fractions of lambda_max."""
         return self.lambdas / (self.path.lambda_max or 1)
 
     @property
     def best_index(self) -> int:
-        """Where the mean score is best; of equals, the greatest lambda."""
+        """The index of the best mean score. A tie goes to the largest lambda."""
         return self._sparsest_within(0)
 
     @property
     def one_se_index(self) -> int:
-        """The greatest lambda whose mean score is within one standard error of the best."""
+        """The index of the largest lambda that scores within one standard error of the best."""
         return self._sparsest_within(self.standard_error[self.best_index])
 
     @property
@@ -74,68 +81,74 @@ class CrossValidation(Displayed):
 
     @property
     def best_lambda(self) -> float:
+        """The lambda at `best_index`."""
         return float(self.lambdas[self.best_index])
 
     @property
     def one_se_lambda(self) -> float:
+        """The lambda at `one_se_index`."""
         return float(self.lambdas[self.one_se_index])
 
     @property
     def best(self) -> Fit:
-        """The fit on all rows at `best_lambda`."""
+        """The fit on all samples at `best_lambda`."""
         return self.path[self.best_index]
 
     @property
     def one_se(self) -> Fit:
-        """The fit on all rows at `one_se_lambda`."""
+        """The fit on all samples at `one_se_lambda`."""
         return self.path[self.one_se_index]
 
     @property
     def n_features(self) -> Indices:
-        """How many features each fit on all rows uses. A categorical counts once."""
+        """The number of features that each fit of `path` uses. A categorical column counts once."""
         return np.array([len(fit.selected_columns) for fit in self.path])
 
     def chosen(self, rule: str = "best") -> Fit:
-        """The "best" or the "one_se" fit."""
+        """Return the fit that `rule` names: "best" (the default) or "one_se"."""
         check_choice(rule)
         return getattr(self, rule)
 
     def predict(self, A: MatrixLike, rule: str = "best", **given: Any) -> Any:
-        """That of the "best" or "one_se" fit, which is `given` any offset.
+        """Predict new samples with the chosen fit, as `Fit.predict` does.
 
-        A mixed model is given kinship and covariates.
+        Args:
+            A: The new samples.
+            rule: "best" (the default) or "one_se".
+            given: Other keywords of the fit's method: offset, or for a mixed model kinship and
+                covariates.
         """
         return self.chosen(rule).predict(A, **given)
 
     def predict_proba(self, A: MatrixLike, rule: str = "best", **given: Any) -> Any:
-        """That of the "best" or "one_se" fit, which is `given` any offset."""
+        """Return the chosen fit's class probabilities. The arguments are as in `predict`."""
         return self.chosen(rule).predict_proba(A, **given)
 
     def survival(
         self, A: MatrixLike, times: ArrayLike | None = None, *, rule: str = "best", **given: Any
     ) -> Any:
-        """That of the "best" or "one_se" fit, which is `given` any strata and offset."""
+        """Return the chosen fit's survival curves. The other arguments are as in `Fit.survival`."""
         return self.chosen(rule).survival(A, times, **given)
 
     def save(self, path: FilePath, rule: str = "best") -> None:
-        """Write the "best" or "one_se" fit as JSON, for slep.load."""
+        """Write the chosen fit to a JSON file, which `slep.load` reads."""
         self.chosen(rule).save(path)
 
     def with_names(self, **names: Any) -> "CrossValidation":
-        """A copy whose fits have these names; see Fit.with_names."""
+        """Return a copy whose fits have these names. The keywords are as in `Fit.with_names`."""
         path = self.path.with_names(**names)
         is_renamed = names.get("features") is not None
         features = path.feature_names if is_renamed else self.feature_names
         return replace(self, path=path, feature_names=features)
 
     def selected(self, rule: str = "best") -> dict[Any, Any]:
-        """The non-zero coefficients of the "best" or "one_se" fit, by name or else by index."""
+        """Return the chosen fit's non-zero coefficients in a dict, by feature name or index."""
         fit = self.chosen(rule)
         names = fit.support if self.feature_names is None else self.feature_names[fit.support]
         return dict(zip(names.tolist(), fit.coef[fit.support].tolist(), strict=True))
 
     def to_frame(self) -> "pandas.DataFrame":
-        """A pandas DataFrame with one row a lambda."""
+        """Return the mean score and the size of each fit as a DataFrame, one row per lambda."""
         import pandas
 
         columns = {"lambda": self.lambdas, "ratio": self.ratios, "n_features": self.n_features}

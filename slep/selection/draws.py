@@ -18,7 +18,7 @@ Split = tuple[Indices, Indices]
 class Sampler:
     """Draws units evenly from each stratum. A unit is a row, or all rows of one of the `groups`.
 
-    Both strata and groups are numbered from 0, with one number a row.
+    Both strata and groups are numbered from 0, with one number per row.
     """
 
     def __init__(
@@ -32,7 +32,7 @@ class Sampler:
         self.in_odd_stratum = np.flatnonzero((np.bincount(self.strata) % 2)[self.strata])
 
     def folds(self, k: object, name: str) -> "Folds":
-        """Deal the shuffled units of each stratum round-robin, carrying on to the next."""
+        """Shuffle each stratum, and deal its units to the folds in turn."""
         k = arguments.count(k, name, 2)
         if k > self.count:
             raise ValueError(

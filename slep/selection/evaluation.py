@@ -17,14 +17,20 @@ def evaluate(
     sample_weight: PerSample | None = None,
     offset: PerSample | None = None,
 ) -> dict[str, Any]:
-    """The scores of a model on these samples, by name; of a Path, with one value per fit.
-
-    They are those that `cross_validate` has for the model's loss, with its default first. One that
-    the samples do not define is left out, such as the AUC of one class.
+    """Score a fitted model on new samples.
 
     Args:
-        A, offset: As in the model's `predict`.
-        y, sample_weight: As in `fit`.
+        model: A `Fit` or a `Path`.
+        A: The new samples, as in `Fit.predict`.
+        y: Their true responses, as in `slep.fit`.
+        sample_weight: The weight of each sample in the scores (default 1).
+        offset: Their offsets, if the model was fitted with one.
+
+    Returns:
+        A dict from the name of each score to its value, or for a `Path` to an array with one value
+        per fit. The scores are those that `cross_validate` offers for the model's loss, with the
+        default one first. A score that these samples do not define is left out, such as the AUC if
+        all are of one class.
     """
     predictors, has_tasks = model.decision(A, offset), is_task_list(A)
     shapes = list(map(_rows_of, A)) if has_tasks else _rows_of(A)

@@ -22,19 +22,27 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Stability(Displayed):
-    """How often each feature was selected. dataclasses.replace gives another threshold or score.
+    """The result of `stability_selection`: how often each feature was selected.
+
+    Print it for a summary. `selected` lists the stable features. To try another threshold without
+    new fits, use `dataclasses.replace(result, threshold=0.8)`.
 
     Attributes:
-        frequencies: The share of runs that select feature j at lambdas[i], as n x lambdas.
-        entry_frequencies: The same for each of k responses or tasks, as n x k x lambdas.
-        lambdas, relative: The path, and whether it is in shares of each run's own lambda_max.
-        q: The mean number of features that a run selects anywhere on its path.
-        n_runs, pairs: The number of half-samples, and whether they came in disjoint pairs.
-        threshold, score: What `selected` asks of a feature: its "max" or "mean" frequency.
-        feature_names: The columns of a DataFrame, or None.
-        left_out: Those of them that hold IDs.
-        uncounted: The places of those and of the unpenalised features. As they are never or always
-            in the model, they count neither in q nor in the error bounds.
+        frequencies: The fraction of the runs that selected each feature, with one row per feature
+            and one column per lambda.
+        entry_frequencies: The same for each response or task, with the shape (features, responses,
+            lambdas).
+        lambdas: The weights of the penalty that each run used.
+        relative: Whether they are fractions of each run's own lambda_max.
+        q: The mean number of features that a run selected anywhere on its path.
+        n_runs: The number of runs, each on one half of the samples.
+        pairs: Whether the halves came in complementary pairs.
+        threshold: The score that a feature needs to be selected.
+        score: "max" or "mean": how a feature's frequencies along the path become its score.
+        feature_names: The names of the columns, or None if A had none.
+        left_out: The names of the columns that were left out because they hold IDs.
+        uncounted: The indices of those columns and of the unpenalised ones. They are never or
+            always in the model, so they count neither in q nor in the error bounds.
     """
 
     frequencies: Array
@@ -55,46 +63,50 @@ class Stability(Displayed):
 
     @cached_property
     def max_score(self) -> Array:
-        """Each feature's greatest frequency on the path."""
+        """Each feature's highest frequency along the path."""
         return self.frequencies.max(axis=1)
 
     @cached_property
     def mean_score(self) -> Array:
-        """Each feature's mean frequency, which still ranks those whose greatest has reached 1."""
+        """Each feature's mean frequency along the path. It can rank those whose maximum is 1."""
         return self.frequencies.mean(axis=1)
 
     @property
     def scores(self) -> Array:
+        """Each feature's score: `max_score` or `mean_score`, as `score` says."""
         return self.max_score if self.score == "max" else self.mean_score
 
     @property
     def selected(self) -> Indices:
-        """The features whose score reaches the threshold, in their original order."""
+        """The indices of the features whose score reaches the threshold, in ascending order."""
         return np.flatnonzero(self.scores >= self.threshold - 1e-12)
 
     @property
     def selected_names(self) -> list[Any]:
-        """Their names, or else their indices."""
+        """The names of the selected features, or their indices if they have no names."""
         return self._names[self.selected].tolist()
 
     @property
     def ranking(self) -> Indices:
-        """All features by falling score; the other score breaks ties."""
+        """The indices of all features, highest score first. The other score breaks ties."""
         return np.lexsort((-self.max_score, -self.mean_score, -self.scores))
 
     @property
     def error_bound(self) -> float:
-        """The most false selections to expect; Inf for a threshold up to ½, which has no bound."""
+        """A bound on the expected number of false selections; Inf if the threshold is ½ or less.
+
+        `slep.selection.error_bound` gives the formula and its assumptions.
+        """
         return self._bound(None)
 
     @property
     def is_bound_informative(self) -> bool:
-        """Whether `error_bound` says more than that every selected feature may be false."""
+        """Whether `error_bound` is below the number of selected features."""
         return self.error_bound < len(self.selected)
 
     @property
     def unimodal_error_bound(self) -> float:
-        """The tighter bound of Shah and Samworth, for complementary pairs."""
+        """The tighter bound of Shah and Samworth (2013). Without pairs it is `error_bound`."""
         return self._bound(self.n_runs // 2 if self.pairs else None)
 
     def _bound(self, pairs: int | None) -> float:
@@ -109,7 +121,7 @@ class Stability(Displayed):
         return np.arange(len(self.scores)) if self.feature_names is None else self.feature_names
 
     def to_frame(self) -> "pandas.DataFrame":
-        """A pandas DataFrame with one row a feature, in the order of `ranking`."""
+        """Return the scores as a DataFrame, one row per feature, in the order of `ranking`."""
         import pandas
 
         columns: Any = {"max_score": self.max_score, "mean_score": self.mean_score}

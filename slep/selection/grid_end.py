@@ -1,7 +1,8 @@
-"""How far the default grid of cross-validation must go on below its least lambda.
+"""How far the default grid of cross-validation must be extended below its smallest lambda.
 
-A score that has turned is not enough. In raw units a column of small scale enters many decades
-after the others, and the score may rest or rise until then. The residuals show such a column.
+It is not enough that the score has passed its best value. Without standardising, a column of small
+scale enters many decades after the others, and until then the score may stay flat or get worse. The
+residuals reveal such a column.
 """
 
 import math

@@ -22,7 +22,7 @@ ITERATIONS = 50
 
 
 class Residuals:
-    """Of a path on all rows. Vectors have one entry per row and task; the others are n x k."""
+    """The residuals of a path on all rows. Vectors have one entry per row and task."""
 
     def __init__(self, fitter: PathFitter, fits: Path) -> None:
         pool, weights = fitter.pool, fitter.weights(None)
@@ -80,7 +80,7 @@ class Residuals:
 
 
 class ColumnEvidence:
-    """How the columns stand to the residuals of one fit. The design times `scales` is standardised.
+    """How well each column explains one fit's residuals. The design times `scales` is standardised.
 
     Attributes:
         spreads: The deviations of the columns as given.
@@ -106,7 +106,7 @@ class ColumnEvidence:
         self.gradients, self.evidence = sizes * spreads, sizes / np.where(noise > 0, noise, np.inf)
 
     def explain_more(self, others: NDArray[np.bool_], used: NDArray[np.bool_]) -> bool:
-        """Whether the F statistic of the others, beside the used, is a deviation above noise's."""
+        """Whether the F statistic for adding `others` is a standard deviation above its mean."""
         added = np.count_nonzero(others)
         free = np.count_nonzero(self.roots) - np.count_nonzero(used) - added - self.design.k
         if added == 0 or free < 1:

@@ -59,32 +59,49 @@ def stability_selection(
     progress: Progress = None,
     **options: Any,
 ) -> Stability:
-    """Find the features that random halves of the samples agree on.
+    """Find the features that are selected again and again on random halves of the samples.
 
-    Each run solves the path on half the rows, drawn without replacement and stratified as folds are
-    (Meinshausen and Bühlmann, 2010). A categorical column counts as one feature, and
-    unpenalised features count neither towards max_features nor in the error bound.
+    Each run fits a path to half of the samples, drawn without replacement and stratified like the
+    folds of `cross_validate`. A feature's frequency at a lambda is the fraction of the runs that
+    select it there. A categorical column counts as one feature. Unpenalised features count neither
+    towards max_features nor in the error bound.
+
+    The arguments that are not listed here are those of `cross_validate`.
 
     Args:
-        lambdas: Used as they stand on every half-sample. By default n_lambdas values, from the
-            usual lambda_max of a half-sample down to where permuted responses begin to select.
-        min_ratio: Use instead n_lambdas shares, from 1 down to this, of each half-sample's own
-            lambda_max.
-        standardize: By default True, so that units do not matter; but False for an operator, and
-            for a penalty that ties features to each other, such as Fused.
-        n_runs: The number of half-samples, at most 10,000,000.
-        threshold: The score that a selected feature reaches.
-        score: "max" or "mean": of a feature's frequencies along the path.
-        max_features: Cut each path before more than this many features have entered it.
-        false_positives: Cut each path so that the error bound is at most this.
-        pairs: Whether each shuffle gives two disjoint halves (Shah and Samworth, 2013). By default
-            it does if n_runs is even.
-        groups: One label a sample. A run then takes half the groups, each whole.
-
-    The other arguments are those of `cross_validate`.
+        lambdas: The weights of the penalty, the same in every run. The default is n_lambdas values,
+            from the typical lambda_max of a half-sample down to the level at which randomly
+            permuted responses begin to select the same features.
+        n_runs: The number of half-samples (default 100, at most 10,000,000).
+        threshold: The score that a feature needs to be selected, above 0 and at most 1 (default
+            0.6). The error bound needs one above 0.5.
+        score: A feature's score is the "max" (the default) or the "mean" of its frequencies along
+            the path.
+        max_features: Stop each run's path before more than this many features have entered it
+            (default no limit).
+        false_positives: Stop each run's path early enough that the bound on the expected number of
+            false selections is at most this (default no limit).
+        pairs: Whether the runs come in pairs, on two disjoint halves of the samples. By default
+            they do if n_runs is even.
+        groups: One label per sample, such as the patient or the family (default none). Each run
+            then takes half of the groups, with all their samples.
+        relative: Whether the given lambdas are fractions of each run's own lambda_max (default
+            False).
+        n_lambdas: The number of default lambdas (default 20).
+        min_ratio: If it is given, the default lambdas are fractions of each run's own lambda_max
+            instead, from 1 down to this.
+        standardize: As in `slep.fit`, but True by default, so that the units of the columns do not
+            matter. The default is False for a linear operator, and for a penalty that compares the
+            coefficients of different features, such as `Fused`.
 
     Returns:
-        A Stability, with selected, scores, frequencies, q and error_bound.
+        A `Stability`, with the selected features, their frequencies and the error bound.
+
+    References:
+        Meinshausen and Bühlmann (2010). Stability selection. Journal of the Royal Statistical
+            Society B 72.
+        Shah and Samworth (2013). Variable selection with error control: another look at stability
+            selection. Journal of the Royal Statistical Society B 75.
     """
     workers = Workers("stability_selection", n_jobs, progress)
     pool = SamplePool(A, y, as_loss(loss), sample_weight, on_missing, offset)

@@ -1,4 +1,4 @@
-"""Whether to standardise, for those who choose among features that have units of their own."""
+"""Whether to standardise the columns when the user has not said."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from slep.solve import Path
 
 
 def suits_standardizing(A: MatrixLike, penalty: object) -> bool:
-    """Not if the penalty compares the coefficients of features, or A hides its entries."""
+    """False if the penalty compares the coefficients of features, or A gives only products."""
     if getattr(penalty, "ties_features", False):
         return False
     return not (is_operator(A) and as_matrix(A).opaque)

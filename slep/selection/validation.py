@@ -61,47 +61,64 @@ def cross_validate(
     progress: Progress = None,
     **options: Any,
 ) -> CrossValidation:
-    """Choose lambda by how well each fold is predicted from the others.
+    """Choose lambda by cross-validation, and fit the path on all samples.
 
-    A fold's model learns nothing from its held-out rows: centring, scaling, imputed values,
-    lambda_max, class weights and a penalty made by a function all come from its training rows.
+    The samples are split into folds, and each fold is predicted by a path that is fitted to the
+    others. That path learns nothing from the held-out samples: its centring, scaling, imputed
+    values, lambda_max and class weights all come from its training samples.
 
     Args:
-        A, y, loss, intercept, tol, offset, on_missing: As in `path`. A frame names the features.
-        penalty: From slep.penalties, or a function that makes one from the training A and y.
-        lambdas: Used as they stand in every fold. By default shares of each fold's own
-            lambda_max: n_lambdas from 1 down to 0.01, and then more at the same spacing, until the
-            score has turned or the fit explains 99.9% of the null deviance.
-        min_ratio: End the n_lambdas shares here instead. If the least of given lambdas or shares
-            scores best, there is a warning.
-        cv: A number of random folds; "leave-one-out", for a fold per sample or group; a
-            scikit-learn splitter; or (train, test) pairs of rows. The rows of several tasks are
-            numbered in one run. Random folds are stratified by task, and by class, by event and
-            stratum, or by whether a count is 0. They keep each of many small strata whole, such as
-            matched pairs.
-        groups: One label a sample. Samples that share a label are never on both sides of a fold.
-        scoring: One of the loss's `scores`. For the squares "mse" (the default), "rmse", "mae" or
-            "r2"; for classes "log_loss" (the default), "deviance", "brier", "error", "accuracy",
-            "balanced_accuracy" or "auc"; for counts "deviance" (the default), "mse" or "mae"; for
-            survival "deviance" (the default) or "concordance". Or a function of (y, prediction),
-            and of sample_weight if that is given. Its predictions are those of `Fit.predict`, but
-            for classes those of `Fit.decision`, such as log odds.
-        greater_is_better: The direction of such a function. It has no default.
-        relative: Whether lambdas are shares of each fold's own lambda_max.
-        sample_weight: One a sample, or one an entry of y. It weighs both the fits and the scores.
-        class_weight: "balanced", or a dict from labels to weights. It weighs the fits only.
-        solver: A function to call in place of `path`, with its arguments, rows among them, and the
-            penalty as given. If the result has a method held_out(rows), that gives the
-            predictions, with one row a fit.
-        random_state: A seed or a NumPy generator. It fixes the result on any number of workers.
-        n_jobs: The number of threads, or -1 for one a core. joblib.parallel_config can send the
-            work elsewhere, such as to a Dask cluster.
-        progress: Whether to show a bar. By default one appears after a second, on a terminal or in
-            a notebook.
-        options: Others of `path`, such as unpenalized, standardize, ridge and nonnegative.
+        A, y, loss, intercept, tol, offset, on_missing: As in `slep.fit`.
+        penalty: An instance from `slep.penalties`. Or a function that builds one from A and y,
+            which is called with the training samples of each fold.
+        lambdas: The weights of the penalty to try, the same in every fold. The default is n_lambdas
+            fractions of each fold's own lambda_max, from 1 down to 0.01. It is extended at the same
+            spacing until the score has passed its best value, or the fit explains 99.9% of the null
+            deviance.
+        cv: The number of random folds (default 10). Or "leave-one-out", a scikit-learn splitter, or
+            a list of (train, test) pairs of row indices. The rows of several tasks are numbered
+            consecutively. Random folds are stratified: they keep the proportions of the tasks,
+            classes, events, strata and zero counts. If there are many small strata, such as matched
+            pairs, each stays in one fold.
+        groups: One label per sample, such as the patient or the family (default none). Samples with
+            the same label are always held out together.
+        scoring: The name of one of the loss's `scores`, which each class in `slep.losses` lists.
+            The default is "mse" for the squares, "huber" for Huber's loss, "log_loss" for classes,
+            and "deviance" for counts and survival times. Or give a function of (y, prediction) that
+            returns a number. It gets the result of `Fit.predict`, or for classes that of
+            `Fit.decision`. If the samples have weights, it also gets the keyword sample_weight.
+        greater_is_better: Whether a higher score is better. Give it if, and only if, scoring is a
+            function.
+        relative: Whether the given lambdas are fractions of each fold's own lambda_max (default
+            False).
+        n_lambdas: The number of default lambdas, before any extension (default 100).
+        min_ratio: End the default lambdas at this fraction of lambda_max, with no extension. With
+            min_ratio or lambdas, there is a warning if the smallest lambda scores best.
+        sample_weight: As in `slep.fit`. The weights apply to both the fits and the scores.
+        class_weight: "balanced", which gives every class the same total weight, or a dict from
+            labels to weights (default none). It applies to the fits only.
+        solver: The function that fits each path (default `slep.path`). It gets the arguments of
+            `slep.path`, including rows, and the penalty as it was given. If its result has a method
+            held_out(rows), that must return the predictions, with one row per fit.
+        random_state: A seed or a NumPy generator for the folds. By default they differ from call to
+            call. With a seed, the result is the same for any n_jobs.
+        n_jobs: The number of threads. The default, -1, is one per core. `joblib.parallel_config`
+            can send the work elsewhere, such as to a Dask cluster.
+        progress: Whether to show a progress bar, as in `slep.path`.
+        options: Other keywords of `slep.path`, such as unpenalized, standardize, ridge and
+            nonnegative, but not rows, start or max_features.
 
     Returns:
-        A CrossValidation, with best_lambda and one_se_lambda and their fits best and one_se.
+        A `CrossValidation`, with the scores and the chosen fits `best` and `one_se`.
+
+    Example:
+        >>> import numpy as np, slep
+        >>> rng = np.random.default_rng(0)
+        >>> A = rng.standard_normal((100, 20))
+        >>> y = 3 * A[:, 2] + rng.standard_normal(100)
+        >>> cv = slep.cross_validate(A, y, slep.penalties.L1(), random_state=0)
+        >>> cv.one_se.support.tolist()
+        [2]
     """
     workers = Workers("cross_validate", n_jobs, progress)
     score = read_score(scoring, greater_is_better, as_loss(loss))

@@ -47,52 +47,76 @@ def fit(
     screening: bool = True,
     max_iter: int = 100_000,
 ) -> Fit:
-    """Minimise a penalised loss, and prove the result with a duality gap.
+    """Fit a penalised linear model, and prove with a duality gap that it is the minimiser.
 
-        squares:   ½ Σ_i w_i (a_i·x + c - y_i)²                        + lam·Ω(x) + ½·ridge·‖x‖²
-        logistic:  Σ_i w_i log(1 + exp(-y_i (a_i·x + c))) / Σ_i w_i    + lam·Ω(x) + ½·ridge·‖x‖²
+    The coefficients x and the intercept c minimise
 
-    With several responses or tasks the sums run over all of them. slep.losses has the formulas of
-    the losses "multinomial", "poisson", "cox" and "huber".
+        loss(A·x + c, y) + lam·Ω(x) + ½·ridge·‖x‖²
+
+    where Ω is the penalty. With sample weights w, the two most common losses are
+
+        squares:   ½·Σ_i w_i·(a_i·x + c - y_i)²
+        logistic:  Σ_i w_i·log(1 + exp(-y_i·(a_i·x + c))) / Σ_i w_i,  with y_i = ±1
+
+    The squares are summed, not averaged: for m samples, lam is m times the alpha of scikit-learn's
+    Lasso. With several responses or tasks, the sums run over all of them. A task is a response that
+    has its own samples. `slep.losses` gives the other formulas.
 
     Args:
-        A: Samples x features: an array, a frame of pandas or polars, a SciPy sparse matrix or a
-            LinearOperator. A list of matrices with the same features gives one task each. The fit
-            keeps the names of columns, and matches them in other tasks and in predictions. A
-            column of words or categories gets one coefficient per level, and is selected whole.
-        y: One response a sample, a matrix with one column a response, or a list with one vector a
-            task. For the logistic loss any two labels, of which the greater counts as +1; for the
-            multinomial loss any labels; for the Cox loss the columns time and event, and optionally
-            a third of strata.
-        penalty: Ω, from slep.penalties.
-        lam: Its weight, at least 0.
-        loss: From slep.losses, or the short name of one, such as "squares" or "logistic".
-        intercept: Whether to fit c, one a response or task. It is never penalised. The Cox loss has
-            none.
-        tol: The solver stops when gap <= tol·objective, and warns if it cannot.
-        relative: Whether lam is given as a share of lambda_max.
-        ridge: The weight of a ridge on all coefficients, as in the elastic net.
-        nonnegative: Whether to keep every coefficient at or above 0.
-        standardize: Whether the penalty and the ridge act on the coefficients of columns scaled to
-            unit variance (without an intercept, to unit mean square). A is not copied, and coef
-            is returned on the original scale.
-        sample_weight: w, at least 0 and by default 1; for tasks, a list of vectors. A matrix y
-            may have a weight for each entry, such as 0 for one that is missing.
-        offset: A known term of each linear predictor, such as the logarithm of the exposure under
-            the Poisson loss. One per sample, or one column per response or class; for tasks, a
-            list. Predictions then need an offset too.
-        rows: The samples to use, as indices, which may repeat, or as a mask; for tasks, a list of
-            those. A large A is not copied.
-        unpenalized: The names or places of columns that Ω leaves alone, such as ["age", "sex"].
-        on_missing: "error"; "drop", to leave out each sample with a missing value; or "impute", to
-            put each column's mean in its gaps, also in predictions. Under either of the last two
-            a missing response has the weight 0.
-        start: Coefficients, or an earlier Fit, to start from.
-        screening: False keeps every feature in the working set: the same answer, more slowly.
-        max_iter: The most passes over the working set.
+        A: The data, with one row per sample and one column per feature. It may be an array, a data
+            frame of pandas or polars, a SciPy sparse matrix or a LinearOperator. For several tasks,
+            give a list of matrices with the same features. The fit keeps the names of the columns,
+            and finds them by name in new data. A column of text or categories gets one coefficient
+            per level, and its levels are selected together.
+        y: The response: a vector with one value per sample, a matrix with one column per response,
+            or a list with one vector per task. The logistic loss takes any two labels, and the
+            greater one counts as +1. The multinomial loss takes any labels. The Cox loss takes the
+            columns time and event, and optionally a third column of strata.
+        penalty: Ω, an instance from `slep.penalties`, such as `slep.penalties.L1()` for the lasso.
+        lam: The weight of the penalty, at least 0. A larger one gives a sparser model.
+            `cross_validate` can choose it.
+        loss: "squares" (the default), "huber", "logistic", "multinomial", "poisson", "cox", or an
+            instance from `slep.losses`.
+        intercept: Whether to fit c (default True). Each response or task has its own, and it is
+            never penalised. The Cox loss has none.
+        tol: The solver stops when the duality gap is at most tol times the objective (default
+            1e-6). If it cannot get there, it gives a `ConvergenceWarning`.
+        relative: Whether lam is a fraction of `lambda_max` (default False). Then lam=1 selects no
+            penalised feature, whatever the units of the data.
+        ridge: The weight of the ridge term (default 0). With `L1` it gives the elastic net.
+        nonnegative: Whether to keep every coefficient at or above 0 (default False).
+        standardize: Whether the penalty and the ridge act as if each column had variance 1 (default
+            False). Use it if the columns have different units. Without an intercept, each column
+            gets a mean square of 1 instead. The returned coefficients are always in the units of A.
+        sample_weight: The weights w, one per sample and at least 0 (default 1). For tasks, give a
+            list of vectors. If y is a matrix, there may be one weight per entry of y, such as 0 for
+            an entry that is missing.
+        offset: A known term that is added to A·x + c, such as the logarithm of the exposure under
+            the Poisson loss (default none). Give one value per sample, or one column per response
+            or class; for tasks, give a list. Predictions then need an offset too.
+        rows: The samples to use (default all), as a boolean mask or as indices, which may repeat.
+            For tasks, give a list of those. Unlike A[rows], this does not copy a large A.
+        unpenalized: The names or the indices of the columns that Ω does not act on, such as ["age",
+            "sex"] (default none).
+        on_missing: What to do with missing values. "error" (the default) refuses them. "drop"
+            leaves out each sample that has one. "impute" replaces each by the mean of its column,
+            in predictions too. Under "drop" and "impute", a missing response gets the weight 0.
+        start: Coefficients, or an earlier `Fit`, to start from (default zeros).
+        screening: Whether to skip the features that are proved to stay at 0 (default True). False
+            gives the same answer more slowly.
+        max_iter: The limit on the solver's passes over the features that it works on (default
+            100,000).
 
     Returns:
-        A Fit, with coef, intercept, lam, objective, gap and converged.
+        A `Fit`, with the coefficients, the gap and methods to predict. Under `MCP` and `SCAD` it is
+        a `StationaryFit`, and under `Relaxed` a `RelaxedFit`; these two have no duality gap.
+
+    Example:
+        >>> import numpy as np, slep
+        >>> A = np.random.default_rng(0).standard_normal((100, 20))
+        >>> y = 3 * A[:, 2] - 2 * A[:, 7]
+        >>> slep.fit(A, y, slep.penalties.L1(), 0.1, relative=True).support.tolist()
+        [2, 7]
     """
     return path(
         A,
@@ -144,24 +168,29 @@ def path(
     max_iter: int = 100_000,
     progress: Progress = None,
 ) -> Path:
-    """Solve the problem of `fit` at many lambdas, far faster than one at a time.
+    """Fit the model of `fit` at many values of lam, which is much faster than one at a time.
+
+    The fits are made from the largest lambda to the smallest, and each starts from the one before.
+    The arguments that are not listed here are those of `fit`.
 
     Args:
-        lambdas: In any order, which the result keeps. By default n_lambdas values, evenly spaced
-            in the logarithm from lambda_max down to min_ratio·lambda_max.
-        relative: Whether lambdas are given as shares of lambda_max.
-        max_features: Stop after the first fit that uses more features than this. The smaller
-            lambdas are then left out of the result.
-        start: Where the first fit below lambda_max starts.
-        max_iter: The most passes over the working set, for each fit.
-        progress: Whether to show a bar. By default one appears after a second, on a terminal or in
-            a notebook, if tqdm is installed. A function is called instead, ten times a second at
-            most, with the number of fits done; an exception from it ends the path.
-
-    The other arguments are those of `fit`.
+        lambdas: The weights of the penalty, in any order. The result keeps that order. The default
+            is n_lambdas values from `lambda_max` down to min_ratio·lambda_max, evenly spaced on a
+            logarithmic scale.
+        relative: Whether the given lambdas are fractions of lambda_max (default False).
+        n_lambdas: The number of default lambdas (default 100, at most 100,000).
+        min_ratio: The smallest default lambda, as a fraction of lambda_max (default 0.01).
+        max_features: Stop after the first fit that uses more features than this (default no limit).
+            The smaller lambdas are then left out of the result.
+        start: Coefficients, or an earlier `Fit`, from which the first fit below lambda_max starts.
+        max_iter: As in `fit`. The limit holds for each fit separately.
+        progress: Whether to show a progress bar. By default one appears after a second, in a
+            terminal or a notebook, if tqdm is installed. Or give a function: it is called with the
+            number of finished fits, at most ten times per second. An exception in it ends the path.
 
     Returns:
-        A Path: a sequence of fits, whose attributes are also there as arrays.
+        A `Path`: a sequence with one `Fit` per lambda. Under `MCP` and `SCAD` it is a
+        `StationaryPath`, and under `Relaxed` a `RelaxedPath`.
     """
     given, relative = read_grid(lambdas, relative, n_lambdas, min_ratio)
     progress = checked_progress(progress)
@@ -207,9 +236,15 @@ def lambda_max(
     unpenalized: Unpenalized = None,
     on_missing: str = "error",
 ) -> float:
-    """The least lam at which every penalised coefficient is 0.
+    """Compute the smallest lam at which every penalised coefficient is 0.
 
-    The intercept and the unpenalised features are fitted first. The arguments are those of `fit`.
+    The intercept and the unpenalised features are fitted first. For the lasso with the default
+    options, the value is the largest magnitude in Aᵀ·(y - mean(y)).
+
+    The arguments are those of `fit`.
+
+    Returns:
+        lambda_max, on the scale of the lam of `fit`.
     """
     return _problem_for(penalty)(
         A,
@@ -253,7 +288,7 @@ def _start_by_position(start: Fit | ArrayLike, names: Labels | None) -> Fit | Ar
 def read_grid(
     lambdas: ArrayLike | None, relative: bool, n_lambdas: int, min_ratio: float
 ) -> tuple[Array, bool]:
-    """The lambdas, and whether they are shares of lambda_max, as the default ones are."""
+    """The lambdas, and whether they are fractions of lambda_max, as the default ones are."""
     relative = arguments.switch(relative, "relative")
     return (_grid(n_lambdas, min_ratio), True) if lambdas is None else (_checked(lambdas), relative)
 

@@ -25,34 +25,46 @@ if TYPE_CHECKING:
 
 
 class ConvergenceWarning(UserWarning):
-    """A fit stopped before its duality gap met the tolerance."""
+    """Warns that a fit stopped before it met the tolerance `tol`.
+
+    The fit is still returned, with `converged` set to False. The message says what to try.
+    """
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Fit(LinearModel):
-    """A minimiser, and the proof of how good it is.
+    """A fitted model, as `slep.fit` returns it.
+
+    Print it for a summary. Use `predict` for new samples, `to_frame` for a table of the
+    coefficients, and `save` to write it to a file.
 
     Attributes:
-        coef: n coefficients with exact zeros, or n x k for several responses or tasks.
-        intercept: A float, or k of them; 0 without an intercept.
-        lam: The weight of the penalty.
-        objective: The value reached.
-        gap: The duality gap: the objective exceeds its minimum by no more than this.
-        converged: Whether gap <= tol·objective.
-        iterations: The passes that were made over the working set.
-        classes: For the logistic loss the two labels, of which the second is the positive one; or
-            three or more, each with a column of coef that sets it against the rest. For the
-            multinomial loss, the label of each column of coef.
-        features: What the fit keeps of named columns, to find them in new data.
-        loss: The loss, from slep.losses.
-        groups: The penalty's groups, as indices into coef, or None.
-        response_names: The name of a Series or the columns of a frame, or None. Tasks have one
-            each, or one that all share.
-        task_labels, task_column: What `with_names` was told of the tasks, or None.
-        has_offset: Whether the fit had an offset, which predictions then need too.
-        baseline: Under the Cox loss, the cumulative hazard that `survival` uses. Else None.
-        chosen_groups: Under LatentGroup, the mask of the groups that make up coef. Else None.
-        offset_column: What `with_names` was told of the offset, or None.
+        coef: The n coefficients, or an n x k matrix for k responses, tasks or classes. Those of
+            features that are not selected are exactly 0.
+        intercept: A float, or an array of k. It is 0 if no intercept was fitted.
+        lam: The weight of the penalty. It is the value used, also if a fraction was given.
+        objective: The value of the loss plus the penalties at this fit.
+        gap: The duality gap. The objective exceeds its minimum by no more than this.
+        converged: Whether the gap is at most tol times the objective.
+        iterations: The number of passes that the solver made.
+        classes: The labels of y in ascending order, or None if the loss has no classes. Under the
+            logistic loss with two labels, the second is the positive class. Otherwise there is one
+            label per column of coef.
+        features: What the fit needs to find its columns in new data. For their names, use
+            `feature_names`.
+        loss: The loss, as an instance from `slep.losses`.
+        groups: The groups of the penalty, each as an array of indices into coef, or None.
+        response_names: The names of the responses, if y was a Series or a data frame, or None.
+            Tasks have one name each, or one for all.
+        task_labels: The labels of the tasks, if `with_names` was given them, or None.
+        task_column: The name of the column that gives each sample's task, if `with_names` was given
+            it, or None.
+        has_offset: Whether the fit had an offset. If so, predictions need one too.
+        baseline: Under the Cox loss, the cumulative baseline hazard that `survival` uses. Otherwise
+            None.
+        chosen_groups: Under `LatentGroup`, a boolean mask of the selected groups. Otherwise None.
+        offset_column: The name of the column that held the offset, if `with_names` was given it, or
+            None.
     """
 
     coef: Array
@@ -76,11 +88,12 @@ class Fit(LinearModel):
 
     @property
     def coef_shape(self) -> tuple[int, ...]:  # type: ignore[override]
+        """The shape of `coef`."""
         return self.coef.shape
 
     @property
     def support(self) -> Indices:
-        """The features with a coefficient that is not 0."""
+        """The indices of the features that have a non-zero coefficient, in ascending order."""
         return _support(self.coef)
 
     def _linear(self, A: MatrixLike) -> Any:
@@ -103,19 +116,24 @@ class Fit(LinearModel):
         return self.columns(A, used, task) @ coef[used]
 
     def to_frame(self, selected: bool = False) -> "pandas.DataFrame":
-        """The intercept and the coefficients, with one row per feature.
+        """Return the intercept and the coefficients as a pandas DataFrame, one row per feature.
 
-        They are in the column "coef", or in one column per response, task or class. The columns
-        "column" and "level" follow if there are categoricals, and "group" if there are groups.
+        The values are in the column "coef", or in one column per response, task or class. With
+        categorical data, the columns "column" and "level" say what each feature stands for. If the
+        penalty has groups, the column "group" names them.
 
         Args:
-            selected: Whether to leave out the features whose coefficients are 0.
+            selected: Whether to leave out the features whose coefficients are 0 (default False).
         """
         used = self.support if selected else np.arange(len(self.coef))
         return frames.of_fit(self, self._unpenalised_terms(), used, self.coef[used])
 
     def save(self, path: FilePath) -> None:
-        """Write the model as JSON, for slep.load. A file at that path is replaced."""
+        """Write the model to a JSON file, which `slep.load` reads.
+
+        Args:
+            path: The name of the file. An existing file is replaced.
+        """
         saving.save(self, path)
 
     def _summary(self) -> Summary:
@@ -141,20 +159,22 @@ class Nonzeros(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Path(LinearModel, Sequence[Fit]):
-    """Fits at several lambdas. path[i] is a Fit; every attribute has one entry a fit.
+    """The fits at several lambdas, as `slep.path` returns them.
 
-    So have the results of decision, predict, predict_proba and survival, along their first axis.
+    It is a sequence: `path[i]` is the `Fit` at `lambdas[i]`. The results of `decision`, `predict`,
+    `predict_proba` and `survival` have an extra first axis, with one entry per fit.
+
+    The attributes that are not listed here are those of `Fit`.
 
     Attributes:
-        lambdas: In the order given.
-        lambda_max: The least lam at which every penalised coefficient is 0.
-        sparse_coef: The coefficients as a CSR array with one row a fit, each flattened in C order.
-        nonzeros: Its data, indices and indptr.
-        coef_shape: The shape of one fit's coefficients.
-        variances: Of the features, with one row per task, or one that all share; without an
-            intercept, their mean squares. None for an operator.
-
-    The other attributes are as in a Fit.
+        lambdas: The weights of the penalty, in the order in which they were given.
+        lambda_max: The smallest lam at which every penalised coefficient is 0.
+        intercept, objective, gap, converged, iterations: As in `Fit`, but as arrays with one entry
+            per fit.
+        nonzeros: The arrays data, indices and indptr of `sparse_coef`.
+        coef_shape: The shape of the coefficients of one fit.
+        variances: The variances of the features, in one row per task or in one row for all. Without
+            an intercept they are mean squares. None if A is a linear operator.
     """
 
     lambdas: Array
@@ -181,7 +201,7 @@ class Path(LinearModel, Sequence[Fit]):
 
     @property
     def coef(self) -> Array:
-        """All coefficients as a new dense array, so that path.coef[i] equals path[i].coef."""
+        """All coefficients as a new dense array, in which `coef[i]` equals `path[i].coef`."""
         parts, coef = self.nonzeros, np.zeros((len(self), math.prod(self.coef_shape)))
         fits = np.arange(len(self)).repeat(parts.indptr[1:] - parts.indptr[:-1])
         coef[fits, parts.indices] = parts.data
@@ -189,25 +209,28 @@ class Path(LinearModel, Sequence[Fit]):
 
     @cached_property
     def sparse_coef(self) -> Any:
-        """Made when first read: SciPy needs 50 µs for it, a tenth of a whole small path."""
+        """All coefficients as a SciPy CSR array, with one row per fit, flattened in C order."""
         data, indices, indptr = self.nonzeros
         shape = len(self), math.prod(self.coef_shape)
         return scipy.sparse.csr_array((data, indices, indptr), shape)
 
     @property
     def support(self) -> Indices:
-        """The features that any of the fits uses."""
+        """The indices of the features that at least one fit uses, in ascending order."""
         data, indices, _ = self.nonzeros
         return np.unique(indices[data != 0] // math.prod(self.coef_shape[1:]))
 
     def coef_of(self, features: Indices) -> Array:
-        """As coef[:, features], without making the others."""
+        """Return `coef[:, features]` for an array of indices, without building all of `coef`."""
         k = math.prod(self.coef_shape[1:])
         part = self.sparse_coef[:, (features[:, None] * k + np.arange(k)).ravel()]
         return part.toarray().reshape(len(self), len(features), *self.coef_shape[1:])
 
     def deviations_of(self, features: Indices) -> Array | None:
-        """The roots of their `variances`, as features x tasks, or features x 1. Or None."""
+        """Return the square roots of these features' `variances`, or None if there are none.
+
+        The result has one row per feature, and one column per row of `variances`.
+        """
         return None if self.variances is None else np.sqrt(self.variances[:, features].T)
 
     def _linear(self, A: MatrixLike) -> Any:
@@ -237,12 +260,13 @@ class Path(LinearModel, Sequence[Fit]):
         return np.moveaxis(products.reshape(samples + intercept.shape) + intercept, len(samples), 0)
 
     def to_frame(self, selected: bool = False) -> "pandas.DataFrame":
-        """The intercept and the coefficients, with one row per lambda and one column per feature.
+        """Return the intercepts and the coefficients as a pandas DataFrame, one row per lambda.
 
-        Several responses, tasks or classes are the upper level of the columns.
+        There is one column per feature. With several responses, tasks or classes, the columns have
+        two levels, and the features are the lower one.
 
         Args:
-            selected: Whether to leave out the features that no fit uses.
+            selected: Whether to leave out the features that no fit uses (default False).
         """
         used = self.support if selected else np.arange(self.coef_shape[0])
         return frames.of_path(
