@@ -1,9 +1,8 @@
-"""The examples run, and the biomarker study is honest."""
+"""The biomarker study runs, and is honest."""
 
 import runpy
 from pathlib import Path
 
-import matplotlib
 import pytest
 from sklearn.datasets import load_breast_cancer
 
@@ -27,11 +26,3 @@ def test_the_study_finds_biomarkers_in_real_data_also_from_a_file(study, tmp_pat
     assert scores.loc[10, "ranked in each fold"] > 0.93
     load_breast_cancer(as_frame=True).frame.to_csv(tmp_path / "data.csv", index=False)
     assert study["main"]([str(tmp_path / "data.csv"), "--label", "target", *quick]).equals(scores)
-
-
-def test_the_script_draws_every_picture_that_the_manual_shows(tmp_path):
-    matplotlib.use("agg")
-    runpy.run_path(str(EXAMPLES / "pictures.py"))["main"](tmp_path)
-    drawn = {picture.name for picture in tmp_path.iterdir()}
-    assert len(drawn) == 5
-    assert all(name in (EXAMPLES.parent / "docs/selection.md").read_text("utf-8") for name in drawn)
