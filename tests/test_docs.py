@@ -1,6 +1,8 @@
-"""Every Python snippet runs, the links are current, and the reference is complete."""
+"""Every snippet runs, the links are current, and the reference is complete."""
 
 import re
+import shlex
+from itertools import pairwise
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -8,9 +10,23 @@ import matplotlib
 import pytest
 
 from slep._core.names import SUBPACKAGES
+from slep.cli import main
 
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), *ROOT.glob("docs/reference/*.md")])
+# On these pages, a block of text is exactly what the code above it prints.
+TUTORIALS = [
+    ROOT / "docs" / f"{name}.md"
+    for name in ("start-script", "start-table", "start-genotypes", "choosing", "mathematics")
+]
+
+
+def label(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
 def snippets(page):
@@ -26,7 +42,9 @@ def anchors(page):
     return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
 
 
-@pytest.mark.parametrize("page", list(filter(snippets, PAGES)), ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if snippets(page) and page not in TUTORIALS], ids=label
+)
 def test_the_snippets_of_a_page_run_in_order(page, tmp_path, monkeypatch):
     matplotlib.use("Agg")
     monkeypatch.chdir(tmp_path)
@@ -35,7 +53,26 @@ def test_the_snippets_of_a_page_run_in_order(page, tmp_path, monkeypatch):
         exec(compile(snippet, page.name, "exec"), names)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.relative_to(ROOT).as_posix())
+@pytest.mark.parametrize("page", TUTORIALS, ids=label)
+def test_a_tutorial_runs_and_prints_what_it_shows(page, tmp_path, monkeypatch, capsys):
+    matplotlib.use("Agg")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for (kind, code), (next_kind, shown) in pairwise([*blocks(page), ("", "")]):
+        if kind == "python":
+            exec(compile(code, page.name, "exec"), names)
+            assert capsys.readouterr().out == (shown if next_kind == "text" else "")
+        elif kind == "sh":
+            for line in code.splitlines():
+                assert main(shlex.split(line)[1:]) == 0, line
+
+
+def test_the_first_matlab_script_prints_what_its_page_shows(octave):
+    (_, script), (_, shown), *_ = blocks(ROOT / "docs" / "start-script.md")
+    assert octave(script).split() == shown.split()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=label)
 def test_links_lead_to_files_and_headings(page):
     for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose(page)):
         target = page.parent / file if file else page

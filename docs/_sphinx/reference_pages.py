@@ -1,0 +1,94 @@
+"""A Sphinx extension that says what the page of a public name holds, and links to it."""
+
+import inspect
+import re
+from dataclasses import fields
+from functools import cached_property
+from pkgutil import resolve_name
+
+from docutils import nodes
+from plain_text import restructured
+from sphinx.addnodes import pending_xref
+from sphinx.application import Sphinx
+from sphinx.environment import BuildEnvironment
+
+import slep
+from slep._core.names import SUBPACKAGES
+
+MODULES = [slep, *(getattr(slep, name) for name in SUBPACKAGES)]
+NAMES = [f"{module.__name__}.{name}" for module in MODULES for name in module.__all__]
+CLASSES = {resolve_name(name): name for name in NAMES[::-1] if inspect.isclass(resolve_name(name))}
+# The ways to write each name. A plain word, such as `path`, is more often an argument.
+SPELLINGS = {
+    spelling: name
+    for name in NAMES
+    for spelling in (name, name.removeprefix("slep."), name.rpartition(".")[2])
+    if not re.fullmatch("[a-z]+", spelling)
+}
+
+
+def public_bases(name: str) -> list[type]:
+    return [base for base in resolve_name(name).__mro__[1:] if base in CLASSES]
+
+
+def parent(name: str) -> str | None:
+    return next(map(CLASSES.get, public_bases(name)), None)
+
+
+def members(name: str) -> list[tuple[str, str]]:
+    """The kind and name of each method and property from slep that no public base class has."""
+    kinds = {}
+    for base in reversed(resolve_name(name).__mro__):
+        for key, value in vars(base).items() if base.__module__.startswith("slep.") else ():
+            if isinstance(value, property | cached_property):
+                kinds[key] = "property"
+            elif inspect.isfunction(value) or isinstance(value, classmethod | staticmethod):
+                kinds[key] = "method"
+    inherited = {key for base in public_bases(name) for key in dir(base)}
+    return [(kinds[key], key) for key in sorted(kinds.keys() - inherited) if key[0] != "_"]
+
+
+def settings(job: type[slep.jobs.Job]) -> list[str]:
+    """A job's fields have their help in a Setting, for the command line and the window."""
+    declared = {field.name for field in fields(job)}
+    entries = [f"    {each.name}: {each.help}" for each in job.settings() if each.name in declared]
+    return ["", "Args:", *entries] if entries else []
+
+
+def convert(
+    app: Sphinx, what: str, name: str, value: object, options: object, lines: list[str]
+) -> None:
+    if what == "class" and issubclass(value, slep.jobs.Job):
+        lines += settings(value)
+    lines[:] = restructured("\n".join(lines)).split("\n")
+
+
+def link_names(app: Sphinx, page: nodes.document) -> None:
+    """Code in the text, such as `L1()`, becomes a link if it is a public name."""
+    for code in list(page.findall(nodes.literal)):
+        name = SPELLINGS.get(code.astext().partition("(")[0])
+        if name and isinstance(code.parent, nodes.paragraph):
+            link = pending_xref(
+                refdomain="py", reftype="obj", reftarget=name, refdoc=app.env.docname
+            )
+            code.replace_self(link)
+            link += code
+
+
+def find_in_slep(
+    app: Sphinx, env: BuildEnvironment, node: pending_xref, content: nodes.Element
+) -> nodes.reference | None:
+    """A docstring in any module may write `Fit` for slep.Fit."""
+    if node.get("refdomain") != "py":
+        return None
+    target = SPELLINGS.get(node["reftarget"], f"slep.{node['reftarget']}")
+    page = node["refdoc"]
+    return env.domains["py"].resolve_xref(env, page, app.builder, "obj", target, node, content)
+
+
+def setup(app: Sphinx) -> dict[str, bool]:
+    app.config.autosummary_context.update(members_of=members, parent_of=parent)
+    app.connect("autodoc-process-docstring", convert)
+    app.connect("doctree-read", link_names)
+    app.connect("missing-reference", find_in_slep)
+    return {"parallel_read_safe": True}
