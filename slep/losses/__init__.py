@@ -1,4 +1,9 @@
-"""The losses of the certified solver. Each is an immutable value, and most have a short name."""
+"""The losses of `slep.fit` and `slep.path`. Choose one that suits the response y.
+
+Give an instance, such as `Huber(delta=2)`, or a short name, such as "huber", for the default
+parameters. In the formulas, p_i = a_i·x + c is the linear predictor of sample i, and w_i is its
+weight.
+"""
 
 from slep.losses.base import BY_NAME, RESERVED_NAMES, Loss, LossLike, as_loss, least_squares
 from slep.losses.baseline import Baseline

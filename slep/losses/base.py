@@ -19,35 +19,40 @@ from slep.losses.scoring import class_places, defined_scores
 _by_name: dict[str, type["Loss"]] = {}
 # Every loss that has a short name. The front ends take their choices from here.
 BY_NAME: Mapping[str, type["Loss"]] = MappingProxyType(_by_name)
-# Those of slep. Any other may be defined again, as a notebook does when a cell is rerun.
+# The names of slep's own losses. Any other may be defined again, as a notebook does when a cell is
+# rerun.
 RESERVED_NAMES: set[str] = set()
 
 
 @dataclass(frozen=True)
 class Loss(ABC):
-    """Σ w_i·loss(p_i, y_i), a convex function of the linear predictors p = A·x + c.
+    """The base class of all losses: a convex function of the linear predictors p = A·x + c.
 
-    Each term is half a deviance, so it is at least 0. To add a loss, subclass this or
-    `ResidualLoss` as a ``@dataclass(frozen=True)``. Its parameters are fields with a default and
-    ``metadata={"help": ...}``, from which the front ends make their options.
+        Σ_i w_i·loss(p_i, y_i)
 
-    The methods take `targets`: y as the numbers that `encode` makes of it.
+    To use a loss, give it to `slep.fit`. Its methods are for the solver, and for writing a new
+    loss.
+
+    To write one, make a subclass of this class or of `ResidualLoss` with `@dataclass(frozen=True)`.
+    Each term must be half a deviance, so that it is at least 0. Give each parameter a default and
+    `metadata={"help": ...}`, from which the command line and the workbench make an option. In the
+    methods, `targets` is y as the numbers that `encode` makes of it.
 
     Attributes:
-        name: The short form. A class that sets one enters `BY_NAME`.
+        name: The short name. A class that sets one is added to `BY_NAME`.
         summary: When to use the loss, in one line.
-        has_classes: Whether y holds labels.
+        has_classes: Whether y holds class labels.
         is_mean: Whether the sum is divided by Σ w_i.
-        is_of_residuals: Whether each term depends on y_i - p_i alone. Then y may be shifted, and
+        is_of_residuals: Whether each term depends only on y_i - p_i. If so, y may be shifted, and
             residuals may be permuted.
-        is_least_squares: Whether each term is ½(y_i - p_i)², which the Gram reduction and the
-            models that whiten their data need. A class with its own `kernel` does not inherit it.
-        joins_columns: Whether a row of y is one response, such as a time and an event. Else each
-            column of y is a response of its own.
-        has_intercept: Whether the loss depends on a constant that is added to all predictors.
-        has_likelihood: Whether it is that of a distribution of y, which BIC needs. A class with
+        is_least_squares: Whether each term is ½(y_i - p_i)². The Gram reduction and the mixed
+            models need that. A class with its own `kernel` does not inherit it.
+        joins_columns: Whether the columns of y form one response, such as a time and an event. If
+            not, each column is a separate response.
+        has_intercept: Whether the loss changes when a constant is added to all predictors.
+        has_likelihood: Whether the loss is a negative log likelihood, as BIC needs. A class with
             its own `kernel` does not inherit it.
-        why_unbounded: What to tell the user if the kernel finds that there is no minimiser.
+        why_unbounded: The explanation in the warning that a problem has no minimiser.
     """
 
     name: ClassVar[str]
@@ -74,22 +79,24 @@ class Loss(ABC):
 
     @abstractmethod
     def kernel(self, targets: Array, weights: Array, starts: Indices, intercept: bool) -> Kernel:
-        """A new kernel. Task l has the entries starts[l] to starts[l + 1].
+        """Build the compiled loss. Task l has the weights from starts[l] to starts[l + 1].
 
-        So have the targets, unless the loss `joins_columns`: then they have one row per sample.
+        The targets are laid out in the same way. If `joins_columns` is set, they have one row per
+        sample instead.
         """
 
     @abstractmethod
     def inverse_link(self, predictors: Array) -> Array:
-        """The targets that these linear predictors expect."""
+        """Convert linear predictors to the expected values of the targets."""
 
     @property
     @abstractmethod
     def scores(self) -> Mapping[str, Measure]:
-        """The measures of held-out predictions, by name. The first is the default."""
+        """The scores that cross-validation can use, by name. The first is the default."""
 
     @property
     def default_score(self) -> str:
+        """The name of the score that cross-validation uses by default."""
         return next(iter(self.scores))
 
     def evaluate(
@@ -100,13 +107,17 @@ class Loss(ABC):
         classes: LabelArray | None = None,
         tasks: Indices | None = None,
     ) -> dict[str, Array]:
-        """Each of the `scores` that these samples define, with one value per fit.
+        """Score the linear predictors of several fits. For a model, use `slep.selection.evaluate`.
 
         Args:
-            y: As `read` returns it.
-            predictors: The linear predictors of each fit, along the first axis.
-            classes: Those of the fits.
-            tasks: The number of each sample's task.
+            y: The responses, as `read` returns them.
+            predictors: The linear predictors, with one entry per fit along the first axis.
+            weights: The weight of each sample (default 1).
+            classes: The class labels of the fits, if they have any.
+            tasks: The index of each sample's task (default 0).
+
+        Returns:
+            A dict with an array for each of the `scores` that these samples define.
         """
         numbers = None
         if classes is None:
@@ -126,87 +137,91 @@ class Loss(ABC):
         )
 
     def read(self, y: ArrayLike, name: str) -> LabelArray:
-        """One task's response as a checked array. `name` is that of the argument."""
+        """Check one task's response and return it as an array. Errors call the argument `name`."""
         return finite_array(y, name)
 
     def encode(self, y: LabelArray, weights: Array | None) -> tuple[Array, LabelArray | None]:
-        """The targets of all tasks, and the labels that they stand for, if any."""
+        """Convert the responses of all tasks to targets. Return those, and the classes or None."""
         return y, None
 
     def predictor_count(self, targets: Array) -> int:
-        """How many linear predictors a sample has. More than one make coef a matrix."""
+        """Count the linear predictors of one sample. If there are several, coef is a matrix."""
         return 1 if self.joins_columns else targets[:1].size
 
     def repeated(self, targets: Array, counts: Indices) -> Array:
-        """The targets of samples that occur so many times. Their weights say so already."""
+        """Adjust the targets for samples that occur `counts` times. The weights include that."""
         return targets
 
     def baseline(
         self, kernel: Kernel, y: LabelArray, starts: Indices, summaries: Array
     ) -> Baseline | None:
-        """What the kernel's summaries hold beyond the intercepts, for a loss of survival times."""
+        """Build the baseline hazard from the kernel's summaries; None unless y holds times."""
         return None
 
     def contrast(self, targets: Array, weights: Array, starts: Indices) -> Array | None:
-        """A random vector orthogonal to each change of p that the loss ignores, if any does."""
+        """Return a random vector orthogonal to all changes of p that the loss ignores, or None."""
         return None
 
     def expected_curvature(self, curvature: Array, weights: Array) -> Array:
-        """The kernel's curvature, averaged over y, and above 0 wherever the weight is."""
+        """Average the kernel's curvature over y. It must be positive wherever the weight is."""
         return np.maximum(curvature, 1e-6 * weights * curvature.sum() / weights.sum())
 
     def strata(self, targets: Array) -> Indices | None:
-        """A number per row that resamples keep in proportion, or None. For labels, its class."""
+        """Number the kinds of samples, such as classes, that folds keep in proportion; or None."""
         return None
 
     def blocks(self, targets: Array) -> Indices | None:
-        """A number per row, if the loss compares only samples that have the same one."""
+        """Number the sets within which the loss compares samples; None if it has no such sets."""
         return None
 
     def check_blocks(self, targets: Array, starts: Indices) -> None:
-        """Raise a ValueError if those leave no two samples to compare."""
+        """Raise a ValueError if the `blocks` leave no two samples to compare."""
         return None
 
     def events(self, targets: Array) -> Array | None:
-        """How many events each response of each row counts, if a fit needs at least one."""
+        """Count the events in each response of each sample; None if a fit needs no event."""
         return None
 
     def decode(self, predictors: Array, classes: LabelArray | None) -> LabelArray:
-        """The predictions, in the form of y."""
+        """Convert linear predictors to predictions in the form of y, such as class labels."""
         return self.inverse_link(predictors)
 
     def probabilities(self, predictors: Array, classes: LabelArray | None) -> Array:
-        """Those of the classes, along the last axis. More than two have a predictor each."""
+        """Convert linear predictors to the probabilities of the classes, along the last axis."""
         if not self.has_classes or classes is None:
             raise ValueError(
-                f"the loss {type(self).__name__} is for a quantity, so there are no classes to "
-                'give probabilities of; use predict, or fit with loss="logistic"'
+                f"the loss {type(self).__name__} is for a numeric response, so there are no "
+                'classes to give probabilities of; use predict, or fit with loss="logistic"'
             )
         if is_one_against_rest(classes):
             return shares_of_odds(predictors)
         return self.inverse_link(np.stack([-predictors, predictors], axis=-1))
 
     def origins(self, targets: Array, weights: Array, starts: Indices) -> Array | None:
-        """What each task's targets may lose to its intercept, or None if they must stay."""
+        """Return a constant per task that may be moved from y into the intercept, or None."""
         return None
 
     def in_units_of(self, unit: float) -> "Loss | None":
-        """The loss that is this one over unit² when y and p are over unit; None if none is."""
+        """Return the loss for y / unit and p / unit whose value is this one's / unit², or None."""
         return None
 
     def telling_share(self, targets: Array, weights: Array, starts: Indices) -> float:
-        """The share of the loss that says how good a fit is. The solver narrows tol by it."""
+        """Return the fraction of the loss that a fit can change. The solver scales tol by it."""
         return 1.0
 
     def log_likelihood(
         self, kernel: Kernel, predictors: Array, frequencies: Array, starts: Indices
     ) -> float:
-        """Up to a constant. The kernel's weights are the frequencies over their sum."""
+        """Compute the log likelihood, up to a constant.
+
+        `frequencies` says how many observations each entry stands for. The kernel's weights are
+        those divided by their sum.
+        """
         terms = frequencies.sum() / (len(starts) - 1 if kernel.couples_tasks else 1)
         return float(-terms * kernel.expand(predictors, 0)[0])
 
     def sample_size(self, targets: Array, frequencies: Array) -> float:
-        """The number of observations that BIC counts, given how many each entry stands for."""
+        """Count the observations for BIC. `frequencies` says how many each entry stands for."""
         return float(frequencies[: len(targets)].sum())
 
 
@@ -214,7 +229,7 @@ LossLike: TypeAlias = Loss | str
 
 
 def as_loss(loss: LossLike) -> Loss:
-    """The loss itself, or the one with this short name and its default parameters."""
+    """Turn a short name such as "logistic" into a `Loss`. A `Loss` is returned as it is."""
     if isinstance(loss, Loss):
         return loss
     if not isinstance(loss, str) or loss not in BY_NAME:
@@ -226,7 +241,7 @@ def as_loss(loss: LossLike) -> Loss:
 
 
 def least_squares(loss: LossLike, taker: str) -> Loss:
-    """The loss, for a model that has no meaning with any other."""
+    """As `as_loss`, but accept only least squares. The error names the caller as `taker`."""
     if not (found := as_loss(loss)).is_least_squares:
         raise ValueError(f'loss is {loss!r:.60}, but {taker} takes only loss="squares"')
     return found

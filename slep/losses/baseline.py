@@ -11,14 +11,17 @@ from slep._core.types import Array, Indices, PerSample
 
 @dataclass(frozen=True, eq=False)
 class Baseline:
-    """One step function per task and stratum. Curve c has the entries starts[c] to starts[c + 1].
+    """The cumulative baseline hazard of a Cox model, which `Fit.survival` uses.
+
+    It holds one step function per task and stratum, called a curve.
 
     Attributes:
-        times: Those at which events occurred, ascending within a curve.
-        log_hazards: The logarithm of the cumulative hazard there, at a risk score of 0. In a path
-            it has one row per fit.
+        times: The event times of all curves, in ascending order within each.
+        log_hazards: The logarithm of the cumulative hazard at those times, for a risk score of 0.
+            In a path it has one row per fit.
+        starts: Curve c has the entries from starts[c] to starts[c + 1].
         tasks: The task of each curve.
-        strata: The stratum of each curve, or None if y had none.
+        strata: The stratum of each curve, or None if y had no strata.
     """
 
     times: Array
@@ -29,20 +32,21 @@ class Baseline:
 
     @property
     def n_columns(self) -> int:
-        """Of the y that it was fitted to: the time, the event and any strata."""
+        """The number of columns that y had: 2, or 3 with strata."""
         return 2 if self.strata is None else 3
 
     def of_fits(self, chosen: int | slice | Indices) -> "Baseline":
+        """Return the baseline of the chosen fits of a path."""
         return replace(self, log_hazards=self.log_hazards[chosen].copy())
 
     def absorbing(self, intercepts: Array) -> "Baseline":
-        """For risk scores without these intercepts, which are fits x tasks."""
+        """Return a baseline that includes these intercepts, given as fits x tasks."""
         if intercepts.shape[1] > 1:
             intercepts = intercepts[:, self.tasks.repeat(np.diff(self.starts))]
         return replace(self, log_hazards=self.log_hazards + intercepts)
 
     def survival(self, scores: Array, times: Array, strata: PerSample | None, task: int) -> Array:
-        """The chance of no event up to each time, as a new last axis of the risk scores."""
+        """Compute survival probabilities from risk scores. The times become a new last axis."""
         curves, of_samples = np.unique(
             self._curves(strata, scores.shape[-1], task), return_inverse=True
         )

@@ -22,15 +22,24 @@ _COLUMNS = "the Cox loss takes the columns time and event, and optionally a thir
 
 @dataclass(frozen=True)
 class Cox(Loss):
-    """The negative log partial likelihood over Σ w_i, less its least value (Cox, 1972).
+    """Cox's proportional hazards loss, for survival times. Its short name is "cox".
 
-    y has the columns time and event, where event is 1 or True if the event occurred at that time,
-    and 0 or False if the sample was censored then. A third column gives strata, each of which has
-    its own baseline hazard. The linear predictors are risk scores: logarithms of hazard ratios.
+        (-log partial likelihood - its lowest possible value) / Σ_i w_i
+
+    y has the columns time and event. The event is 1 or True if it occurred at that time, and 0 or
+    False if the sample was censored then. An optional third column gives strata, each of which has
+    its own baseline hazard. The linear predictors are risk scores, that is, logarithms of hazard
+    ratios. There is no intercept.
+
+    The scores for cross-validation are "deviance" (the default) and "concordance".
 
     Args:
-        ties: The rule for events at the same time: "efron", as in R's coxph, or "breslow", as in
-            glmnet.
+        ties: The rule for events at the same time: "efron" (the default), as in R's coxph, or
+            "breslow", as in glmnet.
+
+    References:
+        Cox (1972). Regression models and life-tables. Journal of the Royal Statistical Society B
+            34.
     """
 
     ties: str = field(
@@ -60,7 +69,7 @@ class Cox(Loss):
         return cox.Cox(risk_sets(targets, weights, starts, self.ties == "efron"), weights, starts)
 
     def inverse_link(self, predictors: Array) -> Array:
-        """The risk scores themselves. Their exponentials could overflow on raw columns."""
+        """Return the risk scores unchanged, since their exponentials could overflow."""
         return predictors
 
     @property
@@ -100,11 +109,11 @@ class Cox(Loss):
         return targets, None
 
     def repeated(self, targets: Array, counts: Indices) -> Array:
-        """Efron's rule counts the deaths, so two copies differ from a weight of 2."""
+        """Record the counts. Under Efron's rule, two copies differ from a weight of 2."""
         return np.column_stack([targets[:, :REPEATS], counts])
 
     def sample_size(self, targets: Array, frequencies: Array) -> float:
-        """The events (Volinsky and Raftery, 2000)."""
+        """Count the events, as Volinsky and Raftery (2000) advise for BIC."""
         return float(targets[:, EVENT] @ frequencies)
 
     def strata(self, targets: Array) -> Indices:
@@ -124,7 +133,7 @@ class Cox(Loss):
         return targets[:, EVENT]
 
     def contrast(self, targets: Array, weights: Array, starts: Indices) -> Array | None:
-        """The baseline of a stratum takes up any constant."""
+        """Return a random vector that sums to 0 in each stratum, or None without strata."""
         if not targets[:, STRATUM].any():
             return None
         strata, noise = task_strata(targets, starts), np.random.default_rng(0).random(len(weights))

@@ -21,13 +21,23 @@ LEAST_SHARE = 1e-14
 
 @dataclass(frozen=True)
 class Huber(ResidualLoss):
-    """Σ w_i·huber(p_i - y_i): least squares in which an outlier has a bounded pull (Huber, 1964).
+    """Huber's loss, for a numeric response with outliers. Its short name is "huber".
 
-    huber(r) is ½r² for |r| ≤ delta, and delta·(|r| - delta/2) beyond.
+        Σ_i w_i·huber(p_i - y_i)
+        huber(r) = ½r² for |r| ≤ delta, and delta·(|r| - delta/2) beyond
+
+    It is least squares for small residuals, but the influence of a large one is bounded.
+
+    The scores for cross-validation are "huber" (the default) and those of `Squares`.
 
     Args:
-        delta: Above 0, in the units of y. The usual choice is 1.345 standard deviations of the
-            noise, so the default suits noise of about 1.
+        delta: The size of residual at which outliers begin, in the units of y (default 1.345). The
+            usual choice is 1.345 times the standard deviation of the noise, so change it unless
+            that is about 1.
+
+    References:
+        Huber (1964). Robust estimation of a location parameter. Annals of Mathematical Statistics
+            35.
     """
 
     delta: float = field(
@@ -45,7 +55,7 @@ class Huber(ResidualLoss):
         return huber.Huber(targets, weights, starts, intercept, self.delta)
 
     def expected_curvature(self, curvature: Array, weights: Array) -> Array:
-        """Each residual has the same chance to lie within delta."""
+        """Return the weights, since each residual is equally likely to lie within delta."""
         return weights
 
     @property
@@ -58,7 +68,7 @@ class Huber(ResidualLoss):
         return inner * (sizes - inner / 2) @ weights
 
     def origins(self, targets: Array, weights: Array, starts: Indices) -> Array:
-        """The medians. Subtracting an outlier would round the other targets away."""
+        """Return the median of each task. Subtracting an outlier would lose the others' digits."""
         tasks = (slice(*ends) for ends in pairwise(starts))
         return np.array([_middle(targets[task][weights[task] > 0]) for task in tasks])
 
@@ -66,7 +76,7 @@ class Huber(ResidualLoss):
         return self if unit == 1 else replace(self, delta=min(self.delta / unit, 1e300))
 
     def telling_share(self, targets: Array, weights: Array, starts: Indices) -> float:
-        """Gross outliers add a constant to the loss, which would swamp the tolerance."""
+        """Leave out the constant that gross outliers add, which would make tol meaningless."""
         sizes, weights = np.abs(targets[weights > 0]), weights[weights > 0]
         usual = max(_middle(sizes), self.delta)
         if sizes.max() <= GROSS * usual:
@@ -75,9 +85,9 @@ class Huber(ResidualLoss):
         part, whole = (float(self._mean(each, np.zeros(1), weights)) for each in (capped, sizes))
         if part < LEAST_SHARE * whole:
             raise ValueError(
-                f"y holds a value {sizes.max() / usual:.0e} times as far out as the usual one, so "
-                "rounding would hide the other samples; leave it out, or cap it with np.clip, "
-                "since it does not matter how far off an outlier is"
+                f"y holds a value {sizes.max() / usual:.0e} times as far from the median as a "
+                "typical one, so rounding would hide the other samples; leave it out, or cap it "
+                "with np.clip, since it does not matter how far off an outlier is"
             )
         return part / whole if whole else 1.0
 

@@ -22,9 +22,15 @@ from slep.losses.measures import OF_CLASSES, Measure
 
 @dataclass(frozen=True)
 class Logistic(Loss):
-    """Σ w_i·log(1 + exp(-y_i·p_i)) / Σ w_i, where the greater of two labels counts as +1.
+    """The logistic loss, for two classes. Its short name is "logistic".
 
-    The linear predictors are log odds, and the targets are 0 and 1.
+        Σ_i w_i·log(1 + exp(-y_i·p_i)) / Σ_i w_i
+
+    y may hold any two labels. The greater one counts as +1 and the other as -1, so p_i is the log
+    odds of the greater.
+
+    The scores for cross-validation are "log_loss" (the default), "deviance", "brier", "error",
+    "accuracy", "balanced_accuracy" and "auc".
     """
 
     name = "logistic"
@@ -75,6 +81,6 @@ def _check_both_classes(signs: Array, weights: Array, starts: Indices) -> None:
     balances, sizes = (np.add.reduceat(terms, starts[:-1]) for terms in (signs * used, used))
     if (lopsided := np.abs(balances) == sizes).any():
         raise ValueError(
-            f"y holds one class only in task or column {np.argmax(lopsided)}, so no intercept is "
-            "best; leave it out, or set intercept=False"
+            f"y holds one class only in task or column {np.argmax(lopsided)}, so its intercept "
+            "would be infinite; leave it out, or set intercept=False"
         )

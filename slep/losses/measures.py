@@ -87,8 +87,8 @@ _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 def _need_variety(y: Array, weights: Array, name: str) -> None:
     if np.ptp(y[weights > 0]) == 0:
         raise ValueError(
-            f'scoring is "{name}", which a fold with one value of y does not have; use fewer folds '
-            "or the default score"
+            f'scoring is "{name}", but that is not defined for a fold in which y has only one '
+            "value; use fewer folds or the default score"
         )
 
 

@@ -19,10 +19,14 @@ FEW_CLASSES = 20
 
 @dataclass(frozen=True)
 class Multinomial(Loss):
-    """Σ w_i·(log Σ_l exp(p_il) - p_il of the class l of sample i) / Σ w_i.
+    """The multinomial loss, for three or more classes. Its short name is "multinomial".
 
-    y has one label per sample, or one column per class with a single 1 in each row. coef has one
-    column per class, also for two classes. The targets are those columns of 0 and 1.
+        Σ_i w_i·(log Σ_l exp(p[i, l]) - p[i, y_i]) / Σ_i w_i
+
+    Each class l has its own linear predictor, so coef has one column per class, even with two
+    classes. y has one label per sample, or one column per class with a single 1 in each row.
+
+    The scores for cross-validation are those of `Logistic`.
     """
 
     name = "multinomial"
@@ -34,7 +38,7 @@ class Multinomial(Loss):
     why_unbounded = "features without a penalty separate the classes completely"
 
     def kernel(self, targets: Array, weights: Array, starts: Indices, intercept: bool) -> Kernel:
-        """Each class has a copy of the weights, but a sample has just one term."""
+        """Build the compiled loss. The weights are repeated for each class."""
         k = len(starts) - 1
         return multinomial.Multinomial(targets.T.ravel(), k * weights, starts, intercept)
 
@@ -91,8 +95,9 @@ class Multinomial(Loss):
 def _check_count(classes: int, samples: int) -> None:
     if classes > FEW_CLASSES and classes > 0.8 * samples:
         raise ValueError(
-            f"y holds {classes:,} different labels in {samples:,} samples, as a quantity or an ID "
-            'would; the multinomial loss is for classes. For a quantity give loss="squares"'
+            f"y holds {classes:,} different labels in {samples:,} samples, so it looks like a "
+            "measurement or an ID; the multinomial loss is for classes. For a numeric response "
+            'give loss="squares"'
         )
     if classes > MOST_CLASSES:
         raise ValueError(f"y holds {classes:,} classes, and the limit is {MOST_CLASSES:,}")

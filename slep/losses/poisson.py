@@ -17,10 +17,15 @@ GREATEST_COUNT = 1e30
 
 @dataclass(frozen=True)
 class Poisson(Loss):
-    """Σ w_i·(μ_i - y_i - y_i·log(μ_i/y_i)) / Σ w_i, where μ_i = exp(p_i) is the expected count.
+    """The Poisson loss, for counts. Its short name is "poisson".
 
-    y may be any number of at least 0. For counts over unequal times, or in populations of unequal
-    size, give the logarithm of that exposure as the offset.
+        Σ_i w_i·(μ_i - y_i - y_i·log(μ_i / y_i)) / Σ_i w_i
+
+    Here μ_i = exp(p_i) is the expected count. y must be at least 0, and need not be whole. If the
+    counts come from unequal times or populations, give the logarithm of that exposure as the
+    offset.
+
+    The scores for cross-validation are "deviance" (the default), "mse" and "mae".
     """
 
     name = "poisson"
@@ -32,8 +37,8 @@ class Poisson(Loss):
         if intercept and not (totals := np.add.reduceat(targets * weights, starts[:-1])).all():
             where = f" in task or column {totals.argmin()}" if len(totals) > 1 else ""
             raise ValueError(
-                f"y is 0 for every sample in use{where}, so no intercept is best; the Poisson "
-                "loss needs at least one count above 0"
+                f"y is 0 for every sample in use{where}, so the intercept would be infinite; the "
+                "Poisson loss needs at least one count above 0"
             )
         return poisson.Poisson(targets, weights, starts, intercept)
 
@@ -55,7 +60,7 @@ class Poisson(Loss):
         return counts
 
     def strata(self, targets: Array) -> Indices | None:
-        """Whether a row has a count, so that rare counts are spread over the folds."""
+        """Mark the samples with a count above 0, so that rare counts are spread over the folds."""
         return (targets.reshape(len(targets), -1).max(axis=1) > 0).astype(np.intp)
 
     def events(self, targets: Array) -> Array:

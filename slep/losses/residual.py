@@ -1,4 +1,4 @@
-"""What the losses of a quantity share."""
+"""What the losses for a numeric response share."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -12,7 +12,10 @@ from slep.losses.measures import OF_QUANTITIES, Measure
 
 @dataclass(frozen=True)
 class ResidualLoss(Loss):
-    """A loss of the residuals y - p, whose linear predictors are its predictions."""
+    """The base class of the losses that depend only on the residuals y - p.
+
+    Their predictions are the linear predictors. A subclass need only define `kernel`.
+    """
 
     is_of_residuals = True
 
@@ -24,7 +27,7 @@ class ResidualLoss(Loss):
         return OF_QUANTITIES
 
     def origins(self, targets: Array, weights: Array, starts: Indices) -> Array:
-        """Less one of its own entries, a constant response is exactly 0."""
+        """Return the first target of each task, so that a constant response becomes exactly 0."""
         firsts = starts[:-1]
         if np.count_nonzero(weights) < len(weights):
             used = np.flatnonzero(weights)

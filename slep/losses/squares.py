@@ -15,7 +15,14 @@ EXACT = 1e-12
 
 @dataclass(frozen=True)
 class Squares(ResidualLoss):
-    """½ Σ w_i·(p_i - y_i)²."""
+    """Least squares, for a numeric response. It is the default, with the short name "squares".
+
+        ½·Σ_i w_i·(p_i - y_i)²
+
+    The sum is not divided by the number of samples.
+
+    The scores for cross-validation are "mse" (the default), "rmse", "mae" and "r2".
+    """
 
     name = "squares"
     summary = "least squares, for a quantity"
@@ -31,7 +38,7 @@ class Squares(ResidualLoss):
     def log_likelihood(
         self, kernel: Kernel, predictors: Array, frequencies: Array, starts: Indices
     ) -> float:
-        """Of normal errors, with the likeliest variance for each task."""
+        """Compute the log likelihood of normal errors, with the likeliest variance per task."""
         weights, firsts = kernel.sample_weights, starts[:-1]
         residuals = kernel.expand(predictors, 0)[1] / np.where(weights > 0, weights, np.inf)
         y, masses = predictors - residuals, np.add.reduceat(weights, firsts)

@@ -7,5 +7,5 @@ from slep.losses.squares import Squares
 
 
 def loss_of_stored_fit(classes: LabelArray | None) -> Loss:
-    """There were two losses then, and only one had classes."""
+    """Such a fit used the logistic loss if it has classes, and else least squares."""
     return Squares() if classes is None else Logistic()

@@ -1,4 +1,8 @@
-"""The penalties Ω of ``slep.fit`` and ``slep.path``. Features are counted from 0."""
+"""The penalties Ω of `slep.fit` and `slep.path`, which decide what a model selects.
+
+In the formulas, x holds the coefficients: a vector, or a matrix with one row per feature and one
+column per response or task. Features and responses are counted from 0.
+"""
 
 from slep.penalties.base import Penalty
 from slep.penalties.entrywise import L1, Fused

@@ -20,7 +20,7 @@ from slep.penalties.column_map import ColumnMap
 from slep.penalties.index_sets import IndexSets
 from slep.penalties.terms import Terms
 
-# A Series or a dict goes by its labels.
+# A Series or a dict is matched by its labels.
 Weights: TypeAlias = ArrayLike | Mapping[Any, float] | None
 # The non-zero rows of each fit, with their coefficients.
 SparseFits: TypeAlias = Iterable[tuple[Indices, Array]]
@@ -29,84 +29,91 @@ _Same = TypeVar("_Same", bound="Penalty")
 
 @dataclass(frozen=True, eq=False)
 class Penalty(ABC):
-    """A norm or seminorm Ω of the n x k coefficients: one row a feature, one column a task.
+    """The base class of all penalties: a norm or seminorm Ω of the coefficients.
 
-    A penalty is an immutable value, which threads may share and processes may pickle. To add one,
-    subclass this as a ``@dataclass(frozen=True, eq=False)``, check its fields in
-    ``__post_init__`` (store them with ``_set``), and write ``kernel``. It then works with every
-    loss, every kind of A and every selection routine.
+    The coefficients are an n x k matrix, with one row per feature and one column per response or
+    task. A penalty is immutable, so threads can share it, and it can be pickled.
 
-    The kernel is a compiled ``slep._ext.penalties.penalty.Penalty``. It needs ``value`` and
-    ``prox``; with ``screen`` it gets working sets, which is most of the speed. The
-    properties below are optional, and so is overriding ``unpenalised``, ``terms`` and
-    ``excluded``.
+    `0.5 * penalty` is a penalty too. So is `first + second` if the proximal step of the sum can be
+    computed exactly, as for `Fused(1, along="tasks") + Group()`. Other sums raise a ValueError.
 
-    ``0.5 * penalty`` is a penalty too, and so is ``first + second`` where the proximal step of the
-    sum is exact, as for ``Fused(1, along="tasks") + Group()``. Other sums raise a ValueError.
+    To use a penalty, give it to `slep.fit`. You can also call `value`, `prox` and `dual_norm`. The
+    other methods are for the solver, and for writing a new penalty.
+
+    To write one, make a subclass with `@dataclass(frozen=True, eq=False)`. Check its fields in
+    `__post_init__`, store them with `_set`, and define `kernel`. All else is optional. The penalty
+    then works with every loss, every kind of A and every selection routine.
     """
 
     @abstractmethod
     def kernel(self, n: int, k: int) -> Kernel:
-        """A new kernel for n x k coefficients, or a ValueError if Ω does not fit that shape."""
+        """Build the compiled penalty for n x k coefficients; a ValueError if Ω does not fit.
+
+        The result is a new `slep._ext.penalties.penalty.Penalty`. It must have `value` and `prox`.
+        If it also has `screen`, the solver can skip most features, which is much faster.
+        """
 
     @property
     def by_rows(self) -> bool:
-        """Whether Ω is a sum with one term a row, so that rows can be updated one at a time.
+        """Whether Ω is a sum with one term per row, so that rows can be updated one at a time.
 
-        The kernel's ``restrict`` must then take constant time.
+        The kernel's `restrict` must then take constant time.
         """
         return False
 
     @property
     def clipping(self) -> Literal["before", "after"] | None:
-        """When to clip at 0, around the proximal step, to impose x ≥ 0; None if neither is exact.
+        """Whether x ≥ 0 is imposed by clipping at 0 "before" or "after" the proximal step.
 
-        Before is right if Ω grows with every magnitude, and after if the step preserves order.
+        "before" is exact if Ω grows with the magnitude of every entry, and "after" if the step
+        keeps the order of the entries. None means that neither is exact, so `nonnegative` is
+        refused.
         """
         return None
 
     def nonnegative_kernel(self, kernel: Kernel) -> Kernel:
-        """From one of this penalty's kernels, one that also imposes x ≥ 0."""
+        """Wrap one of this penalty's kernels so that it also imposes x ≥ 0."""
         return Nonnegative(kernel, self.clipping == "before")
 
     @property
     def ties_features(self) -> bool:
         """Whether Ω compares the coefficients of different features, which must share one scale.
 
-        Stability selection and the command line then do not standardise unasked.
+        Stability selection and the command line then do not standardise by default.
         """
         return False
 
     def unpenalised(self, kernel: Kernel) -> NDArray[np.bool_] | None:
-        """The n x k entries on which Ω does not depend, or None. Ω is a norm of the others."""
+        """Return the n x k mask of the entries on which Ω does not depend; None if it is empty."""
         free = kernel.proximal(np.ones((kernel.n, kernel.k)), 1e150) != 0
         return free if free.any() else None
 
     def terms(self, live: Indices, n: int, k: int) -> Terms | None:
-        """Ω as a sum of norms, on the `live` rows when all others are 0; None if it is not given.
+        """Return Ω as a sum of norms of the `live` rows, with all others at 0; None if unknown.
 
-        With these the solver has a last resort, for columns of very different scales.
+        The barrier method needs this form. The solver turns to that method when the columns have
+        very different scales.
         """
         return None
 
     def excluded(self, n: int) -> NDArray[np.bool_] | None:
-        """The mask of the n features that an infinite weight keeps at 0, or None.
+        """Return the mask of the n features that an infinite weight keeps at 0, or None.
 
-        The kernel has a finite weight in its place, so it is Ω only where those features are 0.
+        The kernel uses a finite weight instead, so it equals Ω only where those features are 0.
         """
         return None
 
     @property
     def has_labels(self) -> bool:
-        """Whether weights or groups came under the names of features, in a Series or a dict.
+        """Whether the weights or groups refer to features by name.
 
-        A penalty that can have them also writes ``_by_position``.
+        A penalty that allows this must also define `_by_position`.
         """
         return False
 
     @property
     def mentioned(self) -> Labels:
-        """Those names."""
+        """The names of the features to which the weights or groups refer."""
         return ()
 
     @property
@@ -115,25 +122,30 @@ class Penalty(ABC):
         return None
 
     def chosen_groups(self, fits: SparseFits, n: int, k: int) -> NDArray[np.bool_] | None:
-        """The fits x those groups, True where one is in use; None if the support tells that."""
+        """Return a mask of the selected `feature_groups`, with one row per fit.
+
+        None means that a group is selected whenever one of its features is.
+        """
         return None
 
     def factored(self) -> tuple[float, "Penalty"]:
-        """A factor and a penalty whose product this one is."""
+        """Split a multiple such as `0.5 * L1()` into its factor and its plain penalty."""
         return 1.0, self
 
     def on_columns(self, columns: ColumnMap, k: int) -> "Penalty":
-        """The penalty on the features of a table with categorical, unpenalised or ID columns.
+        """Translate a penalty on a table's columns into one on the features that code them.
 
-        This one is by position on the table's columns.
+        This is needed if some columns are categorical, unpenalised or IDs. The present penalty must
+        refer to the columns by index, and k is the number of responses.
         """
         columns.refuse_categoricals(type(self).__name__)
         raise ValueError(
-            f"{type(self).__name__} takes neither unpenalized nor a column of IDs; leave those out"
+            f"{type(self).__name__} cannot be used with unpenalized, or with a column of IDs; "
+            "leave those out"
         )
 
     def for_features(self: _Same, names: Labels | LabelArray | None) -> _Same:
-        """The same penalty by position, for features with these names, or without names."""
+        """Return the same penalty with indices in place of names, given the features' names."""
         if not self.has_labels:
             return self
         placed = copy(self)
@@ -145,17 +157,20 @@ class Penalty(ABC):
         raise NotImplementedError(f"{type(self).__name__} has labels, so it needs _by_position")
 
     def value(self, x: ArrayLike) -> float:
-        """Ω(x), for a vector or an n x k matrix."""
+        """Compute Ω(x) for a vector or an n x k matrix of coefficients."""
         kernel, entries, was_cut = self._prepared(x, "x")
         return np.inf if was_cut else kernel.evaluate(entries)
 
     def prox(self, v: ArrayLike, step: float) -> Array:
-        """The minimiser of ½‖x - v‖² + step·Ω(x)."""
+        """Compute the proximal step: the x that minimises ½‖x - v‖² + step·Ω(x).
+
+        v is a vector or an n x k matrix, and step is at least 0.
+        """
         kernel, entries, _ = self._prepared(v, "v")
         return kernel.proximal(entries, nonnegative(step, "step"))
 
     def dual_norm(self, v: ArrayLike) -> float:
-        """The least step at which ``prox(v, step)`` is 0; Inf if there is none."""
+        """Compute the dual norm of v: the smallest step at which `prox(v, step)` is 0, or Inf."""
         kernel, entries, _ = self._prepared(v, "v")
         return kernel.dual(entries)
 
@@ -272,7 +287,7 @@ def row_weights(weights: Weights, n: int) -> Array:
 
 
 def rank_weights(weights: Weights, columns: ColumnMap) -> Array:
-    """One per column, by default 1, times the root of its rank. Inf stays."""
+    """Each column's weight (default 1) times the square root of its rank. Inf stays Inf."""
     own = row_weights(weights, columns.count) * np.sqrt(columns.ranks)
     return own if weights is None else np.where(infinite(weights), np.inf, own)
 

@@ -14,7 +14,7 @@ from slep.penalties.terms import Norms
 
 
 class FlatL1(L1):
-    """It stays one weight per feature on a table, for a solver that makes a ColumnLasso of it."""
+    """An L1 that keeps one weight per feature on a table. The solver makes a ColumnLasso of it."""
 
     def on_columns(self, columns: ColumnMap, k: int) -> Penalty:
         return L1(columns.by_feature(rank_weights(self.weights, columns)))

@@ -1,4 +1,4 @@
-"""Where the columns that a penalty speaks of lie among the features."""
+"""Which features code each of the columns that a penalty acts on."""
 
 from typing import Any
 
@@ -45,8 +45,8 @@ class ColumnMap:
         if self.has_categoricals:
             names = quoted(as_labels(self._names[self._is_categorical]))
             raise ValueError(
-                f"the column {names} is categorical, which has no meaning under {taker}; leave it "
-                "out, code it in numbers, or name it in unpenalized"
+                f"the column {names} is categorical, which {taker} cannot handle; leave it out, "
+                "convert it to numbers, or name it in unpenalized"
             )
 
     def check_cover(self, groups: IndexSets) -> None:

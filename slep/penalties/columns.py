@@ -18,13 +18,13 @@ from slep.penalties.column_map import ColumnMap
 from slep.penalties.index_sets import IndexSets
 from slep.penalties.terms import Terms
 
-# Names of columns, or their places from 0.
+# Names of columns, or their indices from 0.
 Unpenalized: TypeAlias = Iterable[Hashable] | str | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class OnColumns(Penalty):
-    """`penalty` by position on the `places` among the columns of `coding`, less the free ones."""
+    """`penalty` on the columns of `coding` at the indices `places`, except the free ones."""
 
     penalty: Penalty
     coding: Coding
@@ -83,7 +83,10 @@ def placed(penalty: Penalty, features: TaskFeatures, n: int, unpenalized: Unpena
     is_free, is_id = _free(unpenalized, labels), np.diff(coding.starts) == 0
     if (is_free & is_id).any():
         ids = quoted(as_labels(coding.columns[is_free & is_id]))
-        raise ValueError(f"unpenalized names {ids}, whose words nearly all differ, as IDs do")
+        raise ValueError(
+            f"unpenalized names {ids}, which looks like IDs, since nearly all its values differ; "
+            "leave it out"
+        )
     if not (is_free.any() or coding.goes_by_column):
         return penalty.for_features(names_in(features))
     # A penalty that goes by name need not mention the columns on which it does not act.
@@ -106,7 +109,7 @@ def _free(unpenalized: Any, labels: Labels) -> NDArray[np.bool_]:
     wanted = as_labels([unpenalized] if is_one else unpenalized)
     if odd := [w for w in wanted if isinstance(w, bool | np.bool_) or not isinstance(w, Hashable)]:
         raise ValueError(
-            f"unpenalized holds {odd[0]!r:.60}; it must list names of columns, or their places "
+            f"unpenalized holds {odd[0]!r:.60}; it must list names of columns, or their indices "
             "from 0. For a mask use np.flatnonzero(mask)"
         )
     has_words = any(isinstance(label, str) for label in labels)
@@ -114,7 +117,9 @@ def _free(unpenalized: Any, labels: Labels) -> NDArray[np.bool_]:
         if place == ABSENT and has_words and isinstance(label, int) and 0 <= label < len(labels):
             place = label
         if place == REPEATED:
-            raise ValueError(f"unpenalized names {label!r:.60}, which several columns are called")
+            raise ValueError(
+                f"unpenalized names {label!r:.60}, but several columns have that name; rename them"
+            )
         if place == ABSENT:
             near = (
                 difflib.get_close_matches(str(label), list(map(str, labels))) if has_words else []

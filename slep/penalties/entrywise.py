@@ -30,14 +30,18 @@ from slep.penalties.terms import Norms
 
 @dataclass(frozen=True, eq=False)
 class L1(Weighted):
-    """The lasso (Tibshirani, 1996).
+    """The lasso, which selects single features.
 
-        Σ_j weights[j]·|x_j|
+        Ω(x) = Σ_j weights[j]·|x_j|
 
     Args:
-        weights: One per feature, by default 1; in a Series or a dict, under its name. A weight of 0
-            leaves the feature unpenalised, and Inf keeps it out. With several tasks it applies to
-            each entry of the feature's row.
+        weights: One weight per feature (default 1), or a Series or a dict from feature names to
+            weights. A weight of 0 leaves the feature unpenalised, and Inf keeps it out of the
+            model. With several responses or tasks, it applies to all coefficients of the feature.
+
+    References:
+        Tibshirani (1996). Regression shrinkage and selection via the lasso. Journal of the Royal
+            Statistical Society B 58.
     """
 
     weights: Weights = None
@@ -70,14 +74,21 @@ class L1(Weighted):
 
 @dataclass(frozen=True, eq=False)
 class Fused(Penalty):
-    """The fused lasso (Tibshirani et al., 2005).
+    """The fused lasso, which makes neighbouring coefficients equal, and many of them 0.
 
-        ‖x‖₁ + fusion·Σ_j |x_{j+1} - x_j|
+        Ω(x) = ‖x‖₁ + fusion·Σ_j |x_{j+1} - x_j|
+
+    Use it for features that have an order, such as positions or wavelengths.
 
     Args:
-        fusion: The weight of the jumps, at least 0.
-        along: With several tasks, "features" fuses neighbouring features within each task, and
-            "tasks" fuses each feature's coefficients in neighbouring tasks.
+        fusion: The weight of the differences between neighbours, at least 0.
+        along: Which coefficients are neighbours. "features" (the default) compares consecutive
+            features within each response or task. "tasks" compares each feature's coefficients in
+            consecutive responses or tasks.
+
+    References:
+        Tibshirani, Saunders, Rosset, Zhu and Knight (2005). Sparsity and smoothness via the fused
+            lasso. Journal of the Royal Statistical Society B 67.
     """
 
     fusion: float

@@ -17,11 +17,17 @@ MOST_CELLS = 10**8
 
 
 def grid_graph(mask: ArrayLike | tuple[int, ...]) -> scipy.sparse.csr_array:
-    """The symmetric adjacency matrix of the voxels that share a face, for GraphFused(features=...).
+    """Build the graph that joins neighbouring pixels or voxels, for `GraphFused(features=...)`.
+
+    Two pixels are neighbours if they share a side, and two voxels if they share a face.
 
     Args:
-        mask: A boolean array with 1, 2 or 3 axes. Or a tuple, the shape of an image that is used
-            whole. The features are in the order of ``image[mask]``.
+        mask: A boolean array with 1, 2 or 3 axes, which is True for the pixels that are features.
+            The features are in the order of `image[mask]`. To use a whole image, give its shape as
+            a tuple.
+
+    Returns:
+        The symmetric n x n adjacency matrix, as a SciPy CSR array.
     """
     inside = _read_mask(mask)
     n = np.count_nonzero(inside)
@@ -38,14 +44,13 @@ def grid_graph(mask: ArrayLike | tuple[int, ...]) -> scipy.sparse.csr_array:
 
 
 def block_tree(mask: ArrayLike | tuple[int, ...]) -> Tree:
-    """The Tree penalty of nested spatial blocks: a quadtree in 2-D, and an octree in 3-D.
+    """Build a `Tree` penalty of nested blocks of pixels: a quadtree in 2-D, an octree in 3-D.
 
-    The blocks have sides of 1, 2, 4 and so on, from the corner of the box around the mask, for as
-    long as there are several. Each block weighs 1. Weights that grow with the size predicted no
-    better on simulated images, and kept more voxels.
+    The blocks have sides of 1, 2, 4 and so on, and start at the corner of the mask's bounding box.
+    A single block that would cover the whole mask is left out. Each block has the weight 1.
 
     Args:
-        mask: As in grid_graph.
+        mask: As in `grid_graph`.
     """
     places = np.argwhere(_read_mask(mask))
     places -= places.min(axis=0)

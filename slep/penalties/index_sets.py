@@ -33,7 +33,7 @@ Groups: TypeAlias = Any
 class IndexSets(Sequence[Indices]):
     """An immutable list of index arrays: set i is members[starts[i]:starts[i + 1]].
 
-    It is made from such a list, or from one label an index; the sets then come in the sorted order
+    It is made from such a list, or from one label per index; the sets then come in the sorted order
     of their labels, and `labelled` is the number of labels.
 
     Attributes:
@@ -193,8 +193,8 @@ class IndexSets(Sequence[Indices]):
             return nested(n, self.starts[:-1], self.starts[1:], weights, self.members)
         except OverlapError as error:
             raise ValueError(
-                f"groups[{error.args[0]}] repeats an index, or overlaps another group without "
-                "either lying inside the other; for such groups use Overlapping or LatentGroup"
+                f"groups[{error.args[0]}] repeats an index, or overlaps another group although "
+                "neither contains the other; for such groups use Overlapping or LatentGroup"
             ) from None
 
 
@@ -225,7 +225,7 @@ def _from_names(groups: Iterable[Any]) -> tuple[Labels, Indices, Indices]:
         parts = [sorted({seen.setdefault(name, len(seen)) for name in names}) for names in lists]
     except TypeError:
         raise ValueError(
-            "groups holds a list within a group; give one list of names each"
+            "groups holds a list within a group; give each group as one flat list of names"
         ) from None
     members = np.fromiter(chain.from_iterable(parts), np.intp)
     return list(seen), members, np.array(list(map(len, parts)), np.intp)
@@ -241,7 +241,9 @@ def _found(wanted: Labels, names: Labels | None) -> Indices:
     if absent := list(compress(wanted, found == ABSENT)):
         raise ValueError(f"groups lists {quoted(absent)}, but there is no such column")
     if repeated := list(compress(wanted, found < 0)):
-        raise ValueError(f"groups lists {quoted(repeated)}, which several columns are called")
+        raise ValueError(
+            f"groups lists {quoted(repeated)}, but several columns have that name; rename them"
+        )
     return found
 
 

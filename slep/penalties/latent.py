@@ -21,18 +21,23 @@ WIDEST_RATIO = 1e30
 
 @dataclass(frozen=True, eq=False)
 class LatentGroup(Penalty):
-    """The latent group lasso (Jacob, Obozinski and Vert, 2009). Its support is a union of groups.
+    """The latent group lasso, which selects whole groups that may overlap, such as gene sets.
 
-        the least Σ_g weights[g]·‖v_g‖ with Σ_g v_g = x, where v_g is 0 outside group g
+        Ω(x) = the minimum of Σ_g weights[g]·‖v_g‖
+               over all v_g that are 0 outside group g and have Σ_g v_g = x
 
-    This is the penalty that selects gene sets. A feature in no group stays out.
+    The selected features are a union of groups. A feature that is in no group is kept out of the
+    model. With several responses or tasks, a group is selected for all of them.
 
     Args:
-        groups: Lists of indices or names, which may overlap, in a list or in a dict under the
-            groups' labels. With several tasks a group holds whole rows of the coefficients.
-        weights: One per group, as in Group; by default the root of its size. A weight of 0 leaves
-            the group's features unpenalised. Inf keeps the group out, though its features may
-            enter with other groups.
+        groups: Lists of features by index or by name, which may overlap, or a dict from group
+            labels to such lists.
+        weights: One weight per group, as in `Group` (default the square root of its size). A weight
+            of 0 leaves the group's features unpenalised. Inf keeps the group out, but its features
+            may still enter with other groups.
+
+    References:
+        Jacob, Obozinski and Vert (2009). Group lasso with overlap and graph lasso. ICML.
     """
 
     groups: Groups
@@ -49,8 +54,9 @@ class LatentGroup(Penalty):
         weights = self._weights()[self._is_weighed()]
         if len(weights) and weights.max() / WIDEST_RATIO > weights.min():
             raise ValueError(
-                f"weights runs from {weights.min():g} to {weights.max():g}, and the limit of their "
-                f"ratio is {WIDEST_RATIO:g}; use 0 to free a group, and Inf to keep it out"
+                f"weights runs from {weights.min():g} to {weights.max():g}, and the limit of "
+                f"their ratio is {WIDEST_RATIO:g}; use 0 to leave a group unpenalised, and Inf to "
+                "keep it out"
             )
 
     @property

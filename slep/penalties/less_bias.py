@@ -17,18 +17,25 @@ GREATEST_POWER = 10
 
 @dataclass(frozen=True, eq=False)
 class AdaptiveL1(Staged):
-    """The adaptive lasso (Zou, 2006), on standardised columns whatever `standardize` says.
+    """The adaptive lasso, which penalises a feature less if a first estimate of it is large.
 
-        s·Σ_j |x_j| / |first_j / s|^power
+        Ω(x) = s·Σ_j |x_j| / |first_j / s|^power
 
-    Under least squares s is the standard deviation of y, and under other losses 1. So the units of
-    neither A nor y change the model at a given lam.
+    It always acts on standardised columns, whatever `standardize` says. s is the standard deviation
+    of y under least squares, and 1 under other losses. So the model at a given lam does not depend
+    on the units of A or y.
 
     Args:
-        power: Above 0 and at most 10. A greater one favours the large first estimates more.
-        first: An earlier Fit, or coefficients in the shape and the units of coef; in a Series or a
-            dict, under the features' names. A feature whose estimate is 0 stays out. By default a
-            lasso with a weak penalty is fitted to the same rows, and no feature is kept out.
+        power: The exponent, above 0 and at most 10 (default 1). A higher one favours large first
+            estimates more.
+        first: The first estimates: an earlier `Fit`, an array like its coef, or a Series or a dict
+            from feature names to coefficients. A feature whose estimate is 0 is kept out of the
+            model. By default they come from a weakly penalised lasso on the same samples, and no
+            feature is kept out.
+
+    References:
+        Zou (2006). The adaptive lasso and its oracle properties. Journal of the American
+            Statistical Association 101.
     """
 
     power: float = 1.0
@@ -75,16 +82,21 @@ def _estimate(first: Any) -> Array | Keyed | None:
 
 @dataclass(frozen=True, eq=False)
 class Relaxed(Staged):
-    """The relaxed lasso, as in glmnet (Hastie, Tibshirani and Tibshirani, 2020).
+    """The relaxed lasso, which selects features with a penalty and then refits them without it.
 
-        gamma·(the fit under the penalty) + (1 - gamma)·(the fit without it, on the same support)
+        coef = gamma·(the penalised fit) + (1 - gamma)·(the refit on the selected features)
 
-    The refit keeps `ridge` and `nonnegative`. Where it has no finite solution, or nearly as many
-    coefficients as samples, it gets a slight ridge, which the fit reports as added_ridge.
+    This is glmnet's relax=TRUE. The refit keeps `ridge` and `nonnegative`. If it has no finite
+    solution, or nearly as many coefficients as samples, it gets a small ridge. The result is a
+    `RelaxedFit`, which reports that as added_ridge.
 
     Args:
-        penalty: L1, or a penalty on groups.
-        gamma: From 0, the refit, to 1, the penalised fit.
+        penalty: The penalty that selects: `L1()` (the default), or a penalty on groups.
+        gamma: From 0 (the default), which gives the refit, to 1, which gives the penalised fit.
+
+    References:
+        Hastie, Tibshirani and Tibshirani (2020). Best subset, forward stepwise or lasso?
+            Statistical Science 35.
     """
 
     penalty: Penalty = field(default=L1())
@@ -145,16 +157,24 @@ class FoldedConcave(Weighted, Staged):
 
 @dataclass(frozen=True, eq=False)
 class MCP(FoldedConcave):
-    """The minimax concave penalty (Zhang, 2010). Its fits are stationary, and not certified.
+    """The minimax concave penalty, which selects like the lasso but does not shrink large effects.
+
+    Its slope starts like that of the lasso, and falls to 0 as a coefficient grows:
 
         the slope at |x_j| = t is max(lam·weights[j] - c_j·t / gamma, 0)
 
-    c_j is the loss's curvature along x_j at x = 0. For least squares that is the column's sum of
-    squares about its mean, so that on standardised columns gamma is Zhang's.
+    c_j is the second derivative of the loss in x_j, at x = 0. For least squares it is the column's
+    sum of squares about its mean. So on standardised columns, gamma is that of the paper.
+
+    The penalty is not convex. The result is a `StationaryFit`, which has no duality gap.
 
     Args:
-        gamma: Above 1. A greater one is closer to the lasso.
-        weights: As in L1.
+        gamma: Above 1 (default 3). A larger one is closer to the lasso.
+        weights: One weight per feature, as in `L1` (default 1).
+
+    References:
+        Zhang (2010). Nearly unbiased variable selection under minimax concave penalty. Annals of
+            Statistics 38.
     """
 
     gamma: float = 3.0
@@ -165,15 +185,22 @@ class MCP(FoldedConcave):
 
 @dataclass(frozen=True, eq=False)
 class SCAD(FoldedConcave):
-    """The smoothly clipped absolute deviation (Fan and Li, 2001). Its fits are stationary.
+    """The smoothly clipped absolute deviation, a penalty that does not shrink large effects.
+
+    Its slope is that of the lasso for small coefficients, and then falls to 0:
 
         the slope at |x_j| = t is (gamma·a - c_j·t) / (gamma - 1), kept between 0 and a
 
-    Here a = lam·weights[j], and c_j is as in MCP.
+    Here a = lam·weights[j], and c_j is as in `MCP`. The penalty is not convex. The result is a
+    `StationaryFit`, which has no duality gap.
 
     Args:
-        gamma: Above 2. A greater one is closer to the lasso.
-        weights: As in L1.
+        gamma: Above 2 (default 3.7). A larger one is closer to the lasso.
+        weights: One weight per feature, as in `L1` (default 1).
+
+    References:
+        Fan and Li (2001). Variable selection via nonconcave penalized likelihood and its oracle
+            properties. Journal of the American Statistical Association 96.
     """
 
     gamma: float = 3.7

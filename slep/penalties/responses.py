@@ -1,4 +1,4 @@
-"""Penalties that tie responses together, along a tree or a graph. They are counted from 0."""
+"""Penalties that link responses or features along a tree or a graph."""
 
 from copy import copy
 from dataclasses import dataclass, replace
@@ -21,22 +21,27 @@ from slep.penalties.terms import Norms
 
 # A field has one type for what is given, any array or None, and what is kept, an edges x 3 array.
 Edges: TypeAlias = Any
-# The share by which rounding may leave the two entries of an edge apart.
+# The relative difference that rounding may cause between the two entries of an edge.
 ASYMMETRY = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
 class ResponseTree(Penalty):
-    """The tree-guided group lasso (Kim and Xing, 2012): one tree of responses for every feature.
+    """The tree-guided group lasso, under which related responses select the same features.
 
-        Σ_j Σ_g weights[g]·‖x[j, g]‖
+        Ω(x) = Σ_j Σ_g weights[g]·‖x[j, g]‖
 
-    slep.genetics.response_tree builds one by clustering.
+    Here j runs over the features, and g over groups of responses (columns of y) that form a tree.
+    `slep.genetics.response_tree` builds this penalty by clustering the responses.
 
     Args:
-        groups: Index arrays of responses, of which any two are disjoint or nested. Every response
-            needs a group.
-        weights: One per group, finite and by default 1.
+        groups: Lists of response indices, counted from 0. Any two must be disjoint, or one must
+            contain the other. Every response must be in a group.
+        weights: One finite weight per group (default 1).
+
+    References:
+        Kim and Xing (2012). Tree-guided group lasso for multi-response regression with structured
+            sparsity, with an application to eQTL mapping. Annals of Applied Statistics 6.
     """
 
     groups: Groups
@@ -49,7 +54,8 @@ class ResponseTree(Penalty):
         groups = IndexSets(self.groups)
         if groups.by_name is not None and not is_numbering(groups.by_name.labels):
             raise ValueError(
-                "groups names its responses, but they go by position; give a plain list or array"
+                "groups refers to responses by name, but ResponseTree takes only their indices; "
+                "give a plain list or array"
             )
         weights = group_weights(self.weights, groups.labels, len(groups))
         if weights is not None and np.isinf(weights).any():
@@ -80,21 +86,28 @@ class ResponseTree(Penalty):
 
 @dataclass(frozen=True, eq=False)
 class GraphFused(Penalty):
-    """The graph-guided fused lasso (Kim and Xing, 2009) and two-graph lasso (Chen et al., 2012).
+    """The graph-guided fused lasso, which pulls together the coefficients that an edge joins.
 
-        ‖x‖₁ + fusion·Σ_{(a, b, w) in responses} |w|·‖x[:, a] - sign(w)·x[:, b]‖₁
-             + feature_fusion·Σ_{(a, b, w) in features} |w|·‖x[a] - sign(w)·x[b]‖₁
+        Ω(x) = ‖x‖₁ + fusion·Σ_{(a, b, w) in responses} |w|·‖x[:, a] - sign(w)·x[:, b]‖₁
+                    + feature_fusion·Σ_{(a, b, w) in features} |w|·‖x[a] - sign(w)·x[b]‖₁
 
-    Fused coefficients come out exactly equal in size. slep.genetics.correlation_graph builds the
-    edges from data, and slep.penalties.grid_graph from the mask of an image.
+    Fused coefficients are exactly equal, or exactly opposite if the weight w of their edge is
+    negative. With both graphs this is the two-graph lasso. `slep.genetics.correlation_graph` builds
+    edges from data, and `grid_graph` from the mask of an image.
 
     Args:
-        responses: Edges between responses, as rows (a, b, signed weight), or (a, b) for weight 1.
-            Or a SciPy sparse adjacency matrix, which is symmetric or triangular. Each edge counts
-            once, and the diagonal is ignored.
-        features: Edges between features, likewise.
-        fusion: The weight of the first sum, at least 0. It is the papers' gamma over lambda.
-        feature_fusion: The weight of the second sum; by default that of the first.
+        responses: The edges between responses (default none). Give one row (a, b, w) per edge, with
+            indices from 0, or (a, b) for the weight 1. Or give a SciPy sparse adjacency matrix that
+            is symmetric or triangular; each edge then counts once, and the diagonal is ignored.
+        features: The edges between features, in the same form (default none).
+        fusion: The weight of the sum over responses, at least 0 (default 1). In the papers'
+            notation it is gamma / lambda.
+        feature_fusion: The weight of the sum over features (default the same as fusion).
+
+    References:
+        Kim and Xing (2009). Statistical estimation of correlated genome associations to a
+            quantitative trait network. PLoS Genetics 5.
+        Chen et al. (2012). A two-graph guided multi-task lasso approach for eQTL mapping. AISTATS.
     """
 
     responses: Edges = None
@@ -169,15 +182,16 @@ class GraphFused(Penalty):
         return np.column_stack([(np.cumsum(is_penalised) - 1)[ends], self.features[:, 2]])
 
     def ties(self, is_penalised: NDArray[np.bool_]) -> Indices:
-        """The pairs of columns that are fused."""
+        """Return the pairs of columns that are fused, given the mask of the penalised columns."""
         edges = self._on_penalised(is_penalised)
         return np.flatnonzero(is_penalised)[edges[edges[:, 2] != 0, :2].astype(np.intp)]
 
     def fuse(self, v: ArrayLike) -> Array:
-        """The proximal point of the two sums over edges alone, at a step of 1.
+        """Compute the proximal step of the two sums over edges, without ‖x‖₁, at a step of 1.
 
-        If the gammas are fixed and given as fusion and feature_fusion, lambda_max is the largest
-        magnitude in fuse(A.T @ y), for centred y.
+        This gives lambda_max in the papers' form, where the gammas do not grow with lambda. Give
+        them as fusion and feature_fusion, and take the largest magnitude in `fuse(A.T @ y)` for a
+        centred y.
         """
         # At a step below the rounding of v, the term ‖x‖₁ does nothing.
         step = 2.0**-60 * float(np.abs(finite_array(v, "v")).max(initial=0)) or 1.0
@@ -222,7 +236,7 @@ def _read_edges(given: Edges, name: str) -> Array:
         return np.empty((0, 3))
     if edges.ndim != 2 or edges.shape[1] not in (2, 3):
         raise ValueError(
-            f"{name} has shape {edges.shape}; give one row an edge, as (a, b) or (a, b, weight), "
+            f"{name} has shape {edges.shape}; give one row per edge, as (a, b) or (a, b, weight), "
             "or an adjacency matrix as a square scipy.sparse.csr_array"
         )
     indices(edges[:, :2].ravel(), name, 0, LARGEST_INDEX)
@@ -250,7 +264,10 @@ def _check_ends(edges: Array, size: int, name: str) -> None:
 def _graph(edges: Array, fusion: float, size: int, name: str) -> signed_graphs.Graph:
     _check_ends(edges, size, name)
     if (widest := fusion * float(np.abs(edges[:, 2]).max(initial=0))) > 1e100:
-        raise ValueError(f"an edge of {name} weighs {widest:g} with its fusion; the limit is 1e100")
+        raise ValueError(
+            f"an edge of {name} has the weight {widest:g} once it is multiplied by the fusion; "
+            "the limit is 1e100"
+        )
     weights = fusion * edges[:, 2]
     first, second = edges[weights != 0, :2].T.astype(np.intp)
     return signed_graphs.Graph(size, first, second, weights[weights != 0])

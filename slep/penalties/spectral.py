@@ -12,9 +12,12 @@ from slep.penalties.terms import SingularValues
 
 @dataclass(frozen=True, eq=False)
 class TraceNorm(Penalty):
-    """The sum of the singular values of the coefficients, which makes their rank low.
+    """The trace norm, or nuclear norm, which gives the matrix of coefficients a low rank.
 
-    The tasks then share a few combinations of the features. No feature is left out.
+        Ω(x) = the sum of the singular values of x
+
+    Use it with several responses or tasks. They then depend on a few shared combinations of the
+    features. It does not select features.
     """
 
     def kernel(self, n: int, k: int) -> Kernel:

@@ -16,12 +16,12 @@ from slep.penalties.index_sets import IndexSets
 
 @dataclass(frozen=True, eq=False)
 class Staged(Penalty):
-    """It is no norm. Its `convex` penalty says which features are free, excluded or grouped."""
+    """A penalty that is not a norm. `convex` says which features are free, excluded or grouped."""
 
     @property
     @abstractmethod
     def convex(self) -> Penalty:
-        """The penalty of the first stage."""
+        """The convex penalty that is used in the first stage of the fit."""
 
     def kernel(self, n: int, k: int) -> Kernel:
         return self.convex.kernel(n, k)

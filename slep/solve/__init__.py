@@ -1,4 +1,4 @@
-"""The certified solver: minimisers with a duality gap that proves them."""
+"""The certified solver. It fits penalised linear models, and proves each by a duality gap."""
 
 from slep.solve.functions import fit, lambda_max, path
 from slep.solve.results import ConvergenceWarning, Fit, Path

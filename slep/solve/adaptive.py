@@ -15,10 +15,11 @@ from slep.solve.columns import Columns
 from slep.solve.identification import centred_rows
 from slep.solve.staged import StagedProblem
 
-# The first lasso lets in as many features of pure noise as this share of the samples, or of the
-# features if that is less.
+# The number of pure-noise features that the first lasso admits, per sample and per feature. The
+# smaller count applies.
 NOISE_PER_SAMPLE, NOISE_PER_FEATURE = 0.25, 0.5
-# Its lam follows the noise level for at most so many fits, until that falls by less than this.
+# Its lam is refitted to the noise level at most MOST_FITS times, and stops once the level stays
+# above SETTLED times the last one.
 MOST_FITS, SETTLED = 8, 0.9
 FIRST_TOL = 1e-6
 # This many standard errors are added to each first estimate, so that no feature is kept out.
@@ -55,7 +56,9 @@ class AdaptiveProblem(StagedProblem):
         finite = logs[(roots > 0) & (sizes > 0)]
         least = finite.min() if len(finite) else 0
         if abs(least) > 600:
-            raise ValueError("first is too far from the size of the data; give it in coef's units")
+            raise ValueError(
+                "first is far too large or too small for the data; give it in the units of coef"
+            )
         units.lam /= math.exp(least)
         return ColumnLasso(roots * np.exp(np.clip(logs - least, 0, WIDEST)), lasso.columns)
 
@@ -70,7 +73,7 @@ class AdaptiveProblem(StagedProblem):
         )
 
     def _weak_lasso(self, lasso: ColumnLasso, null: Array) -> tuple[Array, Array]:
-        """Its coefficients, and each task's standard error of one.
+        """The coefficients of a weakly penalised lasso, and their standard error per task.
 
         As in the scaled lasso (Sun and Zhang, 2012), lam is a quantile of the gradient of noise,
         whose level comes from the residuals at that lam.

@@ -18,8 +18,8 @@ def advice(found: Solutions, loss: Loss, lambdas: Array, tol: float, max_iter: i
     shares = found.gap[missed] / found.objective[missed]
     worst = missed[np.argmax(shares)]
     remedy = (
-        "Rounding allows no less if tol is below about 1e-11, or if columns with little or no "
-        "penalty are nearly dependent: try a larger tol or lam, or a ridge"
+        "Rounding errors prevent a smaller gap if tol is below about 1e-11, or if columns with "
+        "little or no penalty are nearly collinear: try a larger tol or lam, or a ridge"
     )
     if found.passes[worst] >= max_iter:
         remedy = f"Try a max_iter above {max_iter}, a larger tol or lam, or standardize=True"

@@ -19,15 +19,15 @@ from slep.solve.columns import DEPENDENT, Columns, pivoted_qr
 from slep.solve.long_products import LongProducts
 from slep.solve.newton_system import CoupledRoot, LossRoot, NewtonSystem
 
-# The steps from a point that may be the minimiser already, and from any point.
+# The limits on the steps: from a point that may already be the minimiser, and from any point.
 FEW_STEPS, MOST_STEPS = 12, 250
 # The barrier's weight μ falls by this factor whenever Newton's method has caught up with it.
 FALL = 30
-# The final gap as a share of the objective. At the upper limit the zeros can still be told.
+# The range of the final gap, relative to the objective. Above it, zeros cannot be identified.
 LEAST_GAP, GREATEST_GAP = 1e-13, 1e-11
-# The entries of the penalty's part of a Newton system.
+# The most entries that the penalty's part of a Newton system may have.
 LARGEST = 2e7
-# Each gains as many digits on the dual point as the condition number leaves of 16.
+# Each refinement gains about 16 - log10(condition number) digits of the dual point.
 REFINEMENTS = 4
 # Under x ≥ 0, the method gives up once terms cancel this many times more than at its start.
 RUN_OFF = 1e3
@@ -106,7 +106,7 @@ class _Barrier:
         self.x, self.prediction = x.copy(), self._predict(x)
         self._expand()
         self.most_cancellation = RUN_OFF * (1 + self._cancellation())
-        # Often the point is as good as it gets, and only its proof was lacking.
+        # Often the point is already optimal, and only the dual point was too poor to prove it.
         if not (count and self._follow(self.share * self._objective(), FEW_STEPS)):
             self.x, self.prediction = x.copy(), self._predict(x)
             self._follow(gap / count if count else 0.0, MOST_STEPS)
@@ -189,7 +189,7 @@ class _Barrier:
         return NewtonSystem(self.root, self.loss_root.rows, sizes)
 
     def _search(self, step: Array) -> bool:
-        """Move to where the slope along the step is small. Values would drown in their rounding."""
+        """Move to where the slope along the step is small. Values are too coarse to compare."""
         change, high = self._predict(step), 1.0
         if self.nonnegative:
             high = min(high, 0.99 / max((-step / self.x).max(), 1e-300))
@@ -257,5 +257,5 @@ class _Barrier:
         x = self.terms.snapped(x, self.lam, self.mu, curvatures)
         if self.nonnegative:
             x = np.where(curvatures * self.x**2 <= self.mu, 0, np.maximum(x, 0))
-        # The factorisation leaves traces on columns of zeros.
+        # The factorisation leaves rounding errors on columns of zeros.
         return np.where((self.sizes == 0) & (np.abs(x) <= DEPENDENT * np.abs(x).max()), 0, x)

@@ -18,7 +18,7 @@ from slep.solve.results import Nonzeros, Path
 
 
 class Indicators:
-    """Those of a coding, with the `shares` of their levels: one row per block of samples."""
+    """The indicators of a coding. `shares` has each level's proportion, per block of samples."""
 
     def __init__(self, coding: Coding, means: Array, variances: Array) -> None:
         self.features = np.flatnonzero(coding.is_categorical[coding.column_of])

@@ -18,14 +18,14 @@ from slep.solve.uncertified import StationaryPath, without_gap
 # Which stationary point is found depends on the way there. So every path goes down in the steps of
 # the default grid, as far as this share of lambda_max. It then halves lam, down to the least share.
 STEP, FINE_RATIO, LEAST_RATIO = 0.01 ** (1 / 99), 1e-4, 1e-12
-# The tolerance of the steps that were not asked for.
+# The tolerance of the intermediate fits, which are not returned.
 PASSING_TOL = 1e-4
 
 
 class ConcaveProblem(StagedProblem):
-    """Until the end, the `gap` of its Solutions is the residual times the objective.
+    """Until `solve` returns, `gap` holds the first-order residual times the objective.
 
-    So it is held against tol, and widened by rounding, as a duality gap is.
+    That lets the code for duality gaps compare it with tol and allow for rounding.
     """
 
     first: ColumnLasso | None = None
@@ -53,12 +53,12 @@ class ConcaveProblem(StagedProblem):
         return StationaryPath(**without_gap(fits), residual=residual)
 
     def _warn(self, found: Solutions, lambdas: Array, tol: float) -> None:
-        """On wide data every path ends in separation. That is no news if sound fits come first."""
+        """On wide data every path ends in separation, so warn only if no good fit came first."""
         name, missed = type(self.staged).__name__, ~found.converged & ~found.unbounded
         if found.unbounded.any() and (len(lambdas) == 1 or not self.follower.has_sound_fit):
             warn_caller(
                 f"at lam={lambdas[found.unbounded.argmax()]:.6g} there is no stationary point: "
-                f"{self.loss.why_unbounded}, since {name} leaves large coefficients without one. "
+                f"{self.loss.why_unbounded}, since {name} does not penalise large coefficients. "
                 "Try a larger lam or gamma, or add a small ridge.",
                 ConvergenceWarning,
             )
@@ -75,7 +75,7 @@ class ConcaveProblem(StagedProblem):
 
 
 class _Follower:
-    """It stands in for the Solver whose parts the `rounds` have taken over."""
+    """Has the interface of a Solver, but fits by reweighting with that Solver's parts."""
 
     def __init__(self, solver: Solver, rounds: Reweighting, budget: int) -> None:
         self.lambda_max, self.count_above = solver.lambda_max, solver.count_above

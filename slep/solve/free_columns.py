@@ -1,4 +1,4 @@
-"""The span of the columns that no penalty holds back, to which a dual point must be orthogonal."""
+"""The span of the unpenalised columns, to which a dual point must be orthogonal."""
 
 from typing import NamedTuple
 

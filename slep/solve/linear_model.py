@@ -1,4 +1,4 @@
-"""What a Fit and a Path share: their names, and the way from scores to predictions."""
+"""What a Fit and a Path share: their names, and their predictions."""
 
 import math
 from collections.abc import Hashable
@@ -30,7 +30,7 @@ Terms = list[tuple[Hashable, Any]]
 
 
 class LinearModel(Displayed):
-    """The attributes are described at Fit."""
+    """The base class of `Fit` and `Path`. `Fit` describes the attributes."""
 
     coef_shape: tuple[int, ...]
     intercept: Any
@@ -60,25 +60,32 @@ class LinearModel(Displayed):
 
     @property
     def feature_names(self) -> LabelArray | None:
-        """One per coefficient: a frame's column, "column=level" or a marker. Or None."""
+        """The name of each row of `coef`, or None if the data had no names.
+
+        A name is that of a column or of a genetic marker, or "column=level" for a level of a
+        categorical column.
+        """
         return names_in(self.features)
 
     @property
     def coding(self) -> Coding | None:
-        """How a table's columns became features, if it had words or gaps were allowed."""
+        """How the columns of a table became features, or None if they were used as they are.
+
+        A fit has one if the table had text or categories, or if on_missing was not "error".
+        """
         first = next(filter(None, self.features), None)
         return first if isinstance(first, Coding) else None
 
     @property
     def has_class_columns(self) -> bool:
-        """Whether each of the classes has a column of coef."""
+        """Whether `coef` has one column per class."""
         return is_one_against_rest(self.classes) or (
             self.loss.has_classes and self.loss.joins_columns
         )
 
     @property
     def output_labels(self) -> list[Hashable]:
-        """What each column of a matrix coef is for: a class, a task or a response, or its place."""
+        """The class, task or response of each column of `coef`, or its index if it has no name."""
         k = math.prod(self.coef_shape[1:])
         classes = self.classes if self.has_class_columns else None
         responses = None if self.loss.joins_columns else self.response_names
@@ -86,12 +93,12 @@ class LinearModel(Displayed):
         return as_labels(next(own for own in known if own is not None and len(own) == k))
 
     def labels_of(self, features: Indices) -> list[Hashable]:
-        """The names of these features, or else their places."""
+        """Return the names of the features at these indices, or the indices if there are none."""
         names = self.feature_names
         return as_labels(features if names is None else names[features])
 
     def column_labels_of(self, features: Indices) -> list[Hashable]:
-        """As `labels_of`, but the levels of a categorical all have its name."""
+        """As `labels_of`, but each level of a categorical column gets the name of the column."""
         coding = self.coding
         if coding is None or not coding.goes_by_column:
             return self.labels_of(features)
@@ -99,7 +106,10 @@ class LinearModel(Displayed):
 
     @property
     def selected_columns(self) -> list[Hashable]:
-        """The names, or else the places, of the columns in use. A categorical is one column."""
+        """The names of the selected columns of A, or their indices if they have no names.
+
+        A categorical column is listed once.
+        """
         used, coding = self.support, self.coding
         if coding is not None:
             used = used[np.unique(coding.column_of[used], return_index=True)[1]]
@@ -107,13 +117,15 @@ class LinearModel(Displayed):
 
     @property
     def selected_groups(self) -> list[Hashable]:
-        """The labels, or else the places, of the penalty's groups that have a feature in use."""
+        """The labels of the penalty's selected groups, or their indices if they have no labels."""
         return list(self.groups_among(self.support))
 
     def groups_among(self, features: Indices) -> dict[Hashable, Indices]:
-        """Each group that has some of these features, with those that it has.
+        """Sort an array of feature indices into the groups of the penalty.
 
-        Where a fit chooses among groups that overlap, only the chosen ones count.
+        Returns:
+            A dict from the label of each group to those of the features that it contains. Groups
+            that contain none are left out. Under `LatentGroup`, only the selected groups count.
         """
         if (groups := self.groups) is None:
             return {}
@@ -143,14 +155,16 @@ class LinearModel(Displayed):
         task_column: Hashable = None,
         offset_column: Hashable = None,
     ) -> Self:
-        """A copy that has these names, as if it had been fitted to named data.
+        """Return a copy that has these names, as if it had been fitted to named data.
+
+        Whatever is not given stays as it is.
 
         Args:
-            features: One per column of A. Frames are then matched by these.
-            responses: One per response, or a single one for all tasks or classes. Under the Cox
-                loss, those of the time, the event and any strata.
-            classes: Two, for the lesser and the greater value of y. Or three or more, one per
-                column of a y that sets each class against the rest.
+            features: One name per column of A. New data frames are then matched by these names.
+            responses: One name per response, or a single name for all tasks or classes. Under the
+                Cox loss, the names of the time, the event and any strata.
+            classes: The labels of the classes. Give two, for the lower and the higher value of y,
+                or else one per column of coef.
             tasks: One label per task.
             task_column: The name of the column that says which task a sample belongs to.
             offset_column: The name of the column that held the offset.
@@ -166,7 +180,9 @@ class LinearModel(Displayed):
             changes["response_names"] = read_names(responses, "responses", counts)
         if classes is not None:
             if not self.loss.has_classes:
-                raise ValueError(f"classes is given, but the loss {self.loss} is for a quantity")
+                raise ValueError(
+                    f"classes is given, but the loss {self.loss} is for a numeric response"
+                )
             changes["classes"] = read_classes(classes, class_counts(self.loss, k))
         if tasks is not None:
             changes["task_labels"] = read_names(tasks, "tasks", {k})
@@ -179,10 +195,18 @@ class LinearModel(Displayed):
         return replace(self, **changes)  # type: ignore[type-var]
 
     def columns(self, A: MatrixLike, used: Indices | None = None, task: int = 0) -> MatrixLike:
-        """The features `used`, by default all, from new samples, in the order of coef.
+        """Read the model's features from new samples, as the predictions do.
 
-        They are found by name if the fit and A both have names. Genotypes then count the fit's
-        alleles, and its means stand for missing calls. Other columns of A are not read.
+        Columns are matched by name if both the fit and A have names. Genotypes are recoded to count
+        the alleles of the fit, and missing calls get its means.
+
+        Args:
+            A: The new samples.
+            used: The indices of the features to read (default all). Other columns are not read.
+            task: The index of the task that the samples belong to (default 0).
+
+        Returns:
+            A matrix with one row per sample and one column per feature in used.
         """
         n, features = self.coef_shape[0], self.features or (None,)
         known = features[task % len(features)] or next(filter(None, features), None)
@@ -199,10 +223,10 @@ class LinearModel(Displayed):
         return True
 
     def decision(self, A: MatrixLike, offset: PerSample | None = None) -> Any:
-        """The linear predictors A @ coef + intercept + offset; for a list of tasks, a list.
+        """Compute the linear predictors `A @ coef + intercept + offset` of new samples.
 
-        They are log odds under the logistic loss, and risk scores under the Cox loss. Columns with
-        names are matched by name. Those with a coefficient of 0 may be absent or NaN.
+        They are log odds under the logistic loss, and risk scores under the Cox loss. The arguments
+        and the shape of the result are as in `predict`.
         """
         need_offset(offset, self.has_offset)
         scores = self._linear(A)
@@ -229,15 +253,30 @@ class LinearModel(Displayed):
         return values[0] if is_single else values
 
     def predict(self, A: MatrixLike, offset: PerSample | None = None) -> Any:
-        """The expected responses or counts, the likeliest labels, or the Cox loss's risk scores."""
+        """Predict the response of new samples.
+
+        Args:
+            A: The new samples, one per row; for tasks, a list with one matrix per task. If both A
+                and the fit have names, columns are matched by name, and those with a coefficient of
+                0 may be absent.
+            offset: Their offsets, as in `slep.fit`. Give it if the fit had an offset.
+
+        Returns:
+            The expected value or count of each sample, its most probable class, or under the Cox
+            loss its risk score. With several responses there is one column per response, and for
+            tasks there is a list of arrays.
+        """
         scores = self.decision(A, offset)
         if isinstance(scores, list):
             return [self.loss.decode(own, self.classes) for own in scores]
         return self.loss.decode(scores, self.classes)
 
     def predict_proba(self, A: MatrixLike, offset: PerSample | None = None) -> Any:
-        """As predict, with a last axis that has the probability of each of `classes`."""
-        self.loss.probabilities(np.zeros(1), self.classes)  # its refusal comes before those of A
+        """Predict the probability of each class for new samples.
+
+        The arguments are as in `predict`. The last axis of the result follows `classes`.
+        """
+        self.loss.probabilities(np.zeros(1), self.classes)  # check the loss before reading A
         scores = self.decision(A, offset)
         if isinstance(scores, list):
             return [self.loss.probabilities(own, self.classes) for own in scores]
@@ -245,7 +284,7 @@ class LinearModel(Displayed):
 
     @property
     def event_times(self) -> Array:
-        """Under the Cox loss, the ascending times at which the survival curves step down."""
+        """Under the Cox loss, the distinct event times of the training data, in ascending order."""
         return np.unique(self._baseline().times)
 
     def _baseline(self) -> Baseline:
@@ -263,11 +302,16 @@ class LinearModel(Displayed):
         strata: PerSample | None = None,
         offset: PerSample | None = None,
     ) -> Any:
-        """Under the Cox loss, each sample's chance of no event up to each time: samples x times.
+        """Under the Cox loss, predict the probability of having no event up to each time.
 
         Args:
-            times: By default the `event_times`. A curve stays level after the last of those.
-            strata: If y had them: one label for all samples, or one per sample.
+            A, offset: As in `predict`.
+            times: The times of interest (default `event_times`). A curve stays level after the last
+                event time.
+            strata: One label for all samples, or one per sample. Give it if y had strata.
+
+        Returns:
+            An array with one row per sample and one column per time; for tasks, a list of them.
         """
         baseline, scores = self._baseline(), self.decision(A, offset)
         times = self.event_times if times is None else vector(times, "times")

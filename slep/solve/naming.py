@@ -35,7 +35,7 @@ def read_names(given: Any, name: str, counts: set[int]) -> tuple[Hashable, ...]:
         wanted = " or ".join(map(str, sorted(counts)))
         raise ValueError(f"{name} has {len(names)} entries, but the fit needs {wanted}")
     if odd := [label for label in names if not isinstance(label, Hashable)]:
-        raise ValueError(f"{name} holds {quoted(odd, 1)}; give one word or number each")
+        raise ValueError(f"{name} holds {quoted(odd, 1)}; each name must be text or a number")
     return tuple(names)
 
 

@@ -1,4 +1,4 @@
-"""Newton's equations on a working set, by QR factorisations, which do not square the condition."""
+"""Newton's equations on a working set, solved by QR so that the condition is not squared."""
 
 import math
 from functools import cached_property

@@ -23,17 +23,18 @@ from slep.solve.uncertified import RelaxedPath, without_gap
 
 # A refit with more coefficients per sample than this has over ten times the variance of the noise.
 MOST_PER_SAMPLE = 0.9
-# No penalty holds a refit's weak directions, so it aims at this share of tol.
+# A refit is poorly determined in some directions, so it is solved to this fraction of tol.
 NARROWING = 0.01
-# Rounding may allow no less.
+# A smaller residual may be out of reach because of rounding.
 LEAST_RESIDUAL = 1e-9
 
 
 class RelaxedProblem(StagedProblem):
-    """Where there is no sound refit, one with a slight ridge takes its place.
+    """A refit that is unbounded or nearly saturated is replaced by one with a small ridge.
 
-    The penalised fit would not do. Folds have fewer rows and would fall back on it sooner, so its
-    good scores would choose a lam at which the refit on all rows is at its worst.
+    Falling back on the penalised fit would mislead cross-validation. Folds have fewer rows and
+    would fall back sooner, so their good scores would choose a lam at which the refit on all rows
+    is worst.
     """
 
     def _solver(self, columns: Columns) -> Solver:
@@ -103,7 +104,7 @@ class RelaxedProblem(StagedProblem):
         return point._replace(passes=refit.passes), ridge
 
     def _unit_ridge(self, point: Point) -> float:
-        """The curvature that one sample gives to the narrowest column in use.
+        """The curvature that one sample gives to the selected column of least variance.
 
         The columns' part is rounded to a power of 4, so that a Hessian serves many fits.
         """
@@ -131,7 +132,7 @@ class RelaxedProblem(StagedProblem):
         return MOST_PER_SAMPLE * self.samples.by_task(np.sign(self.units.weights))
 
     def _blend(self, point: Point, refitted: Point) -> Point:
-        """It notes the loss."""
+        """The weighted mean of the two fits. Its loss is appended to `losses`."""
         gamma, k = self.staged.gamma, point.values.shape[1]
         values = gamma * point.values + (1 - gamma) * refitted.values
         loss, summary = self.plain.evaluate(point.rows, values)

@@ -57,7 +57,7 @@ def check_size(n: int, k: int, tables: int = 1) -> None:
 
 
 def _laid_out(document: Record) -> str:
-    """One line per entry, column, group and curve. A float gets the digits that give it back."""
+    """One line per entry, column, group and curve. Floats are written without loss."""
     text = json.JSONEncoder(allow_nan=False).encode
     lines = []
     for key, value in document.items():
@@ -110,7 +110,7 @@ def _document(fit: "Fit") -> Record:
 
 
 class _Columns:
-    """Those of the fit's data, of which the `listed` ones enter the file."""
+    """The columns of the fit's data. Only the `listed` ones are written to the file."""
 
     def __init__(self, fit: "Fit", coef: Array) -> None:
         (n, k), self.coef, self.coding = coef.shape, coef, fit.coding
@@ -175,7 +175,7 @@ class _Columns:
 
 
 def _naming(labels: list[Any]) -> str:
-    """Where the names come from. Mere numbers need no list."""
+    """Where the names come from. Names that only number the columns need no list."""
     if not labels:
         return "none"
     if all(type(label) is int and label == j for j, label in enumerate(labels)):
@@ -185,7 +185,7 @@ def _naming(labels: list[Any]) -> str:
 
 
 def _needs_all_names(labels: list[Any], used: Indices) -> bool:
-    """Whether it takes the whole list to tell if a frame goes by name or by position."""
+    """Whether all names are needed to decide if a frame is matched by name or by position."""
     counts = Counter(labels)
     if any(labels[j] is None or counts[labels[j]] > 1 for j in used):
         return True
@@ -220,7 +220,7 @@ def _curves(baseline: Baseline) -> list[Record]:
 def _classes(classes: LabelArray) -> Record:
     kind = {"U": "text", "T": "text"}.get(classes.dtype.kind, classes.dtype.name)
     if kind not in CLASS_TYPES:
-        raise ValueError(f"its classes have the type {classes.dtype}; use words or numbers")
+        raise ValueError(f"its classes have the type {classes.dtype}; use text or numbers")
     return {"type": kind, "values": _names(classes, "class")}
 
 
@@ -235,7 +235,7 @@ def _name(label: object, of: str) -> Any:
         is_finite = isinstance(part, float) and math.isfinite(part)
         if not (is_finite or part is None or isinstance(part, str | int)):
             raise ValueError(
-                f"the {of} {label!r:.60} has a name of the type {type(part).__name__}; use words, "
+                f"the {of} {label!r:.60} has a name of the type {type(part).__name__}; use text, "
                 "finite numbers or tuples of them"
             )
     return plain if isinstance(label, tuple) else plain[0]

@@ -19,7 +19,7 @@ from slep.solve.problem import Problem
 
 
 class StagedProblem(Problem):
-    """It starts as the problem of the `staged` penalty's convex one."""
+    """Starts as the problem of `staged.convex`, the convex penalty of the first stage."""
 
     may_start_reduced = False
 
@@ -30,7 +30,8 @@ class StagedProblem(Problem):
         assert isinstance(self.staged, Staged)
         if hasattr(A, "matvec") and as_matrix(A).opaque:
             raise ValueError(
-                f"{type(self.staged).__name__} needs the entries of A, which an operator hides"
+                f"{type(self.staged).__name__} needs the entries of A, but A is a linear "
+                "operator; give a matrix"
             )
         convex = self.staged.convex
         convex = replace(penalty, penalty=convex) if isinstance(penalty, OnColumns) else convex

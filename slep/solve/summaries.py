@@ -1,4 +1,4 @@
-"""What a fit and a path say of themselves when they are printed."""
+"""The printed summaries of a fit and a path."""
 
 import math
 from collections.abc import Hashable, Sequence

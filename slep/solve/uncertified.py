@@ -12,11 +12,14 @@ from slep.solve.results import Fit, Path
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class StationaryFit(Fit):
-    """A stationary point, which need not be the minimiser. Its gap is NaN.
+    """A `Fit` under `MCP` or `SCAD`: a stationary point, which need not be the minimiser.
+
+    These penalties are not convex, so there is no duality gap, and `gap` is NaN.
 
     Attributes:
-        residual: How far the first-order conditions are from holding, as a share.
-        converged: Whether residual <= tol.
+        residual: The largest violation of the first-order conditions, relative to the size of the
+            data. It is 0 at a stationary point.
+        converged: Whether the residual is at most tol.
     """
 
     residual: float
@@ -28,7 +31,13 @@ class StationaryFit(Fit):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class StationaryPath(Path):
-    """A Path of StationaryFits, each of which started from the one at the next larger lam."""
+    """A `Path` under `MCP` or `SCAD`, whose entries are of the class `StationaryFit`.
+
+    Each fit starts from the one at the next larger lambda, so it may depend on the grid.
+
+    Attributes:
+        residual: The residual of each fit.
+    """
 
     residual: Array
 
@@ -47,12 +56,14 @@ class StationaryPath(Path):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RelaxedFit(Fit):
-    """A blend of a penalised fit and its refit. It minimises nothing, so its gap is NaN.
+    """A `Fit` under `Relaxed`: a weighted mean of a penalised fit and its unpenalised refit.
+
+    It is not the minimiser of one objective, so `gap` is NaN.
 
     Attributes:
-        gamma: The share of the penalised fit.
-        added_ridge: 0, or the slight ridge that the refit needed to be finite and well determined.
-        objective: The loss and the ridge at coef, without the penalty.
+        gamma: The weight of the penalised fit in the mean.
+        added_ridge: The small ridge that was added to make the refit finite and stable, or 0.
+        objective: The loss plus the ridge term at coef, without the penalty.
         converged: Whether both fits met tol.
     """
 
@@ -66,7 +77,12 @@ class RelaxedFit(Fit):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RelaxedPath(Path):
-    """A Path of RelaxedFits."""
+    """A `Path` under `Relaxed`, whose entries are of the class `RelaxedFit`.
+
+    Attributes:
+        gamma: The weight of the penalised fits.
+        added_ridge: The ridge that was added to each refit, or 0.
+    """
 
     gamma: float
     added_ridge: Array

@@ -169,7 +169,7 @@ def test_gene_sets_keep_out_the_genes_that_they_lack(genes, command, refused):
     [
         ("path ward.csv --unpenalized y", "y of ward.csv is not among the features"),
         ("path ward.csv --unpenalized agee", "no column 'agee'; it has age"),
-        ("path ward.csv --penalty fused", "no meaning under --penalty fused"),
+        ("path ward.csv --penalty fused", "which --penalty fused cannot handle"),
         ("path ward.csv --nonnegative", "'site', 'stage', 'sex', 'ward' is categorical"),
         ("cv ward.csv --folds 200", "--folds is 200 but there are 120 rows"),
         ("path gaps.csv --on-missing drop", "every sample of gaps.csv has a missing value"),

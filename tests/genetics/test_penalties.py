@@ -200,7 +200,7 @@ def test_a_penalty_survives_pickling(name, rng):
         (lambda: GraphFused([[0, 1.5]]), "responses"),
         (lambda: GraphFused([[0, -1]]), "responses"),
         (lambda: GraphFused([[0, 1, np.nan]]), "responses"),
-        (lambda: GraphFused(np.ones((4, 4))), "one row an edge"),
+        (lambda: GraphFused(np.ones((4, 4))), "one row per edge"),
         (lambda: GraphFused([[0, 1]], fusion=-1), "fusion"),
         (lambda: GraphFused([[0, 1]], fusion=1e200), "the limit is"),
         (lambda: GraphFused([[0, T]]), "there are 6 responses"),

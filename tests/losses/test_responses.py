@@ -138,7 +138,7 @@ TIMES, EVENTS = np.arange(1.0, 31), np.arange(30) % 2
         ("poisson", TIMES, np.where(EVENTS, 0, -np.inf), "no exposure"),
         ("poisson", TIMES, TIMES[1:], "offset has shape"),
         ("poisson", TIMES, np.c_[TIMES, TIMES], "offset has 2 columns"),
-        ("multinomial", TIMES, None, "as a quantity or an ID"),
+        ("multinomial", TIMES, None, "like a measurement or an ID"),
         ("multinomial", 0 * TIMES, None, "one class only"),
         ("multinomial", np.c_[EVENTS, EVENTS], None, "single 1 in each row"),
         ("multinomial", np.c_[EVENTS, 1 - EVENTS, 0 * EVENTS], None, "column 2 of y marks no"),

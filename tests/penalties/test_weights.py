@@ -104,7 +104,7 @@ def test_a_penalty_with_labels_is_a_value(make):
         (lambda: L1([1, np.nan]), "weights holds nan"),
         (lambda: L1([1, -INF]), "weights holds -inf"),
         (lambda: ResponseTree([[0], [1]], [1, INF]), "leave them out of y"),
-        (lambda: ResponseTree({"height": 0, "mass": 1}), "go by position"),
+        (lambda: ResponseTree({"height": 0, "mass": 1}), "only their indices"),
     ],
 )
 def test_labels_and_weights_that_do_not_fit_are_refused(make, message):

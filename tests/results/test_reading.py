@@ -89,7 +89,7 @@ def test_probabilities_follow_the_classes():
 def test_a_quantity_has_no_probabilities():
     cv = slep.cross_validate(A, Y, L1(), [1.0], "huber", cv=2)
     for result in cv, cv.path, cv.best:
-        with pytest.raises(ValueError, match="Huber is for a quantity"):
+        with pytest.raises(ValueError, match="Huber is for a numeric response"):
             result.predict_proba(A)
 
 
@@ -188,8 +188,8 @@ def test_names_that_are_given_later_match_a_frame(on_missing):
     [
         ("squares", {"features": ["a"]}, "features has 1 entries, but the fit needs 5"),
         ("squares", {"responses": list("abc")}, "needs 1 or 2"),
-        ("squares", {"tasks": [[1], [2]]}, "one word or number"),
-        ("squares", {"classes": [0, 1]}, "for a quantity"),
+        ("squares", {"tasks": [[1], [2]]}, "must be text or a number"),
+        ("squares", {"classes": [0, 1]}, "for a numeric response"),
         ("logistic", {"classes": [0, 1, 2]}, "needs 2"),
         ("logistic", {"classes": ["a", "a"]}, "must all differ"),
     ],
