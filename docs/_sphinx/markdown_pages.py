@@ -6,7 +6,7 @@ from sphinx.application import Sphinx
 
 REPLACEMENTS = {
     # A link to a file outside docs/ leads to the page that shows that file.
-    r"\]\(\.\./examples/\)": "](/gallery/index.rst)",
+    r"\]\((\.\./)+examples/\)": "](/gallery/index.rst)",
     r"\]\(\.\./examples/(plot_\w+)\.py\)": r"](/gallery/\1.rst)",
     r"\]\(\.\./CHANGELOG\.md\)": "](/changelog.md)",
     r"\]\(\.\./CONTRIBUTING\.md\)": "](/contributing.md)",

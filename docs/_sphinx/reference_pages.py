@@ -25,6 +25,12 @@ SPELLINGS = {
     for spelling in (name, name.removeprefix("slep."), name.rpartition(".")[2])
     if not re.fullmatch("[a-z]+", spelling)
 }
+# Methods and properties that only serve other parts of slep.
+INTERNAL = """
+    absent absorbing beside cells_of check_last_row check_not_a_row coding coef_of coef_shape
+    column_labels_of columns compiled_matrix convex cost deviations_of finite_weights fuse grid
+    groups_among has_class_columns keys_beside labels_of layout of_fits output_labels refusal refuse
+    ties without_row_names written"""
 
 
 def public_bases(name: str) -> list[type]:
@@ -44,15 +50,26 @@ def members(name: str) -> list[tuple[str, str]]:
                 kinds[key] = "property"
             elif inspect.isfunction(value) or isinstance(value, classmethod | staticmethod):
                 kinds[key] = "method"
-    inherited = {key for base in public_bases(name) for key in dir(base)}
-    return [(kinds[key], key) for key in sorted(kinds.keys() - inherited) if key[0] != "_"]
+    hidden = {key for base in public_bases(name) for key in dir(base)}.union(INTERNAL.split())
+    return [(kinds[key], key) for key in sorted(kinds.keys() - hidden) if key[0] != "_"]
+
+
+def entry(setting: slep.jobs.Setting) -> str:
+    # The help of a switch says what the opposite of its default does.
+    start = f"if {not setting.default}, " if setting.kind is slep.jobs.Kind.SWITCH else ""
+    choices = ", ".join(f'`"{choice}"`' for choice in setting.about())
+    end = f". The choices are {choices}" if choices else ""
+    return f"    {setting.name}: {start}{setting.help}{end}"
 
 
 def settings(job: type[slep.jobs.Job]) -> list[str]:
     """A job's fields have their help in a Setting, for the command line and the window."""
-    declared = {field.name for field in fields(job)}
-    entries = [f"    {each.name}: {each.help}" for each in job.settings() if each.name in declared]
-    return ["", "Args:", *entries] if entries else []
+    names = {field.name for field in fields(job)}
+    sections = {
+        "Args:": [entry(each) for each in job.settings() if each.name in names],
+        "In parameters:": [entry(each) for each in job.settings() if each.name not in names],
+    }
+    return [line for heading, lines in sections.items() if lines for line in ("", heading, *lines)]
 
 
 def convert(
