@@ -9,6 +9,7 @@ from slep._ext.core.layout cimport Layout, Rows, rows_of
 from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
+from slep._ext.designs.normalisation cimport normalise_gradient
 from slep._ext.designs.packed cimport PackedColumns, Price
 from slep._ext.designs.passes cimport (
     combine_listed, correlate_listed, correlate_whole, multiply_whole, take_moments
@@ -125,7 +126,7 @@ cdef class Design(Workspace):
 
     cdef int correlate(self, const double* r, Features features, double* out) except -1 nogil:
         """out = the rows of Âᵀ·r that belong to these features."""
-        cdef Py_ssize_t i, task, entry, k = self.k
+        cdef Py_ssize_t task, k = self.k
         if self.row_scale != NULL:
             self.scale_rows(self.scaled, r)
             r = self.scaled
@@ -147,13 +148,7 @@ cdef class Design(Workspace):
             self.totals[task] = total(
                 r + self.layout.starts[task], rows_of(self.layout, task).count
             )
-        for i in range(features.count):
-            for task in range(k):
-                entry = feature(features, i) * k + task
-                if self.centre != NULL:
-                    out[i * k + task] -= self.centre[entry] * self.totals[task]
-                if self.scale != NULL:
-                    out[i * k + task] *= self.scale[entry]
+        normalise_gradient(out, features, k, self.centre, self.scale, self.totals)
         return 0
 
     cdef Price price(self, Features features) noexcept nogil:

@@ -25,6 +25,8 @@ cdef struct Quartet:
 
 cdef void correlate_lines(Lines lines, Layout layout, const double* r, Table out) noexcept nogil
 cdef void combine_lines(Lines lines, Layout layout, Table x, double* out) noexcept nogil
+cdef void add_products(Lines lines, Py_ssize_t offset, const double* r, Table out) noexcept nogil
+cdef void add_lines(Lines lines, Py_ssize_t offset, Table x, double* out) noexcept nogil
 
 
 cdef inline const double* line_at(Lines lines, Py_ssize_t j) noexcept nogil:

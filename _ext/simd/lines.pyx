@@ -170,3 +170,39 @@ cdef void combine_lines(Lines lines, Layout layout, Table x, double* out) noexce
     for number in range(quartets(lines) - 1, -1, -1):
         four = quartet(lines, number, -1, cached)
         combine_quartet(&four, lines.size, layout, not cached, x, out)
+
+
+cdef inline Quartet shifted_quartet(
+    Lines lines, Py_ssize_t number, Py_ssize_t offset
+) noexcept nogil:
+    cdef Quartet four = quartet(lines, number, 0, True)
+    cdef Py_ssize_t c
+    for c in range(4):
+        four.line[c] += offset
+    return four
+
+
+cdef void add_products(Lines lines, Py_ssize_t offset, const double* r, Table out) noexcept nogil:
+    """Add to out the product of each line with r. The lines begin `offset` entries further on."""
+    cdef double[4] sums = [0, 0, 0, 0]
+    cdef Py_ssize_t number, c
+    cdef Quartet four
+    for number in range(quartets(lines)):
+        four = shifted_quartet(lines, number, offset)
+        for c in range(4):
+            four.index[c] = c
+        if lines.size < LANES:
+            short_dots(&four, Rows(0, lines.size), r, 1, Table(&sums[0], 1, 0))
+        else:
+            dots(&four, Rows(0, lines.size), False, r, 1, Table(&sums[0], 1, 0))
+        for c in range(four.count):
+            out.entries[(4 * number + c) * out.line_step] += sums[c]
+
+
+cdef void add_lines(Lines lines, Py_ssize_t offset, Table x, double* out) noexcept nogil:
+    """Add to out such lines, weighted by x. It runs backwards, as `combine_lines` does."""
+    cdef Py_ssize_t number
+    cdef Quartet four
+    for number in range(quartets(lines) - 1, -1, -1):
+        four = shifted_quartet(lines, number, offset)
+        add(&four, Rows(0, lines.size), False, x, 1, out)

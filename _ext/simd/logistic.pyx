@@ -26,6 +26,22 @@ cdef inline double sum_of_logs(const double* terms, Py_ssize_t count) noexcept n
     return log1p(excess)
 
 
+cdef inline double derivative(double weighted_label, double margin, double term) noexcept nogil:
+    """-w·y/(1 + exp(a)), from the term exp(-|a|)."""
+    return -weighted_label * (term if margin > 0 else 1.) / (1 + term)
+
+
+cdef void turn_to_logistic_slope(
+    double* entries, double intercept, const double* labels, const double* weights, Py_ssize_t size
+) noexcept nogil:
+    """Overwrite predictions with the slope of `logistic_loss`."""
+    cdef double margin
+    cdef Py_ssize_t i
+    for i in range(size):
+        margin = labels[i] * (entries[i] + intercept)
+        entries[i] = derivative(weights[i] * labels[i], margin, exp_of_minus(fabs(margin)))
+
+
 cdef double logistic_loss(
     const double* prediction, double intercept, const double* labels, const double* weights,
     Py_ssize_t size, double* slope,
@@ -47,9 +63,8 @@ cdef double logistic_loss(
             terms[i] = exp_of_minus(fabs(margins[i]))
         if slope != NULL:
             for i in range(count):
-                slope[start + i] = (
-                    -weights[start + i] * labels[start + i]
-                    * (terms[i] if margins[i] > 0 else 1.) / (1 + terms[i])
+                slope[start + i] = derivative(
+                    weights[start + i] * labels[start + i], margins[i], terms[i]
                 )
         uneven = 0
         for i in range(count):

@@ -10,6 +10,8 @@ from libc.math cimport INFINITY, isfinite, sqrt
 from libc.string cimport memcpy, memset
 
 from slep._ext.core.arrays cimport doubles_of
+from slep._ext.core.layout cimport Rows
+from slep._ext.designs.sweep cimport Residual
 from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.simd.vectors cimport (
     add_scaled, all_finite, dot, extrapolate, largest_magnitude, scale_and_shift, squared_distance
@@ -67,9 +69,18 @@ cdef class Accelerated(Iterates):
         self.search, self.gradient = self.doubles(self.size), self.doubles(self.size)
         self.search_prediction, self.slope = self.doubles(loss.length), self.doubles(loss.length)
 
-    def run(self, cnp.ndarray x, cnp.ndarray c, cnp.ndarray prediction, Progress progress):
-        """Iterate until `progress` is over, and overwrite x and c, contiguous doubles."""
+    def run(
+        self, cnp.ndarray x, cnp.ndarray c, cnp.ndarray prediction, cnp.ndarray gradient,
+        Progress progress,
+    ):
+        """Iterate until `progress` is over, and overwrite x and c, contiguous doubles.
+
+        `gradient` is that of the loss in x, if the live set's sweep gave it, and else None.
+        """
         self.start_at(x, c, prediction)
+        if gradient is not None:
+            memcpy(self.live_set.whole_gradient, doubles_of(gradient), gradient.nbytes)
+            self.live_set.foreseen = self.design.n
         with nogil:
             self.iterate(progress)
         memcpy(doubles_of(c), self.state, self.intercepts * sizeof(double))
@@ -99,14 +110,14 @@ cdef class Accelerated(Iterates):
                 self.alpha, self.last_alpha = 1, 0
                 self.L = self.restart_constant or self.L / 2
                 self.forget_last_move(self.intercepts)  # SLEP remembers that of c
+                self.live_set.foreseen = 0
             else:
-                self.last_alpha = self.alpha
-                self.alpha = (1 + sqrt(1 + 4 * self.alpha * self.alpha)) / 2
+                self.last_alpha, self.alpha = self.alpha, following_alpha(self.alpha)
 
     cdef int line_search(self, bint is_first) except -1 nogil:
         cdef double rejected, following, beta = self.momentum(is_first)
         self.move_search_point(beta)
-        self.make_candidate(beta)
+        self.make_candidate(beta, not is_first)  # the first L is seldom large enough
         while True:
             self.measure_candidate()
             if self.step <= STALL or self.curvature <= self.L * self.step * TIE:
@@ -119,6 +130,7 @@ cdef class Accelerated(Iterates):
             if following == 0:
                 return 0
             rejected, self.L = self.L, following
+            self.live_set.foreseen = 0
             if not (isfinite(self.L) and isfinite(self.curvature)):
                 overflow()
             if is_first and self.L > rejected and self.is_homogeneous():
@@ -127,7 +139,7 @@ cdef class Accelerated(Iterates):
             if self.adaptive:
                 beta = self.momentum(is_first)
                 self.move_search_point(beta)
-            self.make_candidate(beta)
+            self.make_candidate(beta, True)
 
     cdef double ask_referee(self, double following) except -1:
         cdef double* new = self.candidate_prediction
@@ -177,12 +189,21 @@ cdef class Accelerated(Iterates):
             memset(self.t(self.gradient), 0, self.live_set.live.count * sizeof(double))
         return 0
 
-    cdef int make_candidate(self, double beta) except -1 nogil:
+    cdef int make_candidate(self, double beta, bint is_likely) except -1 nogil:
+        """If it is likely to be accepted, the next search point is known, unless L adapts."""
+        cdef Residual following = Residual(NULL, <void*> self)
         while not self.take_proximal_step():
             self.move_search_point(beta)
-        return self.design.predict(
-            self.x(self.candidate), self.live_set.live, self.candidate_prediction
-        )
+        if is_likely and not self.adaptive:
+            following.write = write_following_slope
+        return self.live_set.predict(self.x(self.candidate), following, self.candidate_prediction)
+
+    cdef void following_slope(self, Rows rows, const double* prediction, double* r) noexcept nogil:
+        """The next search point's slope on some rows, from the candidate's prediction on them."""
+        cdef double c = 0, beta = (self.alpha - 1) / following_alpha(self.alpha)
+        extrapolate(&c, self.candidate, self.state, beta, self.intercepts)
+        extrapolate(r, prediction, self.prediction + rows.first, beta, rows.count)
+        self.loss.turn_to_slope(rows, r, c)
 
     cdef bint is_homogeneous(self) noexcept nogil:
         """Whether x is in proportion to 1/L: it is from 0, unless a ball has cut it short."""
@@ -262,3 +283,13 @@ cdef class Accelerated(Iterates):
             (live_set, self.loss), self.unreduced = self.unreduced, None
         self.budget = INFINITY
         return self.move_to(live_set)
+
+
+cdef inline double following_alpha(double alpha) noexcept nogil:
+    return (1 + sqrt(1 + 4 * alpha * alpha)) / 2
+
+
+cdef void write_following_slope(
+    void* run, Rows rows, const double* prediction, double* r
+) noexcept nogil:
+    (<Accelerated> run).following_slope(rows, prediction, r)

@@ -16,6 +16,7 @@ from slep._ext.core.features cimport Features, every_feature, feature, flagged
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.design cimport Design
 from slep._ext.designs.packed cimport Price
+from slep._ext.designs.sweep cimport Residual, Sweep
 from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.screening.gradient_bound cimport GradientBound
 from slep._ext.screening.refresh cimport RefreshPolicy
@@ -49,7 +50,9 @@ cdef class LiveSet(Workspace):
         self.index, self.other_index = self.integers(n + 8), self.integers(n + 8)
         self.anchor, self.previous = self.doubles(design.length), self.doubles(design.length)
         self.reach, self.moves = self.doubles(2 * k), self.doubles(2 * k)
-        self.whole_gradient = self.doubles(n * k)
+        self.whole_gradient = self.doubles(n * k + 1)
+        if Sweep.suits(design):
+            self.sweep = Sweep(design)
 
     def remember(self, cnp.ndarray r not None, cnp.ndarray gradient not None):
         """Let the bound learn Âᵀr, as n x k. Both are contiguous doubles."""
@@ -63,10 +66,10 @@ cdef class LiveSet(Workspace):
         if self.policy is not None:
             self.policy.clear_debts()
         self.hopeless = self.longest_move = INFINITY
-        self.calls = self.resume = 0
+        self.calls = self.resume = self.foreseen = 0
         self.pause = 1
         self.horizon = 1
-        self.has_whole_gradient = self.is_promising = False
+        self.has_whole_gradient = self.is_promising = self.is_steady = False
 
     cdef bint expires(self, const double* r, double lam) noexcept nogil:
         """Whether the set must, or had better, be renewed for this residual and this lam."""
@@ -75,7 +78,7 @@ cdef class LiveSet(Workspace):
         cdef double idle
         if self.bound is None:
             return False
-        self.has_whole_gradient = False
+        self.has_whole_gradient, self.is_steady = False, True
         for metric in range(self.bound.metrics):
             self.moves[metric] = self.bound.distance(r, self.previous, metric) if self.calls else 0
         memcpy(self.previous, r, self.design.length * sizeof(double))
@@ -110,13 +113,16 @@ cdef class LiveSet(Workspace):
         for j in range(n):
             nonzero += self.nonzero[j]
         self.policy.plan(1 + support / FEATURES_PER_REFRESH, support)
-        self.level = lam
+        self.level, self.is_steady = lam, False
+        if self.foreseen < n:
+            self.foreseen = 0
         self.index, self.other_index = self.other_index, self.index
         self.bound.fit(r)
         self.share_out()
         # A distance that was too far last time is not tried again, at least not at once.
         is_fresh = self.policy.is_due() or self.bound.distances[0] > self.hopeless
-        if is_fresh:
+        if is_fresh or self.foreseen:
+            is_fresh = True
             self.hopeless *= DISTANCE_FORGIVEN
             self.refresh(r)
         while True:
@@ -152,7 +158,7 @@ cdef class LiveSet(Workspace):
         self.policy.share_out(self.reach)
 
     cdef int refresh(self, const double* r) except -1 nogil:
-        if not self.policy.refresh_coarsely(r):
+        if self.foreseen or not self.policy.refresh_coarsely(r):
             self.policy.exact_passes += 1
             self.take_whole_gradient(r, self.whole_gradient)
         self.bound.fit(r)
@@ -167,7 +173,9 @@ cdef class LiveSet(Workspace):
         return flagged(self.flags, self.design.n, self.index).count
 
     cdef int take_whole_gradient(self, const double* r, double* out) except -1 nogil:
-        self.design.correlate(r, every_feature(self.design.n), out)
+        if not self.foreseen:
+            self.design.correlate(r, every_feature(self.design.n), out)
+        self.foreseen = 0
         if self.is_promising:
             self.bound.remember(r, out)
         self.has_whole_gradient = out == self.whole_gradient
@@ -178,7 +186,13 @@ cdef class LiveSet(Workspace):
     cdef int gradient(self, const double* r, double* out) except -1 nogil:
         """The live rows of Âᵀr, for the r last given to `expires`."""
         cdef Py_ssize_t i, task, k = self.design.k
-        if not self.has_whole_gradient:
+        if self.foreseen == self.design.n > 0:
+            self.take_whole_gradient(r, self.whole_gradient)
+        elif self.foreseen:
+            memcpy(out, self.whole_gradient, self.foreseen * sizeof(double))
+            self.foreseen = 0
+            return 0
+        elif not self.has_whole_gradient:
             if self.live.index == NULL:
                 return self.take_whole_gradient(r, out)
             if self.design.reads_only(self.live):
@@ -188,3 +202,16 @@ cdef class LiveSet(Workspace):
             for task in range(k):
                 out[i * k + task] = self.whole_gradient[feature(self.live, i) * k + task]
         return 0
+
+    cdef int predict(self, const double* x, Residual following, double* out) except -1 nogil:
+        """Âx for the live rows x. Where it is cheap, the gradient at the `following` residual is
+        `foreseen` in the same pass. The caller sets that to 0 if another residual comes instead.
+        """
+        cdef Features wanted = Features(NULL, 0)
+        if self.sweep is not None and following.write != NULL:
+            wanted = self.sweep.choose(x, self.live)
+        self.has_whole_gradient = False
+        self.foreseen = wanted.count if self.is_steady or wanted.count == self.design.n else 0
+        if self.foreseen:
+            return self.sweep.run(wanted, following, out, self.whole_gradient)
+        return self.design.predict(x, self.live, out)

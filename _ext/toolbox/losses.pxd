@@ -1,3 +1,4 @@
+from slep._ext.core.layout cimport Rows
 from slep._ext.core.workspace cimport Workspace
 
 
@@ -10,6 +11,7 @@ cdef class Loss(Workspace):
     cdef double slope(
         self, const double* prediction, const double* c, double* out, double* c_slope
     ) except? -1 nogil
+    cdef void turn_to_slope(self, Rows rows, double* entries, double c) noexcept nogil
     cdef double curvature(
         self, const double* old, const double* new, const double* slope, double rise
     ) noexcept nogil

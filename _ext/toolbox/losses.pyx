@@ -2,8 +2,9 @@
 
 from libc.math cimport sqrt
 
+from slep._ext.core.layout cimport Rows
 from slep._ext.core.workspace cimport Workspace
-from slep._ext.simd.logistic cimport logistic_loss
+from slep._ext.simd.logistic cimport logistic_loss, turn_to_logistic_slope
 from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference, squared_distance, total
 
 
@@ -21,6 +22,9 @@ cdef class Loss(Workspace):
     ) except? -1 nogil:
         """Write the derivatives in the predictions and in c, and return the value."""
         raise NotImplementedError
+
+    cdef void turn_to_slope(self, Rows rows, double* entries, double c) noexcept nogil:
+        """Overwrite the predictions of some rows of one task with the derivatives in them."""
 
     cdef double curvature(
         self, const double* old, const double* new, const double* slope, double rise
@@ -53,6 +57,9 @@ cdef class Squares(Loss):
     ) except? -1 nogil:
         add_scaled(out, prediction, -1, self.y, self.length)
         return 0.5 * dot(out, out, self.length)
+
+    cdef void turn_to_slope(self, Rows rows, double* entries, double c) noexcept nogil:
+        add_scaled(entries, entries, -1, self.y + rows.first, rows.count)
 
     cdef double curvature(
         self, const double* old, const double* new, const double* slope, double rise
@@ -94,6 +101,11 @@ cdef class Logistic(Loss):
                 c_slope[task] = total(out + start, size)
         return result
 
+    cdef void turn_to_slope(self, Rows rows, double* entries, double c) noexcept nogil:
+        turn_to_logistic_slope(
+            entries, c, self.y + rows.first, self.weights + rows.first, rows.count
+        )
+
 
 cdef class LogisticAndSquares(Logistic):
     """As Logistic, but an entry of weight 0 counts ½(prediction - y)², without an intercept."""
@@ -109,3 +121,11 @@ cdef class LogisticAndSquares(Logistic):
             if out:
                 out[i] += residual
         return result
+
+    cdef void turn_to_slope(self, Rows rows, double* entries, double c) noexcept nogil:
+        cdef Py_ssize_t i
+        for i in range(rows.count):
+            if self.weights[rows.first + i] == 0:
+                entries[i] -= self.y[rows.first + i]
+            else:
+                Logistic.turn_to_slope(self, Rows(rows.first + i, 1), entries + i, c)

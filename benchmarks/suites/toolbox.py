@@ -1,6 +1,6 @@
 """Solvers of the engine against the floor, on large problems with sparse solutions.
 
-The geometric mean should reach 25. The suite `toolbox_solvers` has every solver.
+The geometric mean should reach 25. `toolbox_dense` and `toolbox_small` have every solver.
 """
 
 from collections.abc import Callable, Iterator

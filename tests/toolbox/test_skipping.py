@@ -95,3 +95,40 @@ def test_bounds_from_the_coarse_copy_change_no_iterate(name, order, nFlag, rng):
     assert data.live_set.bound.coarse_passes > 0
     np.testing.assert_allclose(fast["funVal"], plain.funVal, rtol=1e-9)
     np.testing.assert_array_equal(fast["x"] != 0, plain.x != 0)
+
+
+@pytest.mark.parametrize("nFlag", [0, 1, 2])
+@pytest.mark.parametrize("storage", ["C", "F", "rows apart"])
+@pytest.mark.parametrize(
+    ("name", "opts"),
+    [
+        ("LeastR", {"rsL2": 1e-3}),
+        ("LeastR", {"mFlag": 1, "init": 2}),
+        ("LogisticR", {"sWeight": [1, 3]}),
+        ("LogisticC", {}),
+        ("nnLeastR", {}),
+        ("fusedLeastR", {}),
+        ("tree_LeastR", {"rStartNum": 7}),
+    ],
+)
+def test_both_products_in_one_pass_change_no_iterate(name, opts, storage, nFlag, rng):
+    wider = rng.standard_normal((1203, 410)) + rng.uniform(-0.2, 0.2, 410)
+    A = wider[:, :405] if storage == "rows apart" else wider[:, :405].copy(storage)
+    call = problem(name, A, Settings(), 1, 0.002, 20)
+    nu = np.sqrt(np.mean(A**2, axis=nFlag // 2))
+    call = call.but(nFlag=nFlag, mu=A.mean(axis=0), nu=nu, **opts)
+    recipe = getattr(slep, name).recipe
+    data = recipe.read(A, call.y, call.opts, {})
+    fast, plain = recipe.outputs(data, call.z), call.on(aslinearoperator(A))()
+    assert data.live_set.sweep.passes >= 10
+    np.testing.assert_allclose(fast["funVal"], plain.funVal, rtol=1e-10)
+    np.testing.assert_allclose(fast["x"], plain.x, rtol=0, atol=1e-9 * np.abs(plain.x).max())
+
+
+def test_one_pass_serves_a_task_with_both_losses(rng):
+    A, B = rng.standard_normal((2, 601, 400))
+    y, b = rng.choice([-1.0, 1.0], 601), rng.standard_normal(601)
+    opts = {"ind1": [0, 601], "ind2": [0, 601], "maxIter": 15, "tFlag": 5}
+    fast = slep.teslaLeastLogistic(A, B, y, b, 1e-3, 0, opts)
+    plain = slep.teslaLeastLogistic(aslinearoperator(A), B, y, b, 1e-3, 0, opts)
+    np.testing.assert_allclose(fast.funVal, plain.funVal, rtol=1e-10)

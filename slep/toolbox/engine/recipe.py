@@ -54,6 +54,7 @@ class Start(NamedTuple):
     x: Array
     c: Array
     prediction: Array
+    gradient: Array | None = None  # of the loss in x, if it came with the prediction
 
 
 class Run(NamedTuple):
@@ -164,14 +165,17 @@ class Recipe:
             x = self.direction(inputs)
         else:
             x = np.zeros((inputs.n, inputs.k))
-        prediction = inputs.design.forward(x)
         if self.logistic:
-            return Start(x, self.intercepts(inputs), prediction)
+            return Start(x, self.intercepts(inputs), inputs.design.forward(x))
+        sweep, factor = inputs.live_set.sweep, 1.0
+        both = sweep.normal_product(x) if sweep and "x0" not in options else None
+        prediction, normal = both or (inputs.design.forward(x), None)
         if init == 0:
             factor = self.factor(inputs, terms, x, prediction)
             x *= factor
             prediction *= factor
-        return Start(x, np.empty(0), prediction)
+        gradient = None if normal is None else factor * normal - inputs.correlation()
+        return Start(x, np.empty(0), prediction, gradient)
 
     def direction(self, inputs: Inputs) -> Array:
         """Where a least-squares run starts without x0, before it is scaled."""
@@ -209,7 +213,7 @@ class Recipe:
     def run(self, inputs: Inputs, terms: Terms) -> Run:
         scheme = self.scheme(inputs.options)
         progress = self.progress(inputs.options, scheme)
-        x, c, prediction = self.start(inputs, terms)
+        start = self.start(inputs, terms)
         Accelerated(
             inputs.live_set,
             inputs.loss,
@@ -223,8 +227,8 @@ class Recipe:
             restart_constant=self.restart_constant or HALVE,
             reduction=inputs.reduction,
             referee=referee_for(2, jumps=True, shrinks=scheme.adaptive),
-        ).run(x, c, prediction, progress)
-        return Run(x, c, *progress.history())
+        ).run(*start, progress)
+        return Run(start.x, start.c, *progress.history())
 
     def outputs(self, inputs: Inputs, z: ArrayLike) -> Outputs:
         """The results of one call, by SLEP's names."""

@@ -46,7 +46,7 @@ class FusedLasso(Recipe):
         if not scheme.adaptive:
             return super().run(inputs, terms)
         progress = self.progress(inputs.options, scheme)
-        x, c, _ = self.start(inputs, terms)
+        x, c, *_ = self.start(inputs, terms)
         method = DualAveraging(inputs.design, inputs.loss, terms.penalty, terms.lam, referee_for(2))
         method.run(x, progress)
         return Run(x, c, *progress.history())

@@ -1,0 +1,9 @@
+from slep._core.types import Array
+from slep._ext.designs.design import Design
+
+class Sweep:
+    passes: int
+    def __init__(self, design: Design) -> None: ...
+    @staticmethod
+    def suits(design: Design) -> bool: ...
+    def normal_product(self, x: Array) -> tuple[Array, Array] | None: ...
