@@ -9,9 +9,12 @@ cdef struct Group:
     double weight
     double length  # ‖u‖ on the group
     double norm  # the estimate of ‖x‖ on it, kept from one step to the next
-    double norm_before
     double alone  # what ‖x‖ would be without the other groups, which only shorten it
-    double streak  # the passes for which the estimate has moved one way
+    double floor  # the least norm
+    double claim  # its term in the divisors, tau·weight/norm
+    double square, ratio  # ‖x‖² in the step's own unit, and ‖x‖/norm
+    double move, reach  # the last change of log(norm), and about the most for the next
+    bint is_stirred
 
 
 cdef class Cover(Workspace):
@@ -58,3 +61,19 @@ cdef inline void fill_on(const Group* group, double* u, double value) noexcept n
     cdef Py_ssize_t i
     for i in range(group.size):
         u[group.members[i]] = value
+
+
+cdef inline void add_on(const Group* group, double* u, double value) noexcept nogil:
+    cdef Py_ssize_t i
+    for i in range(group.size):
+        u[group.members[i]] += value
+
+
+cdef inline double sum_on(const Group* group, const double* u) noexcept nogil:
+    cdef Py_ssize_t i, size = group.size
+    cdef const Py_ssize_t* members = group.members
+    cdef double even = u[members[size - 1]] if size & 1 else 0, odd = 0
+    for i in range(size >> 1):
+        even += u[members[2 * i]]
+        odd += u[members[2 * i + 1]]
+    return even + odd

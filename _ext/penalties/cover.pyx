@@ -5,7 +5,7 @@ whole. So two groups that share a thousand features cost as little as two that s
 """
 
 from libc.math cimport INFINITY
-from libc.string cimport memset
+from libc.string cimport memcpy, memset
 
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
@@ -161,6 +161,27 @@ cdef void number_cells(Cover cover, Py_ssize_t n, Cell* cells, Py_ssize_t* leade
         cover.cell_of[j] = cell.link
 
 
+cdef int sort_groups(Cover cover, Workspace temporary) except -1:
+    """By their last cells, which puts neighbours together, and a group after those inside it."""
+    cdef Py_ssize_t g, i, last, size = cover.count * sizeof(Group)
+    cdef Group* given = <Group*> memcpy(temporary.reserve(size), cover.groups, size)
+    cdef Py_ssize_t* places = temporary.integers(cover.cells + 2 + cover.count)
+    cdef Py_ssize_t* lasts = places + cover.cells + 2
+    memset(places, 0, (cover.cells + 2) * sizeof(Py_ssize_t))
+    for g in range(cover.count):
+        last = 0
+        for i in range(given[g].size):
+            last = max(last, given[g].members[i])
+        lasts[g] = last
+        places[last + 1] += 1
+    for i in range(cover.cells):
+        places[i + 1] += places[i]
+    for g in range(cover.count):
+        cover.groups[places[lasts[g]]] = given[g]
+        places[lasts[g]] += 1
+    return 0
+
+
 cdef Cover cover_of(Py_ssize_t n, members, firsts, stops, weights):
     """Group i is the features members[firsts[i]:stops[i]], of n."""
     cdef Cover cover = Cover.__new__(Cover)
@@ -171,13 +192,14 @@ cdef Cover cover_of(Py_ssize_t n, members, firsts, stops, weights):
     cdef const double* weight = temporary.hold_doubles(weights)
     cdef Py_ssize_t g, i, positions = len(members)
     cdef double size = 0
+    cdef Group* group
     cover.count = len(weights)
     cover.groups = <Group*> cover.reserve(cover.count * sizeof(Group))
     cover.cell_of = cover.integers(n + positions)
     for g in range(cover.count):
-        cover.groups[g] = Group(
-            listed + first[g], stop[g] - first[g], weight[g], 0, INFINITY, 0, 0, 0
-        )
+        group = &cover.groups[g]
+        group.members, group.size, group.weight = listed + first[g], stop[g] - first[g], weight[g]
+        group.norm, group.alone = INFINITY, 0
         size += stop[g] - first[g]
     if size > MOST_MEMBERS:
         raise ValueError(f"the groups have {size:g} members; the limit is {MOST_MEMBERS:g}")
@@ -197,4 +219,5 @@ cdef Cover cover_of(Py_ssize_t n, members, firsts, stops, weights):
     for g in range(cover.count):
         cover.groups[g].members = shortened + places[first[g]]
         cover.groups[g].size = places[stop[g]] - places[first[g]]
+    sort_groups(cover, temporary)
     return cover

@@ -1,4 +1,5 @@
 from slep._ext.penalties.cover cimport Cover, Group
+from slep._ext.penalties.overlapping_norms cimport Norms
 from slep._ext.penalties.penalty cimport Penalty
 
 
@@ -13,7 +14,7 @@ cdef struct Report:
 
 cdef class Overlapping(Penalty):
     cdef readonly double l1
-    cdef double accuracy
+    cdef Norms norms
     cdef double excess  # of the last dual norm over its tau, as a share
     cdef Cover cover
     cdef Group** touched  # the groups with a live member
@@ -24,14 +25,14 @@ cdef class Overlapping(Penalty):
     cdef Py_ssize_t cell_count
     # These have an entry for every cell.
     cdef double* lengths  # 0 unless live
-    cdef double* divisors
-    cdef double* scratch
+    cdef double* kept  # the share that the last step left; 0 unless live
+    cdef double* claims
     cdef Report last
     cdef Report* reports
     cdef Py_ssize_t recorded, capacity
 
     cdef void measure(self, const double* x) noexcept nogil
-    cdef int shrink(self, double* x, double cut, double tau) except -1 nogil
+    cdef int shrink(self, double* x, double cut, double tau, double negligible) except -1 nogil
     cdef Py_ssize_t drop(self, double tau) except -1 nogil
     cdef double split_bound(self, const double* v, double tau) except -1 nogil
-    cdef int shrink_lengths(self, double tau) except -1 nogil
+    cdef int shrink_lengths(self, double tau, double negligible) except -1 nogil

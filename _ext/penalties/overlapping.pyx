@@ -6,8 +6,8 @@ from libc.string cimport memcpy, memset
 
 from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.features cimport Features, every_feature, feature
-from slep._ext.penalties.cover cimport Group, cover_of, fill_on, length_on
-from slep._ext.penalties.overlapping_descent cimport Step, descend
+from slep._ext.penalties.cover cimport Group, cover_of, fill_on, length_on, sum_on
+from slep._ext.penalties.overlapping_norms cimport Norms
 from slep._ext.penalties.penalty cimport Box, Penalty
 from slep._ext.simd.boxes cimport write_excess
 from slep._ext.simd.vectors cimport absolute_sum, dot, soft_threshold
@@ -27,24 +27,27 @@ cdef class Overlapping(Penalty):
     from the result of the step before, and ends at a relative gap of `accuracy`.
     """
 
-    def __init__(self, Py_ssize_t n, members, firsts, stops, weights, double l1, Py_ssize_t k=1):
+    def __init__(
+        self, Py_ssize_t n, members, firsts, stops, weights, double l1, Py_ssize_t k=1,
+        double accuracy=1e-14,
+    ):
         Penalty.__init__(self, n, k)
-        self.l1, self.accuracy = l1, 1e-14
-        self.screens = True
+        self.l1, self.screens = l1, True
         self.cover = cover_of(n, members, firsts, stops, weights)
         cdef Py_ssize_t count = self.cover.count, cells = self.cover.cells
-        self.touched = <Group**> self.reserve(3 * count * sizeof(Group*))
+        self.touched = <Group**> self.reserve(2 * count * sizeof(Group*))
         self.active = self.touched + count
         self.homes = self.integers(n + cells + 1)
         self.cells = self.homes + n
-        self.lengths = self.doubles(5 * cells)
-        self.divisors, self.scratch = self.lengths + cells, self.lengths + 2 * cells
+        self.lengths = self.doubles(3 * cells)
+        self.kept, self.claims = self.lengths + cells, self.lengths + 2 * cells
+        self.norms = Norms(count, cells, accuracy)
         self.restrict(every_feature(n))
 
     cdef int restrict(self, Features live) except -1 nogil:
         cdef Py_ssize_t i, g, cell, count = 0
         self.live, self.excess = live, INFINITY
-        memset(self.lengths, 0, self.cover.cells * sizeof(double))
+        memset(self.lengths, 0, 2 * self.cover.cells * sizeof(double))
         for i in range(live.count):
             self.homes[i] = self.cells[count] = cell = self.cover.cell_of[feature(live, i)]
             count += self.lengths[cell] == 0
@@ -70,18 +73,18 @@ cdef class Overlapping(Penalty):
         return result
 
     cdef int prox(self, double* x, double tau) except -1 nogil:
-        return self.shrink(x, tau * self.l1, tau)
+        return self.shrink(x, tau * self.l1, tau, NEGLIGIBLE)
 
-    cdef int shrink(self, double* x, double cut, double tau) except -1 nogil:
+    cdef int shrink(self, double* x, double cut, double tau, double negligible) except -1 nogil:
         """Threshold the entries at cut; the groups then only shorten the cells."""
         cdef Py_ssize_t i, column, nonzero = 0, k = self.k
         cdef double kept
         soft_threshold(x, x, cut, self.live.count * k)
         self.measure(x)
-        self.shrink_lengths(tau)
+        self.shrink_lengths(tau, negligible)
         for i in range(self.live.count):
-            kept = self.scratch[self.homes[i]]
-            nonzero += (x[i * k] != 0) & (self.divisors[self.homes[i]] != 0)
+            kept = self.kept[self.homes[i]]
+            nonzero += (x[i * k] != 0) & (self.lengths[self.homes[i]] > 0)
             for column in range(i * k, (i + 1) * k):
                 x[column] = kept * x[column] + 0.0  # The sum turns -0 into 0.
         self.last.zeros = self.n - nonzero
@@ -92,50 +95,43 @@ cdef class Overlapping(Penalty):
         memcpy(self.active, self.touched, self.touched_count * sizeof(Group*))
         return self.cover.drop(self.active, self.touched_count, tau, self.lengths)
 
-    cdef int shrink_lengths(self, double tau) except -1 nogil:
-        """Leave in `scratch` the share of each cell that is kept. A dropped one has divisor 0."""
+    cdef int shrink_lengths(self, double tau, double negligible) except -1 nogil:
+        """Set the share of each cell that is `kept`. A dropped one has length 0."""
         cdef double* lengths = self.lengths
-        cdef double* kept = self.scratch
-        cdef Step step = Step(
-            tau, self.accuracy, lengths, self.divisors, kept + self.cover.cells,
-            kept + 2 * self.cover.cells, kept, self.active + self.cover.count, 1, 0, 0,
-        )
+        cdef double* kept = self.kept
         cdef Py_ssize_t i, cell, g, count = self.drop(tau), vanished = 0
-        for i in range(self.cell_count):
-            step.divisors[self.cells[i]] = 1
-        descend(&step, self.active, count)
+        cdef Features cells = Features(self.cells, self.cell_count)
+        cdef double passes = self.norms.solve(self.active, count, lengths, cells, tau)
+        cdef Group* group
         for i in range(self.cell_count):
             cell = self.cells[i]
-            kept[cell] = 1 / step.divisors[cell]
-            step.divisors[cell] *= lengths[cell] > 0
-            lengths[cell] *= kept[cell]
+            kept[cell] = (lengths[cell] > 0) / self.norms.divisors[cell]
         for g in range(count):
-            if length_on(self.active[g], lengths) <= NEGLIGIBLE * self.active[g].length:
-                fill_on(self.active[g], lengths, 0)
-                vanished = 1
+            group = self.active[g]
+            if group.ratio * group.norm <= negligible * group.length:
+                fill_on(group, kept, 0)
+                vanished += 1
         if vanished:
-            vanished = 0
             for g in range(count):
-                vanished += length_on(self.active[g], lengths) == 0
-        for i in range(self.cell_count):
-            kept[self.cells[i]] *= lengths[self.cells[i]] > 0
+                group = self.active[g]
+                if group.ratio * group.norm > negligible * group.length:
+                    vanished += sum_on(group, kept) == 0
         self.last.dropped = self.cover.count - count
-        self.last.gap = step.gap
+        self.last.gap = self.norms.gap
         self.last.zero_groups = self.last.dropped + vanished
-        self.last.passes = max(self.last.passes, step.passes)
+        self.last.passes = max(self.last.passes, passes)
         return 0
 
     cdef double dual_norm_above(self, const double* v, double tau) except -1 nogil:
         """An iterative step cannot show that it is 0, so Newton's method only closes in from below.
 
         The result is the best of the upper bounds that its steps give. These, and so a duality
-        gap, are only as tight as the root of `accuracy`, which is therefore raised from here on.
+        gap, are only as tight as the root of `accuracy`.
         """
         cdef Py_ssize_t size = self.live.count * self.k
         cdef double* u = self.spare()
         cdef double best = INFINITY, margin = 1e-12, value, lower
         cdef bint is_closing
-        self.accuracy = 1e-20
         if tau > 0:
             # Near a solution, the solver's own last step gives almost as good a bound, for nothing.
             best = self.split_bound(v, tau)
@@ -144,7 +140,7 @@ cdef class Overlapping(Penalty):
                 return best
         for _ in range(200):
             memcpy(u, v, size * sizeof(double))
-            self.prox(u, tau)
+            self.shrink(u, tau * self.l1, tau, 0)
             value = self.value(u)
             lower = dot(v, u, size) / value if value > 0 else tau
             best = min(best, self.split_bound(v, tau))
@@ -162,7 +158,7 @@ cdef class Overlapping(Penalty):
         """
         cdef Py_ssize_t i, j, g, count
         cdef double* parts = self.lengths
-        cdef double* claims = self.divisors
+        cdef double* claims = self.claims
         cdef double* u = self.spare()
         cdef double bound = tau, claim
         soft_threshold(u, v, tau * self.l1, self.live.count * self.k)
@@ -188,7 +184,7 @@ cdef class Overlapping(Penalty):
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
         """What thresholding and dropping groups make 0 at the largest gradient stays 0."""
         cdef double* largest = self.spare()
-        cdef double* bounds = self.scratch
+        cdef double* bounds = self.claims
         cdef const Py_ssize_t* cell_of = self.cover.cell_of
         cdef Py_ssize_t i, j, g, n = self.n, k = self.k
         write_excess(largest, gradient.centre, gradient.radius, lam * self.l1, n * k)
@@ -238,7 +234,7 @@ cdef class Overlapping(Penalty):
         cdef double* entries = doubles_of(x)
         cdef double* figures = <double*> cnp.PyArray_DATA(summary)
         with nogil:
-            self.shrink(entries, cut, tau)
+            self.shrink(entries, cut, tau, NEGLIGIBLE)
             figures[0] = self.value(entries)
         figures[1], figures[2] = self.last.zeros, self.last.dropped
         figures[3], figures[4] = self.last.passes, self.last.zero_groups

@@ -35,6 +35,9 @@ from slep.penalties.derived import on_penalised
 from slep.penalties.index_sets import Groups, IndexSets
 from slep.penalties.terms import Norms
 
+# The relative gap of a proximal step on overlapping groups. Their dual norm errs by its root.
+STEP_ACCURACY = 1e-20
+
 
 class _SumOfNorms(Weighted):
     groups: Groups
@@ -273,5 +276,5 @@ class Overlapping(_SumOfNorms):
         members, starts = self.groups.members, self.groups.starts
         weights = (1 - self.l1_ratio) * self.finite_weights()
         return overlapping.Overlapping(
-            n, members, starts[:-1], starts[1:], weights, self.l1_ratio, k
+            n, members, starts[:-1], starts[1:], weights, self.l1_ratio, k, STEP_ACCURACY
         )
