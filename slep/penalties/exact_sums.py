@@ -37,7 +37,7 @@ INSTEAD = {
 
 
 def _stages(penalty: Penalty) -> tuple[Stage, Stage] | None:
-    """The first and the last of a penalty's own step."""
+    """The first and the last stage of a penalty's own proximal step."""
     if isinstance(penalty, Fused | GraphFused):
         return Stage.JUMPS, Stage.JUMPS
     if isinstance(penalty, L1):
@@ -51,7 +51,7 @@ def _stages(penalty: Penalty) -> tuple[Stage, Stage] | None:
 
 
 def in_order(terms: tuple[Penalty, ...]) -> tuple[Penalty, ...]:
-    """In that of their steps, or a ValueError."""
+    """The terms in the order of their proximal steps, or a ValueError if no order is exact."""
     staged = []
     for i, term in enumerate(terms):
         if (stages := _stages(term.factored()[1])) is None:

@@ -1,9 +1,4 @@
-"""Sums of Euclidean norms over groups of features.
-
-`groups` is a list or a dict of lists of indices or of names. Or it has one label per feature; in a
-Series or a dict, under the feature's name. With several tasks a group holds whole rows of the
-coefficients, under the Frobenius norm. A weight of Inf keeps the group's features out.
-"""
+"""Sums of Euclidean norms over groups of features. `Group` describes their arguments."""
 
 from copy import copy
 from dataclasses import dataclass
@@ -76,7 +71,7 @@ class _SumOfNorms(Weighted):
         return super().unpenalised(kernel)
 
     def finite_weights(self) -> Array:
-        """One per group: as given or by default, with 1 for Inf."""
+        """Return the weight of each group, as given or by default, with 1 in place of Inf."""
         return np.sqrt(self.groups.sizes) if self.weights is None else finite(self.weights)
 
     def on_columns(self, columns: ColumnMap, k: int) -> Penalty:
@@ -165,17 +160,26 @@ def _share(l1_ratio: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class Group(_Partition):
-    """The group lasso (Yuan and Lin, 2006), which keeps or drops each group whole.
+    """The group lasso, which selects or drops each group of features as a whole.
 
-        Σ_g weights[g]·‖x_g‖
+        Ω(x) = Σ_g weights[g]·‖x_g‖
+
+    Here x_g holds the coefficients of group g, and ‖·‖ is the Euclidean norm. With several
+    responses or tasks, x_g holds the group's coefficients for all of them.
 
     Args:
-        groups: Disjoint lists of indices or names, in a list or in a dict under the groups' labels.
-            Or one label per feature; in a Series or a dict, under the feature's name. Every
-            feature needs a group. By default each feature is one: the multi-task lasso.
-        weights: One per group, in the sorted order of labels, or in a Series or a dict under its
-            label; by default the root of its size. A weight of 0 leaves the group unpenalised,
-            and Inf keeps it out.
+        groups: Disjoint groups that together hold every penalised feature. Give one group label per
+            feature, such as [0, 0, 1, 1, 1], or a Series or a dict from feature names to group
+            labels. Or list the members of each group by index or by name, such as [[0, 1], [2, 3,
+            4]], or give a dict from group labels to such lists. By default each feature is its own
+            group, which with several responses is the multi-task lasso.
+        weights: One weight per group (default the square root of its size). They follow the order
+            of the lists, or the sorted order of the labels; a Series or a dict is matched by label.
+            A weight of 0 leaves the group unpenalised, and Inf keeps it out of the model.
+
+    References:
+        Yuan and Lin (2006). Model selection and estimation in regression with grouped variables.
+            Journal of the Royal Statistical Society B 68.
     """
 
     groups: Groups = None
@@ -187,14 +191,18 @@ class Group(_Partition):
 
 @dataclass(frozen=True, eq=False)
 class SparseGroup(_Partition):
-    """The sparse-group lasso (Simon et al., 2013): few groups, and few features within them.
+    """The sparse-group lasso, which selects few groups and few features within each.
 
-        l1_ratio·‖x‖₁ + (1 - l1_ratio)·Σ_g weights[g]·‖x_g‖
+        Ω(x) = l1_ratio·‖x‖₁ + (1 - l1_ratio)·Σ_g weights[g]·‖x_g‖
 
     Args:
-        groups: Disjoint index arrays, one label per feature, or None for one group per feature.
-        l1_ratio: From 0, the group lasso, to 1, the lasso.
-        weights: One per group, as in Group; by default the root of its size.
+        groups: Disjoint groups of features, as in `Group`. None makes each feature its own group.
+        l1_ratio: The weight of the lasso term, from 0 (the group lasso) to 1 (the lasso).
+        weights: One weight per group, as in `Group` (default the square root of its size).
+
+    References:
+        Simon, Friedman, Hastie and Tibshirani (2013). A sparse-group lasso. Journal of
+            Computational and Graphical Statistics 22.
     """
 
     groups: Groups
@@ -215,15 +223,24 @@ class SparseGroup(_Partition):
 
 @dataclass(frozen=True, eq=False)
 class Tree(_SumOfNorms):
-    """The tree-structured group lasso (Jenatton et al., 2011; Liu and Ye, 2010).
+    """The tree-structured group lasso, for groups that are nested inside each other.
 
-        Σ_g weights[g]·‖x_g‖
+        Ω(x) = Σ_g weights[g]·‖x_g‖
+
+    Dropping a group drops all the groups inside it.
 
     Args:
-        groups: Index arrays in any order, of which any two are disjoint or nested. No root is
-            needed, but every feature needs a group.
-        weights: One per group, by default 1. A feature whose groups all weigh 0 is unpenalised,
-            and one in a group that weighs Inf is kept out.
+        groups: The nodes of the tree in any order, each as a list of its features, such as [[0, 1,
+            2], [0, 1], [2]]. Names and dicts work as in `Group`. Any two groups must be disjoint,
+            or one must contain the other. No root is needed, but every penalised feature must be in
+            a group.
+        weights: One weight per group (default 1). A feature is unpenalised if all its groups have
+            the weight 0. It is kept out of the model if one of them has the weight Inf.
+
+    References:
+        Liu and Ye (2010). Moreau-Yosida regularization for grouped tree structure learning. NIPS.
+        Jenatton, Mairal, Obozinski and Bach (2011). Proximal methods for hierarchical sparse
+            coding. Journal of Machine Learning Research 12.
     """
 
     groups: Groups
@@ -246,17 +263,22 @@ class Tree(_SumOfNorms):
 
 @dataclass(frozen=True, eq=False)
 class Overlapping(_SumOfNorms):
-    """The sum of norms over any groups (Yuan, Liu and Ye, 2011). Its zeros are a union of groups.
+    """The overlapping group lasso, which drops whole groups that may share features.
 
-        l1_ratio·‖x‖₁ + (1 - l1_ratio)·Σ_g weights[g]·‖x_g‖
+        Ω(x) = l1_ratio·‖x‖₁ + (1 - l1_ratio)·Σ_g weights[g]·‖x_g‖
 
-    A feature is kept only if all its groups are. To select whole groups, such as gene sets, use
-    LatentGroup.
+    A feature stays in the model only if none of its groups is dropped. To select whole groups
+    instead, such as gene sets, use `LatentGroup`.
 
     Args:
-        groups: Index arrays, which may overlap. If l1_ratio is 0, every feature needs a group.
-        weights: One per group; by default the root of its size. Inf keeps its features out.
-        l1_ratio: From 0 to 1.
+        groups: Lists of features, which may overlap. Names and dicts work as in `Group`. If
+            l1_ratio is 0, every penalised feature must be in a group.
+        weights: One weight per group (default the square root of its size). Inf keeps the group's
+            features out of the model.
+        l1_ratio: The weight of the lasso term, from 0 (the default) to 1.
+
+    References:
+        Yuan, Liu and Ye (2011). Efficient methods for overlapping group lasso. NIPS.
     """
 
     groups: Groups

@@ -144,7 +144,7 @@ class _Composition(Penalty):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Sum(_Composition):
-    """The same from terms in any order, or a ValueError if no order gives the exact step."""
+    """A sum of terms given in any order. A ValueError if no order gives the exact proximal step."""
 
     def __post_init__(self) -> None:
         self._set(penalties=in_order(self.penalties))
