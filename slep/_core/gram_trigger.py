@@ -15,6 +15,9 @@ from slep._ext.designs.matrix import Matrix
 
 # The fitted costs are those of a Gram matrix from BLAS, which takes this many times as long.
 GRAM_SPEED_UP = 1.8
+# A path's fixed cost for a root, 0.15 ms, is repaid past so many entries of A times fits. Starting
+# a path counts as so many more fits.
+SMALL_PATH_ENTRIES, SETUP_FITS = 2**21, 7
 
 
 class GramTrigger(NamedTuple):
@@ -34,7 +37,8 @@ class GramTrigger(NamedTuple):
     def support_limit(self, fits: int) -> float:
         """The last support of a path that takes as long as the root does."""
         m, n, k = self.matrix.m, self.matrix.n, self.k
-        if not self._suits(tuning.PATH_ROWS_PER_COLUMN) or m * n * k <= tuning.COPIED_ENTRIES:
+        is_small = m * n * k * (fits + SETUP_FITS) <= SMALL_PATH_ENTRIES
+        if is_small or not self._suits(tuning.PATH_ROWS_PER_COLUMN):
             return math.inf
         per_feature = tuning.PATH_COST_PER_FEATURE + tuning.FIT_COST_PER_FEATURE * fits
         final = n * n / (GRAM_SPEED_UP * per_feature * (1 + k))
