@@ -39,17 +39,19 @@ cdef class Compressed(Matrix):
 
     def is_canonical(self):
         """Whether the places of each line ascend strictly and are in range."""
-        cdef Py_ssize_t i, p
+        cdef Py_ssize_t i, p, start, descents = 0
+        cdef const int* places = self.places
         cdef int faults = 0
-        cdef Column line
         with nogil:
+            # One flat loop is vectorised. The only descents may be those between lines.
+            for p in range(1, self.entries):
+                descents += places[p] <= places[p - 1]
             for i in range(self.lines):
-                line = self.line(i)
-                if line.size:
-                    faults |= line.rows[0] < 0 or line.rows[line.size - 1] >= self.length
-                for p in range(1, line.size):
-                    faults |= line.rows[p] <= line.rows[p - 1]
-        return not faults
+                start, p = self.starts[i], self.starts[i + 1]
+                if start < p:
+                    faults |= (places[start] < 0) | (places[p - 1] >= self.length)
+                    descents -= start > 0 and places[start] <= places[start - 1]
+        return not (faults or descents)
 
     cdef inline Column line(self, Py_ssize_t i) noexcept nogil:
         cdef Py_ssize_t start = self.starts[i]

@@ -25,6 +25,7 @@ from slep.estimators.inputs import (
     check_classes,
     class_totals,
     is_plain,
+    is_plain_sparse,
     read_weights,
     response_by_position,
 )
@@ -87,9 +88,9 @@ class Penalised(BaseEstimator):
             validate_data(self, X, y, skip_check_array=True)
             X, y = self._checked(X, reset=True), response_by_position(y, True, self.on_missing)
         elif (
-            is_plain(X, 2, "df")
+            (is_plain(X, 2, "df") or is_plain_sparse(X))
             and is_plain(y, 1, "d" if is_numeric else "dilq?")
-            and len(X) == len(y)
+            and X.shape[0] == len(y)
         ):
             self.n_features_in_ = X.shape[1]
             self.__dict__.pop("feature_names_in_", None)

@@ -36,6 +36,12 @@ def is_plain(array: object, ndim: int, types: str) -> bool:
     return math.isfinite(np.vdot(entries, entries))
 
 
+def is_plain_sparse(X: Any) -> bool:
+    """The same for a sparse matrix, whose indices the solver checks."""
+    is_compressed = scipy.sparse.issparse(X) and X.format in SPARSE_FORMATS and X.ndim == 2
+    return is_compressed and is_plain(X.data, 1, "d")
+
+
 def check_classes(y: ArrayLike) -> None:
     """scikit-learn takes the NaN in a list of words for a word, and fails to sort None."""
     if not scipy.sparse.issparse(y) and (labels := label_array(y, "y")).dtype == object:

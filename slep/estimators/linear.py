@@ -43,9 +43,8 @@ class _AtOneAlpha(Linear):
         A, y, weights, penalty, class_weight, solver = map(
             options.pop, ("A", "y", "sample_weight", "penalty", "class_weight", "solver")
         )
-        pool = SamplePool(
-            A, y, as_loss(self.loss_), weights, *map(options.pop, ("on_missing", "offset"))
-        )
+        on_missing, offset = options.pop("on_missing"), options.pop("offset")
+        pool = SamplePool(A, y, as_loss(self.loss_), weights, on_missing, offset, converts=False)
         alphas = np.array([nonnegative(self.alpha, "alpha")])
         fitter = PathFitter(pool, penalty, alphas, self.relative, class_weight, solver, options)
         fit = fitter.fit(None)[0]

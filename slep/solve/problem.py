@@ -45,6 +45,8 @@ from slep.solve.units import Units
 
 # A loss may narrow the tolerance down to this, which rounding still allows.
 LEAST_AIM = 1e-12
+# For more fits, converting CSR to CSC costs less than finding their new columns in it.
+FEW_FITS = 3
 
 
 class Problem:
@@ -86,7 +88,9 @@ class Problem:
         ridge = arguments.nonnegative(ridge, "ridge")
         self.max_iter = arguments.count(max_iter, "max_iter", 1)
         self.nonnegative, self.screening = nonnegative, screening
-        samples = laid_out(A, y, sample_weight, rows, self.loss, read_choice(on_missing), offset)
+        samples = laid_out(
+            A, y, sample_weight, rows, self.loss, read_choice(on_missing), offset, fits <= FEW_FITS
+        )
         self.samples, self.response_names = samples, response_names_of(y, not samples.shared)
         n, k = samples.matrix.n, len(samples.starts) - 1
         check_memory(samples.matrix, k)

@@ -77,11 +77,12 @@ def laid_out(
     loss: Loss,
     on_missing: str | None = None,
     offset: PerSample | None = None,
+    few_fits: bool = False,
 ) -> Samples:
     tasks, features = read_tasks(A, y, sample_weight, rows, loss, on_missing, offset)
     if shared := not is_task_list(A):
         A, responses, weights, counts, offsets = _chosen(tasks[0])
-        matrix = matrix_of(A)
+        matrix = matrix_of(A, "A", few_fits)
     else:
         A, *parts = map(list, zip(*map(_chosen, tasks), strict=True))
         matrix, starts = stacked(A), np.cumsum([0, *map(len, parts[0])], dtype=np.intp)

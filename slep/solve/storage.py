@@ -19,10 +19,11 @@ BYTES_PER_COEFFICIENT = 150
 BYTES_PER_LIVE_ENTRY = 4
 
 
-def matrix_of(A: MatrixLike, name: str = "A") -> Matrix:
+def matrix_of(A: MatrixLike, name: str = "A", few_fits: bool = False) -> Matrix:
+    """For a few fits, CSR is not converted: they need few of its columns."""
     if scipy.sparse.issparse(A):
         matrix = as_matrix(A, name)  # which checks the indices, as SciPy's conversion does not
-        if not matrix.in_place and matrix.entries <= tuning.CONVERTED_NONZEROS:
+        if not (matrix.in_place or few_fits) and matrix.entries <= tuning.CONVERTED_NONZEROS:
             return as_matrix(cast(Any, A).tocsc(), name)
         return matrix
     if isinstance(A, np.ndarray) and A.size <= tuning.COPIED_ENTRIES and not np.ma.is_masked(A):
@@ -52,6 +53,8 @@ def check_memory(matrix: Matrix, responses: int, support: int = 0) -> None:
 
 def packed_share(A: MatrixLike, matrix: Matrix) -> float:
     """The share of A's entries that may be held again as doubles, in columns that were packed."""
+    if matrix.sparse and matrix.entries <= tuning.CONVERTED_NONZEROS:
+        return 1
     dtype = getattr(A[0] if isinstance(A, list | tuple) else A, "dtype", None)
     two_columns = 2 * matrix.m / max(matrix.entries, 1)  # so that any one of them always fits
     share = tuning.NARROW_PACKED_SHARE if dtype in KINDS else tuning.CERTIFIED_PACKED_SHARE
