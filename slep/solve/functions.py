@@ -260,6 +260,7 @@ def lambda_max(
         rows=rows,
         unpenalized=unpenalized,
         on_missing=on_missing,
+        fits=1,
     ).lambda_max
 
 

@@ -55,8 +55,8 @@ class Problem:
     It is set up for so many `fits` to this `tol`, which changes only the work.
     """
 
-    # Whether the first solver may work on a reduction.
-    may_start_reduced = True
+    # Whether each fit takes further work on the columns themselves.
+    has_stages = False
 
     def __init__(
         self,
@@ -88,9 +88,8 @@ class Problem:
         ridge = arguments.nonnegative(ridge, "ridge")
         self.max_iter = arguments.count(max_iter, "max_iter", 1)
         self.nonnegative, self.screening = nonnegative, screening
-        samples = laid_out(
-            A, y, sample_weight, rows, self.loss, read_choice(on_missing), offset, fits <= FEW_FITS
-        )
+        on_missing, few = read_choice(on_missing), 0 < fits <= FEW_FITS and not self.has_stages
+        samples = laid_out(A, y, sample_weight, rows, self.loss, on_missing, offset, few)
         self.samples, self.response_names = samples, response_names_of(y, not samples.shared)
         n, k = samples.matrix.n, len(samples.starts) - 1
         check_memory(samples.matrix, k)
@@ -117,7 +116,7 @@ class Problem:
         self.ridge, self.free_condition = ridge / units.ridge, 1.0
         # Only the columns themselves tell how nearly dependent the unpenalised ones are.
         self.reduction = None
-        if products and self.may_start_reduced and not self._has_unpenalised():
+        if products and not (self.has_stages or self._has_unpenalised()):
             self.reduction = Reduction(units)
         self.solver = self._solver(self.reduction.columns if self.reduction else self.columns)
         self.lambda_max: float = self.solver.lambda_max * units.lam

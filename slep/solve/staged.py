@@ -21,7 +21,7 @@ from slep.solve.problem import Problem
 class StagedProblem(Problem):
     """Starts as the problem of `staged.convex`, the convex penalty of the first stage."""
 
-    may_start_reduced = False
+    has_stages = True
 
     def __init__(
         self, A: MatrixLike, y: PerSample, penalty: Penalty, *others: Any, **options: Any

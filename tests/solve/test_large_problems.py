@@ -210,3 +210,14 @@ def test_a_minute_unpenalised_column_of_a_tall_matrix_is_fitted_as_any_other(siz
     usual, minute = (slep.fit(A * np.r_[s, np.ones(79)], y, penalty, 10) for s in (1, size))
     assert minute.converged
     assert minute.objective == pytest.approx(usual.objective, rel=2e-6)
+
+
+@pytest.mark.parametrize("loss", ["squares", "logistic"])
+@pytest.mark.parametrize("name", ["l1", "group"])
+def test_one_fit_on_csr_is_proved_without_a_conversion(name, loss, rng, monkeypatch):
+    A, y = data(rng, 600, 4000, loss, density=0.02)
+    monkeypatch.setattr(scipy.sparse.csr_array, "tocsc", None)
+    penalty = penalties_for(4000)[name]
+    fit = slep.fit(scipy.sparse.csr_array(A), y, penalty, 0.05, loss, relative=True)
+    assert fit.converged
+    assert independent_gap(A, y, penalty, fit, loss) <= fit.gap + 1e-8 * fit.objective
