@@ -9,6 +9,7 @@ from sklearn.utils.validation import check_array, column_or_1d
 
 from slep._core.labels import label_array
 from slep._core.raw import refuse_missing_response
+from slep._core.sparse import is_sparse
 from slep._core.types import Array, ArrayLike, LabelArray
 from slep.losses.classes import distinct_classes
 
@@ -38,7 +39,7 @@ def is_plain(array: object, ndim: int, types: str) -> bool:
 
 def is_plain_sparse(X: Any) -> bool:
     """The same for a sparse matrix, whose indices the solver checks."""
-    is_compressed = scipy.sparse.issparse(X) and X.format in SPARSE_FORMATS and X.ndim == 2
+    is_compressed = is_sparse(X) and X.format in SPARSE_FORMATS and X.ndim == 2
     return is_compressed and is_plain(X.data, 1, "d")
 
 
