@@ -1,4 +1,4 @@
-"""Real and random data for a first try."""
+"""Real and simulated data for a first try."""
 
 from importlib.resources import files
 from typing import NamedTuple
@@ -12,16 +12,27 @@ __all__ = ["Dataset", "Planted", "breast_cancer", "planted"]
 
 
 class Dataset(NamedTuple):
+    """A data set, as a named tuple.
+
+    Attributes:
+        A: The features, with one row per sample.
+        y: The response of each sample.
+        names: The name of each feature.
+    """
+
     A: Array
     y: Array
     names: list[str]
 
 
 def breast_cancer() -> Dataset:
-    """30 measurements of the cell nuclei in each of 569 biopsies; y is 1 for a malignant one.
+    """Load 30 measurements of the cell nuclei in each of 569 breast biopsies.
 
-    This is the Breast Cancer Wisconsin (Diagnostic) data of W. H. Wolberg, W. N. Street and
-    O. L. Mangasarian, from the UCI Machine Learning Repository by way of scikit-learn.
+    This is the Breast Cancer Wisconsin (Diagnostic) data of W. H. Wolberg, W. N. Street and O. L.
+    Mangasarian, from the UCI Machine Learning Repository by way of scikit-learn.
+
+    Returns:
+        A `Dataset` (A, y, names), where y is 1 for a malignant tumour and 0 for a benign one.
     """
     header, *rows = (files(__name__) / "breast_cancer.csv").read_text().splitlines()
     table = np.loadtxt(rows, delimiter=",")

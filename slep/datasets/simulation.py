@@ -9,6 +9,15 @@ from slep._ext.core import arguments
 
 
 class Planted(NamedTuple):
+    """Simulated data with its true coefficients, as a named tuple.
+
+    Attributes:
+        A: The features, with one row per sample.
+        y: The response of each sample.
+        coef: The true coefficients.
+        groups: The group label of each feature, as `slep.penalties.Group` takes it.
+    """
+
     A: Array
     y: Array
     coef: Array
@@ -26,20 +35,26 @@ def planted(
     classes: bool = False,
     seed: int = 0,
 ) -> Planted:
-    """A standard normal A, and y = A @ coef + noise. Each effect has a size from 1 to 2.
+    """Simulate a regression problem whose true coefficients are sparse and known.
+
+        y = A·coef + normal noise
+
+    A is standard normal. Each non-zero coefficient has a random sign and a size from 1 to 2.
 
     Args:
-        truth: "sparse" scatters the effects, "group" puts them in whole groups, and "fused" gives
-            all features of such a group one effect.
-        samples, features: The shape of A.
-        nonzero: The number of features with an effect, rounded up to whole groups.
-        group_size: The groups are blocks of so many neighbours.
-        noise: Its standard deviation.
-        classes: Whether y is only the sign, -1 or +1.
-        seed: Fixes the draws.
+        truth: Where the effects are. "sparse" (the default) scatters them, "group" puts them in
+            whole groups, and "fused" also makes them equal within each group.
+        samples: The number of rows of A (default 100).
+        features: The number of columns of A (default 200).
+        nonzero: The number of features with an effect (default 10). For "group" and "fused" it is
+            rounded up to whole groups.
+        group_size: The number of consecutive features in each group (default 5).
+        noise: The standard deviation of the noise (default 0.5).
+        classes: Whether y is replaced by its sign, -1 or +1 (default False).
+        seed: The seed of the random numbers (default 0).
 
     Returns:
-        A, y, coef, and groups with one label per feature.
+        A `Planted` tuple (A, y, coef, groups).
     """
     if truth not in ("sparse", "group", "fused"):
         raise ValueError(f'truth is {truth!r:.60}; it must be "sparse", "group" or "fused"')

@@ -1,4 +1,8 @@
-"""Structured association: genotypes, trees and graphs built from data, and mixed models."""
+"""Genetic association: read genotypes, find the markers that act on traits, and score samples.
+
+Start with `associate`, which runs a whole study from PLINK files. The other functions are its
+parts, for use with `slep.path` and the selection routines.
+"""
 
 from slep.genetics.absolute_fused import absolute_fused_path
 from slep.genetics.association import MODELS, associate

@@ -1,4 +1,4 @@
-"""The absolute fused lasso, a comparator of STM that is not convex."""
+"""The absolute fused lasso, a non-convex model with which the tree of `ld_tree` is compared."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -42,17 +42,25 @@ def absolute_fused_path(
     max_iter: int = 100_000,
     progress: bool | Callable[[int], None] | None = None,
 ) -> StationaryPath:
-    """Stationary points of the absolute fused lasso (Yang et al., 2016).
+    """Fit a path of the absolute fused lasso (Yang et al., 2016).
 
-        ½‖A·x + c - y‖² + lam·(‖x‖₁ + fusion·Σ_j ||x_{j+1}| - |x_j||)
+        minimise  ½‖A·x + c - y‖² + lam·(‖x‖₁ + fusion·Σ_j ||x_{j+1}| - |x_j||)
 
-    Neighbours get effects of one size, whichever allele each counts. The arguments are those of
-    slep.path, so this can be the solver of cross_validate or stability_selection.
+    Neighbouring markers get effects of the same size, whichever allele each counts. The problem is
+    not convex, so the fits are stationary points.
+
+    The arguments that are not listed here are those of `slep.path`. So this function can be the
+    solver of `slep.cross_validate` or `slep.stability_selection`.
 
     Args:
-        penalty: slep.penalties.Fused(fusion), which is applied to the magnitudes.
-        tol: The greatest residual: how far a proximal gradient step would move coef, relative to
-            its length.
+        penalty: `slep.penalties.Fused(fusion)`. It is applied to the magnitudes of the
+            coefficients.
+        loss: Only "squares" is supported.
+        tol: Stop when a proximal gradient step would move coef by at most this fraction of its norm
+            (default 1e-6).
+
+    Returns:
+        A `StationaryPath`.
     """
     if not isinstance(penalty, Fused):
         raise ValueError(

@@ -37,7 +37,7 @@ class _Method(NamedTuple):
 
     build: PenaltyMaker
     is_mixed: bool = False
-    # Tied effects of markers already have one scale: copies of an allele.
+    # Fused markers are not standardised, so that their effects are all per copy of an allele.
     ties_markers: bool = False
 
 
@@ -89,50 +89,68 @@ def associate(
     n_jobs: int | None = -1,
     progress: bool | Callable[[int], None] | Watcher | None = None,
 ) -> Association:
-    """Find the markers of PLINK files that act on some traits, in one sparse model.
+    """Find the markers in PLINK files that act on one or more traits, with one sparse model.
 
-    lam stops at a threshold that permuted traits seldom reach, so that noise gives no marker.
-    Samples are matched by ID. One is left out if it has no genotypes, no trait, or a missing
-    covariate. Markers are filtered and imputed among the rest. The traits are standardised.
+    The weight of the penalty is lowered until it reaches a threshold that is found by permuting the
+    traits. Traits with no signal then give any marker only with the probability error_rate.
+
+    Samples are matched by ID. A sample is left out if it has no genotypes, no trait, or a missing
+    covariate. The markers are then filtered and imputed, and the traits are standardised.
 
     Args:
-        plink: The files, as read_plink takes them.
-        ids: One individual ID for each row of values, or one pair of family and individual ID.
-        traits: One name for each column of values. If a DataFrame has these names, they go by name.
-        values: Samples x traits, with NaN for missing ones. A trait uses the samples that have it.
-            One with two values is a status of cases and controls, and may be words.
-        model: One of MODELS: lasso, multitask, stm, graph, two-graph, tree, lmm-lasso or tgslmm.
-            Only the last two correct for relatedness and population structure.
-        ratio: Stop instead at this lam over lambda_max, of at least 1e-6.
-        n_markers: Stop instead when this many markers have an effect, or at the ratio 0.01. The
-            limit is ten million.
-        permutations: How many find the threshold, at most 10,000. 0 needs ratio or n_markers.
-        error_rate: The chance that traits with no signal give any marker.
-        rank: By "effect", or by the mean frequency in "stability" selection.
-        n_runs, n_jobs: As in stability_selection.
-        random_state: The seed of the permutations and the half-samples.
-        min_maf, max_missing, min_hwe: As in Genotypes.filter.
-        max_sample_missing, heterozygosity_sd: As in Genotypes.passing_samples, which comes first.
-        covariates: Samples x covariates, in the rows of values. They are never penalised.
-        missing: A number that marks a missing trait or covariate, or NaN if every number is a
-            value. It is needed if they hold -9, which is PLINK's code.
-        zero: What 0 means in a trait of 0, 1 and 2: PLINK's "missing" status, or a "count". It is
-            needed for such a trait, unless missing is NaN.
-        case: The word that marks a case, or one per trait of words. By default it is one such as
-            "case" or "yes", or else the later in the alphabet.
-        loss: "logistic" or "squares". By default it is logistic if all traits are statuses and the
-            model is not mixed.
-        standardize: Whether the penalty and the kinship see markers of variance 1. By default they
-            do, except in two-graph, which ties the effects per allele.
-        shared_delta, reml: For the mixed models, as in null_fit.
+        plink: The genotype files, as `read_plink` takes them.
+        ids: One individual ID per row of values, or one pair of family ID and individual ID.
+        traits: One name per column of values. If values is a DataFrame whose columns have exactly
+            these names, they are matched by name.
+        values: The traits, with one row per sample, one column per trait, and NaN for missing
+            values. A trait with two distinct values, which may be text, is a case-control status.
+        model: "lmm-lasso" (the default) or "tgslmm", which correct for relatedness and population
+            structure. Or one that does not: "lasso"; "multitask", in which all traits share their
+            markers; "stm", which groups linked markers (`ld_tree`); "graph" or "tree", which link
+            correlated traits (`GraphGuided`, `TreeGuided`); or "two-graph", which links correlated
+            markers too. "tgslmm" is the mixed model with the penalty of "tree".
+        ratio: Stop at this fraction of lambda_max instead of at the threshold. It must be from 1e-6
+            to 1.
+        n_markers: Stop when this many markers have an effect, or at the ratio 0.01, instead of at
+            the threshold. It must be at most 10,000,000, and is ignored if ratio is given.
+        permutations: The number of permutations for the threshold (default 100, at most 10,000).
+            With 0 there is no threshold, so give ratio or n_markers.
+        error_rate: The probability that traits with no signal give any marker (default 0.05).
+        rank: Rank the markers by the size of their "effect" (the default), or by their mean
+            frequency in "stability" selection.
+        n_runs, n_jobs: As in `slep.stability_selection`. They apply only with rank="stability".
+        random_state: The seed of the permutations and the half-samples (default 0).
+        min_maf, max_missing, min_hwe: The filters on markers, as in `Genotypes.filter`.
+        max_sample_missing, heterozygosity_sd: The filters on samples, as in
+            `Genotypes.passing_samples`. They are applied first.
+        covariates: A matrix with one row per row of values (default none). Covariates are never
+            penalised.
+        missing: The number that marks a missing trait or covariate, or NaN if no number does. It
+            must be given if the data holds -9, which is PLINK's code for a missing value.
+        zero: What 0 means in a trait with the values 0, 1 and 2: "missing", as in PLINK's
+            case-control coding, or "count" for a real value. It must be given for such a trait,
+            unless missing is NaN.
+        case: The text that marks a case, or a list with one per trait that is text. By default
+            common words such as "case" and "yes" are recognised, and otherwise the later label in
+            the alphabet is the case.
+        loss: "logistic" or "squares". The default is "logistic" if every trait is a case-control
+            status and the model is not a mixed one.
+        standardize: Whether the penalty and the kinship act as if each marker had variance 1. The
+            default is True, except for "two-graph", which compares the effects per allele.
+        shared_delta, reml: For the mixed models, as in `null_fit`.
         sparse_score: Whether the polygenic score of a mixed model leaves out the random effect,
-            which gives every marker a small weight.
-        tol, progress: As in slep.path.
+            which would give every marker a small weight (default False).
+        tol, progress: As in `slep.path`.
+
+    Returns:
+        An `Association`: the ranked markers, their effects and p-values, and a polygenic score.
     """
     method = _MODELS[_choice(model, "model", MODELS)]
     is_stable = _choice(rank, "rank", RANKINGS) == "stability"
     if loss is not None and _choice(loss, "loss", LOSSES) == "logistic" and method.is_mixed:
-        raise ValueError(f"model is {model!r}; only a model without a kinship has a logistic loss")
+        raise ValueError(
+            f"model is {model!r}; the logistic loss needs a model without a kinship, such as lasso"
+        )
     if standardize is None:
         standardize = not method.ties_markers
     standardize = arguments.switch(standardize, "standardize")
@@ -243,7 +261,9 @@ def _check_pairing(ids: MatrixLike, values: MatrixLike, covariates: MatrixLike) 
 def _usable(files: Fileset, ids: ArrayLike, rows: Indices, Y: Array, W: Array | None) -> Indices:
     """The rows of the table to use, in the order of the .fam file."""
     if len(rows) != len(Y) or (W is not None and len(W) != len(Y)):
-        raise ValueError(f"values has {len(Y)} rows; ids and covariates need as many, one a sample")
+        raise ValueError(
+            f"values has {len(Y)} rows; ids and covariates need as many, one per sample"
+        )
     if rows.max() < 0:
         raise ValueError(
             f"none of the IDs, such as {np.asarray(ids, dtype=str)[0].tolist()!r}, is in "

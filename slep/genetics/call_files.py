@@ -32,8 +32,9 @@ class CallFile:
             self._compare(os.stat(self.path))
         except FileNotFoundError:
             raise FileNotFoundError(
-                f"these genotypes lie in {self.path}, which is not there. Each process that uses "
-                "them needs the file at that path; G.copy() gives genotypes that need no file"
+                f"these genotypes are stored in {self.path}, which does not exist. Each process "
+                "that uses them needs the file at that path; G.copy() gives genotypes that need "
+                "no file"
             ) from None
         return self._open().reshape(self.shape)
 
@@ -41,7 +42,7 @@ class CallFile:
         raise NotImplementedError
 
     def check(self) -> None:
-        """That `codes` may still be read."""
+        """Raise an OSError if `codes` is no longer safe to read."""
 
     def _compare(self, status: os.stat_result) -> None:
         if _stamp(status) != self.stamp:
@@ -58,7 +59,7 @@ class CallFile:
 
 
 class BedFile(CallFile):
-    """It stays readable if it is deleted or renamed, as long as it is open."""
+    """A .bed file. While it is open, it stays readable even if it is deleted or renamed."""
 
     def _open(self) -> Codes:
         self._descriptor = os.open(self.path, os.O_RDONLY)
@@ -77,7 +78,7 @@ class BedFile(CallFile):
 
 
 class PgenFile(CallFile):
-    """Its hard calls of the alternative allele are unpacked once, into a file without a name."""
+    """A .pgen file. Its counts of the alternative allele are unpacked into a temporary file."""
 
     def _open(self) -> Codes:
         pgenlib, (m, n) = require("pgenlib", "pgen"), (self.m, self.shape[0])
@@ -101,7 +102,7 @@ class PgenFile(CallFile):
 
 
 def parts_of(files: list[CallFile]) -> list[Codes | CallFile]:
-    """Their codes if those are few, and else the files, which are now open."""
+    """Copies of the files' codes if those are small, and else the opened files."""
     if sum(file.codes.size for file in files) <= COPIED_BYTES:
         return [file.codes.copy() for file in files]
     return [*files]

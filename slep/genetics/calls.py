@@ -1,4 +1,4 @@
-"""Where the calls of genotypes lie, and which of them are meant."""
+"""Where the genotype calls are stored, and which samples and markers of them are in use."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property, partial

@@ -24,7 +24,7 @@ def as_columns(X: MatrixLike, name: str) -> MatrixLike:
     elif not isinstance(X, Genotypes | np.ndarray) or isinstance(X, np.matrix | np.ma.MaskedArray):
         X = real_array(X, name)
     if len(X.shape) != 2 or 0 in X.shape:
-        raise ValueError(f"{name} has shape {X.shape}; it must be a matrix with one row a sample")
+        raise ValueError(f"{name} has shape {X.shape}; it must be a matrix with one row per sample")
     return X
 
 
@@ -63,7 +63,7 @@ def lengths(block: Array) -> Array:
 
 
 def project_out(basis: Array, Z: Array) -> Array:
-    """Z less its projection on these orthonormal columns."""
+    """Z minus its projection on these orthonormal columns."""
     return Z - ((Z.T @ basis) @ basis.T).T
 
 
@@ -112,7 +112,7 @@ def normalised_columns(X: MatrixLike, standardize: bool) -> Callable[[Indices], 
 
 
 def check_rows(**given: ArrayLike | None) -> None:
-    """That no labels speak against pairing the rows of these arguments by position."""
+    """Raise a ValueError if these arguments label the same samples in different orders."""
     check_order({name: row_labels(values) for name, values in given.items()})
 
 

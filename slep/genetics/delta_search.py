@@ -11,7 +11,8 @@ from slep._core.types import Array, Indices
 GRID = np.linspace(-10, 10, 101)
 # A gain in log-likelihood below this may be rounding, and is no evidence of heritability.
 FLAT = 1e-6
-# Each step of a golden-section search keeps this share. These steps leave 1e-7 of log δ.
+# Each step of a golden-section search keeps this fraction of the interval. STEPS of them find log δ
+# to within 1e-7.
 GOLDEN, STEPS = (5**0.5 - 1) / 2, 32
 
 
@@ -21,7 +22,7 @@ def best_deltas(
     """The best δ of each of some likelihoods, and whether it is at a limit.
 
     `nll` takes values of δ and the likelihoods that they are for. Each local minimum of a scan is
-    refined, all at once: with 300 traits that takes a fifth of the time of SciPy's scalar search.
+    refined, all at once, which is faster than a scalar search per trait.
     """
     if kappa == 0:
         return np.ones(1), np.zeros(1, bool)

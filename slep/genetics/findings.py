@@ -17,29 +17,37 @@ from slep.solve import Fit
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Association(MarkerTable):
-    """A MarkerTable of the markers that passed the filters, with a record of the run.
+    """The result of `associate`: a `MarkerTable` of all markers that passed the filters.
 
-    An effect is the change of a trait, in its own units or in log odds, for each copy of the
-    counted allele. The score is the length of a marker's effects in standard deviations of the
-    traits and the marker, or else its mean frequency in stability selection.
+    Print it for a summary, or use `to_frame` for the whole table. The attributes that are not
+    listed here are those of `MarkerTable`.
+
+    An effect is the change in a trait per copy of the counted allele, in the trait's own units or
+    in log odds. A marker's score is the Euclidean norm of its standardised effects on all traits.
+    With rank="stability" it is the marker's mean selection frequency instead.
 
     Attributes:
-        samples: The individual IDs that were used.
-        unmatched: How many of the given IDs are not in the PLINK files.
-        filtered, filtered_samples: How many markers and samples the filters removed.
-        ratio: The lam that was used, over lambda_max.
+        samples: The individual IDs of the samples that were used.
+        unmatched: The number of given IDs that are not in the PLINK files.
+        filtered: The number of markers that the filters removed.
+        filtered_samples: The number of samples that the filters removed.
+        ratio: The lam that was used, as a fraction of lambda_max.
         converged: Whether the duality gap met tol.
-        null: The NullFit of a mixed model on the standardised traits, or None.
-        threshold: The lam that permuted traits reach with the chance `error_rate`, over lambda_max.
-            From 1 on, no marker passes it. None if there were no permutations.
-        significant: Whether each marker has an effect at the threshold, or None.
+        null: The `NullFit` of a mixed model on the standardised traits, or None for other models.
+        threshold: The lam above which permuted traits select a marker only with the probability
+            error_rate, as a fraction of lambda_max. If it is 1 or more, no marker is significant.
+            None if there were no permutations.
+        significant: Whether each marker has an effect at the threshold. None if there is no
+            threshold.
         permutations, error_rate: As they were given.
-        p_values: Markers x traits, each from a test of that marker alone, and not adjusted.
-        inflation: The genomic inflation of each trait's p-values.
-        inflated: The traits whose inflation is above 1.1 and above that of every permutation, in a
-            model without a kinship.
-        statuses: The labels of the controls and the cases, for each trait with two values.
-        fit: The polygenic score, as a Fit on the markers in their original order. It has `save`.
+        p_values: One row per marker and one column per trait. Each comes from a test of that marker
+            alone, and is not adjusted for multiple testing.
+        inflation: The genomic inflation factor of each trait's p-values.
+        inflated: In a model without a kinship, the traits whose inflation is above 1.1 and above
+            that of every permutation. It suggests related samples or population structure.
+        statuses: A dict from each case-control trait to the labels of its controls and cases.
+        fit: The polygenic score, as a `Fit` on the markers in their original order. Give it to
+            `polygenic_scores`, or keep it with its method `save`.
     """
 
     samples: Texts
@@ -60,7 +68,7 @@ class Association(MarkerTable):
     fit: Fit | None = None
 
     def columns(self) -> dict[str, LabelArray]:
-        """The table, by the heads of its columns."""
+        """Return the table as a dict from column names to arrays."""
         columns = super().columns()
         if self.significant is not None:
             columns["significant"] = self.significant
@@ -69,7 +77,7 @@ class Association(MarkerTable):
         return columns
 
     def leading(self) -> dict[str, LabelArray]:
-        """The markers that have a score or are significant. Each trait's two columns are paired."""
+        """As `columns`, but only for the markers that are significant or have a score above 0."""
         columns = self.columns()
         is_shown = (self.score != 0) | columns.get("significant", False)
         heads = [*list(columns)[:5], "significant"]
@@ -78,7 +86,7 @@ class Association(MarkerTable):
 
     @property
     def verdict(self) -> str:
-        """What the permutations say, in one line."""
+        """One line of text that says how many markers pass the threshold."""
         if self.significant is None or self.threshold is None:
             return "there is no threshold, so the markers may be noise"
         level = (
@@ -93,7 +101,7 @@ class Association(MarkerTable):
         return f"{text}; {beyond:,} {'more ' if count else ''}may be noise" if beyond else text
 
     def per_trait(self, texts: list[str]) -> str:
-        """One text per trait in one line, with their names if there are several."""
+        """Join one text per trait into a line. With several traits, each text gets its name."""
         pairs = zip(self.traits, texts, strict=True)
         return texts[0] if len(texts) == 1 else ", ".join(map(" ".join, pairs))
 
@@ -116,8 +124,8 @@ class Association(MarkerTable):
             notes += [f"genomic inflation: {self.per_trait([f'{x:.2f}' for x in self.inflation])}"]
         if self.inflated:
             notes += [
-                "this is more than chance; if the samples are related or from several populations, "
-                "the threshold does not hold, so use lmm-lasso or tgslmm"
+                "this inflation is higher than chance explains; if the samples are related or "
+                "from several populations, the threshold does not hold, so use lmm-lasso or tgslmm"
             ]
         if self.null:
             notes += [f"heritability: {self.null.describe(self.traits)}"]

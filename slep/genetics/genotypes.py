@@ -1,4 +1,4 @@
-"""A matrix of allele counts at two bits an entry."""
+"""A matrix of allele counts that takes two bits per entry."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -24,20 +24,23 @@ from slep.genetics.packing import MISSING, Codes, column_blocks, from_quarters, 
 
 
 class Genotypes(LinearOperator):
-    """Samples x markers of allele counts, in which a missing call stands for its marker's mean.
+    """A matrix of allele counts, with one row per sample and one column per marker.
 
-    It serves wherever slep takes a matrix, and takes a quarter of a byte an entry. G[rows, columns]
-    holds the same numbers as G and copies no call. np.asarray(G) unpacks them all.
+    Use it wherever slep takes a matrix. It needs two bits per entry. A missing call counts as the
+    mean of its marker. To get one from files, use `read_plink`.
+
+    `G[rows, columns]` selects samples and markers without copying the calls, and keeps the means of
+    G for missing calls. `np.asarray(G)` unpacks everything into floats.
 
     Args:
-        counts: Entries of 0, 1 or 2. A missing one is NaN, masked or negative.
-        chromosome: One label a marker; by default all are on one.
-        position: One number a marker; by default they are in order.
-        name: One per marker; by default its column in a DataFrame, or its index.
-        samples: One ID per sample; by default its label in a DataFrame, or its index.
+        counts: A matrix of 0, 1 and 2. A missing call is NaN, masked or negative.
+        chromosome: One label per marker. By default all are on one chromosome.
+        position: One position per marker, in base pairs (default its index).
+        name: One name per marker (default its column name in a DataFrame, or else its index).
+        samples: One ID per sample (default its row label in a DataFrame, or else its index).
 
     Attributes:
-        markers: The name, chromosome, position and alleles of each column.
+        markers: The name, chromosome, position and alleles of each column, as `Markers`.
         samples: The ID of each row.
     """
 
@@ -79,7 +82,10 @@ class Genotypes(LinearOperator):
     def packed(
         cls, calls: Calls | Codes, markers: Markers, samples: Texts, coding: Array | None = None
     ) -> "Genotypes":
-        """From Calls, or the result of `pack`. `coding` has each marker's number for each call."""
+        """Build genotypes from calls that are already packed. This is for slep's own readers.
+
+        `coding` has one row per marker, with the number that stands for each of the four calls.
+        """
         if not isinstance(calls, Calls):
             calls = Calls.of([calls], np.arange(len(samples)))
         return object.__new__(cls)._fill(calls, markers, samples, coding)
@@ -104,16 +110,16 @@ class Genotypes(LinearOperator):
         self._fill(calls, state["markers"], state["samples"], state["_coding"])
 
     def copy(self) -> "Genotypes":
-        """The same genotypes with just their own calls, in memory. They need no file."""
+        """Return a copy that holds its own calls in memory, and so needs no file."""
         return self.packed(self._calls.in_memory(), self.markers, self.samples, self._coding)
 
     def features(self) -> "MarkerFeatures":
-        """What a fit keeps of these markers."""
+        """Return what a fit keeps of these markers, to find them in new genotypes."""
         return MarkerFeatures(self.markers.name, self.markers, self._coding)
 
     @property
     def sample_ids(self) -> Texts | None:
-        """The samples, or None if they only have the default numbers."""
+        """The IDs of the samples, or None if they only have the default numbers."""
         # Not np.isin: on texts it aborts the process if that ends while a thread is inside.
         numbers = set(map(str, range(len(self))))
         return None if numbers.issuperset(self.samples.tolist()) else self.samples
@@ -129,12 +135,12 @@ class Genotypes(LinearOperator):
 
     @property
     def frequency(self) -> Array:
-        """The frequency of each counted allele among the calls; NaN if there are none."""
+        """The frequency of each marker's counted allele; NaN if all its calls are missing."""
         return quality.mean_counts(self._calls.tallies) / 2
 
     @property
     def missing_rate(self) -> Array:
-        """The share of each marker's calls that are missing."""
+        """The fraction of each marker's calls that are missing."""
         return self._calls.tallies[:, MISSING] / self.shape[0]
 
     @property
@@ -144,23 +150,28 @@ class Genotypes(LinearOperator):
 
     @property
     def sample_missing_rate(self) -> Array:
-        """The share of each sample's calls that are missing."""
+        """The fraction of each sample's calls that are missing."""
         return self._calls.per_sample(MISSING) / self.shape[1]
 
     @property
     def heterozygosity(self) -> Array:
-        """The share of each sample's calls that are 1, without the chromosomes X, Y and MT."""
+        """The fraction of each sample's calls that are 1, leaving out chromosomes X, Y and MT."""
         return quality.heterozygosity(self._calls, self.markers.chromosome)
 
     def passing_samples(
         self, max_sample_missing: float = 1, heterozygosity_sd: float | None = None
     ) -> Indices:
-        """The rows that pass, for G[rows] and for the traits. Filter the markers after that.
+        """Find the samples that pass quality control. Do this before you filter the markers.
 
         Args:
-            max_sample_missing: The greatest share of missing calls, from 0 to 1.
-            heterozygosity_sd: How many standard deviations a sample's heterozygosity may lie from
-                the mean of those that pass the first test. 3 is usual.
+            max_sample_missing: The highest allowed fraction of missing calls (default 1, no
+                filter).
+            heterozygosity_sd: Leave out samples whose heterozygosity is more than this many
+                standard deviations from the mean of those that pass the first test. 3 is usual. By
+                default there is no such filter.
+
+        Returns:
+            The indices of the rows that pass. Use them on both the genotypes and the traits.
         """
         limits = max_sample_missing, heterozygosity_sd
         return quality.passing_samples(self._calls, self.markers.chromosome, *limits)
@@ -168,20 +179,26 @@ class Genotypes(LinearOperator):
     def filter(
         self, min_maf: float = 0.01, max_missing: float = 0.1, min_hwe: float = 0
     ) -> "Genotypes":
-        """Keep the markers that pass among these samples, and impute with these samples' means.
+        """Keep the markers that pass quality control among these samples.
 
         Args:
-            min_maf: The least frequency of the rarer allele, from 0 to 0.5.
-            max_missing: The greatest share of missing calls, from 0 to 1.
-            min_hwe: The least p-value of `hardy_weinberg`, such as 1e-6. Markers on chromosomes
-                named X, Y or MT are not tested.
+            min_maf: The lowest allowed frequency of the minor allele, from 0 to 0.5 (default 0.01).
+            max_missing: The highest allowed fraction of missing calls (default 0.1).
+            min_hwe: The lowest allowed p-value in `hardy_weinberg`, such as 1e-6 (default 0, no
+                filter). Markers on chromosomes named X, Y or MT are not tested.
+
+        Returns:
+            New `Genotypes`, in which a missing call counts as its marker's mean over these samples.
         """
         limits = min_maf, max_missing, min_hwe
         kept = quality.passing_markers(self._calls, self.markers.chromosome, *limits)
         return self.packed(self._calls.of_markers(kept), self.markers[kept], self.samples)
 
     def moments(self, centred: bool = True) -> tuple[Array, Array]:
-        """Each column's mean, or 0 unless `centred`, and its root mean square about that."""
+        """Return the mean and the standard deviation of each column.
+
+        With centred=False, return zeros and the root mean squares instead.
+        """
         shares, values = self._calls.tallies / len(self), self._coding
         means = np.zeros(len(values))
         if centred:
@@ -191,12 +208,12 @@ class Genotypes(LinearOperator):
         return means, np.sqrt(np.einsum("jc,jc->j", shares, (values - means[:, None]) ** 2))
 
     def rescaled(self, centre: Array, scale: Array) -> "Genotypes":
-        """(G - centre)·scale, with one of each a marker. The calls are not copied."""
+        """Return (G - centre)·scale, given one of each per marker. The calls are not copied."""
         coding = (self._coding - centre[:, None]) * scale[:, None]
         return self.packed(self._calls, self.markers, self.samples, coding)
 
     def squared(self) -> "Genotypes":
-        """Each entry squared. The calls are not copied."""
+        """Return the genotypes with each entry squared. The calls are not copied."""
         return self.packed(self._calls, self.markers, self.samples, self._coding**2)
 
     def __getitem__(self, key: Selection | tuple[Selection, Selection]) -> "Genotypes":
@@ -204,14 +221,14 @@ class Genotypes(LinearOperator):
         rows, columns = (np.arange(size)[p] for size, p in zip(self.shape, parts, strict=True))
         if np.ndim(rows) != 1 or np.ndim(columns) != 1 or not (len(rows) and len(columns)):
             raise ValueError(
-                "Genotypes take slices, masks or lists of indices that leave a sample and a "
-                "marker; for one marker use G.toarray([j])"
+                "index Genotypes with slices, masks or lists of indices, and keep at least one "
+                "sample and one marker; for one marker use G.toarray([j])"
             )
         calls = self._calls.of_markers(columns).of_samples(rows)
         return self.packed(calls, self.markers[columns], self.samples[rows], self._coding[columns])
 
     def toarray(self, columns: Selection = slice(None)) -> Array:
-        """These columns, by default all, as doubles."""
+        """Unpack the given columns, by default all, into a NumPy array of floats."""
         index, m = np.arange(self.shape[1])[columns].ravel(), len(self)
         check_fits(8 * m * len(index), f"an array of {m:,} samples at {len(index):,} markers")
         return self._matrix.dense(index)
@@ -220,6 +237,7 @@ class Genotypes(LinearOperator):
         return self.toarray().astype(dtype, copy=False)
 
     def compiled_matrix(self) -> compiled.Genotypes:
+        """Return the compiled form of the matrix, which the solvers read."""
         return self._matrix
 
     @cached_property
@@ -227,10 +245,11 @@ class Genotypes(LinearOperator):
         return self._calls.matrix(self._coding)
 
     def dot(self, x: MatrixLike) -> MatrixLike:
+        """Multiply by a vector or a matrix with one row per marker, as `G @ x` does."""
         if isinstance(x, np.ndarray) and x.ndim and len(x) != self.shape[1]:
             raise ValueError(
-                f"the genotypes hold counts of {self.shape[1]} markers, but the factor after them "
-                f"has shape {x.shape}; it needs one row per marker"
+                f"the genotypes hold counts of {self.shape[1]} markers, but they are multiplied "
+                f"by an array of shape {x.shape}; it needs one row per marker"
             )
         return super().dot(x)
 

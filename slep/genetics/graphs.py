@@ -40,20 +40,21 @@ def correlation_graph(
     weights: str = "absolute",
     window: int | None = None,
 ) -> Array:
-    """Join the columns that are correlated, for slep.penalties.GraphFused.
+    """Build a graph that joins correlated columns, for `slep.penalties.GraphFused`.
 
     Args:
-        X: Samples x traits, with NaN for missing values, or samples x markers. A constant column
+        X: Traits, with NaN for missing values, or markers; one row per sample. A constant column
             gets no edge.
-        threshold: An edge needs a correlation above this in size.
-        n_edges: Take this many of the strongest pairs instead.
-        weights: The size of an edge's weight: "unit" (graph-constrained), "absolute" for that of
-            the correlation (graph-weighted), or "squared". Its sign is the correlation's.
-        window: Join only columns at most this far apart. Without it, time grows with the square
-            of their number.
+        threshold: Two columns are joined if the absolute value of their correlation is above this
+            (default 0.5).
+        n_edges: Ignore the threshold, and join this many of the most strongly correlated pairs.
+        weights: The size of an edge's weight: the "absolute" correlation (the default), the
+            "squared" correlation, or "unit" for 1. The weight has the sign of the correlation.
+        window: Join only columns whose indices differ by at most this (default no limit). Without
+            it, the time grows with the square of the number of columns.
 
     Returns:
-        One row (a, b, weight) an edge, with a < b.
+        An array with one row (a, b, weight) per edge, where a < b are indices of columns.
     """
     if not isinstance(weights, str) or weights not in POWERS:
         raise ValueError(f"weights is {weights!r:.60}; it must be one of {', '.join(POWERS)}")
@@ -113,17 +114,20 @@ def shared_responses(A: MatrixLike, y: ArrayLike, model: str) -> ArrayLike:
 
 @dataclass(frozen=True)
 class GraphGuided:
-    """Builds a GraphFused from data: GraphGuided()(A, y).
+    """A recipe for the graph-guided fused lasso (Kim and Xing, 2009), with graphs from the data.
 
-    Give it as the penalty of cross_validate or stability_selection, and each resample builds its
-    own graphs.
+    Calling it, as in `GraphGuided()(A, y)`, returns a `GraphFused` whose edges come from
+    `correlation_graph`. Or give the recipe itself as the penalty of `slep.cross_validate` or
+    `slep.stability_selection`, and each resample builds its own graphs.
 
     Args:
-        fusion: The weight of the graph of responses, as a multiple of lam.
-        feature_fusion: That of the graph of features. Above 0 it gives the two-graph lasso.
-        threshold, feature_threshold: The correlations above which there is an edge.
-        weights: "unit", "absolute" or "squared", as in correlation_graph.
-        window: The greatest distance, in columns, between two joined features.
+        fusion: The weight of the graph of responses, as a multiple of lam (default 1).
+        feature_fusion: The weight of the graph of features (default 0, no such graph). Above 0 it
+            gives the two-graph lasso (Chen et al., 2012).
+        threshold: The absolute correlation above which two responses are joined (default 0.5).
+        feature_threshold: The same for two features (default 0.5).
+        weights: "absolute" (the default), "squared" or "unit", as in `correlation_graph`.
+        window: Join only features whose indices differ by at most this (default no limit).
     """
 
     fusion: float = 1.0
@@ -135,7 +139,7 @@ class GraphGuided:
 
     @property
     def ties_features(self) -> bool:
-        """As for a Penalty: whether the features must keep one scale."""
+        """Whether there is a graph of features, so that they should not be standardised."""
         return nonnegative(self.feature_fusion, "feature_fusion") > 0
 
     def __call__(self, A: MatrixLike, y: ArrayLike) -> GraphFused:

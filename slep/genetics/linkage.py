@@ -29,7 +29,7 @@ class _GenomeMap:
         if chromosome.shape != (n,) or position.shape != (n,):
             raise ValueError(
                 f"chromosome has shape {chromosome.shape} and position {position.shape}; each "
-                f"needs {n} entries, one a marker"
+                f"needs {n} entries, one per marker"
             )
         self.order = np.lexsort((position, chromosome))
         self.chromosome, self.position = chromosome[self.order], position[self.order]
@@ -64,13 +64,15 @@ def ld_layers(
     position: ArrayLike | None = None,
     reference: Genotypes | None = None,
 ) -> Indices:
-    """Label the runs of neighbouring markers in which every adjacent r² reaches a threshold.
+    """Split the genome into runs of linked markers, once for each threshold of r².
 
-    The arguments are those of ld_tree.
+    A run is a stretch of neighbouring markers in which the squared correlation of every adjacent
+    pair reaches the threshold. The arguments are those of `ld_tree`.
 
     Returns:
-        Thresholds x markers of labels, from 0 along the genome; -1 where no run of the reference
-        spans the marker.
+        An array with one row per threshold and one column per marker. Each entry is the number of
+        the marker's run, counted from 0 along the genome. It is -1 if no run of the reference
+        covers the marker.
     """
     check_markers(X, chromosome=chromosome, position=position)
     X, levels = as_columns(X, "X"), vector(thresholds, "thresholds")
@@ -103,19 +105,27 @@ def ld_tree(
     weights: str = "unit",
     merge: bool = True,
 ) -> Tree:
-    """The feature tree of STM: nested runs of linked markers, with single markers as its leaves.
+    """Build a tree penalty from linkage disequilibrium, as in STM (Zhang et al., 2018).
+
+    Its groups are the nested runs of linked markers that `ld_layers` finds, and the single markers.
+    Linked markers then tend to be selected together.
 
     Args:
-        X: Genotypes, or a matrix of samples x markers, in any order of markers.
-        thresholds: Increasing values of r², one a layer.
-        chromosome: One label a marker, by default that of the genotypes. No run spans two.
-        position: One a marker, by default that of the genotypes or else the column's index. A
-            marker at NaN is linked to none.
-        reference: A panel in which to find the runs. Each then takes the markers of X that lie
-            between its first and last position.
-        weights: "unit", or "sqrt" for the root of each group's size.
-        merge: Whether equal groups of several layers become one, with their weights added. The
-            penalty is the same, and quicker to apply.
+        X: `Genotypes`, or a matrix with one row per sample. The markers may be in any order.
+        thresholds: Increasing values of r², one per layer of the tree (default 0.01, 0.1, 0.5).
+        chromosome: One label per marker (default those of the genotypes, or else one for all). No
+            run crosses from one chromosome to another.
+        position: One position per marker (default those of the genotypes, or else the column's
+            index). A marker whose position is NaN is linked to no other.
+        reference: The `Genotypes` of a reference panel, in which the runs are found instead of in
+            X. Each run then takes the markers of X between its first and last position.
+        weights: "unit" (the default) gives each group the weight 1, and "sqrt" the square root of
+            its size.
+        merge: Whether equal groups in different layers become one, with their weights added
+            (default True). The penalty is the same, but faster.
+
+    Returns:
+        A `slep.penalties.Tree`.
     """
     if not isinstance(weights, str) or weights not in ("unit", "sqrt"):
         raise ValueError(f'weights is {weights!r:.60}; it must be "unit" or "sqrt"')

@@ -20,13 +20,16 @@ UNKNOWN_ALLELES = ("", "0", ".")
 
 @dataclass(frozen=True, eq=False)
 class Markers:
-    """Where the markers lie. Each attribute has one entry per marker.
+    """The names, positions and alleles of genetic markers. Index it like an array.
+
+    Each attribute is an array with one entry per marker.
 
     Attributes:
-        name, chromosome: Strings.
-        position: In base pairs, or NaN if it is unknown.
-        allele: The one that is counted.
-        other_allele: The one that is not, or None if the source does not say.
+        name: The marker's name, as text.
+        chromosome: Its chromosome, as text.
+        position: Its position in base pairs, or NaN if that is unknown.
+        allele: The allele that the genotypes count.
+        other_allele: The other allele. The attribute is None if the source does not give it.
     """
 
     name: Texts
@@ -52,11 +55,14 @@ class Markers:
         )
 
     def called(self, names: set[str]) -> Indices:
-        """The markers with any of these names."""
+        """Return the indices of the markers whose names are in the given set."""
         return np.flatnonzero([name in names for name in self.name.tolist()])
 
     def keys_beside(self, other: "Markers") -> tuple[list[str], list[str]]:
-        """The names of both. One that either repeats, such as ".", gets its place and alleles."""
+        """Return one list of keys for these markers and one for the others, to match them by.
+
+        A key is the name. If that is "." or occurs twice, the position and the alleles are added.
+        """
         ours, theirs = self.name.tolist(), other.name.tolist()
         counts = Counter(ours) | Counter(theirs)
         vague = {name for name, count in counts.items() if count > 1} | {"."}
@@ -71,19 +77,27 @@ class Markers:
         return ours, theirs
 
     def orientations(self, new: "Markers") -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-        """Which of the same markers may count the same allele in `new`, and which the other."""
+        """Compare the alleles with those of the same markers in `new`.
+
+        Returns:
+            Two masks: where `new` may count the same allele, and where it may count the other. Both
+                can be True if alleles are unknown.
+        """
         ours, theirs = self._alleles(), new._alleles()
         return _may_be(ours, theirs), _may_be(ours, theirs[::-1])
 
     def swapped_in(self, new: "Markers") -> NDArray[np.bool_]:
-        """Which of the same markers count their other allele in `new`."""
+        """Return the mask of the markers for which `new` counts the other allele.
+
+        Raises a ValueError if the alleles match in neither order.
+        """
         same, swapped = self.orientations(new)
         if len(wrong := np.flatnonzero(~same & ~swapped)):
             first, ours, theirs = wrong[0], self._alleles(), new._alleles()
             raise ValueError(
                 f"the marker {quoted(self.name[wrong].tolist())} has other alleles than in the "
-                f"fit: {'/'.join(theirs[:, first])} for {'/'.join(ours[:, first])}; put both files "
-                "on the same strand and reference"
+                f"fit: {'/'.join(theirs[:, first])} instead of {'/'.join(ours[:, first])}; put "
+                "both files on the same strand and reference"
             )
         return ~same
 
@@ -103,7 +117,7 @@ def as_text(labels: ArrayLike, name: str) -> Texts:
 
 
 def _may_be(ours: Texts, theirs: Texts) -> NDArray[np.bool_]:
-    """Whether no known allele speaks against the two pairs being the same, in this order."""
+    """Whether the known alleles allow the two pairs to be the same, in this order."""
     differs = (ours != theirs) & (ours != "") & (theirs != "")
     crosses = (ours == theirs[::-1]) & (ours != "") & (ours != theirs)
     return ~(differs | crosses).any(axis=0)

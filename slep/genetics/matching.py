@@ -72,7 +72,7 @@ def matches(model: Markers, used: Indices, new: Markers, by_position: bool) -> M
 
 
 def vague_names(markers: Markers) -> set[str]:
-    """Those that do not tell which marker is meant."""
+    """The names that do not identify one marker."""
     return {name for name, count in Counter(markers.name.tolist()).items() if count > 1} | {"."}
 
 

@@ -60,11 +60,15 @@ class _Mixed(LinearModel):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MixedFit(Fit, _Mixed):
-    """A Fit of the whitened problem, with coef and intercept in the units of the data.
+    """A fitted mixed model, as `mixed_fit` returns it.
+
+    It is a `Fit` whose coef and intercept are in the units of the data. Its objective and gap refer
+    to the problem of `mixed_path`.
 
     Attributes:
-        covariate_coef: One entry a covariate, or covariates x traits.
-        null: The NullFit, which holds δ, σ² and the heritabilities.
+        covariate_coef: The coefficients of the covariates, with one column per trait if there are
+            several.
+        null: The `NullFit`, which holds δ, σ² and the heritabilities.
     """
 
     covariate_coef: Array = field(repr=False)
@@ -74,20 +78,26 @@ class MixedFit(Fit, _Mixed):
     def decision(  # type: ignore[override]
         self, A: MatrixLike, kinship: ArrayLike | None = None, covariates: ArrayLike | None = None
     ) -> Array:
-        """The fixed effects, plus the best linear prediction of the random ones.
+        """Predict new samples: the fixed effects plus the best linear prediction of the random.
 
         Args:
-            A: The markers of new samples, which are found as in Fit.columns. A kinship that was
-                built from the markers uses all that varied, whatever their coefficients.
-            kinship: New samples x training samples, if the model was fitted with a given kinship.
-            covariates: Those of the new samples, if the model has any. Named ones go by name.
+            A: The markers of the new samples, matched as in `Fit.columns`. If the kinship was built
+                from the markers, all that varied in training are needed, not only the selected
+                ones.
+            kinship: The kinship of the new samples (rows) to the training samples (columns). Give
+                it if the model was fitted with a given kinship.
+            covariates: The covariates of the new samples, if the model has any. Named columns are
+                matched by name.
+
+        Returns:
+            One prediction per sample, with one column per trait if there are several.
         """
         return self._predict(self._new_samples(A, kinship, covariates))
 
     predict = decision  # type: ignore[assignment]
 
     def save(self, path: FilePath) -> None:
-        """Refused, since a prediction needs the training samples."""
+        """Raise a ValueError: a mixed model needs its training samples, so pickle it instead."""
         raise ValueError(
             "a mixed model cannot be saved as a model file: its random effects need the training "
             "samples; keep its fixed effects with to_frame(), or pickle it"
@@ -102,12 +112,12 @@ class MixedFit(Fit, _Mixed):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MixedPath(Path, _Mixed):
-    """A Path of MixedFits.
+    """The fits of `mixed_path`: a `Path` whose entries are of the class `MixedFit`.
 
     Attributes:
-        covariate_coef: That of each fit.
-        null: The NullFit, which holds δ, σ² and the heritabilities.
-        penalty: The one that was used, as built from the whitened traits.
+        covariate_coef: The coefficients of the covariates, with one entry per fit.
+        null: The `NullFit`, which holds δ, σ² and the heritabilities.
+        penalty: The penalty that was used. If a function was given, this is what it built.
     """
 
     covariate_coef: Array
@@ -129,17 +139,17 @@ class MixedPath(Path, _Mixed):
     def decision(  # type: ignore[override]
         self, A: MatrixLike, kinship: ArrayLike | None = None, covariates: ArrayLike | None = None
     ) -> Array:
-        """That of each fit; see MixedFit.decision."""
+        """Predict new samples with each fit. The arguments are those of `MixedFit.decision`."""
         return self._predict(self._new_samples(A, kinship, covariates))
 
     predict = decision  # type: ignore[assignment]
 
     def deviations_of(self, features: Indices) -> Array:
-        """Those of the markers, since `variances` belongs to the whitened problem."""
+        """Return the standard deviations of these markers in the training data, as a column."""
         return dense(self._model.X, features, "A").std(axis=0)[:, None]
 
     def held_out(self, rows: ArrayLike) -> Array:
-        """Each fit's predictions for these rows of the A that was given."""
+        """Predict these rows of the A that `mixed_path` was given, with one result per fit."""
         return self._predict(self._model.held_out(read_rows(rows, self._model.A.shape[0], "rows")))
 
     def _predict(self, samples: NewSamples) -> Array:
@@ -167,33 +177,48 @@ def mixed_path(
     rows: ArrayLike | None = None,
     **options: Any,
 ) -> MixedPath:
-    """Estimate each trait's δ and σ² without markers, whiten the data, and solve with slep.path.
+    """Fit a path of sparse linear mixed models, which correct for related samples.
 
-        ½ Σ_t r_tᵀ(K + δ_t·I)⁻¹r_t / σ_t² + lam·Ω(x),    r_t = y_t - A·x_t - W·α_t
+    Trait t is modelled as A·x_t + W·α_t plus noise with the covariance σ_t²·(K + δ_t·I). K is the
+    kinship, and W holds the intercept and the covariates. δ and σ² are estimated first, without
+    markers, as in `null_fit`. Each fit then minimises
 
-    A σ² that the traits share is left out of this sum, as in the papers. Ω sees the effects in the
-    units of the traits, so put several traits on one scale.
+        ½·Σ_t r_tᵀ·(K + δ_t·I)⁻¹·r_t / σ_t² + lam·Ω(x),    r_t = y_t - A·x_t - W·α_t
 
-    L1() gives LMM-Lasso, and TreeGuided() gives TgSLMM. To resample, give this function as the
-    solver of cross_validate or stability_selection: each resample then has its own K, δ and tree.
+    If the traits share one σ², it is left out of this sum, as in the papers. Ω acts on effects in
+    the units of the traits, so bring several traits to a common scale.
+
+    The penalty `L1()` gives LMM-Lasso (Rakitsch et al., 2013), and `TreeGuided()` gives TgSLMM (Liu
+    et al., 2017). Give this function as the solver of `slep.cross_validate` or
+    `slep.stability_selection`, and each resample gets its own K, δ and tree.
 
     Args:
-        A: Genotypes, or a matrix of samples x markers.
-        y: One trait, or samples x traits. Each is fitted on the samples where it is not NaN.
-        penalty: From slep.penalties, or a function that builds one from A and the whitened y.
-        kinship: K, with one row and column for each row of A. By default it is built from the
-            training rows. False stands for K = 0: covariates without a random effect.
-        covariates: The columns of W beside the intercept. They are never penalised.
-        delta: δ, if it is known: one per trait, or a single number, which implies shared_delta.
-        reml, shared_delta, separate_variances: As in null_fit.
-        standardize: Whether the penalty, and the kinship that is built, see columns of variance 1.
-        sample_weight: Only 0 and 1, a sample or an entry of y; 0 marks a value as missing.
-        rows: The training samples, as indices or a mask.
-        options: Those of slep.path, but for start.
+        A: `Genotypes`, or a matrix with one row per sample and one column per marker.
+        y: One trait, or a matrix with one column per trait. Each trait is fitted on the samples
+            where it is not NaN.
+        penalty: A convex penalty from `slep.penalties`. Or a function that builds one from A and
+            from y with the effect of the kinship removed.
+        lambdas, intercept, tol: As in `slep.path`.
+        loss: Only "squares" is supported.
+        kinship: K, with one row and one column per row of A. By default the function `kinship`
+            builds it from the training rows. False means K = 0: covariates, but no random effect.
+        covariates: A matrix with one row per sample (default none). They are never penalised.
+        delta: δ, if it is known: one value per trait, or a single number, which implies
+            shared_delta. By default it is estimated.
+        reml, shared_delta, separate_variances: As in `null_fit`.
+        standardize: Whether the penalty, and a kinship built from A, act as if each column had
+            variance 1 (default False).
+        sample_weight: Only 0 or 1, per sample or per entry of y (default 1). A 0 marks a value as
+            missing.
+        rows: The training samples, as indices or a mask (default all). Indices must not repeat.
+        options: Other keywords of `slep.path`, but not start.
+
+    Returns:
+        A `MixedPath`.
     """
     loss = least_squares(loss, "a mixed model")
     if options.get("start") is not None:
-        raise ValueError("a mixed model takes no start")
+        raise ValueError("a mixed model takes no start; leave that argument out")
     Y = check_size(read_traits(shared_responses(A, y, "a mixed model"), "y"), "y")
     check_pairing(A, y, sample_weight, rows)
     check_rows(A=A, y=y, kinship=kinship, covariates=covariates)
@@ -201,7 +226,7 @@ def mixed_path(
     (A,), features = matched([A], ["A"])
     A = as_columns(A, "A")
     if len(Y) != A.shape[0]:
-        raise ValueError(f"y has {len(Y)} rows but A has {A.shape[0]}; give one a sample")
+        raise ValueError(f"y has {len(Y)} rows but A has {A.shape[0]}; give one per sample")
     Y[_unweighted(sample_weight, Y.shape)] = np.nan
     chosen = None if rows is None else read_rows(rows, len(Y), "rows")
     if chosen is not None and len(np.unique(chosen)) < len(chosen):
@@ -248,7 +273,10 @@ def mixed_path(
 def mixed_fit(
     A: MatrixLike, y: ArrayLike, penalty: Penalty | PenaltyMaker, lam: float, **options: Any
 ) -> MixedFit:
-    """One fit of mixed_path, whose options it takes."""
+    """Fit one sparse linear mixed model, and return it as a `MixedFit`.
+
+    lam is the weight of the penalty. The other arguments are those of `mixed_path`.
+    """
     return mixed_path(A, y, penalty, [arguments.nonnegative(lam, "lam")], **options)[0]
 
 

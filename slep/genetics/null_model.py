@@ -18,18 +18,19 @@ from slep.genetics.relatedness import Spectrum, read_kinship
 
 @dataclass(frozen=True, eq=False, repr=False)
 class NullFit(Displayed):
-    """The best fit of N(W·α, variance·(K + δI)) to each trait.
+    """The variance components of traits in a mixed model without markers; see `null_fit`.
 
-    Each attribute but nll has one entry per trait. It is a single value if there is one trait, or
-    if the traits share it.
+    Each attribute except nll has one entry per trait. It is a single value if there is one trait,
+    or if the traits share it.
 
     Attributes:
-        delta: The variance of the noise over that of the confounder, for K as it was given.
-        variance: σ².
-        heritability: κ/(κ + δ), where κ is the mean of K's diagonal.
-        nll: The negative log-likelihood of all traits, restricted under REML.
-        at_limit: Whether δ/κ ended at exp(-10) or exp(10), the ends of the search. The heritability
-            is then a bound, near 1 or 0, and not an estimate.
+        delta: δ, the variance of the noise divided by that of the random effect. It depends on the
+            scale of K.
+        variance: σ², the variance of the random effect.
+        heritability: κ/(κ + δ), where κ is the mean of the diagonal of K.
+        nll: The negative log likelihood of all traits. Under REML it is the restricted one.
+        at_limit: Whether δ/κ ended at exp(-10) or exp(10), the limits of the search. The
+            heritability is then a bound near 1 or 0, and not an estimate.
     """
 
     delta: float | Array
@@ -39,7 +40,7 @@ class NullFit(Displayed):
     at_limit: bool | NDArray[np.bool_]
 
     def describe(self, traits: tuple[str, ...]) -> str:
-        """The heritabilities in one line, with each that is at a limit marked."""
+        """Return the heritabilities as one line of text, given the names of the traits."""
         shares, limits = np.atleast_1d(self.heritability, self.at_limit)
         texts = [
             f"{share:.2f}"
@@ -72,7 +73,7 @@ class Sharing(NamedTuple):
 
     @classmethod
     def of(cls, shared_delta: bool, separate_variances: bool | None) -> "Sharing":
-        """One σ² brings one δ: an own δ under it would silence the traits of low heritability."""
+        """A shared σ² implies a shared δ. Otherwise traits of low heritability get no weight."""
         delta = variance = switch(shared_delta, "shared_delta")
         if separate_variances is not None:
             variance = not switch(separate_variances, "separate_variances")
@@ -140,7 +141,7 @@ class Likelihood:
             self.kappa[:] = sum(t.trace for t in self.cohorts) / sum(t.size for t in self.cohorts)
 
     def __call__(self, delta: float | Array) -> tuple[float, Array]:
-        """It and each trait's variance, at one δ or at one per trait."""
+        """The negative log likelihood and each trait's variance, at one δ or at one per trait."""
         squares, determinants = np.empty((2, self.count))
         given = np.atleast_1d(delta)
         for cohort in self.cohorts:
@@ -190,18 +191,27 @@ def null_fit(
     shared_delta: bool = False,
     separate_variances: bool | None = None,
 ) -> NullFit:
-    """Estimate δ and σ² for each trait, in the model N(W·α, σ²(K + δI)).
+    """Estimate the heritability of traits, in a linear mixed model without markers.
+
+        y ~ N(W·α, σ²·(K + δ·I))
+
+    K is the kinship, and W holds the intercept and the covariates.
 
     Args:
-        Y: One trait, or samples x traits. A trait is fitted on the samples where it is not NaN.
-        kinship: K, symmetric and positive semi-definite.
-        covariates: The columns of W, beside the intercept.
-        intercept: Whether W holds a column of ones.
-        reml: Whether to maximise the restricted likelihood. The plain one, which the papers use,
-            grows without bound as δ falls to 0 if K is centred.
-        shared_delta: Whether all traits have one δ and one σ², as in the papers.
-        separate_variances: True gives each trait its own σ² under a shared δ. False is the same
-            as shared_delta=True.
+        Y: One trait, or a matrix with one column per trait. Each trait is fitted on the samples
+            where it is not NaN.
+        kinship: K, a symmetric and positive semi-definite matrix, such as `kinship` returns.
+        covariates: A matrix with one row per sample (default none).
+        intercept: Whether W includes a column of ones (default True).
+        reml: Whether to maximise the restricted likelihood (default True). The papers on LMM-Lasso
+            and TgSLMM use the plain likelihood. If K is centred, that grows without bound as δ
+            falls to 0.
+        shared_delta: Whether all traits have one δ and one σ², as in those papers (default False).
+        separate_variances: True gives each trait its own σ², even if δ is shared. False is the same
+            as shared_delta=True. By default σ² is shared if δ is.
+
+    Returns:
+        A `NullFit`, with δ, σ² and the heritability.
     """
     check_rows(Y=Y, kinship=kinship, covariates=covariates)
     traits = check_size(read_traits(Y, "Y"), "Y")

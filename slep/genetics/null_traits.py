@@ -39,7 +39,7 @@ class LinearNull:
 
     @property
     def freedom(self) -> int:
-        """Of the residuals, beside the covariates and one marker."""
+        """The residual degrees of freedom, after the covariates and one marker."""
         return len(self.rows) - self.basis.shape[1] - 1
 
     def moved(self, donors: Indices) -> Array:
@@ -85,7 +85,7 @@ class MixedNull(LinearNull):
         return project_out(self.basis, white).reshape(noise.shape) / self.deviations
 
     def variance_ratios(self, markers: Callable[[], Array], variances: Array) -> Array:
-        """They are much alike for all markers (Svishcheva et al., 2012)."""
+        """The ratios are nearly the same for all markers (Svishcheva et al., 2012)."""
         factors, weights = self.whitener.weights()
         exact = ((factors * self.whitener.cohort.rotate(markers())) ** 2).T @ weights
         return np.mean(exact / variances[:, None], axis=0)

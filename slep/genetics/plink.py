@@ -42,8 +42,8 @@ class Fileset:
         else:
             return
         raise ValueError(
-            f"{fault}; the files of one study need the same samples in the same order. PLINK's "
-            "--keep and --indiv-sort bring that about"
+            f"{fault}; the files of one study need the same samples in the same order. Use "
+            "PLINK's --keep and --indiv-sort to make them agree"
         )
 
     def _call_file(self, paths: PlinkPaths, markers: Markers) -> CallFile:
@@ -123,19 +123,24 @@ def _refuse_many_alleles(paths: PlinkPaths, markers: Markers) -> None:
 
 
 def read_plink(prefix: Prefixes, samples: ArrayLike | None = None) -> Genotypes:
-    """Read prefix.bed, .bim and .fam, or else PLINK 2's prefix.pgen, .pvar and .psam.
+    """Read genotypes from PLINK's binary files.
 
-    Each entry counts the first allele of the .bim, or ALT of the .pvar. No marker is dropped: call
-    the result's filter method for that. A position of 0 or less, or on chromosome 0, is unknown.
+    These are prefix.bed, .bim and .fam, or else PLINK 2's prefix.pgen, .pvar and .psam. Each entry
+    counts the first allele of the .bim, or ALT of the .pvar. A position of 0 or less, or on
+    chromosome 0, is read as unknown. No marker is dropped; use `Genotypes.filter` for that.
 
-    Calls of more than 4 MiB are mapped, not copied, so the files must not change while the result
-    is in use. Its copy method gives genotypes that need no file.
+    More than 4 MiB of calls are read from the files as they are needed, so the files must not
+    change while the result is in use. `Genotypes.copy` gives genotypes that need no file.
 
     Args:
-        prefix: The path without its ending, or with any of the three. A list of them, or a pattern
-            such as "chr*", gives the markers of several files with the same samples.
-        samples: Individual IDs, or pairs of family and individual ID, in the order wanted; by
-            default all.
+        prefix: The path of the files, with or without one of their endings. For several sets of
+            files with the same samples, such as one per chromosome, give a list or a pattern such
+            as "chr*".
+        samples: The samples to read, in the order wanted, as individual IDs or as pairs of family
+            ID and individual ID (default all).
+
+    Returns:
+        `Genotypes`, with one row per sample and one column per marker.
     """
     files = Fileset(prefix)
     if samples is None:
@@ -145,6 +150,6 @@ def read_plink(prefix: Prefixes, samples: ArrayLike | None = None) -> Genotypes:
         absent = np.asarray(samples, dtype=str)[rows < 0].tolist()
         raise ValueError(
             f"samples holds {len(rows)} IDs, of which {len(absent)} are not in {files.fam}: "
-            f"{absent[:3]}; give one or more, all from there"
+            f"{absent[:3]}; give at least one ID, and only IDs from that file"
         )
     return files.read(rows)

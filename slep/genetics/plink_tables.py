@@ -35,7 +35,7 @@ def read_markers(path: Path) -> Markers:
 def _read_columns(
     path: Path, names: tuple[str, ...], needed: tuple[str, ...], most: float
 ) -> dict[str, list[str]]:
-    """Those with these names, parted by any white space. The quotes that R writes are dropped.
+    """Those with these names, separated by any white space. The quotes that R writes are dropped.
 
     A file of PLINK 2 may have comments, and a header that gives its own names. Both start with #.
     """
@@ -55,8 +55,8 @@ def _read_columns(
                     continue
                 if not least <= len(row) <= most:
                     raise ValueError(
-                        f"line {number} of {path} has {len(row)} columns; it needs {least}, parted "
-                        "by spaces or tabs"
+                        f"line {number} of {path} has {len(row)} columns; it needs {least}, "
+                        "separated by spaces or tabs"
                     )
                 may_be_header = False
                 for place, words in places:

@@ -39,20 +39,23 @@ _LEFT_OUT = {
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PolygenicScores(Displayed):
-    """One row per sample. Printing it shows the first ten.
+    """The result of `polygenic_scores`, with one row per sample. Printing shows the first ten.
 
     Attributes:
-        families, samples: The two IDs of each.
+        families: The family ID of each sample.
+        samples: The individual ID of each sample.
         traits: The names of the columns of scores and predictors.
-        scores: The sum of weight times copies over the matched markers, as `plink --score` has it.
-        predictors: The scores plus the intercept, and the training mean of each marker that was
-            left out. They are in the units of the traits, or log odds.
-        markers: The name of each marker that the model uses.
-        status: For each, "same", "swapped", "flipped" to the other strand or "flipped and swapped";
-            or why it was left out: "absent", "other alleles", "repeated" or "unknown strand".
-        matched_share: The share of each score's variance that the matched markers carry, if they
-            were independent.
-        missing_calls: How many calls of the matched markers got the training mean.
+        scores: The sum over the matched markers of the weight times the number of allele copies, as
+            `plink --score` computes it. There is one column per trait.
+        predictors: The predicted traits, in their own units or in log odds. These are the scores
+            plus the intercept, with each unmatched marker counted at its training mean.
+        markers: The names of the markers that the model uses.
+        status: How each of those was matched: "same", "swapped" (the file counts the other allele),
+            "flipped" (the file has the other strand) or "flipped and swapped". Or why it was left
+            out: "absent", "other alleles", "repeated" or "unknown strand".
+        matched_share: For each trait, the fraction of the score's variance that comes from the
+            matched markers, assuming that markers are independent.
+        missing_calls: The number of missing calls at matched markers. Each got the training mean.
     """
 
     families: Texts
@@ -67,17 +70,17 @@ class PolygenicScores(Displayed):
 
     @property
     def matching(self) -> str:
-        """The counts of `status`, in one line."""
+        """One line of text that counts the markers by their `status`."""
         return _matching(self.status)
 
     def columns(self) -> dict[str, LabelArray]:
-        """The IDs and the scores, by the heads of their columns."""
+        """Return the IDs and the scores as a dict from column names to arrays."""
         heads = ["score"] if len(self.traits) == 1 else [f"score {name}" for name in self.traits]
         ids = {"FID": self.families, "IID": self.samples}
         return ids | dict(zip(heads, self.scores.T, strict=True))
 
     def to_frame(self) -> DataFrame:
-        """Those as a pandas DataFrame."""
+        """Return the IDs and the scores as a pandas DataFrame."""
         return require("pandas", "genetics").DataFrame(self.columns())
 
     def _summary(self) -> Summary:
@@ -95,19 +98,24 @@ def polygenic_scores(
     min_matched: float = 0.5,
     progress: Progress | Watcher = None,
 ) -> PolygenicScores:
-    """Score all samples of PLINK files. Markers are matched by name and by their alleles.
+    """Compute the polygenic score of every sample in PLINK files.
 
-    Swapped alleles are recounted, and so are those of the other strand. A missing call gets the
-    training mean. A marker that cannot be matched is left out, with a warning.
+    The model's markers are found in the files, and their alleles are compared. If a file counts the
+    other allele, or uses the other strand, that is corrected. A missing call gets the training
+    mean. A marker that cannot be matched is left out, with a warning.
 
     Args:
-        model: The `fit` of an Association, another Fit on genotypes, or what slep.load gives.
-        plink: The files, as read_plink takes them.
-        match: "name", or "position" for the chromosome and the base pair. A name that is "." or
-            repeats always goes by position.
-        min_matched: It is an error if the matched markers carry less than this share of the
-            variance of a score.
-        progress: False hides the bar that a long run gets on a terminal.
+        model: A `Fit` on genotypes, such as the `fit` of an `Association`, or such a model from
+            `slep.load`.
+        plink: The genotype files, as `read_plink` takes them.
+        match: Find markers by "name" (the default), or by chromosome and "position". A marker whose
+            name is "." or is not unique is always found by position.
+        min_matched: Raise a ValueError if the matched markers give less than this fraction of the
+            variance of a score (default 0.5).
+        progress: False hides the progress bar that a long run shows in a terminal.
+
+    Returns:
+        `PolygenicScores`, with the scores and a record of the matching.
     """
     if not isinstance(match, str) or match not in ("name", "position"):
         raise ValueError(f'match is {match!r:.60}; it must be "name" or "position"')

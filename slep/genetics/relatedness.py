@@ -25,24 +25,29 @@ from slep.solve.progress import long_step, steps
 SLACK = 1e-4
 # The kinship of this many samples takes 20 GB, and its eigenvectors three times that.
 MOST_SAMPLES = 50_000
-# The eigenvectors for up to this many take about a second.
+# Up to this many samples, the eigenvectors are found too quickly to need a progress bar.
 BRIEF_SAMPLES = 1500
 # The markers that are added to the kinship in one visit to its entries.
 _SUMMED_MARKERS = 1536
 
 
 def kinship(X: MatrixLike, standardize: bool = False) -> Array:
-    """Z·Zᵀ/p, where Z holds the p centred columns of X.
+    """Compute the kinship matrix of the samples from their markers.
+
+        K = Z·Zᵀ / p,  where Z holds the p centred columns of X
 
     Args:
-        X: Genotypes, or a matrix of samples x markers.
-        standardize: Whether to scale each column to unit variance too.
+        X: `Genotypes`, or a matrix with one row per sample. There may be at most 50,000 samples.
+        standardize: Whether each column is also scaled to variance 1 (default False).
+
+    Returns:
+        K, with one row and one column per sample.
     """
     X, standardize = as_columns(X, "X"), switch(standardize, "standardize")
     if X.shape[0] > MOST_SAMPLES:
         raise ValueError(
-            f"there are {X.shape[0]} samples, and a kinship may have {MOST_SAMPLES}; use fewer, or "
-            "a model that is not mixed"
+            f"there are {X.shape[0]} samples, and a kinship may have at most {MOST_SAMPLES}; use "
+            "fewer, or a model that is not mixed"
         )
     m, n = X.shape
     check_fits(8 * m * m, f"the kinship of {m:,} samples", "use fewer samples")
@@ -67,7 +72,7 @@ def read_kinship(K: MatrixLike, m: int) -> Array:
     matrix = finite_array(K, "kinship")
     if matrix.shape != (m, m):
         raise ValueError(
-            f"kinship has shape {matrix.shape}; it needs one row and column a sample, {m}"
+            f"kinship has shape {matrix.shape}; it needs {m} rows and columns, one per sample"
         )
     if np.abs(matrix - matrix.T).max() > SLACK * np.abs(matrix).max():
         raise ValueError("kinship is not symmetric; give the whole matrix, not one triangle")

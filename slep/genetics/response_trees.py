@@ -18,12 +18,18 @@ METHODS = get_args(Linkage)
 
 
 def response_tree(Y: ArrayLike, method: Linkage = "average", cut: float = 1.0) -> ResponseTree:
-    """Cluster the responses at the distance 1 - correlation, and weigh the tree by linkage_tree.
+    """Cluster the responses, and build the penalty of the tree-guided group lasso from that.
+
+    The distance between two responses is 1 minus their correlation. `linkage_tree` describes the
+    weights.
 
     Args:
-        Y: Samples x responses, with NaN for missing values.
-        method: The linkage: "average", "single" or "complete".
-        cut: As in linkage_tree.
+        Y: A matrix with one column per response, and NaN for missing values.
+        method: The linkage of the clustering: "average" (the default), "single" or "complete".
+        cut: As in `linkage_tree` (default 1).
+
+    Returns:
+        A `slep.penalties.ResponseTree`.
     """
     if not isinstance(method, str) or method not in METHODS:
         raise ValueError(f"method is {method!r:.60}; it must be one of {', '.join(METHODS)}")
@@ -35,14 +41,19 @@ def response_tree(Y: ArrayLike, method: Linkage = "average", cut: float = 1.0) -
 
 
 def linkage_tree(linkage: ArrayLike, cut: float = 1.0) -> ResponseTree:
-    """The penalty of a clustering, whose weights sum to 1 from each response to the root.
+    """Build the penalty of the tree-guided group lasso from a hierarchical clustering.
 
-    With h the height of a merge over that of the root, a cluster weighs 1 - h, and a single
-    response 1, times the product of the h of the clusters around it.
+    The weights are those of Kim and Xing (2012), which sum to 1 on the way from each response to
+    the root. Let h be the height of a cluster divided by that of the root. A cluster starts with
+    the weight 1 - h, and a single response with 1. That is then multiplied by the h of every
+    cluster above it.
 
     Args:
-        linkage: As scipy.cluster.hierarchy.linkage returns it.
-        cut: Every h above this becomes 1, so that those clusters tie nothing together.
+        linkage: A clustering of the responses, as `scipy.cluster.hierarchy.linkage` returns it.
+        cut: Clusters whose h is above this are dissolved, by setting h to 1 (default 1, none).
+
+    Returns:
+        A `slep.penalties.ResponseTree`.
     """
     merges = _checked(linkage)
     size, top = len(merges) + 1, merges[:, 2].max()
@@ -83,10 +94,14 @@ def _checked(linkage: ArrayLike) -> Array:
 
 @dataclass(frozen=True)
 class TreeGuided:
-    """Builds a ResponseTree from data: TreeGuided()(A, y) is response_tree(y).
+    """A recipe for the tree-guided group lasso (Kim and Xing, 2012), with a tree from the data.
 
-    Give it as the penalty of cross_validate or stability_selection, and each resample builds its
-    own tree. Give it to mixed_path for TgSLMM.
+    Calling it, as in `TreeGuided()(A, y)`, returns `response_tree(y)`. Or give the recipe itself as
+    the penalty of `slep.cross_validate` or `slep.stability_selection`, and each resample builds its
+    own tree. With `mixed_path` it gives TgSLMM.
+
+    Args:
+        method, cut: As in `response_tree`.
     """
 
     method: Linkage = "average"

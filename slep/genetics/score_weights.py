@@ -57,12 +57,13 @@ class ScoreWeights(NamedTuple):
 
 
 def write_weights(model: Fit, path: FilePath) -> None:
-    """Write the model's weights for `plink --score FILE header sum`.
+    """Write a model's weights to a text file for `plink --score FILE header sum`.
 
     The columns are the marker, the counted allele, and one weight per trait.
 
     Args:
-        model: A Fit on genotypes, such as the `fit` of an Association.
+        model: A `Fit` on genotypes, such as the `fit` of an `Association`.
+        path: The name of the file. An existing file is replaced.
     """
     score = ScoreWeights.of(model)
     markers = score.markers[score.used]
@@ -77,12 +78,12 @@ def write_weights(model: Fit, path: FilePath) -> None:
 
 
 def write_frequencies(model: Fit, path: FilePath) -> None:
-    """Write the training samples' allele frequencies for `plink --read-freq FILE`.
+    """Write the allele frequencies of a model's training samples for `plink --read-freq FILE`.
 
-    With them PLINK fills a missing call as the model does.
+    With them, PLINK replaces a missing call by the same mean as the model does.
 
     Args:
-        model: A Fit on genotypes, such as the `fit` of an Association.
+        model, path: As in `write_weights`.
     """
     score = ScoreWeights.of(model)
     markers, zeros = score.markers[score.used], np.zeros(len(score.used), int)

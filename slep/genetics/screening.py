@@ -23,21 +23,32 @@ from slep.solve.samples import laid_out
 
 @dataclass(frozen=True, eq=False)
 class Ball:
-    """It holds the dual optimum. The centre has one entry a sample, task after task."""
+    """A ball that is known to contain the solution of the dual problem; see `HFS.ball`.
+
+    Attributes:
+        centre: One entry per sample. Several tasks follow one another.
+        radius: Its Euclidean radius.
+    """
 
     centre: Array
     radius: float
 
 
 class HFS:
-    """Proves that groups are 0 at a lam, from any coefficients at all: the nearer the more.
+    """Hierarchical feature screening (Zhang et al., 2018), which proves that groups are 0.
+
+    It applies to least squares with a `Tree` penalty. Call `survivors` with a lam and any guess of
+    the coefficients. The proof holds for every guess, and a better guess discards more features.
+
+    `slep.path` has its own screening, and does not need this class. It is for other solvers, and
+    for studying the rule.
 
     Args:
-        A, y, intercept, standardize: As for slep.path, with the squared loss.
-        penalty: A Tree in which every feature lies under some positive weight.
+        A, y, intercept, standardize: As in `slep.fit`.
+        penalty: A `slep.penalties.Tree` with finite weights, which penalises every feature.
 
     Attributes:
-        lambda_max: The least lam at which every coefficient is 0.
+        lambda_max: The smallest lam at which every coefficient is 0.
     """
 
     def __init__(
@@ -77,10 +88,11 @@ class HFS:
         self.lambda_max: float = self._kernel.dual(self._at_zero)
 
     def ball(self, coef: ArrayLike, lam: float) -> Ball:
-        """The least ball around the dual points that coef cannot rule out.
+        """Return a `Ball` that contains the dual solution at lam, given a guess of coef.
 
-        The dual optimum is the feasible point nearest to y/lam. So it lies in the ball whose
-        diameter joins y/lam to any feasible point, and in the half-space ⟨θ, A·coef⟩ ≤ Ω(coef).
+        The dual solution is the feasible point nearest to y/lam. So it lies in the ball whose
+        diameter joins y/lam to any feasible point, and in the half-space ⟨θ, A·coef⟩ ≤ Ω(coef). The
+        result is the smallest ball around the intersection of the two.
         """
         B = self._coefficients(coef)
         lam = positive(lam, "lam")
@@ -98,20 +110,26 @@ class HFS:
         return Ball(centre - shift * normal, float(radius))
 
     def discards(self, ball: Ball) -> Indices:
-        """For each feature, the layer in which it is proved 0, from 1 at the top; else 0."""
+        """Return for each feature the layer of the tree in which the ball proves it to be 0.
+
+        The top layer is 1. A feature that is not discarded gets 0.
+        """
         Z = self._design.adjoint(ball.centre)
         reach = self._tree.distances(np.einsum("ij,ij->i", Z, Z)) + ball.radius * self._norms
         return self._tree.first_discard(reach < self._tree.weights * (1 - 1e-12))
 
     def survivors(self, coef: ArrayLike, lam: float) -> Indices:
-        """The features that may be non-zero at lam."""
+        """Return the indices of the features that may be non-zero at lam, given a guess of coef."""
         return np.flatnonzero(self.discards(self.ball(coef, lam)) == 0)
 
     def rejection_ratios(self, fits: Path) -> Array:
-        """Fits x layers: the features first discarded in a layer, over the rows that are 0.
+        """Measure what fraction of the zero features each layer discards, along a `Path`.
 
-        Each fit is screened from the one at the next larger lam, and the first from 0. The ratios
-        of a fit without a zero row are NaN.
+        Each fit is screened from the one at the next larger lam, and the first from 0.
+
+        Returns:
+            An array with one row per fit and one column per layer. The row of a fit that has no
+            zero feature is NaN.
         """
         if not np.isclose(fits.lambda_max, self.lambda_max, rtol=1e-6, atol=0):
             raise ValueError(

@@ -86,8 +86,8 @@ def _coded(
     labels = {cells.folded(text): text for text in texts.tolist() if text not in gaps}
     if len(labels) != 2:
         raise ValueError(
-            f"values holds {quoted(list(labels.values()))} for the trait {name!r}; words must be "
-            "two, for cases and controls"
+            f"values holds {quoted(list(labels.values()))} for the trait {name!r}; a trait given "
+            "as text needs exactly two labels, for cases and controls"
         )
     case = case_among(labels, cases) or max(labels)
     (control,) = labels.keys() - {case}

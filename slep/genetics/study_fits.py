@@ -140,8 +140,8 @@ class Study:
             (t,) = null.traits
             if np.abs(null.y - null.chances).max() < 1e-3:
                 raise ValueError(
-                    f"the covariates alone tell all cases of {self.traits[t]!r} from its controls; "
-                    "leave out the one that repeats the trait"
+                    f"the covariates alone separate all cases of {self.traits[t]!r} from its "
+                    "controls; leave out the one that repeats the trait"
                 )
             offset[null.rows, t], residuals[null.rows, t] = null.log_odds, null.y - null.chances
             model["sample_weight"][:, t] *= null.trait_weight
@@ -161,7 +161,7 @@ class Study:
         return replace(outcome, fit=last, significant=significant, levels=levels)
 
     def warn_of_explained_traits(self) -> None:
-        """No marker could pass for them, which would look like a lack of signal."""
+        """No marker can be significant for such a trait, which would look like a lack of signal."""
         for cohort in self._cohorts():
             for t in cohort.traits[lengths(cohort.residuals()) < _EXPLAINED * lengths(cohort.Y)]:
                 warn_caller(
@@ -170,7 +170,7 @@ class Study:
                 )
 
     def stability(self, outcome: Outcome, n_runs: int, n_jobs: int | None) -> Array:
-        """Each marker's mean frequency. The highest one saturates for STM."""
+        """Each marker's mean frequency. Under STM the maximum is 1 for too many to rank them."""
         return stability_selection(
             self.G,
             n_runs=n_runs,
@@ -200,7 +200,8 @@ class Study:
                 return found, levels
             found = fit(self.G, penalty=penalty, lam=found.lam, start=found.coef, **options)
         warn_caller(
-            "the effects of the covariates have not settled, as some markers nearly repeat them",
+            "the effects of the covariates have not converged, because some markers are nearly "
+            "collinear with them",
             ConvergenceWarning,
         )
         return replace(found, converged=False), levels
@@ -234,7 +235,7 @@ class Study:
 
 
 def _report_fits(report: Any, name: str, done: int) -> None:
-    """How many there will be is not known."""
+    """Report the fits done. Their total is not known."""
     report(name, done, None)
 
 

@@ -24,15 +24,17 @@ TraitNames: TypeAlias = str | Iterable[Hashable]
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MarkerTable(Displayed):
-    """One row a marker, with the highest score first. Printing it shows the first ten.
+    """A table of markers, ranked with the highest score first; see `marker_table`.
+
+    Printing it shows the first ten rows. `slep.plot.manhattan` draws it.
 
     Attributes:
-        markers: The name, chromosome, position and counted allele of each.
-        score: What ranks them. It is not a p-value.
-        index: Each marker's column in the genotypes.
-        effects: Markers x traits, or None.
+        markers: The name, chromosome, position and counted allele of each row, as `Markers`.
+        score: The score of each row. It is not a p-value.
+        index: The column of each row's marker in the genotypes.
+        effects: The effects, with one row per marker and one column per trait, or None.
         traits: The names of the columns of effects.
-        score_name: What the score is.
+        score_name: What the score measures.
     """
 
     markers: Markers
@@ -46,7 +48,7 @@ class MarkerTable(Displayed):
         return len(self.score)
 
     def columns(self) -> dict[str, LabelArray]:
-        """The table, by the heads of its columns."""
+        """Return the table as a dict from column names to arrays."""
         markers, effects = self.markers, () if self.effects is None else self.effects.T
         return {
             "marker": markers.name,
@@ -57,7 +59,7 @@ class MarkerTable(Displayed):
         } | {f"effect_{name}": column for name, column in zip(self.traits, effects, strict=True)}
 
     def to_frame(self) -> DataFrame:
-        """The table as a pandas DataFrame."""
+        """Return the table as a pandas DataFrame."""
         return require("pandas", "genetics").DataFrame(self.columns())
 
     def _summary(self) -> Summary:
@@ -79,14 +81,18 @@ def marker_table(
     traits: TraitNames | None = None,
     score_name: str = "score",
 ) -> MarkerTable:
-    """Rank markers by any score, such as that of stability_selection. Ties keep their order.
+    """Rank markers by any score, such as the selection frequency. Ties keep their order.
 
     Args:
-        genotypes: They name and place the markers.
-        score: One a marker.
-        effects: One a marker, or markers x traits, such as a fit's coef.
-        traits: One name a column of effects.
-        score_name: The label of a plot's axis.
+        genotypes: The `Genotypes` that give the names and positions of the markers.
+        score: One number per marker. Higher is better.
+        effects: One effect per marker, or one column per trait, such as a fit's coef (default
+            none).
+        traits: One name per column of effects (default their indices).
+        score_name: What the score measures, for the axis of a plot (default "score").
+
+    Returns:
+        A `MarkerTable`.
     """
     if not isinstance(genotypes, Genotypes):
         raise ValueError(f"genotypes is a {type(genotypes).__name__}; it must be Genotypes")
@@ -98,7 +104,7 @@ def marker_table(
     if effects is not None:
         ranked = finite_array(effects, "effects")
         if ranked.shape[:1] != values.shape:
-            raise ValueError(f"effects has shape {ranked.shape}; it needs one row a marker")
+            raise ValueError(f"effects has shape {ranked.shape}; it needs one row per marker")
         ranked = ranked.reshape(len(values), -1)[order]
         names = trait_names(traits, ranked.shape[1])
     return MarkerTable(genotypes.markers[order], values[order], order, ranked, names, score_name)
@@ -108,5 +114,7 @@ def trait_names(traits: TraitNames | None, count: int) -> tuple[str, ...]:
     given = range(count) if traits is None else [traits] if isinstance(traits, str) else traits
     names = tuple(map(str, given))
     if len(names) != count or len(set(names)) != count:
-        raise ValueError(f"traits is {names!r:.80}; it needs {count} different names, one a trait")
+        raise ValueError(
+            f"traits is {names!r:.80}; it needs {count} different names, one per trait"
+        )
     return names

@@ -121,8 +121,7 @@ def _columns(part: Cohort, factors: Array, X: MatrixLike, means: Array, scales: 
 def _condensed(rank: int, A: Array, Y: Array, weights: Array) -> tuple[Array, Array, Array]:
     """The same sums of squares from fewer rows: those past the kinship's rank share one weight.
 
-    The solver has its own reduction only for traits with equal weights. At 5,000 x 200 with 20
-    traits, a path takes a third of the time.
+    The solver has its own reduction only for traits with equal weights.
     """
     n, height = A.shape[1], rank + A.shape[1] + Y.shape[1]
     if 2 * height > len(A) or (weights == 1).all():

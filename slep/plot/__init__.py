@@ -1,4 +1,8 @@
-"""Pictures of paths, selections and coefficients. Each function draws on `ax`, and returns it."""
+"""Plots of paths, selections and coefficients, drawn with Matplotlib.
+
+Each function draws on the axes `ax`, by default those of a new figure, and returns them. Call
+`matplotlib.pyplot.show()` to see the plot, or `ax.figure.savefig("plot.png")` to save it.
+"""
 
 from slep.plot.coefficients import convergence, path, sparsity
 from slep.plot.genome import manhattan, qq

@@ -44,17 +44,20 @@ def path(
     standardize: bool = True,
     ax: Axes | None = None,
 ) -> Axes:
-    """Each coefficient against lambda; with several responses, the norm of each feature's row.
+    """Plot each coefficient against lambda, with the sparsest fit on the left.
+
+    With several responses, each curve is the norm of one feature's coefficients.
 
     Args:
-        fits: A Path; a CrossValidation or a CriterionCurve, whose chosen lambdas are marked; or
-            the X of pathwise, whose last axis is the path.
-        lambdas: The z that go with such an X.
-        names: One per feature; by default those of the fits. The legend names those that grow
-            largest.
-        standardize: Whether to draw the effect of one standard deviation of each feature, which
-            does not depend on its unit. An X, or a Path on an operator, is drawn as it is.
-        ax: The axes to draw on; by default a new figure's.
+        fits: A `Path`. Or a `CrossValidation` or a `CriterionCurve`, whose chosen lambdas are
+            marked. Or the output X of `slep.pathwise`, whose last axis runs along the path.
+        lambdas: The values of z that belong to such an X.
+        names: One name per feature (default those of the fits). The legend names the largest
+            curves.
+        standardize: Whether to multiply each coefficient by its feature's standard deviation, so
+            that units do not matter (default True). It has no effect on an X, or on a path that was
+            fitted to a linear operator.
+        ax: The axes to draw on (default a new figure).
     """
     standardize, deviations = arguments.switch(standardize, "standardize"), None
     choice = fits if isinstance(fits, CrossValidation | CriterionCurve) else None
@@ -103,13 +106,14 @@ def convergence(
     label: str | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """How far the objective is above its optimum after each iteration, on a log scale.
+    """Plot how far a toolbox solver's objective is above the optimum after each iteration.
 
     Args:
-        funVal: The objectives, or the result of a toolbox solver.
-        optimum: By default the least of them. To compare several runs, give each the same.
-        label: The run's name in the legend.
-        ax: The axes to draw on; by default a new figure's.
+        funVal: The result of a toolbox solver, or its output funVal.
+        optimum: The minimum of the objective (default the lowest value in funVal). To compare
+            several runs, give each the same.
+        label: The name of the run in the legend (default no legend).
+        ax: The axes to draw on (default a new figure).
     """
     given = funVal.funVal if isinstance(funVal, HasObjectives) else funVal
     values = arguments.vector(given, "funVal")
@@ -135,15 +139,17 @@ def sparsity(
     selected: bool = False,
     ax: Axes | None = None,
 ) -> Axes:
-    """The coefficients as a map with the features across. Only an exact 0 is white.
+    """Plot the coefficients as a heat map, with the features across. Only an exact 0 is white.
 
-    Past 300 features or responses, a cell shows the largest of the entries that it covers.
+    With more than 300 features or responses, each cell shows the largest of the entries that it
+    covers.
 
     Args:
-        coef: A Fit, a vector or an n x k matrix.
-        names: One per feature, by default those of a Fit; shown for up to 40.
-        selected: Whether to leave out the features whose coefficients are all 0, unless all are.
-        ax: The axes to draw on; by default a new figure's.
+        coef: A `Fit`, the result of a toolbox solver, a vector or an n x k matrix.
+        names: One name per feature (default those of a `Fit`). They are shown if there are at most
+            40.
+        selected: Whether to show only the features with a non-zero coefficient (default False).
+        ax: The axes to draw on (default a new figure).
     """
     table = _coefficients(coef)
     if names is None and isinstance(coef, Fit):

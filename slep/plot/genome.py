@@ -23,16 +23,17 @@ SHADES, MARKED = ("#1f4e79", "#6baed6"), "#d95f02"
 def manhattan(
     table: MarkerTable, *, labels: int = 5, p_values: bool = False, ax: Axes | None = None
 ) -> Axes:
-    """Each marker's score against its place, chromosome by chromosome.
+    """Draw a Manhattan plot: each marker's score against its position in the genome.
 
-    Markers of unknown position stand together at the right, under a question mark. Of an
-    Association, only those that pass its threshold are filled and named.
+    Markers of unknown position are at the right, under a question mark. For an `Association`, only
+    the significant markers are filled and named.
 
     Args:
-        table: From slep.genetics.associate or slep.genetics.marker_table.
-        labels: How many peaks to name. A marker close to a higher one is passed over.
-        p_values: Whether to draw instead each marker's least p-value among the traits.
-        ax: The axes to draw on; by default a new figure's.
+        table: The result of `slep.genetics.associate` or `slep.genetics.marker_table`.
+        labels: The number of peaks to name (default 5). A marker close to a higher one is skipped.
+        p_values: Whether to draw -log10 of each marker's smallest p-value among the traits, instead
+            of its score (default False). This needs an `Association`.
+        ax: The axes to draw on (default a new figure).
     """
     if not isinstance(table, MarkerTable):
         raise ValueError(f"table is {table!r:.60}; it must be a slep.genetics.MarkerTable")
@@ -87,14 +88,14 @@ def manhattan(
 
 
 def qq(table: Association, *, ax: Axes | None = None) -> Axes:
-    """Each trait's sorted p-values against those that no signal would give.
+    """Draw a Q-Q plot: each trait's sorted p-values against those expected without any signal.
 
-    The grey band holds 95% of those at each rank, if the markers are independent. Points that leave
-    it early show confounding or many small effects. The legend has each genomic inflation.
+    The grey band is the 95% range at each rank, for independent markers. Points that leave it early
+    suggest confounding, or many small effects. The legend gives each trait's genomic inflation.
 
     Args:
-        table: From slep.genetics.associate.
-        ax: The axes to draw on; by default a new figure's.
+        table: The result of `slep.genetics.associate`.
+        ax: The axes to draw on (default a new figure).
     """
     columns = [np.sort(own[~np.isnan(own)]) for own in _p_values(table).T]
     assert table.inflation is not None

@@ -28,11 +28,13 @@ ABOVE: dict[str, Any] = {
 
 
 def cross_validation(result: CrossValidation, *, ax: Axes | None = None) -> Axes:
-    """The mean held-out score with a band of one standard error, and the two chosen lambdas.
+    """Plot the mean held-out score against lambda, with a band of one standard error.
+
+    Vertical lines mark the lambdas of the rules "best" and "one_se".
 
     Args:
-        result: From slep.cross_validate.
-        ax: The axes to draw on; by default a new figure's.
+        result: The result of `slep.cross_validate`.
+        ax: The axes to draw on (default a new figure).
     """
     _check(result, CrossValidation, "cross_validate")
     ax, order = axes_or_new(ax), np.argsort(result.lambdas)
@@ -47,13 +49,13 @@ def cross_validation(result: CrossValidation, *, ax: Axes | None = None) -> Axes
 
 
 def scores(z: ArrayLike, values: ArrayLike, name: str = "score", *, ax: Axes | None = None) -> Axes:
-    """The held-out scores of kFoldCV or leave1OutCV against z.
+    """Plot the held-out scores of `slep.kFoldCV` or `slep.leave1OutCV` against z.
 
     Args:
-        z: Their param1.
-        values: One score per z.
-        name: That of the score.
-        ax: The axes to draw on; by default a new figure's.
+        z: The values that were given as param1.
+        values: One score per value of z, such as one column of their result.
+        name: The name of the score, for the axis (default "score").
+        ax: The axes to draw on (default a new figure).
     """
     x = arguments.vector(z, "z")
     y, order = arguments.vector(values, "values", len(x), "z"), np.argsort(x)
@@ -65,13 +67,13 @@ def scores(z: ArrayLike, values: ArrayLike, name: str = "score", *, ax: Axes | N
 
 
 def bic(result: CriterionCurve, *, ax: Axes | None = None) -> Axes:
-    """BIC or the extended BIC along the path, and the chosen lambda.
+    """Plot BIC or the extended BIC against lambda, and mark the chosen lambda.
 
-    The curve has a gap where a fit could not be judged.
+    Fits whose criterion is Inf are left out.
 
     Args:
-        result: From slep.select_by_bic.
-        ax: The axes to draw on; by default a new figure's.
+        result: The result of `slep.select_by_bic`.
+        ax: The axes to draw on (default a new figure).
     """
     _check(result, CriterionCurve, "select_by_bic")
     ax, order = axes_or_new(ax), np.argsort(result.lambdas)
@@ -104,12 +106,12 @@ def mark_choices(ax: Axes, result: CrossValidation | CriterionCurve) -> list[Lin
 def stability(
     result: Stability | HasStability, *, names: Names | None = None, ax: Axes | None = None
 ) -> Axes:
-    """Each feature's selection frequency along the path. The selected ones are coloured.
+    """Plot each feature's selection frequency against lambda. Selected features are coloured.
 
     Args:
-        result: From slep.stability_selection, or the details of stabilitySelection.
-        names: One per feature; by default those of the result.
-        ax: The axes to draw on; by default a new figure's.
+        result: The result of `slep.stability_selection` or of `slep.stabilitySelection`.
+        names: One name per feature (default those of the result).
+        ax: The axes to draw on (default a new figure).
     """
     result = result.details if isinstance(result, HasStability) else result
     _check(result, Stability, "stability_selection")

@@ -40,15 +40,17 @@ def survival(
     names: Names | None = None,
     ax: Axes | None = None,
 ) -> Axes:
-    """The chance of no event against time, as a Cox model predicts it.
+    """Plot the survival curves that a Cox model predicts: the chance of no event against time.
 
-    Up to nine samples get a curve each. More get three: at the 10th, 50th and 90th percentile of
-    their risk scores. Strata and tasks then differ in their lines, and the four largest are drawn.
+    Up to nine samples get one curve each. For more samples there are three curves, at the 10th,
+    50th and 90th percentile of their risk scores. Each stratum or task then has its own line style,
+    and the four largest are drawn.
 
     Args:
-        A, strata, offset: As in `Fit.survival`.
-        names: One per sample; by default the index of a frame.
-        ax: The axes to draw on; by default a new figure's.
+        fit: A `Fit` that was made with loss="cox".
+        A, strata, offset: The samples to draw, as in `Fit.survival`.
+        names: One name per sample (default the index of a data frame).
+        ax: The axes to draw on (default a new figure).
     """
     if not isinstance(fit, Fit) or fit.baseline is None:
         raise ValueError(f'fit is {fit!r:.60}; it must be one Fit that was made with loss="cox"')
@@ -78,7 +80,8 @@ def _strata(fit: Fit, baseline: Baseline, scores: Any, strata: Any) -> Iterator[
     has_tasks = isinstance(scores, list)
     if (strata is None) != (baseline.strata is None) or (fit.coef.ndim > 1 and not has_tasks):
         raise ValueError(
-            "give strata just if the fit had them, and a list for A just if it had one"
+            "strata or A does not match the fit; give strata if, and only if, the fit had them, "
+            "and give A as a list if the fit had several tasks"
         )
     for task, own in enumerate(scores if has_tasks else [scores]):
         prefix = [f"{fit.task_column or 'task'} {fit.output_labels[task]}"] if has_tasks else []

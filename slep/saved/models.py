@@ -28,10 +28,19 @@ from slep.solve.uncertified import RelaxedFit, StationaryFit
 
 
 def load(path: FilePath) -> Fit:
-    """The model that Fit.save wrote. It has the same coefficients and predicts the same.
+    """Read a model that `Fit.save` wrote.
+
+    The file holds only data, so loading it runs no code from it.
+
+    Args:
+        path: The name of the file.
+
+    Returns:
+        A `Fit` with the same coefficients and predictions as the saved one.
 
     Raises:
-        ValueError: If the file is no model of slep, is damaged, or is of a newer version.
+        ValueError: If the file is not a model of slep, is damaged, or needs a newer version of
+            slep.
     """
     try:
         return _fit(_document(path))

@@ -117,13 +117,13 @@ def test_a_level_of_a_covariate_may_have_no_case():
         (
             np.resize(["a", "b", "c"], 200),
             {},
-            "'a', 'b', 'c' for the trait 'status'; words must be two",
+            "'a', 'b', 'c' for the trait 'status'; a trait given as text needs exactly two",
         ),
-        (["case"] * 200, {}, "words must be two"),
+        (["case"] * 200, {}, "a trait given as text needs exactly two"),
         (np.where(IS_CASE, "a", "b"), {"case": "c"}, "case holds 'c'"),
         (IS_CASE, {"model": "lmm-lasso", "loss": "logistic"}, "without a kinship"),
         (TRAITS["y"], {"loss": "logistic"}, "more than two values"),
-        (IS_CASE, {"covariates": IS_CASE}, "alone tell all cases of 'status'"),
+        (IS_CASE, {"covariates": IS_CASE}, "alone separate all cases of 'status'"),
     ],
 )
 def test_a_bad_status_is_refused(values, options, message):

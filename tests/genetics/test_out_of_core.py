@@ -208,7 +208,7 @@ def test_a_deleted_file_stays_readable_where_it_is_open(study):
     os.remove(study[0] + ".bed")
     assert_allclose(G.toarray(), study[1])
     assert_array_equal(pickle.loads(model).predict(G), fit.predict(G))
-    with pytest.raises(FileNotFoundError, match="is not there"):
+    with pytest.raises(FileNotFoundError, match="does not exist"):
         pickle.loads(stored).toarray()
 
 

@@ -107,7 +107,8 @@ def test_other_alleles_are_refused_where_the_model_uses_them(counted, other, old
 
     fit = MODELS["fit"](genotypes(old), y)
     assert (fit.predict(changed(0)) == fit.predict(genotypes(new))).all()
-    with pytest.raises(ValueError, match=f"'snp5' has other alleles .*{counted}/{other} for C/T"):
+    message = f"'snp5' has other alleles .*{counted}/{other} instead of C/T"
+    with pytest.raises(ValueError, match=message):
         fit.predict(changed(5))
 
 
