@@ -1,5 +1,5 @@
 function [x, funVal, ValueL] = LeastC(A, y, z, opts)
-% LeastC  Least squares on an L1 ball.
+% LeastC  Least squares with a bound on the L1 norm of the coefficients.
 %
 % [x, funVal, ValueL] = LeastC(A, y, z, opts)
 %
@@ -8,7 +8,7 @@ function [x, funVal, ValueL] = LeastC(A, y, z, opts)
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
 %     y: m responses.
-%     z: the radius, above 0.
+%     z: the bound in the constraint, above 0.
 %
 % Options:
 %     rsL2 (0): the ridge weight rho, at least 0.

@@ -1,12 +1,12 @@
 function [x, funVal, ValueL] = LeastR(A, y, z, opts)
-% LeastR  The lasso, or with rsL2 the elastic net.
+% LeastR  The lasso: least squares with an L1 penalty. With rsL2 it is the elastic net.
 %
 % [x, funVal, ValueL] = LeastR(A, y, z, opts)
 %
 %     minimise  1/2 ||Ax - y||^2 + rho/2 ||x||^2 + lambda ||x||_1
 %
-% lambda is z and rho is rsL2; under rFlag = 1 both are multiplied by lambda_max = max|A'y|.
-% Under init = 0 the run starts from the best multiple of x0, or of A'y.
+% lambda is z and rho is rsL2; under rFlag = 1 both are multiplied by lambda_max = max|A'y|. Under
+% init = 0 the run starts from the best multiple of x0, or of A'y.
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.

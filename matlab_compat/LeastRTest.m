@@ -1,5 +1,5 @@
 function err = LeastRTest(A, y, x)
-% LeastRTest  The root mean square of Ax - y.
+% LeastRTest  The root mean square error of the predictions Ax of a least-squares model.
 %
 % err = LeastRTest(A, y, x)
 %

@@ -7,7 +7,7 @@ function [x, funVal, ValueL] = LeastR_seq(z, opts)
 %
 % The files are in LIBSVM format. Each line is a sample: y_i, then pairs j:A_ij with j ascending
 % from 1. One file at a time is in memory. The text is parsed once, into a temporary file of 12
-% bytes an entry that is always removed; the environment variable TMPDIR says where it lies.
+% bytes per entry, which is removed at the end. The environment variable TMPDIR sets its folder.
 % This needs scikit-learn.
 %
 % Args:

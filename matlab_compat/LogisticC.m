@@ -1,16 +1,16 @@
 function [x, c, funVal, ValueL] = LogisticC(A, y, z, opts)
-% LogisticC  Logistic regression on an L1 ball.
+% LogisticC  Logistic regression with a bound on the L1 norm of the coefficients.
 %
 % [x, c, funVal, ValueL] = LogisticC(A, y, z, opts)
 %
 %     minimise  sum_i w_i log(1 + exp(-y_i (a_i'x + c))) + rho/2 ||x||^2  over ||x||_1 <= z
 %
-% The weights w sum to 1. c starts at 0.
+% The sample weights w sum to 1. c starts at 0.
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
 %     y: m labels, -1 and +1 or 0 and 1.
-%     z: the radius, above 0.
+%     z: the bound in the constraint, above 0.
 %
 % Options:
 %     rsL2 (0): the ridge weight rho, at least 0.

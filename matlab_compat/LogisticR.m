@@ -1,12 +1,12 @@
 function [x, c, funVal, ValueL] = LogisticR(A, y, z, opts)
-% LogisticR  Sparse logistic regression.
+% LogisticR  Logistic regression with an L1 penalty.
 %
 % [x, c, funVal, ValueL] = LogisticR(A, y, z, opts)
 %
 %     minimise  sum_i w_i log(1 + exp(-y_i (a_i'x + c))) + rho/2 ||x||^2 + lambda ||x||_1
 %
-% The weights w sum to 1. lambda is z and rho is rsL2; under rFlag = 1 both are multiplied by
-% lambda_max, the least lambda that gives x = 0. c starts at the log-odds of the classes.
+% The sample weights w sum to 1. lambda is z and rho is rsL2; under rFlag = 1 both are multiplied
+% by lambda_max, the smallest lambda that gives x = 0. c starts at the log-odds of the classes.
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.

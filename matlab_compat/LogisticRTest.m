@@ -1,5 +1,5 @@
 function acc = LogisticRTest(A, y, x, c)
-% LogisticRTest  The share of labels that equal the sign of Ax + c, where 0 counts as +1.
+% LogisticRTest  The accuracy of a logistic model: the fraction of labels that equal the sign of Ax + c.
 %
 % acc = LogisticRTest(A, y, x, c)
 %
@@ -10,7 +10,7 @@ function acc = LogisticRTest(A, y, x, c)
 %     c: the intercept, or k of them.
 %
 % Returns:
-%     acc: the share, from 0 to 1.
+%     acc: the fraction, from 0 to 1. Where Ax + c is 0, the predicted label is +1.
 
 % Generated from the Python function by: python -m slep.bridge.generate
 if nargin < 4

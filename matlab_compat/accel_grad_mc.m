@@ -5,10 +5,10 @@ function [W, b, fval_vec, itr_counter] = accel_grad_mc(A, Y, lambda, opt)
 %
 %     minimise  sum_i log(1 + exp(-y_i (<W, A_i> + b))) + lambda ||W||_*
 %
-% ||W||_* is the sum of the singular values of W.
+% ||W||_* is the sum of the singular values of W. The method is that of Ji and Ye (2009).
 %
 % Args:
-%     A: an r x c x m array. Its last axis counts the samples A_i.
+%     A: an r x c x m array. Sample A_i is the matrix at index i of the last axis.
 %     Y: the m labels, -1 and +1, or 0 and 1.
 %     lambda_: the weight of the penalty, at least 0.
 %     opt: the options.

@@ -5,7 +5,7 @@ function [W, fval_vec, itr_counter] = accel_grad_mlr(A, Y, lambda, opt)
 %
 %     minimise  1/2 ||A W - Y||^2 + lambda ||W||_*
 %
-% ||W||_* is the sum of the singular values of W.
+% ||W||_* is the sum of the singular values of W. The method is that of Ji and Ye (2009).
 %
 % Args:
 %     A: the m x n design, dense or sparse.
@@ -15,9 +15,9 @@ function [W, fval_vec, itr_counter] = accel_grad_mlr(A, Y, lambda, opt)
 %
 % Options:
 %     L0 (100): the first step constant; the step is 1/L.
-%     gamma (1.1): the factor by which a failed trial raises L.
+%     gamma (1.1): the factor by which the line search raises L after a failed step.
 %     W_init (0): the start, n x k.
-%     epsilon (1e-5): stop when the objective changes by at most this share of itself.
+%     epsilon (1e-5): stop when the objective changes by at most this fraction of its value.
 %     max_itr (100): at most max_itr + 1 iterations are run.
 %
 % Returns:

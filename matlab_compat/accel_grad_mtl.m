@@ -5,7 +5,8 @@ function [W, fval_vec, itr_counter] = accel_grad_mtl(A, Y, lambda, opt)
 %
 %     minimise  1/2 sum_l ||A_l w_l - y_l||^2 + lambda ||W||_*
 %
-% w_l is column l of W, and ||W||_* is the sum of the singular values of W.
+% w_l is column l of W, and ||W||_* is the sum of the singular values of W. The method is that of
+% Ji and Ye (2009).
 %
 % Args:
 %     A: a list (a cell array) of k designs A_l, each m_l x n, dense or sparse.
@@ -17,7 +18,7 @@ function [W, fval_vec, itr_counter] = accel_grad_mtl(A, Y, lambda, opt)
 %     L0, gamma, W_init, epsilon, max_itr: as in accel_grad_mlr.
 %
 % Returns:
-%     W: the n x k coefficients, one column a task.
+%     W: the n x k coefficients, one column per task.
 %     fval_vec: the objective after each iteration.
 %     itr_counter: the number of iterations.
 

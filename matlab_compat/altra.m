@@ -9,8 +9,8 @@ function x = altra(v, n, ind, nodes)
 %     v: a vector, of which the first n entries are used.
 %     ind: the tree, of which the first `nodes` columns are used. A column (a, b, w) is the node
 %         of entries a to b, counted from 1, with weight w. A first column (-1, -1, w) makes each
-%         entry a leaf of weight w. Nodes must nest or be apart, and may come in any order.
-%         An ind of any other shape is read in column order, three numbers per node.
+%         entry a leaf of weight w. Any two nodes must be nested or disjoint. Their order does not
+%         matter. An ind of any other shape is read in column order, three numbers per node.
 %
 % Returns:
 %     x: the minimiser.

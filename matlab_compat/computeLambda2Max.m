@@ -7,7 +7,7 @@ function lambda2Max = computeLambda2Max(x, n, ind, nodes)
 %
 % Args:
 %     x: a vector, of which the first n entries are used.
-%     ind: the groups as in altra, but with no leaf column. They may overlap.
+%     ind, nodes: the groups as in altra, but with no column (-1, -1, w). They may overlap.
 %
 % Returns:
 %     lambda2Max: the ratio. A group of weight 0 gives Inf, or 0 if x is 0 on it.

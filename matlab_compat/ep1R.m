@@ -7,8 +7,8 @@ function [x, t] = ep1R(u, v, n)
 %     u, v: vectors, of which the first n entries are used.
 %
 % Returns:
-%     x: the projection's first part.
-%     t: its second part.
+%     x: the part of the projection that belongs to u.
+%     t: the part that belongs to v.
 
 % Generated from the Python function by: python -m slep.bridge.generate
 if nargin < 3

@@ -5,11 +5,11 @@ function [X, t] = ep21R(U, v, n, k)
 %
 % Args:
 %     U: an n x k matrix.
-%     v: one entry a row.
+%     v: n bounds, one per row.
 %
 % Returns:
-%     X: the projection's matrix.
-%     t: its n bounds.
+%     X: the part of the projection that belongs to U.
+%     t: the part that belongs to v.
 
 % Generated from the Python function by: python -m slep.bridge.generate
 if nargin < 4

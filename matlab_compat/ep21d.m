@@ -10,7 +10,7 @@ function [X, lambda, steps] = ep21d(V, n, k, z, lambda0)
 %
 % Returns:
 %     X: the projection.
-%     lambda: the length taken off each row; 0 if V is in the ball.
+%     lambda: the amount by which each row's norm was reduced; 0 if V is in the ball.
 %     steps: 0. In SLEP it counts the steps of a root finder.
 
 % Generated from the Python function by: python -m slep.bridge.generate

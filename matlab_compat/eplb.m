@@ -9,7 +9,7 @@ function [x, lambda, iter_step] = eplb(v, n, z, lambda0)
 %     v: a vector.
 %     n: the number of its entries to use.
 %     z: the radius, at least 0.
-%     lambda0: a guess at the threshold. It has no effect: the result is exact.
+%     lambda0: a guess of the threshold. It has no effect, since the result is exact.
 %
 % Returns:
 %     x: the projection, sign(v) * max(abs(v) - lambda, 0).

@@ -8,7 +8,7 @@ function [x, c, steps] = epp(v, n, rho, q, c0)
 % Args:
 %     v: a vector, of which the first n entries are used.
 %     rho: the weight, at least 0.
-%     q: at least 1; 1e6 and more mean the maximum norm.
+%     q: the order of the norm, at least 1. A q of 1e6 or more gives the maximum norm.
 %     c0: SLEP's guess of c. It has no effect.
 %
 % Returns:

@@ -8,7 +8,7 @@ function X = eppMatrix(V, n, k, rho, q)
 % Args:
 %     V: an n x k matrix.
 %     rho: the weight, at least 0.
-%     q: at least 1; 1e6 and more mean the maximum norm.
+%     q: the order of the norm, at least 1. A q of 1e6 or more gives the maximum norm.
 %
 % Returns:
 %     X: the minimiser.

@@ -9,7 +9,7 @@ function x = eppVector(v, ind, k, n, rho, q)
 %     v: a vector, of which the first n entries are used.
 %     ind: k + 1 boundaries from 0 to n. Block j has entries ind(j)+1 to ind(j+1).
 %     rho: k weights, each at least 0.
-%     q: at least 1; 1e6 and more mean the maximum norm.
+%     q: the order of the norm, at least 1. A q of 1e6 or more gives the maximum norm.
 %
 % Returns:
 %     x: the minimiser.

@@ -5,12 +5,12 @@ function [x, t] = eppVectorR(u, v, ind, n, k)
 %
 % Args:
 %     u: a vector, of which the first n entries are used.
-%     v: one entry a block.
+%     v: k bounds, one per block.
 %     ind: k + 1 boundaries from 0 to n. Block j has entries ind(j)+1 to ind(j+1).
 %
 % Returns:
-%     x: the projection's n first entries.
-%     t: its k bounds.
+%     x: the n entries of the projection that belong to u.
+%     t: its k entries that belong to v.
 
 % Generated from the Python function by: python -m slep.bridge.generate
 if nargin < 5

@@ -1,10 +1,12 @@
 function lambdaMax = findLambdaMax_mt(V, n, k, ind, nodes)
-% findLambdaMax_mt  The largest findLambdaMax over the rows of the n x k matrix V.
+% findLambdaMax_mt  The largest dual norm of a tree penalty over the rows of a matrix.
 %
 % lambdaMax = findLambdaMax_mt(V, n, k, ind, nodes)
 %
+% The arguments are those of altra_mt.
+%
 % Returns:
-%     lambdaMax: the least factor on the weights at which altra_mt gives 0.
+%     lambdaMax: the smallest factor on the weights at which altra_mt gives 0.
 
 % Generated from the Python function by: python -m slep.bridge.generate
 if nargin < 5

@@ -1,5 +1,5 @@
 function [x, funVal, ValueL] = fusedLeastR(A, y, z, opts)
-% fusedLeastR  The fused lasso.
+% fusedLeastR  The fused lasso, which makes neighbouring coefficients equal.
 %
 % [x, funVal, ValueL] = fusedLeastR(A, y, z, opts)
 %
@@ -13,7 +13,7 @@ function [x, funVal, ValueL] = fusedLeastR(A, y, z, opts)
 %     z: the weight of the penalty, at least 0.
 %
 % Options:
-%     fusedPenalty (0): the weight lambda2 of the jumps, at least 0.
+%     fusedPenalty (0): the weight lambda2 of the differences, at least 0.
 %     lFlag (0): 1 selects the method of Nesterov (2007), which is slower.
 %     rFlag (0): 1 makes z a fraction of lambda_max.
 %     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.

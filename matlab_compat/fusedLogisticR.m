@@ -15,7 +15,7 @@ function [x, c, funVal, ValueL] = fusedLogisticR(A, y, z, opts)
 %     z: the weight of the penalty, at least 0.
 %
 % Options:
-%     fusedPenalty (0): the weight lambda2 of the jumps, at least 0.
+%     fusedPenalty (0): the weight lambda2 of the differences, at least 0.
 %     rFlag (0): 1 makes z a fraction of lambda_max.
 %     rsL2 (0): the ridge weight rho, at least 0.
 %     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.

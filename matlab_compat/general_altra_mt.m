@@ -1,10 +1,14 @@
 function X = general_altra_mt(V, n, k, G, ind, nodes)
-% general_altra_mt  general_altra of each row of the n x k matrix V; the tree is over its k columns.
+% general_altra_mt  The proximal point of general_altra, for each row of a matrix.
 %
 % X = general_altra_mt(V, n, k, G, ind, nodes)
 %
+% Args:
+%     V: an n x k matrix.
+%     G, ind, nodes: a tree over the k columns, as in general_altra.
+%
 % Returns:
-%     X: the minimisers, as rows.
+%     X: an n x k matrix. Each row is general_altra of that row of V.
 
 % Generated from the Python function by: python -m slep.bridge.generate
 if nargin < 6

@@ -1,10 +1,12 @@
 function lambdaMax = general_findLambdaMax(v, n, G, ind, nodes)
-% general_findLambdaMax  findLambdaMax for the tree of general_altra.
+% general_findLambdaMax  The dual norm, as in findLambdaMax, of a tree whose nodes need not be consecutive.
 %
 % lambdaMax = general_findLambdaMax(v, n, G, ind, nodes)
 %
+% The arguments are those of general_altra.
+%
 % Returns:
-%     lambdaMax: the least factor on the weights at which general_altra gives 0.
+%     lambdaMax: the smallest factor on the weights at which general_altra gives 0.
 
 % Generated from the Python function by: python -m slep.bridge.generate
 if nargin < 5

@@ -1,10 +1,12 @@
 function lambdaMax = general_findLambdaMax_mt(V, n, k, G, ind, nodes)
-% general_findLambdaMax_mt  The largest general_findLambdaMax over the rows of the n x k matrix V.
+% general_findLambdaMax_mt  The largest dual norm over the rows of a matrix, for a tree as in general_altra_mt.
 %
 % lambdaMax = general_findLambdaMax_mt(V, n, k, G, ind, nodes)
 %
+% The arguments are those of general_altra_mt.
+%
 % Returns:
-%     lambdaMax: the least factor on the weights at which general_altra_mt gives 0.
+%     lambdaMax: the smallest factor on the weights at which general_altra_mt gives 0.
 
 % Generated from the Python function by: python -m slep.bridge.generate
 if nargin < 6

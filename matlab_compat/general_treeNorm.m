@@ -1,7 +1,12 @@
 function tree_norm = general_treeNorm(x, n, G, ind, nodes)
-% general_treeNorm  The penalty of general_altra at x. Here the nodes may also overlap or repeat an entry.
+% general_treeNorm  The value at x of a tree penalty whose nodes need not be consecutive.
 %
 % tree_norm = general_treeNorm(x, n, G, ind, nodes)
+%
+% Args:
+%     x: a vector, of which the first n entries are used.
+%     G, ind, nodes: the tree, as in general_altra. Here the nodes may also overlap or repeat an
+%         entry.
 %
 % Returns:
 %     tree_norm: the sum of the nodes' weighted norms.

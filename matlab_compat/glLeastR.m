@@ -1,11 +1,12 @@
 function [x, funVal, ValueL] = glLeastR(A, y, z, opts)
-% glLeastR  The group lasso.
+% glLeastR  The group lasso, which selects whole groups of features.
 %
 % [x, funVal, ValueL] = glLeastR(A, y, z, opts)
 %
 %     minimise  1/2 ||Ax - y||^2 + lambda sum_j w_j ||x_j||_q
 %
-% x_j is group j of x. lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0.
+% x_j is group j of x. lambda is z, or under rFlag = 1 z times the smallest lambda that gives x =
+% 0.
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
@@ -15,7 +16,7 @@ function [x, funVal, ValueL] = glLeastR(A, y, z, opts)
 % Options:
 %     ind (required): boundaries from 0 to n. Group j has features ind(j)+1 to ind(j+1).
 %     gWeight (all 1): the weight w_j of each group, above 0.
-%     q (2): the norm within a group, from 1 to Inf. mFlag has effect only for 2.
+%     q (2): the norm within a group, from 1 to Inf. mFlag applies only if q = 2.
 %     rFlag (0): 1 makes z a fraction of lambda_max.
 %     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.
 %     x0: the start of x, in its shape. Not read under init = 2.

@@ -1,5 +1,5 @@
 function [Theta, W] = invCov(Theta, W, S, lambda, sum_S, n, LassoMaxIter, fGap, xGap, maxIter, xtol)
-% invCov  The kernel of sparseInverseCovariance, which also gives the covariance estimate.
+% invCov  The graphical lasso of sparseInverseCovariance, with the covariance estimate as well.
 %
 % [Theta, W] = invCov(Theta, W, S, lambda, sum_S, n, LassoMaxIter, fGap, xGap, maxIter, xtol)
 %
@@ -7,7 +7,7 @@ function [Theta, W] = invCov(Theta, W, S, lambda, sum_S, n, LassoMaxIter, fGap, 
 % returns them.
 %
 % Args:
-%     Theta, W: two n x n arrays of doubles. What they hold is not read.
+%     Theta, W: two n x n arrays of doubles. Their values are not read.
 %     S, lambda_: as in sparseInverseCovariance.
 %     sum_S: not used.
 %     n: the number of variables.

@@ -1,5 +1,5 @@
 function accuracy = leave1OutCV(A, y, param1, param2, opts, method_name)
-% leave1OutCV  kFoldCV with each sample as a fold of its own, so that nothing is random.
+% leave1OutCV  Leave-one-out cross-validation of a solver: kFoldCV with one fold per sample.
 %
 % accuracy = leave1OutCV(A, y, param1, param2, opts, method_name)
 %

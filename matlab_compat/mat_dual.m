@@ -1,12 +1,13 @@
 function [W, pobj] = mat_dual(A, Y, lambda, opt)
-% mat_dual  The problem of mat_primal, solved through its dual.
+% mat_dual  Least squares with a trace-norm penalty, as in mat_primal, solved through the dual problem.
 %
 % [W, pobj] = mat_dual(A, Y, lambda, opt)
 %
 %     minimise  ||A W - Y||^2 / (2 lambda) + ||W||_*
 %
-% W comes from no shrinkage, so it is in general of full rank. If A is nearly singular, or the
-% run stalls or has not reached tol in 20,000 iterations, the fallback of mat_primal takes over.
+% The singular values of W are not set to exactly 0, so it usually has full rank. If A is nearly
+% singular, or the run stalls or has not reached tol in 20,000 iterations, the fallback of
+% mat_primal takes over.
 %
 % Args:
 %     A: the m x n design, dense or sparse.

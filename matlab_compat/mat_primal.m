@@ -5,10 +5,11 @@ function [W, pobj] = mat_primal(A, Y, lambda, opt)
 %
 %     minimise  ||A W - Y||^2 / (2 lambda) + ||W||_*
 %
-% ||W||_* is the sum of the singular values of W. The method is accelerated proximal gradient
-% in the row space of A, from the least-squares solution. If A is nearly singular, or the run
-% stalls or has not reached tol in 20,000 iterations, a fallback takes over: the same method from
-% 0, and then reweighted least squares, whose W has tiny singular values in place of zeros.
+% ||W||_* is the sum of the singular values of W. The method is accelerated proximal gradient in
+% the row space of A, from the least-squares solution (Pong, Tseng, Ji and Ye, 2010). If A is
+% nearly singular, or the run stalls or has not reached tol in 20,000 iterations, a fallback takes
+% over: the same method from 0, and then reweighted least squares, whose W has tiny singular
+% values in place of zeros.
 %
 % Args:
 %     A: the m x n design, dense or sparse.

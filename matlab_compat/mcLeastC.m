@@ -1,5 +1,5 @@
 function [x, funVal, ValueL] = mcLeastC(A, y, z, opts)
-% mcLeastC  The constrained form of mcLeastR.
+% mcLeastC  Least squares for k responses, as in mcLeastR, but with a constraint and no penalty.
 %
 % [x, funVal, ValueL] = mcLeastC(A, y, z, opts)
 %
@@ -8,7 +8,7 @@ function [x, funVal, ValueL] = mcLeastC(A, y, z, opts)
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
 %     y: m x k responses.
-%     z: the radius, above 0.
+%     z: the bound in the constraint, above 0.
 %
 % Options:
 %     q (2): no other value is supported.

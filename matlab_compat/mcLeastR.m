@@ -5,8 +5,8 @@ function [x, funVal, ValueL] = mcLeastR(A, y, z, opts)
 %
 %     minimise  1/2 ||Ax - y||_F^2 + lambda sum_j ||row j of x||_q
 %
-% lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0. rStartNum has effect
-% only on the problem that is not lifted.
+% lambda is z, or under rFlag = 1 z times the smallest lambda that gives x = 0. rStartNum has no
+% effect on the lifted problem (mFlag = 1).
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
@@ -14,7 +14,7 @@ function [x, funVal, ValueL] = mcLeastR(A, y, z, opts)
 %     z: the weight of the penalty, at least 0.
 %
 % Options:
-%     q (2): the norm within a group, from 1 to Inf. mFlag has effect only for 2.
+%     q (2): the norm within a group, from 1 to Inf. mFlag applies only if q = 2.
 %     rFlag (0): 1 makes z a fraction of lambda_max.
 %     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.
 %     x0: the start of x, in its shape. Not read under init = 2.

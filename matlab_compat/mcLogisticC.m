@@ -1,15 +1,14 @@
 function [x, c, funVal, ValueL] = mcLogisticC(A, y, z, opts)
-% mcLogisticC  The constrained form of mcLogisticR.
+% mcLogisticC  Logistic regression of k classes, as in mcLogisticR, but with a constraint and no penalty.
 %
 % [x, c, funVal, ValueL] = mcLogisticC(A, y, z, opts)
 %
-% minimise  1/(mk) sum_il log(1 + exp(-y_il (a_i'x_l + c_l)))
-% over sum_j ||row j of x||_2 <= z
+% minimise  1/(mk) sum_il log(1 + exp(-y_il (a_i'x_l + c_l))) over sum_j ||row j of x||_2 <= z
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
 %     y: m x k labels, -1 and +1 or 0 and 1.
-%     z: the radius, above 0.
+%     z: the bound in the constraint, above 0.
 %
 % Options:
 %     q (2): no other value is supported.

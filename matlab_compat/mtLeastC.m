@@ -1,5 +1,5 @@
 function [x, funVal, ValueL] = mtLeastC(A, y, z, opts)
-% mtLeastC  The constrained form of mtLeastR.
+% mtLeastC  Multi-task least squares, as in mtLeastR, but with a constraint and no penalty.
 %
 % [x, funVal, ValueL] = mtLeastC(A, y, z, opts)
 %
@@ -8,7 +8,7 @@ function [x, funVal, ValueL] = mtLeastC(A, y, z, opts)
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
 %     y: m responses.
-%     z: the radius, above 0.
+%     z: the bound in the constraint, above 0.
 %
 % Options:
 %     q (2): no other value is supported.

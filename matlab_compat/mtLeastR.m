@@ -5,7 +5,7 @@ function [x, funVal, ValueL] = mtLeastR(A, y, z, opts)
 %
 %     minimise  1/2 sum_l ||A_l x_l - y_l||^2 + lambda sum_j ||row j of x||_q
 %
-% lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0.
+% lambda is z, or under rFlag = 1 z times the smallest lambda that gives x = 0.
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
@@ -13,7 +13,7 @@ function [x, funVal, ValueL] = mtLeastR(A, y, z, opts)
 %     z: the weight of the penalty, at least 0.
 %
 % Options:
-%     q (2): the norm within a group, from 1 to Inf. mFlag has effect only for 2.
+%     q (2): the norm within a group, from 1 to Inf. mFlag applies only if q = 2.
 %     ind (required): k + 1 boundaries from 0 to m. Task l has rows ind(l)+1 to ind(l+1).
 %     rFlag (0): 1 makes z a fraction of lambda_max.
 %     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.

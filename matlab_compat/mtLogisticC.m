@@ -1,14 +1,16 @@
 function [x, c, funVal, ValueL] = mtLogisticC(A, y, z, opts)
-% mtLogisticC  The constrained form of mtLogisticR; l is the task of sample i.
+% mtLogisticC  Multi-task logistic regression, as in mtLogisticR, but with a constraint and no penalty.
 %
 % [x, c, funVal, ValueL] = mtLogisticC(A, y, z, opts)
 %
-% minimise  1/m sum_i log(1 + exp(-y_i (a_i'x_l + c_l)))  over sum_j ||row j of x||_2 <= z
+%     minimise  1/m sum_i log(1 + exp(-y_i (a_i'x_l + c_l)))  over sum_j ||row j of x||_2 <= z
+%
+% l is the task of sample i.
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
 %     y: m labels, -1 and +1 or 0 and 1.
-%     z: the radius, above 0.
+%     z: the bound in the constraint, above 0.
 %
 % Options:
 %     q (2): no other value is supported.

@@ -6,7 +6,7 @@ function [x, c, funVal, ValueL] = mtLogisticR(A, y, z, opts)
 %     minimise  1/m sum_i log(1 + exp(-y_i (a_i'x_l + c_l))) + lambda sum_j ||row j of x||_q
 %
 % l is the task of sample i. lambda is z, or under rFlag = 1 z times SLEP's lambda_max. That is
-% the least lambda that gives x = 0 only if every task has as many positive as negative labels.
+% the smallest lambda that gives x = 0 only if every task has as many positive as negative labels.
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
@@ -14,7 +14,7 @@ function [x, c, funVal, ValueL] = mtLogisticR(A, y, z, opts)
 %     z: the weight of the penalty, at least 0.
 %
 % Options:
-%     q (2): the norm within a group, from 1 to Inf. mFlag has effect only for 2.
+%     q (2): the norm within a group, from 1 to Inf. mFlag applies only if q = 2.
 %     ind (required): k + 1 boundaries from 0 to m. Task l has rows ind(l)+1 to ind(l+1).
 %     rFlag (0): 1 makes z a fraction of lambda_max.
 %     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.

@@ -1,5 +1,5 @@
 function [x, funVal] = nnLeastC(A, y, z, opts)
-% nnLeastC  Non-negative least squares on an L1 ball.
+% nnLeastC  Least squares with non-negative coefficients and a bound on their sum.
 %
 % [x, funVal] = nnLeastC(A, y, z, opts)
 %
@@ -8,7 +8,7 @@ function [x, funVal] = nnLeastC(A, y, z, opts)
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
 %     y: m responses.
-%     z: the radius, above 0.
+%     z: the bound in the constraint, above 0.
 %
 % Options:
 %     rsL2 (0): the ridge weight rho, at least 0.

@@ -1,17 +1,17 @@
 function [x, c, funVal] = nnLogisticC(A, y, z, opts)
-% nnLogisticC  Logistic regression with non-negative coefficients on an L1 ball.
+% nnLogisticC  Logistic regression with non-negative coefficients and a bound on their sum.
 %
 % [x, c, funVal] = nnLogisticC(A, y, z, opts)
 %
 %     minimise  sum_i w_i log(1 + exp(-y_i (a_i'x + c))) + rho/2 ||x||^2
 %     over x >= 0, sum(x) <= z
 %
-% The weights w sum to 1. c starts at 0.
+% The sample weights w sum to 1. c starts at 0.
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
 %     y: m labels, -1 and +1 or 0 and 1.
-%     z: the radius, above 0.
+%     z: the bound in the constraint, above 0.
 %
 % Options:
 %     rsL2 (0): the ridge weight rho, at least 0.

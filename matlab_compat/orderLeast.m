@@ -5,7 +5,8 @@ function [x, funVal, ValueL] = orderLeast(A, y, z, opts)
 %
 %     minimise  1/2 ||Ax - y||^2 + lambda sum(x)  over x_parent >= x_child >= 0
 %
-% lambda is z, or under rFlag = 1 z times max|A'y|. A smaller lambda usually gives x = 0 too.
+% lambda is z, or under rFlag = 1 z times max|A'y|. That is only an upper bound on the smallest
+% lambda that gives x = 0.
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.

@@ -1,21 +1,21 @@
 function X = pathSolutionLeast(A, y, z, opts)
-% pathSolutionLeast  The results of a least-squares solver for p values of z, each started from the one before.
+% pathSolutionLeast  Run a least-squares solver for p values of z, each time starting from the last solution.
 %
 % X = pathSolutionLeast(A, y, z, opts)
 %
-% The values are visited from the sparsest solution on, and reported in the caller's order.
+% The sparsest solution is found first. The results are in the order in which z was given.
 %
 % Args:
 %     A, y: as the solver takes them.
-%     z: p weights of the penalty, or radii.
+%     z: p weights of the penalty, or p bounds for a solver whose name ends in C.
 %
 % Options:
-%     fName (required): LeastR, nnLeastR, glLeastR, mtLeastR, mcLeastR, LeastC, nnLeastC,
-%         mtLeastC or mcLeastC. All other options go to that solver; init and x0 hold for the
-%         first value visited.
+%     fName (required): LeastR, nnLeastR, glLeastR, mtLeastR, mcLeastR, LeastC, nnLeastC, mtLeastC
+%         or mcLeastC. All other options go to that solver; init and x0 apply to the first
+%         solution only.
 %
 % Returns:
-%     X: n x p, or n x k x p for the mt and mc solvers.
+%     X: the coefficients, n x p, or n x k x p for the mt and mc solvers.
 
 % Generated from the Python function by: python -m slep.bridge.generate
 if nargin < 3

@@ -1,21 +1,21 @@
 function [X, C] = pathSolutionLogistic(A, y, z, opts)
-% pathSolutionLogistic  The results of a logistic solver for p values of z, each started from the one before.
+% pathSolutionLogistic  Run a logistic solver for p values of z, each time starting from the last solution.
 %
 % [X, C] = pathSolutionLogistic(A, y, z, opts)
 %
-% The values are visited from the sparsest solution on, and reported in the caller's order.
+% The sparsest solution is found first. The results are in the order in which z was given.
 %
 % Args:
 %     A, y: as the solver takes them.
-%     z: p weights of the penalty, or radii.
+%     z: p weights of the penalty, or p bounds for a solver whose name ends in C.
 %
 % Options:
 %     fName (required): LogisticR, nnLogisticR, glLogisticR, mtLogisticR, mcLogisticR, LogisticC,
-%         nnLogisticC, mtLogisticC or mcLogisticC. All other options go to that solver; init,
-%         x0 and c0 hold for the first value visited.
+%         nnLogisticC, mtLogisticC or mcLogisticC. All other options go to that solver; init, x0
+%         and c0 apply to the first solution only.
 %
 % Returns:
-%     X: n x p, or n x k x p for the mt and mc solvers.
+%     X: the coefficients, n x p, or n x k x p for the mt and mc solvers.
 %     C: p intercepts, or p x k.
 
 % Generated from the Python function by: python -m slep.bridge.generate

@@ -1,9 +1,9 @@
 function [X, funValLambda, C] = pathwise(A, y, z, opts, method_name)
-% pathwise  The solutions for p values of z, each started from the one before.
+% pathwise  Run any solver for p values of z, each time starting from the last solution.
 %
 % [X, funValLambda, C] = pathwise(A, y, z, opts, method_name)
 %
-% The values are visited from the sparsest solution on, and reported in the caller's order.
+% The sparsest solution is found first. The results are in the order in which z was given.
 %
 % Args:
 %     A, y: as the solver takes them.
@@ -11,7 +11,7 @@ function [X, funValLambda, C] = pathwise(A, y, z, opts, method_name)
 %     opts, method_name: as in kFoldCV.
 %
 % Returns:
-%     X: n x p, or n x k x p for the mt and mc solvers.
+%     X: the coefficients, n x p, or n x k x p for the mt and mc solvers.
 %     funValLambda: the p final objectives.
 %     C: p intercepts, or p x k; 0 for least squares. In Python it is an attribute of the result,
 %         which unpacks into the first two.

@@ -1,5 +1,5 @@
 function x = sequence_bottomup(u, n)
-% sequence_bottomup  The projection on the non-negative sequences that never rise.
+% sequence_bottomup  The Euclidean projection on the non-negative, non-increasing sequences.
 %
 % x = sequence_bottomup(u, n)
 %

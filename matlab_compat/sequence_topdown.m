@@ -1,5 +1,5 @@
 function x = sequence_topdown(u, n)
-% sequence_topdown  The same projection as sequence_bottomup.
+% sequence_topdown  The projection on the non-negative, non-increasing sequences, as in sequence_bottomup.
 %
 % x = sequence_topdown(u, n)
 %

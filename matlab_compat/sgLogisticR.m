@@ -17,7 +17,7 @@ function [x, c, funVal, ValueL] = sgLogisticR(A, y, z, opts)
 %
 % Options:
 %     ind (required): the groups, 3 x N. A column (a, b, w) is the group of features a to b,
-%         counted from 1, with weight w. Groups must nest or be apart.
+%         counted from 1, with weight w. Any two groups must be nested or disjoint.
 %     rFlag (0): 1 makes z a fraction of lambda_max.
 %     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.
 %     x0: the start of x, in its shape. Not read under init = 2.

@@ -5,27 +5,28 @@ function fit = slep_cv(A, y, varargin)
 %     fit = slep_cv(A, y, loss)
 %     fit = slep_cv(..., Name, Value)
 %
-% It takes all arguments of slep_path but 'Criterion', and these:
+% It takes all arguments of slep_path except 'Criterion', and these:
 %     'CV'        The number of random folds (default 10), which are stratified by task, class and
 %                 event. Or your own: a cvpartition, one label per sample, or a logical matrix in
 %                 which each column marks the samples that one fold holds out.
 %     'Seed'      A whole number that fixes the random folds. Without it they follow rng.
 %     'Subjects'  One label per sample. Samples that share one are never on both sides of a fold.
-%     'Scoring'   For 'squares' and 'huber': 'mse', 'rmse', 'mae' or 'r2'. For classes: 'log_loss',
-%                 'deviance', 'brier', 'error', 'accuracy', 'balanced_accuracy' or 'auc'. For
-%                 'poisson': 'deviance', 'mse' or 'mae'. For 'cox': 'deviance' or 'concordance'. The
-%                 first of each is the default.
+%     'Scoring'   For 'squares': 'mse', 'rmse', 'mae' or 'r2'. For 'huber': 'huber', or those four.
+%                 For classes: 'log_loss', 'deviance', 'brier', 'error', 'accuracy',
+%                 'balanced_accuracy' or 'auc'. For 'poisson': 'deviance', 'mse' or 'mae'. For 'cox':
+%                 'deviance' or 'concordance'. The first of each is the default.
 %
 % A fold learns nothing from the samples that it holds out. So without 'Lambda', each fold takes the
-% same shares of its own LambdaMax. Without 'LambdaRatio' and 'DFmax' too, the path goes on below 0.01
-% of LambdaMax until the score has turned, and may have more than NumLambda fits.
+% same fractions of its own LambdaMax. If 'LambdaRatio' and 'DFmax' are not given either, the path goes
+% on below 0.01 of LambdaMax until the score has passed its best value. It may then have more than
+% NumLambda fits.
 %
 % fit has the fields of slep_path, from all samples, and these:
 %     Scoring                 The name of the score.
 %     Score, SE               1 x L: the mean over the folds, and its standard error.
 %     FoldScores              folds x L
 %     IndexBest, LambdaBest   The fit with the best Score. In lasso it is IndexMinMSE.
-%     Index1SE, Lambda1SE     The greatest Lambda whose Score is within one SE of the best.
+%     Index1SE, Lambda1SE     The largest Lambda whose Score is within one SE of the best.
 %     Folds                   The last fold that held out each sample, or 0.
 %
 % Example:

@@ -52,29 +52,31 @@ function fit = slep_path(A, y, varargin)
 %         'relaxed'        the lasso with 'Relax', true
 %                       Or a sum, such as 'fused + group', with one number per term in 'Factors'.
 %     'Relax'           true refits the chosen predictors without the penalty, which must be the lasso
-%                       or one on groups. 'Gamma' (default 0) is the share of the penalised fit in B.
+%                       or one on groups. 'Gamma' (default 0) is the weight of the penalised fit in B.
 %     'Groups'          One label per column of A; a cell of index vectors, or of cells of
 %                       PredictorNames; or a logical matrix with one column per group.
 %     'Graph'           An adjacency matrix, or one row [a, b] or [a, b, weight] per edge.
 %     'Mask'            A logical 2-D or 3-D array. Each row of A is image(mask).
-%     'PenaltyWeights'  One per group, or without groups one per column. 0 frees it; Inf keeps it out.
+%     'PenaltyWeights'  One per group, or without groups one per column. 0 leaves it unpenalised, and
+%                       Inf keeps it out of the model.
 %     'Unpenalized'     Columns that the penalty leaves alone: indices, a logical mask or names.
 %     'Alpha'           Above 0 and at most 1 (default). Below 1 it is the elastic net, as in lasso.
 %     'Ridge'           Adds Ridge * norm(b)^2 / 2 at every Lambda, which is faster than 'Alpha'. Both
 %                       act on unpenalised columns too.
 %     'Nonnegative'     true keeps every coefficient at or above 0.
 %     'Standardize'     Whether the penalty acts on columns of unit variance. B is in the units of A
-%                       either way. Default true, as in lasso; but false if 'Intercept' is, and for
+%                       either way. Default true, as in lasso; but false without an intercept, and for
 %                       'fused' and 'graph', so that fused coefficients come out equal.
 %     'Intercept'       Default true. The Cox loss has none.
 %
 % The path:
-%     'Lambda'          The values to fit. With 'Relative', true they are shares of LambdaMax.
-%     'NumLambda'       Or so many values (default 100), from LambdaMax down to ...
-%     'LambdaRatio'     ... this share of it. Default 0.01; in lasso it is 1e-4.
+%     'Lambda'          The values to fit. With 'Relative', true they are fractions of LambdaMax.
+%     'NumLambda'       The number of values if 'Lambda' is not given. Default 100.
+%     'LambdaRatio'     The smallest of those, as a fraction of LambdaMax. Default 0.01; in lasso it
+%                       is 1e-4.
 %     'DFmax'           End the path before the first fit that has more predictors than this.
 %     'Criterion'       'ebic' or 'bic' chooses a fit without cross-validation. Unless 'LambdaRatio' is
-%                       given, the path then goes on until the criterion has turned.
+%                       given, the path then goes on until the criterion has passed its minimum.
 %     'RelTol'          A fit ends when Gap <= RelTol * Objective. Default 1e-6. In lasso this name
 %                       bounds the last change of b, which proves nothing.
 %     'MaxIter'         The most passes for each fit. Default 100000.
@@ -85,11 +87,12 @@ function fit = slep_path(A, y, varargin)
 %                       sparse if k is 1 and it has over 10 million entries.
 %     Intercept         k x L
 %     Lambda, DF        1 x L. DF counts the predictors in use.
-%     LambdaMax         The least Lambda at which every penalised coefficient is 0.
+%     LambdaMax         The smallest Lambda at which every penalised coefficient is 0.
 %     Objective, Gap    1 x L. The objective is at most Gap above its minimum.
 %     Converged         1 x L. Where it is false, there was a warning slep:ConvergenceWarning.
-%     Certified         1 x L: converged, with a Gap. That is NaN for relaxed fits, 'mcp' and 'scad'.
-%     AddedRidge        1 x L: 0, or the slight 'Ridge' that a refit needed to be finite and sound.
+%     Certified         1 x L: whether a fit converged and has a Gap. Gap is NaN for relaxed fits,
+%                       'mcp' and 'scad'.
+%     AddedRidge        1 x L: 0, or the small 'Ridge' that a refit needed to be finite and stable.
 %     Score, IndexBest, LambdaBest   With 'Criterion': its values, and its choice. Scoring names it.
 %     ClassNames        The sorted labels of y.
 %     SelectedGroups    groups x L, logical. GroupNames has the sorted labels of 'Groups'.

@@ -8,8 +8,8 @@ function [predictions, times] = slep_predict(fit, A, varargin)
 % A has the columns that were fitted, in the same order. For tasks it is a cell, and so is the result.
 %
 % Which fit:
-%     'Index'    'best' (the default after slep_cv or 'Criterion'), '1se', 'all' (else the default),
-%                or indices into fit.Lambda.
+%     'Index'    'best' (the default after slep_cv or 'Criterion'), '1se', 'all' (otherwise the
+%                default), or indices into fit.Lambda.
 %     'Lambda'   Or values from fit.Lambda.
 %
 % What to give:
@@ -20,7 +20,7 @@ function [predictions, times] = slep_predict(fit, A, varargin)
 %         'label'        The default for classes: the likeliest of fit.ClassNames.
 %         'probability'  One column for each of fit.ClassNames.
 %         'survival'     For 'cox': the chance of no event up to each time, with one column per time.
-%     'Offset'   That of the new samples. It is needed if the fit had one.
+%     'Offset'   The offset of the new samples. It is needed if the fit had one.
 %     'Times'    For 'survival'. By default the times at which events occurred.
 %     'Strata'   For 'survival', if the fit had them: one label, or one per sample.
 %

@@ -6,8 +6,9 @@ function failures = slep_replay(pattern, folder)
 %     failures = slep_replay('tree_*')          the files of cases that match
 %     failures = slep_replay('*', folder)       the files in another folder
 %
-% failures is a cell of messages. The first form tells a tie in the line search from a fault. The
-% others call whichever toolbox is on the path, and want the recorded outputs in their exact shapes.
+% failures is a cell of messages. The first form can tell a tie in the line search from a real
+% difference. The others call whichever toolbox is on the path, and require the recorded outputs in
+% their exact shapes.
 %
 % To check the recordings against your own SLEP, put it first on the path and this folder last,
 % with addpath(..., '-end'). Python is then not needed. Each line of the report names the file

@@ -1,10 +1,11 @@
 function [reducedDimensionA, xProbabilities, info] = stabilitySelection(nRuns, A, y, z, opts, method_name)
-% stabilitySelection  The features that random halves of the samples agree on (Meinshausen and Buehlmann, 2010).
+% stabilitySelection  Stability selection: keep the features that random halves of the samples select.
 %
 % [reducedDimensionA, xProbabilities, info] = stabilitySelection(nRuns, A, y, z, opts, method_name)
 %
 % Each run solves the path z on floor(m/2) rows, drawn without replacement and stratified by task
-% and class. It selects the features whose coefficients are not all exactly 0.
+% and class. It selects the features whose coefficients are not all exactly 0. The method is that
+% of Meinshausen and Buehlmann (2010).
 %
 % Args:
 %     nRuns: the number of half-samples.
@@ -13,11 +14,12 @@ function [reducedDimensionA, xProbabilities, info] = stabilitySelection(nRuns, A
 %     opts, method_name: as in kFoldCV.
 %
 % Options:
-%     threshold (0.6): the share of runs that a kept feature reaches.
-%     score ('max'): 'mean' takes each feature's mean share over z instead of its greatest.
-%     max_features: cut each path before more than this many features have entered it.
-%     false_positives: cut each path so that the error bound is at most this.
-%     pairs (1 if nRuns is even): 1 makes each shuffle give two disjoint halves.
+%     threshold (0.6): the score that a feature needs to be kept.
+%     score ('max'): a feature's score is the 'max' or the 'mean', over z, of the fraction of the
+%         runs that select it.
+%     max_features: stop each path before more than this many features have entered it.
+%     false_positives: stop each path early enough that the error bound is at most this.
+%     pairs (1 if nRuns is even): 1 makes the runs come in pairs, on two disjoint halves.
 %     random_state, n_jobs: as in kFoldCV.
 %
 % Returns:

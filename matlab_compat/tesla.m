@@ -6,7 +6,7 @@ function res = tesla(A, y, lambda1, lambda2, opts)
 %     minimise  1/m sum_i log(1 + exp(-y_i (a_i'x_l + c_l)))
 %               + lambda1 sum|x| + lambda2 sum_l ||x_(l+1) - x_l||_1
 %
-% l is the task of sample i. lambda_max is the scale of mtLogisticR.
+% l is the task of sample i. lambda_max is that of mtLogisticR with q = 1.
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.

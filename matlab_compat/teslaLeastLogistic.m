@@ -1,11 +1,12 @@
 function res = teslaLeastLogistic(A, B, y, b, lambda1, lambda2, opts)
-% teslaLeastLogistic  tesla with least-squares data for the same tasks as well.
+% teslaLeastLogistic  The model of tesla, with an added least-squares loss on more data for the same tasks.
 %
 % res = teslaLeastLogistic(A, B, y, b, lambda1, lambda2, opts)
 %
 %     minimise  the objective of tesla + 1/2 sum_l ||B_l x_l - b_l||^2
 %
-% SLEP's function is unfinished, so this objective is ours. Scale B and b to weigh their term.
+% SLEP's function is unfinished, so this objective is slep's own. To change the weight of the
+% added term, scale B and b.
 %
 % Args:
 %     A, y: the samples and labels of the logistic loss.
@@ -14,7 +15,7 @@ function res = teslaLeastLogistic(A, B, y, b, lambda1, lambda2, opts)
 %
 % Options:
 %     ind1 (required): the k + 1 boundaries of the tasks in A, from 0 to its rows.
-%     ind2 (required): those in B. A task may have no rows there.
+%     ind2 (required): the boundaries of the tasks in B. A task may have no rows there.
 %     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.
 %     x0: the start of x, in its shape. Not read under init = 2.
 %     c0: the start of c. Not read under init = 2.

@@ -7,7 +7,7 @@ function [X, Z, gap] = tesla_proj(V, Z0, lambda1, lambda2, p, n, maxStep, tol, t
 %
 % Args:
 %     V: a p x n matrix.
-%     Z0, maxStep, tol, tau, flag: these steer SLEP's iteration, and have no effect.
+%     Z0, maxStep, tol, tau, flag: settings of SLEP's iterative method. They have no effect here.
 %     lambda1: the weight of the L1 norm, at least 0.
 %     lambda2: the weight of the total variation along the rows, at least 0.
 %     p, n: the numbers of rows and of columns, at least 1.

@@ -1,9 +1,13 @@
 function tree_norm = treeNorm(x, n, ind, nodes)
-% treeNorm  The penalty of altra at x. Here the nodes may also overlap.
+% treeNorm  The value of a tree penalty at x.
 %
 % tree_norm = treeNorm(x, n, ind, nodes)
 %
 %     sum_j w_j ||x restricted to node j||
+%
+% Args:
+%     x: a vector, of which the first n entries are used.
+%     ind, nodes: the tree, as in altra. Here the nodes may also overlap.
 %
 % Returns:
 %     tree_norm: the sum.

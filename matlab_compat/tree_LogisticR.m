@@ -6,7 +6,7 @@ function [x, c, funVal, ValueL] = tree_LogisticR(A, y, z, opts)
 %     minimise  sum_i s_i log(1 + exp(-y_i (a_i'x + c)))
 %               + lambda sum_j w_j ||x restricted to node j||
 %
-% The sample weights s sum to 1. lambda is z, or under rFlag = 1 z times the least lambda that
+% The sample weights s sum to 1. lambda is z, or under rFlag = 1 z times the smallest lambda that
 % gives x = 0.
 %
 % Args:
@@ -17,8 +17,10 @@ function [x, c, funVal, ValueL] = tree_LogisticR(A, y, z, opts)
 % Options:
 %     ind (required): the tree, 3 x N. A column (a, b, w) is the node of coordinates a to b,
 %         counted from 1, with weight w. A first column (-1, -1, w) makes each coordinate a
-%         leaf of weight w. Nodes must nest or be apart, in any order.
-%     G: coordinates, counted from 1. A node is then G(a) to G(b).
+%         leaf of weight w. Any two nodes must be nested or disjoint. Their order does not
+%         matter.
+%     G: a list of coordinates, counted from 1, for nodes that are not consecutive. A column
+%         (a, b, w) is then the node of G(a) to G(b).
 %     lambdaMax: the lambda_max to use under rFlag = 1. With -1 nothing is solved, and every
 %         output is lambda_max.
 %     rFlag (0): 1 makes z a fraction of lambda_max.

@@ -6,7 +6,7 @@ function [x, c, funVal, ValueL] = tree_mcLogisticR(A, y, z, opts)
 %     minimise  the loss of mcLogisticR
 %               + lambda sum_i sum_j w_j ||row i of x restricted to node j||
 %
-% lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0.
+% lambda is z, or under rFlag = 1 z times the smallest lambda that gives x = 0.
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
@@ -16,8 +16,10 @@ function [x, c, funVal, ValueL] = tree_mcLogisticR(A, y, z, opts)
 % Options:
 %     ind (required): the tree, 3 x N. A column (a, b, w) is the node of coordinates a to b,
 %         counted from 1, with weight w. A first column (-1, -1, w) makes each coordinate a
-%         leaf of weight w. Nodes must nest or be apart, in any order.
-%     G: coordinates, counted from 1. A node is then G(a) to G(b).
+%         leaf of weight w. Any two nodes must be nested or disjoint. Their order does not
+%         matter.
+%     G: a list of coordinates, counted from 1, for nodes that are not consecutive. A column
+%         (a, b, w) is then the node of G(a) to G(b).
 %     lambdaMax: the lambda_max to use under rFlag = 1. With -1 nothing is solved, and every
 %         output is lambda_max.
 %     rFlag (0): 1 makes z a fraction of lambda_max.

@@ -6,8 +6,8 @@ function [x, funVal, ValueL] = tree_mtLeastR(A, y, z, opts)
 %     minimise  1/2 sum_l ||A_l x_l - y_l||^2
 %               + lambda sum_i sum_j w_j ||row i of x restricted to node j||
 %
-% lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0. The run starts at 0
-% unless init = 1.
+% lambda is z, or under rFlag = 1 z times the smallest lambda that gives x = 0. The run starts at
+% 0 unless init = 1.
 %
 % Args:
 %     A: m samples by n features: dense, sparse or a linear operator.
@@ -17,8 +17,10 @@ function [x, funVal, ValueL] = tree_mtLeastR(A, y, z, opts)
 % Options:
 %     ind_t (required): the tree, 3 x N. A column (a, b, w) is the node of coordinates a to b,
 %         counted from 1, with weight w. A first column (-1, -1, w) makes each coordinate a
-%         leaf of weight w. Nodes must nest or be apart, in any order.
-%     G: coordinates, counted from 1. A node is then G(a) to G(b).
+%         leaf of weight w. Any two nodes must be nested or disjoint. Their order does not
+%         matter.
+%     G: a list of coordinates, counted from 1, for nodes that are not consecutive. A column
+%         (a, b, w) is then the node of G(a) to G(b).
 %     lambdaMax: the lambda_max to use under rFlag = 1. With -1 nothing is solved, and every
 %         output is lambda_max.
 %     ind (required): k + 1 boundaries from 0 to m. Task l has rows ind(l)+1 to ind(l+1).

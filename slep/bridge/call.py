@@ -9,7 +9,10 @@ from slep._core.foreign_blas import avoid_foreign_blas, bind_deeply
 
 # No annotations: MATLAB converts arguments according to them.
 def matlab_call(*request):  # type: ignore[no-untyped-def]
-    """Call a toolbox function for the .m files. Errors and warnings travel in the reply."""
+    """Answer a call from slep's .m files. Users do not call this function themselves.
+
+    Errors and warnings are returned in the reply, and MATLAB raises them.
+    """
     return load()(*request)
 
 

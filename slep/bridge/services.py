@@ -18,7 +18,7 @@ _BLANK = np.empty((0, 0))
 
 
 def common_options(opts: OptsLike) -> Struct:
-    """Other fields need not survive the journey, so sll_opts.m fills them in where they are []."""
+    """Other fields may be lost on the way here, so sll_opts.m restores those that are []."""
     cleaned = slep.sll_opts(opts)
     fields = vars(cleaned)
     fields.update(dict.fromkeys(fields.keys() - COMMON_FIELDS, _BLANK))

@@ -25,7 +25,7 @@ def eplb(v: ArrayLike, n: int, z: float, lambda0: Unread) -> Projection:
         v: a vector.
         n: the number of its entries to use.
         z: the radius, at least 0.
-        lambda0: a guess at the threshold. It has no effect: the result is exact.
+        lambda0: a guess of the threshold. It has no effect, since the result is exact.
 
     Returns:
         x: the projection, sign(v) * max(abs(v) - lambda, 0).
@@ -47,7 +47,7 @@ def epsp(v: ArrayLike, n: int, z: float, lambda0: Unread) -> Projection:
         v: a vector.
         n: the number of its entries to use, at least 1.
         z: the sum, at least 0.
-        lambda0: a guess at the threshold. It has no effect: the result is exact.
+        lambda0: a guess of the threshold. It has no effect, since the result is exact.
 
     Returns:
         x: the projection, max(v - lambda, 0).

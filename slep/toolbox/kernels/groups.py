@@ -74,7 +74,7 @@ def epp(v: ArrayLike, n: int, rho: float, q: float, c0: float) -> LqStep:
     Args:
         v: a vector, of which the first n entries are used.
         rho: the weight, at least 0.
-        q: at least 1; 1e6 and more mean the maximum norm.
+        q: the order of the norm, at least 1. A q of 1e6 or more gives the maximum norm.
         c0: SLEP's guess of c. It has no effect.
 
     Returns:
@@ -100,7 +100,7 @@ def eppVector(
         v: a vector, of which the first n entries are used.
         ind: k + 1 boundaries from 0 to n. Block j has entries ind(j)+1 to ind(j+1).
         rho: k weights, each at least 0.
-        q: at least 1; 1e6 and more mean the maximum norm.
+        q: the order of the norm, at least 1. A q of 1e6 or more gives the maximum norm.
 
     Returns:
         x: the minimiser.
@@ -120,7 +120,7 @@ def eppMatrix(V: ArrayLike, n: int, k: int, rho: float, q: float) -> Annotated[A
     Args:
         V: an n x k matrix.
         rho: the weight, at least 0.
-        q: at least 1; 1e6 and more mean the maximum norm.
+        q: the order of the norm, at least 1. A q of 1e6 or more gives the maximum norm.
 
     Returns:
         X: the minimiser.
@@ -138,8 +138,8 @@ def ep1R(u: ArrayLike, v: ArrayLike, n: int) -> ConeProjection:
         u, v: vectors, of which the first n entries are used.
 
     Returns:
-        x: the projection's first part.
-        t: its second part.
+        x: the part of the projection that belongs to u.
+        t: the part that belongs to v.
     """
     size = count(n, "n")
     x, t = project_on_cones(leading(u, "u", size), leading(v, "v", size))
@@ -151,12 +151,12 @@ def eppVectorR(u: ArrayLike, v: ArrayLike, ind: ArrayLike, n: int, k: int) -> Co
 
     Args:
         u: a vector, of which the first n entries are used.
-        v: one entry a block.
+        v: k bounds, one per block.
         ind: k + 1 boundaries from 0 to n. Block j has entries ind(j)+1 to ind(j+1).
 
     Returns:
-        x: the projection's n first entries.
-        t: its k bounds.
+        x: the n entries of the projection that belong to u.
+        t: its k entries that belong to v.
     """
     size, groups = count(n, "n"), count(k, "k", 1)
     x, t = project_on_cones(
@@ -170,11 +170,11 @@ def ep21R(U: ArrayLike, v: ArrayLike, n: int, k: int) -> RowConeProjection:
 
     Args:
         U: an n x k matrix.
-        v: one entry a row.
+        v: n bounds, one per row.
 
     Returns:
-        X: the projection's matrix.
-        t: its n bounds.
+        X: the part of the projection that belongs to U.
+        t: the part that belongs to v.
     """
     rows, columns = count(n, "n"), count(k, "k", 1)
     X, t = project_on_cones(leading_matrix(U, "U", rows, columns), leading(v, "v", rows))
@@ -191,7 +191,7 @@ def ep21d(V: ArrayLike, n: int, k: int, z: float, lambda0: float) -> RowBallProj
 
     Returns:
         X: the projection.
-        lambda: the length taken off each row; 0 if V is in the ball.
+        lambda: the amount by which each row's norm was reduced; 0 if V is in the ball.
         steps: 0. In SLEP it counts the steps of a root finder.
     """
     rows, columns = count(n, "n"), count(k, "k", 1)

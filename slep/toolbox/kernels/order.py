@@ -27,7 +27,7 @@ def _project(
 
 
 def sequence_bottomup(u: ArrayLike, n: int) -> Annotated[Array, "x"]:
-    """The projection on the non-negative sequences that never rise.
+    """The Euclidean projection on the non-negative, non-increasing sequences.
 
         minimise ||x - u||   subject to   x(1) >= x(2) >= ... >= x(n) >= 0
 
@@ -42,7 +42,7 @@ def sequence_bottomup(u: ArrayLike, n: int) -> Annotated[Array, "x"]:
 
 
 def sequence_topdown(u: ArrayLike, n: int) -> Annotated[Array, "x"]:
-    """The same projection as sequence_bottomup.
+    """The projection on the non-negative, non-increasing sequences, as in sequence_bottomup.
 
         minimise ||x - u||   subject to   x(1) >= x(2) >= ... >= x(n) >= 0
 

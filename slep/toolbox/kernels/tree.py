@@ -59,8 +59,8 @@ def altra(v: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> Annotated[Array, 
         v: a vector, of which the first n entries are used.
         ind: the tree, of which the first `nodes` columns are used. A column (a, b, w) is the node
             of entries a to b, counted from 1, with weight w. A first column (-1, -1, w) makes each
-            entry a leaf of weight w. Nodes must nest or be apart, and may come in any order.
-            An ind of any other shape is read in column order, three numbers per node.
+            entry a leaf of weight w. Any two nodes must be nested or disjoint. Their order does not
+            matter. An ind of any other shape is read in column order, three numbers per node.
 
     Returns:
         x: the minimiser.
@@ -72,20 +72,29 @@ def altra(v: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> Annotated[Array, 
 def general_altra(
     v: ArrayLike, n: int, G: ArrayLike, ind: ArrayLike, nodes: int
 ) -> Annotated[Array, "x"]:
-    """altra for nodes of any entries: a column (a, b, w) of ind is the entries G(a) to G(b).
+    """The proximal point of a tree of groups whose entries need not be consecutive.
+
+    Args:
+        v, n, ind, nodes: as in altra.
+        G: a list of entries, counted from 1. A column (a, b, w) of ind is the node of the entries
+            G(a) to G(b).
 
     Returns:
-        x: the minimiser.
+        x: the minimiser of altra's problem.
     """
     tree, entries = _on_vector(v, n, G, ind, nodes)
     return shaped_like(tree.proximal(entries, 1), v)
 
 
 def altra_mt(V: ArrayLike, n: int, k: int, ind: ArrayLike, nodes: int) -> Annotated[Array, "X"]:
-    """altra of each row of the n x k matrix V; the tree is over its k columns.
+    """The proximal point of a tree of groups, for each row of a matrix.
+
+    Args:
+        V: an n x k matrix.
+        ind, nodes: a tree over the k columns, as in altra.
 
     Returns:
-        X: the minimisers, as rows.
+        X: an n x k matrix. Each row is altra of that row of V.
     """
     trees, entries = _on_rows(V, n, k, None, ind, nodes)
     return trees.proximal(entries, 1)
@@ -94,19 +103,27 @@ def altra_mt(V: ArrayLike, n: int, k: int, ind: ArrayLike, nodes: int) -> Annota
 def general_altra_mt(
     V: ArrayLike, n: int, k: int, G: ArrayLike, ind: ArrayLike, nodes: int
 ) -> Annotated[Array, "X"]:
-    """general_altra of each row of the n x k matrix V; the tree is over its k columns.
+    """The proximal point of general_altra, for each row of a matrix.
+
+    Args:
+        V: an n x k matrix.
+        G, ind, nodes: a tree over the k columns, as in general_altra.
 
     Returns:
-        X: the minimisers, as rows.
+        X: an n x k matrix. Each row is general_altra of that row of V.
     """
     trees, entries = _on_rows(V, n, k, G, ind, nodes)
     return trees.proximal(entries, 1)
 
 
 def treeNorm(x: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> Annotated[float, "tree_norm"]:
-    """The penalty of altra at x. Here the nodes may also overlap.
+    """The value of a tree penalty at x.
 
         sum_j w_j ||x restricted to node j||
+
+    Args:
+        x: a vector, of which the first n entries are used.
+        ind, nodes: the tree, as in altra. Here the nodes may also overlap.
 
     Returns:
         tree_norm: the sum.
@@ -117,7 +134,12 @@ def treeNorm(x: ArrayLike, n: int, ind: ArrayLike, nodes: int) -> Annotated[floa
 def general_treeNorm(
     x: ArrayLike, n: int, G: ArrayLike, ind: ArrayLike, nodes: int
 ) -> Annotated[float, "tree_norm"]:
-    """The penalty of general_altra at x. Here the nodes may also overlap or repeat an entry.
+    """The value at x of a tree penalty whose nodes need not be consecutive.
+
+    Args:
+        x: a vector, of which the first n entries are used.
+        G, ind, nodes: the tree, as in general_altra. Here the nodes may also overlap or repeat an
+            entry.
 
     Returns:
         tree_norm: the sum of the nodes' weighted norms.
@@ -128,12 +150,13 @@ def general_treeNorm(
 def findLambdaMax(
     v: ArrayLike, n: int, ind: ArrayLike, nodes: int
 ) -> Annotated[float, "lambdaMax"]:
-    """The least factor on the weights at which altra gives 0: the dual norm of the tree at v.
+    """The dual norm of a tree penalty: the smallest factor on the weights at which altra gives 0.
 
-    It is an error if v is not 0 at an entry that lies in no node of positive weight.
+    The arguments are those of altra. It is an error if v is not 0 at an entry that is in no node of
+    positive weight.
 
     Returns:
-        lambdaMax: the factor, rounded up by at most 1e-12 of itself.
+        lambdaMax: the factor, rounded up by at most 1e-12 of its value.
     """
     return threshold(*_on_vector(v, n, None, ind, nodes))
 
@@ -141,10 +164,12 @@ def findLambdaMax(
 def general_findLambdaMax(
     v: ArrayLike, n: int, G: ArrayLike, ind: ArrayLike, nodes: int
 ) -> Annotated[float, "lambdaMax"]:
-    """findLambdaMax for the tree of general_altra.
+    """The dual norm, as in findLambdaMax, of a tree whose nodes need not be consecutive.
+
+    The arguments are those of general_altra.
 
     Returns:
-        lambdaMax: the least factor on the weights at which general_altra gives 0.
+        lambdaMax: the smallest factor on the weights at which general_altra gives 0.
     """
     return threshold(*_on_vector(v, n, G, ind, nodes))
 
@@ -152,10 +177,12 @@ def general_findLambdaMax(
 def findLambdaMax_mt(
     V: ArrayLike, n: int, k: int, ind: ArrayLike, nodes: int
 ) -> Annotated[float, "lambdaMax"]:
-    """The largest findLambdaMax over the rows of the n x k matrix V.
+    """The largest dual norm of a tree penalty over the rows of a matrix.
+
+    The arguments are those of altra_mt.
 
     Returns:
-        lambdaMax: the least factor on the weights at which altra_mt gives 0.
+        lambdaMax: the smallest factor on the weights at which altra_mt gives 0.
     """
     return threshold(*_on_rows(V, n, k, None, ind, nodes))
 
@@ -163,10 +190,12 @@ def findLambdaMax_mt(
 def general_findLambdaMax_mt(
     V: ArrayLike, n: int, k: int, G: ArrayLike, ind: ArrayLike, nodes: int
 ) -> Annotated[float, "lambdaMax"]:
-    """The largest general_findLambdaMax over the rows of the n x k matrix V.
+    """The largest dual norm over the rows of a matrix, for a tree as in general_altra_mt.
+
+    The arguments are those of general_altra_mt.
 
     Returns:
-        lambdaMax: the least factor on the weights at which general_altra_mt gives 0.
+        lambdaMax: the smallest factor on the weights at which general_altra_mt gives 0.
     """
     return threshold(*_on_rows(V, n, k, G, ind, nodes))
 
@@ -180,7 +209,7 @@ def computeLambda2Max(
 
     Args:
         x: a vector, of which the first n entries are used.
-        ind: the groups as in altra, but with no leaf column. They may overlap.
+        ind, nodes: the groups as in altra, but with no column (-1, -1, w). They may overlap.
 
     Returns:
         lambda2Max: the ratio. A group of weight 0 gives Inf, or 0 if x is 0 on it.

@@ -26,7 +26,7 @@ RESAMPLING_FIELDS = ("random_state", "n_jobs", "progress")
 class NamedSolver:
     """The arguments that SLEP's selection routines share. `extras` are the routine's own options.
 
-    `y` has one row a sample, and task l has the rows starts[l] to starts[l + 1].
+    `y` has one row per sample, and task l has the rows starts[l] to starts[l + 1].
     """
 
     def __init__(
@@ -48,7 +48,10 @@ class NamedSolver:
         whole = self._inputs(self.A, y, {})
         recipe.scheme(whole.options)
         if whole.options.number("lambdaMax", 0) < 0:
-            raise ValueError(f"opts.lambdaMax is below 0, which asks for it; {routine} cannot")
+            raise ValueError(
+                "opts.lambdaMax is below 0, which makes the solver return lambda_max without a "
+                f"fit; {routine} needs fits, so leave it out"
+            )
         self.k, self.gives_vector, self.nFlag = whole.k, whole.gives_vector, whole.options.nFlag
         self.is_relative = "rFlag" in recipe.fields and whole.options.flag("rFlag")
         self.y = whole.y.reshape(-1, self.m).T
@@ -119,7 +122,7 @@ class NamedSolver:
         return scores[np.arange(len(rows)), tasks, None]
 
     def _row_scale(self, A: MatrixLike, rows: Indices) -> Array:
-        """Under nFlag = 2 a row's scale is its own affair."""
+        """Under nFlag = 2 each row's scale comes from that row alone."""
         fields = {"nFlag": 2, "mu": np.zeros(self.n)}
         if "nu" in self.fields:
             fields["nu"] = np.ravel(self.fields["nu"])[rows]

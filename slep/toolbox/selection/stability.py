@@ -50,10 +50,11 @@ def stabilitySelection(
     method_name: str,
     **options: Any,
 ) -> StabilitySelection:
-    """The features that random halves of the samples agree on (Meinshausen and Buehlmann, 2010).
+    """Stability selection: keep the features that random halves of the samples select.
 
     Each run solves the path z on floor(m/2) rows, drawn without replacement and stratified by task
-    and class. It selects the features whose coefficients are not all exactly 0.
+    and class. It selects the features whose coefficients are not all exactly 0. The method is that
+    of Meinshausen and Buehlmann (2010).
 
     Args:
         nRuns: the number of half-samples.
@@ -62,11 +63,12 @@ def stabilitySelection(
         opts, method_name: as in kFoldCV.
 
     Options:
-        threshold (0.6): the share of runs that a kept feature reaches.
-        score ('max'): 'mean' takes each feature's mean share over z instead of its greatest.
-        max_features: cut each path before more than this many features have entered it.
-        false_positives: cut each path so that the error bound is at most this.
-        pairs (1 if nRuns is even): 1 makes each shuffle give two disjoint halves.
+        threshold (0.6): the score that a feature needs to be kept.
+        score ('max'): a feature's score is the 'max' or the 'mean', over z, of the fraction of the
+            runs that select it.
+        max_features: stop each path before more than this many features have entered it.
+        false_positives: stop each path early enough that the error bound is at most this.
+        pairs (1 if nRuns is even): 1 makes the runs come in pairs, on two disjoint halves.
         random_state, n_jobs: as in kFoldCV.
 
     Returns:
@@ -126,22 +128,23 @@ def bolasso(
     nRuns: int,
     **options: Any,
 ) -> Bolasso:
-    """Least squares on the features that all bootstrap samples select (Bach, 2008).
+    """Bolasso: least squares on the features that all bootstrap samples select (Bach, 2008).
 
     Args:
         A, y: as the solver takes them.
         lambda: the solver's z.
         opts: as in kFoldCV.
         method_name: any least-squares solver that is called as (A, y, z, opts).
-        nRuns: the number of samples, each of m rows drawn with replacement.
+        nRuns: the number of bootstrap samples, each of m rows drawn with replacement.
 
     Options:
-        threshold (1): the share of the samples that must select a feature.
+        threshold (1): the fraction of the bootstrap samples that must select a feature.
         random_state, n_jobs: as in kFoldCV.
 
     Returns:
         x: the fit on all rows and the kept features, and 0 elsewhere. It has no sparsity penalty,
-            but keeps rsL2, and x >= 0 for the nn solvers. If several fit, it is the shortest.
+            but keeps rsL2, and x >= 0 for the nn solvers. If the fit is not unique, it is the one
+            of smallest norm.
         funVal: the final objective on each sample.
         valueL: the final step constant on each. After a certified fit it is that of one further
             iteration.

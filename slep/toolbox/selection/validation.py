@@ -20,7 +20,7 @@ __all__ = ["LeastRTest", "LogisticRTest", "kFoldCV", "leave1OutCV", "pathwise"]
 
 
 def LeastRTest(A: MatrixLike, y: ArrayLike, x: ArrayLike) -> Annotated[float, "err"]:
-    """The root mean square of Ax - y.
+    """The root mean square error of the predictions Ax of a least-squares model.
 
     Args:
         A: m samples by n features. It is not normalised.
@@ -37,7 +37,7 @@ def LeastRTest(A: MatrixLike, y: ArrayLike, x: ArrayLike) -> Annotated[float, "e
 def LogisticRTest(
     A: MatrixLike, y: ArrayLike, x: ArrayLike, c: ArrayLike
 ) -> Annotated[float, "acc"]:
-    """The share of labels that equal the sign of Ax + c, where 0 counts as +1.
+    """The accuracy of a logistic model: the fraction of labels that equal the sign of Ax + c.
 
     Args:
         A: m samples by n features. It is not normalised.
@@ -46,7 +46,7 @@ def LogisticRTest(
         c: the intercept, or k of them.
 
     Returns:
-        acc: the share, from 0 to 1.
+        acc: the fraction, from 0 to 1. Where Ax + c is 0, the predicted label is +1.
     """
     predictions, labels = _predicted(A, y, x)
     # Test rows may all be of one class, so both are added for the check.
@@ -80,15 +80,15 @@ def kFoldCV(
 ) -> Annotated[Array, "accuracy"]:
     """Cross-validation of a solver in k random folds, over a grid of two parameters.
 
-    The folds are stratified by task and class. Each fit takes its normalisation, class weights
-    and lambda_max from its own rows.
+    The folds are stratified by task and class. Each fit takes its normalisation, class weights and
+    lambda_max from its own rows.
 
     Args:
         k: the number of folds, from 2 to m.
         A, y: as the solver takes them.
         param1: values of z.
         param2: values of lambda2 for the sparse-group and overlapping solvers, of fusedPenalty for
-            the fused ones, and else of rsL2. If it is empty, opts rules.
+            the fused ones, and else of rsL2. If it is empty, the value in opts is used.
         opts: the solver's options. Without tFlag, tol and maxIter, each fit is solved to a
             certified gap.
         method_name: any solver that is called as (A, y, z, opts), such as 'LeastR'.
@@ -100,8 +100,8 @@ def kFoldCV(
 
     Returns:
         accuracy: one row for each param1 and one column for each param2, pooled over all held-out
-            predictions. For least squares it is the root mean square error, so lower is better;
-            for the logistic loss it is the share of right labels.
+            predictions. For least squares it is the root mean square error, so lower is better; for
+            the logistic loss it is the fraction of correct labels.
     """
     solver = NamedSolver("kFoldCV", method_name, A, y, opts, options)
     return _accuracy(solver, solver.sampler().folds(k, "k"), param1, param2)
@@ -116,7 +116,7 @@ def leave1OutCV(
     method_name: str,
     **options: Any,
 ) -> Annotated[Array, "accuracy"]:
-    """kFoldCV with each sample as a fold of its own, so that nothing is random.
+    """Leave-one-out cross-validation of a solver: kFoldCV with one fold per sample.
 
     Args:
         A, y, param1, param2, opts, method_name: as in kFoldCV.
@@ -196,9 +196,9 @@ class Pathwise(_PathOutputs):
 def pathwise(
     A: MatrixLike, y: ArrayLike, z: ArrayLike, opts: OptsLike, method_name: str, **options: Any
 ) -> Pathwise:
-    """The solutions for p values of z, each started from the one before.
+    """Run any solver for p values of z, each time starting from the last solution.
 
-    The values are visited from the sparsest solution on, and reported in the caller's order.
+    The sparsest solution is found first. The results are in the order in which z was given.
 
     Args:
         A, y: as the solver takes them.
@@ -206,7 +206,7 @@ def pathwise(
         opts, method_name: as in kFoldCV.
 
     Returns:
-        X: n x p, or n x k x p for the mt and mc solvers.
+        X: the coefficients, n x p, or n x k x p for the mt and mc solvers.
         funValLambda: the p final objectives.
         C: p intercepts, or p x k; 0 for least squares. In Python it is an attribute of the result,
             which unpacks into the first two.

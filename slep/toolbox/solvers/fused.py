@@ -1,4 +1,4 @@
-"""The fused lasso."""
+"""The fused lasso, which makes neighbouring coefficients equal."""
 
 from dataclasses import dataclass
 
@@ -25,7 +25,7 @@ class FusedLasso(Recipe):
         return bool(levels.all())  # the jumps alone are 0 at any constant x
 
     def own_fields(self) -> dict[str, str]:
-        fields = {"fusedPenalty": "(0): the weight lambda2 of the jumps, at least 0."}
+        fields = {"fusedPenalty": "(0): the weight lambda2 of the differences, at least 0."}
         if self.adapting is Flag.READ:
             fields["lFlag"] = "(0): 1 selects the method of Nesterov (2007), which is slower."
         return fields
@@ -37,7 +37,7 @@ class FusedLasso(Recipe):
         return Terms(Fused(inputs.n, l1, fusion * scale), 1, self.ridge(options) * scale)
 
     def factor(self, inputs: Inputs, terms: Terms, direction: Array, prediction: Array) -> float:
-        # The start is scaled as the lasso's is: the jumps play no part.
+        # The start is scaled as for the lasso, without the fusion term.
         assert isinstance(terms.penalty, Fused)
         return super().factor(inputs, terms._replace(lam=terms.penalty.l1), direction, prediction)
 
@@ -55,7 +55,7 @@ class FusedLasso(Recipe):
 fusedLeastR = solver(
     FusedLasso("fusedLeastR", lifting=Flag.IGNORED, adapting=Flag.READ),
     LeastResult,
-    """The fused lasso.
+    """The fused lasso, which makes neighbouring coefficients equal.
 
         minimise  1/2 ||Ax - y||^2 + lambda ||x||_1 + lambda2 sum_j |x_(j+1) - x_j|
 

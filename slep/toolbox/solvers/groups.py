@@ -44,7 +44,7 @@ class RowLasso(Recipe):
     adapting: Flag = Flag.READ
 
     def own_fields(self) -> dict[str, str]:
-        return {"q": "(2): the norm within a group, from 1 to Inf. mFlag has effect only for 2."}
+        return {"q": ("(2): the norm within a group, from 1 to Inf. mFlag applies only if q = 2.")}
 
     def groups(self, inputs: Inputs) -> Groups:
         return Groups(blocks(inputs.n), inputs.k, _q(inputs.options))
@@ -105,7 +105,7 @@ class ConstrainedRowLasso(RowLasso):
     zero_intercept: bool = True
 
     is_constrained = True
-    z_help = "the radius, above 0."
+    z_help = "the bound in the constraint, above 0."
 
     def own_fields(self) -> dict[str, str]:
         return {"q": "(2): no other value is supported."}
@@ -119,11 +119,12 @@ class ConstrainedRowLasso(RowLasso):
 glLeastR = solver(
     GroupLasso("glLeastR"),
     LeastResult,
-    """The group lasso.
+    """The group lasso, which selects whole groups of features.
 
         minimise  1/2 ||Ax - y||^2 + lambda sum_j w_j ||x_j||_q
 
-    x_j is group j of x. lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0.
+    x_j is group j of x. lambda is z, or under rFlag = 1 z times the smallest lambda that gives x =
+    0.
     """,
 )
 
@@ -135,7 +136,7 @@ glLogisticR = solver(
         minimise  sum_i s_i log(1 + exp(-y_i (a_i'x + c))) + lambda sum_j w_j ||x_j||_q
 
     The sample weights s sum to 1, and x_j is group j of x. lambda is z, or under rFlag = 1 z times
-    the least lambda that gives x = 0.
+    the smallest lambda that gives x = 0.
     """,
 )
 
@@ -146,7 +147,7 @@ mtLeastR = solver(
 
         minimise  1/2 sum_l ||A_l x_l - y_l||^2 + lambda sum_j ||row j of x||_q
 
-    lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0.
+    lambda is z, or under rFlag = 1 z times the smallest lambda that gives x = 0.
     """,
 )
 
@@ -158,7 +159,7 @@ mtLogisticR = solver(
         minimise  1/m sum_i log(1 + exp(-y_i (a_i'x_l + c_l))) + lambda sum_j ||row j of x||_q
 
     l is the task of sample i. lambda is z, or under rFlag = 1 z times SLEP's lambda_max. That is
-    the least lambda that gives x = 0 only if every task has as many positive as negative labels.
+    the smallest lambda that gives x = 0 only if every task has as many positive as negative labels.
     """,
 )
 
@@ -169,8 +170,8 @@ mcLeastR = solver(
 
         minimise  1/2 ||Ax - y||_F^2 + lambda sum_j ||row j of x||_q
 
-    lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0. rStartNum has effect
-    only on the problem that is not lifted.
+    lambda is z, or under rFlag = 1 z times the smallest lambda that gives x = 0. rStartNum has no
+    effect on the lifted problem (mFlag = 1).
     """,
 )
 
@@ -181,43 +182,44 @@ mcLogisticR = solver(
 
         minimise  1/(mk) sum_il log(1 + exp(-y_il (a_i'x_l + c_l))) + lambda sum_j ||row j of x||_q
 
-    lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0.
+    lambda is z, or under rFlag = 1 z times the smallest lambda that gives x = 0.
     """,
 )
 
 mtLeastC = solver(
     ConstrainedRowLasso("mtLeastC", layout=Layout.TASKS),
     LeastResult,
-    """The constrained form of mtLeastR.
+    """Multi-task least squares, as in mtLeastR, but with a constraint and no penalty.
 
-        minimise  1/2 sum_l ||A_l x_l - y_l||^2  over sum_j ||row j of x||_2 <= z
+    minimise  1/2 sum_l ||A_l x_l - y_l||^2  over sum_j ||row j of x||_2 <= z
     """,
 )
 
 mtLogisticC = solver(
     ConstrainedRowLasso("mtLogisticC", logistic=True, layout=Layout.TASKS),
     LogisticResult,
-    """The constrained form of mtLogisticR; l is the task of sample i.
+    """Multi-task logistic regression, as in mtLogisticR, but with a constraint and no penalty.
 
         minimise  1/m sum_i log(1 + exp(-y_i (a_i'x_l + c_l)))  over sum_j ||row j of x||_2 <= z
+
+    l is the task of sample i.
     """,
 )
 
 mcLeastC = solver(
     ConstrainedRowLasso("mcLeastC", layout=Layout.CLASSES, scaling=Scaling.GRAM_BALL),
     LeastResult,
-    """The constrained form of mcLeastR.
+    """Least squares for k responses, as in mcLeastR, but with a constraint and no penalty.
 
-        minimise  1/2 ||Ax - y||_F^2  over sum_j ||row j of x||_2 <= z
+    minimise  1/2 ||Ax - y||_F^2  over sum_j ||row j of x||_2 <= z
     """,
 )
 
 mcLogisticC = solver(
     ConstrainedRowLasso("mcLogisticC", logistic=True, layout=Layout.CLASSES),
     LogisticResult,
-    """The constrained form of mcLogisticR.
+    """Logistic regression of k classes, as in mcLogisticR, but with a constraint and no penalty.
 
-        minimise  1/(mk) sum_il log(1 + exp(-y_il (a_i'x_l + c_l)))
-        over sum_j ||row j of x||_2 <= z
+    minimise  1/(mk) sum_il log(1 + exp(-y_il (a_i'x_l + c_l))) over sum_j ||row j of x||_2 <= z
     """,
 )

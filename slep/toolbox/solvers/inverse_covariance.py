@@ -183,7 +183,8 @@ def _solve(S: Array, lambda_: float, given: Options) -> InverseCovariance:
         raise _no_maximiser(lam)
     if not 1e-290 < variances.min() <= variances.max() < 1e290:
         raise ValueError(
-            "the diagonal of S + lambda*I leaves 1e-290 to 1e290; rescale S and lambda"
+            "the diagonal of S + lambda*I is outside the range 1e-290 to 1e290; rescale S and "
+            "lambda"
         )
     xtol = _tolerance(S, lam, given)
     blocks = _components(S, lam) if len(S) >= tuning.MANY_VARIABLES else None
@@ -205,8 +206,8 @@ def sparseInverseCovariance(
 
         maximise  log det Theta - <S, Theta> - lambda sum_ij |Theta_ij|
 
-    The diagonal is penalised too. Each sweep solves one lasso a variable and updates W, the
-    estimate of the covariance. The lassos are as accurate as the result needs.
+    The diagonal is penalised too. Each sweep solves one lasso per variable and updates W, the
+    estimate of the covariance.
 
     Args:
         S: a symmetric n x n matrix. It may be singular or indefinite if lambda is large enough.
@@ -214,12 +215,12 @@ def sparseInverseCovariance(
         opts: the options.
 
     Options:
-        maxIter (1000): the limit on the sweeps, the closing one not counted.
+        maxIter (1000): the limit on the number of sweeps. One more sweep computes Theta.
         xtol: stop when a sweep changes W by at most this, summed over its entries, in the unit of
-            S. The default is 1e-4 for a correlation matrix, and follows the variances of any other.
-            By default, or at 1e-4 and below, the sweeps also go on until Theta is positive
+            S. The default is 1e-4 for a correlation matrix, and is scaled by the variances for any
+            other S. By default, or at 1e-4 and below, the sweeps also go on until Theta is positive
             definite.
-        LassoMaxIter, fGap, xGap: accepted, and of no effect.
+        LassoMaxIter, fGap, xGap: accepted, but they have no effect.
 
     Returns:
         Theta: the n x n estimate, symmetric and with exact zeros.
@@ -241,13 +242,13 @@ def invCov(
     maxIter: float,
     xtol: float,
 ) -> InverseCovariance:
-    """The kernel of sparseInverseCovariance, which also gives the covariance estimate.
+    """The graphical lasso of sparseInverseCovariance, with the covariance estimate as well.
 
     In Python it overwrites Theta and W with the results, and returns them. In MATLAB it only
     returns them.
 
     Args:
-        Theta, W: two n x n arrays of doubles. What they hold is not read.
+        Theta, W: two n x n arrays of doubles. Their values are not read.
         S, lambda_: as in sparseInverseCovariance.
         sum_S: not used.
         n: the number of variables.

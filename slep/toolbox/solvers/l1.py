@@ -92,7 +92,7 @@ class ConstrainedLasso(Variant):
     scaling: Scaling = Scaling.BALL
 
     is_constrained = True
-    z_help = "the radius, above 0."
+    z_help = "the bound in the constraint, above 0."
 
     def terms(self, inputs: Inputs, z: float) -> Terms:
         ball = Ball(inputs.n, 1, z, self.is_nonnegative)
@@ -108,12 +108,12 @@ class ConstrainedNonnegativeLasso(ConstrainedLasso, NonnegativeLasso):
 LeastR = solver(
     Lasso("LeastR"),
     LeastResult,
-    """The lasso, or with rsL2 the elastic net.
+    """The lasso: least squares with an L1 penalty. With rsL2 it is the elastic net.
 
         minimise  1/2 ||Ax - y||^2 + rho/2 ||x||^2 + lambda ||x||_1
 
-    lambda is z and rho is rsL2; under rFlag = 1 both are multiplied by lambda_max = max|A'y|.
-    Under init = 0 the run starts from the best multiple of x0, or of A'y.
+    lambda is z and rho is rsL2; under rFlag = 1 both are multiplied by lambda_max = max|A'y|. Under
+    init = 0 the run starts from the best multiple of x0, or of A'y.
     """,
 )
 
@@ -131,30 +131,30 @@ nnLeastR = solver(
 LeastC = solver(
     ConstrainedLasso("LeastC"),
     LeastResult,
-    """Least squares on an L1 ball.
+    """Least squares with a bound on the L1 norm of the coefficients.
 
-        minimise  1/2 ||Ax - y||^2 + rho/2 ||x||^2  over ||x||_1 <= z
+    minimise  1/2 ||Ax - y||^2 + rho/2 ||x||^2  over ||x||_1 <= z
     """,
 )
 
 nnLeastC = solver(
     ConstrainedNonnegativeLasso("nnLeastC"),
     NonnegativeLeastResult,
-    """Non-negative least squares on an L1 ball.
+    """Least squares with non-negative coefficients and a bound on their sum.
 
-        minimise  1/2 ||Ax - y||^2 + rho/2 ||x||^2  over x >= 0, sum(x) <= z
+    minimise  1/2 ||Ax - y||^2 + rho/2 ||x||^2  over x >= 0, sum(x) <= z
     """,
 )
 
 LogisticR = solver(
     Lasso("LogisticR", logistic=True),
     LogisticResult,
-    """Sparse logistic regression.
+    """Logistic regression with an L1 penalty.
 
         minimise  sum_i w_i log(1 + exp(-y_i (a_i'x + c))) + rho/2 ||x||^2 + lambda ||x||_1
 
-    The weights w sum to 1. lambda is z and rho is rsL2; under rFlag = 1 both are multiplied by
-    lambda_max, the least lambda that gives x = 0. c starts at the log-odds of the classes.
+    The sample weights w sum to 1. lambda is z and rho is rsL2; under rFlag = 1 both are multiplied
+    by lambda_max, the smallest lambda that gives x = 0. c starts at the log-odds of the classes.
     """,
 )
 
@@ -173,22 +173,22 @@ nnLogisticR = solver(
 LogisticC = solver(
     ConstrainedLasso("LogisticC", logistic=True),
     LogisticResult,
-    """Logistic regression on an L1 ball.
+    """Logistic regression with a bound on the L1 norm of the coefficients.
 
         minimise  sum_i w_i log(1 + exp(-y_i (a_i'x + c))) + rho/2 ||x||^2  over ||x||_1 <= z
 
-    The weights w sum to 1. c starts at 0.
+    The sample weights w sum to 1. c starts at 0.
     """,
 )
 
 nnLogisticC = solver(
     ConstrainedNonnegativeLasso("nnLogisticC", logistic=True),
     NonnegativeLogisticResult,
-    """Logistic regression with non-negative coefficients on an L1 ball.
+    """Logistic regression with non-negative coefficients and a bound on their sum.
 
         minimise  sum_i w_i log(1 + exp(-y_i (a_i'x + c))) + rho/2 ||x||^2
         over x >= 0, sum(x) <= z
 
-    The weights w sum to 1. c starts at 0.
+    The sample weights w sum to 1. c starts at 0.
     """,
 )

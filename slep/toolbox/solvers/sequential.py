@@ -22,7 +22,7 @@ from slep.toolbox.solvers.l1 import LeastR, LogisticR
 __all__ = ["LeastR_seq", "LogisticR_seq"]
 
 _FILE_FIELDS = {
-    "fileName": "the path of the files, less their ending _<k>.txt",
+    "fileName": "the path of the files, without their ending _<k>.txt",
     "fileNum": "the number of files",
     "m": "the number of lines in all files together",
     "n": "the number of columns",
@@ -34,7 +34,7 @@ Result = TypeVar("Result")
 class _Spool:
     """An operator on blocks of rows in a binary file, of which one at a time is in memory.
 
-    Reading a block back is some hundred times faster than parsing its text again.
+    Reading a block back is much faster than parsing its text again.
     """
 
     def __init__(self, file: BufferedIOBase, m: int, n: int) -> None:
@@ -148,7 +148,7 @@ def LeastR_seq(z: float, opts: OptsLike = None, **options: object) -> LeastResul
 
     The files are in LIBSVM format. Each line is a sample: y_i, then pairs j:A_ij with j ascending
     from 1. One file at a time is in memory. The text is parsed once, into a temporary file of 12
-    bytes an entry that is always removed; the environment variable TMPDIR says where it lies.
+    bytes per entry, which is removed at the end. The environment variable TMPDIR sets its folder.
     This needs scikit-learn.
 
     Args:

@@ -1,4 +1,4 @@
-"""The sparse group lasso."""
+"""The sparse group lasso, which selects few groups and few features within each."""
 
 from dataclasses import dataclass
 
@@ -46,12 +46,14 @@ class SparseGroupLasso(PairRecipe):
 
     def own_fields(self) -> dict[str, str]:
         return {
-            "ind": "(required): the groups, 3 x N. A column (a, b, w) is the group of features a "
-            "to b, counted from 1, with weight w. Groups must nest or be apart."
+            "ind": (
+                "(required): the groups, 3 x N. A column (a, b, w) is the group of features a to "
+                "b, counted from 1, with weight w. Any two groups must be nested or disjoint."
+            )
         }
 
     def terms(self, inputs: Inputs, z: tuple[float, float]) -> Terms:
-        table = inputs.options.required("ind", "one column (first, last, weight) a group")
+        table = inputs.options.required("ind", "one column (first, last, weight) per group")
         _, firsts, stops, weights = read_ranges(table, "opts.ind", ALL_NODES, inputs.n, 1)
         l1, l2 = z
         if inputs.options.flag("rFlag"):
@@ -89,7 +91,7 @@ class SparseRowLasso(PairRecipe):
 sgLeastR = solver(
     SparseGroupLasso("sgLeastR"),
     LeastResult,
-    """The sparse group lasso.
+    """The sparse group lasso, which selects few groups and few features within each.
 
         minimise  1/2 ||Ax - y||^2 + lambda1 ||x||_1 + lambda2 sum_j w_j ||x_j||
 

@@ -54,7 +54,7 @@ class MixedTesla(Tesla):
         kept = ("init", "x0", "c0", "maxIter", "tol", "tFlag")
         return {
             "ind1": "(required): the k + 1 boundaries of the tasks in A, from 0 to its rows.",
-            "ind2": "(required): those in B. A task may have no rows there.",
+            "ind2": "(required): the boundaries of the tasks in B. A task may have no rows there.",
             **{name: _TESLA.fields[name] for name in kept},
         }
 
@@ -79,7 +79,7 @@ def tesla(
         minimise  1/m sum_i log(1 + exp(-y_i (a_i'x_l + c_l)))
                   + lambda1 sum|x| + lambda2 sum_l ||x_(l+1) - x_l||_1
 
-    l is the task of sample i. lambda_max is the scale of mtLogisticR.
+    l is the task of sample i. lambda_max is that of mtLogisticR with q = 1.
 
     Args:
         A: m samples by n features: dense, sparse or a linear operator.
@@ -110,11 +110,12 @@ def teslaLeastLogistic(
     opts: OptsLike = None,
     **options: object,
 ) -> Annotated[Struct, "res"]:
-    """tesla with least-squares data for the same tasks as well.
+    """The model of tesla, with an added least-squares loss on more data for the same tasks.
 
         minimise  the objective of tesla + 1/2 sum_l ||B_l x_l - b_l||^2
 
-    SLEP's function is unfinished, so this objective is ours. Scale B and b to weigh their term.
+    SLEP's function is unfinished, so this objective is slep's own. To change the weight of the
+    added term, scale B and b.
 
     Args:
         A, y: the samples and labels of the logistic loss.

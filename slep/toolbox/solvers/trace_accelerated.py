@@ -136,7 +136,7 @@ def accel_grad_mlr(
 
         minimise  1/2 ||A W - Y||^2 + lambda ||W||_*
 
-    ||W||_* is the sum of the singular values of W.
+    ||W||_* is the sum of the singular values of W. The method is that of Ji and Ye (2009).
 
     Args:
         A: the m x n design, dense or sparse.
@@ -146,9 +146,9 @@ def accel_grad_mlr(
 
     Options:
         L0 (100): the first step constant; the step is 1/L.
-        gamma (1.1): the factor by which a failed trial raises L.
+        gamma (1.1): the factor by which the line search raises L after a failed step.
         W_init (0): the start, n x k.
-        epsilon (1e-5): stop when the objective changes by at most this share of itself.
+        epsilon (1e-5): stop when the objective changes by at most this fraction of its value.
         max_itr (100): at most max_itr + 1 iterations are run.
 
     Returns:
@@ -173,7 +173,7 @@ def _cells(value: object, name: str) -> list[object]:
     if isinstance(value, np.ndarray) and value.dtype == object:
         value = list(value.flat)
     if not isinstance(value, (list, tuple)) or not value:
-        raise ValueError(f"{name} is {value!r:.60}; it must be a list with one entry a task")
+        raise ValueError(f"{name} is {value!r:.60}; it must be a list with one entry per task")
     return list(value)
 
 
@@ -202,7 +202,8 @@ def accel_grad_mtl(
 
         minimise  1/2 sum_l ||A_l w_l - y_l||^2 + lambda ||W||_*
 
-    w_l is column l of W, and ||W||_* is the sum of the singular values of W.
+    w_l is column l of W, and ||W||_* is the sum of the singular values of W. The method is that of
+    Ji and Ye (2009).
 
     Args:
         A: a list (a cell array) of k designs A_l, each m_l x n, dense or sparse.
@@ -214,7 +215,7 @@ def accel_grad_mtl(
         L0, gamma, W_init, epsilon, max_itr: as in accel_grad_mlr.
 
     Returns:
-        W: the n x k coefficients, one column a task.
+        W: the n x k coefficients, one column per task.
         fval_vec: the objective after each iteration.
         itr_counter: the number of iterations.
     """
@@ -245,10 +246,10 @@ def accel_grad_mc(
 
         minimise  sum_i log(1 + exp(-y_i (<W, A_i> + b))) + lambda ||W||_*
 
-    ||W||_* is the sum of the singular values of W.
+    ||W||_* is the sum of the singular values of W. The method is that of Ji and Ye (2009).
 
     Args:
-        A: an r x c x m array. Its last axis counts the samples A_i.
+        A: an r x c x m array. Sample A_i is the matrix at index i of the last axis.
         Y: the m labels, -1 and +1, or 0 and 1.
         lambda_: the weight of the penalty, at least 0.
         opt: the options.

@@ -24,7 +24,7 @@ def read_design(value: MatrixLike, name: str = "A") -> MatrixLike:
     sparse = scipy.sparse.issparse(value)
     A = value if sparse else either_order(value, name)
     if A.ndim != 2:
-        raise ValueError(f"{name} has shape {A.shape}; it must be a matrix, one row a sample")
+        raise ValueError(f"{name} has shape {A.shape}; it must be a matrix, one row per sample")
     if sparse:
         A = scipy.sparse.csr_array(A)
         A.check_format()

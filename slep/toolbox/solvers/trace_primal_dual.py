@@ -276,10 +276,11 @@ def mat_primal(
 
         minimise  ||A W - Y||^2 / (2 lambda) + ||W||_*
 
-    ||W||_* is the sum of the singular values of W. The method is accelerated proximal gradient
-    in the row space of A, from the least-squares solution. If A is nearly singular, or the run
-    stalls or has not reached tol in 20,000 iterations, a fallback takes over: the same method from
-    0, and then reweighted least squares, whose W has tiny singular values in place of zeros.
+    ||W||_* is the sum of the singular values of W. The method is accelerated proximal gradient in
+    the row space of A, from the least-squares solution (Pong, Tseng, Ji and Ye, 2010). If A is
+    nearly singular, or the run stalls or has not reached tol in 20,000 iterations, a fallback takes
+    over: the same method from 0, and then reweighted least squares, whose W has tiny singular
+    values in place of zeros.
 
     Args:
         A: the m x n design, dense or sparse.
@@ -301,12 +302,13 @@ def mat_primal(
 def mat_dual(
     A: MatrixLike, Y: ArrayLike, lambda_: float, opt: OptsLike = None, **options: object
 ) -> TraceSolution:
-    """The problem of mat_primal, solved through its dual.
+    """Least squares with a trace-norm penalty, as in mat_primal, solved through the dual problem.
 
         minimise  ||A W - Y||^2 / (2 lambda) + ||W||_*
 
-    W comes from no shrinkage, so it is in general of full rank. If A is nearly singular, or the
-    run stalls or has not reached tol in 20,000 iterations, the fallback of mat_primal takes over.
+    The singular values of W are not set to exactly 0, so it usually has full rank. If A is nearly
+    singular, or the run stalls or has not reached tol in 20,000 iterations, the fallback of
+    mat_primal takes over.
 
     Args:
         A: the m x n design, dense or sparse.

@@ -36,10 +36,16 @@ class TreeLasso(Recipe):
 
     def own_fields(self) -> dict[str, str]:
         return {
-            self.tree_field: "(required): the tree, 3 x N. A column (a, b, w) is the node of "
-            "coordinates a to b, counted from 1, with weight w. A first column (-1, -1, w) makes "
-            "each coordinate a leaf of weight w. Nodes must nest or be apart, in any order.",
-            "G": ": coordinates, counted from 1. A node is then G(a) to G(b).",
+            self.tree_field: (
+                "(required): the tree, 3 x N. A column (a, b, w) is the node of coordinates a to "
+                "b, counted from 1, with weight w. A first column (-1, -1, w) makes each "
+                "coordinate a leaf of weight w. Any two nodes must be nested or disjoint. Their "
+                "order does not matter."
+            ),
+            "G": (
+                ": a list of coordinates, counted from 1, for nodes that are not consecutive. A "
+                "column (a, b, w) is then the node of G(a) to G(b)."
+            ),
             "lambdaMax": ": the lambda_max to use under rFlag = 1. With -1 nothing is solved, and "
             "every output is lambda_max.",
         }
@@ -47,7 +53,9 @@ class TreeLasso(Recipe):
     def tree(self, inputs: Inputs) -> NestedNorms:
         options, is_single = inputs.options, self.layout is Layout.SINGLE
         nesting, leaf_weight = read_tree(
-            options.required(self.tree_field, "the tree, one column (first, last, weight) a node"),
+            options.required(
+                self.tree_field, "the tree, one column (first, last, weight) per node"
+            ),
             options.fields.get("G"),
             inputs.n if is_single else inputs.k,
             ALL_NODES,
@@ -66,7 +74,9 @@ class TreeLasso(Recipe):
             return None
         given = scalar(inputs.options.fields["lambdaMax"], "opts.lambdaMax")
         if given < 0 and given != _QUERY:
-            raise ValueError(f"opts.lambdaMax is {given:g}; it must be at least 0, or -1 to ask")
+            raise ValueError(
+                f"opts.lambdaMax is {given:g}; it must be at least 0, or -1 to compute lambda_max"
+            )
         return given
 
     def terms(self, inputs: Inputs, z: float) -> Terms:
@@ -89,8 +99,8 @@ tree_LeastR = solver(
 
         minimise  1/2 ||Ax - y||^2 + lambda sum_j w_j ||x restricted to node j||
 
-    lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0. The run starts at 0
-    unless init = 1.
+    lambda is z, or under rFlag = 1 z times the smallest lambda that gives x = 0. The run starts at
+    0 unless init = 1.
     """,
 )
 
@@ -102,7 +112,7 @@ tree_LogisticR = solver(
         minimise  sum_i s_i log(1 + exp(-y_i (a_i'x + c)))
                   + lambda sum_j w_j ||x restricted to node j||
 
-    The sample weights s sum to 1. lambda is z, or under rFlag = 1 z times the least lambda that
+    The sample weights s sum to 1. lambda is z, or under rFlag = 1 z times the smallest lambda that
     gives x = 0.
     """,
 )
@@ -115,8 +125,8 @@ tree_mtLeastR = solver(
         minimise  1/2 sum_l ||A_l x_l - y_l||^2
                   + lambda sum_i sum_j w_j ||row i of x restricted to node j||
 
-    lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0. The run starts at 0
-    unless init = 1.
+    lambda is z, or under rFlag = 1 z times the smallest lambda that gives x = 0. The run starts at
+    0 unless init = 1.
     """,
 )
 
@@ -129,7 +139,7 @@ tree_mtLogisticR = solver(
                   + lambda sum_i sum_j w_j ||row i of x restricted to node j||
 
     lambda is z, or under rFlag = 1 z times SLEP's lambda_max. That is only a scale here, not the
-    least lambda that gives x = 0: with balanced tasks x vanishes at z = k, not at z = 1.
+    smallest lambda that gives x = 0: with balanced tasks x vanishes at z = k, not at z = 1.
     """,
 )
 
@@ -140,8 +150,8 @@ tree_mcLeastR = solver(
 
         minimise  1/2 ||Ax - y||_F^2 + lambda sum_i sum_j w_j ||row i of x restricted to node j||
 
-    lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0. The run starts at 0
-    unless init = 1.
+    lambda is z, or under rFlag = 1 z times the smallest lambda that gives x = 0. The run starts at
+    0 unless init = 1.
     """,
 )
 
@@ -153,6 +163,6 @@ tree_mcLogisticR = solver(
         minimise  the loss of mcLogisticR
                   + lambda sum_i sum_j w_j ||row i of x restricted to node j||
 
-    lambda is z, or under rFlag = 1 z times the least lambda that gives x = 0.
+    lambda is z, or under rFlag = 1 z times the smallest lambda that gives x = 0.
     """,
 )
