@@ -22,7 +22,7 @@ _GROUPED = {
     for mark, other in _OTHER.items()
 }
 _IN_NO_NUMBER = re.compile("[a-df-zA-DF-Z_]")
-# 1,234 is a thousand times more in London than in Berlin.
+# In 1,234 the comma may mark either thousands or decimals.
 _AMBIGUOUS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -77,7 +77,7 @@ def is_word(cell: Cell) -> bool:
 
 
 def shown_mark(cells: Iterable[Cell]) -> str | None:
-    """The decimal mark under which more of the cells are numbers, or None for a draw."""
+    """The decimal mark under which more of the cells are numbers, or None for a tie."""
     lead = sum(
         math.isnan(number(cell, ",")) - math.isnan(number(cell, "."))
         for cell in cells

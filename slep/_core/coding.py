@@ -176,7 +176,7 @@ def _factor(table: MatrixLike, j: int, label: Hashable, name: str) -> Factor:
     try:
         return factor_of(_at(table, j))
     except (TypeError, NotImplementedError):  # such as lists, which have no hash
-        raise ValueError(f"{_column(label, name)} must hold numbers or words") from None
+        raise ValueError(f"{_column(label, name)} must hold numbers or text") from None
 
 
 def _column(label: Hashable, name: str) -> str:
@@ -222,7 +222,8 @@ def coded(tables: list[MatrixLike], names: list[str]) -> tuple[list[Array], Codi
     for i, (table, own, name) in enumerate(zip(tables, given, names, strict=True)):
         if own is None or not is_frame(table) or len(own.names) != len(first.names):
             raise ValueError(
-                f"{name} is no frame of {len(first.names)} columns; all tasks have the same ones"
+                f"{name} is not a data frame of {len(first.names)} columns; all tasks have the "
+                "same ones"
             )
         tables[i] = first.arrange(table, own, name)
     kinds = list(zip(*map(_dtypes, tables), strict=True))

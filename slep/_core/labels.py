@@ -1,4 +1,4 @@
-"""The rules for labels: what goes by label, what by position, and what is ambiguous.
+"""The rules for labels: what is matched by label, what by position, and what is ambiguous.
 
 pandas is never imported. Its objects are known by their attribute `iloc`.
 """
@@ -107,8 +107,8 @@ class Keyed:
         if said := [f"{fault} {quoted(which)}" for fault, which in faults.items() if which]:
             numbered = f"the {of}s have no names, so their labels count from 0; "
             raise ValueError(
-                f"{name} {', and '.join(said)}; {numbered if wanted is None else ''}give one entry "
-                f"per {of} under its label, or a plain array to go by position"
+                f"{name} {', and '.join(said)}; {numbered if wanted is None else ''}give one "
+                f"entry per {of} under its label, or a plain array, which is matched by position"
             )
         return self.values[found]
 

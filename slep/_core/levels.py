@@ -121,12 +121,13 @@ def _check_words(values: list[Any], names_rows: bool, name: str) -> None:
     if names_rows and categories.are_dates(texts):
         return
     if odd := [value for value in values if not (isinstance(value, str) or is_number(value))]:
-        raise ValueError(f"{name} holds {odd[0]!r:.60}; it must hold numbers or words")
+        raise ValueError(f"{name} holds {odd[0]!r:.60}; it must hold numbers or text")
     if not categories.are_words(texts):
         shown = [text for text in texts if not cells.is_number(text)] or texts
         raise ValueError(
-            f"{name} holds numbers, quantities or dates, with text such as {quoted(shown, 3)}; "
-            "convert it to numbers, make it a categorical if these are its levels, or leave it out"
+            f"{name} looks like numbers, measurements or dates, but has text such as "
+            f"{quoted(shown, 3)}; convert it to numbers, make it a categorical if these are its "
+            "levels, or leave it out"
         )
 
 

@@ -19,7 +19,7 @@ def read_offset(offset: PerSample, m: int, name: str) -> Array:
 
 
 def need_offset(offset: PerSample | None, has_offset: bool) -> None:
-    """That new samples have one if the model does."""
+    """Raise a ValueError if the model has an offset and the new samples have none."""
     if offset is None and has_offset:
         raise ValueError(
             "the model was fitted with an offset, so give that of the new samples too. With "
@@ -28,7 +28,7 @@ def need_offset(offset: PerSample | None, has_offset: bool) -> None:
 
 
 def check_offset(offset: Array, k: int, name: str) -> None:
-    """That it is finite, and suits k predictors per sample."""
+    """Raise a ValueError unless the offset is finite and suits k predictors per sample."""
     if not (is_finite := np.isfinite(offset)).all():
         hint = "; a sample with no exposure must be left out" if (offset == -np.inf).any() else ""
         raise ValueError(f"{name} holds {offset[~is_finite][0]}, but must be finite{hint}")

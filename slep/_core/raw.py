@@ -1,4 +1,4 @@
-"""Make raw samples fit for the reader: code their words, and drop or mark what is missing."""
+"""Prepare raw samples for the reader: code their text, and drop or mark missing values."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -86,7 +86,10 @@ def completed(
     kept, is_observed = np.flatnonzero(is_kept), ~is_absent[is_kept]
     if len(kept) < len(is_kept):
         if not hasattr(A, "__getitem__"):
-            raise ValueError(f"y{suffix} has missing entries, but an operator's rows must all stay")
+            raise ValueError(
+                f"y{suffix} has missing entries, but samples cannot be dropped from a linear "
+                "operator; fill them in"
+            )
         A = A[kept]
     if type(y) is np.ndarray and is_observed.all() and y.dtype != object:
         return Complete(A, y[kept], kept)

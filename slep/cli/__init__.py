@@ -159,7 +159,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _collect_rarely() -> None:
-    """The search for cycles, as libraries load and at exit, took a quarter of a short run."""
+    """Run the garbage collector less often: it slows the loading of libraries, and the exit."""
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
 

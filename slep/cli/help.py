@@ -35,8 +35,9 @@ example:
 RUN_CV = """\
 Cross-validate one of SLEP's solvers, with kFoldCV or leave1OutCV.
 
-The score is the accuracy of a logistic solver, and else the root mean square error. A .csv has the
-fit on all samples at the best z. A .mat has that as x and c, with the scores and the path.
+The score is the accuracy of a logistic solver, and otherwise the root mean square error. With
+--out, a .csv file gets the fit on all samples at the best z. A .mat file gets that fit as x and c,
+with the scores and the path.
 
 examples:
   slep run-cv LogisticR data.mat --opt nFlag=1 --save model.json
@@ -67,9 +68,9 @@ example:
 PATH = """\
 Fit a model at many values of lambda, and with --choose pick one by BIC.
 
-The summary lists the features in the order in which they enter. A .csv has one row a lambda and
-one column for each feature that enters. A .mat has X, C and lambdas. With --choose, the summary and
-a .csv have the chosen model instead.
+The summary lists the features in the order in which they enter. With --out, a .csv file gets one
+row per lambda and one column per feature that enters. A .mat file gets X, C and lambdas. With
+--choose, the summary and a .csv file show the chosen model instead.
 
 examples:
   slep path data.csv --response y --plot path.png
@@ -79,9 +80,10 @@ examples:
 """
 
 CV = """\
-Choose lambda by cross-validation, and give the model fitted there.
+Choose lambda by cross-validation, and fit the model at that lambda.
 
-A .csv has that model's coefficients. A .mat has them as x and c, with the scores and the path.
+With --out, a .csv file gets the model's coefficients. A .mat file gets them as x and c, with the
+scores and the path.
 
 examples:
   slep cv data.csv --response diagnosis --report cv.html
@@ -95,9 +97,9 @@ examples:
 PREDICT = """\
 Predict the samples of a file with a saved model.
 
-slep cv --save makes a model. Columns are found by name, in any order. A .csv has the IDs, the
-prediction, and the probability of each class. A Poisson model predicts counts, and a Cox model
-risk scores. If DATA has the response, the scores are printed.
+slep cv --save makes a model. Columns are found by name, in any order. With --out, a .csv file gets
+the IDs, the predictions, and the probability of each class. A Poisson model predicts counts, and a
+Cox model predicts risk scores. If DATA has the true response, the predictions are scored.
 
 slep associate --save makes a polygenic score, for which DATA is PLINK files. Their markers are
 matched by name and allele.
@@ -109,9 +111,10 @@ examples:
 """
 
 STABILITY = """\
-Find the features that random halves of the samples agree on.
+Find the features that are selected again and again on random halves of the samples.
 
-A .csv has every feature's scores, the best first. A .mat also has the frequencies at each lambda.
+This is stability selection. With --out, a .csv file gets every feature's scores, the best first.
+A .mat file also gets the frequencies at each lambda.
 
 examples:
   slep stability data.csv --response y --false-positives 1 --out stable.csv
@@ -121,12 +124,13 @@ examples:
 ASSOCIATE = """\
 Find the markers of PLINK files that act on the traits in a table.
 
-The table has one row a sample: its ID (or FID and IID, as for PLINK), and traits, where an empty
-cell, NA or -9 is missing. It may be a .psam or .fam file. Sex and parents are no traits. A trait
-with two values, which may be words, is one of cases and controls.
+The table has one row per sample: its ID (or FID and IID, as for PLINK), and traits, where an empty
+cell, NA or -9 is missing. It may be a .psam or .fam file. Sex and parents are not taken as
+traits. A trait with two values, which may be text, is a case-control status.
 
-Lambda stops at a threshold that permuted traits pass in 5% of studies, so noise seldom gives a
-marker. A .csv or .mat has every marker that passed the filters, the best first, with its p-values.
+Lambda is lowered to a threshold that permuted traits pass in only 5% of studies, so pure noise
+seldom gives a marker. With --out, a .csv or .mat file gets every marker that passed the filters,
+the best first, with its p-values.
 
 examples:
   slep associate mice traits.csv --traits weight length --out markers.csv --plot genome.png
@@ -137,19 +141,19 @@ examples:
 models:
   lasso      each trait by itself
   multitask  the traits share their markers
-  stm        they share them, in a tree of markers in linkage
-  graph      correlated traits have like effects
-  two-graph  so have markers in linkage
+  stm        the traits share their markers, and linked markers are selected together
+  graph      correlated traits have similar effects
+  two-graph  correlated traits have similar effects, and so do linked markers
   tree       traits share markers along a tree of their correlations
   lmm-lasso  lasso, corrected for relatedness and population structure
-  tgslmm     tree, with that correction
+  tgslmm     tree, corrected for relatedness and population structure
 """
 
 INFO = """\
 List what a data file holds.
 
-For a table: each column, with its range or levels and its missing values, or its first fault.
-Otherwise: each variable.
+For a table: each column, with its range or levels and its missing values, or its first error.
+For other files: each variable.
 
 example:
   slep info data.mat
@@ -170,9 +174,9 @@ example:
 """
 
 SIMULATE = """\
-Make random data with a planted truth.
+Simulate data whose true coefficients are known.
 
-A .mat has A, y, the true coefficients as truth, and a label per feature as groups.
+With --out, a .mat file gets A, y, truth (the true coefficients) and groups (a label per feature).
 
 example:
   slep simulate --truth group --samples 200 --out random.mat

@@ -1,4 +1,8 @@
-"""Read data from text, Excel, Parquet, ARFF, R, MATLAB and NumPy files, and write results."""
+"""Read data from text, Excel, Parquet, ARFF, R, MATLAB and NumPy files, and write results.
+
+Start with `load`, which returns the features and the response of a file in any of these formats.
+Columns are given by name, or by their number in the file, counted from 1.
+"""
 
 from slep.files.data import Data
 from slep.files.formats import list_variables, read_table, read_variables

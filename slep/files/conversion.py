@@ -1,4 +1,4 @@
-"""Numbers from the cells that a parser left as text, and what to say of a cell that is none."""
+"""Convert the cells that a parser left as text, and report those that are not numbers."""
 
 from __future__ import annotations
 

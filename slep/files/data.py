@@ -35,19 +35,20 @@ def allows_missing(on_missing: str) -> bool:
 
 @dataclass(eq=False, repr=False)
 class Data:
-    """What `load` read.
+    """A data set, as `load` returns it.
 
     Attributes:
-        A: Samples x features, dense or sparse; from a cell array, a list with one matrix a task.
-            If any feature holds categories, a pandas DataFrame with Categoricals of text for them.
-        y: A vector, or a matrix with one column a response; for tasks, a list; or None.
-        feature_names: From the header, or from a variable called feature_names or names. Otherwise
-            the numbers of the features.
-        response_names: One a column of y.
-        weights: One a sample, if they were asked for.
-        left_out: The columns that were taken for IDs or remarks.
-        sample_ids: A table's IDs, or None.
-        extra: The other columns or variables that were asked for.
+        A: The features, with one row per sample, as a dense or sparse matrix. If any feature is
+            categorical, it is a pandas DataFrame. A cell array gives a list with one matrix per
+            task.
+        y: The response: a vector, a matrix with one column per response, a list for tasks, or None.
+        feature_names: The names from the header, or from a variable called feature_names or names.
+            Without those, the numbers of the features.
+        response_names: One name per column of y.
+        weights: One weight per sample if they were asked for, or None.
+        left_out: The names of the columns that were taken for IDs or remarks.
+        sample_ids: The IDs of a table's samples, or None.
+        extra: A dict of the further columns or variables that were asked for.
     """
 
     A: MatrixLike

@@ -36,7 +36,7 @@ _SUFFIXES: dict[Format, str] = {
     "r": ".rds .rda .rdata",
 }
 _LIBSVM_LINE = re.compile(rb"^ *[-+\d.eE]+\s+(qid|\d+):[-+\d.]", re.MULTILINE)
-# A solver holds about so many vectors with one entry a feature.
+# A solver holds about so many vectors with one entry per feature.
 _VECTORS = 16
 
 
@@ -96,15 +96,23 @@ def read_table(
     sheet: str | None = None,
     transpose: bool = False,
 ) -> Table:
-    """Read a table from text, Excel, Parquet, ARFF, R or MATLAB. What is None is found out.
+    """Read a table from a text, Excel, Parquet, ARFF, R or MATLAB file.
+
+    The layout is detected, so give its arguments only if a message asks for one.
 
     Args:
-        header: The row of the names, from 1, or 0 if there is none.
-        separator: One character; a space stands for any run of spaces and tabs.
-        decimal: "." or ",".
-        encoding: By default UTF-8, with or without a byte-order mark.
-        sheet: The name of a sheet, or of an object of R or MATLAB, if several are tables.
-        transpose: Whether the first column names the features, and the header the samples.
+        path: The name of the file.
+        header: The row that has the column names, counted from 1, or 0 if there is none.
+        separator: The character between cells. A space stands for any run of spaces and tabs.
+        decimal: The decimal mark, "." or ",".
+        encoding: The text encoding (default UTF-8, with or without a byte-order mark).
+        sheet: The name of a sheet, or of an object in an R or MATLAB file, if there are several
+            tables.
+        transpose: Whether the rows are features and the columns are samples (default False). The
+            first column must then name the features.
+
+    Returns:
+        A `Table`.
     """
     if decimal not in (None, ".", ","):
         raise ValueError(f'decimal is {decimal!r}; it must be "." or ","')
@@ -154,7 +162,11 @@ def _mat_tables(path: Path) -> dict[str, Value]:
 
 
 def list_variables(path: FilePath) -> dict[str, Variable]:
-    """The shape and kind of each variable of a .mat, .npy or .npz file, without reading it."""
+    """List the variables of a .mat, .npy or .npz file without reading their data.
+
+    Returns:
+        A dict from each name to a named tuple of its shape, its kind and its size in bytes.
+    """
     kind = format_of(path)
     if kind not in ("mat", "numpy"):
         raise ValueError(f"{path} has no variables; it must be a .mat, .npy or .npz file")
@@ -162,11 +174,16 @@ def list_variables(path: FilePath) -> dict[str, Variable]:
 
 
 def read_variables(path: FilePath, names: Iterable[str] | None = None) -> dict[str, Value]:
-    """The named variables, or all, of a .mat, .npy or .npz file.
+    """Read variables from a .mat, .npy or .npz file.
 
-    Arrays keep their shape and type. A struct is a dict, a cell array is a list, strings and
-    categoricals are text, and other MATLAB objects are None.
-    The one array of a .npy file, or of scipy.sparse.save_npz, is named A.
+    Args:
+        path: The name of the file.
+        names: The variables to read (default all).
+
+    Returns:
+        A dict of the variables. Arrays keep their shape and type. A struct becomes a dict, a cell
+        array a list, strings and categoricals text, and other MATLAB objects None. The single array
+        of a .npy file, or of a file from `scipy.sparse.save_npz`, is named A.
     """
     present = list_variables(path)
     names = list(present if names is None else names)
@@ -181,7 +198,9 @@ def read_sole_variable(path: FilePath, name: str) -> Value:
     present = list(list_variables(path))
     found = [other for other in present if cells.folded(other) == name] or present
     if len(found) != 1:
-        raise ValueError(f"{path} has {listed(present) or 'no variable'}; call one {name}")
+        raise ValueError(
+            f"{path} has {listed(present) or 'no variable'}; name the one to use {name}"
+        )
     return read_variables(path, found)[found[0]]
 
 

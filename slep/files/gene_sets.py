@@ -16,14 +16,19 @@ from slep.files.not_text import not_text
 def read_gmt(
     path: FilePath, features: Iterable[object] | None = None, *, encoding: str | None = None
 ) -> dict[str, list[str]]:
-    """The members of each set, by its name.
+    """Read gene sets from a .gmt file, for `slep.penalties.LatentGroup`.
 
-    Each line has a set's name, a description and the members, with tabs between them.
+    Each line of the file has the name of a set, a description and the members, separated by tabs.
 
     Args:
-        features: If given, only the members that are among them are kept, in any letter case and
-            as the features spell them, and only the sets that keep a member.
-        encoding: By default UTF-8.
+        path: The name of the file.
+        features: The names of the features in your data. If they are given, only members among them
+            are kept, and empty sets are dropped. Letter case is ignored, and the result has the
+            features' spelling.
+        encoding: The text encoding (default UTF-8).
+
+    Returns:
+        A dict from the name of each set to the list of its members.
     """
     encoding = checked_encoding(encoding)
     try:

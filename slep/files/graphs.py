@@ -22,10 +22,19 @@ _FORMS = "a square adjacency matrix, or one row per edge with two features and o
 
 
 def read_graph(path: FilePath, features: FeatureNames, **layout: Any) -> scipy.sparse.csr_array:
-    """The adjacency matrix in a table, or in the variable that is called graph or is the only one.
+    """Read a graph on the features, for `slep.penalties.GraphFused(features=...)`.
 
-    The ends of an edge are names of `features`, or else their numbers from 1. An edge counts once
-    however often it is listed. Those at names that are no features are left out, with a warning.
+    The file holds an adjacency matrix, or one row per edge with two features and optionally a
+    weight. An edge names its features, or gives their numbers counted from 1. It counts once,
+    however often it is listed. Edges at unknown names are left out, with a warning.
+
+    Args:
+        path: A table; or a .mat or NumPy file with one variable, or with one called graph.
+        features: The names of all features, in order.
+        layout: As in `read_table`.
+
+    Returns:
+        The symmetric adjacency matrix, as a SciPy CSR array.
     """
     if not formats.is_table(path):
         return graph_of(formats.read_sole_variable(path, "graph"), len(features), str(path))
@@ -52,7 +61,7 @@ def read_graph(path: FilePath, features: FeatureNames, **layout: Any) -> scipy.s
 def graph_of(value: Value, n: int, what: str) -> scipy.sparse.csr_array:
     """From a variable, in which edges count the n features from 1."""
     if not is_matrix(value) or value.dtype.kind not in "fiub" or value.ndim != 2:
-        raise ValueError(f"{what} is no graph; it must be {_FORMS}")
+        raise ValueError(f"{what} is not a graph; it must be {_FORMS}")
     rows, columns = value.shape
     if rows == columns and (rows > 3 or rows == n or is_sparse(value)):
         return _from_matrix(value, np.arange(rows), range(1, rows + 1), what)

@@ -131,7 +131,7 @@ def _header(
             break
     if not words:
         if usual == 2 and i and len(above := head[i - 1]) == 2 and cells.is_word(above[0]):
-            fault = f"row {i} of {source} is a title, or a header that lacks its second name"
+            fault = f"row {i} of {source} may be a title, or a header that lacks its second name"
             raise refusal(fault, "name both columns, or set $header to 0 to skip that row")
         return 0
     best = max(words, key=lambda i: (words[i], len(head[i])))

@@ -23,26 +23,35 @@ def load(
     categorical: Columns = (),
     **layout: Any,
 ) -> Data:
-    """Read a data set from a table, or from the matrices of a .mat, NumPy or LIBSVM file.
+    """Read the features and the response from a table, or from a .mat, NumPy or LIBSVM file.
 
-    A column is given by its name, in any letter case, or by its number from 1.
+    Give a column by its name, in any letter case, or by its number, counted from 1.
 
     Args:
-        response: Columns of a table; or a variable, or columns of the matrix. By default y, and
-            for no response ().
-        features: Columns of a table, where "first:last" is a range; by default all that have no
-            other role and do not name the samples. Or a variable, by default A or X.
-        ignore: Columns of a table to leave out.
-        weights: A column or variable of sample weights.
-        labels: Whether a table's response may be words, which name classes or statuses.
-        extra: Further variables, or columns as text, to put in Data.extra.
-        on_missing: With "drop" or "impute", a missing cell of a feature or a response is NaN, or
-            None among classes. Nothing is dropped or filled in here.
-        categorical: Features whose values are codes of categories, such as 1, 2 and 3.
-        layout: header, separator, decimal, encoding, sheet and transpose, as in read_table.
+        path: The name of the file. Its ending decides the format.
+        response: What to predict: one or more columns of a table. For other files, a variable or
+            numbers of columns of the matrix. The default is the one called y. Give () for no
+            response.
+        features: For a table, its columns, where "first:last" is a range. The default is all
+            columns that have no other role and do not hold IDs or remarks. For other files, the
+            name of a variable (default A or X).
+        ignore: Columns of a table to leave out (default none).
+        weights: The column or variable that has the sample weights (default none).
+        labels: Whether a table's response may be text, such as the names of classes (default
+            False).
+        extra: Further variables, or columns to read as text, for `Data.extra` (default none).
+        on_missing: "error" (the default) refuses missing values. With "drop" or "impute" they are
+            read as NaN, or as None among class labels. Nothing is dropped or imputed here; give the
+            same on_missing to `slep.fit`.
+        categorical: Features whose numbers are codes of categories, such as 1, 2 and 3 (default
+            none). Columns of text are always categorical.
+        layout: header, separator, decimal, encoding, sheet and transpose, as in `read_table`.
+
+    Returns:
+        A `Data`, whose A and y can be given to `slep.fit`.
 
     Raises:
-        ValueError: If a cell is missing or is no number, with its row and column.
+        ValueError: If a cell is missing or is not a number. The message gives its row and column.
         OSError: If the file cannot be read.
     """
     wanted = None if response is None else as_list(response)
@@ -86,9 +95,18 @@ def load_response(
     on_missing: str = "error",
     **layout: Any,
 ) -> tuple[Response, list[str]]:
-    """y and its names, from a file of its own. By default y is called y, or is all there is.
+    """Read a response from a separate file.
 
-    If sample_ids are given and the file has IDs too, y comes in the order of sample_ids.
+    Args:
+        path: The name of the file.
+        response: Its columns or its variable. The default is the one called y, or else all that the
+            file has.
+        sample_ids: The IDs of the samples, such as `Data.sample_ids`. If the file has IDs too, the
+            response is put in this order. By default the order of the file is kept.
+        labels, on_missing, layout: As in `load`.
+
+    Returns:
+        The response y, and a list with the name of each of its columns.
     """
     wanted = [] if response is None else as_list(response)
     missing = allows_missing(on_missing)

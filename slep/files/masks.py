@@ -13,11 +13,12 @@ from slep.files.variables import Value, is_matrix
 
 
 class Mask(NamedTuple):
-    """The features are the cells that are True.
+    """The mask of an image, as `read_mask` returns it. Each True cell is one feature.
 
     Attributes:
-        by_columns: Whether they follow each other down the columns, as in MATLAB and R. Else they
-            go along the rows, as in NumPy and in text.
+        inside: The boolean array, in the shape that the file has.
+        by_columns: Whether the features are numbered down the columns, as in MATLAB and R. If not,
+            they are numbered along the rows, as in NumPy and in text files.
     """
 
     inside: NDArray[np.bool_]
@@ -25,14 +26,19 @@ class Mask(NamedTuple):
 
     @property
     def in_order(self) -> NDArray[np.bool_]:
-        """With the axes in the order that slep.penalties.grid_graph and block_tree expect."""
+        """The array with its axes in the order that `slep.penalties.grid_graph` expects."""
         return self.inside.T if self.by_columns else self.inside
 
 
 def read_mask(path: FilePath, **layout: Any) -> Mask:
-    """From a table, or from the variable that is called mask or is the only one.
+    """Read the mask of an image, which has 0 outside and one other number, such as 1, inside.
 
-    It holds 0 outside the mask and one other number inside, such as 1.
+    Args:
+        path: A table; or a .mat or NumPy file with one variable, or with one called mask.
+        layout: As in `read_table`.
+
+    Returns:
+        A `Mask`. Give its `in_order` to `slep.penalties.grid_graph` or `slep.penalties.block_tree`.
     """
     if formats.is_table(path):
         table = formats.read_table(path, **layout)
@@ -48,7 +54,7 @@ def counts_by_columns(path: FilePath) -> bool:
 
 def mask_of(value: Value, what: str, by_columns: bool = False) -> Mask:
     if not is_matrix(value) or value.dtype.kind not in "fiub" or not 1 <= value.ndim <= 3:
-        raise ValueError(f"{what} is no mask; it must be an array of 0 and 1 with up to 3 axes")
+        raise ValueError(f"{what} is not a mask; it must be an array of 0 and 1 with up to 3 axes")
     check_fits(8 * np.prod(value.shape, dtype=float), what)
     value = densified(value)
     marks = np.unique(value[value != 0])

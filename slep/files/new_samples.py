@@ -31,13 +31,14 @@ _ROWS_THAT_SHOW_IDS = 10
 
 @dataclass(eq=False)
 class NewSamples:
-    """What `load_columns` read.
+    """The columns that `load_columns` read.
 
     Attributes:
-        A: The columns that were asked for, under those names and in that order.
-        rows: Where each sample stands in the file, from 1.
-        y: The response, if the file has all of its columns. It may have missing entries.
-        sample_ids, id_name: The IDs as they are written, and the name of their column; or None.
+        A: A DataFrame of the columns that were asked for, under those names and in that order.
+        rows: The row of each sample in the file, counted from 1.
+        y: The response, which may have missing values. None if the file lacks any of its columns.
+        sample_ids: The IDs of the samples as they are written, or None.
+        id_name: The name of their column, or None.
     """
 
     A: DataFrame
@@ -58,19 +59,26 @@ def load_columns(
     n_features: int | None = None,
     **layout: Any,
 ) -> NewSamples:
-    """Read the named columns, in any order and letter case. No other column is a fault.
+    """Read the columns that a fitted model needs from a file of new samples.
 
-    A missing cell is NaN. Where a file has no names, its columns go by their numbers from 1.
+    They may be in any order and letter case. Other columns are not checked. A missing cell is read
+    as NaN.
 
     Args:
-        categorical: The names of the columns to read as text, exactly as it is written. If it maps
-            each to its levels, a level such as NA or a dash is not taken for a missing cell.
-        response: The names of the response's columns or variables.
-        labels: Whether the response may be words.
-        features: The variable that holds the matrix, by default A or X.
-        n_features: How many features the model was fitted to. A matrix without names must have
-            as many, besides the response's columns.
-        layout: As in read_table.
+        source: The name of a file, or a `Table`.
+        names: The columns to read. If the file has no names, give their numbers, counted from 1.
+        categorical: The columns to read as text, exactly as written (default none). Give a dict
+            from each to its levels, so that a level such as NA or a dash is not taken for a missing
+            value.
+        response: The names of the response's columns or variables (default none).
+        labels: Whether the response may be text (default False).
+        features: The variable that holds the matrix (default A or X).
+        n_features: The number of features that the model was fitted to. If it is given, a matrix
+            without names must have that many, besides the response's columns.
+        layout: As in `read_table`.
+
+    Returns:
+        A `NewSamples`.
 
     Raises:
         ValueError: If a column is absent, or a cell that must be a number is not one.
@@ -113,7 +121,7 @@ def load_columns(
 
 
 def _identifiers(table: Table) -> list[int]:
-    """Those that are called so come before words that differ, which in a few rows all words do."""
+    """Prefer columns named like IDs. In a few rows, any column of text may be all different."""
     found = table.identifiers()
     called = [j for j in found if ID_NAME.fullmatch(table.header[j])]
     return called or [j for j in found if j == 0 or len(table) >= _ROWS_THAT_SHOW_IDS]

@@ -1,4 +1,4 @@
-"""Say what a file is, when it was taken for text and is not."""
+"""Name the format of a file that was expected to be text."""
 
 import re
 from pathlib import Path

@@ -117,15 +117,15 @@ def _rows(wanted: _Column, own: _Column, source: str) -> list[int]:
         numbers = [[cells.number(key, ".") for key in column.keys] for column in (wanted, own)]
         if (np.diff(numbers) <= 0).any():
             raise ValueError(
-                f"one of {source} and the features only counts its rows, and the other has numbers "
-                f"out of order, so it is not clear what belongs together; {remedy}, or to pair "
-                "them by order, save the response alone"
+                f"of {source} and the file of features, one has only row numbers, and the other "
+                "has numbers out of order, so it is not clear which rows belong together; "
+                f"{remedy}, or to pair them by order, save the response alone"
             )
         return list(range(m))
     if wanted.counts_rows or (own.counts_rows and wanted.name):
         raise ValueError(
             f"{source} has {len(own.keys):,} rows but the features have {m:,}, and the row names "
-            f"of one file only count its rows; {remedy}"
+            f"of one file are only row numbers; {remedy}"
         )
     if absent := [key for key in wanted.keys if key not in own.distinct]:
         raise ValueError(f"{source} has no row for the samples {listed(absent, 3)}")

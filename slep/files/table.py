@@ -30,17 +30,22 @@ _REMARKS = re.compile(r"(remark|note|comment|description)s?")
 
 
 class Table:
-    """The columns of a file's table. Empty rows, and empty nameless columns, are left out.
+    """The table in a file, as `read_table` returns it.
 
-    Methods take a column as its place in `names`, which `find` gives.
+    Use `find` to get the index j of a column, and then `numbers` or `text` to read it. An error
+    names the row and the column at fault. Empty rows, and empty columns without a name, are left
+    out.
 
     Attributes:
-        source: The file, as messages name it.
-        header, names: Of each column; one without a name has "" and "column 3".
-        rows, column_numbers: Where each row and column stands in the file, from 1.
-        declared_ids: The columns that the file marks as its index.
-        aside: The columns that stood beside the table, and are no features unless they are named.
-        is_transposed: Whether its rows are the columns of the file.
+        source: The name of the file, for messages.
+        header: The name of each column as it is written, or "" if it has none.
+        names: The same, but with a name such as "column 3" in place of "".
+        rows: The number of each row in the file, counted from 1.
+        column_numbers: The number of each column in the file, counted from 1.
+        declared_ids: The indices of the columns that the file marks as its index.
+        aside: The indices of columns that were stored beside the table. They are features only if
+            they are asked for by name.
+        is_transposed: Whether the table's rows are the file's columns.
     """
 
     def __init__(
@@ -102,7 +107,7 @@ class Table:
         return cells.folded(name) in self._by_name
 
     def find(self, name: str | int) -> int:
-        """The column of this name in any letter case, or else of this number in the file."""
+        """Return the index of a column, given its name in any letter case or its number from 1."""
         alike = self._by_name.get(cells.folded(name), []) if isinstance(name, str) else []
         found = [j for j in alike if self.names[j] == name] or alike
         if len(found) > 1:
@@ -122,7 +127,7 @@ class Table:
         raise refusal(f"{self.source} has no column {name!r}; it has {listed(near or self.names)}")
 
     def check_not_a_row(self, names: Iterable[str | int]) -> None:
-        """Say so if a column that is absent is the name of a row."""
+        """Raise a ValueError if a missing column is the name of a row, as in a transposed table."""
         labels = set() if self._is_parsed[0] else set(map(cells.folded, self.column(0).unique()))
         if rows := [name for name in names if cells.folded(name) in labels]:
             fault = f"{self.source} looks transposed, since {rows[0]!r} names a row and no column"
@@ -133,7 +138,7 @@ class Table:
             raise refusal(fault, TRANSPOSE)
 
     def is_text(self, j: int) -> bool:
-        """Whether the column holds words and no number."""
+        """Whether column j holds text and no number."""
         if self._is_parsed[j]:
             return False
         if any(map(cells.is_number, self.column(j).iloc[:10])):
@@ -142,11 +147,11 @@ class Table:
         return not any(map(cells.is_number, column)) and any(map(cells.is_word, column))
 
     def is_factor(self, j: int) -> bool:
-        """Whether the file itself says that the column holds categories."""
+        """Whether the file itself declares column j to be categorical."""
         return not self._is_parsed[j] and self.column(j).dtype.name == "category"
 
     def is_categorical(self, j: int) -> bool:
-        """Whether the column holds categories, and so neither numbers nor IDs."""
+        """Whether column j holds categories, rather than numbers or IDs."""
         counts = self._word_counts(j)
         return counts is not None and not is_id(*counts)
 
@@ -166,11 +171,11 @@ class Table:
         return self._counts.get(j)
 
     def absent(self, j: int, texts: list[str]) -> list[bool]:
-        """Which of these distinct cells of a column of words are missing."""
+        """Tell which of these distinct texts from column j mark a missing value."""
         return [not text for text in texts] if self.is_factor(j) else categories.is_absent(texts)
 
     def identifiers(self) -> list[int]:
-        """The columns that name the rows: called ID or the like, or of words that mostly differ."""
+        """Return the indices of the columns of IDs: those named so, or of mostly distinct text."""
         first = next((j for j, name in enumerate(self.header) if name), 0)
         named = (j for j, name in enumerate(self.header) if ID_NAME.fullmatch(name))
         found = {j for j in named if not (self._is_parsed[j] and (self.column(j) % 1).any())}
@@ -180,16 +185,17 @@ class Table:
         return sorted(found - set(self.aside))
 
     def without_row_names(self) -> list[int]:
-        """The columns of a matrix, less those of an index, or before the first that has a name."""
+        """Return the indices of the columns that form a matrix, leaving out any row names."""
         first = next((j for j, name in enumerate(self.header) if name), 0)
         columns = [j for j in range(first, len(self.names)) if j not in self.declared_ids]
         is_labelled = len(columns) == len(self) + 1 > 3 and self.is_text(columns[0])
         return columns[1:] if is_labelled and not self.is_text(columns[1]) else columns
 
     def remarks(self, identifiers: Iterable[int] = ()) -> list[int]:
-        """The columns that are called notes or the like, or have one word or scattered words.
+        """Return the indices of the columns of remarks, which are not useful as features.
 
-        Dates that nearly all differ count as such words.
+        These are named notes or the like, or hold one word throughout, or hold text or dates that
+        nearly all differ. The columns in `identifiers` are skipped.
         """
         found = []
         for j in sorted(set(self._unparsed) - set(identifiers)):
@@ -202,15 +208,18 @@ class Table:
         return found
 
     def column(self, j: int) -> Series:
-        """As pandas parsed it."""
+        """Return column j as a pandas Series, with the type that pandas gave it."""
         return self._frame.iloc[:, j]
 
     def row(self, i: int) -> list[cells.Cell]:
-        """Its filled cells, as pandas parsed them."""
+        """Return the cells of row i that are not empty."""
         return list(self._frame.iloc[i].dropna())
 
     def cells_of(self, columns: Sequence[int], as_written: bool = False) -> LabelArray:
-        """Rows x columns, as numbers if pandas parsed them all, and else as objects."""
+        """Return these columns as an array: of floats if all are numeric, and else of objects.
+
+        With as_written, the cells are returned unparsed.
+        """
         places = self._places[columns].tolist()
         frame = self._as_written(places).loc[self._frame.index] if as_written else self._frame
         return frame[places].to_numpy(
@@ -218,7 +227,7 @@ class Table:
         )
 
     def beside(self, other: Table) -> Table:
-        """With the columns of another table of typed cells, as `aside`."""
+        """Return a table that also has the columns of another, and lists those in `aside`."""
         frame = self._frame.join(other._frame.set_axis(other._places + len(self.names), axis=1))
         layout = Layout(self.header + other.header, 0, self.decimal)
         both = Table(self.source, frame, layout, lambda _: frame, self.mark_is_given, is_typed=True)
@@ -231,14 +240,17 @@ class Table:
         return both
 
     def take(self, rows: Sequence[int]) -> Table:
-        """These rows alone, so that a fault in another does not count."""
+        """Return a table of only these rows, so that errors in other rows are ignored."""
         part = copy.copy(self)
         part._frame, part.rows = self._frame.iloc[rows], self.rows[rows]
         part._counts = {}
         return part
 
     def text(self, j: int, missing: bool = False) -> list[str]:
-        """A column as it is written, so that 007 stays 007. With `missing`, cells may be empty."""
+        """Return column j as a list of texts, exactly as written, so that 007 stays 007.
+
+        An empty cell is an error, unless missing is True.
+        """
         codes, distinct = self.written([j])[0]
         texts: list[str] = np.array(distinct, object)[codes].tolist()
         if "" in texts and not missing:
@@ -246,7 +258,7 @@ class Table:
         return texts
 
     def written(self, columns: Sequence[int]) -> list[tuple[Indices, list[str]]]:
-        """Of each column, its cells as codes into a list of texts, in which "" is an empty cell."""
+        """Return each of these columns as (codes, texts), where cell i is `texts[codes[i]]`."""
         found = {j: self.column(j).factorize(sort=self.is_factor(j)) for j in columns}
         if parsed := [
             j for j in found if not all(isinstance(c, str) for c in found[j][1].tolist())
@@ -264,9 +276,14 @@ class Table:
     def numbers(
         self, columns: Sequence[int], missing: bool = False, if_missing: str = "", if_word: str = ""
     ) -> Array:
-        """Rows x columns, all finite. With `missing`, an empty cell or NA is NaN and no error.
+        """Return these columns as an array of finite numbers, with one row per sample.
 
-        `if_missing` and `if_word` are the remedies for those two faults.
+        The last row is checked by `check_last_row`.
+
+        Args:
+            columns: The indices of the columns.
+            missing: Whether an empty cell or NA is read as NaN (default False: it is an error).
+            if_missing, if_word: Advice to add to the error for a missing value, and for text.
         """
         values = self.values(columns, missing, if_missing, if_word)
         self.check_last_row(values, self._unparsed)
@@ -275,7 +292,7 @@ class Table:
     def values(
         self, columns: Sequence[int], missing: bool = False, if_missing: str = "", if_word: str = ""
     ) -> Array:
-        """As `numbers`, whatever the other columns hold."""
+        """As `numbers`, but without the check for a last row of totals."""
         chosen = np.asarray(columns, np.intp)
         parsed = self._is_parsed[chosen]
         values = self._frame.iloc[:, chosen[parsed]].to_numpy(float)
@@ -291,17 +308,22 @@ class Table:
         return values if values.flags.writeable else values.copy("K")
 
     def place(self, i: int, j: int) -> str:
-        """Where a cell is, for a message."""
+        """Describe where the cell in row i and column j is in the file, for a message."""
         name = f" ({self.header[j]:.60})" if self.header[j] else ""
         if self.is_transposed:
             return f"{self.source}, row {self.column_numbers[j]}{name}, column {self.rows[i]}"
         return f"{self.source}, row {self.rows[i]}, column {self.column_numbers[j]}{name}"
 
     def refuse(self, i: int, j: int, fault: str, remedy: str = "") -> NoReturn:
+        """Raise a ValueError that says where a cell is, what is wrong, and what to do."""
         raise refusal(f"{self.place(i, j)} {fault}", remedy)
 
     def check_last_row(self, values: Array, labelled: Iterable[int]) -> None:
-        """A row of totals would pass for a sample. Its label may stand in these columns."""
+        """Look for a last row of totals, given the values and the columns that may hold its label.
+
+        A label such as "total" raises a ValueError. A row that is the sum of the others gives a
+        warning.
+        """
         for j in labelled:
             column = self.column(j)
             label = column.iloc[-1]

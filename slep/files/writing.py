@@ -23,12 +23,16 @@ _BEYOND_ONE_UNIT = re.compile("[^\0-\ud7ff\ue000-\uffff]")
 
 
 def write_mat(path: FilePath, variables: Mapping[str, Value]) -> None:
-    """Write a .mat file, which MATLAB and Octave load.
+    """Write variables to a .mat file, which MATLAB and Octave can load.
 
     A vector becomes a column, a dict a struct, and a list of strings a cell array. Integers become
     doubles, since MATLAB would round whatever is computed from them. In a list of strings, a
-    character beyond U+FFFF, such as an emoji, becomes U+FFFD: no form of it opens in both SciPy and
-    Octave.
+    character beyond U+FFFF, such as an emoji, becomes U+FFFD, because no form of it opens in both
+    SciPy and Octave.
+
+    Args:
+        path: The name of the file. An existing file is replaced.
+        variables: A dict from names to values.
     """
     values = _for_matlab(variables)
     texts = {name: values.pop(name) for name in list(values) if _is_text_list(values[name])}
@@ -76,10 +80,14 @@ def _element(kind: int, content: bytes) -> bytes:
 
 
 def write_csv(path: FilePath, columns: Mapping[str, ArrayLike]) -> None:
-    """Write columns of one length under their names; to a .tsv file, with tabs.
+    """Write columns to a CSV file in UTF-8, or with tabs if the name ends in .tsv.
 
-    Numbers keep every digit. Text is quoted, and gets a leading apostrophe where a spreadsheet
-    would take it for a formula. The encoding is UTF-8.
+    Numbers keep every digit. Text is quoted, and gets a leading apostrophe if a spreadsheet would
+    take it for a formula.
+
+    Args:
+        path: The name of the file. An existing file is replaced.
+        columns: A dict from names to columns of equal length.
     """
     header = list(map(_inert, columns))
     arrays = [np.asarray(column) for column in columns.values()]

@@ -1,7 +1,12 @@
-"""What a user asks for, as a frozen dataclass, and ``run(job, progress) -> Result``.
+"""The commands of the command line and the workbench, as Python objects.
 
-A front end, such as the command line, makes a job from the job's own `settings()`, runs it and
-shows the result. Nothing here prints or knows a flag. NumPy loads only when it is needed.
+A job is a frozen dataclass that says what to read, fit and write. `run` does the work, and returns
+a `Result`:
+
+    result = slep.jobs.run(slep.jobs.CrossValidationJob("data.csv", response="y"))
+
+A front end builds a job from the job's `settings()`, runs it, and shows the result. Nothing here
+prints or knows a flag.
 """
 
 from importlib import import_module
@@ -41,7 +46,8 @@ __all__ = [
     "worded",
 ]
 
-# Making all the dataclasses takes 15 ms, so each module loads when one of its jobs is used.
+# Making all the dataclasses would slow the start of every command, so each module loads when one of
+# its jobs is used.
 _MODULES = {
     "AssociationJob": "association",
     "BolassoJob": "solver",

@@ -110,7 +110,7 @@ def _variables(found: Association) -> dict[str, object]:
 
 
 def _figures(found: Association, job: AssociationJob) -> dict[str, Drawing]:
-    scores = "The length of each marker's standardised effects, along the genome."
+    scores = "The size of each marker's standardised effects, along the genome."
     if job.rank == "stability":
         scores = "How often half-samples select each marker, on average along their paths."
     tests = "Each marker's own p-value" + (
@@ -119,7 +119,9 @@ def _figures(found: Association, job: AssociationJob) -> dict[str, Drawing]:
     if job.permutations:
         scores += " Hollow markers do not pass the threshold."
         tests += " Orange markers pass the threshold of the sparse model."
-    quantiles = "The p-values against those of no signal, of which the grey band holds 95%."
+    quantiles = (
+        "The p-values against those expected without any signal. The grey band is the 95% range."
+    )
     return {
         scores: drawing("manhattan", found),
         tests: drawing("manhattan", found, p_values=True)._replace(name="p-values"),
@@ -140,13 +142,16 @@ def _warn(found: Association, fit: Fit, job: AssociationJob) -> None:
     if found.statuses and fit.classes is None and not (found.null or job.loss):
         warn_caller(
             phrase(
-                "{} is fitted by least squares, like the quantities; for the logistic loss, name "
-                "only case-control traits in $traits",
+                "{} is fitted by least squares, like the numeric traits; for the logistic loss, "
+                "name only case-control traits in $traits",
                 listed(found.statuses, 5),
             )
         )
     if (job.save or job.weights) and not len(fit.support):
-        fault = "the score has no marker, so it predicts nothing; $markers goes past the threshold"
+        fault = (
+            "the score has no marker, so it predicts nothing; set $markers to include markers "
+            "below the threshold"
+        )
         warn_caller(phrase(fault))
 
 

@@ -171,7 +171,9 @@ class Call:
         blocks, _ = matched(blocks, ["A"] * len(blocks))
         data.A = blocks if isinstance(data.A, list) else blocks[0]
         if not isinstance(data.y, list | None) and missing_in(data.y).any():
-            raise refusal(f"the response {listed(data.response_names)} has gaps", _IF_MISSING)
+            raise refusal(
+                f"the response {listed(data.response_names)} has missing values", _IF_MISSING
+            )
         return data
 
     @property

@@ -55,7 +55,7 @@ PENALTIES = {
     "tree": PenaltyChoice("Tree", "for groups that nest, or the blocks of an image", Groups.NEEDED),
     "fused": PenaltyChoice(
         "Fused",
-        "gives neighbours like effects: in a sequence, an image or a graph",
+        "gives neighbours similar effects: in a sequence, an image or a graph",
         defaults={"fusion": 1},
     ),
     "progression": PenaltyChoice(
@@ -79,9 +79,9 @@ NEEDS = {
 }
 # The symbol and the help of each parameter above.
 _PARAMETERS = {
-    "l1_ratio": ("R", "the share of the lasso"),
-    "fusion": ("F", "the weight of the jumps"),
-    "gamma": ("G", "a greater one is closer to the lasso"),
+    "l1_ratio": ("R", "the weight of the lasso term, from 0 to 1"),
+    "fusion": ("F", "the weight of the differences between neighbours"),
+    "gamma": ("G", "a larger value is closer to the lasso"),
     "sharing": ("S", "the weight of the group lasso"),
 }
 _KINDS: dict[object, Kind] = {int: Kind.INTEGER, bool: Kind.SWITCH, str: Kind.TEXT}

@@ -37,7 +37,9 @@ def work(job: CrossValidationJob, monitor: Monitor) -> Result:
         table=lambda: about.coefficients(fit),
         variables=lambda: about.variables_of(fit) | variables,
         figures={
-            "The held-out score, within one standard error.": drawing("cross_validation", cv),
+            "The held-out score, with a band of one standard error.": drawing(
+                "cross_validation", cv
+            ),
             **about.figure(cv),
             **about.figures_of(fit),
         },

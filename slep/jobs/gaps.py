@@ -75,7 +75,7 @@ def survey(data: Data, on_missing: str, needed: Mapping[str, LabelArray]) -> Fac
 
 
 def _may_have_gaps(frame: MatrixLike) -> NDArray[np.bool_]:
-    """For each column. Coding the others too took 0.5 s for 100,000 x 200."""
+    """A quick test of each column, so that only those that may have gaps are coded."""
     return frame.isna().any().to_numpy() | [not is_numeric(kind) for kind in frame.dtypes]
 
 

@@ -7,9 +7,13 @@ from typing import NamedTuple
 
 
 class Progress(NamedTuple):
-    """The step that a job is in, with its fits so far and in all, as far as they are known.
+    """How far a running job has come. `run` passes it to its argument `progress`.
 
-    A count starts again at 0 if the step needs another round.
+    Attributes:
+        task: The name of the present step.
+        done: The number of fits done in this step, or None if it is not known. It starts again at 0
+            if the step needs another round.
+        total: The number of fits in this step, or None if it is not known.
     """
 
     task: str
@@ -18,7 +22,7 @@ class Progress(NamedTuple):
 
 
 class Cancelled(Exception):
-    """The job was cancelled. It has written no file."""
+    """Raised by `run` when the job is cancelled. The job has then written no file."""
 
 
 @dataclass(frozen=True)

@@ -208,7 +208,7 @@ def _spread(effects: Array, variances: Array, is_centred: bool) -> Array:
 
 
 def about_levels(facts: Facts) -> Facts:
-    """Readers expect a reference level, and there is none."""
+    """Say how to read the effects of levels, since there is no reference level."""
     note = "(a level's effect is relative to the mean)"
     return (
         facts | {"categorical": f"{facts['categorical']} {note}"}

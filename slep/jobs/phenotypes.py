@@ -127,7 +127,9 @@ def _id_columns(table: Table) -> list[int]:
     found = table.identifiers() or [0]
     if len(found) > 1 and "id" not in table:
         names = listed(table.names[j] for j in found)
-        raise refusal(f"{table.source} has IDs in {names}", "set $id to the one of the .fam file")
+        raise refusal(
+            f"{table.source} has IDs in {names}", "set $id to the column that matches the .fam file"
+        )
     return found if len(found) == 1 else [table.find("id")]
 
 

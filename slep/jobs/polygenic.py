@@ -113,7 +113,7 @@ def _coded(
         if not case_among(words, list(map(folded, cases))):
             raise refusal(
                 f"the model does not say which of {listed(status)} is a case of {name}",
-                "set $case to the word that was one in the fit",
+                "set $case to the label that the cases had in the fit",
             )
     numbers, _, statuses = read_values(values, names, cases, None)
     return numbers, statuses

@@ -107,7 +107,9 @@ def _tasks(samples: Samples, fit: Fit, coding: Coding) -> Indices | None:
     labels = list(map(as_level, fit.output_labels))
     places, new = level_places(samples.tasks, labels)
     if len(new):
-        fault = f"holds {as_level(samples.tasks.iloc[new[0]])!r:.60}, which is no task of the model"
+        fault = (
+            f"holds {as_level(samples.tasks.iloc[new[0]])!r:.60}, which is not a task of the model"
+        )
         samples.refuse(
             int(new[0]), str(fit.task_column), f"{fault}; its tasks are {listed(labels)}"
         )

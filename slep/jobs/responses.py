@@ -29,7 +29,7 @@ def refuse_survival(data: Data) -> None:
         raise ValueError(
             phrase(
                 f"the response {{}} looks like a time and a status; give $loss {Cox.name} for "
-                f"survival, or $loss {Squares.name} if they are two quantities",
+                f"survival, or $loss {Squares.name} if they are two numeric responses",
                 listed(data.response_names),
             )
         )
@@ -45,7 +45,7 @@ def loss_for(data: Data) -> Loss:
             phrase(
                 f"the response {{}} holds only the whole numbers {{}}; give $loss "
                 f"{Multinomial.name} if they are classes, {counts}or $loss {Squares.name} if they "
-                "are a quantity",
+                "are measurements",
                 listed(data.response_names),
                 listed(map(as_level, np.unique(y))),
             )
@@ -63,8 +63,8 @@ def refuse_words(data: Data) -> None:
     for name, column in zip(data.response_names, data.y.T, strict=False):
         if words := [entry for entry in column if isinstance(entry, str)]:
             raise ValueError(
-                f"the response {name} holds {words[0]!r:.60}; of several responses, each must be "
-                "numbers"
+                f"the response {name} holds {words[0]!r:.60}; with several responses, each must "
+                "be numeric"
             )
 
 

@@ -47,21 +47,29 @@ class Steps(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    """One result in all its forms.
+    """What a job found, as `run` returns it.
+
+    `value` is the main result. The other attributes are what a front end shows or saves.
 
     Attributes:
-        job: The request, with what was left to the data filled in, such as the loss.
-        value: The library's own result, such as a Path or a CrossValidation.
-        title, facts: The head of the summary.
-        chosen: The table of the summary: the features in use, the most important first.
-        table, variables: Give the contents of a CSV and of a .mat file.
-        figures: By caption, functions that draw on the axes given. The first is the main one.
-        settings: For the report, beside those of the job.
-        model: The fit that a .json file gets, if the job chose one.
-        exports: For an output in another program's format, what writes it, by its setting's name.
-        steps: The fits of a path, if the job made one.
-        held_out: The name and the value of the chosen fit's score in cross-validation.
-        files: Those that the run wrote.
+        job: The job, with the choices that depended on the data filled in, such as the loss.
+        value: The library's own result, such as a `Path` or a `CrossValidation`. Each job says
+            which.
+        title: The first line of the summary.
+        facts: The labelled lines that follow it.
+        chosen: The table of the summary: the selected features, the most important first.
+        table: A function that returns the columns of a CSV file.
+        variables: A function that returns the variables of a .mat file.
+        figures: A dict from captions to functions that draw on given axes. The first is the main
+            figure.
+        settings: Further settings for the report, besides those of the job.
+        model: The `Fit` that is saved as .json, or None if the job chose no single model.
+        exports: A dict from the name of an output setting to the function that writes that file in
+            another program's format.
+        steps: The fits along the path, or None if the job made no path.
+        held_out: The name and the value of the chosen fit's cross-validation score, or None.
+        files: The paths of the files that the run wrote.
+        front_end: The `FrontEnd` of the run.
     """
 
     job: Job
@@ -82,10 +90,17 @@ class Result:
 
     @property
     def warnings(self) -> tuple[str, ...]:
+        """The warnings that the run gave."""
         return tuple(self.front_end.warnings)
 
     def save(self, *paths: str | os.PathLike[str], cancel: threading.Event | None = None) -> None:
-        """Write all these files or none: .mat, .csv, .tsv, .png, .svg, .pdf, .html or .json."""
+        """Write the result to these files. If one fails, none is written.
+
+        Args:
+            paths: The ending of each decides what it gets: the variables (.mat), the table (.csv,
+                .tsv), the main figure (.png, .svg, .pdf), the report (.html) or the model (.json).
+            cancel: As in `run`.
+        """
         outputs = [(_PATH, os.fspath(path)) for path in paths]
         saving.check(outputs, self.job)
         saving.write(self, outputs, Monitor(cancel=cancel))

@@ -107,7 +107,11 @@ def validation(job: SolverValidationJob, monitor: Monitor) -> Result:
     name, cost = ("accuracy", -scores) if recipe.logistic else ("rmse", scores)
     i, j = min(np.argwhere(cost == cost.min()).tolist(), key=lambda at: _density(routine, z[at[0]]))
     if len(set(z)) > 1 and i == _density(routine, z).argmax():
-        warn_caller(phrase("the densest fit scores best, so a better one may lie beyond these $z"))
+        warn_caller(
+            phrase(
+                "the densest fit scores best, so a better one may lie beyond the given values of $z"
+            )
+        )
     folds = "each sample alone" if job.leave_one_out else f"{job.folds} folds"
     facts: Facts = {f"held-out {name}": f"{scores[i, j]:.5g} at the best z, over {folds}"}
     levels = z

@@ -14,7 +14,7 @@ from slep.jobs.result import Result
 from slep.jobs.settings import Job, Kind
 from slep.jobs.wording import FrontEnd
 
-# Seconds between two looks at `cancel`.
+# Seconds between two checks of `cancel`.
 _PATIENCE = 0.05
 
 
@@ -25,16 +25,23 @@ def run(
     cancel: threading.Event | None = None,
     front_end: FrontEnd | None = None,
 ) -> Result:
-    """Do the job, and write the files that it names: all of them, or none.
+    """Do a job, and write the files that it names. If anything fails, no file is written.
 
     Args:
-        progress: Is called, in this thread, at each step and as fits are done.
-        cancel: Any thread may set it. The work then runs in a thread of its own.
-        front_end: For a program that shows warnings at once, or has its own names for settings.
+        job: The job, such as `PathJob("data.csv")`.
+        progress: A function that is called with a `Progress` at each step and as fits finish
+            (default none). It is called in the caller's thread.
+        cancel: A `threading.Event` that any thread may set to stop the job (default none). If it is
+            given, the work runs in a separate thread.
+        front_end: A `FrontEnd`, for a program that shows warnings at once or has its own names for
+            settings. By default the warnings are only collected in the result.
+
+    Returns:
+        A `Result`.
 
     Raises:
-        Cancelled: Once `cancel` is set.
-        ValueError, OSError: For a fault in the settings or the data.
+        Cancelled: If `cancel` is set.
+        ValueError, OSError: If the settings or the data have an error.
     """
     if not isinstance(job, Job):
         raise TypeError(f"job is {job!r:.60}; it must be a job, such as PathJob('data.csv')")

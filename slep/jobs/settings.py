@@ -19,6 +19,8 @@ Self = TypeVar("Self", bound="Job")
 
 
 class Kind(Enum):
+    """The type of value that a `Setting` takes, such as an input file, a number or a switch."""
+
     INPUT = auto()  # a file to read, or what was read from one
     OUTPUT = auto()  # a file to write
     NAME = auto()  # of a column or a variable
@@ -47,7 +49,7 @@ _TYPES: dict[Kind, tuple[tuple[type, ...], str]] = {
 
 
 class Section(Enum):
-    """The groups of settings, in the order in which they are shown, each with a title and note."""
+    """The group in which a `Setting` is shown. The groups appear in the order given here."""
 
     MAIN = "", None
     DATA = (
@@ -60,13 +62,14 @@ class Section(Enum):
     LAMBDAS = "lambdas", None
     RESAMPLING = "resampling", None
     OUTPUTS = "outputs", None
-    TABLES = "tables", "Needed only if a message asks for one."
+    TABLES = "tables", "The layout is detected. Set these only if a message asks for one."
 
     def __init__(self, title: str, note: str | None) -> None:
         self.title, self.note = title, note
 
     @property
     def place(self) -> int:
+        """The position of the section in that order."""
         return list(Section).index(self)
 
 
@@ -87,23 +90,29 @@ def at_least(least: int) -> Limit:
 
 @dataclass(frozen=True)
 class Setting:
-    """One thing that a user can set. A field declares it as ``Annotated[type, Setting(...)]``.
+    """One thing that a user can set. A job's field declares it as `Annotated[type, Setting(...)]`.
+
+    The command line makes a flag from it, and the workbench a field of a form.
 
     Attributes:
-        text: The help, in which $name is a setting, {default} the default and {choices} those.
-            It may be a function that gives the help.
-        symbol: What stands for the value in a line of usage.
+        section: The `Section` in which it is shown.
+        kind: The `Kind` of value that it takes.
+        symbol: The placeholder for the value in a line of usage, such as FILE.
+        text: The help, or a function that returns it. In it, $name stands for another setting,
+            {default} for the default and {choices} for the choices.
         many: Whether it takes several values, which the job holds as a tuple.
-        choices: All values that are taken, or a function that gives them.
-        about: Gives a line on when to use each choice.
-        offers: Gives values to offer, where the library itself judges the one that it gets.
-        read: Gives the usual spelling of a text, or raises a ValueError.
-        loaded: Gives the types that an input may have beside a path.
-        suffixes: Those that an output may have.
-        limit: That of a number, so that a form can mark it before the run.
-        alias: Another name.
-        members: For a mapping, gives the settings that stand for its entries.
-        name, default, is_operand: From the field. An operand is given by position.
+        choices: All allowed values, or a function that returns them.
+        about: A function that returns a line of advice for each choice.
+        offers: A function that returns values to suggest. Other values are left for the library to
+            check.
+        read: A function that returns the standard spelling of a text, or raises a ValueError.
+        loaded: A function that returns the types, other than a path, that an input may have.
+        suffixes: The endings that an output file may have.
+        limit: The condition on a number, so that a form can mark an error before the run.
+        alias: A second name.
+        members: For a mapping, a function that returns one setting per entry.
+        name, default: Those of the job's field.
+        is_operand: Whether the value is given by position, and not by name.
     """
 
     section: Section
@@ -126,20 +135,23 @@ class Setting:
 
     @property
     def is_required(self) -> bool:
+        """Whether the setting has no default."""
         return self.default is MISSING
 
     @property
     def allowed(self) -> tuple[str, ...]:
+        """The allowed values, or an empty tuple if there is no fixed list."""
         return tuple(self.choices() if callable(self.choices) else self.choices)
 
     @property
     def help(self) -> Phrase:
+        """The help text, with the default and the choices filled in."""
         text = self.text() if callable(self.text) else self.text
         text = text.replace("{default}", spoken(self.default))
         return phrase(text.replace("{choices}", ", ".join(self.allowed)))
 
     def checked(self, value: object) -> object:
-        """The value as a job holds it, apart from the caller's own list or dict."""
+        """Check a value, and return it as a job holds it. A list or a dict is copied."""
         if value is None and self.default in (None, ()):
             return self.default
         if not self.many:
@@ -177,6 +189,7 @@ class Setting:
         )
 
     def refusal(self, value: object, wanted: str) -> ValueError:
+        """Make the error for a wrong value. `wanted` says what the value must be."""
         return ValueError(phrase(f"${self.name} is {{!r:.60}}; it must be {{}}", value, wanted))
 
 
@@ -191,7 +204,7 @@ def spoken(value: object) -> str:
 
 @dataclass(frozen=True, repr=False)
 class Job(ABC):
-    """A request. Making one checks what can be checked without the data."""
+    """The base class of all jobs. Making a job checks all that can be checked without the data."""
 
     def __post_init__(self) -> None:
         for setting in self._declared():
@@ -202,7 +215,7 @@ class Job(ABC):
 
     @abstractmethod
     def work(self, monitor: "Monitor") -> "Result":
-        """Compute the result and write nothing. Callers use `run`."""
+        """Compute the result without writing any file. To do a job, call `run` instead."""
 
     @classmethod
     def _declared(cls) -> list[Setting]:
@@ -221,7 +234,7 @@ class Job(ABC):
 
     @classmethod
     def settings(cls) -> list[Setting]:
-        """All that a user can set, in order. Each parameter of a loss or penalty is one of them."""
+        """Return every `Setting` of this job, with one for each parameter of a loss or penalty."""
         return [
             member
             for setting in cls._declared()
@@ -230,12 +243,12 @@ class Job(ABC):
 
     @classmethod
     def settings_for(cls, values: Mapping[str, object]) -> list[Setting]:
-        """For a form: those that have an effect beside these values, or that these require."""
+        """Return the settings that a form should show, given the values that are already set."""
         return cls.settings()
 
     @classmethod
     def from_values(cls: type[Self], values: Mapping[str, object]) -> Self:
-        """The job with these values of its `settings()`. The others keep their defaults."""
+        """Make a job from a dict of the values of its settings. The others keep their defaults."""
         given = dict(values)
         for setting in cls._declared():
             if setting.members:
@@ -244,7 +257,7 @@ class Job(ABC):
         return cls(**given)
 
     def values(self) -> dict[str, object]:
-        """What `from_values` takes."""
+        """Return the values of the settings, as `from_values` takes them."""
         values: dict[str, object] = {}
         for setting in self._declared():
             value = getattr(self, setting.name)
@@ -252,7 +265,7 @@ class Job(ABC):
         return values
 
     def files(self, kind: Kind) -> list[tuple[Setting, str]]:
-        """The paths of the inputs or of the outputs, each with its setting."""
+        """List the input or the output files as (setting, path), for Kind.INPUT or Kind.OUTPUT."""
         return [
             (setting, path)
             for setting in self._declared()

@@ -75,8 +75,8 @@ def times_and_events(
     statuses = list(map(as_level, values))
     if len(statuses) > _MOST_STATUSES:
         raise ValueError(
-            f"{status} has {len(statuses):,} different values, so it is no status; the second "
-            "response must say whether the event occurred"
+            f"{status} has {len(statuses):,} different values, so it cannot be a status; the "
+            "second response must say whether the event occurred"
         )
     events = _named(wanted, statuses, status, is_new) if wanted else _usual(statuses, status)
     marks = np.append(places_among(statuses, events) != MISSING, np.nan)[codes]

@@ -43,7 +43,11 @@ def phrase(template: str, *values: object) -> Phrase:
 
 
 def worded(message: object, spell: Spell) -> str:
-    """A fact, a help, a warning or an error, with `spell(name)` for each setting that it names."""
+    """Return a message as text, with each setting that it names spelt by `spell(name)`.
+
+    The message may be a fact of a result, a help text, a warning or an error. The command line uses
+    this to write --max-features where Python has max_features.
+    """
     text = message.args[0] if isinstance(message, Exception) and message.args else message
     return text.worded(spell) if isinstance(text, NamesSettings) else str(message)
 
@@ -61,13 +65,13 @@ def explained(error: BaseException | str, spell: Spell) -> str:
 
 @dataclass
 class FrontEnd:
-    """How one run speaks to its user.
+    """How a program that calls `run` presents settings and warnings to its user.
 
     Attributes:
-        spell: Gives the user's name of a setting, for the report.
-        command: What repeats the run, for the report. By default the job, as Python.
-        show_warning: Is called once with each warning, as it arises.
-        warnings: Those so far.
+        spell: A function that returns the user's name for a setting (default Python's name).
+        command: The command that repeats the run, for the report (default the job as Python code).
+        show_warning: A function that is called once with each warning as it arises (default none).
+        warnings: The warnings so far.
     """
 
     spell: Spell = in_python
@@ -76,6 +80,7 @@ class FrontEnd:
     warnings: list[str] = field(default_factory=list, init=False)
 
     def warn(self, message: str) -> None:
+        """Record a warning and show it, unless it was given before."""
         if message not in self.warnings:
             self.warnings.append(message)
             if self.show_warning:

@@ -46,7 +46,7 @@ class Huber(ResidualLoss):
     )
 
     name = "huber"
-    summary = "robust regression, for a quantity with outliers"
+    summary = "robust regression, for a numeric response with outliers"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "delta", positive(self.delta, "delta"))

@@ -25,7 +25,7 @@ class Squares(ResidualLoss):
     """
 
     name = "squares"
-    summary = "least squares, for a quantity"
+    summary = "least squares, for a numeric response"
     is_least_squares = True
     has_likelihood = True
 

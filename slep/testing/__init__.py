@@ -1,8 +1,10 @@
-"""Regression tests against a MATLAB recording of SLEP. Nothing here needs pytest.
+"""Regression tests that compare slep with a MATLAB recording of your own SLEP.
 
-@pytest.mark.parametrize("case", read_cases("calls.mat"), ids=str)
-def test_slep_answers_as_my_slep_did(case):
-    assert_verified(case)
+Make the recording with slep_record in MATLAB or Octave. Nothing here needs pytest, but it fits in:
+
+    @pytest.mark.parametrize("case", read_cases("calls.mat"), ids=str)
+    def test_slep_answers_as_my_slep_did(case):
+        assert_verified(case)
 """
 
 from slep.testing.cases import Case, read_cases

@@ -23,15 +23,19 @@ class FileText(str):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Case:
-    """One recorded call.
+    """One recorded call of a SLEP function, as `read_cases` returns it.
 
     Attributes:
-        file, name: The recording's name without its folder and ending, and the call's name in it.
-        fn, args: The function and its arguments. Cases share their arrays; `arguments` copies them.
-        kind: "match" for SLEP's answer, "corrected" for a mended one, or "error" if slep must
-            reject the call.
-        out, tol: The outputs in MATLAB's shapes, and a tolerance for each, or none for the usual.
-        source: The file that answered the call, if the recording tells.
+        file: The name of the recording, without its folder and ending.
+        name: The name of the call within the recording.
+        fn: The name of the function.
+        args: Its arguments. Cases share their arrays, so use `arguments` to get a copy.
+        kind: "match" if out is SLEP's own answer, "corrected" if it is the answer after an error in
+            SLEP was fixed, or "error" if slep must reject the call.
+        out: The outputs, in MATLAB's shapes.
+        tol: One tolerance per output, or empty for the usual ones.
+        note: The recording's remark on the case, if any.
+        source: The file that answered the call, if the recording says.
         inner: For a path, its calls of a solver, in the order in which they were made.
     """
 
@@ -50,7 +54,7 @@ class Case:
         return f"{self.file}:{self.name}"
 
     def arguments(self, folder: FilePath) -> list[Value]:
-        """A copy of the arguments, ready for the call. Files that it reads go into the folder."""
+        """Return a copy of the arguments. Any files that the call reads are written to `folder`."""
         numbers = count(1)
 
         def ready(value: Value) -> Value:
@@ -83,10 +87,15 @@ def recordings(*paths: FilePath) -> Iterator[Path]:
 
 
 def read_cases(*paths: FilePath) -> list[Case]:
-    """The calls in these recordings, or folders of them, in order. Each suits a pytest parameter.
+    """Read the calls that slep_record stored.
+
+    Give one or more .mat files, or folders of them.
+
+    Returns:
+        A list with one `Case` per call, in order. It can be given to `pytest.mark.parametrize`.
 
     Raises:
-        ValueError, OSError: For a file that is damaged, is no recording, or holds no call.
+        ValueError, OSError: If a file is damaged, is not a recording, or holds no call.
     """
     return [case for path in recordings(*paths) for case in _cases_in(path)]
 

@@ -110,17 +110,17 @@ def _numeric_fault(value: Value, expected: Array, tol: float, least: float) -> s
 
 
 def assert_matches(result: object, path: FilePath, name: str, tol: float = USUAL_TOL) -> None:
-    """Assert that a result equals a variable of a .mat file, whatever MATLAB's shape for it.
+    """Assert that a Python result equals a variable in a .mat file.
 
-    Axes of length 1 do not count, nor does sparse storage. A struct matches a dict, a slep result
-    or a named tuple that has its fields, and a cell array matches a list.
+    Axes of length 1 are ignored, and so is the difference between sparse and dense. A struct
+    matches a dict, a slep result or a named tuple that has its fields. A cell array matches a list.
 
     Args:
-        result: A number, an array, text, or a container of them.
+        result: A number, an array, text, or a container of those.
         path: A .mat file of any version.
-        name: The variable, or a field of it such as "res.x".
-        tol: The largest difference allowed in an array, as a share of MATLAB's largest entry, or
-            of 1e-6 if that is more.
+        name: The name of the variable, or of a field such as "res.x".
+        tol: The largest difference allowed in an array, as a fraction of MATLAB's largest entry, or
+            of 1e-6 if that is more (default 1e-6).
     """
     __tracebackhide__ = True
     variable, *keys = name.split(".")

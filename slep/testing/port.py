@@ -1,7 +1,7 @@
-"""Hold the toolbox calls of a block of Python against those that a MATLAB script made.
+"""Compare the toolbox calls of a block of Python with those that a MATLAB script made.
 
-The calls are seen through Python's profile hook. So it does not matter how a function was
-imported, and calls outside the block cost nothing more.
+The calls are seen through Python's profile hook. So it does not matter how a function was imported,
+and calls outside the block cost nothing more.
 """
 
 import inspect
@@ -29,21 +29,22 @@ _IGNORED = {"sll_opts", *(name for name, role in ROLES.items() if role is Role.R
 
 @contextmanager
 def assert_same_calls(path: FilePath, tol: float = USUAL_TOL, limit: int = 100) -> Iterator[None]:
-    """Assert that the block makes the toolbox calls of a recording, with the same arguments.
+    """Assert that a `with` block makes the same toolbox calls as a recorded MATLAB script.
 
-    The k-th call of each function is held against the k-th recorded one, as it is made. The first
-    that differs raises an AssertionError, and so does a call too many or too few. Only this
-    thread's outermost calls count, and only arguments that have an effect.
+    Use it to check a script that you have ported to Python. The k-th call of each function is
+    compared with the k-th recorded one as it is made. The first call that differs raises an
+    AssertionError, and so does an extra or a missing call. Only this thread's outermost calls are
+    checked, and only the arguments that have an effect.
 
-    A call whose arguments agree settles its ties as the recorded one did. So later calls that
-    start from its result, and the block's own results, can be compared with MATLAB's.
+    A call whose arguments agree breaks any ties in its line search as the recorded one did (see
+    `verify`). So its results, and later calls that use them, can be compared with MATLAB's.
 
     Args:
         path: A recording that slep_record made.
-        tol: The largest difference allowed in an argument, as a share of the largest entry in
-            its column. Whole numbers must be equal.
-        limit: The one that slep_record was given. A function with so many recorded calls may make
-            more, which are not checked.
+        tol: The largest difference allowed in an argument, as a fraction of the largest entry in
+            its column (default 1e-6). Whole numbers must be equal.
+        limit: The limit that slep_record was given (default 100). If a function has that many
+            recorded calls, further calls are allowed and not checked.
     """
     __tracebackhide__ = True
     watch = _Watch(read_cases(path), nonnegative(tol, "tol"), limit)
@@ -110,7 +111,7 @@ class _Watch:
             hint = [f"if slep_record had that limit, pass limit={len(recorded)}"] if done else []
             self.note(f"{title} is not in the recording, which has {len(recorded)}", *hint)
         elif not self.suspect:
-            self.suspect = f"{title} is past the limit, so any tie in it went slep's way"
+            self.suspect = f"{title} is past the limit, so its ties were not settled as recorded"
 
     def end(self, name: str, result: Value) -> None:
         __tracebackhide__ = True

@@ -10,19 +10,28 @@ from slep.testing.verdicts import Outcome, Verdict, verify
 
 
 class Report(NamedTuple):
+    """The result of `verify_file`, as a named tuple.
+
+    Attributes:
+        text: The report, as `slep verify` prints it.
+        failures: One message per call that is different.
+    """
+
     text: str
     failures: list[str]
 
 
 def verify_file(path: FilePath) -> Report:
-    """Verify every call of a recording. This is what slep_replay('calls.mat') runs in MATLAB.
+    """Run `verify` on every call in a recording, as slep_replay('calls.mat') does in MATLAB.
+
+    Args:
+        path: A .mat file that slep_record wrote.
 
     Returns:
-        text: The report, as `slep verify` prints it.
-        failures: One message per call that is different.
+        A `Report`.
 
     Raises:
-        ValueError, OSError: For a file that is damaged, is no recording, or holds no call.
+        ValueError, OSError: If the file is damaged, is not a recording, or holds no call.
     """
     verdicts = [verify(case) for case in read_cases(path)]
     return Report(report(verdicts), [str(verdict) for verdict in verdicts if not verdict.passed])

@@ -22,6 +22,14 @@ _PAST_ROUNDING = 1e-11  # objectives this far apart come from different iterates
 
 
 class Outcome(Enum):
+    """How the outputs of slep compare with those of a recorded call.
+
+    Attributes:
+        SAME: They agree.
+        SAME_AFTER_TIES: They agree once the ties of the line search are settled as recorded.
+        DIFFERENT: They do not agree.
+    """
+
     SAME = "same"
     SAME_AFTER_TIES = "same after ties"
     DIFFERENT = "different"
@@ -29,17 +37,21 @@ class Outcome(Enum):
 
 @dataclass(frozen=True)
 class Verdict:
-    """What became of one recorded call. As text, it explains itself.
+    """The result of `verify` for one recorded call. Print it for an explanation.
 
     Attributes:
-        name, fn: The case, as file:name, and its function.
-        faults: What differs, one line each.
-        ties: The iterations, from 1, whose ties were settled as recorded and not as slep would.
-            On a path they count on through its solver calls.
-        iteration: The first that differs, from 1, if the recording shows one.
-        inner_call: On a path, the solver call of that iteration, from 1 in the order visited.
-        objectives: The final objective of slep and that of the recording, in that call.
-        cause: The entry of "Differences from SLEP 4.1" that probably applies.
+        name: The case, as file:name.
+        fn: The name of the function.
+        outcome: The `Outcome`.
+        faults: One line for each thing that differs.
+        ties: The iterations, counted from 1, in which a tie was settled as recorded and not as slep
+            would. On a path, the count runs on through all its solver calls.
+        iteration: The first iteration that differs, counted from 1, or None if the recording shows
+            none.
+        inner_call: On a path, the solver call of that iteration, counted from 1.
+        objectives: The final objective of that call in slep and in the recording.
+        cause: The entry of the page "Differences from SLEP 4.1" that probably applies, or None.
+        source: The file that answered the recorded call, if the recording says.
     """
 
     name: str
@@ -55,6 +67,7 @@ class Verdict:
 
     @property
     def passed(self) -> bool:
+        """Whether the outcome is the same, with or without ties."""
         return self.outcome is not Outcome.DIFFERENT
 
     def __str__(self) -> str:
@@ -91,15 +104,19 @@ def _rank(ours: float, theirs: float) -> str:
 
 
 def verify(case: Case, tol: float | None = None) -> Verdict:
-    """Make a recorded call in slep, and compare the outputs.
+    """Repeat a recorded call in slep, and compare the outputs.
 
-    If they differ, the call is made once more. Each line-search test that lies within SLEP's own
-    error of equality then takes the branch that the recorded ValueL or funVal shows.
+    If they differ, the cause may be a tie: a test of the line search whose two sides are so close
+    that rounding decides it. So the call is made once more, and each tie is settled as the recorded
+    ValueL or funVal shows.
 
     Args:
-        case: One of those that `read_cases` gives.
-        tol: In place of the recording's tolerances: the largest difference allowed in an output,
-            as a share of its largest entry.
+        case: A `Case` from `read_cases`.
+        tol: The largest difference allowed in an output, as a fraction of its largest entry
+            (default the tolerances of the recording).
+
+    Returns:
+        A `Verdict`.
     """
     if not isinstance(case, Case):
         raise TypeError(f"case is {case!r:.60}; it must be one of those that read_cases gives")
@@ -130,7 +147,10 @@ def verify(case: Case, tol: float | None = None) -> Verdict:
 
 
 def assert_verified(case: Case, tol: float | None = None) -> Verdict:
-    """Assert that a recorded call is the same in slep, or the same after ties. See `verify`."""
+    """Assert that `verify` finds a recorded call the same, with or without ties.
+
+    The arguments are those of `verify`. The AssertionError explains any difference.
+    """
     __tracebackhide__ = True
     verdict = verify(case, tol)
     if not verdict.passed:

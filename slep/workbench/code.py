@@ -25,7 +25,9 @@ from slep.workbench.words import spelt
 
 _MATLAB = 2
 _PRINTING = "\nprint(result.facts)\nprint(result.chosen)"
-_MAKES_FILES = "The first steps make again what the window made, as files in the current folder."
+_MAKES_FILES = (
+    "The first steps recreate the data that the window made, as files in the current folder."
+)
 _NEEDS_FILE = "MATLAB needs these data as a .mat file. Copy asks where to save it."
 
 

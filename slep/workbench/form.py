@@ -69,7 +69,7 @@ class Form(QWidget):
                 field = self.fields[setting.name] = self._field(setting)
                 if layout.indexOf(field) != place:
                     layout.insertWidget(place, field)
-                # The first thing that a user sees should be no complaint.
+                # Do not greet the user with an error.
                 is_early = self._folds and not draft.has_sources
                 field.refresh(setting, "" if is_early else draft.errors.get(setting.name, ""))
                 is_first = not place or settings[place - 1].section is not setting.section

@@ -1,4 +1,4 @@
-"""Python's search for cycles stops all threads: for 0.4 s with a table of 100,000 columns."""
+"""Schedule garbage collection, which stops all threads and is slow with a wide table."""
 
 import gc
 

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class Menus:
-    """`actions` go by their text, less the mark of the key and the dots."""
+    """`actions` has each action under its text, without the & and the trailing dots."""
 
     def __init__(self, window: "Window") -> None:
         self._window, self.actions = window, dict[str, QAction]()

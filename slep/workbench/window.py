@@ -93,7 +93,7 @@ class Window(QMainWindow):
     def run(self) -> None:
         job, task = self.setup.draft.job, self.setup.task.currentText()
         if job is None:
-            self.banner.tell("Nothing was run. Mend the marked settings first.", RED)
+            self.banner.tell("Nothing was run. Correct the marked settings first.", RED)
             self.setup.show_fault()
         else:
             self.banner.hide()

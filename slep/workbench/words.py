@@ -24,7 +24,7 @@ def label_of(name: str) -> str:
 
 
 def spelt(name: str) -> str:
-    """Within a sentence."""
+    """A setting's label, as it is written within a sentence."""
     return f"“{label_of(name)}”"
 
 
@@ -35,6 +35,6 @@ def title_of(setting: Setting) -> str:
 
 
 def help_of(setting: Setting) -> str:
-    """Less what refers to the page of a command's help."""
+    """The help, without what refers to the page of a command's help."""
     text = worded(setting.help, spelt).replace("DATA", "the data")
     return re.sub(r"^one of those below \((default: .*?)\)", r"\1", text)

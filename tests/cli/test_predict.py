@@ -88,7 +88,9 @@ def test_each_sample_gets_the_model_of_its_task(ward, command, refused):
         command("predict m.json new.csv --out p.csv")
         assert_allclose(written()["prediction"], expected[rows])
     table.assign(arm=3).to_csv("new.csv", index=False)
-    assert "row 2, column 10 (arm) holds '3', which is no task" in refused("predict m.json new.csv")
+    assert "row 2, column 10 (arm) holds '3', which is not a task" in refused(
+        "predict m.json new.csv"
+    )
 
 
 def test_tasks_may_be_cells(study, command):

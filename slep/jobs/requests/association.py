@@ -35,21 +35,24 @@ MISSING_CODE = Setting(
 ZERO = Setting(
     COLUMNS,
     Kind.TEXT,
-    text="what 0 means in a trait of 0, 1 and 2: PLINK's missing status, or a count",
+    text="what 0 means in a trait of 0, 1 and 2: a missing status, as in PLINK, or a real count",
     choices=("missing", "count"),
 )
 CASE = Setting(
     COLUMNS,
     Kind.NAME,
     "WORD",
-    "what marks a case in a trait of two words (default: one such as case or yes)",
+    "the label of the cases in a trait given as text (default: a word such as case or yes)",
     many=True,
 )
 
 
 @dataclass(frozen=True, repr=False)
 class AssociationJob(SavingJob):
-    """Find the markers of PLINK files that act on traits. `value` is the Association."""
+    """Find the markers in PLINK files that act on traits, as `slep associate` does.
+
+    The result's value is the `Association`.
+    """
 
     plink: Annotated[
         File | Sequence[File],
@@ -67,14 +70,20 @@ class AssociationJob(SavingJob):
             MAIN,
             Kind.INPUT,
             "TABLE",
-            "CSV, TSV, xlsx, or parted by spaces",
+            "the table of traits: CSV, TSV, xlsx, or separated by spaces",
             loaded=of_files("Table"),
         ),
     ]
     _: KW_ONLY
-    traits: Annotated[Names, names(COLUMNS, "(default: all that have no other role)")] = ()
-    covariates: Annotated[Names, names(COLUMNS, "adjusted for, and never penalised")] = ()
-    id: Annotated[Names, names(COLUMNS, "that of IDs, or those of family and individual")] = ()
+    traits: Annotated[
+        Names, names(COLUMNS, "the traits (default: all columns that have no other role)")
+    ] = ()
+    covariates: Annotated[
+        Names, names(COLUMNS, "columns to adjust for; they are never penalised")
+    ] = ()
+    id: Annotated[
+        Names, names(COLUMNS, "the column of sample IDs, or those of family and individual IDs")
+    ] = ()
     missing: Annotated[float, MISSING_CODE] = -9.0
     zero: Annotated[str | None, ZERO] = None
     case: Annotated[Names, CASE] = ()
@@ -84,7 +93,7 @@ class AssociationJob(SavingJob):
             MODEL,
             Kind.TEXT,
             "MODEL",
-            "the penalty and the correction (default: {default})",
+            "the penalty, and whether to correct for relatedness (default: {default})",
             offers=choices.association_models,
         ),
     ] = "lmm-lasso"
@@ -93,7 +102,10 @@ class AssociationJob(SavingJob):
         Setting(
             MODEL,
             Kind.TEXT,
-            text="(default: logistic if all traits have two values and the model is not mixed)",
+            text=(
+                "the loss (default: logistic if all traits have two values and the model is not "
+                "mixed)"
+            ),
             choices=("squares", "logistic"),
         ),
     ] = None
@@ -103,67 +115,113 @@ class AssociationJob(SavingJob):
             MODEL,
             Kind.INTEGER,
             "N",
-            "go on to about this many, up to 1e7 (default: stop at the threshold)",
+            "select about N markers, at most 1e7 (default: stop at the threshold)",
         ),
     ] = None
     ratio: Annotated[
         float | None,
-        Setting(MODEL, Kind.NUMBER, "R", "instead, lambda over lambda_max (1e-6 to 1)"),
+        Setting(MODEL, Kind.NUMBER, "R", "or stop at this fraction of lambda_max (1e-6 to 1)"),
     ] = None
     min_maf: Annotated[
-        float, Setting(MODEL, Kind.NUMBER, "F", "drop rarer markers ({default})")
+        float,
+        Setting(
+            MODEL,
+            Kind.NUMBER,
+            "F",
+            "drop markers whose minor allele frequency is below F (default: {default})",
+        ),
     ] = 0.01
     max_missing: Annotated[
-        float, Setting(MODEL, Kind.NUMBER, "F", "drop those missing more ({default})")
+        float,
+        Setting(
+            MODEL,
+            Kind.NUMBER,
+            "F",
+            "drop markers whose fraction of missing calls is above F (default: {default})",
+        ),
     ] = 0.1
     min_hwe: Annotated[
-        float, Setting(MODEL, Kind.NUMBER, "P", "drop those with a lower Hardy-Weinberg p-value")
+        float,
+        Setting(MODEL, Kind.NUMBER, "P", "drop markers whose Hardy-Weinberg p-value is below P"),
     ] = 0.0
     max_sample_missing: Annotated[
-        float, Setting(MODEL, Kind.NUMBER, "F", "first drop samples that lack more of their calls")
+        float,
+        Setting(
+            MODEL, Kind.NUMBER, "F", "first drop samples whose fraction of missing calls is above F"
+        ),
     ] = 1.0
     heterozygosity_sd: Annotated[
         float | None,
-        Setting(MODEL, Kind.NUMBER, "Z", "and those whose heterozygosity is more SDs off the mean"),
+        Setting(
+            MODEL,
+            Kind.NUMBER,
+            "Z",
+            "first drop samples whose heterozygosity is over Z standard deviations from the mean",
+        ),
     ] = None
     standardize: Annotated[
         bool | None,
         switch(
-            MODEL, "penalise markers as if of unit variance (default: yes, except in two-graph)"
+            MODEL, "penalise markers as if each had variance 1 (default: yes, except in two-graph)"
         ),
     ] = None
     shared_delta: Annotated[
-        bool, switch(MODEL, "one heritability for all traits, as published")
+        bool, switch(MODEL, "estimate one heritability for all traits, as the papers do")
     ] = False
-    reml: Annotated[bool, switch(MODEL, "the plain likelihood, as published")] = True
+    reml: Annotated[
+        bool, switch(MODEL, "use the plain likelihood and not REML, as the papers do")
+    ] = True
     tol: Annotated[
-        float, Setting(MODEL, Kind.NUMBER, "TOL", "the relative duality gap ({default})")
+        float,
+        Setting(
+            MODEL, Kind.NUMBER, "TOL", "stop at this relative duality gap (default: {default})"
+        ),
     ] = 1e-6
     permutations: Annotated[
         int,
-        Setting(RESAMPLING, Kind.NATURAL, "N", "for the threshold, or 0 for none ({default})"),
+        Setting(
+            RESAMPLING,
+            Kind.NATURAL,
+            "N",
+            "permutations that set the threshold, or 0 for no threshold (default: {default})",
+        ),
     ] = 100
     error_rate: Annotated[
         float,
-        Setting(RESAMPLING, Kind.NUMBER, "P", "the chance that noise passes it ({default})"),
+        Setting(
+            RESAMPLING,
+            Kind.NUMBER,
+            "P",
+            "the chance that pure noise passes the threshold (default: {default})",
+        ),
     ] = 0.05
     rank: Annotated[
         str,
         Setting(
             RESAMPLING,
             Kind.TEXT,
-            text="by the size of the effect, or by stability selection (default: {default})",
+            text=(
+                "rank markers by the size of their effect, or by stability selection (default: "
+                "{default})"
+            ),
             choices=("effect", "stability"),
         ),
     ] = "effect"
     runs: Annotated[
-        int, Setting(RESAMPLING, Kind.INTEGER, "N", "half-samples of that ({default})")
+        int,
+        Setting(
+            RESAMPLING, Kind.INTEGER, "N", "half-samples for $rank stability (default: {default})"
+        ),
     ] = 100
     seed: Annotated[
-        int, Setting(RESAMPLING, Kind.NATURAL, "N", "of the random draws (default: {default})")
+        int,
+        Setting(RESAMPLING, Kind.NATURAL, "N", "the seed of the random draws (default: {default})"),
     ] = 0
     jobs: Annotated[
-        int, Setting(RESAMPLING, Kind.INTEGER, "N", "threads for them (default: one per core)")
+        int,
+        Setting(
+            RESAMPLING, Kind.INTEGER, "N", "threads for $rank stability (default: one per core)"
+        ),
     ] = -1
     save: Annotated[
         File | None,
@@ -171,7 +229,7 @@ class AssociationJob(SavingJob):
             OUTPUTS,
             Kind.OUTPUT,
             "FILE",
-            "the polygenic score as .json, to predict with",
+            "save the polygenic score as .json, for later predictions",
             suffixes=saving.MODELS,
         ),
     ] = None
@@ -181,7 +239,7 @@ class AssociationJob(SavingJob):
             OUTPUTS,
             Kind.OUTPUT,
             "FILE",
-            "its weights, as PLINK takes them to score",
+            "save the score's weights in the format that PLINK scores with",
             suffixes=(".txt", ".tsv", ".score"),
         ),
     ] = None
@@ -191,7 +249,7 @@ class AssociationJob(SavingJob):
             OUTPUTS,
             Kind.OUTPUT,
             "FILE",
-            "its allele frequencies, for PLINK to fill missing calls",
+            "save the allele frequencies, with which PLINK fills in missing calls",
             suffixes=(".frq", ".txt"),
         ),
     ] = None

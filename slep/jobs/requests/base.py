@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 @runtime_checkable
 class DataFrame(Protocol):
-    """Of pandas or polars, neither of which is imported to tell."""
+    """A data frame of pandas or polars, recognised without importing either."""
 
     columns: Any
     dtypes: Any
@@ -41,26 +41,30 @@ SOURCE = Setting(
     loaded=lambda: (*of_files("Table", "Data")(), DataFrame),
 )
 TRANSPOSE = Setting(TABLES, Kind.SWITCH, text="the rows of DATA are features, such as genes")
-SEED = Setting(RESAMPLING, Kind.NATURAL, "N", "of the random draws (default: {default})")
-THREADS = Setting(RESAMPLING, Kind.INTEGER, "N", "threads (default: one per core)")
+SEED = Setting(RESAMPLING, Kind.NATURAL, "N", "the seed of the random draws (default: {default})")
+THREADS = Setting(RESAMPLING, Kind.INTEGER, "N", "the number of threads (default: one per core)")
 FOLDS = Setting(
     RESAMPLING,
     Kind.INTEGER,
     "K",
-    "parts to hold out in turn (default: {default})",
+    "the number of folds, each held out in turn (default: {default})",
     limit=at_least(2),
 )
 LEAVE_ONE_OUT = Setting(
     RESAMPLING, Kind.SWITCH, text="instead of $folds, hold out each sample alone"
 )
 HALF_SAMPLES = Setting(
-    RESAMPLING, Kind.INTEGER, "N", "half-samples (default: {default})", limit=at_least(1)
+    RESAMPLING,
+    Kind.INTEGER,
+    "N",
+    "the number of half-samples (default: {default})",
+    limit=at_least(1),
 )
 THRESHOLD = Setting(
     RESAMPLING,
     Kind.NUMBER,
     "T",
-    "the share of the runs that must select a feature (default: {default})",
+    "the fraction of the runs that must select a feature (default: {default})",
     limit=SHARE,
 )
 _SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " "}
@@ -83,23 +87,43 @@ class ReadingJob(Job):
     """A job that may read a table."""
 
     header: Annotated[
-        int | None, Setting(TABLES, Kind.INTEGER, "ROW", "the row of the names, or 0 for none")
+        int | None,
+        Setting(TABLES, Kind.INTEGER, "ROW", "the row that has the column names, or 0 for none"),
     ] = None
     separator: Annotated[
-        str | None, Setting(TABLES, Kind.TEXT, "CHAR", "a character, tab or space", read=_separator)
+        str | None,
+        Setting(
+            TABLES,
+            Kind.TEXT,
+            "CHAR",
+            "what separates the cells: one character, or the word tab or space",
+            read=_separator,
+        ),
     ] = None
     decimal: Annotated[
         str | None,
         Setting(TABLES, Kind.TEXT, "MARK", "the decimal mark: . or ,", choices=(".", ",")),
     ] = None
     encoding: Annotated[
-        str | None, Setting(TABLES, Kind.TEXT, "CODE", "such as cp1252 or utf-16 (default: UTF-8)")
+        str | None,
+        Setting(
+            TABLES,
+            Kind.TEXT,
+            "CODE",
+            "the text encoding, such as cp1252 or utf-16 (default: UTF-8)",
+        ),
     ] = None
     sheet: Annotated[
-        str | None, Setting(TABLES, Kind.TEXT, "NAME", "a sheet, or an object of R or MATLAB")
+        str | None,
+        Setting(
+            TABLES,
+            Kind.TEXT,
+            "NAME",
+            "the sheet of a workbook, or the table in an R or MATLAB file",
+        ),
     ] = None
 
     @property
     def layout(self) -> dict[str, Any]:
-        """The keywords of slep.files.read_table."""
+        """The settings that `slep.files.read_table` takes, as a dict of keywords."""
         return {entry.name: getattr(self, entry.name) for entry in fields(ReadingJob)}

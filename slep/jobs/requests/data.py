@@ -20,7 +20,7 @@ OUT = Setting(
     OUTPUTS,
     Kind.OUTPUT,
     "FILE",
-    ".mat, .csv or .tsv; repeatable",
+    "save the result as .mat, .csv or .tsv; may be given several times",
     many=True,
     suffixes=saving.VARIABLES + saving.TABLES,
 )
@@ -28,14 +28,15 @@ SAVE = Setting(
     OUTPUTS,
     Kind.OUTPUT,
     "FILE",
-    "the chosen model as .json, to predict with",
+    "save the chosen model as .json, for later predictions",
     suffixes=saving.MODELS,
 )
 EVENT = Setting(
     DATA,
     Kind.NAME,
     "VALUE",
-    "for cox, the statuses that are events (default: 1, true, yes or dead; of 1 and 2, the 2)",
+    "for cox, the status values that mean an event (default: 1, true, yes or dead; or 2 if the "
+    "values are 1 and 2)",
     many=True,
 )
 
@@ -51,14 +52,18 @@ class SavingJob(ReadingJob):
             OUTPUTS,
             Kind.OUTPUT,
             "FILE",
-            "the figure, as .png, .svg or .pdf",
+            "save the figure as .png, .svg or .pdf",
             suffixes=saving.PICTURES,
         ),
     ] = None
     report: Annotated[
         File | None,
         Setting(
-            OUTPUTS, Kind.OUTPUT, "FILE", "one self-contained .html page", suffixes=saving.PAGES
+            OUTPUTS,
+            Kind.OUTPUT,
+            "FILE",
+            "save a report as one self-contained .html page",
+            suffixes=saving.PAGES,
         ),
     ] = None
 
@@ -71,15 +76,19 @@ class DataJob(SavingJob):
         Names, names(DATA, "what to predict; several give a multi-task fit (default: y)")
     ] = ()
     response_file: Annotated[
-        File | None, Setting(DATA, Kind.INPUT, "FILE", "where that is, if not in DATA")
+        File | None,
+        Setting(DATA, Kind.INPUT, "FILE", "the file that has the response, if it is not in DATA"),
     ] = None
     features: Annotated[
         Names, names(DATA, "what to predict from (default: A or X, or the other columns)")
     ] = ()
     ignore: Annotated[
-        Names, names(DATA, "columns to leave out; one of sample IDs is left out unasked")
+        Names, names(DATA, "columns to leave out; a column of sample IDs is left out automatically")
     ] = ()
     tasks: Annotated[
-        str | None, Setting(DATA, Kind.NAME, "NAME", "a label per sample; each gets its own model")
+        str | None,
+        Setting(
+            DATA, Kind.NAME, "NAME", "a task label per sample; each task gets its own coefficients"
+        ),
     ] = None
     transpose: Annotated[bool, TRANSPOSE] = False

@@ -26,17 +26,19 @@ from slep.jobs.wording import phrase
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
-_N_LAMBDAS = Setting(LAMBDAS, Kind.INTEGER, "N", "how many (default: {default})", limit=at_least(1))
+_N_LAMBDAS = Setting(
+    LAMBDAS, Kind.INTEGER, "N", "the number of lambdas (default: {default})", limit=at_least(1)
+)
 
 
 def _min_ratio(default: str) -> Setting:
-    text = f"the least, as a share of lambda_max (default: {default})"
+    text = f"the smallest lambda, as a fraction of lambda_max (default: {default})"
     return Setting(LAMBDAS, Kind.NUMBER, "R", text, limit=SHARE)
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class FitJob(FittingJob):
-    """Fit a model at one lambda. `value` is the Fit."""
+    """Fit a model at one lambda, as `slep fit` does. The result's value is the `Fit`."""
 
     ratio: Annotated[
         float,
@@ -44,14 +46,19 @@ class FitJob(FittingJob):
             LAMBDAS,
             Kind.NUMBER,
             "R",
-            "lambda over lambda_max (default: {default})",
+            "lambda as a fraction of lambda_max (default: {default})",
             limit=at_least(0),
         ),
     ] = 0.1
     lam: Annotated[
         float | None,
         Setting(
-            LAMBDAS, Kind.NUMBER, "L", "instead, lambda itself", limit=at_least(0), alias="lambda"
+            LAMBDAS,
+            Kind.NUMBER,
+            "L",
+            "lambda itself, instead of $ratio",
+            limit=at_least(0),
+            alias="lambda",
         ),
     ] = None
     save: Annotated[File | None, SAVE] = None
@@ -75,9 +82,16 @@ class GridJob(FittingJob):
     min_ratio: Annotated[float | None, _min_ratio("{default}")] = 0.01
     lambdas: Annotated[
         "ArrayLike",
-        Setting(LAMBDAS, Kind.NUMBER, "L", "these values instead", many=True, limit=at_least(0)),
+        Setting(
+            LAMBDAS,
+            Kind.NUMBER,
+            "L",
+            "use exactly these lambdas instead",
+            many=True,
+            limit=at_least(0),
+        ),
     ] = ()
-    relative: Annotated[bool, switch(LAMBDAS, "take $lambdas as shares of lambda_max")] = False
+    relative: Annotated[bool, switch(LAMBDAS, "take $lambdas as fractions of lambda_max")] = False
 
     @property
     def grid(self) -> dict[str, object]:
@@ -87,18 +101,24 @@ class GridJob(FittingJob):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class PathJob(GridJob):
-    """Fit a model at many values of lambda. `value` is the Path, or a CriterionCurve."""
+    """Fit a model at many values of lambda, as `slep path` does.
 
-    min_ratio: Annotated[float | None, _min_ratio("0.01, or on until $choose turns")] = None
+    The result's value is the `Path`, or with `choose` a `CriterionCurve`.
+    """
+
+    min_ratio: Annotated[
+        float | None, _min_ratio("0.01; with $choose, lower if the criterion still improves")
+    ] = None
     max_features: Annotated[
-        int | None, Setting(LAMBDAS, Kind.INTEGER, "N", "stop once more are in use")
+        int | None,
+        Setting(LAMBDAS, Kind.INTEGER, "N", "stop once more than N features are selected"),
     ] = None
     choose: Annotated[
         str | None,
         Setting(
             LAMBDAS,
             Kind.TEXT,
-            text="one model, by BIC or by the extended BIC, which also suits many features",
+            text="choose one model by BIC, or by the extended BIC, which also suits many features",
             choices=("bic", "ebic"),
         ),
     ] = None
@@ -122,19 +142,27 @@ class ResamplingJob(GridJob):
     subjects: Annotated[
         str | None,
         Setting(
-            RESAMPLING, Kind.NAME, "NAME", "a label per sample; those that share one stay together"
+            RESAMPLING,
+            Kind.NAME,
+            "NAME",
+            "a label per sample; samples with the same label are never split up",
         ),
     ] = None
-    balanced: Annotated[bool, switch(RESAMPLING, "weigh the classes alike")] = False
+    balanced: Annotated[bool, switch(RESAMPLING, "give every class the same total weight")] = False
     seed: Annotated[int, SEED] = 0
     jobs: Annotated[int, THREADS] = -1
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class CrossValidationJob(ResamplingJob):
-    """Choose lambda by cross-validation. `value` is the CrossValidation."""
+    """Choose lambda by cross-validation, as `slep cv` does.
 
-    min_ratio: Annotated[float | None, _min_ratio("0.01, and on until the score turns")] = None
+    The result's value is the `CrossValidation`.
+    """
+
+    min_ratio: Annotated[float | None, _min_ratio("0.01, or lower if the score still improves")] = (
+        None
+    )
     folds: Annotated[int, FOLDS] = 10
     leave_one_out: Annotated[bool, LEAVE_ONE_OUT] = False
     scoring: Annotated[
@@ -152,7 +180,10 @@ class CrossValidationJob(ResamplingJob):
         Setting(
             RESAMPLING,
             Kind.TEXT,
-            text="the best score (default), or the sparsest model within one standard error of it",
+            text=(
+                "choose the model with the best score (default), or the sparsest model within one "
+                "standard error of it"
+            ),
             choices=("best", "one-se"),
         ),
     ] = "best"
@@ -166,7 +197,10 @@ class CrossValidationJob(ResamplingJob):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class StabilityJob(ResamplingJob):
-    """Find the features that random halves of the samples agree on. `value` is the Stability."""
+    """Choose features by stability selection, as `slep stability` does.
+
+    The result's value is the `Stability`.
+    """
 
     n_lambdas: Annotated[int, _N_LAMBDAS] = 20
     min_ratio: Annotated[float | None, _min_ratio("where permuted responses begin to select")] = (
@@ -179,15 +213,27 @@ class StabilityJob(ResamplingJob):
         Setting(
             RESAMPLING,
             Kind.TEXT,
-            text="of a feature's frequencies along the path (default: {default})",
+            text=(
+                "score a feature by the max or the mean of its frequencies along the path "
+                "(default: {default})"
+            ),
             choices=("max", "mean"),
         ),
     ] = "max"
     max_features: Annotated[
-        int | None, Setting(RESAMPLING, Kind.INTEGER, "N", "cut each path before more have entered")
+        int | None,
+        Setting(
+            RESAMPLING, Kind.INTEGER, "N", "stop each path before more than N features have entered"
+        ),
     ] = None
     false_positives: Annotated[
-        float | None, Setting(RESAMPLING, Kind.NUMBER, "E", "cut it so that at most E are expected")
+        float | None,
+        Setting(
+            RESAMPLING,
+            Kind.NUMBER,
+            "E",
+            "stop each path so that at most E false selections are expected",
+        ),
     ] = None
 
     def work(self, monitor: Monitor) -> Result:

@@ -44,17 +44,26 @@ class FittingJob(DataJob):
     event: Annotated[Names, EVENT] = ()
     strata: Annotated[
         str | None,
-        Setting(DATA, Kind.NAME, "NAME", "for cox, a label per sample; each gets its own baseline"),
+        Setting(
+            DATA,
+            Kind.NAME,
+            "NAME",
+            "for cox, a stratum label per sample; each stratum gets its own baseline hazard",
+        ),
     ] = None
     categorical: Annotated[
-        Names, names(DATA, "features whose numbers are codes of categories; words always are")
+        Names,
+        names(DATA, "features whose numbers are codes of categories; text is always categorical"),
     ] = ()
     on_missing: Annotated[
         str,
         Setting(
             DATA,
             Kind.TEXT,
-            text="at a missing value: stop (default), leave its sample out, or fill in the mean",
+            text=(
+                "at a missing value: stop with an error (default), drop the sample, or impute the "
+                "mean"
+            ),
             choices=("error", "drop", "impute"),
         ),
     ] = "error"
@@ -87,8 +96,9 @@ class FittingJob(DataJob):
             MODEL,
             Kind.INPUT,
             "SOURCE",
-            "a table with rows of feature, group and optionally weight; a .gmt file of gene sets; "
-            "a variable of DATA with a label per feature; or a number, for blocks of so many",
+            "the groups of features: a table with the columns feature, group and optionally "
+            "weight; a .gmt file of gene sets; a variable of DATA with a label per feature; or a "
+            "number N, for blocks of N consecutive features",
             loaded=lambda: (object,),  # IndexSets judges them
         ),
     ] = None
@@ -108,7 +118,8 @@ class FittingJob(DataJob):
             MODEL,
             Kind.INPUT,
             "SOURCE",
-            "for fused, a file or variable with an adjacency matrix, or two features per row",
+            "for fused, a file or variable with an adjacency matrix, or with one edge (two "
+            "features) per row",
             loaded=lambda: (object,),
         ),
     ] = None
@@ -123,12 +134,20 @@ class FittingJob(DataJob):
     ] = False
     ridge: Annotated[
         float,
-        Setting(MODEL, Kind.NUMBER, "R", "its weight, as in the elastic net", limit=at_least(0)),
+        Setting(
+            MODEL,
+            Kind.NUMBER,
+            "R",
+            "the weight of a ridge term, as in the elastic net",
+            limit=at_least(0),
+        ),
     ] = 0.0
     standardize: Annotated[
         bool | None,
         switch(
-            MODEL, "penalise features as if of unit variance (default: yes, but for $penalty fused)"
+            MODEL,
+            "penalise features as if each had variance 1 (default: yes, except with $penalty "
+            "fused)",
         ),
     ] = None
     nonnegative: Annotated[bool, switch(MODEL, "keep the coefficients at or above 0")] = False
@@ -139,7 +158,7 @@ class FittingJob(DataJob):
             MODEL,
             Kind.NUMBER,
             "TOL",
-            "the relative duality gap (default: {default})",
+            "stop at this relative duality gap (default: {default})",
             limit=POSITIVE,
         ),
     ] = 1e-6

@@ -33,7 +33,10 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True, repr=False)
 class PredictJob(ReadingJob):
-    """Predict new samples. `value` has one prediction per sample, or one row of them."""
+    """Predict new samples with a saved model, as `slep predict` does.
+
+    The result's value has one prediction per sample, or one row of predictions.
+    """
 
     model: Annotated[
         "File | Fit",
@@ -47,9 +50,11 @@ class PredictJob(ReadingJob):
     ]
     data: Annotated[Source, replace(SOURCE, text=f"{SOURCE.text}; or PLINK files")]
     _: KW_ONLY
-    response: Annotated[Names, names(DATA, "what to score against (default: as in the fit)")] = ()
+    response: Annotated[
+        Names, names(DATA, "the true response, to score the predictions (default: as in the fit)")
+    ] = ()
     event: Annotated[
-        Names, replace(EVENT, text="its statuses that are events (default: likewise)")
+        Names, replace(EVENT, text="the status values that mean an event (default: as in the fit)")
     ] = ()
     features: Annotated[
         str | None,
@@ -57,7 +62,13 @@ class PredictJob(ReadingJob):
     ] = None
     times: Annotated[
         "ArrayLike",
-        Setting(DATA, Kind.NUMBER, "T", "for a Cox model, when to give survival", many=True),
+        Setting(
+            DATA,
+            Kind.NUMBER,
+            "T",
+            "for a Cox model, the times at which to predict survival",
+            many=True,
+        ),
     ] = ()
     phenotypes: Annotated[
         "File | Table | None",
@@ -65,12 +76,17 @@ class PredictJob(ReadingJob):
             DATA,
             Kind.INPUT,
             "TABLE",
-            "for PLINK files, the traits to score against",
+            "for PLINK files, a table of the true traits, to score the predictions",
             loaded=of_files("Table"),
         ),
     ] = None
     missing: Annotated[
-        float, replace(MISSING_CODE, section=DATA, text="the code of a missing trait ({default})")
+        float,
+        replace(
+            MISSING_CODE,
+            section=DATA,
+            text="the number that marks a missing trait (default: {default})",
+        ),
     ] = -9.0
     zero: Annotated[str | None, replace(ZERO, section=DATA)] = None
     case: Annotated[Names, replace(CASE, section=DATA)] = ()
@@ -79,13 +95,19 @@ class PredictJob(ReadingJob):
         Setting(
             DATA,
             Kind.TEXT,
-            text="how the model's markers are found in them (default: {default})",
+            text="how the model's markers are found in PLINK files (default: {default})",
             choices=("name", "position"),
         ),
     ] = "name"
     min_matched: Annotated[
         float,
-        Setting(DATA, Kind.NUMBER, "F", "the least share of the score to be found ({default})"),
+        Setting(
+            DATA,
+            Kind.NUMBER,
+            "F",
+            "the fraction of the score's variance that the matched markers must give (default: "
+            "{default})",
+        ),
     ] = 0.5
     transpose: Annotated[bool, TRANSPOSE] = False
     out: Annotated[File | Sequence[File], OUT] = ()

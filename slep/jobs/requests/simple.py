@@ -22,7 +22,10 @@ from slep.jobs.settings import Job, Kind, Setting, at_least
 
 @dataclass(frozen=True, repr=False)
 class InfoJob(ReadingJob):
-    """List what a data file holds. `value` is its Table, or its variables by name."""
+    """List what a data file holds, as `slep info` does.
+
+    The result's value is the file's `Table`, or a dict of its variables.
+    """
 
     data: Annotated[Source, SOURCE]
     _: KW_ONLY
@@ -39,7 +42,10 @@ class InfoJob(ReadingJob):
 
 @dataclass(frozen=True, repr=False)
 class VerifyJob(Job):
-    """Replay recorded calls of SLEP. `value` is a list with a slep.testing.Verdict for each."""
+    """Repeat recorded calls of SLEP and compare the outputs, as `slep verify` does.
+
+    The result's value is a list with one `slep.testing.Verdict` per call.
+    """
 
     recordings: Annotated[
         File | Sequence[File],
@@ -52,12 +58,15 @@ class VerifyJob(Job):
             MAIN,
             Kind.NUMBER,
             "TOL",
-            "the difference allowed in an output, as a share of its largest entry (default: 1e-6 "
-            "for most functions)",
+            "the difference allowed in an output, as a fraction of its largest entry (default: "
+            "1e-6 for most functions)",
         ),
     ] = None
     top: Annotated[
-        int, Setting(MAIN, Kind.NATURAL, "N", "differences to explain (default: {default})")
+        int,
+        Setting(
+            MAIN, Kind.NATURAL, "N", "the number of differences to explain (default: {default})"
+        ),
     ] = 10
 
     def work(self, monitor: Monitor) -> Result:
@@ -79,7 +88,10 @@ _TRUTHS = {
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class SimulationJob(Job):
-    """Make random data with a planted truth. `value` is what slep.datasets.planted returns."""
+    """Simulate data with known coefficients, as `slep simulate` does.
+
+    The result's value is what `slep.datasets.planted` returns.
+    """
 
     truth: Annotated[
         str,
@@ -102,7 +114,7 @@ class SimulationJob(Job):
             MAIN,
             Kind.NUMBER,
             "SD",
-            "its standard deviation (default: {default})",
+            "the standard deviation of the noise (default: {default})",
             limit=at_least(0),
         ),
     ] = 0.5
@@ -118,7 +130,10 @@ class SimulationJob(Job):
 
 @dataclass(frozen=True, repr=False)
 class DemoJob(Job):
-    """Fit LogisticR to the breast cancer data that ships with slep. `value` is what it returns."""
+    """Fit `LogisticR` to the breast cancer data that comes with slep, as `slep demo` does.
+
+    The result's value is what `LogisticR` returns.
+    """
 
     def work(self, monitor: Monitor) -> Result:
         from slep.jobs.demo import work

@@ -38,7 +38,7 @@ def _solver(text: str) -> str:
     spelling = {name.lower(): name for name in SOLVERS}
     if text.lower() not in spelling:
         near = [spelling[name] for name in get_close_matches(text.lower(), spelling)]
-        raise ValueError(f"{text!r} is no solver; try {', '.join(near or ['LeastR'])}")
+        raise ValueError(f"{text!r} is not a solver; try {', '.join(near or ['LeastR'])}")
     return spelling[text.lower()]
 
 
@@ -46,7 +46,7 @@ def _solver(text: str) -> str:
 class ToolboxJob(DataJob):
     """A job of one of SLEP's solvers. In a form, each field of opts is a setting "opts.name"."""
 
-    # Without a z, the job takes shares of lambda_max down to this one, if it is above 0.
+    # Without a z, the job takes fractions of lambda_max down to this one, if it is above 0.
     least_share = 0.0
 
     solver: Annotated[
@@ -59,7 +59,8 @@ class ToolboxJob(DataJob):
     _: KW_ONLY
     z: Annotated["str | ArrayLike", _Z] = ()
     opt: Annotated[
-        Mapping[str, object], Setting(SOLVER, Kind.PAIRS, "NAME=VALUE", "fields of opts")
+        Mapping[str, object],
+        Setting(SOLVER, Kind.PAIRS, "NAME=VALUE", "set fields of opts, such as rFlag=1"),
     ] = field(default_factory=dict)
     opts: Annotated[
         File | Mapping[str, object] | None,
@@ -83,7 +84,10 @@ class ToolboxJob(DataJob):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class SolverJob(ToolboxJob):
-    """Run one of SLEP's solvers. `value` has its outputs under SLEP's names, in MATLAB's shapes."""
+    """Run one of SLEP's solvers, as `slep run` does.
+
+    The result's value has the solver's outputs, under SLEP's names and in MATLAB's shapes.
+    """
 
     save: Annotated[File | None, SAVE] = None
 
@@ -94,12 +98,17 @@ class SolverJob(ToolboxJob):
 
 
 def _grid(least: float) -> Setting:
-    return replace(_Z, text=f"the values to try (default: shares of lambda_max from 1 to {least})")
+    return replace(
+        _Z, text=f"the values to try (default: fractions of lambda_max from 1 to {least})"
+    )
 
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class SolverPathJob(ToolboxJob):
-    """Run a solver at many values of z. `value` is what pathwise returns."""
+    """Run one of SLEP's solvers at many values of z, as `slep run-path` does.
+
+    The result's value is what `slep.pathwise` returns.
+    """
 
     least_share = 0.01
     z: Annotated["str | ArrayLike", _grid(least_share)] = ()
@@ -120,7 +129,10 @@ class SolverResamplingJob(ToolboxJob):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class SolverValidationJob(SolverResamplingJob):
-    """Choose a solver's z by cross-validation. `value` is what kFoldCV returns."""
+    """Choose the z of one of SLEP's solvers by cross-validation, as `slep run-cv` does.
+
+    The result's value is what `slep.kFoldCV` returns.
+    """
 
     least_share = 0.001
     z: Annotated["str | ArrayLike", _grid(least_share)] = ()
@@ -147,7 +159,10 @@ class SolverValidationJob(SolverResamplingJob):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class SolverStabilityJob(SolverResamplingJob):
-    """Stability selection with a solver. `value` is the Stability."""
+    """Run stability selection with one of SLEP's solvers, as `slep run-stability` does.
+
+    The result's value is the `Stability`.
+    """
 
     least_share = 0.2
     z: Annotated["str | ArrayLike", _grid(least_share)] = ()
@@ -162,9 +177,14 @@ class SolverStabilityJob(SolverResamplingJob):
 
 @dataclass(frozen=True, repr=False, kw_only=True)
 class BolassoJob(SolverResamplingJob):
-    """Least squares on the features that all bootstrap samples select. `value` is the Bolasso."""
+    """Fit least squares to the features that all bootstrap samples select, as `slep bolasso` does.
 
-    runs: Annotated[int, replace(HALF_SAMPLES, text="bootstrap samples (default: {default})")] = 100
+    The result's value is what `slep.bolasso` returns.
+    """
+
+    runs: Annotated[
+        int, replace(HALF_SAMPLES, text="the number of bootstrap samples (default: {default})")
+    ] = 100
     threshold: Annotated[float, THRESHOLD] = 1.0
     save: Annotated[File | None, SAVE] = None
 
