@@ -62,7 +62,7 @@ def number(cell: Cell, mark: str) -> float:
 
 
 def is_number(cell: Cell) -> bool:
-    """Under either decimal mark."""
+    """Whether the cell is a number under either decimal mark."""
     if isinstance(cell, str) and _IN_NO_NUMBER.search(cell):  # quickly, for a column of IDs
         return cell.strip().casefold() in _TRUTH
     return not (math.isnan(number(cell, ".")) and math.isnan(number(cell, ",")))

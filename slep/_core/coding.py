@@ -60,7 +60,7 @@ class Coding(Features):
 
     @classmethod
     def unnamed(cls, n: int) -> "Coding":
-        """Of a bare matrix. Columns that are numbered in text count as having no names."""
+        """The coding of a bare matrix. Columns that are numbered in text count as unnamed."""
         return cls.of(np.arange(n).astype(str), [None] * n)
 
     def called(self, features: Indices) -> NDArray[Any]:
@@ -75,7 +75,7 @@ class Coding(Features):
 
     @cached_property
     def column_of(self) -> Indices:
-        """For each feature."""
+        """The index of the column that each feature comes from."""
         return np.arange(len(self.columns)).repeat(np.diff(self.starts))
 
     @cached_property
@@ -92,7 +92,7 @@ class Coding(Features):
         return any(own is not None for own in self.levels)
 
     def without(self, is_dropped: NDArray[np.bool_]) -> "Coding":
-        """Less the levels of these indicators."""
+        """The same coding without the levels of these indicators."""
         levels = (
             own and tuple(np.array(own, object)[~is_dropped[start:stop]])
             for own, (start, stop) in zip(self.levels, pairwise(self.starts), strict=True)
@@ -206,7 +206,7 @@ def coding_in(features: TaskFeatures) -> Coding | None:
 
 
 def is_frame(A: MatrixLike) -> bool:
-    """Of pandas or polars."""
+    """Whether A is a data frame of pandas or polars."""
     return hasattr(A, "shape") and hasattr(A, "columns") and hasattr(type(A), "dtypes")
 
 

@@ -23,7 +23,7 @@ def require(module: str, extra: str) -> ModuleType:
 
 
 def is_installed(package: str) -> bool:
-    """Without the time that an import takes."""
+    """Whether the package can be imported. It is not imported, since that takes time."""
     try:
         return find_spec(package) is not None
     except ModuleNotFoundError:

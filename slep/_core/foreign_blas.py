@@ -18,7 +18,7 @@ LINKED_MODULES = ("numpy.linalg._umath_linalg", "scipy.linalg.cython_blas")
 
 
 def bind_deeply() -> None:
-    """For every later import, since both packages load more libraries as they are used."""
+    """Set RTLD_DEEPBIND for all later imports, since both packages load libraries lazily."""
     if DEEP_BINDING:
         sys.setdlopenflags(sys.getdlopenflags() | DEEP_BINDING)
 

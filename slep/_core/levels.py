@@ -106,7 +106,7 @@ def levels_of(
 
 
 def _numbers_first(level: str) -> tuple[bool, Any, str]:
-    """So that 2 comes before 10."""
+    """A sort key under which 2 comes before 10."""
     key = _loosely(level)
     return isinstance(key, str), key, level
 
@@ -116,7 +116,7 @@ def is_number(value: object) -> bool:
 
 
 def _check_words(values: list[Any], names_rows: bool, name: str) -> None:
-    """By the rules for a file's cells. Dates pass only if they can be left out."""
+    """Check a column of text by the rules for a file's cells. Dates pass only as IDs."""
     texts = list(map(cells.text_of, values))
     if names_rows and categories.are_dates(texts):
         return

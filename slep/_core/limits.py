@@ -26,7 +26,7 @@ def memory() -> float:
 
 @cache
 def _group_limits() -> list[int]:
-    """Those of Linux's control groups, by which containers and job schedulers share a machine."""
+    """The memory limits of Linux's control groups, which containers and job schedulers set."""
     if not (listing := Path("/proc/self/cgroup")).exists():
         return []
     group = Path("/sys/fs/cgroup" + listing.read_text().rpartition(":")[2].strip())

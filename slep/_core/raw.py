@@ -30,7 +30,7 @@ class Complete(NamedTuple):
 def as_matrices(
     tables: list[MatrixLike], names: list[str]
 ) -> tuple[list[MatrixLike], Coding | None]:
-    """With NaN for what is missing. Operators and genotypes, which have no gaps, get no coding."""
+    """The tables as matrices, with NaN where missing. Operators and genotypes get no coding."""
     if any(map(is_frame, tables)):
         return coded(tables, names)
     matrices = list(map(with_gaps_findable, tables))

@@ -80,7 +80,7 @@ def _is_range(value: Any) -> bool:
 
 
 def _numbers(value: Any) -> str:
-    """With the digits that give each number back."""
+    """The numbers as text, with enough digits to be read back exactly."""
     if _is_range(value):
         return f"({value[0]:.0f}:{value[-1]:.0f})"
     rows = np.atleast_2d(value).tolist()

@@ -39,7 +39,7 @@ def _product(operator: MatrixLike, x: object) -> Annotated[Array, "y"]:
 
 
 def _check(value: object) -> Annotated[float, "passed"]:
-    """Nothing: reading the request has checked the arguments of a partialDCT."""
+    """Do nothing, since reading the request has already checked the partialDCT."""
     return 1.0
 
 

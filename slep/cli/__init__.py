@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 
 class _Command(NamedTuple):
-    """It has the name of a class of slep.jobs, or gives a text to print, or opens files."""
+    """A subcommand. It names a class of slep.jobs, or prints a text, or opens files."""
 
     help: str
     job: str | None = None

@@ -12,7 +12,7 @@ from slep.jobs import Job, Kind, Setting
 
 
 def command_line(job: Job) -> str:
-    """For a POSIX shell, or on Windows for PowerShell. The job's inputs must be paths."""
+    """The job's command for a POSIX shell, or for PowerShell. Its inputs must be paths."""
     quote = _for_powershell if sys.platform == "win32" else shlex.quote
     return " ".join(map(quote, ["slep", *words_of(job)]))
 
@@ -51,7 +51,7 @@ def _flags(setting: Setting, value: Any) -> Iterator[str]:
 
 
 def _for_powershell(word: str) -> str:
-    """It ends a string at a typographic quote too."""
+    """Quote a word for PowerShell, which also ends a string at a typographic quote."""
     if re.fullmatch(r"(--)?[\w/\\:=][\w./\\:=-]*", word, re.ASCII):
         return word
     return "'" + re.sub("(['\u2018-\u201b])", r"\1\1", word) + "'"

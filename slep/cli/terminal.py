@@ -49,7 +49,7 @@ def print_table(columns: Columns, most: int, most_columns: int = 8) -> None:
 
 
 def _cut(text: str, most: int = 120) -> str:
-    """Without its middle, since long names often differ only at the end."""
+    """Shorten a text in its middle, since long names often differ only at the end."""
     return text if len(text) <= most else f"{text[: most - 33]}...{text[-30:]}"
 
 

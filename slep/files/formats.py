@@ -41,7 +41,7 @@ _VECTORS = 16
 
 
 def format_of(path: FilePath) -> Format:
-    """By its extension. Other files are LIBSVM if they have lines like "1 3:0.5", or else text."""
+    """The format by extension. Otherwise LIBSVM if lines look like "1 3:0.5", or else text."""
     path = Path(path)
     if path.exists() and not path.is_file():
         raise OSError(f"{path} is not a file; data cannot come from a folder or a pipe")

@@ -59,7 +59,7 @@ def read_graph(path: FilePath, features: FeatureNames, **layout: Any) -> scipy.s
 
 
 def graph_of(value: Value, n: int, what: str) -> scipy.sparse.csr_array:
-    """From a variable, in which edges count the n features from 1."""
+    """The adjacency matrix of a variable, in which edges count the n features from 1."""
     if not is_matrix(value) or value.dtype.kind not in "fiub" or value.ndim != 2:
         raise ValueError(f"{what} is not a graph; it must be {_FORMS}")
     rows, columns = value.shape
@@ -80,7 +80,7 @@ class _Ends:
         self._places = {spelt(name): j for spelt in spellings for j, name in enumerate(self.names)}
 
     def find(self, texts: Sequence[str]) -> Indices:
-        """By name; or by number, if all are numbers and the features have other names."""
+        """Find features by name; or by number, if all texts are numbers that are not names."""
         get, n = self._places.get, len(self.names)
         places = [get(text, get(cells.folded(text), _ABSENT)) for text in texts]
         numbers = [cells.number(text, ".") for text in texts] if set(places) == {_ABSENT} else []

@@ -100,7 +100,7 @@ def _ends(head: list[Row]) -> list[Row]:
 def _header(
     rows: dict[int, Row], head: list[Row], has_corner: bool, by_columns: bool, source: str
 ) -> int:
-    """Of the rows above the first full row of data, the one with the most words."""
+    """The header: the row with the most words among those above the first full row of data."""
     top = next(iter(rows))
     texts = list(filter(None, map(cells.text_of, rows[top][:_END_COLUMNS])))
     if texts and texts == [str(j) for j in range(len(texts))]:  # pandas' columns without names

@@ -17,7 +17,7 @@ _HEADER_BYTES = 4096  # enough for a variable's class, shape and name
 
 
 def whos(file: Any) -> list[Header]:
-    """Of a path or a stream; SciPy's stubs allow only the first."""
+    """List the variables of a path or a stream. SciPy's stubs allow only a path."""
     return list(scipy.io.whosmat(file, chars_as_strings=False))
 
 

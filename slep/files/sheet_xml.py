@@ -45,7 +45,7 @@ def of_sheets(path: Path, names: list[str]) -> Iterator[tuple[str, list[bytes]]]
 
 
 def _pieces(file: IO[bytes]) -> Iterator[bytes]:
-    """Of whole rows. One search of a whole sheet would stop all other threads for seconds."""
+    """The XML in pieces of whole rows. One search of a whole sheet would block other threads."""
     waiting: list[bytes] = []
     while block := file.read(_PIECE_BYTES):
         rows, end, rest = block.rpartition(b"row>")

@@ -101,7 +101,7 @@ def write_csv(path: FilePath, columns: Mapping[str, ArrayLike]) -> None:
 
 
 def _cells(column: LabelArray) -> Iterator[Cell]:
-    """In blocks, as Python's numbers take four times the room of an array's."""
+    """The cells, converted in blocks, as Python's numbers take more memory than an array's."""
     for start in range(0, len(column), 4096):
         block = column[start : start + 4096].tolist()
         yield from map(_inert, block) if column.dtype.kind in "OU" else block

@@ -94,7 +94,7 @@ class Calls:
         return self.matrix(np.eye(4)[call]).forward(np.ones((1, len(self.columns))))[:, 0]
 
     def in_memory(self) -> "Calls":
-        """With one part, which holds just these calls."""
+        """The same calls in a single part in memory, which holds nothing else."""
         (m, n), first = self.shape, self.parts[0]
         shape = n, (m + 3) // 4
         if len(self.parts) == 1 and isinstance(first, np.ndarray) and first.shape == shape:

@@ -20,7 +20,7 @@ MOST_EDGES = 20_000_000
 
 
 def trait_correlations(Y: Array) -> Array:
-    """Of each pair of columns, over the samples that have both; 0 where that is undefined."""
+    """The correlation of each pair of columns, over the samples that have both, or else 0."""
     seen = ~np.isnan(Y)
     first = Y[seen.argmax(axis=0), np.arange(Y.shape[1])]
     values, mask = np.where(seen, Y - first, 0), seen.astype(np.float64)

@@ -56,7 +56,7 @@ class Hierarchy:
         return first[self.owners]
 
     def spectral_norms(self, X: MatrixLike, centre: Array, scale: Array) -> Array:
-        """At least the spectral norm of each group's columns of (X - centre)·scale."""
+        """An upper bound on the spectral norm of each group's columns of (X - centre)·scale."""
         sizes, squares = self.groups.sizes, np.zeros(self.size + 1)
         for size in np.unique(sizes[(sizes > 0) & (sizes <= LARGEST_EXACT)]):
             nodes = np.flatnonzero(sizes == size)

@@ -30,7 +30,7 @@ class LambdaMaxima:
         return float(np.sort(self.found)[-self.rank])
 
     def add(self, index: Indices, gradients: Array) -> None:
-        """Those of these markers, as markers x responses x traits."""
+        """Take in the gradients of these markers, as markers x responses x traits."""
         sizes = np.sqrt(np.einsum("jbt,jbt->bj", gradients, gradients))
         if not self.penalty.by_rows:
             is_tree = isinstance(self.penalty, Tree)
@@ -44,7 +44,7 @@ class LambdaMaxima:
                 self._try(b, self.penalty.kernel(*rows.shape), rows)
 
     def result(self) -> float:
-        """Once all markers are added."""
+        """The lambda_max at `rank`. Call it once all markers are added."""
         if not self.penalty.by_rows:
             kernel = self.penalty.kernel(*self.kept.shape[1:])
             order = np.argsort([-np.abs(own).max() for own in self.kept])

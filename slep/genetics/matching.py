@@ -38,7 +38,7 @@ class Matches(NamedTuple):
 
 
 def matches(model: Markers, used: Indices, new: Markers, by_position: bool) -> Matches:
-    """Of the `used` markers of the model, by name or else by chromosome and position."""
+    """Find the model's `used` markers in `new`, by name or else by chromosome and position."""
     ours, theirs = _candidates(model, used, new, by_position)
     wanted, offered = model[used[ours]], new[theirs]
     same, swapped = wanted.orientations(offered)

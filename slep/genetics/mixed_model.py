@@ -22,7 +22,7 @@ from slep.solve.progress import steps
 
 
 class NewSamples(NamedTuple):
-    """Their markers `used`, their kinship to the training samples, and their covariates."""
+    """New samples: their markers `used`, their kinship to the training ones, and covariates."""
 
     A: MatrixLike
     used: Indices
@@ -126,7 +126,7 @@ class MixedModel:
     def new_samples(
         self, A: MatrixLike, used: Indices, kinship: MatrixLike | None, covariates: ArrayLike | None
     ) -> NewSamples:
-        """From the user's arguments, of which A has been cut down to the markers `used`."""
+        """Check the user's new samples, whose A has been cut down to the markers `used`."""
         if len(A.shape) != 2:
             raise ValueError("A must be a matrix with one row per sample")
         A = as_columns(A, "A") if len(used) else A
@@ -157,7 +157,7 @@ class MixedModel:
         return W
 
     def kinship_to(self, A: MatrixLike, used: Indices) -> Array | None:
-        """Of new samples to the training ones, with the training means and scales."""
+        """The kinship of new samples to the training ones, by the training means and scales."""
         if not self.from_markers:
             return None
         K = np.zeros((A.shape[0], self.X.shape[0]))

@@ -95,7 +95,7 @@ class _CohortLikelihood:
         self.trace = float(self.values.sum() + self.within.trace())
 
     def log_determinant(self, deltas: Array) -> Array:
-        """Of H on the contrasts. The plain likelihood adds that of its Schur complement on B."""
+        """log det H on the contrasts. The plain likelihood adds its Schur complement on B."""
         column = deltas[:, None]
         result = np.log(self.contrast_values + column).sum(axis=1)
         if not self.reml:
@@ -115,13 +115,13 @@ class _CohortLikelihood:
         return np.einsum("ti,ti->t", self.squares[which], weights)
 
     def nll(self, deltas: Array, which: Indices | slice) -> Array:
-        """Of these traits, each with its own best σ²."""
+        """The negative log likelihood of these traits, each with its own best σ²."""
         squares = self.quadratic(deltas, which)
         return _nll(squares / self.freedom, self.freedom, self.log_determinant(deltas))
 
 
 def _nll(variance: Array, freedom: float | Array, log_determinant: Array) -> Array:
-    """At the best σ². A trait that the covariates explain fully has none, and counts as 0."""
+    """The negative log likelihood at the best σ². It is 0 for a trait with no residual."""
     with np.errstate(divide="ignore"):
         value = freedom * (np.log(2 * np.pi * variance) + 1) + log_determinant
     return np.where(variance > 0, value / 2, 0)

@@ -51,7 +51,7 @@ class LinearNull:
         return noise
 
     def p_values(self, gradients: Array, variances: Array) -> Array:
-        """Of the F test, which is the two-sided t test. Both arguments are markers x traits."""
+        """The p-values of the F test. Both arguments are markers x traits."""
         explained = gradients**2 / variances
         with np.errstate(divide="ignore", invalid="ignore"):
             rest = np.maximum(lengths(self.noise) ** 2 - explained, 0)
@@ -151,7 +151,7 @@ class LogisticNull(LinearNull):
         return self.trait_weight * self.roots[:, None] * noise
 
     def p_values(self, gradients: Array, variances: Array) -> Array:
-        """Of the score test."""
+        """The p-values of the score test."""
         return chdtrc(1, (gradients / self.trait_weight) ** 2 / variances)
 
     def exact_p_values(self, markers: Array) -> Array:

@@ -56,7 +56,7 @@ _BYTES_OF_CODES = np.bitwise_or.reduce(
 
 
 def from_quarters(packed: Codes, m: int) -> Codes:
-    """From the layout of older pickles, where bits 2q and 2q + 1 hold quarter q of the calls."""
+    """Convert the layout of older pickles, where bits 2q and 2q + 1 hold quarter q of the calls."""
     blocks = (packed[index] for index in column_blocks(m, len(packed)))
     rows = (np.hstack([block >> shift & 3 for shift in (0, 2, 4, 6)]) for block in blocks)
     return np.concatenate([pack_rows(calls[:, :m]) for calls in rows])

@@ -26,7 +26,7 @@ class PlinkPaths(NamedTuple):
 
 
 def plink_paths(given: Prefixes) -> list[PlinkPaths]:
-    """In the order given. The matches of a pattern are sorted with chr2 before chr10."""
+    """The sets of files, in the order given. A pattern's matches have chr2 before chr10."""
     prefixes = [given] if isinstance(given, str) or not isinstance(given, Iterable) else [*given]
     if not prefixes or not all(isinstance(prefix, str | os.PathLike) for prefix in prefixes):
         raise ValueError(f"the PLINK files are given as {given!r:.60}; give a path, or a list")

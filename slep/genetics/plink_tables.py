@@ -35,7 +35,7 @@ def read_markers(path: Path) -> Markers:
 def _read_columns(
     path: Path, names: tuple[str, ...], needed: tuple[str, ...], most: float
 ) -> dict[str, list[str]]:
-    """Those with these names, separated by any white space. The quotes that R writes are dropped.
+    """The columns with these names, separated by white space. R's quotes are dropped.
 
     A file of PLINK 2 may have comments, and a header that gives its own names. Both start with #.
     """

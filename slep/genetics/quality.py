@@ -15,7 +15,7 @@ _NOT_DIPLOID = [start + name for start in ("", "CHR") for name in ("X", "Y", "M"
 
 
 def mean_counts(tallies: Indices) -> Array:
-    """Among each marker's calls; NaN if there are none."""
+    """Each marker's mean allele count among its calls; NaN if there are none."""
     with np.errstate(invalid="ignore"):
         return tallies[:, :MISSING] @ np.arange(3) / tallies[:, :MISSING].sum(axis=1)
 

@@ -93,7 +93,7 @@ class Spectrum:
 
     @classmethod
     def of(cls, K: Array, rows: Indices, basis: Array | None = None) -> "Spectrum":
-        """Of the part of K that belongs to these samples."""
+        """The spectrum of the part of K that belongs to these samples."""
         part, B = K[np.ix_(rows, rows)], np.empty((len(rows), 0)) if basis is None else basis
         coupling = part @ B
         half = coupling - B @ (B.T @ coupling) / 2
@@ -141,7 +141,7 @@ class Spectrum:
 
 
 def _check_semidefinite(values: Array, within: Array, across: Array) -> None:
-    """Of [[diag(values), across], [acrossᵀ, within]], by a Schur complement."""
+    """Check [[diag(values), across], [acrossᵀ, within]] by its Schur complement."""
     largest = max(np.abs(block).max(initial=0) for block in (values, within, across)) or 1
     shifted, within, across = values / largest + SLACK, within / largest, across / largest
     if shifted.min() > 0:

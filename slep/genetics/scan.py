@@ -151,7 +151,7 @@ class _Sums:
             basis[:, null.rows], self.weights[i, null.rows] = null.weighted_basis.T, null.weights
 
     def slope_variances(self) -> Array:
-        """Times a marker's variance, that of its gradient for each trait if there is no signal."""
+        """For each trait without signal, the variance of a gradient per variance of its marker."""
         result = lengths(self.slopes[:, 0]) ** 2
         for null in self.nulls:
             result[null.traits] /= null.weights.sum()

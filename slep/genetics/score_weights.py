@@ -17,7 +17,7 @@ from slep.solve import Fit
 
 
 class ScoreWeights(NamedTuple):
-    """Of the `used` ones of a model's markers: intercept + Σ weights·copies is its prediction.
+    """The weights of a model's `used` markers. It predicts intercept + Σ weights·copies.
 
     `means` are the mean copies of the counted alleles in the training samples.
     """

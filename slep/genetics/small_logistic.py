@@ -30,7 +30,7 @@ def fitted_log_odds(y: Array, basis: Array, offset: Array) -> Array:
 
 
 def wald_p_values(y: Array, basis: Array, log_odds: Array, markers: Array) -> Array:
-    """Of each row of `markers`, beside the covariates, which alone give these log odds.
+    """Test each row of `markers` beside the covariates, which alone give these log odds.
 
     Wald's test says nothing of a marker whose carriers are all cases or all controls, so such a
     marker gets the likelihood-ratio test.
@@ -47,7 +47,7 @@ def deviance(y: Array, log_odds: Array) -> Array:
 
 
 def _fitted(y: Array, basis: Array, offset: Array, markers: Array) -> _Fits:
-    """By Newton's method. Each fit's marker is its last parameter."""
+    """One fit per marker, by Newton's method. The marker is the last parameter."""
     count, c = len(markers), basis.shape[1]
     fits = _Fits(np.tile(offset, (count, 1)), np.zeros(count), np.ones(count))
     live, columns = np.arange(count), np.ascontiguousarray(basis.T)

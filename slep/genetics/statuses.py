@@ -65,7 +65,7 @@ def case_among(words: Collection[str], cases: Collection[str] = ()) -> str | Non
 
 
 def status_of(column: Array) -> Status | None:
-    """Of a trait with two numbers. The greater is the case, as in PLINK."""
+    """The labels of a trait with two numbers, or None. The greater is the case, as in PLINK."""
     values = np.unique(column[~np.isnan(column)]).tolist()
     return Status(*map(as_level, values)) if len(values) == 2 else None
 

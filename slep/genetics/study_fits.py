@@ -225,7 +225,7 @@ class Study:
         return {"standardize": self.scanner.standardize, "tol": self.tol}
 
     def _place(self, fits: Path, scan: Scan) -> int:
-        """Of the fit at the threshold, or of the last one if the path ends before it."""
+        """The index of the fit at the threshold, or of the last one if the path ends first."""
         above = np.count_nonzero(self.stop.ratios(scan.threshold) > (scan.threshold or 0))
         return min(int(above), len(fits) - 1)
 

@@ -15,7 +15,7 @@ from slep.genetics.genotypes import Genotypes
 
 
 class Whitener:
-    """For a cohort whose traits have the covariances variance·H, where H = K + delta·I.
+    """Whitens a cohort whose traits have the covariances variance·H, where H = K + delta·I.
 
     `delta` and `variance` have one entry per trait of the cohort. Q spans the whitened covariates.
     """

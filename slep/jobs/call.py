@@ -261,7 +261,7 @@ def _names_in(source: "Source | None") -> list[str]:
 
 
 def _stored(source: "Source | None", wanted: set[str]) -> dict[str, Any]:
-    """Those of the wanted variables that the data holds."""
+    """The wanted variables, as far as the data has them."""
     names = wanted.intersection(_names_in(source))
     if isinstance(source, Data):
         return {name: source.extra[name] for name in names}

@@ -96,7 +96,7 @@ class Fitting:
 
     @contextmanager
     def in_own_words(self) -> Iterator[None]:
-        """For a call of the library."""
+        """Within the block, the library's errors and warnings name the job's settings."""
         has_tasks = "tasks" in self.naming
         outputs = self.naming["tasks"] if has_tasks else self.data.response_names
         labels = () if self.groups is None else self.groups.labels or ()

@@ -21,7 +21,7 @@ from slep.jobs.result import Facts
 
 
 def survey(data: Data, on_missing: str, needed: Mapping[str, LabelArray]) -> Facts:
-    """Also blanks the response of each dropped sample, so that it counts for no class.
+    """Count what is missing. Blank the response of dropped samples, so they add no class.
 
     `needed` has, under their descriptions, the other values without which a sample is dropped.
     """

@@ -35,7 +35,7 @@ def variable_of(source: object) -> str | None:
 def gene_sets(
     job: FittingJob, data: Data, free: list[int]
 ) -> tuple[IndexSets | None, list[int], Facts]:
-    """Those of a .gmt file, if that has the groups.
+    """The gene sets, if the groups come from a .gmt file.
 
     The data loses the features that are neither in a set nor `free`, which get new places.
     """

@@ -120,7 +120,7 @@ def read(
 
 
 def _copy(data: Data, weights: str | None, extra: list[str]) -> Data:
-    """In the forms that a file gives. The arrays are shared."""
+    """A copy of the data in the forms that a file gives. The arrays are shared."""
     for name in filter(None, [weights, *extra]):
         if name not in data.extra:
             fault = "$data has no {!r} in its extra, which has {}"
@@ -154,7 +154,7 @@ def _response(y: MatrixLike) -> LabelArray:
 
 
 def blanked(y: LabelArray, is_absent: LabelArray) -> LabelArray:
-    """Without those entries or rows: NaN among numbers, and None among words."""
+    """y with those entries or rows marked missing: NaN among numbers, and None among text."""
     y = y.astype(float if y.dtype.kind in "fiu" else object)
     y[is_absent] = np.nan if y.dtype == float else None
     are_numbers = y.dtype == object and all(map(is_number, y[~is_absent].flat))
@@ -162,7 +162,7 @@ def blanked(y: LabelArray, is_absent: LabelArray) -> LabelArray:
 
 
 def _named(frame: MatrixLike, names: FeatureNames) -> MatrixLike:
-    """Of pandas. Its names are text, so that a number always means a column's place."""
+    """A pandas frame with names as text, so that a number always means a column's position."""
     return as_pandas(frame).set_axis(list(map(str, names)), axis=1)
 
 

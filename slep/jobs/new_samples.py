@@ -94,7 +94,7 @@ class Samples:
         return one_per_sample(values, len(self.A), name)
 
     def labels(self, name: str) -> LabelArray:
-        """Likewise, of words or codes."""
+        """As `numbers`, for a column or variable of text or codes."""
         if isinstance(self._source, Table):
             return np.asarray(
                 categoricals(self._source, [self._source.find(name)], True)[0], object
@@ -205,7 +205,7 @@ class Samples:
         return self._load(response, {})
 
     def refuse(self, i: int, k: int | str, fault: str, remedy: str = "") -> NoReturn:
-        """Of sample i, in column k of A, or in the column of this name."""
+        """Raise an error about sample i, in column k of A or in the column named k."""
         name, source = k if isinstance(k, str) else self._names[k], self._source
         if isinstance(source, Table):
             source.refuse(i, find_columns(source, [name])[0], fault, remedy)

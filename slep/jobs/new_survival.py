@@ -57,7 +57,7 @@ def chances(
     tasks: Indices | None,
     is_kept: NDArray[np.bool_],
 ) -> Array:
-    """Of no event up to each time: samples x times, with NaN where a sample lacks a value."""
+    """The chances of no event, as samples x times, with NaN where a sample lacks a value."""
     baseline, last = fit.baseline, fit.event_times[-1]
     assert baseline is not None
     if len(odd := times[~(np.isfinite(times) & (times >= 0))]):

@@ -21,7 +21,7 @@ from slep.losses import Cox, Loss
 
 
 class Outcome:
-    """Gives the y of the data the form that the loss takes.
+    """Converts the y of the data to the form that the loss takes.
 
     Attributes:
         rows: Those of each task, if a column names the tasks.

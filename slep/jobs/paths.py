@@ -32,7 +32,7 @@ _RATIOS: dict[type, str] = {Cox: "hazard ratio", Poisson: "rate ratio"}
 
 
 class Description:
-    """Of fits that have their names.
+    """The facts, tables and figures that describe a path whose fits have names.
 
     Attributes:
         names, column_of: For each coefficient, its name and its column of the data.
@@ -143,7 +143,7 @@ class Description:
         return {f"The coefficients along the path{scale}.": draw}
 
     def figures_of(self, fit: Fit) -> dict[str, Drawing]:
-        """Of the chosen model."""
+        """The figures of the chosen model."""
         figures: dict[str, Drawing] = {}
         if fit.coef[0].size > 1 and len(fit.support):
             caption = "The coefficients of the features in use, in their own units."
@@ -154,14 +154,14 @@ class Description:
         return figures
 
     def variables_of(self, fit: Fit) -> dict[str, object]:
-        """Of the chosen model, and of its path."""
+        """The .mat variables of the chosen model, and of its path."""
         variables: dict[str, object] = {"x": fit.coef, "c": fit.intercept, "lambda": fit.lam}
         if self._has_groups:
             variables["selected_groups"] = list(map(str, fit.selected_groups))
         return variables | self.variables()
 
     def variables(self) -> dict[str, object]:
-        """In the shapes of pathSolutionLogistic: X is n x p or n x k x p, and C is p x k."""
+        """The .mat variables, shaped as in pathSolutionLogistic: X is n x (k x) p, C is p x k."""
         fits = self.fits
         size = len(fits) * fits.sparse_coef.shape[1]
         if size > _MOST_DENSE and len(fits.coef_shape) == 1:
@@ -182,7 +182,7 @@ class Description:
 
 
 def _draw_survival(fit: Fit, keywords: dict[str, Any], ax: "Axes") -> None:
-    """For the samples of the fit, which are those that kept their response."""
+    """Draw the survival curves for the samples of the fit: those that kept their response."""
     has_tasks = isinstance(keywords["A"], list)
 
     def kept(values: Any) -> Any:

@@ -140,13 +140,13 @@ def _numbers(table: Table, columns: list[int], code: float) -> Array:
 
 
 def _words(table: Table, j: int, code: float) -> list[str]:
-    """With "" for a missing value."""
+    """Column j as text, with "" for a missing value."""
     texts = table.text(j, missing=True)
     return ["" if cells.is_missing(text) or text == as_level(code) else text for text in texts]
 
 
 def _has_words(table: Table, j: int, code: float) -> bool:
-    """And no number but the code."""
+    """Whether column j has text, and no number except the code for a missing value."""
     column = table.column(j)
     if is_numeric(column.dtype):
         return False

@@ -35,7 +35,7 @@ Found = TypeVar("Found")
 
 
 class Routine(Call):
-    """Its `z` has one value per fit, or for a solver with two weights one row."""
+    """A call of a routine. `z` has one value per fit, or one row if there are two weights."""
 
     def __init__(self, job: ToolboxJob, monitor: Monitor) -> None:
         super().__init__(job, monitor)

@@ -277,7 +277,7 @@ class Job(ABC):
         ]
 
     def __repr__(self) -> str:
-        """Without the fields that are at their defaults."""
+        """The job as Python code, without the fields that are at their defaults."""
         parts = []
         for setting in self._declared():
             if (text := repr(concealed(getattr(self, setting.name)))) != repr(setting.default):

@@ -11,7 +11,7 @@ from slep.toolbox.engine.options import Options
 
 
 def model_of(call: Call, x: Array, c: Array | None) -> Fit | None:
-    """In the units of the data, and with no gap. Tasks and scaled rows have no such model."""
+    """A Fit in the units of the data, with no gap. None for tasks, or for scaled rows."""
     recipe, data, k = call.traits.recipe, call.data, x.shape[1]
     if recipe is None or data is None or recipe.layout is Layout.TASKS:
         return None

@@ -43,7 +43,7 @@ class Structure:
     def settle(
         self, outputs: Sequence[object], are_classes: bool
     ) -> Callable[[], penalties.Penalty]:
-        """Gives what makes the penalty, whose errors are in the library's words.
+        """Return a function that makes the penalty. Its errors are in the library's words.
 
         `outputs` labels the columns of the coefficients.
         """

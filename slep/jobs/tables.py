@@ -40,7 +40,7 @@ def coefficient_columns(
 
 
 def joined(columns: Columns, headers: Iterable[str], more: Iterable[Column]) -> Columns:
-    """With more columns. A header that is taken, as by a feature called lambda, gets a mark."""
+    """Add more columns. A header that is taken, as by a feature called lambda, gets a mark."""
     columns = dict(columns)
     for header, column in zip(headers, more, strict=True):
         while header in columns:

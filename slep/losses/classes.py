@@ -39,7 +39,7 @@ def class_numbers(marks: Array | NDArray[np.bool_]) -> Indices | None:
 
 
 def likelier(odds: Array) -> Indices:
-    """Of two classes, from the log odds of the second. A tie goes to the first, as in argmax."""
+    """The likelier of two classes, from the log odds of the second. A tie goes to the first."""
     return (odds > 0).astype(np.intp)
 
 

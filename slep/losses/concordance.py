@@ -8,7 +8,7 @@ from slep.losses.risk_sets import risk_sets
 
 
 def concordance(targets: Array, scores: Array, weights: Array) -> Array:
-    """Of the pairs within a stratum whose order is known, the share that each fit has right.
+    """For each fit, the fraction of the comparable pairs in a stratum that it orders correctly.
 
     Equal scores count half. A sample that is censored at the time of a death has outlived it. NaN
     if there is no such pair.

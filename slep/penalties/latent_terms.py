@@ -19,7 +19,7 @@ ACCURACY, MOST_STEPS = 1e-14, 100
 
 
 class LatentNorms(Terms):
-    """For a dense table of the live features x their groups, and k coefficients per feature."""
+    """The terms for a dense table of live features x groups, with k coefficients per feature."""
 
     def __init__(self, table: Array, weights: Array, k: int) -> None:
         self.is_held = table.any(axis=1).repeat(k)

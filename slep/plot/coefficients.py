@@ -93,7 +93,7 @@ def path(
 
 
 def _name_above(ax: Axes, lines: list[Line2D]) -> None:
-    """In a second legend, since `ax.legend` would replace that of the features."""
+    """Name the lines in a second legend, since `ax.legend` would replace that of the features."""
     labels = [str(line.get_label()) for line in lines]
     legend = require("matplotlib.legend", "plot").Legend(ax, lines, labels, **ABOVE)
     ax.add_artist(legend).set_clip_on(False)

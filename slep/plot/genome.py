@@ -136,7 +136,7 @@ def _logarithms(p_values: ArrayLike) -> Array:
 
 
 def _ranks(n: int) -> Indices:
-    """From 1 to n: all of the first, and of the later ones as many as the eye can tell apart."""
+    """The ranks from 1 to n to draw: all small ones, and as many large ones as can be seen."""
     return np.unique(np.geomspace(1, n, 1000).round()).astype(np.intp) if n else np.arange(0)
 
 

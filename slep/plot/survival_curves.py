@@ -76,7 +76,7 @@ def survival(
 
 
 def _strata(fit: Fit, baseline: Baseline, scores: Any, strata: Any) -> Iterator[_Stratum]:
-    """Those that have samples and, in the fit, events."""
+    """The strata that have samples here, and had events in the fit."""
     has_tasks = isinstance(scores, list)
     if (strata is None) != (baseline.strata is None) or (fit.coef.ndim > 1 and not has_tasks):
         raise ValueError(

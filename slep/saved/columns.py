@@ -20,7 +20,7 @@ NAMINGS = ("none", "listed", "positions", "positions as text")
 
 
 class SavedColumns:
-    """Of a model with n features and k outputs. Record i has the features `spans[i]`."""
+    """The columns of a model with n features and k outputs. Record i covers `spans[i]`."""
 
     def __init__(self, document: Entry, n: int, k: int) -> None:
         self.n, self.k = n, k

@@ -53,7 +53,7 @@ class Entry:
         return Entry(self.value[key], place)
 
     def entries(self, *lengths: int) -> list["Entry"]:
-        """Those of a list that has one of these lengths, or any if none is given."""
+        """The entries of a list. If lengths are given, it must have one of them."""
         if not isinstance(self.value, list):
             raise self.fault("a list")
         if lengths and len(self.value) not in lengths:

@@ -100,7 +100,7 @@ class _Barrier:
         self.given_sizes[independent] = self.sizes[independent]
 
     def solve(self, x: Array, gap: float, share: float) -> Found:
-        """From a point with this gap, until the gap is this share of the objective."""
+        """Solve from a point with this gap, until the gap is this share of the objective."""
         count = 2 * self.terms.count + self.nonnegative * len(x) + self.loss.barrier_terms()
         self.share, self.steps, self.mu = share / max(count, 1), 0, 0.0
         self.x, self.prediction = x.copy(), self._predict(x)
@@ -174,7 +174,7 @@ class _Barrier:
         return gradient - self.mu / x if self.nonnegative else gradient
 
     def _system(self) -> NewtonSystem:
-        """At the point last expanded."""
+        """The Newton system at the point that was last expanded."""
         if self.loss.hessian_size:
             self.loss_root = CoupledRoot(self.tasks, self.curvature, self.loss, self.ridge)
         elif self.loss_root is None or not self.loss.quadratic:

@@ -19,7 +19,7 @@ WORK = 66
 
 
 class Normalisation(NamedTuple):
-    """Of some features, with one row per task. `shift` was subtracted before A was stored."""
+    """How features are normalised, one row per task. `shift` was taken off before A was stored."""
 
     centre: Array
     shift: Array

@@ -243,7 +243,7 @@ class LinearModel(Displayed):
     def _offset(
         self, offset: Any, A: MatrixLike, scores: Array, outputs: tuple[int, ...], name: str
     ) -> Array:
-        """In a shape that adds to the scores, whose last axes are the samples and `outputs`."""
+        """The offset, shaped to add to scores whose last axes are the samples and `outputs`."""
         check_order({"A": row_labels(A), name: row_labels(offset)})
         is_single = len(np.shape(A)) == 1
         m = 1 if is_single else scores.shape[-1 - len(outputs)]

@@ -13,7 +13,7 @@ from slep.solve.columns import TaskColumns
 
 
 class LongProducts:
-    """Their error is `rounding` times the sum of the sizes of their terms."""
+    """Products whose error is `rounding` times the sum of the sizes of their terms."""
 
     def __init__(self, columns: TaskColumns) -> None:
         # The centre is one more sample, whose prediction is taken off all others.

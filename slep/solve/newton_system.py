@@ -61,7 +61,7 @@ class LossRoot:
         return np.concatenate(changes)
 
     def balanced(self, dual: Array) -> Array:
-        """In place, after a step of any intercepts that makes each task's entries sum to 0."""
+        """Correct the dual point in place, by a step of any intercepts, to sum to 0 per task."""
         if self.has_intercept:
             for task in self.tasks:
                 own = self.curvature[task.entries]
@@ -70,7 +70,7 @@ class LossRoot:
 
 
 class CoupledRoot(LossRoot):
-    """For a loss whose Hessian H is not diagonal, at the point where it was last expanded.
+    """The root of a Hessian H that is not diagonal, where the loss was last expanded.
 
     The diagonal's orthonormal bases Q take up the columns' scales and dependence. What remains of
     H, as a small matrix QᵀD^-½·H·D^-½Q, is of ordinary size.
@@ -116,7 +116,7 @@ class Step(NamedTuple):
 
 
 class NewtonSystem:
-    """For the Hessian that is the sum of the squares of two roots.
+    """Newton's equations for a Hessian that is the sum of the squares of two roots.
 
     Only the `independent` coefficients move. That is judged against their columns' `sizes`.
     """

@@ -151,7 +151,7 @@ class RelaxedProblem(StagedProblem):
         )
 
     def _loss_at(self, point: Point) -> float:
-        """With the ridge, and with the point's own intercepts, which are not the best ones."""
+        """The loss plus the ridge, at the point's own intercepts, which are not the best ones."""
         design = self.units.design
         x = np.zeros((design.n, design.k))
         x[point.rows] = point.values

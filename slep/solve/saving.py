@@ -47,7 +47,7 @@ def save(fit: "Fit", path: FilePath) -> None:
 
 
 def check_size(n: int, k: int, tables: int = 1) -> None:
-    """Of n x k coefficients. Tasks that have their own means each need a table of n."""
+    """Refuse n x k coefficients past the limits. Each table of means counts as n features."""
     if n * tables > MOST_FEATURES or n * k > MOST_COEFFICIENTS:
         each = f" with means for each of {tables:,} tasks" if tables > 1 else ""
         raise ValueError(

@@ -45,7 +45,7 @@ def _as_signs(labels: Value) -> Value:
 
 
 def _option_differences(call: Call, given: dict[str, Value], key: str, tol: float) -> Iterator[str]:
-    """Of the fields that have an effect: slep's own reading of them decides which those are."""
+    """How the options differ, in those fields that have an effect when slep reads them."""
     ours, theirs = _cleaned(given[key]), _cleaned(call.opts)
 
     def outputs(**changes: Value) -> Value:

@@ -98,7 +98,7 @@ class Call:
 
     @property
     def void_outputs(self) -> frozenset[str]:
-        """Those in which SLEP returns something else than slep does."""
+        """The outputs whose meaning differs between SLEP and slep."""
         holds_counts = self.solver == "fusedLeastR" and self.number("lFlag") != 1
         return _INNER_FACTS | {"ValueL"} if holds_counts else _INNER_FACTS
 
@@ -108,7 +108,7 @@ class Call:
         return bool(self.case.source) or not self.case.tol.size
 
     def tolerances(self, tol: float | None = None) -> dict[str, float]:
-        """By the outputs that are compared. A given `tol` replaces them all."""
+        """The tolerance of each output that is compared. A given `tol` replaces them all."""
         listed = self.case.tol.tolist() or [0] * len(self.outputs)
         own = {k: t for k, t in zip(self.outputs, listed, strict=False) if not math.isnan(t)}
         if self.is_users:

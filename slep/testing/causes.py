@@ -56,7 +56,7 @@ class Evidence:
 
     @property
     def iterates_part(self) -> bool:
-        """Unless the recorded objectives show that the iterates are the same."""
+        """True unless the recorded objectives show that the iterates are the same."""
         return self.iteration is not None or not (self.run and self.run.their_objectives.size)
 
     @property
@@ -258,7 +258,7 @@ DIFFERENCES: dict[Cause, Test] = {
 
 
 def _condition(e: Evidence) -> float:
-    """Of A, within its numerical rank."""
+    """The condition number of A, within its numerical rank."""
     A = dense(e.call.inputs["A"])
     sigma = np.linalg.svd(A, compute_uv=False)
     sigma = sigma[sigma > max(A.shape) * np.finfo(float).eps * sigma.max(initial=0)]

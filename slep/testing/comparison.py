@@ -60,7 +60,7 @@ def faults(
     least: float = LEAST_SCALE,
     skipped: Collection[str] = (),
 ) -> Iterator[Fault]:
-    """Of a struct, only the fields of `expected` are compared, and not those that are `skipped`."""
+    """The differences. In a struct, only fields of `expected` that are not `skipped` count."""
     if isinstance(expected, dict):
         fields = got._asdict() if isinstance(got, NamedFields) else got
         for key in (key for key in expected if key not in skipped):

@@ -75,7 +75,7 @@ class Run:
         return ROUNDING * trial.cancelled + share * trial.L * abs(trial.step)
 
     def is_tie(self, trial: Trial) -> bool:
-        """It notes those that are."""
+        """Whether the trial is a tie. If so, its iteration is added to `ties`."""
         bound, error = trial.L * trial.step, self.error(trial)
         if trial.stalled or self.search.growth <= 1 or not abs(trial.curvature - bound) <= error:
             return False

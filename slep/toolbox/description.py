@@ -81,7 +81,7 @@ def toolbox_function(name: str) -> Function:
 
 
 def describe(name: str, function: Callable[..., object]) -> Function:
-    """From the Python signature and docstring."""
+    """Describe a function from its Python signature and docstring."""
     signature = inspect.signature(function, eval_str=True)
     result = signature.return_annotation
     on_request = result.on_request if isinstance(result, FurtherOutputs) else ()

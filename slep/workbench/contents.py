@@ -34,7 +34,7 @@ def _matrix(value: Any) -> Any:
 
 
 def pattern(value: Any, monitor: Monitor) -> Drawing:
-    """In a table, a word counts as non-zero and an empty cell does not."""
+    """Draw the non-zeros. In a table, text counts as non-zero and an empty cell does not."""
     value = value if isinstance(value, Table) else _matrix(value)
     shape = (len(value), len(value.names)) if isinstance(value, Table) else value.shape
     rows, columns = (np.linspace(0, n, min(n, _MOST_CELLS) + 1).astype(int) for n in shape)

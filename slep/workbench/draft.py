@@ -26,7 +26,7 @@ _SWITCH = {"yes": True, "no": False}
 
 
 def names_columns(setting: Setting) -> bool:
-    """Or variables; but not sheets, or the values in a column."""
+    """Whether the setting names columns or variables, rather than sheets or a column's values."""
     return setting.symbol == "NAME" and setting.section is not Section.TABLES
 
 

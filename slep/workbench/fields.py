@@ -27,7 +27,7 @@ LABEL_CHARACTERS = 15
 
 
 class Menu(QComboBox):
-    """Its list has a line about each choice. The wheel scrolls the form, and chooses nothing."""
+    """A drop-down list with a line about each choice. The wheel only scrolls the form."""
 
     def __init__(self, editable: bool = False) -> None:
         super().__init__(editable=editable, minimumContentsLength=6, maxVisibleItems=16)

@@ -23,7 +23,7 @@ class _Tools(NavigationToolbar2QT):
 
 
 class _Canvas(FigureCanvasQTAgg):
-    """It draws a little later, so the window answers between making a figure and drawing it."""
+    """A canvas that draws after a short delay, so that the window can respond in between."""
 
     def __init__(self) -> None:
         super().__init__(Figure(dpi=90, layout="tight"))  # a third faster than "constrained"
@@ -65,7 +65,7 @@ class FigureView(QWidget):
         self.canvas.draw_idle()
 
     def mark(self, level: float) -> None:
-        """With an upright line, if the figure is one along the path."""
+        """Mark this λ with a vertical line, if the figure is one along the path."""
         if self.ax.get_xlabel() not in ("λ", "z"):
             return
         self._mark = self._mark or self.ax.axvline(level, color="C3", alpha=0.4, linewidth=3)

@@ -47,7 +47,7 @@ class Form(QWidget):
         self.refresh()
 
     def _is_usual(self, setting: Setting, always: set[str]) -> bool:
-        """So is what the file suggests, and what only this penalty, loss or solver has."""
+        """Whether to show it unfolded, as for what the file suggests or only this model has."""
         if setting.name == "runs" and "rank" in always:  # only one ranking of markers has runs
             return False
         if setting.name in _USUAL or setting.section is Section.MAIN or not self._folds:

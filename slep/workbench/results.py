@@ -59,7 +59,7 @@ class ResultView(QWidget):
 
     @property
     def drawing(self) -> Drawing | None:
-        """That of the tab in view, or under the summary the main one."""
+        """The drawing of the tab in view, or the main one if the summary is in view."""
         drawings = list(self.run.result.figures.values())
         return drawings[self.tabs.currentIndex() % len(drawings)] if drawings else None
 

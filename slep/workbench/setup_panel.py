@@ -23,7 +23,7 @@ from slep.workbench.widgets import WHITE, having, label, laid_out, tint
 
 
 class Task(NamedTuple):
-    """Its job for a model in plain words, and for one of SLEP's solvers."""
+    """A task, with its job for a model in plain words and its job for one of SLEP's solvers."""
 
     about: str
     of_model: type[jobs.Job] | None
@@ -100,7 +100,7 @@ class SetupPanel(QWidget):
         self.form.refresh()
 
     def use_model(self, source: Source) -> None:
-        """That of a run, for the next prediction."""
+        """Use the model of a run for the next prediction."""
         if Role.MODEL in source.paths:
             self.draft.use(source)
             self.refresh()

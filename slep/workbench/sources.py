@@ -70,7 +70,7 @@ class Source:
 
     @property
     def names(self) -> list[str]:
-        """Of its columns, or else of its variables."""
+        """The names of the file's columns, or else of its variables."""
         return list(self.variables) if self.table is None else self.table.names
 
 

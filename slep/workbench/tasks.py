@@ -22,7 +22,7 @@ _SECONDS_TO_STOP = 2
 
 @dataclass
 class _Task:
-    """Its thread touches nothing of Qt's. The window looks at it now and then."""
+    """Work in a thread that touches nothing of Qt's. The window polls it."""
 
     title: str
     work: Callable[[Monitor], Any]
@@ -78,7 +78,7 @@ class TaskBar(QWidget):
             self._begin()
 
     def cancel(self) -> None:
-        """At once. The work ends by itself after its current step."""
+        """Cancel without waiting. The work ends by itself after its current step."""
         if self._tasks:
             self._tasks[0].cancel.set()
             self._tasks.clear()

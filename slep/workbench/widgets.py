@@ -104,7 +104,7 @@ def ok_and_cancel(dialog: QDialog) -> QDialogButtonBox:
 
 
 def show_dialog(dialog: QDialog, accepted: Callable[[], object] | None = None) -> None:
-    """Without a loop of its own, so that the window goes on with its work."""
+    """Show a dialog without its own event loop, so that the window goes on with its work."""
     if accepted:
         dialog.accepted.connect(accepted)
     dialog.finished.connect(dialog.deleteLater)

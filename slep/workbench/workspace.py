@@ -67,7 +67,7 @@ class Workspace(QWidget):
         return None
 
     def remove(self) -> None:
-        """From the window only. No file is changed."""
+        """Remove the selection from the window. No file is changed."""
         if not (selected := self.selected()):
             return
         (source, name), item = selected, self.tree.selectedItems()[0]

@@ -214,7 +214,7 @@ def slep_cv(seed: Array, A: Any, y: Any, *pairs: Any) -> structs.Struct:
 
 
 def _folds(value: Any, name: str, samples: data.Samples) -> Any:
-    """From their number, one label per sample, or logical columns that mark held-out samples."""
+    """The folds, from their number, one label per sample, or logical columns of held-out rows."""
     if isinstance(value, list):
         labels = np.concatenate(samples.as_list(samples.by_task(value, name, data.row_labels)))
     elif isinstance(value, str | dict):

@@ -30,7 +30,7 @@ class Terms:
         return self.options.get(name, values.number, default)
 
     def _groups(self, of: str | None = None) -> Any:
-        """They are needed if `of` names the penalty."""
+        """The option 'Groups'. It is required if `of` names the penalty."""
         self.groups = self.options.get("Groups", self.columns.groups)
         if self.groups is None and of:
             raise Refusal(f"'Penalty' is '{of}', which needs 'Groups'")
@@ -137,7 +137,7 @@ TERM_OPTIONS = list(dict.fromkeys(" ".join(own.options for own in CHOICES.values
 
 
 def read_names(value: Any, name: str) -> list[str]:
-    """Of the terms, from 'fused + group' or {'fused', 'group'}."""
+    """The names of the terms, from 'fused + group' or {'fused', 'group'}."""
     words = value.split("+") if isinstance(value, str) else [value]
     words = list(value.flat) if values.is_words(value) else words
     return [values.choice(word, name, CHOICES, _ALIASES) for word in words]

@@ -31,7 +31,7 @@ _TYPE_ALIASES = {"labels": "label", "class": "label", "probabilities": "probabil
 
 
 class Fields:
-    """Those of a struct that may have been saved, loaded and edited."""
+    """The fields of a struct that may have been saved, loaded and edited."""
 
     def __init__(self, struct: Any, name: str) -> None:
         if not isinstance(struct, dict):

@@ -45,7 +45,7 @@ def of_path(
     has_tasks: bool,
     has_marks: bool,
 ) -> Struct:
-    """Of the first `count` fits. If y `has_marks`, its columns are the classes."""
+    """The struct of the first `count` fits. If y `has_marks`, its columns are the classes."""
     order = np.arange(count)[::-1]
     n, k = fits.coef_shape[0], math.prod(fits.coef_shape[1:])
     entries = fits.sparse_coef[order].tocoo()

@@ -20,7 +20,7 @@ class Axis:
         self.count, self.called, self.names = count, called, names
 
     def subset(self, value: Any, name: str) -> Indices:
-        """From indices, a logical mask or names."""
+        """Read a subset that is given as indices, a logical mask or names."""
         if not (isinstance(value, str) or values.is_words(value)):
             return values.places(value, name, self.count, self.called)
         return self._named(as_labels(np.ravel(value, "F")), name)
@@ -39,7 +39,7 @@ class Axis:
         return found
 
     def groups(self, value: Any, name: str) -> Any:
-        """From a cell of subsets, one label each, or a logical matrix with one column per group."""
+        """Read groups: a cell of subsets, one label each, or one logical column per group."""
         if isinstance(value, list):
             stem = name.strip("'")
             return [self.subset(own, f"{stem}{{{g + 1}}}") for g, own in enumerate(value)]
@@ -62,7 +62,7 @@ class Axis:
         )
 
     def graph(self, value: Any, name: str) -> Any:
-        """From an adjacency matrix, or from rows [a, b] or [a, b, weight]."""
+        """Read a graph: an adjacency matrix, or rows [a, b] or [a, b, weight]."""
         if not values.is_numeric(value) or len(value.shape) != 2:
             raise values.wrong(name, value, "a matrix; for a graph object G give adjacency(G)")
         is_square = value.shape == (self.count, self.count)

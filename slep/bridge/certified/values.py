@@ -124,7 +124,7 @@ def one_per_sample(values: LabelArray, name: str, m: int, of: str) -> LabelArray
 
 
 def places(value: Any, name: str, count: int, of: str) -> Indices:
-    """From 0, of `count` things that are given by indices from 1, or by a logical mask."""
+    """Indices from 0 into `count` things, given indices from 1 or a logical mask."""
     if is_empty(value):
         return np.empty(0, np.intp)
     given = vector(value, name)

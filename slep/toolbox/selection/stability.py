@@ -29,7 +29,7 @@ class _StabilityOutputs(NamedTuple):
 
 
 class StabilitySelection(_StabilityOutputs):
-    """It unpacks into SLEP's two outputs. MATLAB gets `info`, the `details` as a struct."""
+    """A result that unpacks into SLEP's two outputs. `info` is `details` as a MATLAB struct."""
 
     details: Stability
     on_request = ("info",)

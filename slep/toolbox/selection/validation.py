@@ -187,7 +187,7 @@ class _PathOutputs(NamedTuple):
 
 
 class Pathwise(_PathOutputs):
-    """It unpacks into SLEP's two outputs. C is an attribute, and in MATLAB a third output."""
+    """A result that unpacks into SLEP's two outputs. C is an attribute, and MATLAB's third."""
 
     C: Array
     on_request = ("C",)

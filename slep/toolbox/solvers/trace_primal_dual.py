@@ -54,7 +54,7 @@ class _RowSpace(NamedTuple):
 
 
 def _by_gram(A: Array, Y: Array) -> _RowSpace | None:
-    """From the smaller Gram matrix, in a fraction of the time; None if that is not accurate."""
+    """The row space from the smaller Gram matrix, which is faster; None if that is inaccurate."""
     tall = A.shape[0] >= A.shape[1]
     upper = gram(A if tall else A.T)
     if not 1e-280 < upper.trace() < 1e280:
@@ -246,7 +246,7 @@ def _best_of(points: Iterator[_Point], best: _Point, tol: float) -> _Point:
 def _solve(
     A: MatrixLike, Y: ArrayLike, lambda_: float, given: Options, alg: float | None
 ) -> TraceSolution:
-    """By the dual method ``alg``, or by the primal method if that is None."""
+    """Solve by the dual method ``alg``, or by the primal method if that is None."""
     lam = positive(lambda_, "lambda")  # pobj is divided by it
     tol, freq = given.number("tol", 1e-3), given.number("freq", 10)
     A = real_array(read_design(A), "A")
