@@ -46,7 +46,7 @@ def worded(message: object, spell: Spell) -> str:
     """Return a message as text, with each setting that it names spelt by `spell(name)`.
 
     The message may be a fact of a result, a help text, a warning or an error. The command line uses
-    this to write --max-features where Python has max_features.
+    this to name a flag where Python would name an argument.
     """
     text = message.args[0] if isinstance(message, Exception) and message.args else message
     return text.worded(spell) if isinstance(text, NamesSettings) else str(message)
