@@ -210,10 +210,13 @@ cdef class Solver(Workspace):
         # Each leap takes a pass, and the first two are soon counted anyway.
         if lam < self.state.lam:
             self.working_set.expect_passes(max(log(lam / self.state.lam) / log(LEAP_RATIO) - 2, 0.))
-        while self.gradual and 0 < lam < 0.8 * LEAP_RATIO * self.state.lam and (
-            self.state.lam > 1e-8 * self.lambda_max and self.newton.passes < self.budget // 4
+        cdef double stop = self.state.lam
+        while self.gradual and 0 < lam < 0.8 * LEAP_RATIO * stop and (
+            stop > 1e-8 * self.lambda_max and self.newton.passes < self.budget // 4
         ):
-            self.advance(LEAP_RATIO * self.state.lam, max(tol, ROUGH), False)
+            stop *= LEAP_RATIO
+            if not self.working_set.can_skip_to(max(LEAP_RATIO * stop, lam)):
+                self.advance(stop, max(tol, ROUGH), False)
         return self.advance(lam, tol, True)
 
     cdef int advance(self, double lam, double tol, bint certify) except -1 nogil:

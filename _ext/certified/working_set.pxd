@@ -24,6 +24,8 @@ cdef class WorkingSet(Workspace):
     cdef RefreshPolicy policy
 
     cdef void expect_passes(self, double count) noexcept nogil
+    cdef bint are_cheap(self, Py_ssize_t count) noexcept nogil
+    cdef bint can_skip_to(self, double level) except -1 nogil
     cdef int take_whole(self, const double* dual) except -1 nogil
     cdef Py_ssize_t violators(self, const double* dual, const double* gradient) except -1 nogil
     cdef bint clear_suspects(self, const double* dual) except -1 nogil

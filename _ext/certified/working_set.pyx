@@ -7,12 +7,18 @@ from libc.string cimport memcpy, memset
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.features cimport Features, every_feature, flagged
 from slep._ext.core.workspace cimport Workspace
+from slep._ext.designs.matrix cimport Matrix
 from slep._ext.designs.packed cimport Price
 from slep._ext.penalties.penalty cimport Box
 from slep._ext.screening.gradient_bound cimport GradientBound
 from slep._ext.screening.refresh cimport RefreshPolicy
 from slep._ext.simd.vectors cimport extrapolate
-from slep._ext.tuning cimport BOUNDED_FEATURE_NS, BOUNDED_PRODUCT_NS, FEW_ENTRANTS
+from slep._ext.tuning cimport (
+    BOUNDED_FEATURE_NS, BOUNDED_PRODUCT_NS, CONVERTED_NONZEROS, FEW_ENTRANTS,
+)
+
+# So much of a sparse matrix may enter at once, which saves passes over the rest.
+cdef double CHEAP_SHARE = 0.1
 
 
 @cython.final
@@ -35,7 +41,10 @@ cdef class WorkingSet(Workspace):
         self.gathered, self.zero = self.doubles(size), self.zeros(2 * size)
         cdef double least_cost = max(BOUNDED_PRODUCT_NS, BOUNDED_FEATURE_NS * n)
         least_cost += state.penalty.screen_cost  # a bound takes one more screen per check
-        if not kept.all() and state.design.matrix.product_cost > least_cost:
+        # A small CSR matrix serves only a few fits, and finding suspects in it takes a pass.
+        cdef Matrix matrix = state.design.matrix
+        cdef bint is_csr = matrix.sparse and matrix.by_rows and matrix.entries <= CONVERTED_NONZEROS
+        if not (kept.all() or is_csr) and matrix.product_cost > least_cost:
             self.bound, self.radius = GradientBound(state.design, True), self.doubles(size)
             self.policy = RefreshPolicy(
                 self.bound, (1 + state.k) / 2.0 if state.design.layout.shared else 1
@@ -116,7 +125,7 @@ cdef class WorkingSet(Workspace):
         """
         cdef Box box = Box(gradient, self.zero)
         cdef Py_ssize_t j, count = self.outsiders(box, level)
-        cdef bint crowded = count > most
+        cdef bint crowded = count > most and not self.are_cheap(count)
         cdef double low = level, high = 0, middle
         if crowded:
             for _ in range(30):
@@ -131,6 +140,20 @@ cdef class WorkingSet(Workspace):
             self.flags[j] |= self.base[j]
         self.state.revive(self.flags)
         return crowded
+
+    cdef bint are_cheap(self, Py_ssize_t count) noexcept nogil:
+        """Whether the outsiders in `index` are sparse columns that cost little beside a pass."""
+        return self.design.matrix.sparse and (
+            self.design.price(Features(self.index, count)).use
+            < CHEAP_SHARE * self.design.product_cost
+        )
+
+    cdef bint can_skip_to(self, double level) except -1 nogil:
+        """Whether all that the last gradient would let in at this level is cheap."""
+        if not self.design.matrix.sparse:
+            return False
+        self.flag_live(False)
+        return self.are_cheap(self.outsiders(Box(self.estimate, self.zero), level))
 
     cdef bint forecast(self, double stride, double level) except -1 nogil:
         """Keep the support, and add what would enter if the gradient kept its course."""
