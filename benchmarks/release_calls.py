@@ -56,11 +56,14 @@ def objectives(*problem, **options):
 
 
 def gene_set_path(settings):
-    groups = gene_sets(np.random.default_rng(settings.seed + 1), settings.shape(1, 4000)[1], 350)
+    rng = np.random.default_rng(settings.seed + 1)
+    groups = gene_sets(rng, settings.shape(1, 4000)[1], 350)
     A, y = regression(settings, 250, 4000, lambda *_: np.unique(np.concatenate(groups[:3])))
-    # A feature in no set is a group of its own, since it would else be unpenalised.
+    # A feature in no set would be unpenalised, so it joins one.
     rest = np.setdiff1d(np.arange(A.shape[1]), np.concatenate(groups))
-    penalty = slep.penalties.Overlapping([*groups, *rest[:, None]])
+    homes = rng.integers(len(groups), size=len(rest))
+    groups = [np.union1d(group, rest[homes == i]) for i, group in enumerate(groups)]
+    penalty = slep.penalties.Overlapping(groups)
     return partial(objectives, A, y, penalty, n_lambdas=30, min_ratio=0.1)
 
 
@@ -104,8 +107,8 @@ def sparse_fit(settings):
     rng, (m, n) = settings.rng(), settings.shape(6000, 25_000)
     A = scipy.sparse.random(m, n, 2e-3, "csr", None, rng, rng.standard_normal)
     y = with_noise(rng, A[:, :100] @ rng.standard_normal(100))
-    lam = 0.05 * slep.lambda_max(A, y, slep.penalties.L1())
-    return lambda: slep.estimators.SparseRegressor(lam=lam).fit(A, y).score(A[:200], y[:200])
+    alpha = 0.05 * slep.lambda_max(A, y, slep.penalties.L1()) / m
+    return lambda: slep.estimators.SparseRegressor(alpha=alpha).fit(A, y).coef_.sum()
 
 
 def stability(settings):
