@@ -38,7 +38,7 @@ cdef class Design(Workspace):
     cdef void find_support(self, const double* x, Features features) noexcept nogil
     cdef int predict_all(self, double* out) except -1 nogil
     cdef int correlate_all(self, const double* r, Features features, double* out) except -1 nogil
-    cdef int correlate_compact(
+    cdef int correlate_selected(
         self, const double* r, Features features, double* out
     ) except -1 nogil
     cdef void scale_rows(self, double* out, const double* entries) noexcept nogil

@@ -111,7 +111,7 @@ cdef class Design(Workspace):
                 self.layout, self.coefficients, out,
             )
         else:
-            self.columns_read += self.support.count if self.matrix.compact else self.n
+            self.columns_read += self.support.count if self.matrix.selective else self.n
             self.predict_all(out)
         if self.centre != NULL:
             for task in range(self.k):
@@ -136,9 +136,9 @@ cdef class Design(Workspace):
                 self.pool, self.matrix, self.columns.fetch(features), features.count, self.layout,
                 r, out,
             )
-        elif self.matrix.compact:
+        elif self.matrix.selective:
             self.columns_read += features.count
-            self.correlate_compact(r, features, out)
+            self.correlate_selected(r, features, out)
         else:
             self.columns_read += self.n
             self.correlate_all(r, features, out)
@@ -155,17 +155,19 @@ cdef class Design(Workspace):
         """Of a product that reads just these columns."""
         cdef Price price = self.columns.price(features)
         cdef double direct = self.cost_without_columns(features)
-        if self.matrix.compact and direct < price.use + price.packing:
+        if self.matrix.selective and direct < price.use + price.packing:
             return Price(direct, 0)
         return price
 
     cdef bint reads_only(self, Features features) noexcept nogil:
         """Whether a product with these features leaves enough of the matrix out to be worth it."""
-        return 2 * features.count < self.n if self.matrix.compact else self.by_columns(features)
+        if self.matrix.selective:
+            return 2 * features.count < self.n
+        return self.by_columns(features)
 
     cdef double cost_without_columns(self, Features features) noexcept nogil:
-        """Of the matrix's own product, which takes all features unless it is compact."""
-        cdef double left_out = 1 - features.count / max(self.n, 1.) if self.matrix.compact else 0
+        """Of the matrix's own product, which takes all features unless it is selective."""
+        cdef double left_out = 1 - features.count / max(self.n, 1.) if self.matrix.selective else 0
         return self.product_cost - left_out * (self.product_cost - self.matrix.call_cost)
 
     cdef bint by_columns(self, Features features) noexcept nogil:
@@ -227,7 +229,7 @@ cdef class Design(Workspace):
                 out[i * k + task] = self.by_task[task * n + feature(features, i)]
         return 0
 
-    cdef int correlate_compact(
+    cdef int correlate_selected(
         self, const double* r, Features features, double* out
     ) except -1 nogil:
         cdef Py_ssize_t i, task, k = self.k

@@ -55,7 +55,8 @@ cdef class Genotypes(Matrix):
         values = np.ascontiguousarray(values)
         cdef const Py_ssize_t* address = indices_of(addresses)
         cdef const double* value = doubles_of(values)
-        self.m, self.n, self.entries, self.compact = m, len(columns), m * len(columns), True
+        self.m, self.n, self.entries = m, len(columns), m * len(columns)
+        self.selective = self.compact = True
         self.samples, self.check = self.hold_indices(samples), check
         self.markers = <Marker*> self.reserve(self.n * sizeof(Marker))
         for j in range(self.n):

@@ -8,7 +8,7 @@ cdef class Matrix(Workspace):
     cdef readonly Py_ssize_t m, n
     cdef readonly Py_ssize_t entries
     cdef readonly object array  # the 2-D array, if A is one
-    cdef readonly bint opaque, sparse, in_place, by_rows, compact
+    cdef readonly bint opaque, sparse, in_place, by_rows, selective, compact
     cdef int* sizes  # of the columns, if sparse
     cdef double entry_cost, product_cost, pack_cost, pack_overhead, call_cost
 

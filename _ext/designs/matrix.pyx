@@ -14,13 +14,14 @@ cdef class Matrix(Workspace):
     that is stored `by_rows` has rows as well. A matrix by rows or in place raises no error, except
     in a sparse `pack`.
 
-    A `compact` one takes far less than a byte per entry, so no share of it may be copied. Instead
-    its products can leave columns out: those that are not listed, or that meet only zeros.
+    The products of a `selective` one leave columns out: those that are not listed, or that meet
+    only zeros. If it is also `compact`, it takes far less than a byte per entry, so no share of it
+    may be copied.
 
     The costs are rough nanoseconds, and only steer the choice between equal ways to a result:
     `entry_cost` to use one entry of a column, `product_cost` for a whole product, `pack_cost` to
     pack one entry, and `pack_overhead` for each call of `pack`. `call_cost` is the part of a
-    compact matrix's product that remains without any column.
+    selective matrix's product that remains without any column.
     """
 
     cdef int multiply(
@@ -44,7 +45,7 @@ cdef class Matrix(Workspace):
         self, ThreadPool pool, Rows rows, Features wanted, Py_ssize_t count, const double* r,
         double* out,
     ) except -1 nogil:
-        """If compact: the wanted rows of that, as wanted x count. The pool may be None."""
+        """If selective: the wanted rows of that, as wanted x count. The pool may be None."""
         raise NotImplementedError
 
     cdef bint is_tiled(self, Py_ssize_t count) noexcept nogil:

@@ -21,8 +21,8 @@ from slep._ext.tuning cimport (
 cdef class PackedColumns(Workspace):
     """A store for up to `share` of the matrix. When it is full, it drops what is not wanted now.
 
-    For a compact matrix no share is set aside: the `room` grows with the columns that are wanted at
-    once, up to a fixed `capacity`. Tasks cut each column into `pieces`.
+    For a selective matrix no share is set aside: the `room` grows with the columns that are wanted
+    at once, up to a fixed `capacity`. Tasks cut each column into `pieces`.
     """
 
     def __init__(
@@ -38,11 +38,11 @@ cdef class PackedColumns(Workspace):
                 matrix.columns(every_feature(matrix.n), self.every)
             return
         self.capacity = whole
-        if matrix.compact:
+        if matrix.selective:
             self.capacity = min(whole, max(GROWING_STORE_ENTRIES, 2 * self.footprint(0)))
         elif share < 1 and whole > SMALL_STORE_ENTRIES:
             self.capacity = <Py_ssize_t> (share * matrix.entries)
-        self.room = min(self.capacity, SMALL_STORE_ENTRIES) if matrix.compact else self.capacity
+        self.room = min(self.capacity, SMALL_STORE_ENTRIES) if matrix.selective else self.capacity
         self.values = self.doubles(self.room)
         self.rows = <int*> self.reserve(self.capacity * sizeof(int)) if matrix.sparse else NULL
         self.packed = self.integers(matrix.n)
@@ -105,13 +105,13 @@ cdef class PackedColumns(Workspace):
 
     cdef bint can_lend(self, Py_ssize_t size, Py_ssize_t columns) noexcept nogil:
         """Whether that many entries can be spared, beside a few more than these dense columns."""
-        if self.matrix.compact:
-            return False
+        if self.matrix.selective:
+            return not self.matrix.compact
         return self.offsets == NULL or 1.25 * columns * self.footprint(0) + size <= self.capacity
 
     cdef double* lend(self, Py_ssize_t size) except NULL:
         """Entries for another use, out of the share of the matrix if columns are packed."""
-        if self.offsets == NULL:
+        if self.offsets == NULL or self.matrix.selective:
             return self.doubles(size)
         self.room = self.capacity = (self.capacity - size) // 8 * 8
         while self.used > self.capacity:

@@ -31,7 +31,8 @@ cdef class Whitened(Matrix):
     cdef const double* factors
 
     def __init__(self, Genotypes inner not None, basis, rotation, factors):
-        self.inner, self.factors, self.compact = inner, self.hold_doubles(factors), True
+        self.inner, self.factors = inner, self.hold_doubles(factors)
+        self.selective = self.compact = True
         self.m, self.n, self.entries = inner.m, inner.n, inner.entries
         self.basis = self.hold_matrix(basis)
         if rotation is not None:
