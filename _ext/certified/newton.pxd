@@ -1,5 +1,6 @@
 from slep._ext.certified.certificate cimport Certificate
 from slep._ext.certified.inner.inner_solver cimport InnerSolver, StoppingRule
+from slep._ext.certified.inner.rescaling cimport Rescaling
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.workspace cimport Workspace
 
@@ -8,6 +9,7 @@ cdef class Newton(Workspace):
     cdef Iterate state
     cdef Certificate certificate
     cdef InnerSolver first_choice, second_choice, last_choice, splitting
+    cdef Rescaling rescaling
     cdef readonly Py_ssize_t steps
     cdef Py_ssize_t passes
     cdef double gap, floor, caution, patience, due

@@ -6,6 +6,7 @@ from libc.math cimport INFINITY
 from libc.string cimport memcpy
 
 from slep._ext.certified.certificate cimport Certificate
+from slep._ext.certified.inner.block_descent cimport BlockDescent
 from slep._ext.certified.inner.inner_solver cimport StoppingRule
 from slep._ext.certified.inner.splitting cimport Splitting, break_even
 from slep._ext.certified.iterate cimport Iterate
@@ -32,6 +33,10 @@ cdef double FORCING = 1e-3
 # objective, and is given up after so many failures in a row.
 cdef Py_ssize_t RESERVE = 300, FAILURES = 3
 cdef double LEAST_GAP = 1e-12
+# A rescaling leaves the coefficients half their digits, so it is not tried below this tolerance.
+# Nor is it tried for more than so many steps in a row.
+cdef double RESCALED_TOL = 1e-7
+cdef Py_ssize_t RESCALED_STEPS = 3
 
 
 @cython.final
@@ -50,6 +55,8 @@ cdef class Newton(Workspace):
     def __init__(self, Certificate certificate not None, inner_solvers, last_resort):
         self.state, self.certificate, self.last_resort = certificate.state, certificate, last_resort
         self.first_choice, self.second_choice, self.last_choice = inner_solvers
+        if isinstance(self.second_choice, BlockDescent):
+            self.rescaling = (<BlockDescent> self.second_choice).rescaling
         self.target = self.doubles(self.state.n * self.state.k)
         self.earlier_prediction = self.doubles(self.state.design.length)
         self.caution, self.patience = 0.01, 1
@@ -109,6 +116,7 @@ cdef class Newton(Workspace):
     cdef bint take_steps(self, double tol, Py_ssize_t budget, bint must_step) except -1 nogil:
         cdef StoppingRule rule
         cdef Py_ssize_t idle = 0
+        cdef Py_ssize_t rescaled_until = self.steps + (RESCALED_STEPS if tol >= RESCALED_TOL else 0)
         cdef double least = INFINITY, before, slack
         cdef bint slow = False, whole = not (must_step and self.state.size)
         self.state.differentiate()
@@ -123,10 +131,14 @@ cdef class Newton(Workspace):
                 EXACT_FORCING if self.state.loss.quadratic else FORCING,
                 budget - self.passes, slow and not self.state.loss.quadratic, 0, 0, 0,
             )
+            if self.rescaling is not None:
+                self.rescaling.tol = tol if self.steps < rescaled_until else 0
             whole = self.step(&rule)
             self.gap = self.certificate.gap()
             slow = not whole or self.gap > 0.6 * least
-            if 0 < rule.last <= rule.enough:
+            if self.rescaling is not None and self.rescaling.was_used:
+                self.rescaling.learn(self.gap / (tol * self.state.objective))
+            elif 0 < rule.last <= rule.enough:
                 slack = (0.5 * tol * self.state.objective / self.gap) ** 2
                 self.caution = max(min(self.caution * max(min(slack, 2.), 0.01), 10.), 1e-12)
             idle += 1

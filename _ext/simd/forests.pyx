@@ -126,6 +126,8 @@ cdef void forest_prox(
         x, count = x + BATCH * forest.starts[forest.runs], count - BATCH
     if count == 1:
         shrink(forest, x, 1, tau, scratch)
+    elif count == BATCH // 2:
+        shrink(forest, x, BATCH // 2, tau, scratch)
     elif count:
         shrink(forest, x, count, tau, scratch)
 

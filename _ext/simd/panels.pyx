@@ -71,6 +71,23 @@ cdef void correlate_panel(
         j += 1 if columns[j].rows else LANES
 
 
+cdef inline void product_part(
+    const double* matrix, Py_ssize_t size, Py_ssize_t stride, const double* vector, Py_ssize_t step,
+    Py_ssize_t registers, double* out,
+) noexcept nogil:
+    """For a constant number of registers. Two sums per register hide the latency of an addition."""
+    cdef Lanes[3] even, odd
+    cdef Py_ssize_t j, r
+    for r in range(registers):
+        even[r], odd[r] = ZERO, ZERO
+    for j in range(size):
+        for r in range(registers):
+            even[r], odd[r] = odd[r], even[r] + vector[j * step] * load(matrix + r * LANES)
+        matrix += stride
+    for r in range(registers):
+        store(out + r * LANES, even[r] + odd[r])
+
+
 cdef void symmetric_product(
     const double* matrix, Py_ssize_t size, const double* vector, Py_ssize_t step, double* out
 ) noexcept nogil:
@@ -78,14 +95,16 @@ cdef void symmetric_product(
 
     The rows of the matrix are padded to a multiple of PANEL.
     """
-    cdef Py_ssize_t i, j, first = 0, stride = (size + PANEL - 1) // PANEL * PANEL
-    cdef double[PANEL] entries
-    cdef Lanes part
+    cdef Py_ssize_t i, count, first = 0, stride = (size + PANEL - 1) // PANEL * PANEL
+    cdef double[3 * PANEL] entries
     while first < size:
-        part = ZERO
-        for j in range(size):
-            part += vector[j * step] * load(matrix + j * stride + first)
-        store(entries, part)
-        for i in range(min(LANES, size - first)):
+        count = min(size - first, 3 * LANES)
+        if count > 2 * LANES:
+            product_part(matrix + first, size, stride, vector, step, 3, entries)
+        elif count > LANES:
+            product_part(matrix + first, size, stride, vector, step, 2, entries)
+        else:
+            product_part(matrix + first, size, stride, vector, step, 1, entries)
+        for i in range(count):
             out[(first + i) * step] = entries[i]
-        first += LANES
+        first += count

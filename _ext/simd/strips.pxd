@@ -26,7 +26,8 @@ cdef enum:
 
 
 cdef void correlate_strips(
-    const Strip* strips, Py_ssize_t count, const float* u, const float* weights, double* out
+    const Strip* strips, Py_ssize_t count, const float* u, const float* weights, double* out,
+    const Strip* ahead,
 ) noexcept nogil
 cdef void add_strips(
     const Strip* strips, Py_ssize_t count, const double* factors, float* u

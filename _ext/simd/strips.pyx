@@ -2,39 +2,13 @@
 
 from libc.math cimport copysign, fabs, sqrt
 
-from slep._ext.simd.lanes cimport prefetch  # it also defines SLEP_LANES
-
-cdef extern from *:
-    """
-    #if defined(__GNUC__)
-    typedef float slep_singles __attribute__((vector_size(8 * SLEP_LANES), aligned(4), may_alias));
-    #else
-    typedef float slep_singles;
-    #endif
-    #define SLEP_SINGLES ((Py_ssize_t) (sizeof(slep_singles) / sizeof(float)))
-    static const slep_singles slep_no_singles = {0};
-    """
-    ctypedef float Singles "slep_singles"
-    const Py_ssize_t WIDTH "SLEP_SINGLES"
-    const Singles NOTHING "slep_no_singles"
-
-
-cdef inline Singles load(const float* source) noexcept nogil:
-    return (<const Singles*> source)[0]
-
-
-cdef inline float across(Singles value) noexcept nogil:
-    """The sum of the lanes, in four chains that share a register."""
-    cdef float* entries = <float*> &value
-    cdef float[4] sums = [0, 0, 0, 0]
-    cdef Py_ssize_t lane
-    for lane in range(WIDTH):
-        sums[lane % 4] += entries[lane]
-    return (sums[0] + sums[2]) + (sums[1] + sums[3])
+from slep._ext.simd.lanes cimport prefetch
+from slep._ext.simd.singles cimport NOTHING, WIDTH, Singles, across, load, store
 
 
 cdef inline void dense_dots(
-    const Strip* strips, Py_ssize_t count, const float* u, const float* weights, double* out
+    const Strip* strips, Py_ssize_t count, const float* u, const float* weights, double* out,
+    const Strip* ahead,
 ) noexcept nogil:
     """For a constant count of at most 5."""
     cdef Singles[5] sums
@@ -46,6 +20,7 @@ cdef inline void dense_dots(
         part = load(u + i) * load(weights + i) if weights else load(u + i)
         for c in range(count):
             sums[c] += load(strips[c].values + i) * part
+            prefetch(ahead[c].values + i)
         i += WIDTH
     for c in range(count):
         out[c] = across(sums[c])
@@ -76,7 +51,8 @@ cdef inline double sparse_dot(Strip strip, const float* u, const float* weights)
 
 
 cdef inline void dots(
-    const Strip* strips, Py_ssize_t count, const float* u, const float* weights, double* out
+    const Strip* strips, Py_ssize_t count, const float* u, const float* weights, double* out,
+    const Strip* ahead,
 ) noexcept nogil:
     cdef Py_ssize_t c = 0
     if strips[0].rows:
@@ -84,23 +60,27 @@ cdef inline void dots(
             out[c] = sparse_dot(strips[c], u, weights)
         return
     while c + 5 <= count:
-        dense_dots(strips + c, 5, u, weights, out + c)
+        dense_dots(strips + c, 5, u, weights, out + c, ahead + c)
         c += 5
     while c + 2 <= count:
-        dense_dots(strips + c, 2, u, weights, out + c)
+        dense_dots(strips + c, 2, u, weights, out + c, ahead + c)
         c += 2
     if c < count:
         out[c] = dense_dot(strips[c], u, weights)
 
 
 cdef void correlate_strips(
-    const Strip* strips, Py_ssize_t count, const float* u, const float* weights, double* out
+    const Strip* strips, Py_ssize_t count, const float* u, const float* weights, double* out,
+    const Strip* ahead,
 ) noexcept nogil:
-    """out[c] = Σ strips[c]·weights·u, for one or more strips; NULL stands for weights of 1."""
+    """out[c] = Σ strips[c]·weights·u, for one or more strips; NULL stands for weights of 1.
+
+    As many strips `ahead` are fetched into cache meanwhile.
+    """
     if weights:
-        dots(strips, count, u, weights, out)
+        dots(strips, count, u, weights, out, ahead)
     else:
-        dots(strips, count, u, NULL, out)
+        dots(strips, count, u, NULL, out, ahead)
 
 
 cdef inline void add_dense(
@@ -117,7 +97,7 @@ cdef inline void add_dense(
         part = load(u + i)
         for c in range(count):
             part += f[c] * load(a[c] + i)
-        (<Singles*> (u + i))[0] = part
+        store(u + i, part)
         i += WIDTH
 
 

@@ -6,15 +6,17 @@ from slep._ext.certified.inner.block_descent import BlockDescent
 from slep._ext.certified.inner.blocks import Blocks, OneBlock, RowBlocks, TreeBlocks
 from slep._ext.certified.inner.column_blocks import ColumnBlocks
 from slep._ext.certified.inner.coordinate_descent import CoordinateDescent
+from slep._ext.certified.inner.group_descent import GroupDescent
 from slep._ext.certified.inner.inner_solver import InnerSolver
 from slep._ext.certified.inner.latent_descent import LatentDescent
 from slep._ext.certified.inner.momentum import WholeSteps
+from slep._ext.certified.inner.panel_descent import PanelDescent
 from slep._ext.certified.inner.row_descent import RowDescent
 from slep._ext.certified.iterate import Iterate
 from slep._ext.penalties.column_norms import ColumnNorms
 from slep._ext.penalties.latent import Latent
 from slep._ext.penalties.penalty import Penalty as Kernel
-from slep._ext.penalties.tree import Tree
+from slep._ext.penalties.tree import RowTrees, Tree
 from slep._ext.penalties.weighted_l1 import WeightedL1
 
 
@@ -26,18 +28,21 @@ def inner_solvers_for(
         return None, None, WholeSteps(state)
     has_many = kernel.k >= tuning.ROW_DESCENT_RESPONSES
     exact = RowDescent(state, RowBlocks(state.penalty)) if by_rows and has_many else None
-    if isinstance(kernel, WeightedL1):
+    has_panels = by_rows and kernel.k > 1 and not state.design.matrix.sparse
+    if isinstance(kernel, WeightedL1) and not (has_panels and exact and exact.alike):
         lasso = state, kernel, nonnegative
         first = ActiveSet(*lasso) if kernel.k == 1 or state.loss.couples_tasks else exact
         return first, CoordinateDescent(*lasso), WholeSteps(state)
     if isinstance(kernel, Latent):
         whole = BlockDescent(state, OneBlock(state.penalty))
         return LatentDescent(state, kernel, nonnegative), whole, WholeSteps(state)
+    if has_panels:
+        return exact, PanelDescent(state, isinstance(kernel, RowTrees)), WholeSteps(state)
     blocks: Blocks | None = None
     if by_rows:
         blocks = RowBlocks(state.penalty)
     elif isinstance(kernel, Tree) and getattr(kernel, "q", 2) == 2:
-        blocks = TreeBlocks(kernel, nonnegative)
+        return None, GroupDescent(state, TreeBlocks(kernel, nonnegative)), WholeSteps(state)
     elif isinstance(kernel, ColumnNorms):
         blocks = ColumnBlocks(kernel)
     elif kernel.screens:

@@ -4,9 +4,10 @@ from slep._ext.core.workspace cimport Workspace
 
 cdef class Arena(Workspace):
     cdef char* memory
-    cdef Py_ssize_t capacity, used
+    cdef Py_ssize_t capacity, used, earlier
 
     cdef bint make_room(self, Py_ssize_t more, Py_ssize_t afresh) except -1 nogil
+    cdef bint extend(self, Py_ssize_t more, Py_ssize_t afresh) except -1 nogil
     cdef void* take(self, Py_ssize_t size) noexcept nogil
 
 

@@ -1,6 +1,6 @@
 """Block coordinate descent with Anderson's extrapolation (Bertrand and Massias, 2021)."""
 
-from libc.math cimport sqrt
+from libc.math cimport INFINITY, sqrt
 from libc.string cimport memcpy, memset
 
 from slep._ext.certified.inner.anderson cimport Anderson
@@ -10,17 +10,21 @@ from slep._ext.certified.inner.inner_solver cimport InnerSolver, StoppingRule, f
 from slep._ext.certified.inner.momentum cimport Momentum, Quadratic
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
-from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference
+from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference, scale_and_shift
 from slep._ext.tuning cimport VISIT_FORCING, VISIT_STEPS
 
 # Single precision blurs this share of a step's energy.
 cdef double BLUR = 3e-7
 # It resolves a move of this share of the whole step.
 cdef double RESOLUTION = 3e-6
+cdef double RESCALED_MULTIPLICATIONS = 1e5
 
 
 cdef class BlockDescent(Momentum):
-    """It suits any penalty that falls into blocks, or is one. Its parts are made on first use."""
+    """It suits any penalty that falls into blocks, or is one. Its parts are made on first use.
+
+    A subclass that has a `rescaling` provides the last four methods.
+    """
 
     def __init__(self, Iterate state not None, Blocks blocks not None):
         InnerSolver.__init__(self, state)
@@ -51,9 +55,15 @@ cdef class BlockDescent(Momentum):
 
     cdef int descend(self, double* z, Py_ssize_t size, StoppingRule* rule) except -1 nogil:
         """Sweep from a point of this size, at which the Hessian's step stands."""
-        cdef double energy, sweeps = 0
+        cdef double energy, sweeps = 0, enough = rule.enough
+        cdef bint may_rescale = (
+            self.rescaling is not None and self.hessian.multiplications >= RESCALED_MULTIPLICATIONS
+        )
+        if may_rescale and self.rescaling.is_expected:
+            enough += self.rescaling.enough(self.state.objective)
+            self.rescaling.is_expected = False
         memcpy(self.gradient, self.state.gradient, self.state.size * sizeof(double))
-        if rule.enough < BLUR * self.hessian.energy(self.hessian.change, self.totals):
+        if enough < BLUR * self.hessian.energy(self.hessian.change, self.totals):
             self.rebase()
         self.anderson.reset(size, self.hessian.length)
         self.plan_sweeps(z)
@@ -65,8 +75,20 @@ cdef class BlockDescent(Momentum):
                 break
             if self.anderson.extrapolate(z, self.hessian.change):
                 self.try_extrapolation(z, energy)
+            if may_rescale and self.rescaling.is_due(
+                rule, self.state.objective, self.rescaling_cost()
+            ):
+                return self.finish_by_rescaling(z, rule)
             poll_interrupt(&self.due)
         return 0
+
+    cdef int finish_by_rescaling(self, double* z, StoppingRule* rule) except -1 nogil:
+        self.begin_rescaling()
+        self.is_last_sweep = True
+        finished(rule, self.sweep(z, self.anderson.next_residual()))
+        self.is_last_sweep = False
+        self.rescaling.was_used = self.rescaling.is_expected = True
+        return self.rescale(z)
 
     cdef bint minimise_whole(self, double* z, StoppingRule* rule) except -1 nogil:
         """One block is best left to its own steps, as far as single precision can take them."""
@@ -117,23 +139,28 @@ cdef class BlockDescent(Momentum):
         """Visit every block, and return the gain. Each move is noted in the block's own metric."""
         cdef Py_ssize_t block, i, task, place, width, k = self.state.k
         cdef const Py_ssize_t* order = self.blocks.order
-        cdef double gain = 0, gained, root
+        cdef const double* gradient = self.gradient
+        cdef double* origin = self.origin
+        cdef double* slope = self.slope
+        cdef double* rows = self.rows
+        cdef double gain = 0, gained, ridge = self.state.ridge
         for block in range(self.blocks.count):
             width = self.hessian.records[block].width
             for i in range(width):
+                place = order[i] * k
                 for task in range(k):
-                    place = order[i] * k + task
-                    self.origin[i * k + task] = z[place]
-                    self.slope[i * k + task] = self.gradient[place] + self.state.ridge * z[place]
-            self.hessian.add_slope(block, self.slope)
+                    origin[i * k + task] = z[place + task]
+                    slope[i * k + task] = gradient[place + task] + ridge * z[place + task]
+            self.hessian.add_slope(block, slope)
             gained = self.visit(block)
-            root = sqrt(self.hessian.records[block].lipschitz)
+            if self.is_last_sweep:
+                self.note_directions(block)
             for i in range(width):
+                place = order[i] * k
                 for task in range(k):
-                    place = i * k + task
-                    z[order[i] * k + task] = self.rows[place]
-                    self.rows[place] -= self.origin[place]
-                    residual[place] = root * self.rows[place]
+                    z[place + task] = rows[i * k + task]
+                    rows[i * k + task] -= origin[i * k + task]
+            self.note_moves(block, residual)
             if gained >= 0:
                 self.hessian.move(block, self.rows)
                 gain += gained
@@ -142,6 +169,10 @@ cdef class BlockDescent(Momentum):
         self.blocks.rest()
         self.hessian.couple()
         return gain
+
+    cdef void note_moves(self, Py_ssize_t block, double* residual) noexcept nogil:
+        cdef const Record* record = self.hessian.records[block]
+        scale_and_shift(residual, self.rows, sqrt(record.lipschitz), 0, record.width * self.state.k)
 
     cdef double visit(self, Py_ssize_t block) except? -2 nogil:
         """Leave the block's new `rows`, and return the gain, or -1 if they have not changed."""
@@ -195,3 +226,17 @@ cdef class BlockDescent(Momentum):
         memcpy(z, guess, size * sizeof(double))
         self.hessian.adopt(self.anderson.image, self.totals)
         return True
+
+    cdef double rescaling_cost(self) noexcept nogil:
+        """In sweeps; Inf if these blocks do not suit it."""
+        return INFINITY
+
+    cdef int begin_rescaling(self) except -1 nogil:
+        raise NotImplementedError
+
+    cdef int note_directions(self, Py_ssize_t block) except -1 nogil:
+        """Called after each visit of the last sweep."""
+        raise NotImplementedError
+
+    cdef int rescale(self, double* z) except -1 nogil:
+        raise NotImplementedError

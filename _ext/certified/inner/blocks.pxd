@@ -13,6 +13,7 @@ cdef class Blocks(Workspace):
 
     cdef int cut(self, Features live) except -1 nogil
     cdef int prox(self, Py_ssize_t block, double* x, double tau) except -1 nogil
+    cdef double value(self, Py_ssize_t block, const double* x) except? -1 nogil
     cdef int rest(self) except -1 nogil
 
 

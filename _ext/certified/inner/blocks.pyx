@@ -6,8 +6,8 @@ from slep._ext.core.features cimport Features
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.penalties.tree cimport Tree
-from slep._ext.simd.forests cimport Forest, forest_prox
-from slep._ext.simd.vectors cimport soft_threshold
+from slep._ext.simd.forests cimport Forest, forest_prox, forest_value
+from slep._ext.simd.vectors cimport absolute_sum, soft_threshold
 
 
 cdef class Blocks(Workspace):
@@ -26,6 +26,10 @@ cdef class Blocks(Workspace):
 
     cdef int prox(self, Py_ssize_t block, double* x, double tau) except -1 nogil:
         """The proximal point of the block's term, on the block's rows."""
+        raise NotImplementedError
+
+    cdef double value(self, Py_ssize_t block, const double* x) except? -1 nogil:
+        """The block's term. Only `GroupDescent` needs it."""
         raise NotImplementedError
 
     cdef int rest(self) except -1 nogil:
@@ -189,3 +193,9 @@ cdef class TreeBlocks(Blocks):
         elif forest.nodes:
             shorten(x, size, tau * forest.weights[0])
         return 0
+
+    cdef double value(self, Py_ssize_t block, const double* x) except? -1 nogil:
+        cdef const Forest* forest = self.forests + block
+        cdef Py_ssize_t size = (self.starts[block + 1] - self.starts[block]) * self.tree.k
+        cdef double norms = forest_value(forest, x, 1, self.scratch) if forest.nodes else 0
+        return norms + self.tree.l1 * absolute_sum(x, size)

@@ -86,7 +86,7 @@ cdef class CoordinateDescent(BlockDescent):
             # A zero column has no curvature, and any step is right.
             self.coordinates[places[rank]] = Coordinate(
                 self.hessian.strips[first + i], place, self.gradient[place], self.cut(i, task),
-                self.hessian.units[first + i], record.means[metric],
+                self.hessian.units[first + i], record.means[task],
                 record.gram[metric] if record.gram[metric] > 1e-290 else 1e-20,
             )
             places[rank] += 1

@@ -51,7 +51,7 @@ cdef class RoughColumns(Workspace):
             j = features.index[i]
             afresh += self.bytes_of(j)
             more += 0 if self.held[j] else self.bytes_of(j)
-        if self.arena.make_room(more, afresh):
+        if self.arena.extend(more, afresh):
             memset(self.held, 0, self.design.n)
         for i in range(features.count):
             self.missing[count] = features.index[i]
@@ -64,10 +64,14 @@ cdef class RoughColumns(Workspace):
         return 4 * self.starts[self.segments]
 
     cdef int read(self, Features features) except -1 nogil:
-        """In as many parts as it takes for each to fit in the design's store."""
+        """In as many parts as it takes for each to fit in the design's store.
+
+        Columns that products read where they lie only pass through that store, one at a time.
+        """
         cdef Py_ssize_t i, half = features.count // 2
         cdef const Column* columns
-        if half and self.design.columns.price(features).use == INFINITY:
+        cdef bint is_passing = self.design.matrix.selective and not self.design.matrix.compact
+        if half and (is_passing or self.design.columns.price(features).use == INFINITY):
             self.read(Features(features.index, half))
             return self.read(Features(features.index + half, features.count - half))
         if features.count:

@@ -16,7 +16,8 @@ from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.tiled cimport Operand, Product, add_columns
 from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference, scale_and_shift
 from slep._ext.tuning cimport (
-    GRAM_ROWS_PER_RESPONSE, MOST_GRAM_ROWS, ROW_PANEL, TILED_MULTIPLICATIONS_PER_NS,
+    GRAM_ROWS_PER_RESPONSE, MOST_GRAM_ROWS, NARROW_SAMPLES_PER_FEATURE, ROW_PANEL,
+    TILED_MULTIPLICATIONS_PER_NS,
 )
 
 
@@ -51,9 +52,10 @@ cdef class RowDescent(InnerSolver):
         self.alike = state.loss.quadratic and state.design.layout.shared
         for i in range(m, state.design.length):
             self.alike &= state.loss.weights[i] == state.loss.weights[i - m]
-        self.most = min(
-            MOST_GRAM_ROWS, GRAM_ROWS_PER_RESPONSE * state.k, state.design.matrix.entries // state.n
-        )
+        cdef Py_ssize_t height = state.design.matrix.entries // state.n
+        if not state.design.matrix.sparse:  # panels of rows are then the faster way
+            height //= NARROW_SAMPLES_PER_FEATURE
+        self.most = min(MOST_GRAM_ROWS, GRAM_ROWS_PER_RESPONSE * state.k, height)
         self.features, self.sources = self.integers(self.most), self.integers(self.most)
         self.slopes = self.doubles(ROW_PANEL * state.k)
         self.change = self.doubles(state.design.length)

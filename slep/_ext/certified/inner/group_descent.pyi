@@ -1,0 +1,3 @@
+from slep._ext.certified.inner.block_descent import BlockDescent
+
+class GroupDescent(BlockDescent): ...
