@@ -1,7 +1,7 @@
-"""slep.path against the fastest peer, one thread each and at matched accuracy.
+"""slep.path at its default tolerance against the fastest peer, on one thread each.
 
-Each solver runs at the loosest tolerance of a ladder that brings every objective within 1e-6 of the
-best known. A peer that is not installed is left out; adelie needs the Python of its own environment
+A peer runs at the loosest tolerance of a ladder that brings every objective within 1e-6 of the best
+known. A peer that is not installed is left out; adelie needs the Python of its own environment
 in ADELIE_PYTHON. If PEER_TOLERANCES names a folder, the tolerances found are kept there.
 """
 
@@ -46,25 +46,25 @@ PEERS = {
 WORKLOADS = {
     "lasso": (
         partial(dense, kind="lasso", shape=WIDE, grid=LONG, blocks=50),
-        2,
+        5,
         "adelie glmnet celer",
     ),
-    "word counts": (words, 2, "adelie glmnet celer"),
-    "word counts, unit columns": (partial(words, unit_columns=True), 2, "adelie glmnet"),
+    "word counts": (words, 5, "adelie glmnet celer"),
+    "word counts, unit columns": (partial(words, unit_columns=True), 5, "adelie glmnet"),
     "tall lasso": (
         partial(dense, kind="lasso", shape=(20_000, 500), grid=LONG, blocks=50),
         1.2,
         "adelie_gram scikit_learn",
     ),
-    "logistic": (logistic, 2, "adelie glmnet"),
+    "logistic": (logistic, 5, "adelie glmnet"),
     "group": (
         partial(dense, kind="group", shape=WIDE, grid=LONG, blocks=10, size=10),
-        2,
+        5,
         "adelie celer",
     ),
     "multi-task": (
         partial(dense, kind="rows", shape=(300, 10_000), grid=LONG, blocks=30, responses=[10]),
-        2,
+        5,
         "adelie glmnet",
     ),
     "sparse group": (
@@ -85,11 +85,11 @@ WORKLOADS = {
         10,
         "spams",
     ),
-    "fused": (fused, 2, "numpy_fista"),
+    "fused": (fused, 5, "numpy_fista"),
 }
 if real_data.available():
-    WORKLOADS["mice, lasso"] = mice, 2, "adelie glmnet"
-    WORKLOADS["mice, group"] = partial(mice, kind="group"), 2, "adelie"
+    WORKLOADS["mice, lasso"] = mice, 5, "adelie glmnet"
+    WORKLOADS["mice, group"] = partial(mice, kind="group"), 5, "adelie"
 
 
 def tolerance(rung):
@@ -104,6 +104,12 @@ def loosest_rung(is_accurate, rung, is_hopeless):
         if is_accurate(rung := rung + 1):
             return rung
     return None
+
+
+def least_seconds(solver, work, tol, first, repeats):
+    """Of a `first` run and some more: fewer of a long call, and up to 30 of a short one."""
+    again = max(min(repeats - 1, int(2 / first)), min(int(0.02 / first), 30))
+    return min([first, *(solver(work, tol)[2] for _ in range(again))])
 
 
 def time_to_accuracy(solver, work, best, rung, repeats, memo=None, limit=inf):
@@ -121,11 +127,10 @@ def time_to_accuracy(solver, work, best, rung, repeats, memo=None, limit=inf):
         return inf, None
     if memo:
         memo.write_text(str(rung))
-    again = max(min(repeats - 1, int(2 / seconds[rung])), min(int(0.02 / seconds[rung]), 30))
-    return min([seconds[rung], *(solver(work, tolerance(rung))[2] for _ in range(again))]), rung
+    return least_seconds(solver, work, tolerance(rung), seconds[rung], repeats), rung
 
 
-def measure(name, settings, make, target, peers, ours=packages.ours, at_default=False):
+def measure(name, settings, make, target, peers, ours=packages.ours):
     work, times = make(settings), {}
     with threadpool_limits(1):
         best = work.objectives(*packages.ours(work, 1e-10)[:2])
@@ -139,13 +144,11 @@ def measure(name, settings, make, target, peers, ours=packages.ours, at_default=
             times[peer], _ = time_to_accuracy(
                 solver, work, best, rung, settings.repeats, memo, limit
             )
-        seconds, rung = time_to_accuracy(ours, work, best, 6, settings.repeats)
-        default = min(ours(work, 1e-6)[2] for _ in range(settings.repeats))
+        coefs, intercepts, first = ours(work, ACCURACY)
+        assert (work.objectives(coefs, intercepts) <= best * (1 + ACCURACY)).all()
+        seconds = least_seconds(ours, work, ACCURACY, first, settings.repeats)
     fastest, *others = sorted(times, key=times.get)
-    note = f"tol {tolerance(rung):.0e}; {default:.3g} s at 1e-6"
-    if at_default:
-        seconds, note = default, f"{seconds:.3g} s at tol {tolerance(rung):.0e}"
-    note += "".join(f"; {peer} {times[peer]:.3g} s" for peer in others if times[peer] < inf)
+    note = "; ".join(f"{peer} {times[peer]:.3g} s" for peer in others if times[peer] < inf)
     return Comparison(fastest, times[fastest], seconds, target, note)
 
 

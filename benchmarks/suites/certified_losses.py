@@ -5,7 +5,6 @@ The peers are matched for accuracy as in the suite `certified`.
 
 from functools import partial
 
-from benchmarks.peers import packages
 from benchmarks.peers.workloads import shares
 from benchmarks.suites.certified import with_a_peer
 from benchmarks.suites.certified_corners import corner
@@ -31,7 +30,7 @@ MODELS = {
 def row(model, shape):
     (kind, loss, run, k, peers), (m, n, used, columns) = MODELS[model], SHAPES[shape]
     make = corner(kind, m, n, used // run, GRID, k=k, run=run, columns=columns, loss=loss)
-    return make, 3, peers, packages.ours, True
+    return make, 3, peers
 
 
 WORKLOADS = {f"{model}, {shape}": row(model, shape) for shape in SHAPES for model in MODELS}
