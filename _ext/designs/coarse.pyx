@@ -5,6 +5,7 @@ against 4 ms. It only ever bounds a gradient, so its rounding reaches no result.
 """
 
 cimport cython
+from libc.math cimport exp, fabs, sqrt
 from libc.stdint cimport int8_t, int16_t
 
 from slep._ext.core.features cimport Features
@@ -14,14 +15,18 @@ from slep._ext.core.thread_pool cimport Part
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.design cimport Design
 from slep._ext.simd.bytes cimport (
-    BAND, LARGEST_WORD, PADDING, Band, correlate_bytes, raise_peaks, round_row, round_to_bytes,
-    write_tile,
+    BAND, LARGEST_WORD, PADDING, Band, correlate_bytes, round_row, round_to_bytes, write_tile
 )
 from slep._ext.simd.vectors cimport largest_magnitude, multiply, scale_and_shift
 from slep._ext.tuning cimport (
     COARSE_COLUMN_NS, COARSE_COPY_NS, COARSE_ENTRY_NS, COARSE_PACKED_COPY_NS, COARSE_PIECE_NS,
     COARSE_ROW_COPY_NS,
 )
+
+# A column is first clipped at this many times its root mean square, which needs no reading of it.
+cdef double USUAL_PEAK = 4
+# In steps, the root mean square error past which it is rounded again. Unclipped, it is 0.29.
+cdef double LARGE_ERROR = 0.6
 
 
 cdef struct Product:
@@ -56,12 +61,16 @@ cdef double coarse_product_cost(Design design) noexcept nogil:
     return design.matrix.entries * COARSE_ENTRY_NS + design.n * column
 
 
+cdef inline double factor_for(double peak) noexcept nogil:
+    return 1 / max(peak / 127, 1e-300)
+
+
 @cython.final
 cdef class CoarseCopy(Workspace):
-    """Ã, each entry within half a step of Â's. Shared tasks must be normalised alike.
+    """Ã, whose column j is within errors_j of Â's. Shared tasks must be normalised alike.
 
-    `steps` are relative to the norms of the columns, task by task. The bytes that pad a column
-    may be anything, as they meet words of 0.
+    `steps` and `errors` are relative to the norms of the columns, task by task. The bytes that pad
+    a column may be anything, as they meet words of 0.
     """
 
     @staticmethod
@@ -78,6 +87,8 @@ cdef class CoarseCopy(Workspace):
         self.stride = self.starts[self.blocks]
         self.entries = <int8_t*> design.columns.lend(coarse_size(design))
         self.steps = <float*> self.reserve(n * k * sizeof(float))
+        self.errors = <float*> self.reserve(n * k * sizeof(float))
+        self.allowance = 1.001 * exp(3e-8 * design.matrix.m)  # each addition may lose 2⁻²⁴
         self.words = <int16_t*> self.zeros(self.starts[k] // 4)
         with nogil:
             if design.matrix.by_rows:
@@ -95,22 +106,28 @@ cdef class CoarseCopy(Workspace):
         return self
 
     cdef int add_band(self, Band* band, Py_ssize_t first, Py_ssize_t task) except -1 nogil:
-        """Read the task's rows twice: for each column's largest entry, and to round them."""
-        cdef Rows rows = rows_of(self.design.layout, task)
+        """Read the task's rows once, and again if the columns' tails are too heavy to clip."""
         cdef const double* centre = self.design.centre
+        cdef double rows = rows_of(self.design.layout, task).count
+        cdef Py_ssize_t j, clipped = 0
+        for j in range(band.size):
+            band.centres[j] = centre[(first + j) * self.design.k + task] if centre else 0
+            band.factors[j] = factor_for(self.usual_peak(first + j, task))
+        self.round_band(band, first, task)
+        for j in range(band.size):
+            clipped += band.errors[j] > rows * (2 * LARGE_ERROR) ** 2
+            band.factors[j] *= 127. / (band.peaks[j] + 2)
+        return self.round_band(band, first, task) if 100 * clipped > band.size else 0
+
+    cdef int round_band(self, Band* band, Py_ssize_t first, Py_ssize_t task) except -1 nogil:
+        cdef Rows rows = rows_of(self.design.layout, task)
         cdef const double* scales = self.design.row_scale
         cdef int8_t* columns = self.entries + first * self.stride + self.starts[task]
         cdef double[BAND] scratch
         cdef const double* row
         cdef Py_ssize_t i, j
         for j in range(band.size):
-            band.centres[j] = centre[(first + j) * self.design.k + task] if centre else 0
-            band.peaks[j] = 0
-        for i in range(rows.first, rows.first + rows.count):
-            row = self.design.matrix.row(i, first, band.size, scratch)
-            raise_peaks(band, row, scales[i] if scales else 1, row + 2 * self.design.n)
-        for j in range(band.size):
-            band.factors[j] = self.choose_step(first + j, task, band.peaks[j])
+            band.peaks[j], band.errors[j] = 0, 0
         for i in range(padded(rows.count, PADDING)):
             if i < rows.count:
                 row = self.design.matrix.row(rows.first + i, first, band.size, scratch)
@@ -120,6 +137,8 @@ cdef class CoarseCopy(Workspace):
                 )
             if i % PADDING == PADDING - 1:
                 write_tile(band, columns + i + 1 - PADDING, self.stride)
+        for j in range(band.size):
+            self.record(first + j, task, band.factors[j], band.errors[j])
         return 0
 
     cdef int fill_by_panels(self) except -1:
@@ -143,11 +162,10 @@ cdef class CoarseCopy(Workspace):
         return 0
 
     cdef void add_column(self, Py_ssize_t j, const double* values, double* scratch) noexcept nogil:
-        cdef const double* upcoming = values + self.design.matrix.m  # a guess, only to prefetch
         cdef Py_ssize_t task, entry, k = self.design.k
         cdef const double* part
         cdef int8_t* out
-        cdef double factor
+        cdef double factor, error
         cdef Rows rows
         for task in range(self.blocks):
             entry, rows = j * k + task, rows_of(self.design.layout, task)
@@ -158,17 +176,30 @@ cdef class CoarseCopy(Workspace):
             if self.design.row_scale != NULL:
                 multiply(scratch, part, self.design.row_scale + rows.first, rows.count)
                 part = scratch
-            factor = self.choose_step(j, task, largest_magnitude(part, rows.count))
-            round_to_bytes(out, part, factor, rows.count, upcoming + rows.first)
+            factor = factor_for(self.usual_peak(j, task))
+            error = round_to_bytes(out, part, factor, rows.count)
+            if error > rows.count * LARGE_ERROR ** 2:
+                factor = factor_for(largest_magnitude(part, rows.count))
+                error = round_to_bytes(out, part, factor, rows.count)
+            self.record(j, task, factor, error)
 
-    cdef double choose_step(self, Py_ssize_t j, Py_ssize_t task, double peak) noexcept nogil:
-        """Store the step of a column whose largest entry is `peak`, and return its inverse."""
+    cdef double usual_peak(self, Py_ssize_t j, Py_ssize_t task) noexcept nogil:
+        """Of a column before its scale. No entry is over √rows times this, so none overflows."""
+        cdef Py_ssize_t entry = j * self.design.k + task
+        cdef double scale = fabs(self.design.scale[entry]) if self.design.scale else 1
+        cdef double rows = rows_of(self.design.layout, task).count
+        return USUAL_PEAK * self.norms[entry] / (scale * sqrt(rows)) if scale * rows else 1e300
+
+    cdef void record(
+        self, Py_ssize_t j, Py_ssize_t task, double factor, double squared_error
+    ) noexcept nogil:
+        """How a column was rounded. The error is raised to cover its sum in single precision."""
         cdef Py_ssize_t entry, first = j * self.design.k + task
-        cdef double step = max(peak / 127, 1e-300)
         cdef double scale = self.design.scale[first] if self.design.scale else 1
+        cdef double step = scale / factor / self.norms[first]
+        cdef double error = self.allowance * fabs(step) * sqrt(squared_error) + 1e-6
         for entry in range(first, first + self.design.k // self.blocks):
-            self.steps[entry] = <float> (step * scale / self.norms[first])
-        return 1 / step
+            self.steps[entry], self.errors[entry] = <float> step, <float> error
 
     cdef void round_residual(self, double* r) noexcept nogil:
         cdef Py_ssize_t task, i, size

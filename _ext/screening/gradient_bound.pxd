@@ -15,7 +15,7 @@ cdef class GradientBound(Workspace):
     cdef CoarseCopy coarse
     cdef Box box
 
-    cdef Py_ssize_t period, newest, newest_exact
+    cdef Py_ssize_t capacity, period, newest, newest_exact
     cdef bint* is_coarse
     cdef double* residuals
     cdef float* cosines
@@ -23,6 +23,10 @@ cdef class GradientBound(Workspace):
     cdef double* lengths
     cdef double* remainder
     cdef float* widths
+    cdef double usual_size
+    cdef double* cuts
+    cdef double* tails
+    cdef double* spreads
     cdef float* weights
     cdef double* tiled
     cdef double* centre
@@ -33,10 +37,10 @@ cdef class GradientBound(Workspace):
     cdef void fit(self, const double* r) noexcept nogil
     cdef double distance(self, const double* a, const double* b, Py_ssize_t metric) noexcept nogil
     cdef double coarse_distance(self, Py_ssize_t task) noexcept nogil
-    cdef double coarse_error(self, Py_ssize_t task) noexcept nogil
     cdef int draw_box(self, const double* reach) except -1 nogil
     cdef void write_period(
         self, Py_ssize_t start, Py_ssize_t count, float* combined
     ) noexcept nogil
     cdef void keep(self, const double* r, const double* gradient, bint coarse) noexcept nogil
     cdef void fit_task(self, const double* r, Py_ssize_t task) noexcept nogil
+    cdef void cut_tail(self, const double* v, Py_ssize_t count, Py_ssize_t task) noexcept nogil

@@ -10,8 +10,9 @@ so c is fitted by least squares, task by task. The gradients are kept as the cos
 Some gradients may come from a coarse copy Ã. That adds ‖Â_j - Ã_j‖·‖Σ c_i·q_i‖, summed over those.
 To keep this small, they are taken of the residual's difference from the last exact one.
 
-A column of few entries meets only a little of the remainder v = r - Σ c_i·q_i, so for it
-√entries·max|v| may be the smaller of the two distances: a third at 50 entries in 10,000.
+A column of s entries meets only s entries of the remainder v = r - Σ c_i·q_i. For any t, their
+squares add up to at most s·t² + Σ max(v_i² - t², 0), which may be the smaller of the two distances:
+a quarter at 50 entries in 10,000. The best t is the s-th largest |v_i|.
 """
 
 cimport cython
@@ -24,7 +25,9 @@ from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.coarse cimport CoarseCopy
 from slep._ext.designs.design cimport Design
 from slep._ext.penalties.penalty cimport Box
-from slep._ext.simd.boxes cimport combine_cosines, narrow_box, store_cosines, widen_box, write_box
+from slep._ext.simd.boxes cimport (
+    combine_cosines, narrow_box, squared_tail, store_cosines, widen_box, write_box
+)
 from slep._ext.simd.vectors cimport (
     add_scaled, dot, largest_difference, largest_magnitude, scale_and_shift, squared_distance
 )
@@ -37,7 +40,7 @@ cdef enum:
 # rounding of the products with Â, in double precision.
 cdef double ROUNDING = 1e-6
 # The usual error of a coarse column, relative to its norm. It only steers the fit.
-cdef double COARSENESS = 0.013
+cdef double COARSENESS = 0.0095
 # Below this a length is not to be trusted, as its square underflows.
 cdef double TINY = 1e-150
 
@@ -47,34 +50,36 @@ cdef class GradientBound(Workspace):
     """`remember` each full gradient; then `fit` a residual, and draw the `box`.
 
     A distance has `metrics` parts: each task's Euclidean one and then, with `peaks` and a sparse
-    Â, each task's largest entry.
+    Â, each task's largest entry. It keeps up to `capacity` gradients.
     """
 
-    def __init__(self, Design design not None, bint peaks=False):
+    def __init__(self, Design design not None, bint peaks=False, Py_ssize_t capacity=CAPACITY):
         cdef Py_ssize_t entry, k = design.k, size = design.n * k
-        self.design = design
+        self.design, self.capacity = design, min(max(capacity, 2), CAPACITY)
         self.norms = self.hold_doubles(design.norms())
         self.cost = (
             BOUND_COEFFICIENT_NS * size + BOUND_RESIDUAL_NS * design.length + BOUND_TASK_NS * k
         )
         # What varies by task is repeated over `period` entries, so that the loops run flat.
         self.period = k * (16 if k > 16 else 256 // k // 16 * 16)
-        self.residuals = self.doubles(CAPACITY * design.length)
-        self.cosines = <float*> self.reserve(CAPACITY * size * sizeof(float))
+        self.residuals = self.doubles(self.capacity * design.length)
+        self.cosines = <float*> self.reserve(self.capacity * size * sizeof(float))
         self.gram = self.doubles(k * CAPACITY * CAPACITY)
         self.lengths = self.doubles(k)
         self.metrics = k
         if peaks and design.matrix.sparse and design.centre == NULL:
             self.metrics, self.widths = 2 * k, <float*> self.reserve(size * sizeof(float))
+            self.cuts, self.tails, self.spreads = self.doubles(k), self.doubles(k), self.doubles(k)
             for entry in range(size):
                 self.widths[entry] = <float> sqrt(design.matrix.sizes[entry // k] + 0.01)
+            self.usual_size = design.matrix.entries / <double> design.n
         self.distances = self.doubles(self.metrics)
         self.coarse_lengths = self.zeros(k)
         self.is_coarse = <bint*> self.zeros(CAPACITY)
         self.newest = self.newest_exact = -1
         self.remainder = self.doubles(design.length)
         self.weights = <float*> self.reserve(CAPACITY * self.period * sizeof(float))
-        self.tiled = self.doubles(4 * self.period)
+        self.tiled = self.doubles(6 * self.period)
         self.centre = self.doubles(size)
         self.radius = self.doubles(size)
         self.box = Box(self.centre, self.radius)
@@ -109,10 +114,10 @@ cdef class GradientBound(Workspace):
     cdef void keep(self, const double* r, const double* gradient, bint coarse) noexcept nogil:
         """In place of the oldest pair, but never of the last exact one."""
         cdef Py_ssize_t task, other, start, count, i, k = self.design.k
-        cdef Py_ssize_t slot = (self.newest + 1) % CAPACITY, length = self.design.length
+        cdef Py_ssize_t slot = (self.newest + 1) % self.capacity, length = self.design.length
         cdef Py_ssize_t size = self.design.n * k
         if coarse and slot == self.newest_exact:
-            slot = (slot + 1) % CAPACITY
+            slot = (slot + 1) % self.capacity
         cdef double* unit = self.residuals + slot * length
         cdef double* gram
         cdef double norm
@@ -167,7 +172,20 @@ cdef class GradientBound(Workspace):
         spread = ROUNDING * spread + TINY
         self.distances[task] = sqrt(dot(remainder, remainder, count)) + spread
         if self.widths:
-            self.distances[k + task] = largest_magnitude(remainder, count) + spread
+            self.distances[k + task] = largest_magnitude(remainder, count)
+            self.cut_tail(remainder, count, task)
+            self.spreads[task] = spread
+
+    cdef void cut_tail(self, const double* v, Py_ssize_t count, Py_ssize_t task) noexcept nogil:
+        """Lower t from the largest |v_i| for as long as that helps a usual column."""
+        cdef double cut = self.distances[self.design.k + task], tail = 0, lower, longer
+        while True:
+            lower = 0.75 * cut
+            longer = squared_tail(v, lower, count)
+            if not self.usual_size * (cut * cut - lower * lower) > 1.05 * (longer - tail) + TINY:
+                break
+            cut, tail = lower, longer
+        self.cuts[task], self.tails[task] = cut, tail
 
     cdef double distance(self, const double* a, const double* b, Py_ssize_t metric) noexcept nogil:
         """One part of the distance between two residuals."""
@@ -181,22 +199,21 @@ cdef class GradientBound(Workspace):
         """Roughly what the coarse gradients add to the task's distance."""
         return COARSENESS * self.coarse_lengths[task]
 
-    cdef double coarse_error(self, Py_ssize_t task) noexcept nogil:
-        """The most that they add, for a step of 1. The excess over a half covers its rounding."""
-        cdef double rows = rows_of(self.design.layout, task).count
-        return 0.501 * sqrt(rows) * self.coarse_lengths[task]
-
     cdef int draw_box(self, const double* reach) except -1 nogil:
         """Make `box` hold Âᵀr for each r within `reach`, in each metric, of the one last fitted."""
         cdef Py_ssize_t i, k = self.design.k, size = self.design.n * k
         cdef double* lengths = self.tiled
         cdef double* distances = self.tiled + self.period
-        cdef double* coarse_errors = self.tiled + 2 * self.period
-        cdef double* peaks = self.tiled + 3 * self.period
+        cdef double* coarse_lengths = self.tiled + 2 * self.period
+        cdef double* margins = self.tiled + 3 * self.period
+        cdef double* cuts = self.tiled + 4 * self.period
+        cdef double* tails = self.tiled + 5 * self.period
         for i in range(self.period):
             if self.widths:
-                peaks[i] = self.distances[k + i] + reach[k + i] if i < k else peaks[i - k]
-            coarse_errors[i] = self.coarse_error(i) if i < k else coarse_errors[i - k]
+                margins[i] = self.spreads[i] + reach[k + i] if i < k else margins[i - k]
+                cuts[i] = self.cuts[i] if i < k else cuts[i - k]
+                tails[i] = self.tails[i] if i < k else tails[i - k]
+            coarse_lengths[i] = self.coarse_lengths[i] if i < k else coarse_lengths[i - k]
             lengths[i] = self.lengths[i] if i < k else lengths[i - k]
             distances[i] = self.distances[i] + reach[i] if i < k else distances[i - k]
         return self.design.pool.divide(
@@ -215,9 +232,14 @@ cdef class GradientBound(Workspace):
         )
         write_box(centre, radius, combined, norms, self.tiled, self.tiled + self.period, count)
         if self.coarse is not None:
-            widen_box(radius, norms, self.coarse.steps + start, self.tiled + 2 * self.period, count)
+            widen_box(
+                radius, norms, self.coarse.errors + start, self.tiled + 2 * self.period, count
+            )
         elif self.widths:
-            narrow_box(radius, norms, self.widths + start, self.tiled + 3 * self.period, count)
+            narrow_box(
+                radius, norms, self.widths + start, self.tiled + 3 * self.period,
+                self.tiled + 4 * self.period, self.tiled + 5 * self.period, count,
+            )
 
 
 cdef int write_some(void* bound, Part part) except -1 nogil:

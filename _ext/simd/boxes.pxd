@@ -10,11 +10,13 @@ cdef void write_box(
     double* centre, double* radius, const float* cosines, const double* norms,
     const double* lengths, const double* distances, Py_ssize_t size,
 ) noexcept nogil
+cdef double squared_tail(const double* v, double cut, Py_ssize_t size) noexcept nogil
 cdef void narrow_box(
-    double* radius, const double* norms, const float* widths, const double* peaks, Py_ssize_t size
+    double* radius, const double* norms, const float* widths, const double* margins,
+    const double* cuts, const double* tails, Py_ssize_t size,
 ) noexcept nogil
 cdef void widen_box(
-    double* radius, const double* norms, const float* steps, const double* errors,
+    double* radius, const double* norms, const float* errors, const double* lengths,
     Py_ssize_t size,
 ) noexcept nogil
 cdef void flag_outside(

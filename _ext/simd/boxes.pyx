@@ -1,6 +1,8 @@
 """Loops that make and read the box around a gradient."""
 
-from libc.math cimport fabs
+from libc.math cimport fabs, sqrt
+
+from slep._ext.simd.vectors cimport total
 
 
 cdef void store_cosines(
@@ -39,21 +41,39 @@ cdef void write_box(
         radius[i] = norms[i] * distances[i]
 
 
+cdef double squared_tail(const double* v, double cut, Py_ssize_t size) noexcept nogil:
+    """Σ max(v² - cut², 0)."""
+    cdef double[128] excesses
+    cdef double result = 0
+    cdef Py_ssize_t i, start
+    for start in range(0, size, 128):
+        for i in range(min(128, size - start)):
+            excesses[i] = max(v[start + i] * v[start + i] - cut * cut, 0.)
+        result += total(excesses, min(128, size - start))
+    return result
+
+
 cdef void narrow_box(
-    double* radius, const double* norms, const float* widths, const double* peaks, Py_ssize_t size
+    double* radius, const double* norms, const float* widths, const double* margins,
+    const double* cuts, const double* tails, Py_ssize_t size,
 ) noexcept nogil:
+    """To norms·(√((widths·cuts)² + tails) + widths·margins), where that is less."""
     cdef Py_ssize_t i
+    cdef double body
     for i in range(size):
-        radius[i] = min(radius[i], norms[i] * peaks[i] * widths[i])
+        body = widths[i] * cuts[i]
+        radius[i] = min(
+            radius[i], norms[i] * (sqrt(body * body + tails[i]) + widths[i] * margins[i])
+        )
 
 
 cdef void widen_box(
-    double* radius, const double* norms, const float* steps, const double* errors,
+    double* radius, const double* norms, const float* errors, const double* lengths,
     Py_ssize_t size,
 ) noexcept nogil:
     cdef Py_ssize_t i
     for i in range(size):
-        radius[i] += norms[i] * errors[i] * fabs(steps[i])
+        radius[i] += norms[i] * errors[i] * lengths[i]
 
 
 cdef void flag_outside(

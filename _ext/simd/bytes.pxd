@@ -1,4 +1,4 @@
-from libc.stdint cimport int8_t, int16_t
+from libc.stdint cimport int8_t, int16_t, int32_t
 
 from slep._ext.core.layout cimport Layout
 
@@ -12,15 +12,14 @@ cdef enum:
 cdef struct Band:
     # Some columns that are read a row at a time.
     Py_ssize_t size
-    double[BAND] centres, peaks, factors
+    double[BAND] centres, factors
+    int32_t[BAND] peaks  # the largest magnitude, rounded but not clipped
+    float[BAND] errors  # Σ(entry·factor - byte)²
     int8_t[PADDING][BAND] tile  # the last rows rounded
 
 
-cdef void round_to_bytes(
-    int8_t* out, const double* a, double factor, Py_ssize_t size, const double* upcoming
-) noexcept nogil
-cdef void raise_peaks(
-    Band* band, const double* row, double scale, const double* upcoming
+cdef double round_to_bytes(
+    int8_t* out, const double* a, double factor, Py_ssize_t size
 ) noexcept nogil
 cdef void round_row(
     Band* band, Py_ssize_t i, const double* row, double scale, const double* upcoming

@@ -1,8 +1,7 @@
 """Columns of one byte an entry, and their exact products with short integers."""
 
-from libc.math cimport fabs
 from libc.stdint cimport int8_t, int16_t, int32_t
-from libc.string cimport memcpy
+from libc.string cimport memcpy, memset
 
 from slep._ext.core.layout cimport Layout
 from slep._ext.simd.lanes cimport prefetch
@@ -30,40 +29,47 @@ cdef extern from *:
     int32_t dot_one "slep_dot_one"(const int8_t*, const int16_t*, Py_ssize_t) noexcept nogil
 
 cdef enum:
+    CHUNK = 64  # Cython needs it spelled out as the step of a range
     WORDS = PADDING >> 3  # of eight bytes, in a column of a tile
 
 
 cdef inline void fetch_chunk(const double* upcoming) noexcept nogil:
     """A prefetch would keep a loop from vectorising, so they come in bursts between chunks."""
     cdef Py_ssize_t i
-    for i in range(0, 128, 8):
+    for i in range(0, CHUNK, 8):
         prefetch(upcoming + i)
 
 
-cdef inline int8_t rounded(double entry) noexcept nogil:
-    """The nearest byte to an entry within ±127."""
-    return <int8_t> (<int32_t> (entry + 128.5) - 128)
+cdef inline int32_t rounded(float entry) noexcept nogil:
+    """The nearest integer, or the next one above for an entry that will be clipped."""
+    return <int32_t> (entry + <float> 128.5) - 128
 
 
-cdef void round_to_bytes(
-    int8_t* out, const double* a, double factor, Py_ssize_t size, const double* upcoming
+cdef inline int32_t clipped(int32_t entry) noexcept nogil:
+    return min(max(entry, <int32_t> -127), <int32_t> 127)
+
+
+cdef double round_to_bytes(
+    int8_t* out, const double* a, double factor, Py_ssize_t size
 ) noexcept nogil:
-    """out = a·factor, rounded."""
-    cdef Py_ssize_t start, i
-    for start in range(0, size, 128):
-        fetch_chunk(upcoming + start)
-        for i in range(start, min(start + 128, size)):
-            out[i] = rounded(a[i] * factor)
-
-
-cdef void raise_peaks(
-    Band* band, const double* row, double scale, const double* upcoming
-) noexcept nogil:
-    cdef Py_ssize_t start, j, size = band.size
-    for start in range(0, size, 128):
-        fetch_chunk(upcoming + start)
-        for j in range(start, min(start + 128, size)):
-            band.peaks[j] = max(band.peaks[j], fabs((row[j] - band.centres[j]) * scale))
+    """out = a·factor, rounded and clipped. Return the sum of the squared errors, in singles."""
+    cdef float[CHUNK] errors
+    cdef float entry
+    cdef int32_t byte
+    cdef Py_ssize_t start, i, width = CHUNK // 2
+    memset(errors, 0, sizeof(errors))
+    for start in range(0, size, 64):
+        fetch_chunk(a + start + 1024)
+        for i in range(min(<Py_ssize_t> CHUNK, size - start)):
+            entry = <float> (a[start + i] * factor)
+            byte = clipped(rounded(entry))
+            out[start + i] = <int8_t> byte
+            errors[i] += (entry - byte) * (entry - byte)
+    while width:
+        for i in range(width):
+            errors[i] += errors[width + i]
+        width >>= 1
+    return errors[0]
 
 
 cdef void round_row(
@@ -71,10 +77,17 @@ cdef void round_row(
 ) noexcept nogil:
     """As `round_to_bytes`, into row i of the tile, with a factor for each column."""
     cdef Py_ssize_t start, j, size = band.size
-    for start in range(0, size, 128):
+    cdef float entry
+    cdef int32_t byte
+    for start in range(0, size, 64):
         fetch_chunk(upcoming + start)
-        for j in range(start, min(start + 128, size)):
-            band.tile[i][j] = rounded((row[j] - band.centres[j]) * scale * band.factors[j])
+        for j in range(start, min(start + CHUNK, size)):
+            entry = <float> ((row[j] - band.centres[j]) * scale * band.factors[j])
+            byte = rounded(entry)
+            band.peaks[j] = max(band.peaks[j], max(byte, -byte))
+            byte = clipped(byte)
+            band.tile[i][j] = <int8_t> byte
+            band.errors[j] += (entry - byte) * (entry - byte)
 
 
 cdef void write_tile(const Band* band, int8_t* columns, Py_ssize_t stride) noexcept nogil:

@@ -10,13 +10,12 @@ cdef enum:
     SHORT = 32
 
 
-cdef inline void fetch_sparse(Column column) noexcept nogil:
-    """Its start; the processor follows a longer column by itself."""
-    cdef Py_ssize_t p
-    for p in range(0, min(column.size, 96), 16):
-        prefetch(column.rows + p)
-        prefetch(column.values + p)
-        prefetch(column.values + p + 8)
+cdef inline Py_ssize_t lead(
+    const Column* columns, Py_ssize_t j, Py_ssize_t step, Py_ssize_t count
+) noexcept nogil:
+    """From column j to the one that comes some hundred entries later, in this direction."""
+    step *= 4 if columns[j].size < 128 else 1
+    return columns[min(max(j + step, 0), count - 1)].values - columns[j].values
 
 
 cdef inline Column next_part(Column* rest, Layout layout, Py_ssize_t task) noexcept nogil:
@@ -32,21 +31,23 @@ cdef inline Column next_part(Column* rest, Layout layout, Py_ssize_t task) noexc
 
 
 cdef void correlate_sparse(
-    Column column, Layout layout, const double* r, double* out
+    Column column, Layout layout, const double* r, double* out, Py_ssize_t ahead
 ) noexcept nogil:
     cdef Py_ssize_t task
     for task in range(layout.k):
-        out[task] = gather(
-            next_part(&column, layout, task), r + layout.starts[task] if layout.shared else r
+        out[task] = gather_ahead(
+            next_part(&column, layout, task), r + layout.starts[task] if layout.shared else r, ahead
         )
 
 
-cdef void add_sparse(Column column, Layout layout, const double* x, double* out) noexcept nogil:
+cdef void add_sparse(
+    Column column, Layout layout, const double* x, double* out, Py_ssize_t ahead
+) noexcept nogil:
     cdef Py_ssize_t task
     for task in range(layout.k):
-        scatter(
+        scatter_ahead(
             next_part(&column, layout, task), x[task],
-            out + layout.starts[task] if layout.shared else out,
+            out + layout.starts[task] if layout.shared else out, ahead,
         )
 
 
@@ -65,16 +66,17 @@ cdef void correlate_batch(
             prefetch(columns[j].rows)
             prefetch(columns[j].values)
             prefetch(columns[j].values + size)
+        elif layout.k == 1:
+            out[j] = gather_ahead(columns[j], r, lead(columns, j, 1, count))
         else:
-            fetch_sparse(columns[min(j + 3, count - 1)])
-            correlate_sparse(columns[j], layout, r, out + j * layout.k)
+            correlate_sparse(columns[j], layout, r, out + j * layout.k, lead(columns, j, 1, count))
     for size in range(SHORT):
         j = latest[size]
         while j >= 0:
             if layout.k == 1:
-                out[j] = gather(columns[j], r)
+                out[j] = gather_ahead(columns[j], r, 0)
             else:
-                correlate_sparse(columns[j], layout, r, out + j * layout.k)
+                correlate_sparse(columns[j], layout, r, out + j * layout.k, 0)
             j = earlier[j]
 
 
@@ -105,5 +107,4 @@ cdef void combine_columns(
         return
     memset(out, 0, layout.starts[layout.k] * sizeof(double))
     for j in range(count - 1, -1, -1):
-        fetch_sparse(columns[max(j - 3, 0)])
-        add_sparse(columns[j], layout, x + j * layout.k, out)
+        add_sparse(columns[j], layout, x + j * layout.k, out, lead(columns, j, -1, count))

@@ -69,18 +69,9 @@ cdef class Accelerated(Iterates):
         self.search, self.gradient = self.doubles(self.size), self.doubles(self.size)
         self.search_prediction, self.slope = self.doubles(loss.length), self.doubles(loss.length)
 
-    def run(
-        self, cnp.ndarray x, cnp.ndarray c, cnp.ndarray prediction, cnp.ndarray gradient,
-        Progress progress,
-    ):
-        """Iterate until `progress` is over, and overwrite x and c, contiguous doubles.
-
-        `gradient` is that of the loss in x, if the live set's sweep gave it, and else None.
-        """
+    def run(self, cnp.ndarray x, cnp.ndarray c, cnp.ndarray prediction, Progress progress):
+        """Iterate until `progress` is over, and overwrite x and c, contiguous doubles."""
         self.start_at(x, c, prediction)
-        if gradient is not None:
-            memcpy(self.live_set.whole_gradient, doubles_of(gradient), gradient.nbytes)
-            self.live_set.foreseen = self.design.n
         with nogil:
             self.iterate(progress)
         memcpy(doubles_of(c), self.state, self.intercepts * sizeof(double))

@@ -27,6 +27,13 @@ from slep._ext.tuning cimport (
 
 cnp.import_array()
 
+# The share of a column's packing that is charged to one iteration, since later ones use it too.
+cdef double PACKING_SHARE = 0.15
+# The exact passes that a coarse copy is expected to save, whatever the support.
+cdef double EXPECTED_PASSES = 2.5
+# With fewer entries of A per coefficient, a bound from four gradients is faster than from eight.
+cdef double ENTRIES_FOR_FULL_BOUND = 256
+
 
 @cython.final
 cdef class LiveSet(Workspace):
@@ -40,7 +47,8 @@ cdef class LiveSet(Workspace):
         self.reset()
         if design.matrix.opaque or design.product_cost < SCREENED_PRODUCT_NS:
             return
-        self.bound = GradientBound(design, peaks=True)
+        capacity = 8 if design.matrix.entries >= ENTRIES_FOR_FULL_BOUND * n * k else 4
+        self.bound = GradientBound(design, peaks=True, capacity=capacity)
         self.policy = RefreshPolicy(self.bound)
         self.screening_cost = self.bound.cost + design.matrix.pack_overhead
         if design.layout.shared:
@@ -58,6 +66,11 @@ cdef class LiveSet(Workspace):
         """Let the bound learn Âᵀr, as n x k. Both are contiguous doubles."""
         if self.bound is not None:
             self.bound.remember(doubles_of(r), doubles_of(gradient))
+
+    def foresee(self, cnp.ndarray gradient not None):
+        """Give the first gradient of a run that is about to begin. There must be a bound."""
+        memcpy(self.whole_gradient, doubles_of(gradient), gradient.nbytes)
+        self.foreseen = self.design.n
 
     cdef void reset(self) noexcept nogil:
         """Start a run, with every feature alive."""
@@ -112,7 +125,7 @@ cdef class LiveSet(Workspace):
         cdef bint is_fresh
         for j in range(n):
             nonzero += self.nonzero[j]
-        self.policy.plan(1 + support / FEATURES_PER_REFRESH, support)
+        self.policy.plan(EXPECTED_PASSES + support / FEATURES_PER_REFRESH, support)
         self.level, self.is_steady = lam, False
         if self.foreseen < n:
             self.foreseen = 0
@@ -128,7 +141,8 @@ cdef class LiveSet(Workspace):
         while True:
             chosen = Features(self.index, self.screen(penalty))
             price = self.design.price(chosen)
-            idle = price.use * (1 - nonzero / max(chosen.count, 1e-9)) + price.packing
+            idle = price.use * (1 - nonzero / max(chosen.count, 1e-9))
+            idle += PACKING_SHARE * price.packing
             if not is_fresh and (price.use >= product or self.policy.pays_at_once(idle)):
                 is_fresh, self.hopeless = True, self.bound.distances[0]
                 self.refresh(r)

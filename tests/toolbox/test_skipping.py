@@ -97,6 +97,20 @@ def test_bounds_from_the_coarse_copy_change_no_iterate(name, order, nFlag, rng):
     np.testing.assert_array_equal(fast["x"] != 0, plain.x != 0)
 
 
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize("spiked", [0.005, 0.5])
+def test_entries_that_the_coarse_copy_clips_still_count(spiked, order, rng):
+    A = rng.standard_normal((400, 3000))
+    columns = np.flatnonzero(rng.random(3000) < spiked)
+    A[:, columns] *= 0.1
+    A[rng.integers(400, size=columns.size), columns] = 30
+    call = problem("LeastR", A.copy(order), Settings(), 0.01, 0.07, 50)
+    data = slep.LeastR.recipe.read(call.A, call.y, call.opts, {})
+    fast, plain = slep.LeastR.recipe.outputs(data, call.z), call.on(aslinearoperator(A))()
+    assert data.live_set.bound.coarse_passes > 0
+    np.testing.assert_allclose(fast["funVal"], plain.funVal, rtol=1e-9)
+
+
 @pytest.mark.parametrize("nFlag", [0, 1, 2])
 @pytest.mark.parametrize("storage", ["C", "F", "rows apart"])
 @pytest.mark.parametrize(

@@ -95,6 +95,12 @@ class Inputs:
             return self._remember(self.design.adjoint(self._pull))
         return self._correlation
 
+    def is_origin(self, x: Array, c: Array) -> bool:
+        """Whether the gradient at this point is minus the correlation."""
+        if c.size and (self.layout is Layout.TASKS or not np.array_equal(c, self.log_odds())):
+            return False
+        return not x.any()
+
     def _remember(self, correlation: Array) -> Array:
         self._correlation = correlation
         self.live_set.remember(self._pull, correlation)

@@ -213,8 +213,8 @@ class Recipe:
     def run(self, inputs: Inputs, terms: Terms) -> Run:
         scheme = self.scheme(inputs.options)
         progress = self.progress(inputs.options, scheme)
-        start = self.start(inputs, terms)
-        Accelerated(
+        x, c, prediction, gradient = self.start(inputs, terms)
+        method = Accelerated(
             inputs.live_set,
             inputs.loss,
             terms.penalty,
@@ -227,8 +227,13 @@ class Recipe:
             restart_constant=self.restart_constant or HALVE,
             reduction=inputs.reduction,
             referee=referee_for(2, jumps=True, shrinks=scheme.adaptive),
-        ).run(*start, progress)
-        return Run(start.x, start.c, *progress.history())
+        )
+        if gradient is not None:
+            inputs.live_set.foresee(gradient)
+        elif inputs.live_set.bound and inputs.is_origin(x, c):
+            inputs.live_set.foresee(-inputs.correlation())
+        method.run(x, c, prediction, progress)
+        return Run(x, c, *progress.history())
 
     def outputs(self, inputs: Inputs, z: ArrayLike) -> Outputs:
         """The results of one call, by SLEP's names."""
