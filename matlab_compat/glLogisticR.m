@@ -9,33 +9,37 @@ function [x, c, funVal, ValueL] = glLogisticR(A, y, z, opts)
 % the smallest lambda that gives x = 0.
 %
 % Args:
-%     A: m samples by n features: dense, sparse or a linear operator.
+%     A: the data, m samples by n features. It may be dense, sparse or a linear operator.
 %     y: m labels, -1 and +1 or 0 and 1.
 %     z: the weight of the penalty, at least 0.
+%     opts: the options below, as a struct or a dict. In Python they may also be keywords.
 %
 % Options:
 %     ind (required): boundaries from 0 to n. Group j has features ind(j)+1 to ind(j+1).
 %     gWeight (all 1): the weight w_j of each group, above 0.
 %     q (2): the norm within a group, from 1 to Inf. mFlag applies only if q = 2.
-%     rFlag (0): 1 makes z a fraction of lambda_max.
-%     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.
-%     x0: the start of x, in its shape. Not read under init = 2.
-%     c0: the start of c. Not read under init = 2.
+%     rFlag (0): 1 makes z a fraction of lambda_max, instead of the weight itself.
+%     init (0): the start. 0 lets the solver choose, 1 starts at x0, and 2 at zero.
+%     x0: the starting coefficients, in the shape of x. Ignored if init = 2.
+%     c0: the starting intercept. Ignored if init = 2.
 %     maxIter (10000): the iteration limit.
 %     tol (1e-3): the tolerance of the stopping rule.
-%     tFlag (0): stop when 0: the objective changes by at most tol; 1: by at most tol times
-%         itself; 2: it is at most tol; 3: x moves by at most tol; 4: by at most
-%         tol*max(||x||, 1); 5: never before maxIter, unless the step vanishes.
-%     nFlag (0): 1 uses (A - mu)/nu with one nu a column, and 2 with one nu a row. A is not
-%         copied, and x refers to the normalised A.
-%     mu (the column means): the centre under nFlag 1 and 2.
-%     nu (the root mean squares of the uncentred A): the scale under nFlag 1 and 2.
+%     tFlag (0): the stopping rule. With 0, stop when the objective changes by at most tol;
+%         with 1, by at most tol times its value. With 2, stop when the objective is at most
+%         tol. With 3, stop when x moves by at most tol; with 4, by at most tol*max(||x||, 1).
+%         With 5, run maxIter iterations, unless the step vanishes first.
+%     nFlag (0): 1 or 2 normalises A to (A - mu)/nu, with one nu per column for 1, and one per
+%         row for 2. A is not copied, and x refers to the normalised A.
+%     mu (the column means): what nFlag 1 and 2 subtract from each column.
+%     nu (the root mean squares of the uncentred A): what nFlag 1 and 2 divide by.
 %     sWeight (1, 1): the weights of a positive and of a negative sample.
-%     mFlag (0): 1 solves the lifted problem, in which a bound t stands for each norm.
-%     lFlag (0): 1 selects the adaptive line search; where mFlag is read it needs mFlag = 1.
+%     mFlag (0): 1 solves the lifted problem: an equivalent form, in which each norm is
+%         replaced by a variable that bounds it.
+%     lFlag (0): 1 selects the adaptive line search. If the solver has the option mFlag, this
+%         needs mFlag = 1.
 %
 % Returns:
-%     x: the last iterate, n coefficients with exact zeros.
+%     x: the n coefficients after the last iteration. Unselected ones are exactly 0.
 %     c: the intercept.
 %     funVal: the objective after each iteration.
 %     ValueL: the step constant L of each iteration; the step is 1/L.

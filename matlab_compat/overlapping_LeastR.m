@@ -8,9 +8,10 @@ function [x, funVal, ValueL, res] = overlapping_LeastR(A, y, z, opts)
 % x_j is x at the features of group j. The run starts at x0 or A'y, unscaled, unless init = 2.
 %
 % Args:
-%     A: m samples by n features: dense, sparse or a linear operator.
+%     A: the data, m samples by n features. It may be dense, sparse or a linear operator.
 %     y: m responses.
 %     z: lambda1 and lambda2, each at least 0.
+%     opts: the options below, as a struct or a dict. In Python they may also be keywords.
 %
 % Options:
 %     G (required): the features of all groups, counted from 1.
@@ -20,26 +21,27 @@ function [x, funVal, ValueL, res] = overlapping_LeastR(A, y, z, opts)
 %     maxIter2: accepted, with no effect.
 %     tol2: accepted, with no effect.
 %     flag2: accepted, with no effect.
-%     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.
-%     x0: the start of x, in its shape. Not read under init = 2.
+%     init (0): the start. 0 lets the solver choose, 1 starts at x0, and 2 at zero.
+%     x0: the starting coefficients, in the shape of x. Ignored if init = 2.
 %     maxIter (10000): the iteration limit.
 %     tol (1e-3): the tolerance of the stopping rule.
-%     tFlag (0): stop when 0: the objective changes by at most tol; 1: by at most tol times
-%         itself; 2: it is at most tol; 3: x moves by at most tol; 4: by at most
-%         tol*max(||x||, 1); 5: never before maxIter, unless the step vanishes.
-%     nFlag (0): 1 uses (A - mu)/nu with one nu a column, and 2 with one nu a row. A is not
-%         copied, and x refers to the normalised A.
-%     mu (the column means): the centre under nFlag 1 and 2.
-%     nu (the root mean squares of the uncentred A): the scale under nFlag 1 and 2.
+%     tFlag (0): the stopping rule. With 0, stop when the objective changes by at most tol;
+%         with 1, by at most tol times its value. With 2, stop when the objective is at most
+%         tol. With 3, stop when x moves by at most tol; with 4, by at most tol*max(||x||, 1).
+%         With 5, run maxIter iterations, unless the step vanishes first.
+%     nFlag (0): 1 or 2 normalises A to (A - mu)/nu, with one nu per column for 1, and one per
+%         row for 2. A is not copied, and x refers to the normalised A.
+%     mu (the column means): what nFlag 1 and 2 subtract from each column.
+%     nu (the root mean squares of the uncentred A): what nFlag 1 and 2 divide by.
 %     rStartNum (never): restart the momentum after each multiple of this many iterations.
 %
 % Returns:
-%     x: the last iterate, n coefficients with exact zeros.
+%     x: the n coefficients after the last iteration. Unselected ones are exactly 0.
 %     funVal: the objective after each iteration.
 %     ValueL: the step constant L of each iteration; the step is 1/L.
-%     res: for each iteration, the features (pp) and groups (qq) that the proximal step
-%         screened out, its duality gap (gap), its passes (projStep), and the groups that are
-%         0 (zg).
+%     res: for each iteration, the numbers of features (pp) and groups (qq) that the proximal
+%         step screened out, its duality gap (gap), its passes (projStep), and the number of
+%         groups that are 0 (zg).
 
 % Generated from the Python function by: python -m slep.bridge.generate
 if nargin < 3

@@ -16,14 +16,15 @@ function res = teslaLeastLogistic(A, B, y, b, lambda1, lambda2, opts)
 % Options:
 %     ind1 (required): the k + 1 boundaries of the tasks in A, from 0 to its rows.
 %     ind2 (required): the boundaries of the tasks in B. A task may have no rows there.
-%     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.
-%     x0: the start of x, in its shape. Not read under init = 2.
-%     c0: the start of c. Not read under init = 2.
+%     init (0): the start. 0 lets the solver choose, 1 starts at x0, and 2 at zero.
+%     x0: the starting coefficients, in the shape of x. Ignored if init = 2.
+%     c0: the starting intercept. Ignored if init = 2.
 %     maxIter (10000): the iteration limit.
 %     tol (1e-3): the tolerance of the stopping rule.
-%     tFlag (0): stop when 0: the objective changes by at most tol; 1: by at most tol times
-%         itself; 2: it is at most tol; 3: x moves by at most tol; 4: by at most
-%         tol*max(||x||, 1); 5: never before maxIter, unless the step vanishes.
+%     tFlag (0): the stopping rule. With 0, stop when the objective changes by at most tol;
+%         with 1, by at most tol times its value. With 2, stop when the objective is at most
+%         tol. With 3, stop when x moves by at most tol; with 4, by at most tol*max(||x||, 1).
+%         With 5, run maxIter iterations, unless the step vanishes first.
 %
 % Returns:
 %     res: the struct of tesla, without lambda_max.

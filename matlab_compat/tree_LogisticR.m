@@ -10,9 +10,10 @@ function [x, c, funVal, ValueL] = tree_LogisticR(A, y, z, opts)
 % gives x = 0.
 %
 % Args:
-%     A: m samples by n features: dense, sparse or a linear operator.
+%     A: the data, m samples by n features. It may be dense, sparse or a linear operator.
 %     y: m labels, -1 and +1 or 0 and 1.
 %     z: the weight of the penalty, at least 0.
+%     opts: the options below, as a struct or a dict. In Python they may also be keywords.
 %
 % Options:
 %     ind (required): the tree, 3 x N. A column (a, b, w) is the node of coordinates a to b,
@@ -23,23 +24,24 @@ function [x, c, funVal, ValueL] = tree_LogisticR(A, y, z, opts)
 %         (a, b, w) is then the node of G(a) to G(b).
 %     lambdaMax: the lambda_max to use under rFlag = 1. With -1 nothing is solved, and every
 %         output is lambda_max.
-%     rFlag (0): 1 makes z a fraction of lambda_max.
-%     init (0): the start. 0 is the solver's own choice, 1 is x0 as it stands, and 2 is x = 0.
-%     x0: the start of x, in its shape. Not read under init = 2.
-%     c0: the start of c. Not read under init = 2.
+%     rFlag (0): 1 makes z a fraction of lambda_max, instead of the weight itself.
+%     init (0): the start. 0 lets the solver choose, 1 starts at x0, and 2 at zero.
+%     x0: the starting coefficients, in the shape of x. Ignored if init = 2.
+%     c0: the starting intercept. Ignored if init = 2.
 %     maxIter (10000): the iteration limit.
 %     tol (1e-3): the tolerance of the stopping rule.
-%     tFlag (0): stop when 0: the objective changes by at most tol; 1: by at most tol times
-%         itself; 2: it is at most tol; 3: x moves by at most tol; 4: by at most
-%         tol*max(||x||, 1); 5: never before maxIter, unless the step vanishes.
-%     nFlag (0): 1 uses (A - mu)/nu with one nu a column, and 2 with one nu a row. A is not
-%         copied, and x refers to the normalised A.
-%     mu (the column means): the centre under nFlag 1 and 2.
-%     nu (the root mean squares of the uncentred A): the scale under nFlag 1 and 2.
+%     tFlag (0): the stopping rule. With 0, stop when the objective changes by at most tol;
+%         with 1, by at most tol times its value. With 2, stop when the objective is at most
+%         tol. With 3, stop when x moves by at most tol; with 4, by at most tol*max(||x||, 1).
+%         With 5, run maxIter iterations, unless the step vanishes first.
+%     nFlag (0): 1 or 2 normalises A to (A - mu)/nu, with one nu per column for 1, and one per
+%         row for 2. A is not copied, and x refers to the normalised A.
+%     mu (the column means): what nFlag 1 and 2 subtract from each column.
+%     nu (the root mean squares of the uncentred A): what nFlag 1 and 2 divide by.
 %     sWeight (1, 1): the weights of a positive and of a negative sample.
 %
 % Returns:
-%     x: the last iterate, n coefficients with exact zeros.
+%     x: the n coefficients after the last iteration. Unselected ones are exactly 0.
 %     c: the intercept.
 %     funVal: the objective after each iteration.
 %     ValueL: the step constant L of each iteration; the step is 1/L.

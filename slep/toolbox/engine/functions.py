@@ -60,8 +60,11 @@ def solver(recipe: Recipe, result: Callable[..., Result], description: str) -> S
 _OUTPUTS = {
     "funVal": "the objective after each iteration.",
     "ValueL": "the step constant L of each iteration; the step is 1/L.",
-    "res": "for each iteration, the features (pp) and groups (qq) that the proximal step screened "
-    "out, its duality gap (gap), its passes (projStep), and the groups that are 0 (zg).",
+    "res": (
+        "for each iteration, the numbers of features (pp) and groups (qq) that the proximal step "
+        "screened out, its duality gap (gap), its passes (projStep), and the number of groups "
+        "that are 0 (zg)."
+    ),
 }
 
 
@@ -70,12 +73,16 @@ def _help(recipe: Recipe, description: str, outputs: tuple[str, ...]) -> str:
     count = "m x k" if recipe.layout is Layout.CLASSES else "m"
     kind = "labels, -1 and +1 or 0 and 1" if recipe.logistic else "responses"
     arguments = [
-        "A: m samples by n features: dense, sparse or a linear operator.",
+        "A: the data, m samples by n features. It may be dense, sparse or a linear operator.",
         f"y: {count} {kind}.",
         f"z: {recipe.z_help}",
+        "opts: the options below, as a struct or a dict. In Python they may also be keywords.",
     ]
     meanings = _OUTPUTS | {
-        "x": f"the last iterate, {'n' if is_single else 'n x k'} coefficients with exact zeros.",
+        "x": (
+            f"the {'n' if is_single else 'n x k'} coefficients after the last iteration. "
+            "Unselected ones are exactly 0."
+        ),
         "c": "the intercept." if is_single else "the k intercepts.",
     }
     return "\n\n".join(

@@ -163,7 +163,9 @@ def _normalisation(design: Design, A: MatrixLike, options: Options, flag: int) -
     """Centre the columns, and scale the columns (flag 1) or rows (2) by their root mean square."""
     m, n = design.matrix.m, design.n
     if design.matrix.opaque and not ("mu" in options and "nu" in options):
-        raise ValueError(f"opts.nFlag is {flag} and A is an operator; give both opts.mu and nu")
+        raise ValueError(
+            f"opts.nFlag is {flag} and A is an operator; give both opts.mu and opts.nu"
+        )
     if "mu" in options:
         mu = vector(options.fields["mu"], "opts.mu", n, "column of A")
     else:

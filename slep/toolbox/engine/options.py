@@ -22,7 +22,14 @@ _NO_STRUCTS = (np.ndarray, np.generic, str, bytes, list, tuple, set, int, float)
 
 
 class Opts(Struct):
-    """Options as a MATLAB struct: opts = Opts(); opts.tFlag = 5, or Opts(tFlag=5)."""
+    """The options of a toolbox function, written like a MATLAB struct.
+
+        opts = Opts()
+        opts.tFlag = 5
+
+    `Opts(tFlag=5)` gives the same. A solver also takes a dict as opts, or options as keywords, as
+    in `LeastR(A, y, z, tFlag=5)`. The help of each solver lists its options.
+    """
 
 
 class UnknownOption(TypeError):
@@ -149,20 +156,21 @@ def as_text(value: object, name: str) -> str:
 
 
 def sll_opts(opts: OptsLike = None, **options: object) -> Annotated[Opts, "opts"]:
-    """A copy of opts with the eight common fields present and cleaned.
+    """Fill in the defaults of the eight options that all solvers share.
 
     Options:
-        init (0): the start. 0 is chosen from the data, 1 is x0, and 2 is zero.
+        init (0): where the run starts. 0 lets the solver choose, 1 starts at x0, and 2 at zero.
         maxIter (10000): the iteration limit; below 1 gives the default.
         tol (1e-3): the tolerance of the stopping rule.
-        tFlag (0): the stopping rule, clipped to 0 to 5.
+        tFlag (0): the stopping rule, as in LeastR. It is clipped to the range 0 to 5.
         nFlag (0): 1 centres A and scales its columns, 2 centres it and scales its rows.
         rFlag (0): 1 makes z a fraction of lambda_max.
         lFlag (0): 1 selects the adaptive line search.
         mFlag (0): 1 solves the lifted problem.
 
     Returns:
-        opts: the copy. A flag outside its range is 0. Other non-empty fields are untouched.
+        opts: a copy of the given opts with all eight fields. A flag outside its range becomes 0.
+            Other non-empty fields are kept as they are.
     """
     given = Options("sll_opts", opts, options, COMMON_FIELDS)
     cleaned = Opts(**given.fields)

@@ -1,4 +1,4 @@
-"""A long least-squares run on a tall A goes on with the root of its Gram matrix."""
+"""The Gram reduction, to which a long least-squares run on a tall A switches."""
 
 import math
 from collections.abc import Sequence

@@ -26,7 +26,7 @@ def start_factor(
 ) -> float:
     """The best θ along a direction d, given its norm, Âd and ρ‖d‖².
 
-    z is λ or the radius. The prediction and y are contiguous, with one row a response.
+    z is λ or the radius. The prediction and y are contiguous, with one row per response.
     """
     fit = inner(prediction, y)
     if scaling is Scaling.GRAM_BALL:
