@@ -25,7 +25,7 @@ class Compilable(Protocol):
 
 
 def is_compilable(A: object) -> TypeGuard[Compilable]:
-    """isinstance would take 25 µs for a protocol, a tenth of a small fit."""
+    """Not isinstance, which is slow for a protocol."""
     return hasattr(A, "compiled_matrix")
 
 

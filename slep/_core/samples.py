@@ -277,7 +277,7 @@ def check_samples(values: LabelArray, m: int, name: str, of_task: bool) -> None:
     if values.ndim not in (1, 2) or len(values) != m or values.size == 0:
         raise ValueError(
             f"{name} has shape {values.shape} but A has {m} rows; give one entry, or one row of "
-            "responses, a sample"
+            "responses, per sample"
         )
     if of_task and values.size != m:
         raise ValueError(f"{name} has shape {values.shape}; a task has one response")

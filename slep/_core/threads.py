@@ -36,7 +36,7 @@ host_limit = HostLimit()
 
 
 def thread_count(multiplications: int) -> int:
-    """For a `ThreadPool` that makes passes of this size: one a core, within the limits on BLAS."""
+    """For a `ThreadPool` that makes passes of this size: one per core, within BLAS's limits."""
     if multiplications <= tuning.UNSHARED_MULTIPLICATIONS:
         return 0
     if threading.current_thread() is not threading.main_thread():  # one of several already

@@ -154,7 +154,9 @@ class Penalised(BaseEstimator):
         if self.on_missing == "drop":
             has_label &= has_no_gap(X)
         if not has_label.any():
-            raise ValueError("no sample is left: each lacks its label, or is dropped for a gap")
+            raise ValueError(
+                "no sample is left: each lacks its label, or is dropped for a missing value"
+            )
         labels, weights = label_array(y[has_label]), None if weights is None else weights[has_label]
         marks, class_weight = self._encode(labels, weights, class_weight)
         if has_label.all():

@@ -56,7 +56,9 @@ def read_weights(sample_weight: Any, m: int) -> Array | None:
         sample_weight = np.full(m, sample_weight)
     weights = check_array(sample_weight, ensure_2d=False, dtype=float, input_name="sample_weight")
     if weights.shape != (m,):
-        raise ValueError(f"sample_weight has shape {weights.shape}; it needs {m}, one a sample")
+        raise ValueError(
+            f"sample_weight has shape {weights.shape}; it needs {m} entries, one per sample"
+        )
     if not weights.any():
         raise ValueError("every sample_weight is zero; at least one must be above zero")
     return weights

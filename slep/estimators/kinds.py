@@ -28,8 +28,8 @@ class Regressor(MultiOutputMixin, RegressorMixin, Linear):
     def _check_loss(self, loss: Loss) -> None:
         if loss.has_classes or loss.joins_columns:
             raise ValueError(
-                f"loss is {self.loss!r:.60}, but {type(self).__name__} needs a loss for a "
-                "quantity; for others there are SparseClassifier and SparseCoxRegressor"
+                f"loss is {self.loss!r:.60}, but {type(self).__name__} needs a loss for a numeric "
+                "response; for others there are SparseClassifier and SparseCoxRegressor"
             )
 
     def predict(self, X: MatrixLike, offset: ArrayLike | None = None) -> Array:

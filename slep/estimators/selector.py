@@ -164,7 +164,7 @@ class StabilitySelector(SelectorMixin, Penalised):
         if kind is ResponseKind.EITHER and np.unique(values, return_counts=True)[1].min() < 2:
             raise ValueError(
                 "y holds a few whole numbers, which are taken for classes, but one has a single "
-                'sample; leave that out, or give loss="squares" if y is a quantity'
+                'sample; leave that out, or give loss="squares" if y is a measurement'
             )
         return self._read(X, y, None, offset, None, is_numeric=False)
 

@@ -60,7 +60,7 @@ def threshold_for(q: float, bound: float, n: int, pairs: int | None = None) -> f
     if threshold > 1:
         raise ValueError(
             f"bound is {bound:g}, which cannot be met: with q = {q:g} of {n} features it needs a "
-            f"threshold of {threshold:.3g}, above 1. Allow more, or cut q to "
+            f"threshold of {threshold:.3g}, above 1. Allow more false selections, or reduce q to "
             f"{q_for(1, bound, n, pairs):.3g}"
         )
     return threshold

@@ -24,9 +24,9 @@ from slep.solve.functions import read_grid
 from slep.solve.samples import Samples, laid_out
 from slep.solve.storage import packed_share
 
-# The default grid is made longer at most so often, each time by its first length.
+# The default grid is extended at most this many times, each time by its original length.
 MOST_EXTENSIONS = 5
-# The criterion has turned once it has risen by the cost of so many degrees of freedom.
+# The criterion is past its minimum once it has risen by the cost of this many degrees of freedom.
 TURNED = 5
 # With more candidates per observation than the first share, a fit may use only the second.
 MANY_CANDIDATES, MOST_CHOSEN = 0.75, 0.5
@@ -180,8 +180,9 @@ class _Judge:
         is_judged = np.isfinite(curve.values)
         if not is_judged.any():
             raise ValueError(
-                f"no fit can be judged: each has over {self.limit} degrees of freedom from the "
-                "penalised features, or did not converge; give greater lambdas, or none"
+                f"no fit can be judged by the criterion: each has over {self.limit} degrees of "
+                "freedom from the penalised features, or did not converge; give larger lambdas, "
+                "or use the default grid"
             )
         best, lambdas = curve.best_index, curve.lambdas
         if (self.chosen > self.limit).any():
@@ -195,7 +196,8 @@ class _Judge:
         elif not is_open and 0 < lambdas[best] == lambdas.min() < lambdas.max():
             warn_caller(
                 "the least lambda of the given grid is best, so a better model may lie below it; "
-                "give a grid that goes lower, or none: the default goes on until it turns"
+                "give a grid that goes lower, or use the default grid, which is extended as far "
+                "as needed"
             )
 
 

@@ -116,7 +116,7 @@ def renumbered(numbers: Indices) -> Indices:
 def codes(labels: LabelArray, m: int, name: str) -> Indices:
     """Each of m labels as its place among the distinct ones."""
     if labels.shape not in ((m,), (m, 1)):
-        raise ValueError(f"{name} has shape {labels.shape}; it needs {m} labels, one a sample")
+        raise ValueError(f"{name} has shape {labels.shape}; it needs {m} labels, one per sample")
     try:
         if (labels == labels).all():
             return np.unique(labels.ravel(), return_inverse=True)[1]

@@ -26,7 +26,7 @@ from slep.solve.samples import laid_out
 # The options of slep.path that a resample cannot take, with the reason.
 _REFUSED = {
     "rows": "pass A[rows] and y[rows], or give the other rows a sample_weight of 0",
-    "start": "a start would bring in what other rows have taught",
+    "start": "a start could leak information from the held-out rows",
     "max_features": "every fold must reach every lambda; give a larger min_ratio",
 }
 

@@ -72,7 +72,7 @@ def _read_split(split: Any, pool: SamplePool) -> Split:
     if not hasattr(split, "__len__") or is_sparse(split) or len(split) != 2:
         raise ValueError(
             f"cv holds {split!r:.60}; it must hold (train, test) pairs of rows. For one fold "
-            "label a sample use sklearn.model_selection.PredefinedSplit"
+            "label per sample use sklearn.model_selection.PredefinedSplit"
         )
     train, test = (_read_side(rows, pool) for rows in split)
     return train, test

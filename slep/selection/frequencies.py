@@ -153,7 +153,9 @@ def check_rule(threshold: float, score: str = "max") -> float:
         raise ValueError(f'score is {score!r:.60}; it must be "max" or "mean"')
     share = arguments.scalar(threshold, "threshold")
     if not 0 < share <= 1:
-        raise ValueError(f"threshold is {share:g}; it is a share of runs, above 0 and at most 1")
+        raise ValueError(
+            f"threshold is {share:g}; it is a fraction of the runs, above 0 and at most 1"
+        )
     return share
 
 
@@ -197,7 +199,7 @@ class Survey:
         if most == 0:
             raise ValueError(
                 f"false_positives is {bound:g}, which cannot be met: at this threshold even one "
-                f"feature a run gives {bounds.error_bound(1, self.threshold, n):.3g}"
+                f"feature per run gives {bounds.error_bound(1, self.threshold, n):.3g}"
             )
         self.most = min(most, self.most or most)
 

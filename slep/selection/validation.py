@@ -160,7 +160,8 @@ def cross_validate(
     if 0 < result.best_lambda == result.lambdas.min() < result.lambdas.max():
         warn_caller(
             "the least lambda of the given grid scores best, so a better model may lie below it; "
-            "give a grid that goes lower, or none: the default goes on until the score turns"
+            "give a grid that goes lower, or use the default grid, which is extended as far as "
+            "needed"
         )
     return result
 

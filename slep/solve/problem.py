@@ -330,7 +330,7 @@ def _refuse_bound(coding: Coding) -> None:
     if names := as_labels(coding.columns[coding.is_categorical]):
         raise ValueError(
             f"the column {quoted(names)} is categorical, and the effects of levels cannot all be "
-            "nonnegative; leave it out, or code it in numbers"
+            "nonnegative; leave it out, or convert it to numbers"
         )
 
 
