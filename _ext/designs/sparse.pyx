@@ -7,9 +7,16 @@ from slep._ext.core.layout cimport Column, Moments, Rows
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
 from slep._ext.simd.columns cimport gather, scatter
+from slep._ext.simd.lanes cimport prefetch
 from slep._ext.tuning cimport (
     CSR_PACK_NS, CSR_SCAN_NS, SPARSE_ENTRY_NS, SPARSE_LINE_NS, SPARSE_PRODUCT_NS,
 )
+
+import numpy as np
+
+cdef enum:
+    # The entries by which a conversion looks ahead.
+    AHEAD = 16
 
 
 cdef class Compressed(Matrix):
@@ -133,6 +140,32 @@ cdef class SparseRows(Compressed):
             self.sizes[self.places[p]] += 1
         self.pack_cost = CSR_PACK_NS
         self.pack_overhead = CSR_SCAN_NS * self.entries
+
+    def by_columns(self):
+        """A copy as CSC, which needs no further check."""
+        memory = Workspace()
+        arrays = (
+            np.empty(self.entries), np.empty(self.entries, np.int32), np.zeros(self.n + 1, np.intp)
+        )
+        cdef double* values = memory.hold_doubles(arrays[0])
+        cdef int* rows = memory.hold_ints(arrays[1])
+        cdef Py_ssize_t* slots = memory.hold_indices(arrays[2]) + 1  # they end as the starts
+        cdef Py_ssize_t i, j, p, slot
+        with nogil:
+            for j in range(1, self.n):
+                slots[j] = slots[j - 1] + self.sizes[j - 1]
+            for i in range(self.m):
+                for p in range(self.starts[i], self.starts[i + 1]):
+                    # The writes are scattered, and each would wait for its cache line.
+                    slot = slots[self.places[min(p + AHEAD, self.entries - 1)]]
+                    prefetch(values + slot)
+                    prefetch(rows + slot)
+                    slot = slots[self.places[p]]
+                    values[slot], rows[slot] = self.values[p], <int> i
+                    slots[self.places[p]] = slot + 1
+        columns = SparseColumns((self.m, self.n), *arrays)
+        columns.count_columns()
+        return columns
 
     cdef int multiply(
         self, Rows rows, Py_ssize_t count, const double* x, double* out

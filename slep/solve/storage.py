@@ -1,7 +1,5 @@
 """How the certified solver reads A: a small one in its fastest form, a large one where it lies."""
 
-from typing import Any, cast
-
 import numpy as np
 import scipy.sparse
 
@@ -12,22 +10,27 @@ from slep._core.types import MatrixLike
 from slep._ext import tuning
 from slep._ext.designs.matrix import Matrix
 from slep._ext.designs.narrow import KINDS
+from slep._ext.designs.sparse import SparseRows
 from slep._ext.designs.stacked import Stacked
 
 # The least that the solver holds: for each coefficient, and for each sample of a live column.
 BYTES_PER_COEFFICIENT = 150
 BYTES_PER_LIVE_ENTRY = 4
+# Up to so many non-zeros, converting CSR costs less than setting up any fit.
+ALWAYS_CONVERTED = 20_000
 
 
 def matrix_of(A: MatrixLike, name: str = "A", few_fits: bool = False) -> Matrix:
-    """For a few fits, CSR is not converted: they need few of its columns."""
-    if scipy.sparse.issparse(A):
-        matrix = as_matrix(A, name)  # which checks the indices, as SciPy's conversion does not
-        if not (matrix.in_place or few_fits) and matrix.entries <= tuning.CONVERTED_NONZEROS:
-            return as_matrix(cast(Any, A).tocsc(), name)
+    """For a few fits, a large CSR matrix is not converted: they need few of its columns."""
+    if isinstance(A, np.ndarray):
+        if A.size <= tuning.COPIED_ENTRIES and not np.ma.is_masked(A):
+            A = np.asfortranarray(A)
+    elif scipy.sparse.issparse(A):
+        matrix = as_matrix(A, name)
+        most = ALWAYS_CONVERTED if few_fits else tuning.CONVERTED_NONZEROS
+        if isinstance(matrix, SparseRows) and matrix.entries <= most:
+            return matrix.by_columns()
         return matrix
-    if isinstance(A, np.ndarray) and A.size <= tuning.COPIED_ENTRIES and not np.ma.is_masked(A):
-        A = np.asfortranarray(A)
     return as_matrix(A, name, tuning.COPIED_ENTRIES)
 
 

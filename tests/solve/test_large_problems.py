@@ -221,3 +221,36 @@ def test_one_fit_on_csr_is_proved_without_a_conversion(name, loss, rng, monkeypa
     fit = slep.fit(scipy.sparse.csr_array(A), y, penalty, 0.05, loss, relative=True)
     assert fit.converged
     assert independent_gap(A, y, penalty, fit, loss) <= fit.gap + 1e-8 * fit.objective
+
+
+def untidy_csr(A, flaw, rng):
+    tidy = scipy.sparse.csr_array(A)
+    values, places, starts = tidy.data, tidy.indices, tidy.indptr
+    if flaw == "duplicates":
+        values, places, starts = (values / 2).repeat(2), places.repeat(2), 2 * starts
+    elif flaw == "unsorted":
+        order = np.argsort(np.arange(len(A)).repeat(np.diff(starts)) + rng.random(tidy.nnz) / 2)
+        values, places = values[order], places[order]
+    elif flaw == "stored zeros":
+        values[(places % 3 == 0) | (rng.random(tidy.nnz) < 0.1)] = 0
+    untidy = scipy.sparse.csr_array((values, places, starts), A.shape)
+    if flaw == "long indices":
+        untidy.indices, untidy.indptr = places.astype(np.int64), starts.astype(np.int64)
+    return untidy
+
+
+@pytest.mark.parametrize("n", [300, 4000])
+@pytest.mark.parametrize("count", [1, 10])
+@pytest.mark.parametrize("flaw", ["duplicates", "unsorted", "stored zeros", "long indices"])
+def test_an_untidy_csr_matrix_is_fitted_as_its_array_and_left_as_it_is(flaw, count, n, rng):
+    A, y = data(rng, 600, n, "squares", density=0.02)
+    A = untidy_csr(A, flaw, rng)
+    before = [part.copy() for part in (A.data, A.indices, A.indptr)]
+    options = {"relative": True, "standardize": True, "tol": 1e-10}
+    fits, expected = (
+        slep.path(form, y, penalties.L1(), np.geomspace(0.2, 0.9, count), **options)
+        for form in (A, A.toarray())
+    )
+    assert fits.converged.all()
+    assert fits.objective == pytest.approx(expected.objective, rel=1e-9)
+    assert all(map(np.array_equal, before, (A.data, A.indices, A.indptr)))
