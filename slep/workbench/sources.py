@@ -160,7 +160,8 @@ def brief(value: Any) -> str:
 
 
 def _likely_response(names: list[str]) -> str | None:
-    spelt = {cells.folded(name): name for name in names}
+    """As in a job, y comes before Y if a file has both."""
+    spelt = {spelling(name): name for spelling in (cells.folded, str) for name in names}
     return next((spelt[name] for name in _RESPONSES if name in spelt), None)
 
 

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QApplication
 import slep
 from slep import losses
 from slep._core.names import SOLVERS
+from slep.files import write_mat
 from slep.workbench.setup_panel import TASKS
 
 
@@ -136,3 +137,10 @@ def test_the_keyboard_alone_leads_from_the_demo_to_a_result(user):
     user.press("Ctrl+4")
     user.press("Right")
     assert user.window.result.drawing.name == "path"
+
+
+def test_y_is_suggested_before_capital_y_as_on_the_command_line(user, folder, problem):
+    A, y = problem
+    write_mat(path := folder / "both.mat", {"A": A, "y": y, "Y": A[:, :2]})
+    user.open(path)
+    assert user.run("One fit").facts["response"] == "y"
