@@ -112,7 +112,7 @@ def _fit(job: FitJob | PathJob | CrossValidationJob, arrays: Workspace) -> Itera
     if isinstance(A, list) or is_frame(A) or y.dtype == object or job.penalty == "progression":
         raise NoCall("the data has tasks or categoricals, which MATLAB would code differently")
     pairs = _plain_pairs(fitting.job) | _penalty_pairs(fitting) | _lambda_pairs(job, fitting)
-    if hasattr(loss, "ties"):
+    if loss.is_survival:
         pairs |= {"Ties": loss.ties, "Strata": y[:, 2] if y.shape[1] > 2 else None}
         y = y[:, :2]
     pairs |= {"Weights": fitting.data.weights, "Offset": fitting.keywords.get("offset")}

@@ -23,6 +23,7 @@ from slep.genetics.scan import Scanner, threshold_rank
 from slep.genetics.statuses import Status, read_values, status_of
 from slep.genetics.study_fits import Stop, Study, score_model
 from slep.genetics.tables import TraitNames, marker_table
+from slep.losses import Loss, as_loss
 from slep.penalties import L1, Group
 from slep.penalties.base import PenaltyMaker
 from slep.selection.draws import generator
@@ -147,7 +148,8 @@ def associate(
     """
     method = _MODELS[_choice(model, "model", MODELS)]
     is_stable = _choice(rank, "rank", RANKINGS) == "stability"
-    if loss is not None and _choice(loss, "loss", LOSSES) == "logistic" and method.is_mixed:
+    wanted = None if loss is None else as_loss(_choice(loss, "loss", LOSSES))
+    if wanted and wanted.has_classes and method.is_mixed:
         raise ValueError(
             f"model is {model!r}; the logistic loss needs a model without a kinship, such as lasso"
         )
@@ -182,7 +184,7 @@ def associate(
     Y, W = _varying(Y[used], names), None if W is None else W[used]
     pairs = zip(names, map(status_of, Y.T), strict=True)
     statuses = {name: words.get(name, status) for name, status in pairs if status}
-    is_logistic = not method.is_mixed and _is_logistic(loss, names, statuses)
+    is_logistic = not method.is_mixed and _is_logistic(wanted, names, statuses)
     G = G[passing].filter(min_maf, max_missing, min_hwe)
     check_memory(G.compiled_matrix(), len(names), stop.n_markers or 0)
 
@@ -238,14 +240,16 @@ def _choice(value: object, name: str, choices: tuple[str, ...]) -> str:
     return value
 
 
-def _is_logistic(loss: str | None, names: tuple[str, ...], statuses: dict[str, Status]) -> bool:
+def _is_logistic(loss: Loss | None, names: tuple[str, ...], statuses: dict[str, Status]) -> bool:
     quantities = [name for name in names if name not in statuses]
-    if quantities and loss == "logistic":
+    if loss is None:
+        return not quantities
+    if quantities and loss.has_classes:
         raise ValueError(
             f"the trait {quoted(quantities)} has more than two values; the logistic loss needs "
             "cases and controls"
         )
-    return not quantities and loss != "squares"
+    return loss.has_classes
 
 
 def _check_pairing(ids: MatrixLike, values: MatrixLike, covariates: MatrixLike) -> None:

@@ -66,17 +66,16 @@ PENALTIES = {
     ),
     "trace": PenaltyChoice("TraceNorm", "for several responses with few common factors"),
 }
-_OF_GROUPS = [name for name, choice in PENALTIES.items() if choice.groups is not Groups.UNUSED]
-# The settings that only some penalties or losses use.
-NEEDS = {
-    "groups": ("penalty", _OF_GROUPS),
-    "relax": ("penalty", ["l1", *_OF_GROUPS]),
-    "mask": ("penalty", ["fused", "tree"]),
-    "graph": ("penalty", ["fused"]),
-    "exposure": ("loss", ["poisson"]),
-    "event": ("loss", ["cox"]),
-    "strata": ("loss", ["cox"]),
+OF_GROUPS = [name for name, choice in PENALTIES.items() if choice.groups is not Groups.UNUSED]
+# The settings that only some penalties use, and those that only losses with some attribute use.
+_PENALTIES_WITH = {
+    "groups": OF_GROUPS,
+    "relax": ["l1", *OF_GROUPS],
+    "mask": ["fused", "tree"],
+    "graph": ["fused"],
 }
+_LOSSES_WITH = {"exposure": "has_exposure", "event": "is_survival", "strata": "is_survival"}
+CONDITIONAL = [*_PENALTIES_WITH, *_LOSSES_WITH]
 # The symbol and the help of each parameter above.
 _PARAMETERS = {
     "l1_ratio": ("R", "the weight of the lasso term, from 0 to 1"),
@@ -149,10 +148,22 @@ def is_unset(value: object) -> bool:
     return value is None or value is False or (isinstance(value, tuple) and not value)
 
 
-def takers_of(name: str) -> tuple[str, list[str]]:
-    """Whether penalties or losses take a parameter or a setting of NEEDS, and which ones do."""
+def _takers_of(name: str) -> tuple[str, list[str]]:
+    """Whether penalties or losses take a setting, and which ones. There are none if all do."""
+    from slep.losses import BY_NAME
+
+    if name in _PENALTIES_WITH:
+        return "penalty", _PENALTIES_WITH[name]
+    if name in _LOSSES_WITH:
+        return "loss", [key for key, loss in BY_NAME.items() if getattr(loss, _LOSSES_WITH[name])]
     role = "penalty" if name in _PARAMETERS else "loss"
-    return NEEDS.get(name, (role, [key for key, own in _defaults(role).items() if name in own]))
+    return role, [key for key, own in _defaults(role).items() if name in own]
+
+
+def has_effect(name: str, values: Mapping[str, object]) -> bool:
+    """Whether a setting is used, given the values of the others."""
+    role, takers = _takers_of(name)
+    return not takers or values[role] in takers
 
 
 def needs_groups(values: Mapping[str, object]) -> bool:
@@ -170,17 +181,14 @@ def needs_groups(values: Mapping[str, object]) -> bool:
     return use is Groups.NEEDED and not values.get("mask")
 
 
-def check_use(penalty: str, loss: str | None, given: Sequence[str]) -> None:
-    """Refuse what would have no effect. `given` names parameters, and settings of NEEDS."""
+def check_use(given: Sequence[str], values: Mapping[str, object]) -> None:
+    """Refuse any of the `given` settings that would have no effect."""
     for name in given:
-        role, takers = takers_of(name)
-        if (chosen := penalty if role == "penalty" else loss) not in takers:
-            raise _without_effect(name, role, chosen, takers)
-
-
-def _without_effect(name: str, role: str, chosen: str | None, takers: list[str]) -> ValueError:
-    where = f"on ${role} {chosen}" if chosen else f"without ${role}"
-    return ValueError(phrase(f"${name} has no effect {where}; it goes with {', '.join(takers)}"))
+        if not has_effect(name, values):
+            role, takers = _takers_of(name)
+            where = f"on ${role} {values[role]}" if values[role] else f"without ${role}"
+            fault = f"${name} has no effect {where}; it goes with {', '.join(takers)}"
+            raise ValueError(phrase(fault))
 
 
 def _losses_by_scores() -> dict[tuple[str, ...], list[str]]:

@@ -17,7 +17,7 @@ from slep.jobs.requests.model import FittingJob
 from slep.jobs.result import Facts
 from slep.jobs.sources import column_name
 from slep.jobs.wording import phrase
-from slep.losses import Cox, Loss
+from slep.losses import Loss
 
 
 class Outcome:
@@ -38,7 +38,7 @@ class Outcome:
         self.rows: list[Indices] | None = None
         self.outputs: Sequence[object] = ()
         self.has_class_columns = False
-        self._is_survival, self._events = isinstance(loss, Cox), list[str]()
+        self._is_survival, self._events = bool(loss and loss.is_survival), list[str]()
         self._needed: dict[str, LabelArray] = {}
         if self._is_survival and not isinstance(data.y, list):
             names, wanted = data.response_names, as_list(job.event)

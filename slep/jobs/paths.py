@@ -17,7 +17,6 @@ from slep.jobs.fitting import Fitting
 from slep.jobs.inputs import rows_of
 from slep.jobs.result import Columns, Drawing, Facts, Steps
 from slep.jobs.wording import phrase, shown
-from slep.losses import Cox, Poisson
 from slep.selection import CriterionCurve, CrossValidation
 from slep.solve import Fit, Path, RelaxedFit, RelaxedPath, StationaryPath
 from slep.solve.frames import descriptions
@@ -28,7 +27,6 @@ if TYPE_CHECKING:
 # A path with more coefficients than this is saved as a sparse matrix.
 _MOST_DENSE = 10**7
 _MOST_LISTED = 10
-_RATIOS: dict[type, str] = {Cox: "hazard ratio", Poisson: "rate ratio"}
 
 
 class Description:
@@ -121,7 +119,7 @@ class Description:
 
     def ratios(self, coef: Array) -> Columns:
         """exp(coefficient), where the field has a name for it."""
-        if not (ratio := _RATIOS.get(type(self.fits.loss))):
+        if not (ratio := self.fits.loss.ratio_name):
             return {}
         with np.errstate(over="ignore"):
             values = np.exp(coef).reshape(len(coef), len(self.headers)).T

@@ -49,6 +49,10 @@ class Loss(ABC):
             models need that. A class with its own `kernel` does not inherit it.
         joins_columns: Whether the columns of y form one response, such as a time and an event. If
             not, each column is a separate response.
+        is_survival: Whether y holds a time, an event and perhaps a stratum, as for `Cox`.
+        has_exposure: Whether y holds counts whose expectation is exp(p), so that the logarithm of
+            an exposure can be the offset.
+        ratio_name: What exp(coefficient) is called, if tables should show it.
         has_intercept: Whether the loss changes when a constant is added to all predictors.
         has_likelihood: Whether the loss is a negative log likelihood, as BIC needs. A class with
             its own `kernel` does not inherit it.
@@ -62,6 +66,9 @@ class Loss(ABC):
     is_of_residuals: ClassVar[bool] = False
     is_least_squares: ClassVar[bool] = False
     joins_columns: ClassVar[bool] = False
+    is_survival: ClassVar[bool] = False
+    has_exposure: ClassVar[bool] = False
+    ratio_name: ClassVar[str] = ""
     has_intercept: ClassVar[bool] = True
     has_likelihood: ClassVar[bool] = False
     why_unbounded: ClassVar[str] = "features without a penalty can lower the loss without end"

@@ -52,6 +52,8 @@ class Cox(Loss):
     is_mean = True
     has_likelihood = True
     joins_columns = True
+    is_survival = True
+    ratio_name = "hazard ratio"
     has_intercept = False
     why_unbounded = "features without a penalty put the events in their exact order"
 

@@ -32,6 +32,8 @@ class Poisson(Loss):
     summary = "Poisson regression, for counts"
     is_mean = True
     has_likelihood = True
+    has_exposure = True
+    ratio_name = "rate ratio"
 
     def kernel(self, targets: Array, weights: Array, starts: Indices, intercept: bool) -> Kernel:
         if intercept and not (totals := np.add.reduceat(targets * weights, starts[:-1])).all():

@@ -1,7 +1,7 @@
 """The samples of a call: one matrix or a cell of tasks, and what is given for each of its rows."""
 
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import Field, fields
 from functools import partial
 from typing import Any
 
@@ -12,7 +12,7 @@ from slep.bridge.certified import values
 from slep.bridge.certified.options import Options
 from slep.bridge.certified.wording import Refusal
 from slep.jobs.choices import loss_names
-from slep.losses import BY_NAME, RESERVED_NAMES, Cox, Loss
+from slep.losses import BY_NAME, RESERVED_NAMES, Loss
 
 # The distributions of lassoglm.
 LOSS_ALIASES = {"normal": "squares", "binomial": "logistic"}
@@ -101,17 +101,20 @@ def own_losses() -> list[str]:
 
 def read_loss(options: Options) -> Loss:
     kind = BY_NAME[options.choice("Loss", own_losses(), "squares", LOSS_ALIASES)]
-    if kind is Cox:
-        return Cox(options.choice("Ties", ("efron", "breslow"), "efron"))
-    given = {own.name: options.get(own.name.title(), values.number) for own in fields(kind)}
-    return kind(**{name: value for name, value in given.items() if value is not None})
+    return kind(**{own.name: _parameter(options, own) for own in fields(kind)})
+
+
+def _parameter(options: Options, field: Field[Any]) -> Any:
+    if choices := field.metadata.get("choices"):
+        return options.choice(field.name.title(), choices, field.default)
+    return options.get(field.name.title(), values.number, field.default)
 
 
 def read_response(y: Any, samples: Samples, loss: Loss, options: Options) -> Any:
     if not loss.has_classes and (values.is_words(y) or isinstance(y, str)):
         raise values.wrong("y", y, "numeric, unless 'Loss' is 'logistic' or 'multinomial'")
     y = samples.by_task(y, "y", _row_classes if loss.has_classes else row_numbers)
-    if isinstance(loss, Cox):
+    if loss.is_survival:
         censored = samples.option(options, "Censoring", _censoring)
         layers = samples.option(options, "Strata", strata)
         tables = list(map(_survival_table, *map(samples.as_list, (y, censored, layers))))

@@ -15,7 +15,7 @@ from slep.bridge.certified import data, values
 from slep.bridge.certified.options import Options
 from slep.bridge.certified.structs import NOTHING
 from slep.bridge.certified.wording import Refusal
-from slep.losses import BY_NAME, Baseline, Cox, Loss
+from slep.losses import BY_NAME, Baseline, Loss
 from slep.solve import Path
 from slep.solve.naming import class_counts
 from slep.solve.results import Nonzeros
@@ -101,7 +101,7 @@ def _read_type(options: Options, loss: Loss) -> str:
     kinds = ["response", "linear"]
     if loss.has_classes:
         kinds = ["label", "probability", *kinds]
-    if isinstance(loss, Cox):
+    if loss.is_survival:
         kinds.append("survival")
     aliases = _TYPE_ALIASES if loss.has_classes else {}
 
@@ -175,7 +175,7 @@ def _path(fit: Fields, options: Options) -> Path:
         features=_features(fit, n),
         loss=loss,
         has_offset=values.switch(*fit["HasOffset"]),
-        baseline=_baseline(fit, k, len(lambdas)).of_fits(chosen) if isinstance(loss, Cox) else None,
+        baseline=_baseline(fit, k, len(lambdas)).of_fits(chosen) if loss.is_survival else None,
     )
 
 

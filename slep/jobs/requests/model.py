@@ -165,10 +165,10 @@ class FittingJob(DataJob):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if choices.are_gene_sets(self.groups) and self.penalty not in choices.NEEDS["groups"][1]:
+        if choices.are_gene_sets(self.groups) and self.penalty not in choices.OF_GROUPS:
             raise ValueError(phrase("to choose among gene sets, give $penalty latent-group"))
-        given = [name for name in choices.NEEDS if not choices.is_unset(getattr(self, name))]
-        choices.check_use(self.penalty, self.loss, [*given, *self.parameters])
+        given = [name for name in choices.CONDITIONAL if not choices.is_unset(getattr(self, name))]
+        choices.check_use([*given, *self.parameters], vars(self))
         for first, second in ("offset", "exposure"), ("groups", "mask"), ("mask", "graph"):
             if getattr(self, first) is not None and second in given:
                 raise ValueError(phrase(f"${first} and ${second} do the same job; give one"))
@@ -183,9 +183,8 @@ class FittingJob(DataJob):
         values = {"penalty": cls.penalty, "loss": cls.loss, **values}
         settings = []
         for setting in cls.settings():
-            role, takers = choices.takers_of(setting.name)
             if setting.name == "groups" and choices.needs_groups(values):
                 settings.append(replace(setting, default=MISSING))
-            elif not takers or values[role] in takers:
+            elif choices.has_effect(setting.name, values):
                 settings.append(setting)
         return settings
