@@ -138,6 +138,22 @@ def positive(value, str name):
     return result
 
 
+def fraction(value, str name, double most=1):
+    """One number from 0 to `most`."""
+    cdef double result = nonnegative(value, name)
+    if result > most:
+        raise ValueError(f"{name} is {result:g}; it must be from 0 to {most:g}")
+    return result
+
+
+def choice(value, str name, choices):
+    """One of two or more strings."""
+    if not isinstance(value, str) or value not in choices:
+        *others, last = [f'"{own}"' for own in choices]
+        raise ValueError(f"{name} is {value!r:.60}; it must be {', '.join(others)} or {last}")
+    return value
+
+
 def switch(value, str name):
     """True or False, which may be given as 1 or 0. Any text would count as true."""
     if not isinstance(value, (int, np.bool_, np.integer)) or value not in (0, 1):

@@ -76,6 +76,8 @@ _PENALTIES_WITH = {
 }
 _LOSSES_WITH = {"exposure": "has_exposure", "event": "is_survival", "strata": "is_survival"}
 CONDITIONAL = [*_PENALTIES_WITH, *_LOSSES_WITH]
+# The switch `relax` has a parameter too. It is listed beside the penalties under this name.
+_RELAX = "$relax"
 # The symbol and the help of each parameter above.
 _PARAMETERS = {
     "l1_ratio": ("R", "the weight of the lasso term, from 0 to 1"),
@@ -122,16 +124,15 @@ def parameters() -> list[Setting]:
     settings, defaults = [], _defaults("penalty") | _defaults("loss")
     for name, setting in about.items():
         uses = (f"{key} ({spoken(own[name])})" for key, own in defaults.items() if name in own)
-        settings.append(
-            replace(setting, name=name, text=f"{setting.text}, for {' and '.join(uses)}")
-        )
+        settings.append(replace(setting, name=name, text=f"{setting.text}, for {', '.join(uses)}"))
     return settings
 
 
 def _defaults(role: str) -> dict[str, Mapping[str, object]]:
     """The parameters of each penalty, or of each loss."""
     if role == "penalty":
-        return {name: choice.defaults for name, choice in PENALTIES.items()}
+        own = {name: choice.defaults for name, choice in PENALTIES.items()}
+        return own | {_RELAX: {"gamma": 0}}
     from slep.losses import BY_NAME
 
     return {
@@ -163,7 +164,7 @@ def _takers_of(name: str) -> tuple[str, list[str]]:
 def has_effect(name: str, values: Mapping[str, object]) -> bool:
     """Whether a setting is used, given the values of the others."""
     role, takers = _takers_of(name)
-    return not takers or values[role] in takers
+    return not takers or values[role] in takers or (_RELAX in takers and bool(values.get("relax")))
 
 
 def needs_groups(values: Mapping[str, object]) -> bool:

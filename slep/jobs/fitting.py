@@ -67,7 +67,9 @@ class Fitting:
         self.groups, free, standardize = structure.groups, structure.free, job.standardize
         self.facts, self.group_weights = self.facts | structure.facts, structure.weights
         with self.in_own_words():
-            penalty = Relaxed(make_penalty()) if job.relax else make_penalty()
+            penalty = make_penalty()
+            if job.relax:
+                penalty = Relaxed(penalty, job.parameters.get("gamma", Relaxed.gamma))
         if standardize is None:
             standardize = suits_standardizing(data.A, penalty)
         self.job = replace(job, loss=loss.name, standardize=standardize)

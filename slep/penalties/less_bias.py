@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 from slep._core.labels import Keyed, Labels, as_labels, unzipped
 from slep._core.types import Array
-from slep._ext.core.arguments import finite_array, nonnegative, positive
+from slep._ext.core.arguments import finite_array, fraction, positive
 from slep.penalties.base import Penalty, Weighted, Weights, feature_weights
 from slep.penalties.column_lasso import FlatL1
 from slep.penalties.entrywise import L1
@@ -113,9 +113,7 @@ class Relaxed(Staged):
             raise ValueError(
                 f"Relaxed takes L1 or a penalty on groups, but not {type(self.penalty).__name__}"
             )
-        self._set(gamma=nonnegative(self.gamma, "gamma"))
-        if self.gamma > 1:
-            raise ValueError(f"gamma is {self.gamma:g}; for Relaxed it must be from 0 to 1")
+        self._set(gamma=fraction(self.gamma, "gamma"))
 
     @property
     def convex(self) -> Penalty:

@@ -17,6 +17,7 @@ PENALTIES = {
     "--penalty mcp --gamma 2": MCP(2),
     "--penalty scad": SCAD(),
     "--relax": Relaxed(),
+    "--relax --gamma 0.5": Relaxed(gamma=0.5),
     "--penalty group --groups 2 --relax": Relaxed(Group([0, 0, 1, 1, 2, 2])),
 }
 
@@ -72,7 +73,8 @@ def test_a_refit_that_needs_a_ridge_says_so(study, command):
         ("--choose bic --loss huber", "has no likelihood"),
         ("--penalty mcp --relax", "--relax has no effect on --penalty mcp"),
         ("--penalty scad --gamma 2", "--gamma is 2; for --penalty scad it must be above 2"),
-        ("--gamma 2", "it goes with mcp, scad"),
+        ("--gamma 2", "it goes with mcp, scad, --relax"),
+        ("--relax --gamma 2", "--gamma is 2; it must be from 0 to 1"),
     ],
 )
 def test_what_does_not_go_together_is_refused(study, refused, flags, said):
