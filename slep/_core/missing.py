@@ -10,17 +10,14 @@ from slep._core.levels import is_missing
 from slep._core.matrices import canonical
 from slep._core.sparse import is_sparse
 from slep._core.types import Array, Indices, MatrixLike
+from slep._ext.core.arguments import choice
 
 CHOICES = ("error", "drop", "impute")
 REMEDY = 'fill in those entries, or give on_missing="drop" or "impute"'
 
 
 def read_choice(on_missing: object) -> str:
-    if not isinstance(on_missing, str) or on_missing not in CHOICES:
-        raise ValueError(
-            f'on_missing is {on_missing!r:.60}; it must be "error", "drop" or "impute"'
-        )
-    return on_missing
+    return choice(on_missing, "on_missing", CHOICES)
 
 
 def missing_in(values: Any) -> NDArray[np.bool_]:

@@ -56,8 +56,7 @@ def planted(
     Returns:
         A `Planted` tuple (A, y, coef, groups).
     """
-    if truth not in ("sparse", "group", "fused"):
-        raise ValueError(f'truth is {truth!r:.60}; it must be "sparse", "group" or "fused"')
+    arguments.choice(truth, "truth", ("sparse", "group", "fused"))
     m, n = arguments.count(samples, "samples", 1), arguments.count(features, "features", 1)
     if arguments.count(nonzero, "nonzero") > n:
         raise ValueError(f"nonzero is {nonzero}, but there are only {n} features")

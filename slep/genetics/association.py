@@ -146,9 +146,9 @@ def associate(
     Returns:
         An `Association`: the ranked markers, their effects and p-values, and a polygenic score.
     """
-    method = _MODELS[_choice(model, "model", MODELS)]
-    is_stable = _choice(rank, "rank", RANKINGS) == "stability"
-    wanted = None if loss is None else as_loss(_choice(loss, "loss", LOSSES))
+    method = _MODELS[arguments.choice(model, "model", MODELS)]
+    is_stable = arguments.choice(rank, "rank", RANKINGS) == "stability"
+    wanted = None if loss is None else as_loss(arguments.choice(loss, "loss", LOSSES))
     if wanted and wanted.has_classes and method.is_mixed:
         raise ValueError(
             f"model is {model!r}; the logistic loss needs a model without a kinship, such as lasso"
@@ -232,12 +232,6 @@ def associate(
         statuses=statuses,
         fit=score_model(outcome.fit, G, weights, Y, outcome.levels, names, statuses),
     )
-
-
-def _choice(value: object, name: str, choices: tuple[str, ...]) -> str:
-    if not isinstance(value, str) or value not in choices:
-        raise ValueError(f"{name} is {value!r:.60}; it must be one of {', '.join(choices)}")
-    return value
 
 
 def _is_logistic(loss: Loss | None, names: tuple[str, ...], statuses: dict[str, Status]) -> bool:

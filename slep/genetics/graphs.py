@@ -9,7 +9,7 @@ import scipy.sparse
 from slep._core.samples import is_task_list
 from slep._core.types import Array, ArrayLike, MatrixLike
 from slep._ext import tuning
-from slep._ext.core.arguments import count, nonnegative
+from slep._ext.core.arguments import choice, count, fraction, nonnegative
 from slep.genetics.columns import as_columns, read_traits, reciprocal, unit_columns
 from slep.genetics.genotypes import Genotypes
 from slep.penalties import GraphFused
@@ -56,11 +56,7 @@ def correlation_graph(
     Returns:
         An array with one row (a, b, weight) per edge, where a < b are indices of columns.
     """
-    if not isinstance(weights, str) or weights not in POWERS:
-        raise ValueError(f"weights is {weights!r:.60}; it must be one of {', '.join(POWERS)}")
-    least = nonnegative(threshold, "threshold")
-    if least > 1:
-        raise ValueError(f"threshold is {least:g}; it must be from 0 to 1")
+    power, least = POWERS[choice(weights, "weights", POWERS)], fraction(threshold, "threshold")
     if n_edges is not None:
         least, n_edges = 0, count(n_edges, "n_edges")
     reach = np.inf if window is None else count(window, "window", 1)
@@ -79,7 +75,7 @@ def correlation_graph(
                 f"the graph has over {MOST_EDGES} edges; raise threshold, or give a window"
             )
     edges = np.vstack(found)
-    edges[:, 2] = np.sign(edges[:, 2]) * np.abs(edges[:, 2]) ** POWERS[weights]
+    edges[:, 2] = np.sign(edges[:, 2]) * np.abs(edges[:, 2]) ** power
     return edges[np.lexsort((edges[:, 1], edges[:, 0]))]
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from slep._core.types import Array, ArrayLike, Indices, MatrixLike
-from slep._ext.core.arguments import real_array, switch, vector
+from slep._ext.core.arguments import choice, real_array, switch, vector
 from slep.genetics.columns import as_columns, check_markers, normalised_columns
 from slep.genetics.genotypes import Genotypes
 from slep.genetics.markers import as_text
@@ -127,8 +127,7 @@ def ld_tree(
     Returns:
         A `slep.penalties.Tree`.
     """
-    if not isinstance(weights, str) or weights not in ("unit", "sqrt"):
-        raise ValueError(f'weights is {weights!r:.60}; it must be "unit" or "sqrt"')
+    choice(weights, "weights", ("unit", "sqrt"))
     layers = ld_layers(X, thresholds, chromosome=chromosome, position=position, reference=reference)
     order, n = _GenomeMap(as_columns(X, "X"), chromosome, position).order, layers.shape[1]
     spans = []

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from slep._core.types import Array
-from slep._ext.core.arguments import real_array
+from slep._ext.core.arguments import choice, real_array
 
 Zero: TypeAlias = Literal["missing", "count"] | None
 
@@ -33,8 +33,8 @@ def without_code(values: Array, missing: float | None, name: str) -> Array:
 
 def decoded_traits(Y: Array, names: tuple[str, ...], missing: float | None, zero: Zero) -> Array:
     """The traits with NaN for each missing value, by the arguments of `associate`."""
-    if not isinstance(zero, str | None) or zero not in (None, "missing", "count"):
-        raise ValueError(f'zero is {zero!r:.60}; it must be "missing" or "count"')
+    if zero is not None:
+        choice(zero, "zero", ("missing", "count"))
     Y = without_code(Y, missing, "values").copy()
     if zero is None and missing is not None and np.isnan(missing):
         return Y

@@ -117,10 +117,8 @@ def polygenic_scores(
     Returns:
         `PolygenicScores`, with the scores and a record of the matching.
     """
-    if not isinstance(match, str) or match not in ("name", "position"):
-        raise ValueError(f'match is {match!r:.60}; it must be "name" or "position"')
-    if (least := arguments.nonnegative(min_matched, "min_matched")) > 1:
-        raise ValueError(f"min_matched is {least:g}; it must be from 0 to 1")
+    arguments.choice(match, "match", ("name", "position"))
+    least = arguments.fraction(min_matched, "min_matched")
     score = ScoreWeights.of(model)
     if not len(score.used):
         raise ValueError("the model has no marker with an effect, so it cannot score PLINK files")

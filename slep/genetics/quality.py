@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.types import Array, Indices
-from slep._ext.core.arguments import nonnegative, positive
+from slep._ext.core.arguments import fraction, positive
 from slep._ext.core.equilibrium import exact_p_values
 from slep.genetics.calls import Calls
 from slep.genetics.markers import Texts
@@ -34,8 +34,8 @@ def heterozygosity(calls: Calls, chromosome: Texts) -> Array:
 def passing_markers(
     calls: Calls, chromosome: Texts, min_maf: float, max_missing: float, min_hwe: float
 ) -> Indices:
-    least, most = _share(min_maf, "min_maf", 0.5), _share(max_missing, "max_missing", 1)
-    level, tallies, (m, n) = _share(min_hwe, "min_hwe", 1), calls.tallies, calls.shape
+    least, most = fraction(min_maf, "min_maf", 0.5), fraction(max_missing, "max_missing")
+    level, tallies, (m, n) = fraction(min_hwe, "min_hwe"), calls.tallies, calls.shape
     counted, alleles = tallies[:, :MISSING] @ np.arange(3), 2 * (m - tallies[:, MISSING])
     rarer = np.minimum(counted, alleles - counted) / np.maximum(alleles, 1)
     kept = np.flatnonzero((rarer >= least) & (tallies[:, MISSING] / m <= most))
@@ -57,7 +57,7 @@ def passing_markers(
 def passing_samples(
     calls: Calls, chromosome: Texts, max_sample_missing: float, heterozygosity_sd: float | None
 ) -> Indices:
-    most, (m, n) = _share(max_sample_missing, "max_sample_missing", 1), calls.shape
+    most, (m, n) = fraction(max_sample_missing, "max_sample_missing"), calls.shape
     width = None if heterozygosity_sd is None else positive(heterozygosity_sd, "heterozygosity_sd")
     kept = np.arange(m) if most == 1 else np.flatnonzero(calls.per_sample(MISSING) / n <= most)
     if len(kept) == 0:
@@ -75,10 +75,3 @@ def passing_samples(
 def _is_diploid(chromosome: Texts) -> NDArray[np.bool_]:
     names, labels = np.unique(chromosome, return_inverse=True)
     return ~np.isin(np.char.upper(names), _NOT_DIPLOID)[labels]
-
-
-def _share(value: float, name: str, most: float) -> float:
-    share = nonnegative(value, name)
-    if share > most:
-        raise ValueError(f"{name} is {share:g}; it must be from 0 to {most:g}")
-    return share

@@ -8,7 +8,7 @@ from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
 from slep._core.types import Array, ArrayLike, MatrixLike
-from slep._ext.core.arguments import finite_array, nonnegative
+from slep._ext.core.arguments import choice, finite_array, nonnegative
 from slep.genetics.columns import read_traits
 from slep.genetics.graphs import shared_responses, trait_correlations
 from slep.penalties import ResponseTree
@@ -31,8 +31,7 @@ def response_tree(Y: ArrayLike, method: Linkage = "average", cut: float = 1.0) -
     Returns:
         A `slep.penalties.ResponseTree`.
     """
-    if not isinstance(method, str) or method not in METHODS:
-        raise ValueError(f"method is {method!r:.60}; it must be one of {', '.join(METHODS)}")
+    choice(method, "method", METHODS)
     distances = squareform(1 - trait_correlations(read_traits(Y, "Y")), checks=False)
     if len(distances) == 0:
         return ResponseTree([[0]])

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slep._core.types import Indices
-from slep._ext.core.arguments import nonnegative
+from slep._ext.core.arguments import choice, nonnegative
 from slep._ext.penalties import fused
 from slep._ext.penalties.columnwise import ColumnWise
 from slep._ext.penalties.fused_rows import FusedRows
@@ -98,8 +98,7 @@ class Fused(Penalty):
 
     def __post_init__(self) -> None:
         self._set(fusion=nonnegative(self.fusion, "fusion"))
-        if not isinstance(self.along, str) or self.along not in ("features", "tasks"):
-            raise ValueError(f'along is {self.along!r}; it must be "features" or "tasks"')
+        choice(self.along, "along", ("features", "tasks"))
 
     @property
     def by_rows(self) -> bool:
