@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slep._core.coding import is_frame
-from slep._core.warnings import held
+from slep._core.warnings import holding
 from slep.bridge.script_values import Workspace, literal
 from slep.jobs import (
     BolassoJob,
@@ -69,11 +69,9 @@ def matlab_script(job: Job, is_kept: bool = True) -> Script:
     """
     if not isinstance(job, ToolboxJob | FitJob | PathJob | CrossValidationJob):
         raise NoCall("MATLAB has no function for this task")
-    arrays, token = Workspace(job.data if is_kept else None), held.set([])
-    try:  # the run has told of the warnings
+    arrays = Workspace(job.data if is_kept else None)
+    with holding([]):  # the run has shown these warnings already
         lines = list(_toolbox(job, arrays) if isinstance(job, ToolboxJob) else _fit(job, arrays))
-    finally:
-        held.reset(token)
     return Script([*arrays.loading(), *lines], arrays.saved)
 
 

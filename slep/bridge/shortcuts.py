@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from slep._core.names import ROLES, Role
 from slep._core.types import OptsLike
-from slep._core.warnings import held
+from slep._core.warnings import holding
 from slep.bridge.functions import described
 from slep.bridge.services import common_options
 from slep.toolbox.description import ROWS
@@ -21,13 +21,10 @@ class Shortcut(NamedTuple):
 
 
 def _sll_opts(opts: OptsLike = None) -> dict[str, object]:
-    token = held.set([])
-    try:
+    with holding([]) as heard:
         fields = vars(common_options(opts))
-        if held.get():
-            raise UserWarning("only the .m file can give a warning")
-    finally:
-        held.reset(token)
+    if heard:
+        raise UserWarning("only the .m file can give a warning")
     return fields
 
 

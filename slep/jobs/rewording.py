@@ -5,7 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from slep._core.warnings import held, warn_caller
+from slep._core.warnings import warnings_reworded
 from slep.files.messages import listed
 from slep.jobs.choices import PENALTIES
 from slep.jobs.wording import NamesSettings, phrase
@@ -106,15 +106,10 @@ class Rewording:
 
     @contextmanager
     def applied(self) -> Iterator[None]:
-        heard: list[tuple[str, type[Warning]]] = []
-        token = held.set(heard)
         try:
-            yield
+            with warnings_reworded(self.of):
+                yield
         except ValueError as error:
             if len(error.args) == 1 and isinstance(error.args[0], str):
                 error.args = (self.of(error.args[0]),)
             raise
-        finally:
-            held.reset(token)
-            for message, category in heard:
-                warn_caller(self.of(message), category)

@@ -1,13 +1,12 @@
 """Run a job: check its outputs, do its work, and write its files."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from queue import Empty, SimpleQueue
 
-from slep._core.warnings import held
+from slep._core.warnings import Heard, holding
 from slep.jobs import saving
 from slep.jobs.monitor import Monitor, Progress
 from slep.jobs.result import Result
@@ -49,29 +48,21 @@ def run(
     monitor.stop_if_cancelled()
     outputs = job.files(Kind.OUTPUT)
     saving.check(outputs, job)
-    with _hearing(front_end.warn):
+    with holding(_Forwarding(front_end.warn)):
         result = _in_background(job, monitor, front_end.warn) if cancel else job.work(monitor)
         result = replace(result, front_end=front_end, files=tuple(path for _, path in outputs))
         saving.write(result, outputs, monitor)
     return result
 
 
-class _Forwarding(list[tuple[str, type[Warning]]]):
+class _Forwarding(Heard):
+    """Passes on one thread's warnings at once. Python's filters would catch those of others too."""
+
     def __init__(self, warn: Callable[[str], object]) -> None:
         self.warn = warn
 
     def append(self, warning: tuple[str, type[Warning]]) -> None:
         self.warn(warning[0])
-
-
-@contextmanager
-def _hearing(warn: Callable[[str], object]) -> Iterator[None]:
-    """This thread's warnings go to `warn`. Python's filters would catch those of other threads."""
-    token = held.set(_Forwarding(warn))
-    try:
-        yield
-    finally:
-        held.reset(token)
 
 
 def _in_background(job: Job, monitor: Monitor, warn: Callable[[str], object]) -> Result:
@@ -88,7 +79,7 @@ def _in_background(job: Job, monitor: Monitor, warn: Callable[[str], object]) ->
         relay = Monitor(lambda step: messages.put(partial(monitor.report, *step)), unwanted)
         on_poll.set(relay.stop_if_cancelled)
         try:
-            with _hearing(lambda message: messages.put(partial(warn, message))):
+            with holding(_Forwarding(lambda message: messages.put(partial(warn, message)))):
                 messages.put(job.work(relay))
         except BaseException as error:
             messages.put(error)

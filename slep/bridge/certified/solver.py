@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 from slep._core.samples import read_tasks
 from slep._core.types import Array, MatrixLike
+from slep._core.warnings import warnings_reworded
 from slep.bridge.certified.elastic_net import ElasticNet
-from slep.bridge.certified.wording import warnings_reworded
 from slep.penalties import Penalty
 from slep.selection.criteria import select_by_bic
 from slep.selection.criterion_curve import CriterionCurve

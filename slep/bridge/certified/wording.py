@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from slep._core.warnings import held, warn_caller
+from slep._core.warnings import warnings_reworded
 
 
 class Refusal(ValueError):
@@ -137,18 +137,6 @@ def reworded(message: str) -> str:
         return _RULE_OF[found.lastindex - 1](*(own for own in found.groups() if own is not None))
 
     return _ANY.sub(replacement, message)
-
-
-@contextmanager
-def warnings_reworded(reword: Callable[[str], str]) -> Iterator[None]:
-    heard: list[tuple[str, type[Warning]]] = []
-    token = held.set(heard)
-    try:
-        yield
-    finally:
-        held.reset(token)
-        for message, category in heard:
-            warn_caller(reword(message), category)
 
 
 @contextmanager
