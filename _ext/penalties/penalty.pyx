@@ -12,7 +12,7 @@ cnp.import_array()
 
 
 cdef class Penalty(Workspace):
-    """A convex function Ω of an n x k matrix in C order, one row a feature.
+    """A convex function Ω of an n x k matrix in C order, one row per feature.
 
     It knows neither the loss nor λ. It holds scratch memory, so it serves one thread at a time.
 

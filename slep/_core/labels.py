@@ -3,6 +3,7 @@
 pandas is never imported. Its objects are known by their attribute `iloc`.
 """
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations, compress
@@ -52,6 +53,11 @@ def label_array(values: Any, name: str = "labels") -> LabelArray:
 def quoted(labels: Labels, most: int = 5) -> str:
     shown = ", ".join(f"{label!r:.60}" for label in labels[:most])
     return shown if len(labels) <= most else f"{shown} and {len(labels) - most} more"
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A sort key under which chr2 comes before chr10, and both before chrX."""
+    return [int(word) if i % 2 else word for i, word in enumerate(re.split(r"([0-9]+)", name))]
 
 
 def places(wanted: Labels, given: Labels) -> Indices:

@@ -101,7 +101,8 @@ def has_no_gap(A: MatrixLike) -> NDArray[np.bool_]:
     """Which rows of a frame or a matrix "drop" would keep."""
     (matrix,), _ = as_matrices([A], ["X"])
     gaps, is_whole = Gaps.of(matrix), np.ones(matrix.shape[0], bool)
-    is_whole[[] if gaps is None else gaps.rows] = False
+    if gaps is not None:
+        is_whole[gaps.rows] = False
     return is_whole
 
 

@@ -106,14 +106,7 @@ class Association(MarkerTable):
         return texts[0] if len(texts) == 1 else ", ".join(map(" ".join, pairs))
 
     def _summary(self) -> Summary:
-        shown = list(self.leading().items())[:10]
-        columns = [
-            [head, *(f"{value:.0f}" if head == "position" else value for value in values[:10])]
-            for head, values in shown
-        ]
-        table = list(zip(*columns, strict=True)) if len(columns[0]) > 1 else []
-        count = f"{len(self)} markers, {np.count_nonzero(self.score)} with a score"
-        return Summary(table=table, below=[count, self.verdict, *self._notes()])
+        return self._summary_of(list(self.leading().items())[:10], [self.verdict, *self._notes()])
 
     def _notes(self) -> list[str]:
         notes = [

@@ -20,7 +20,7 @@ from slep._ext.designs import genotypes as compiled
 from slep.genetics import quality
 from slep.genetics.calls import SWAPPED, Calls
 from slep.genetics.markers import Markers, Selection, Texts, as_text
-from slep.genetics.packing import MISSING, Codes, column_blocks, from_quarters, pack
+from slep.genetics.packing import MISSING, column_blocks, from_quarters, pack
 
 
 class Genotypes(LinearOperator):
@@ -80,14 +80,12 @@ class Genotypes(LinearOperator):
 
     @classmethod
     def packed(
-        cls, calls: Calls | Codes, markers: Markers, samples: Texts, coding: Array | None = None
+        cls, calls: Calls, markers: Markers, samples: Texts, coding: Array | None = None
     ) -> "Genotypes":
         """Build genotypes from calls that are already packed. This is for slep's own readers.
 
         `coding` has one row per marker, with the number that stands for each of the four calls.
         """
-        if not isinstance(calls, Calls):
-            calls = Calls.of([calls], np.arange(len(samples)))
         return object.__new__(cls)._fill(calls, markers, samples, coding)
 
     def _fill(

@@ -2,11 +2,12 @@
 
 import glob
 import os
-import re
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
+
+from slep._core.labels import natural_order
 
 Prefix: TypeAlias = str | os.PathLike[str]
 Prefixes: TypeAlias = Prefix | Iterable[Prefix]
@@ -45,7 +46,7 @@ def _matches(prefix: str) -> list[PlinkPaths]:
         stem = prefix.removesuffix(ending) if ending in _CALLS else prefix
         for end in dict.fromkeys([_CALLS.get(ending, ".bed"), ".pgen"]):
             if names := glob.glob(stem + end):
-                return [_paths(name) for name in sorted(names, key=_with_numbers)]
+                return [_paths(name) for name in sorted(names, key=natural_order)]
     _refuse_variant_calls(prefix)
     if "*" in prefix:
         raise FileNotFoundError(f"no .bed or .pgen file matches {prefix}")
@@ -74,10 +75,6 @@ def _paths(prefix: str) -> PlinkPaths:
 
 def _either(usual: Path, other: Path) -> Path:
     return other if other.exists() and not usual.exists() else usual
-
-
-def _with_numbers(name: str) -> list[str | int]:
-    return [int(word) if i % 2 else word for i, word in enumerate(re.split(r"([0-9]+)", name))]
 
 
 def _refuse_variant_calls(prefix: str) -> None:

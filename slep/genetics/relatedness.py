@@ -92,9 +92,9 @@ class Spectrum:
     coupling: Array = field(repr=False)
 
     @classmethod
-    def of(cls, K: Array, rows: Indices, basis: Array | None = None) -> "Spectrum":
+    def of(cls, K: Array, rows: Indices, B: Array) -> "Spectrum":
         """The spectrum of the part of K that belongs to these samples."""
-        part, B = K[np.ix_(rows, rows)], np.empty((len(rows), 0)) if basis is None else basis
+        part = K[np.ix_(rows, rows)]
         coupling = part @ B
         half = coupling - B @ (B.T @ coupling) / 2
         part -= np.hstack([B, half]) @ np.hstack([half, B]).T

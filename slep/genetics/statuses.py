@@ -43,12 +43,13 @@ def read_values(
     if columns and sorted(heads := list(map(str, columns.names))) == sorted(names):
         entries = entries[:, [heads.index(name) for name in names]]
     statuses = {}
-    for name, column in zip(names, entries.T, strict=True) if entries.dtype == object else ():
-        column[[_is_gap(value) for value in column]] = np.nan
-        if any(map(_is_word, column)):
-            column[:], statuses[name] = _coded(column, name, cases, missing)
+    if entries.dtype == object:
+        for name, column in zip(names, entries.T, strict=True):
+            column[[_is_gap(value) for value in column]] = np.nan
+            if any(map(_is_word, column)):
+                column[:], statuses[name] = _coded(column, name, cases, missing)
     if strays := set(cases) - {cells.folded(status.case) for status in statuses.values()}:
-        raise ValueError(f"case holds {quoted(sorted(strays))}, which is no label of a trait")
+        raise ValueError(f"case holds {quoted(sorted(strays))}, which is not a label of any trait")
     return check_size(read_traits(entries, "values"), "values"), names, statuses
 
 

@@ -63,15 +63,16 @@ class MarkerTable(Displayed):
         return require("pandas", "genetics").DataFrame(self.columns())
 
     def _summary(self) -> Summary:
+        return self._summary_of(list(self.columns().items())[:9], [])
+
+    def _summary_of(self, shown: list[tuple[str, LabelArray]], notes: list[str]) -> Summary:
         columns = [
             [head, *(f"{value:.0f}" if head == "position" else value for value in values[:10])]
-            for head, values in list(self.columns().items())[:9]
+            for head, values in shown
         ]
+        table = list(zip(*columns, strict=True)) if len(columns[0]) > 1 else []
         count = f"{len(self)} markers, {np.count_nonzero(self.score)} with a score"
-        return Summary(table=list(zip(*columns, strict=True)), below=[count, *self._notes()])
-
-    def _notes(self) -> list[str]:
-        return []
+        return Summary(table=table, below=[count, *notes])
 
 
 def marker_table(

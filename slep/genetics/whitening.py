@@ -21,7 +21,8 @@ class Whitener:
     """
 
     def __init__(self, cohort: Cohort, delta: Array, variance: Array) -> None:
-        self.cohort, self.delta, self.variance, self.Q = cohort, delta, variance, cohort.basis
+        self.cohort, self.delta, self.variance = cohort, delta, variance
+        self.Q = cohort.basis  # its own attribute, since older pickles hold another Q
 
     def __call__(self, Z: Array) -> Array:
         """T·Z = (I - QQᵀ)·H^(-1/2)·Z, for one column per trait."""

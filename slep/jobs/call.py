@@ -92,7 +92,9 @@ class Call:
         for opts in stored:
             if opts is None:
                 raise ValueError(f"opts {UNREADABLE}")
-            for name, value in opts.items() if isinstance(opts, dict) else ():
+            if not isinstance(opts, dict):
+                continue
+            for name, value in opts.items():
                 if value is None and name not in self.keywords:
                     warn_caller(f"opts.{name} is left out, since it {UNREADABLE}")
 

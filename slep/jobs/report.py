@@ -99,7 +99,8 @@ def _table(columns: Columns, spell: Spell) -> str:
         return "<p>None was chosen.</p>"
     names = list(columns)[:_MOST_COLUMNS]
     styles = [
-        ' class="number"' * (i > 0 and is_numeric(columns[n][:20])) for i, n in enumerate(names)
+        ' class="number"' if i and is_numeric(columns[name][:20]) else ""
+        for i, name in enumerate(names)
     ]
 
     def row(tag: str, values: Sequence[object]) -> str:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.special import betaincinv
 
+from slep._core.labels import natural_order
 from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.core.arguments import count, switch
 from slep.genetics import Association, MarkerTable
@@ -144,7 +144,7 @@ def _lay_out(table: MarkerTable) -> tuple[Array, dict[str, Indices]]:
     """Each marker's abscissa, and the markers of each chromosome."""
     chromosome, position = table.markers.chromosome, table.markers.position
     placed = np.isfinite(position)
-    names = sorted(np.unique(chromosome[placed]).tolist(), key=_natural)
+    names = sorted(np.unique(chromosome[placed]).tolist(), key=natural_order)
     parts = {name: np.flatnonzero(placed & (chromosome == name)) for name in names}
     gap = 0.006 * sum(np.ptp(position[members]) for members in parts.values()) or 1.0
     x, start = np.empty(len(table)), 0.0
@@ -155,8 +155,3 @@ def _lay_out(table: MarkerTable) -> tuple[Array, dict[str, Indices]]:
         parts["?"] = np.flatnonzero(~placed)
         x[~placed] = start + 5 * gap * table.index[~placed] / len(table)
     return x, parts
-
-
-def _natural(name: str) -> list[int | str]:
-    """A key under which 2 comes before 10, and numbers before X."""
-    return [int(part) if i % 2 else part for i, part in enumerate(re.split(r"(\d+)", name))]

@@ -202,10 +202,9 @@ class Draft:
 
     def blame(self, error: BaseException) -> None:
         """Mark the first setting that the error names."""
-        named: list[str] = []
-        worded(error, lambda name: named.append(name) or name)  # type: ignore[func-returns-value]
-        shown = [setting.name for setting in self.settings]
-        self.errors[next((name for name in named if name in shown), "")] = worded(error, spelt)
+        text = worded(error, spelt)
+        named = [setting.name for setting in self.settings if spelt(setting.name) in text]
+        self.errors[min(named, key=lambda name: text.index(spelt(name)), default="")] = text
 
 
 def _number(setting: Setting, text: str) -> object:

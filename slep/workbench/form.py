@@ -69,7 +69,7 @@ class Form(QWidget):
                 field = self.fields[setting.name] = self._field(setting)
                 if layout.indexOf(field) != place:
                     layout.insertWidget(place, field)
-                # Do not greet the user with an error.
+                # Show no error until a file is open.
                 is_early = self._folds and not draft.has_sources
                 field.refresh(setting, "" if is_early else draft.errors.get(setting.name, ""))
                 is_first = not place or settings[place - 1].section is not setting.section
@@ -89,7 +89,7 @@ class Form(QWidget):
         ]
         for first, second in pairwise([self.fault, *stops[0], self.more, *stops[1]]):
             self.setTabOrder(first, second)
-        if is_open:  # and it stays so once the fault is mended
+        if is_open:  # and it stays so once the error is corrected
             self.more.setChecked(True)
         self.changed.emit()
 

@@ -166,7 +166,7 @@ def _likely_response(names: list[str]) -> str | None:
 
 
 def _suggested_for(table: Table) -> dict[str, str]:
-    """The column with a response's name, or else the last. Gaps are filled in, in plain view."""
+    """The column with a response's name, or else the last; and "impute" if values are missing."""
     identifiers = table.identifiers()
     idle = {*identifiers, *table.remarks(identifiers)}
     others = [name for j, name in enumerate(table.names) if j not in idle]
@@ -175,7 +175,7 @@ def _suggested_for(table: Table) -> dict[str, str]:
     suggested = {"response": _likely_response(others) or others[-1]}
     try:
         y = from_tables.data_in(table, [suggested["response"]], [], [], True, []).y
-    except ValueError as error:  # any other fault is for the run to tell
+    except ValueError as error:  # any other fault is reported by the run
         is_gap = IF_MISSING in getattr(error.args[0], "remedy", "")
         return suggested | ({"on_missing": "impute"} if is_gap else {})
     return suggested | _solver_for(y)
@@ -201,7 +201,8 @@ def _survey(source: Source, values: dict[str, Any]) -> None:
         source.suggested |= _solver_for(y) | ({"groups": "groups"} if "groups" in values else {})
         if isinstance(values[features], list):
             source.stored[f"{OPTS}ind"] = "the cells"
-        if isinstance(values[features], list) or (response in arrays and y.ndim > 1 < min(y.shape)):
+        has_several = response in arrays and y.ndim > 1 and min(y.shape) > 1
+        if isinstance(values[features], list) or has_several:
             source.stored["groups"] = "each feature"
     for name in values.keys() & _NAMES:
         if source.variables[name].kind == "text":

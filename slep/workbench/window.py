@@ -32,7 +32,7 @@ _WELCOME = """\
 
 2.  Check the response and the model, and press Run.
 
-3.  Read the result, and take it away with Report, Export or Copy as code."""
+3.  Read the result, and save it with Report, Export or Copy as code."""
 
 
 class Window(QMainWindow):

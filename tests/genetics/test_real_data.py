@@ -40,7 +40,8 @@ def test_kinship_and_reml_match_the_figures_published_with_gemma(mice):
         return np.median(len(y) * (y @ X) ** 2 / (X**2).sum(axis=0) / (y @ y)) / 0.4549
 
     X, y = X[seen] - X[seen].mean(axis=0), y[seen] - y[seen].mean()
-    root = genetics.relatedness.Spectrum.of(K, np.arange(len(K))).whiten(np.eye(len(K)), null.delta)
+    spectrum = genetics.relatedness.Spectrum.of(K, np.arange(len(K)), np.empty((len(K), 0)))
+    root = spectrum.whiten(np.eye(len(K)), null.delta)
     assert inflation(X, y) == pytest.approx(21.4, abs=0.05)
     assert inflation(root @ X, root @ y) == pytest.approx(0.79, abs=0.005)
 

@@ -10,6 +10,7 @@ import pytest
 import slep
 from slep.estimators import SparseRegressor, SparseRegressorCV, StabilitySelector
 from slep.genetics import Genotypes, Markers
+from slep.genetics.calls import Calls
 from slep.genetics.packing import pack
 from slep.penalties import L1, Group
 
@@ -29,9 +30,9 @@ MODELS = {
 
 
 def genotypes(counts, markers=MARKERS):
-    return Genotypes.packed(
-        pack([counts]), markers, np.char.add("id", np.arange(len(counts)).astype(str))
-    )
+    rows = np.arange(len(counts))
+    calls = Calls.of([pack([counts])], rows)
+    return Genotypes.packed(calls, markers, np.char.add("id", rows.astype(str)))
 
 
 def rewritten(counts, rng, markers=MARKERS):

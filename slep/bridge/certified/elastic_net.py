@@ -21,13 +21,18 @@ class ElasticNet(Problem):
         super().__init__(*arguments, ridge=ridge or 1, **options)
         self.fixed = ridge / self.units.ridge
         self.slope = slope * self.units.lam / self.units.ridge
-        # The ridge acts on unpenalised columns, so with those lambda_max depends on itself.
-        for _ in range(0 if self.unpenalised is None else MOST_ROUNDS):
+        margin = 1.0
+        if self.unpenalised is not None:
+            self._settle_lambda_max()
+            margin += 1e-8
+        self.lambda_max = margin * self.solver.lambda_max * self.units.lam
+
+    def _settle_lambda_max(self) -> None:
+        """The ridge acts on unpenalised columns, so with those lambda_max depends on itself."""
+        for _ in range(MOST_ROUNDS):
             self._set_ridge(lam := self.solver.lambda_max)
             if math.isclose(lam, self.solver.lambda_max, rel_tol=1e-10):
                 break
-        margin = 1 if self.unpenalised is None else 1 + 1e-8
-        self.lambda_max = margin * self.solver.lambda_max * self.units.lam
 
     def _set_ridge(self, lam: float) -> None:
         self.ridge = self.fixed + self.slope * lam

@@ -12,6 +12,7 @@ from slep.jobs.requests.base import (
     MODEL,
     OUTPUTS,
     RESAMPLING,
+    SEED,
     File,
     Names,
     names,
@@ -213,10 +214,7 @@ class AssociationJob(SavingJob):
             RESAMPLING, Kind.INTEGER, "N", "half-samples for $rank stability (default: {default})"
         ),
     ] = 100
-    seed: Annotated[
-        int,
-        Setting(RESAMPLING, Kind.NATURAL, "N", "the seed of the random draws (default: {default})"),
-    ] = 0
+    seed: Annotated[int, SEED] = 0
     jobs: Annotated[
         int,
         Setting(

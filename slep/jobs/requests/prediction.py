@@ -114,8 +114,8 @@ class PredictJob(ReadingJob):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("missing", "zero", "case") if self.phenotypes is None else ():
-            if getattr(self, name) != getattr(PredictJob, name):
+        for name in "missing", "zero", "case":
+            if self.phenotypes is None and getattr(self, name) != getattr(PredictJob, name):
                 raise ValueError(phrase(f"${name} is for $phenotypes, which is not given"))
 
     def work(self, monitor: Monitor) -> Result:
