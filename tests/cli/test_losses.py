@@ -1,5 +1,6 @@
 """Survival, counts, several classes and offsets, from a file to predictions."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -342,3 +343,15 @@ def test_a_matrix_or_cell_array_may_hold_the_times_and_events(trial, command):
     printed = command("predict m.json c.mat --times 9")
     assert "survival at 9" in printed
     assert "concordance" in printed
+
+
+def test_a_loss_that_extends_cox_takes_its_settings(trial, command, monkeypatch):
+    monkeypatch.setitem(slep.losses.base._by_name, "own", None)  # so that it is taken out again
+
+    @dataclass(frozen=True)
+    class Own(slep.losses.Cox):
+        name = "own"
+
+    write(trial, "time", "status", "site")
+    printed = command("fit t.csv --response time status --loss own --event 1 --strata site")
+    assert "hazard ratio" in printed

@@ -201,7 +201,7 @@ def test_a_covariate_takes_over_the_locus_that_it_carries(prefix, imputed, trait
         ({"ids": IDS[1:]}, "ids and covariates need"),
         ({"traits": ["a", "a", "b"]}, "traits .*3 different names"),
         ({"values": np.ones((61, 3))}, "'a' does not vary"),
-        ({"model": "ridge"}, "model .*must be one of"),
+        ({"model": "ridge"}, 'model .*must be "lasso", '),
         ({"ratio": 0}, "ratio"),
     ],
 )

@@ -191,7 +191,7 @@ def test_stability_selection_ranks_the_markers_and_leaves_the_fit(model, trait):
         ({"permutations": -1}, "permutations"),
         ({"error_rate": 5}, "error_rate is 5"),
         ({"error_rate": 0.001}, "needs at least 999"),
-        ({"rank": "p"}, "rank .* effect, stability"),
+        ({"rank": "p"}, 'rank .* "effect" or "stability"'),
         ({"random_state": "a"}, "random_state"),
         ({"n_runs": 0}, "n_runs"),
     ],
