@@ -4,12 +4,14 @@ from slep._ext.certified.inner.blocks cimport Blocks
 from slep._ext.certified.inner.inner_solver cimport StoppingRule
 from slep._ext.certified.inner.momentum cimport Momentum
 from slep._ext.certified.inner.rescaling cimport Rescaling
+from slep._ext.certified.inner.sweep_order cimport SweepOrder
 
 
 cdef class BlockDescent(Momentum):
     cdef Blocks blocks
     cdef BlockHessian hessian
     cdef Anderson anderson
+    cdef SweepOrder sweep_order
     cdef Py_ssize_t revision, block
     cdef Rescaling rescaling
     cdef bint by_task, is_last_sweep
@@ -31,6 +33,7 @@ cdef class BlockDescent(Momentum):
     cdef double sweep(self, double* z, double* residual) except -1 nogil
     cdef void note_moves(self, Py_ssize_t block, double* residual) noexcept nogil
     cdef double visit(self, Py_ssize_t block) except? -2 nogil
+    cdef bint extrapolates(self, const double* z) noexcept nogil
     cdef int try_extrapolation(self, double* z, double energy) except -1 nogil
     cdef bint moves_if_lower(
         self, double* z, const double* guess, double energy, double growth

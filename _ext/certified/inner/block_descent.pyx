@@ -8,6 +8,7 @@ from slep._ext.certified.inner.block_hessian cimport BlockHessian, Record
 from slep._ext.certified.inner.blocks cimport Blocks
 from slep._ext.certified.inner.inner_solver cimport InnerSolver, StoppingRule, finished
 from slep._ext.certified.inner.momentum cimport Momentum, Quadratic
+from slep._ext.certified.inner.sweep_order cimport SweepOrder
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference, scale_and_shift
@@ -33,7 +34,7 @@ cdef class BlockDescent(Momentum):
     cdef int prepare(self) except -1:
         cdef Py_ssize_t size = self.state.n * self.state.k
         self.hessian = BlockHessian(self.state, self.blocks, self.by_task)
-        self.anderson = Anderson()
+        self.anderson, self.sweep_order = Anderson(), SweepOrder()
         self.origin = self.doubles(3 * size)
         self.slope, self.rows = self.origin + size, self.origin + 2 * size
         self.totals, self.gradient = self.doubles(self.state.k), self.doubles(size)
@@ -66,6 +67,7 @@ cdef class BlockDescent(Momentum):
         if enough < BLUR * self.hessian.energy(self.hessian.change, self.totals):
             self.rebase()
         self.anderson.reset(size, self.hessian.length)
+        self.sweep_order.start(self.blocks.count)
         self.plan_sweeps(z)
         while not finished(rule, self.sweep(z, self.anderson.next_residual())):
             sweeps += 1
@@ -73,12 +75,13 @@ cdef class BlockDescent(Momentum):
             # Gains level off near 3e-13 of the energy; a new step then starts from exact values.
             if rule.last <= min(1e-13 * sweeps, 1e-8) * max(energy, rule.first):
                 break
-            if self.anderson.extrapolate(z, self.hessian.change):
+            if self.extrapolates(z):
                 self.try_extrapolation(z, energy)
             if may_rescale and self.rescaling.is_due(
                 rule, self.state.objective, self.rescaling_cost()
             ):
                 return self.finish_by_rescaling(z, rule)
+            self.sweep_order.choose(rule.last)
             poll_interrupt(&self.due)
         return 0
 
@@ -137,14 +140,16 @@ cdef class BlockDescent(Momentum):
 
     cdef double sweep(self, double* z, double* residual) except -1 nogil:
         """Visit every block, and return the gain. Each move is noted in the block's own metric."""
-        cdef Py_ssize_t block, i, task, place, width, k = self.state.k
-        cdef const Py_ssize_t* order = self.blocks.order
+        cdef Py_ssize_t turn, block, i, task, place, width, k = self.state.k
+        cdef const Py_ssize_t* order
         cdef const double* gradient = self.gradient
         cdef double* origin = self.origin
         cdef double* slope = self.slope
         cdef double* rows = self.rows
         cdef double gain = 0, gained, ridge = self.state.ridge
-        for block in range(self.blocks.count):
+        for turn in range(self.blocks.count):
+            block = self.sweep_order.sequence[turn]
+            order = self.blocks.order + self.blocks.starts[block]
             width = self.hessian.records[block].width
             for i in range(width):
                 place = order[i] * k
@@ -160,12 +165,10 @@ cdef class BlockDescent(Momentum):
                 for task in range(k):
                     z[place + task] = rows[i * k + task]
                     rows[i * k + task] -= origin[i * k + task]
-            self.note_moves(block, residual)
+            self.note_moves(block, residual + self.blocks.starts[block] * k)
             if gained >= 0:
                 self.hessian.move(block, self.rows)
                 gain += gained
-            order += width
-            residual += width * k
         self.blocks.rest()
         self.hessian.couple()
         return gain
@@ -204,6 +207,10 @@ cdef class BlockDescent(Momentum):
 
     cdef int shrink(self, double* z, double tau) except -1 nogil:
         return self.blocks.prox(self.block, z, tau)
+
+    cdef bint extrapolates(self, const double* z) noexcept nogil:
+        """Whether Anderson has a guess. It learns only from sweeps in the same order."""
+        return not self.sweep_order.is_random and self.anderson.extrapolate(z, self.hessian.change)
 
     cdef int try_extrapolation(self, double* z, double energy) except -1 nogil:
         cdef const double* guess = self.anderson.point

@@ -7,6 +7,7 @@ from libc.string cimport memset
 from slep._ext.certified.inner.arena cimport Arena
 from slep._ext.certified.inner.block_descent cimport BlockDescent
 from slep._ext.certified.inner.block_hessian cimport Record
+from slep._ext.certified.inner.sweep_order cimport draw
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.penalties.weighted_l1 cimport WeightedL1
 from slep._ext.simd.strips cimport Coordinate, Sweep, descend_strips
@@ -48,8 +49,8 @@ cdef class CoordinateDescent(BlockDescent):
             for task in range(k):
                 room += sizeof(Coordinate) if self.is_awake(i, task, z) else 0
         self.arena.used = 0
-        self.arena.make_room(room + 64, room + 64)
-        self.coordinates = <Coordinate*> self.arena.take(room)
+        self.arena.make_room(2 * room + 64, 2 * room + 64)
+        self.coordinates = <Coordinate*> self.arena.take(2 * room)
         for task in range(k):
             self.starts[task + 1] = self.list_task(task, z)
         return 0
@@ -92,10 +93,25 @@ cdef class CoordinateDescent(BlockDescent):
             places[rank] += 1
         return places[RANKS]
 
+    cdef Coordinate* shuffled(self) noexcept nogil:
+        """A copy behind the coordinates, with those of each task in a random order."""
+        cdef Coordinate* copy = self.coordinates + self.starts[self.state.k]
+        cdef Py_ssize_t i, task, first, other
+        for task in range(self.state.k):
+            first = self.starts[task]
+            for i in range(first, self.starts[task + 1]):
+                other = first + draw(&self.sweep_order.random, i + 1 - first)
+                copy[i] = copy[other]
+                copy[other] = self.coordinates[i]
+        return copy
+
     cdef double sweep(self, double* z, double* residual) except -1 nogil:
         cdef Py_ssize_t task, k = self.state.k
         cdef double gain = 0
         cdef Sweep sweep
+        cdef Coordinate* coordinates = self.coordinates
+        if self.sweep_order.is_random:
+            coordinates = self.shuffled()
         if k > 1:
             memset(residual, 0, self.state.size * sizeof(double))
         for task in range(k):
@@ -106,7 +122,7 @@ cdef class CoordinateDescent(BlockDescent):
                 self.state.ridge, self.nonnegative,
             )
             gain += descend_strips(
-                self.coordinates + self.starts[task], self.starts[task + 1] - self.starts[task],
+                coordinates + self.starts[task], self.starts[task + 1] - self.starts[task],
                 &sweep, z, residual,
             )
             self.hessian.totals[task] = sweep.total

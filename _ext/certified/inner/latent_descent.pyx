@@ -158,23 +158,27 @@ cdef class LatentDescent(BlockDescent):
         memset(whole, 0, self.state.size * sizeof(double))
         add_rows(whole, self.chosen.order, parts, slots, self.state.k)
 
-    cdef double sweep(self, double* parts, double* residual) except -1 nogil:
-        cdef Py_ssize_t block, width, size, k = self.state.k
-        cdef const Py_ssize_t* order = self.blocks.order
+    cdef double sweep(self, double* parts, double* residuals) except -1 nogil:
+        cdef Py_ssize_t turn, block, first, width, size, k = self.state.k
+        cdef const Py_ssize_t* order
+        cdef double* part
+        cdef double* residual
         cdef double gain = 0, gained
-        for block in range(self.blocks.count):
-            width = self.hessian.records[block].width
-            size = width * k
+        for turn in range(self.blocks.count):
+            block = self.sweep_order.sequence[turn]
+            first, width = self.blocks.starts[block], self.hessian.records[block].width
+            order, size = self.blocks.order + first, width * k
+            part, residual = parts + first * k, residuals + first * k
             gather_rows(self.slope, self.gradient, order, width, k)
             if self.state.ridge:
                 gather_rows(self.rows, self.whole, order, width, k)
                 add_scaled(self.slope, self.slope, self.state.ridge, self.rows, size)
             self.hessian.add_slope(block, self.slope)
-            memcpy(self.origin, parts, size * sizeof(double))
+            memcpy(self.origin, part, size * sizeof(double))
             gained = -1 if self.stays_out(block, size) else self.visit(block)
             memset(residual, 0, size * sizeof(double))
             if gained >= 0:
-                memcpy(parts, self.rows, size * sizeof(double))
+                memcpy(part, self.rows, size * sizeof(double))
                 add_scaled(self.rows, self.rows, -1, self.origin, size)
                 scale_and_shift(
                     residual, self.rows, sqrt(self.hessian.records[block].lipschitz), 0, size
@@ -182,7 +186,6 @@ cdef class LatentDescent(BlockDescent):
                 add_rows(self.whole, order, self.rows, width, k)
                 self.hessian.move(block, self.rows)
                 gain += gained
-            order, parts, residual = order + width, parts + size, residual + size
         self.hessian.couple()
         return gain
 

@@ -172,8 +172,10 @@ cdef class PanelDescent(BlockDescent):
             self.sweep(z, self.anderson.next_residual())
             if self.is_done:
                 break
-            if self.anderson.extrapolate(z, self.hessian.change):
+            if self.extrapolates(z):
                 self.try_extrapolation(z, self.hessian.energy(self.hessian.change, self.totals))
+            if self.sweep_order.is_random:
+                self.sweep_order.arrange()
             poll_interrupt(&self.due)
         self.is_rescaling = False
         return 0
