@@ -65,7 +65,7 @@ def read(file, label):
 
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("file", nargs="?", help="a CSV file with one row a sample")
+    parser.add_argument("file", nargs="?", help="a CSV file with one row per sample")
     parser.add_argument("--label", default="Class", help="its column with the two classes")
     parser.add_argument("--runs", type=int, default=100, help="half-samples for each ranking")
     parser.add_argument("--folds", type=int, default=10)

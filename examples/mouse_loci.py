@@ -5,7 +5,7 @@ The heterogeneous stock mice of Valdar et al. (2006) come with Debian's package 
     apt-get download gemma-doc && dpkg -x gemma-doc*.deb gemma
     python examples/mouse_loci.py gemma/usr/share/doc/gemma/example
 
-The two traits are the share of CD8+ cells and the mean cell haemoglobin. Many mice lack one of
+The two traits are the fraction of CD8+ cells and the mean cell haemoglobin. Many mice lack one of
 them, and the mice are related, so the default model is a mixed one. The path goes on to 50 markers,
 and the plot shows which of them pass the threshold.
 """

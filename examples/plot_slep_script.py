@@ -24,7 +24,7 @@ truth[[11, 46, 89, 132, 180]] = [2, -1.5, 1, -2, 1.5]
 y = A @ truth
 
 opts = slep.Opts()
-opts.rFlag = 1  # z is a share of lambda_max
+opts.rFlag = 1  # z is a fraction of lambda_max
 opts.tFlag = 5  # run for maxIter iterations
 opts.maxIter = 100
 x, funVal, _ = slep.LeastR(A, y, 0.1, opts)

@@ -27,8 +27,8 @@ months = rng.exponential(40 * np.exp(-risk))
 outcome = pd.DataFrame({"time": np.minimum(months, 60), "event": months <= 60})
 
 # %%
-# Choose the model on 300 patients, and score it on the other 100. The concordance is the share of
-# pairs of patients that the model puts in the right order. Guessing gives 0.5.
+# Choose the model on 300 patients, and score it on the other 100. The concordance is the fraction
+# of pairs of patients that the model puts in the right order. Guessing gives 0.5.
 
 cv = slep.cross_validate(
     patients[:300],

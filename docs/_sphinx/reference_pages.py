@@ -17,7 +17,8 @@ from slep._core.names import SUBPACKAGES
 
 MODULES = [slep, *(getattr(slep, name) for name in SUBPACKAGES)]
 NAMES = [f"{module.__name__}.{name}" for module in MODULES for name in module.__all__]
-CLASSES = {resolve_name(name): name for name in NAMES[::-1] if inspect.isclass(resolve_name(name))}
+OBJECTS = {name: resolve_name(name) for name in NAMES}
+CLASSES = {OBJECTS[name]: name for name in NAMES[::-1] if inspect.isclass(OBJECTS[name])}
 # The ways to write each name. A plain word, such as `path`, is more often an argument.
 SPELLINGS = {
     spelling: name
@@ -31,6 +32,11 @@ INTERNAL = """
     column_labels_of columns compiled_matrix convex cost deviations_of finite_weights fuse grid
     groups_among has_class_columns keys_beside labels_of layout of_fits output_labels refusal refuse
     ties without_row_names written"""
+
+
+def aliases(name: str) -> list[str]:
+    """All public names of the object that has this name."""
+    return [other for other in NAMES if OBJECTS[other] is OBJECTS.get(name)]
 
 
 def public_bases(name: str) -> list[type]:
@@ -98,9 +104,11 @@ def find_in_slep(
     """A docstring in any module may write `Fit` for slep.Fit."""
     if node.get("refdomain") != "py":
         return None
+    python, page = env.domains["py"], node["refdoc"]
     target = SPELLINGS.get(node["reftarget"], f"slep.{node['reftarget']}")
-    page = node["refdoc"]
-    return env.domains["py"].resolve_xref(env, page, app.builder, "obj", target, node, content)
+    # Two modules may export one object, which has its page under only one of those names.
+    target = next((name for name in aliases(target) if name in python.objects), target)
+    return python.resolve_xref(env, page, app.builder, "obj", target, node, content)
 
 
 def setup(app: Sphinx) -> dict[str, bool]:
