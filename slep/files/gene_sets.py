@@ -34,9 +34,12 @@ def read_gmt(
     try:
         text = content_of(Path(path)).decode(encoding)
     except UnicodeError:
-        raise not_text(Path(path), encoding) from None
+        text = None
+    if text is None or "\0" in text:  # no text holds this
+        raise not_text(Path(path), encoding, "UTF-8")
     lines = re.split("\r\n?|\n", text.removeprefix("\ufeff"))
     sets: dict[str, list[str]] = {}
+    descriptions = set()
     for number, line in enumerate(lines, 1):
         name, *fields = (field.strip().strip('"') for field in line.split("\t"))
         if not name and not any(fields):
@@ -49,9 +52,19 @@ def read_gmt(
         if name in sets:
             raise ValueError(f"{path}, line {number} repeats the set {name!r}; rename one of them")
         sets[name] = list(dict.fromkeys(filter(None, fields[1:])))
+        descriptions.add(cells.folded("" if fields[0] == name else fields[0]))
     if not any(sets.values()):
         raise ValueError(f"{path} has no gene set with members")
-    return sets if features is None else _among(sets, list(map(str, features)), path)
+    if features is None:
+        return sets
+    names = list(map(str, features))
+    # A single one may be a placeholder such as "na".
+    if len(descriptions) > 1 and descriptions <= set(map(cells.folded, names)):
+        raise ValueError(
+            f"every set in {path} has a feature as its description, so its first member would be "
+            "lost; put a description, which may be empty, between the name and the members"
+        )
+    return _among(sets, names, path)
 
 
 def _among(sets: dict[str, list[str]], features: list[str], path: FilePath) -> dict[str, list[str]]:

@@ -11,6 +11,7 @@ import numpy as np
 
 from slep._core.extras import require
 from slep.files.guards import reading
+from slep.files.mat_elements import check_variables
 from slep.files.variables import Value
 
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ def read_objects(path: Path, names: list[str]) -> dict[str, Value]:
             matio = require("matio", "files")
         try:
             with reading(path, "a .mat file"):
+                check_variables(path, names)
                 found = matio.load_from_mat(str(path), variable_names=names)
         except OSError:  # the format is undocumented, and these objects may not be needed
             return dict.fromkeys(names)

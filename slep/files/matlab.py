@@ -18,6 +18,7 @@ from slep._core.extras import require
 from slep._core.limits import check_fits
 from slep._core.sparse import is_sparse
 from slep.files.guards import reading
+from slep.files.mat_elements import check_variables
 from slep.files.mat_headers import headers, whos
 from slep.files.mat_objects import TEXTS, read_objects
 from slep.files.variables import Value, Variable, checked_sparse, declared, is_matrix
@@ -66,6 +67,7 @@ def _read_arrays(path: Path, names: list[str], kinds: dict[str, str]) -> dict[st
         if scipy.io.matlab.matfile_version(str(path))[0] == 2:
             with require("h5py", "files").File(path) as nodes:
                 return {name: _from_hdf5(nodes[name]) for name in names}
+        check_variables(path, set(names))
         # MATLAB stores whole numbers in the fewest bytes. SciPy can restore their class, which only
         # it knows inside a container, but it copies each array and drops imaginary parts.
         containers = [name for name in names if kinds[name] in ("cell", "struct")]

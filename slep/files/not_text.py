@@ -36,7 +36,7 @@ _WIDE_TEXT = (b"\xff\xfe", b"\xfe\xff", b"\0\0\xfe\xff")
 _REMEDY = "save the table as CSV, Excel or Parquet"
 
 
-def not_text(path: Path, encoding: str) -> ValueError:
+def not_text(path: Path, encoding: str, form: str = "CSV UTF-8") -> ValueError:
     suffix, start = start_of(path)
     for name, (magic, suffixes) in _FOREIGN.items():
         if start.startswith(magic) or suffix in suffixes.split():
@@ -46,5 +46,5 @@ def not_text(path: Path, encoding: str) -> ValueError:
             return ValueError(f"{path} is {remedy}")
     if _BINARY.search(start) and not start.startswith(_WIDE_TEXT):
         return ValueError(f"{path} is a binary file of an unknown format; {_REMEDY}")
-    remedy = "save it as CSV UTF-8, or set $encoding, such as to cp1252 or utf-16"
+    remedy = f"save it as {form}, or set $encoding, such as to cp1252 or utf-16"
     return refusal(f"{path} is not text in {encoding}", remedy)
