@@ -83,7 +83,7 @@ def _fit(document: Entry) -> Fit:
     # Without this count, a file that has lost a line could still be a model.
     if (count := np.count_nonzero(coef)) != document["n_nonzero"].integer(0, n * k):
         raise document["n_nonzero"].fault(f"{count}, the number of coefficients that are not 0")
-    return _kind(solution)(
+    fit = _kind(solution)(
         coef=coef.reshape(shape),
         intercept=intercept if len(shape) == 2 else float(intercept[0]),
         lam=solution["lambda"].number(),
@@ -102,6 +102,13 @@ def _fit(document: Entry) -> Fit:
         groups=columns.groups(document["groups"]),
         features=columns.features(),
     )
+    if fit.lam < 0:
+        raise solution["lambda"].fault("at least 0")
+    if intercept.any() and not loss.has_intercept:
+        raise document["intercept"].fault(f"all 0 under the {loss.name} loss")
+    if fit.has_class_columns and len(fit.features) > 1:
+        raise ValueError("its columns have other means or values for one class than for another")
+    return fit
 
 
 def _kind(solution: Entry) -> Callable[..., Fit]:

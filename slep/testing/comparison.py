@@ -80,22 +80,25 @@ def faults(
     elif isinstance(expected, str):
         if not (isinstance(got, str) and got == expected):
             yield Fault(name, f"is {got!r:.60}, and MATLAB's is {expected!r:.60}")
-    elif text := _numeric_fault(got, dense(expected), tol, least):
+    elif text := _numeric_fault(got, expected, tol, least):
         yield Fault(name, text)
 
 
-def _numeric_fault(value: Value, expected: Array, tol: float, least: float) -> str | None:
+def _numeric_fault(value: Value, expected: Value, tol: float, least: float) -> str | None:
     if isinstance(value, NamedFields):
         return f"is a tuple of {', '.join(value._fields)}; pick one, such as .{value._fields[0]}"
     try:
-        got, expected = np.squeeze(dense(value)), np.squeeze(expected)
+        got = np.squeeze(dense(value))
     except (TypeError, ValueError):
         return f"is {value!r:.60}, and MATLAB's is numbers"
-    if got.size == expected.size == 0:
+    # A sparse matrix of another shape may be too large to be made dense.
+    shape = tuple(side for side in np.shape(expected) if side != 1)
+    if not got.size and 0 in shape:
         return None
-    if got.shape != expected.shape:
-        hint = "; it may be transposed" if got.shape == expected.shape[::-1] else ""
-        return f"has {size_of(got.shape)}, and MATLAB's has {size_of(expected.shape)}{hint}"
+    if got.shape != shape:
+        hint = "; it may be transposed" if got.shape == shape[::-1] else ""
+        return f"has {size_of(got.shape)}, and MATLAB's has {size_of(shape)}{hint}"
+    expected = np.squeeze(dense(expected))
     apart, allowed = distances(got, expected), tol * scale_of(expected, least)
     if apart.max() <= allowed:
         return None
@@ -104,9 +107,8 @@ def _numeric_fault(value: Value, expected: Array, tol: float, least: float) -> s
     values = f"{place}it is {got[worst]:.9g}, and MATLAB's is {expected[worst]:.9g}"
     if np.isinf(apart.max()) or not (size := scale_of(expected, 0)):
         return f"differs: {values}"
-    return (
-        f"is off by {apart.max() / size:.2g} of its size ({allowed / size:.2g} allowed): {values}"
-    )
+    share = float(apart.max()) / size
+    return f"is off by {share:.2g} of its size ({allowed / size:.2g} allowed): {values}"
 
 
 def assert_matches(result: object, path: FilePath, name: str, tol: float = USUAL_TOL) -> None:

@@ -102,8 +102,11 @@ def test_a_foreign_or_newer_file_is_named(content, message, file):
         ("cox", ["baseline", 0, "log_hazards", 1], -99, r"log_hazards\[1\] is -99"),
         ("cox_tasks", ["baseline", 1], ABSENT, "one curve for each task"),
         ("huber", ["solution", "gamma"], 2, "solution.gamma is 2; it must be from 0 to 1"),
+        ("huber", ["solution", "lambda"], -1, "solution.lambda is -1"),
+        ("cox", ["intercept"], [1], "intercept .* all 0 under the cox loss"),
+        ("two_classes", ["columns", 1, "means", 0, 1], 7, "for one class than for another"),
     ],
-    ids=range(32),
+    ids=range(35),
 )
 def test_a_fault_is_named_with_its_place(name, place, value, message, file):
     file.write_text(changed(document(name), place, value))
