@@ -26,6 +26,7 @@ PENALTIES = {
     "Tree": {"groups": NESTED, "weights": np.ones(5)},
     "Fused": {"fusion": 1.0, "along": "features"},
     "Overlapping": {"groups": [[0, 1, 2], [2, 3, 4], [4, 5]], "l1_ratio": 0.1},
+    "LatentGroup": {"groups": [[0, 1, 2], [2, 3, 4], [4, 5]], "weights": np.ones(3)},
     "TraceNorm": {},
     "GraphFused": {"features": np.array([[0, 1, 1], [1, 2, -0.5], [0, 2, 2]]), "fusion": 0.5},
 }
@@ -34,6 +35,19 @@ DATA = [
     {"A": A, "y": Y, "standardize": True, "ridge": 0.1},
     {"A": A, "y": np.sign(Y[:, 0]), "loss": "logistic", "intercept": True},
 ]
+TIMES = np.c_[np.exp(Y[:, 0]).round(1) + 1, Y[:, 1] > -1]
+OTHER_LOSSES = [
+    {"A": A, "y": Y[:, 0], "loss": "huber", "offset": A[:, 5]},
+    {"A": A, "y": np.exp(Y[:, 0]).round(), "loss": "poisson", "offset": A[:, 5]},
+    {"A": A, "y": np.arange(20) % 3, "loss": "multinomial", "sample_weight": np.ones(20)},
+    {"A": A, "y": TIMES, "loss": "cox", "sample_weight": np.ones(20), "offset": A[:, 5]},
+]
+STAGED = {
+    "MCP": {"gamma": 3.0, "weights": np.ones(6)},
+    "SCAD": {"gamma": 3.7},
+    "AdaptiveL1": {"power": 1.0},
+    "Relaxed": {"gamma": 0.5},
+}
 TASKS = {"A": [A[:9], A[9:]], "y": [Y[:9, 0], Y[9:, 1]], "rows": [np.arange(8), np.arange(11)]}
 
 
@@ -61,13 +75,14 @@ def _add_on_files(name, files):
 
 def _add_with_penalty(name, kind, arguments):
     """The penalty's own arguments are open to change too."""
+    own = (PENALTIES | STAGED)[kind]
 
     def function(penalty, **others):
-        if type(penalty) is dict and penalty.keys() == PENALTIES[kind].keys():
+        if type(penalty) is dict and penalty.keys() == own.keys():
             penalty = getattr(penalties, kind)(**penalty)
         return getattr(slep, name)(penalty=penalty, **others)
 
-    _add(name, arguments | {"penalty": PENALTIES[kind]}, function)
+    _add(name, arguments | {"penalty": own}, function)
 
 
 def _add_penalty_methods(kind):
@@ -91,14 +106,17 @@ _GRID = {"n_lambdas": 3, "min_ratio": 0.3, "max_iter": 200}
 _SHARES = {"lambdas": np.array([0.5, 0.2]), "relative": True, "max_iter": 200}
 for _kind in PENALTIES:
     _add_penalty_methods(_kind)
-    for _data in [*DATA, TASKS]:
+for _kind in PENALTIES | STAGED:
+    for _data in [*DATA, *OTHER_LOSSES, TASKS]:
         _add_with_penalty("fit", _kind, _data | {"lam": 0.1, "tol": 1e-4, "max_iter": 200})
         _add_with_penalty("path", _kind, _data | _GRID | {"max_features": 5})
         _add_with_penalty("lambda_max", _kind, _data)
-    for _data in DATA:
+    for _data in [*DATA, *OTHER_LOSSES]:
         _data = _data | _SHARES | {"random_state": 0, "n_jobs": 1}
         _add_with_penalty("cross_validate", _kind, _data | {"cv": 2})
         _add_with_penalty("stability_selection", _kind, _data | {"n_runs": 2, "threshold": 0.6})
+for _data in [*DATA, *OTHER_LOSSES[1:]]:
+    _add_with_penalty("select_by_bic", "L1", _data | _GRID | {"gamma": 0.5})
 _add_with_penalty("fit", "L1", {"A": A, "y": Y, "lam": 1, "start": A[:2].T, "nonnegative": True})
 
 _add("LeastRTest", [A, Y, A[:2].T])

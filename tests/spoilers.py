@@ -7,7 +7,9 @@ import numpy as np
 import scipy.sparse
 
 import slep
+from slep.solve.uncertified import RelaxedFit, RelaxedPath, StationaryFit, StationaryPath
 
+UNCERTIFIED = RelaxedFit, RelaxedPath, StationaryFit, StationaryPath
 NUMBERS = [0, -1, 1, 2, 3, 0.5, -0.5, 1e-150, 1e150, -1e150, 2**31, 2**53, np.nan, np.inf, -np.inf]
 STRANGERS = {
     "None": None,
@@ -105,12 +107,14 @@ def is_stranger(value):
 
 def numbers_in(result):
     """All numbers that a result holds, in one vector."""
-    if isinstance(result, slep.genetics.StationaryPath):
+    if isinstance(result, UNCERTIFIED):
         result = result.coef, result.intercept, result.objective
     elif isinstance(result, (slep.Fit, slep.Path)):
         result = result.coef, result.intercept, result.objective, result.gap
     elif hasattr(result, "scores"):
         result = result.scores, result.lambdas
+    elif hasattr(result, "criterion"):
+        return numbers_in(result.path)
     elif isinstance(result, slep.penalties.Penalty):
         result = [] if result.weights is None else result.weights
     elif isinstance(result, slep.genetics.NullFit):

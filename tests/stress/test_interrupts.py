@@ -50,6 +50,14 @@ LOOPS = {
     "path, Overlapping": certified(penalties.Overlapping(WINDOWS)),
     "path, GraphFused": certified(penalties.GraphFused(features=CHAIN)),
     "path, TraceNorm": certified(penalties.TraceNorm(), Y),
+    "path, LatentGroup": certified(penalties.LatentGroup(WINDOWS)),
+    "path, a sum": certified(penalties.Fused(1, along="tasks") + penalties.Group(), Y),
+    "path, MCP": certified(penalties.MCP()),
+    "path, Relaxed": certified(penalties.Relaxed()),
+    "path, Huber": certified(penalties.L1(), loss="huber"),
+    "path, Poisson": certified(penalties.L1(), np.exp(Y[:, 0]), "poisson"),
+    "path, multinomial": certified(penalties.L1(), Y.argmax(axis=1), "multinomial"),
+    "path, Cox": certified(penalties.L1(), np.c_[np.exp(Y[:, 0]), Y[:, 1] > -1], "cox"),
     "absolute_fused_path": lambda: genetics.absolute_fused_path(
         A, Y[:, 0], penalties.Fused(1), **MANY
     ),

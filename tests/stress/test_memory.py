@@ -12,11 +12,14 @@ SCRIPT = """
 import resource, sys
 import numpy as np, scipy.sparse, slep
 
+np.setbufsize(64)  # NumPy itself crashes if it cannot allocate the buffer of a ufunc
 rng = np.random.default_rng(0)
 A, Y = rng.standard_normal((40, 20_000)), rng.standard_normal((40, 3))
 y, S, opts = Y[:, 0], scipy.sparse.csr_array(A * (A > 1)), dict(rFlag=1, maxIter=20)
 tree = [np.arange(1, 20_000, 5), np.arange(5, 20_001, 5), np.ones(4000)]
 G, L1 = slep.genetics.Genotypes(np.digitize(A, [0, 1])), slep.penalties.L1()
+sets = slep.penalties.LatentGroup([np.arange(j, j + 8) for j in range(0, 19_990, 5)])
+fates, grid = np.c_[np.exp(y), Y[:, 1] > -1], dict(n_lambdas=3, min_ratio=0.5)
 run = eval("lambda: " + sys.argv[1])
 expected, failures = run(), 0
 unlimited = resource.getrlimit(resource.RLIMIT_AS)
@@ -39,6 +42,8 @@ CALLS = [
     "slep.accel_grad_mlr(S, Y, 1, max_itr=2).W",
     "slep.path(A, y, L1, n_lambdas=5, min_ratio=0.3).objective",
     "slep.path(G, Y, slep.penalties.Group(), n_lambdas=5, min_ratio=0.3).objective",
+    "slep.path(S, fates, sets, loss='cox', **grid).objective",
+    "slep.path(A, Y.argmax(axis=1), slep.penalties.MCP(), loss='multinomial', **grid).objective",
 ]
 
 
