@@ -11,7 +11,7 @@ from slep._ext.simd.vectors cimport largest_magnitude
 cdef class Scaled(Penalty):
     """factor·Ω, for a positive factor."""
 
-    cdef Penalty inner
+    cdef readonly Penalty inner
     cdef double factor
 
     def __init__(self, Penalty inner not None, double factor):
@@ -49,7 +49,7 @@ cdef class Composed(Penalty):
     The promise of `screen` is the narrow one of `Latent`.
     """
 
-    cdef Penalty first, second
+    cdef readonly Penalty first, second
     cdef bint fuses, ties
     cdef unsigned char* flags
     cdef Py_ssize_t* index

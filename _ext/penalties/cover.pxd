@@ -21,6 +21,7 @@ cdef class Cover(Workspace):
     cdef Group* groups
     cdef Py_ssize_t count, cells
     cdef Py_ssize_t* cell_of  # by feature
+    cdef bint is_chain  # each group is a run of cells, and starts no earlier than the one before
     # Cell c lies in the groups numbered holders[starts[c]:starts[c + 1]]. Listed on first use.
     cdef Py_ssize_t* starts
     cdef Py_ssize_t* holders
@@ -42,12 +43,14 @@ cdef Cover cover_of(Py_ssize_t n, members, firsts, stops, weights)
 
 cdef inline double length_on(const Group* group, const double* u) noexcept nogil:
     """‖u‖ on the group, for u ≥ 0 of any scale."""
-    cdef double entry, summed = 0, squares = 0
-    cdef Py_ssize_t i
-    for i in range(group.size):
-        entry = u[group.members[i]]
-        summed += entry
-        squares += entry * entry
+    cdef Py_ssize_t i, size = group.size
+    cdef const Py_ssize_t* members = group.members
+    cdef double entry, other, summed = u[members[size - 1]] if size & 1 else 0
+    cdef double squares = summed * summed
+    for i in range(size >> 1):
+        entry, other = u[members[2 * i]], u[members[2 * i + 1]]
+        summed += entry + other
+        squares += entry * entry + other * other
     if 1e-280 < squares < INFINITY or summed == 0 or summed == INFINITY:
         return sqrt(squares)
     squares = 0
@@ -64,16 +67,27 @@ cdef inline void fill_on(const Group* group, double* u, double value) noexcept n
 
 
 cdef inline void add_on(const Group* group, double* u, double value) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(group.size):
-        u[group.members[i]] += value
+    cdef const Py_ssize_t* member = group.members
+    cdef const Py_ssize_t* stop = member + group.size
+    while stop - member >= 4:
+        u[member[0]] += value
+        u[member[1]] += value
+        u[member[2]] += value
+        u[member[3]] += value
+        member += 4
+    while member < stop:
+        u[member[0]] += value
+        member += 1
 
 
 cdef inline double sum_on(const Group* group, const double* u) noexcept nogil:
-    cdef Py_ssize_t i, size = group.size
-    cdef const Py_ssize_t* members = group.members
-    cdef double even = u[members[size - 1]] if size & 1 else 0, odd = 0
-    for i in range(size >> 1):
-        even += u[members[2 * i]]
-        odd += u[members[2 * i + 1]]
-    return even + odd
+    cdef const Py_ssize_t* member = group.members
+    cdef const Py_ssize_t* stop = member + group.size
+    cdef double result = 0
+    while stop - member >= 4:
+        result += (u[member[0]] + u[member[1]]) + (u[member[2]] + u[member[3]])
+        member += 4
+    while member < stop:
+        result += u[member[0]]
+        member += 1
+    return result

@@ -182,6 +182,17 @@ cdef int sort_groups(Cover cover, Workspace temporary) except -1:
     return 0
 
 
+cdef bint forms_chain(const Group* groups, Py_ssize_t count) noexcept nogil:
+    cdef Py_ssize_t g, i, start = 0
+    for g in range(count):
+        for i in range(groups[g].size):
+            if groups[g].members[i] != max(groups[g].members[0], start) + i:
+                return False
+        if groups[g].size:
+            start = groups[g].members[0]
+    return True
+
+
 cdef Cover cover_of(Py_ssize_t n, members, firsts, stops, weights):
     """Group i is the features members[firsts[i]:stops[i]], of n."""
     cdef Cover cover = Cover.__new__(Cover)
@@ -220,4 +231,5 @@ cdef Cover cover_of(Py_ssize_t n, members, firsts, stops, weights):
         cover.groups[g].members = shortened + places[first[g]]
         cover.groups[g].size = places[stop[g]] - places[first[g]]
     sort_groups(cover, temporary)
+    cover.is_chain = forms_chain(cover.groups, cover.count)
     return cover

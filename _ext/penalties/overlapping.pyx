@@ -41,7 +41,7 @@ cdef class Overlapping(Penalty):
         self.cells = self.homes + n
         self.lengths = self.doubles(3 * cells)
         self.kept, self.claims = self.lengths + cells, self.lengths + 2 * cells
-        self.norms = Norms(count, cells, accuracy)
+        self.norms = Norms(self.cover, accuracy)
         self.restrict(every_feature(n))
 
     cdef int restrict(self, Features live) except -1 nogil:
@@ -247,15 +247,20 @@ cdef void measure_cells(
 ) noexcept nogil:
     """The length of x on each of the cells, among which is the home of each of its rows."""
     cdef Py_ssize_t i, column
+    cdef double square, entry
     cdef bint is_extreme = False
     for i in range(cells.count):
         lengths[feature(cells, i)] = 0
-    for i in range(rows):
-        for column in range(i * k, (i + 1) * k):
-            lengths[homes[i]] += x[column] * x[column]
-            is_extreme |= (x[column] != 0) & (fabs(x[column]) < 1e-140) | (fabs(x[column]) > 1e140)
+    for column in range(k):
+        for i in range(rows):
+            entry = fabs(x[i * k + column])
+            lengths[homes[i]] += entry * entry + min(entry, 1e-300)  # an underflow leaves a trace
     for i in range(cells.count):
-        lengths[feature(cells, i)] = 0 if is_extreme else sqrt(lengths[feature(cells, i)])
+        square = lengths[feature(cells, i)]
+        is_extreme |= (square > 0) & (square < 1e-270) | (square > 1e280)
+        lengths[feature(cells, i)] = sqrt(square)
     if is_extreme:
+        for i in range(cells.count):
+            lengths[feature(cells, i)] = 0
         for i in range(rows * k):
             lengths[homes[i // k]] = hypot(lengths[homes[i // k]], x[i])

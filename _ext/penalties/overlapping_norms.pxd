@@ -6,7 +6,7 @@ from slep._ext.penalties.overlapping_system cimport System
 
 cdef class Norms(Workspace):
     cdef System system
-    cdef double accuracy, gap, worst, due
+    cdef double accuracy, roughness, limit, gap, scale, worst, due
     cdef Py_ssize_t steps
     cdef double tau, unit
     cdef Group** working
@@ -23,8 +23,9 @@ cdef class Norms(Workspace):
     cdef Py_ssize_t solve(
         self, Group** groups, Py_ssize_t count, const double* u, Features cells, double tau
     ) except -1 nogil
-    cdef void start(self, Group** groups, Py_ssize_t count) noexcept nogil
+    cdef void start(self, Group** groups, Py_ssize_t count, bint is_same_tau) noexcept nogil
     cdef void widen(self, Group** groups, Py_ssize_t count, Features cells) noexcept nogil
     cdef void evaluate(self) noexcept nogil
+    cdef void classify(self) noexcept nogil
     cdef void narrow(self) noexcept nogil
     cdef int step(self) except -1 nogil

@@ -19,7 +19,7 @@ from libc.math cimport INFINITY, exp, fabs, log, sqrt
 from slep._ext.core.features cimport Features
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
-from slep._ext.penalties.cover cimport Group, add_on, fill_on, sum_on
+from slep._ext.penalties.cover cimport Cover, Group, add_on, fill_on, sum_on
 from slep._ext.penalties.overlapping_system cimport System
 
 cdef Py_ssize_t MOST_PASSES = 100000
@@ -32,6 +32,11 @@ cdef double FEW_UNSETTLED = 0.25, STIRRING = 1e-3
 cdef double FORCING = 0.1
 # Beyond this ratio of lengths the squares would underflow.
 cdef double RANGE = 1e-100
+# A group that vanishes aims at a ratio this far below 1, so that small changes leave it settled.
+# The margin fades as the norm grows, and never adds more than this share of the group's allowed gap.
+cdef double MARGIN = 0.05, SLACK = 0.3
+# Each rough solve is this much stricter than the last, so that a run of them cannot stall.
+cdef double TIGHTENING = 0.95
 
 
 @cython.final
@@ -42,10 +47,13 @@ cdef class Norms(Workspace):
     r_i‖x_i‖·(1 - ratio) to the `gap`, which is at least ½‖x - x*‖². Divided by the ratio it is
     always feasible, and adds at most ½·r_i‖u_i‖·(ratio - 1)²/ratio, by the Cauchy-Schwarz
     inequality on each cell. A group is settled if either is within `accuracy`·r_i‖u_i‖.
+
+    If `roughness` is set, a solve may leave that share of the gap with which it starts.
     """
 
-    def __init__(self, Py_ssize_t count, Py_ssize_t cells, double accuracy):
-        self.system, self.accuracy = System(count, cells), accuracy
+    def __init__(self, Cover cover not None, double accuracy):
+        cdef Py_ssize_t count = cover.count, cells = cover.cells
+        self.system, self.accuracy = System(cover), accuracy
         self.working = <Group**> self.reserve(count * sizeof(Group*))
         self.index, self.divisors = self.integers(cells), self.zeros(4 * cells)
         self.fixed, self.squares = self.divisors + cells, self.divisors + 2 * cells
@@ -60,11 +68,17 @@ cdef class Norms(Workspace):
         """
         cdef double whole = 0.125, narrows_from
         cdef Py_ssize_t i, j
+        cdef bint is_same_tau = tau == self.tau
         self.u, self.tau, self.steps, self.system.products = u, tau, 0, 0
-        self.start(groups, count)
+        self.limit = self.accuracy
+        self.start(groups, count, is_same_tau)
         while True:
             self.widen(groups, count, cells)
             self.evaluate()
+            if self.roughness and self.unsettled and not self.steps:
+                self.limit = max(self.limit, self.roughness * self.gap / self.scale)
+                self.roughness *= TIGHTENING
+                self.classify()
             if not self.unsettled or self.steps + self.system.products >= MOST_PASSES:
                 break
             # A fixed group can pin norms that must move as one, so each round waits longer.
@@ -83,15 +97,18 @@ cdef class Norms(Workspace):
             self.squares[j] = self.system.cubes[j] = self.stirred[j] = 0
         return self.steps + self.system.products + (count > 0)
 
-    cdef void start(self, Group** groups, Py_ssize_t count) noexcept nogil:
-        """From the last norms. Where the other groups took little off one, they do so again."""
+    cdef void start(self, Group** groups, Py_ssize_t count, bint is_same_tau) noexcept nogil:
+        """From the last norms. Where the other groups took little off one, they do so again.
+
+        Near a solution of the whole problem, a new tau changes u and what they take, but not x.
+        """
         cdef double alone, largest = 1e-300
         cdef Py_ssize_t g
         cdef Group* group
         for g in range(count):
             group = groups[g]
             alone = group.length - self.tau * group.weight
-            if group.norm > 0.3 * group.alone:
+            if group.norm > (0.3 if is_same_tau else 1 - 1e-9) * group.alone:
                 group.norm += alone - group.alone
             group.alone, group.reach, group.move = alone, FIRST_REACH, 0
             group.floor = self.accuracy / 10 * group.length
@@ -119,8 +136,8 @@ cdef class Norms(Workspace):
 
     cdef void evaluate(self) noexcept nogil:
         """The divisors afresh, since a sum that once held a huge term has lost its small ones."""
-        cdef Py_ssize_t i, j, unsettled = 0
-        cdef double share, square, ratio, misfit, slack, error, gap = 0, worst = 0, unit = self.unit
+        cdef Py_ssize_t i, j
+        cdef double share, square, unit = self.unit
         cdef double* cubes = self.system.cubes
         cdef Group* group
         for i in range(self.cells.count):
@@ -136,15 +153,26 @@ cdef class Norms(Workspace):
         for i in range(self.count):
             group = self.working[i]
             group.square = sum_on(group, self.squares)
-            group.ratio = ratio = sqrt(group.square) / (group.norm * unit)
+            group.ratio = sqrt(group.square) / (group.norm * unit)
+        self.classify()
+
+    cdef void classify(self) noexcept nogil:
+        """Sum up the gap, and count the groups whose part of it is over the `limit`."""
+        cdef Py_ssize_t i, unsettled = 0
+        cdef double ratio, misfit, slack, error, gap = 0, worst = 0, scale = 0
+        cdef Group* group
+        for i in range(self.count):
+            group = self.working[i]
+            ratio = group.ratio
+            scale += self.tau * group.weight * group.length
             misfit = (ratio - 1) ** 2 / (2 * ratio)
             slack = group.norm / group.length * ratio * (1 - ratio) if ratio <= 1 else INFINITY
             error = min(misfit, slack)
             gap += self.tau * group.weight * group.length * error
-            group.is_stirred = misfit > STIRRING * self.accuracy and slack > self.accuracy
-            if error > self.accuracy:
+            group.is_stirred = misfit > STIRRING * self.limit and slack > self.limit
+            if error > self.limit:
                 unsettled, worst = unsettled + 1, max(worst, misfit)
-        self.gap, self.unsettled, self.worst = gap, unsettled, worst
+        self.gap, self.unsettled, self.worst, self.scale = gap, unsettled, worst, scale
 
     cdef void narrow(self) noexcept nogil:
         """Fix the working groups on whose cells nothing has stirred of late."""
@@ -181,23 +209,26 @@ cdef class Norms(Workspace):
 
     cdef int step(self) except -1 nogil:
         cdef Py_ssize_t g, count = 0
-        cdef double residual, reach, move, error = sqrt(2 * self.worst)
+        cdef double slack, fading, margin, residual, reach, move, error = sqrt(2 * self.worst)
         cdef double most = MOST_REACH / (1 + self.steps / 20.0)  # this breaks cycles
         cdef Group* group
         for g in range(self.count):
             group = self.working[g]
-            if group.ratio <= 1 and group.norm <= 1.01 * group.floor:
+            slack = SLACK * self.accuracy * group.length
+            fading = slack / (slack + MARGIN * group.norm)
+            margin = MARGIN * fading
+            if group.ratio <= 1 - margin and group.norm <= 1.01 * group.floor:
                 continue
-            residual, reach = log(group.ratio), group.reach
+            residual, reach = log(group.ratio / (1 - margin)), group.reach
             reach *= CUT if group.move * residual < 0 else GROWTH
             group.reach = reach = max(min(reach, most), LEAST_REACH)
             if residual < 0 and group.norm < 1e5 * group.floor:
                 reach = min(reach, log(group.norm / group.floor))
             self.system.groups[count], self.system.right[count] = group, residual
-            self.system.damped[count] = 1 + 1e-14 + fabs(residual) / reach
+            self.system.damped[count] = 1 + 1e-14 + margin * (1 - fading) + fabs(residual) / reach
             count += 1
         self.system.count, self.system.cells = count, self.cells
-        self.system.solve(min(max(error, 0.3 * sqrt(self.accuracy) / error), FORCING))
+        self.system.solve(min(max(error, 0.3 * sqrt(self.limit) / error), FORCING))
         for g in range(count):
             group, move = self.system.groups[g], self.system.right[g]
             group.move = max(min(move, MOST_REACH), -MOST_REACH) if move == move else 0

@@ -7,7 +7,9 @@ cdef class System(Workspace):
     cdef Group** groups
     cdef Py_ssize_t count, products, capacity
     cdef Features cells
-    cdef double too_many  # groups for a factor, going by the last refusal, which fades
+    cdef bint is_chain
+    cdef Py_ssize_t wait  # the products to make before a factor is considered again
+    cdef double usual_products  # of an iterative solve
     cdef double due
     # By cell. The first two are 0 outside `cells`.
     cdef double* cubes
@@ -23,9 +25,10 @@ cdef class System(Workspace):
 
     cdef int solve(self, double forcing) except -1 nogil
     cdef bint find_envelope(self) except -1 nogil
+    cdef void write_row(self, Py_ssize_t i, double* row) noexcept nogil
     cdef int eliminate(self) except -1 nogil
     cdef int iterate(self, double forcing) except -1 nogil
     cdef void approximate(self) noexcept nogil
-    cdef void precondition(self, double* vector) noexcept nogil
+    cdef void precondition(self, const double* vector, double* out) noexcept nogil
     cdef void curve(self, const double* step, double* out) noexcept nogil
     cdef void clear(self, double* values) noexcept nogil

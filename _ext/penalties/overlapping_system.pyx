@@ -13,11 +13,13 @@ from libc.string cimport memcpy, memset
 
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
-from slep._ext.penalties.cover cimport Group, add_on, fill_on, sum_on
+from slep._ext.penalties.cover cimport Cover, Group, add_on, fill_on, sum_on
 from slep._ext.simd.vectors cimport add_scaled, dot, largest_magnitude, multiply
 
-# A factor may cost as much as reading the groups this many times.
-cdef double FACTOR_READINGS = 60
+# A factor may cost as much as reading the groups this many times, or as much as an iterative solve,
+# each of whose products costs so many readings. After a refusal, so many products are made first.
+cdef double FACTOR_READINGS = 40, PRODUCT_READINGS = 6
+cdef Py_ssize_t WAIT_PRODUCTS = 30
 cdef Py_ssize_t MOST_ITERATIONS = 200
 
 
@@ -28,27 +30,32 @@ cdef class System(Workspace):
     `solve` leaves δ in `right`, and counts its `products` with the matrix.
     """
 
-    def __init__(self, Py_ssize_t count, Py_ssize_t cells):
+    def __init__(self, Cover cover not None):
+        cdef Py_ssize_t count = cover.count, cells = cover.cells
+        self.is_chain = cover.is_chain
         self.groups = <Group**> self.reserve(count * sizeof(Group*))
         self.cubes = self.zeros(3 * cells)
         self.spread, self.sums = self.cubes + cells, self.cubes + 2 * cells
-        self.damped = self.doubles(10 * count + 1)
+        self.damped = self.doubles(11 * count + 1)
         self.right, self.vectors = self.damped + count, self.damped + 2 * count
         self.firsts = self.integers(2 * count)
-        self.origins, self.too_many = self.firsts + count, INFINITY
+        self.origins = self.firsts + count
 
     cdef int solve(self, double forcing) except -1 nogil:
         """At least until the residual has fallen to this share."""
-        if self.count < self.too_many:
+        cdef Py_ssize_t before = self.products
+        if self.wait <= 0:
             if self.find_envelope():
                 return self.eliminate()
-            self.too_many = 0.7 * self.count
-        self.too_many *= 1.01
-        return self.iterate(forcing)
+            self.wait = WAIT_PRODUCTS
+        self.iterate(forcing)
+        self.wait -= self.products - before
+        self.usual_products += (self.products - before - self.usual_products) / 4
+        return 0
 
     cdef bint find_envelope(self) except -1 nogil:
         """Find the first group that each one meets; False if a factor would cost too much."""
-        cdef Py_ssize_t i, j, member, count = self.count, size = 0
+        cdef Py_ssize_t i, j, member, count = self.count, size = 0, first = 0
         cdef double earliest, entries = 0, cost = 0
         cdef double* costs = self.vectors  # of meeting each of the groups before this one
         cdef double* marks = self.spread  # the count less the first group on the cell
@@ -58,17 +65,22 @@ cdef class System(Workspace):
         costs[0] = 0
         for i in range(count):
             group, earliest = self.groups[i], count - i
-            for member in range(group.size):
-                j = group.members[member]
-                if self.cubes[j] > 0:
-                    marks[j] = max(marks[j], <double> (count - i))
-                    earliest = max(earliest, marks[j])
-            self.firsts[i] = count - <Py_ssize_t> earliest
+            if self.is_chain:
+                while self.groups[first].members[0] + self.groups[first].size <= group.members[0]:
+                    first += 1
+            else:
+                for member in range(group.size):
+                    j = group.members[member]
+                    if self.cubes[j] > 0:
+                        marks[j] = max(marks[j], <double> (count - i))
+                        earliest = max(earliest, marks[j])
+                first = count - <Py_ssize_t> earliest
+            self.firsts[i] = first
             self.origins[i] = size - self.firsts[i]
             size += i + 1 - self.firsts[i]
             costs[i + 1] = costs[i] + group.size + (i - self.firsts[i]) / 2.0
             cost += costs[i + 1] - costs[self.firsts[i]]
-            if cost > FACTOR_READINGS * entries:
+            if cost > max(FACTOR_READINGS, PRODUCT_READINGS * self.usual_products) * entries:
                 self.clear(marks)
                 return False
         self.clear(marks)
@@ -77,21 +89,34 @@ cdef class System(Workspace):
                 self.factor, self.capacity = self.doubles(2 * size), 2 * size
         return True
 
+    cdef void write_row(self, Py_ssize_t i, double* row) noexcept nogil:
+        """Row i of -W, up to the diagonal. In a chain, each entry adds cells to the one before."""
+        cdef Group* group = self.groups[i]
+        cdef Py_ssize_t h, j = group.members[0]
+        cdef double entry = 0
+        if self.is_chain:
+            for h in range(self.firsts[i], i + 1):
+                while j < self.groups[h].members[0] + self.groups[h].size:
+                    entry, j = entry - self.cubes[j], j + 1
+                row[h] = entry
+            return
+        for j in range(group.size):
+            self.spread[group.members[j]] += self.cubes[group.members[j]]
+        for h in range(self.firsts[i], i + 1):
+            row[h] = -sum_on(self.groups[h], self.spread)
+        fill_on(group, self.spread, 0)
+
     cdef int eliminate(self) except -1 nogil:
         """L·D·Lᵀ = diag(damped·square/claim) - W, for the unknowns claim·δ. 1/D is stored."""
         cdef Py_ssize_t i, h, member, first
         cdef double entry, pivot, whole, known
-        cdef double* row
+        cdef volatile double* row  # a wide load of entries that were just stored would stall
         cdef const double* other
         cdef double* z = self.right
         cdef Group* group
         for i in range(self.count):
             group, first, row = self.groups[i], self.firsts[i], self.factor + self.origins[i]
-            for member in range(group.size):
-                self.spread[group.members[member]] += self.cubes[group.members[member]]
-            for h in range(first, i + 1):
-                row[h] = -sum_on(self.groups[h], self.spread)
-            fill_on(group, self.spread, 0)
+            self.write_row(i, self.factor + self.origins[i])
             for h in range(first + 1, i):
                 other, entry = self.factor + self.origins[h], row[h]
                 for member in range(max(first, self.firsts[h]), h):
@@ -115,17 +140,17 @@ cdef class System(Workspace):
         return 0
 
     cdef int iterate(self, double forcing) except -1 nogil:
-        """On the preconditioned equations."""
+        """The preconditioner stands on the right, since it would distort the residual's size."""
         cdef Py_ssize_t count = self.count
         cdef double* residual = self.vectors + 3 * count
         cdef double* shadow = residual + count
         cdef double* direction = shadow + count
         cdef double* curved = direction + count
         cdef double* bent = curved + count
+        cdef double* guess = bent + count
         cdef double* step = self.right
         cdef double alpha, omega, agreement, before, enough
         self.approximate()
-        self.precondition(step)
         memcpy(residual, step, count * sizeof(double))
         memcpy(shadow, step, count * sizeof(double))
         memcpy(direction, step, count * sizeof(double))
@@ -133,19 +158,21 @@ cdef class System(Workspace):
         enough = forcing * largest_magnitude(residual, count)
         agreement = dot(shadow, residual, count)
         for _ in range(MOST_ITERATIONS):
-            self.curve(direction, curved)
+            self.precondition(direction, guess)
+            self.curve(guess, curved)
             alpha = agreement / dot(shadow, curved, count)
             if not 0 < fabs(alpha) < INFINITY:
                 break
-            add_scaled(step, step, alpha, direction, count)
+            add_scaled(step, step, alpha, guess, count)
             add_scaled(residual, residual, -alpha, curved, count)
             if not largest_magnitude(residual, count) > enough:
                 break
-            self.curve(residual, bent)
+            self.precondition(residual, guess)
+            self.curve(guess, bent)
             omega = dot(bent, residual, count) / dot(bent, bent, count)
             if not 0 < fabs(omega) < INFINITY:
                 break
-            add_scaled(step, step, omega, residual, count)
+            add_scaled(step, step, omega, guess, count)
             add_scaled(residual, residual, -omega, bent, count)
             if not largest_magnitude(residual, count) > enough:
                 break
@@ -178,12 +205,12 @@ cdef class System(Workspace):
         for i in range(count):
             gains[i] /= total
 
-    cdef void precondition(self, double* vector) noexcept nogil:
+    cdef void precondition(self, const double* vector, double* out) noexcept nogil:
         """Solve with that matrix, by Sherman and Morrison's formula."""
         cdef Py_ssize_t count = self.count
-        multiply(vector, vector, self.vectors, count)
-        cdef double shared = dot(self.vectors + 2 * count, vector, count)
-        add_scaled(vector, vector, shared, self.vectors + count, count)
+        multiply(out, vector, self.vectors, count)
+        cdef double shared = dot(self.vectors + 2 * count, out, count)
+        add_scaled(out, out, shared, self.vectors + count, count)
 
     cdef void curve(self, const double* step, double* out) noexcept nogil:
         cdef Py_ssize_t i, j
@@ -196,7 +223,6 @@ cdef class System(Workspace):
         for i in range(self.count):
             out[i] = sum_on(self.groups[i], self.spread) / self.groups[i].square
             out[i] = self.damped[i] * step[i] - out[i]
-        self.precondition(out)
         self.products += 1
 
     cdef void clear(self, double* values) noexcept nogil:

@@ -7,6 +7,7 @@ from slep._ext.certified.inner.blocks import Blocks, OneBlock, RowBlocks, TreeBl
 from slep._ext.certified.inner.column_blocks import ColumnBlocks
 from slep._ext.certified.inner.coordinate_descent import CoordinateDescent
 from slep._ext.certified.inner.group_descent import GroupDescent
+from slep._ext.certified.inner.inexact import Inexact
 from slep._ext.certified.inner.inner_solver import InnerSolver
 from slep._ext.certified.inner.latent_descent import LatentDescent
 from slep._ext.certified.inner.momentum import WholeSteps
@@ -14,7 +15,9 @@ from slep._ext.certified.inner.panel_descent import PanelDescent
 from slep._ext.certified.inner.row_descent import RowDescent
 from slep._ext.certified.iterate import Iterate
 from slep._ext.penalties.column_norms import ColumnNorms
+from slep._ext.penalties.composed import Composed, Scaled
 from slep._ext.penalties.latent import Latent
+from slep._ext.penalties.overlapping import Overlapping
 from slep._ext.penalties.penalty import Penalty as Kernel
 from slep._ext.penalties.tree import RowTrees, Tree
 from slep._ext.penalties.weighted_l1 import WeightedL1
@@ -24,6 +27,11 @@ def inner_solvers_for(
     state: Iterate, kernel: Kernel, by_rows: bool, nonnegative: bool
 ) -> tuple[InnerSolver | None, InnerSolver | None, InnerSolver]:
     """The fastest first. `kernel` is the iterate's penalty without the constraint x ≥ 0."""
+    if (groups := _overlapping_in(kernel)) is not None:
+        single = None
+        if kernel.screens and not state.design.matrix.opaque:
+            single = Inexact(BlockDescent(state, OneBlock(state.penalty)), groups)
+        return None, single, Inexact(WholeSteps(state), groups)
     if state.design.matrix.opaque:
         return None, None, WholeSteps(state)
     has_many = kernel.k >= tuning.ROW_DESCENT_RESPONSES
@@ -48,6 +56,13 @@ def inner_solvers_for(
     elif kernel.screens:
         blocks = OneBlock(state.penalty)
     return exact, BlockDescent(state, blocks) if blocks else None, WholeSteps(state)
+
+
+def _overlapping_in(kernel: Kernel) -> Overlapping | None:
+    """Groups of features take the last step of a sum."""
+    while isinstance(kernel, Composed | Scaled):
+        kernel = kernel.second if isinstance(kernel, Composed) else kernel.inner
+    return kernel if isinstance(kernel, Overlapping) else None
 
 
 def is_narrow(state: Iterate, inner_solvers: tuple[InnerSolver | None, ...]) -> bool:
