@@ -215,6 +215,9 @@ cdef class Overlapping(Penalty):
         self.last.passes = 0
         return 0
 
+    def tighten(self, double accuracy):
+        self.norms.accuracy = min(self.norms.accuracy, accuracy)
+
     def history(self):
         """The recorded reports under SLEP's names, each a vector with one entry a report."""
         cdef cnp.ndarray table = np.empty((self.recorded, 5))

@@ -8,6 +8,7 @@ cdef class Norms(Workspace):
     cdef System system
     cdef double accuracy, roughness, limit, gap, scale, worst, due
     cdef Py_ssize_t steps
+    cdef bint is_warm
     cdef double tau, unit
     cdef Group** working
     cdef Py_ssize_t count, unsettled

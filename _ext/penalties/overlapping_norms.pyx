@@ -33,7 +33,7 @@ cdef double FORCING = 0.1
 # Beyond this ratio of lengths the squares would underflow.
 cdef double RANGE = 1e-100
 # A group that vanishes aims at a ratio this far below 1, so that small changes leave it settled.
-# The margin fades as the norm grows, and never adds more than this share of the group's allowed gap.
+# The margin fades as the norm grows, and takes at most this share of the group's allowed gap.
 cdef double MARGIN = 0.05, SLACK = 0.3
 # Each rough solve is this much stricter than the last, so that a run of them cannot stall.
 cdef double TIGHTENING = 0.95
@@ -48,7 +48,7 @@ cdef class Norms(Workspace):
     always feasible, and adds at most ½·r_i‖u_i‖·(ratio - 1)²/ratio, by the Cauchy-Schwarz
     inequality on each cell. A group is settled if either is within `accuracy`·r_i‖u_i‖.
 
-    If `roughness` is set, a solve may leave that share of the gap with which it starts.
+    A solve that `is_warm` from the one before may leave the share `roughness` of its first gap.
     """
 
     def __init__(self, Cover cover not None, double accuracy):
@@ -75,7 +75,7 @@ cdef class Norms(Workspace):
         while True:
             self.widen(groups, count, cells)
             self.evaluate()
-            if self.roughness and self.unsettled and not self.steps:
+            if self.roughness and self.is_warm and self.unsettled and not self.steps:
                 self.limit = max(self.limit, self.roughness * self.gap / self.scale)
                 self.roughness *= TIGHTENING
                 self.classify()
@@ -95,6 +95,7 @@ cdef class Norms(Workspace):
         for i in range(cells.count):
             j = cells.index[i]
             self.squares[j] = self.system.cubes[j] = self.stirred[j] = 0
+        self.is_warm = True
         return self.steps + self.system.products + (count > 0)
 
     cdef void start(self, Group** groups, Py_ssize_t count, bint is_same_tau) noexcept nogil:

@@ -21,6 +21,7 @@ from slep._ext.penalties.overlapping import Overlapping
 from slep._ext.penalties.penalty import Penalty as Kernel
 from slep._ext.penalties.tree import RowTrees, Tree
 from slep._ext.penalties.weighted_l1 import WeightedL1
+from slep.penalties.grouped import STEP_ACCURACY
 
 
 def inner_solvers_for(
@@ -28,6 +29,7 @@ def inner_solvers_for(
 ) -> tuple[InnerSolver | None, InnerSolver | None, InnerSolver]:
     """The fastest first. `kernel` is the iterate's penalty without the constraint x ≥ 0."""
     if (groups := _overlapping_in(kernel)) is not None:
+        groups.tighten(STEP_ACCURACY)  # the toolbox's kernels come with less
         single = None
         if kernel.screens and not state.design.matrix.opaque:
             single = Inexact(BlockDescent(state, OneBlock(state.penalty)), groups)

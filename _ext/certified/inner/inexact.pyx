@@ -14,8 +14,9 @@ cdef double ROUGHNESS = 0.05
 cdef class Inexact(InnerSolver):
     """Runs another solver on a penalty that holds these overlapping groups.
 
-    Each proximal step starts from the last, so its first gap measures how far the solver has moved.
-    One exact step at the end leaves exact zeros, and the norms that the certificate reads.
+    The first proximal step is exact. Each later one starts from the last, so its first gap measures
+    how far the solver has moved. One exact step at the end leaves exact zeros, and the norms that
+    the certificate reads.
     """
 
     cdef InnerSolver inner
@@ -27,7 +28,7 @@ cdef class Inexact(InnerSolver):
 
     cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil:
         cdef StoppingRule once = StoppingRule(0, 0, 1, False, 0, 0, 0)
-        self.norms.roughness = ROUGHNESS
+        self.norms.roughness, self.norms.is_warm = ROUGHNESS, False
         try:
             self.inner.minimise(z, rule)
         finally:
