@@ -19,9 +19,19 @@ from slep._core.features import (
     taken,
 )
 from slep._core.labels import Labels, as_labels, is_pandas, quoted
-from slep._core.levels import MISSING, Factor, factor_of, is_numeric, levels_of, places_among
+from slep._core.levels import (
+    ID_NAME,
+    MISSING,
+    Factor,
+    factor_of,
+    is_id,
+    is_numeric,
+    levels_of,
+    places_among,
+)
 from slep._core.sparse import densified
 from slep._core.types import Array, Indices, MatrixLike
+from slep._core.warnings import warn_caller
 from slep._ext.core.arguments import real_array
 
 Levels = tuple[str, ...] | None
@@ -213,6 +223,21 @@ def is_frame(A: MatrixLike) -> bool:
 def has_words(A: MatrixLike) -> bool:
     """Whether A is a frame with a column whose type is not that of numbers."""
     return is_frame(A) and not all(map(is_numeric, set(np.asarray(A.dtypes, object))))
+
+
+def warn_of_numbered_samples(table: MatrixLike, name: str) -> None:
+    """Samples are often numbered in the order of their classes, which a fit would then learn."""
+    for j, label in enumerate(table.columns):
+        if not (isinstance(label, str) and ID_NAME.fullmatch(label)):
+            continue
+        if is_numeric(_at(table, j).dtype):
+            values = _floats(table, j, j + 1)
+            distinct = np.unique(values[np.isfinite(values)])
+            if is_id(len(distinct), len(values)) and not (distinct % 1).any():
+                warn_caller(
+                    f"{_column(label, name)} looks like the IDs of the samples, but it is fitted "
+                    "because it holds numbers; leave it out, or rename it if it is a feature"
+                )
 
 
 def coded(tables: list[MatrixLike], names: list[str]) -> tuple[list[Array], Coding]:

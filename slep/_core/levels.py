@@ -22,6 +22,10 @@ FEW_LEVELS = 50
 # So many distinct cells show what a column holds.
 JUDGED = 1000
 MISSING = -1
+# What R and pandas call the row names, once these have become a column.
+ROW_NAMES = r"(?i:row[ ._]?names?|index|level_\d|unnamed: 0(\.\d+)*|\.\.\.1)"
+_IDS = r"(?i:#?([fi]?id|ids|sample|subject|patient|participant|.*[ _.-]id))|.*[a-z]I[Dd]"
+ID_NAME = re.compile(f"{ROW_NAMES}|{_IDS}")
 
 
 def is_id(distinct: int, filled: int) -> bool:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from slep._core.coding import Coding, has_words
+from slep._core.coding import Coding, has_words, is_frame, warn_of_numbered_samples
 from slep._core.features import TaskFeatures, matched
 from slep._core.labels import check_order, is_numbering, is_pandas, label_array, row_labels
 from slep._core.missing import Gaps, imputed
@@ -111,6 +111,8 @@ def read_tasks(
     for task in given:
         check_pairing(*task)
     blocks, names = [task.A for task in given], ["A" + task.suffix for task in given]
+    if on_missing is not None and is_frame(blocks[0]):
+        warn_of_numbered_samples(blocks[0], names[0])
     if on_missing is not None and (on_missing != "error" or any(map(has_words, blocks))):
         return _read_raw(given, *as_matrices(blocks, names), loss, on_missing)
     blocks, features = matched(blocks, names, takes_raw=on_missing is not None)
