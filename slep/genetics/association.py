@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from slep._core.coding import coded, has_words
 from slep._core.labels import check_order, is_numbering, is_pandas, quoted
 from slep._core.limits import resample_count
 from slep._core.types import Array, ArrayLike, Indices, MatrixLike
@@ -124,8 +125,8 @@ def associate(
         min_maf, max_missing, min_hwe: The filters on markers, as in `Genotypes.filter`.
         max_sample_missing, heterozygosity_sd: The filters on samples, as in
             `Genotypes.passing_samples`. They are applied first.
-        covariates: A matrix with one row per row of values (default none). Covariates are never
-            penalised.
+        covariates: A matrix with one row per row of values (default none). A data frame may have
+            text and categories, as in `slep.fit`. Covariates are never penalised.
         missing: The number that marks a missing trait or covariate, or NaN if no number does. It
             must be given if the data holds -9, which is PLINK's code for a missing value.
         zero: What 0 means in a trait with the values 0, 1 and 2: "missing", as in PLINK's
@@ -174,7 +175,7 @@ def associate(
     rows = files.find(ids)
     Y, W = decoded_traits(Y, names, missing, zero), None
     if covariates is not None:
-        W = without_code(read_traits(covariates, "covariates"), missing, "covariates")
+        W = without_code(_coded_covariates(covariates), missing, "covariates")
     used = _usable(files, ids, rows, Y, W)
     if method.is_mixed and len(files.markers) >= len(used):  # before a pass over the files
         check_mixed_memory(Y[used], len(used))
@@ -234,6 +235,17 @@ def associate(
     )
 
 
+def _coded_covariates(table: MatrixLike) -> Array:
+    """A categorical gets one column per level. The fits allow for dependent covariates."""
+    if is_pandas(table) and table.ndim == 1:
+        table = table.to_frame()
+    if has_words(table):
+        (table,), coding = coded([table], ["covariates"])
+        if coding.left_out:
+            raise ValueError(f"the covariate {quoted(coding.left_out)} holds IDs; leave it out")
+    return read_traits(table, "covariates")
+
+
 def _is_logistic(loss: Loss | None, names: tuple[str, ...], statuses: dict[str, Status]) -> bool:
     quantities = [name for name in names if name not in statuses]
     if loss is None:
@@ -265,7 +277,8 @@ def _usable(files: Fileset, ids: ArrayLike, rows: Indices, Y: Array, W: Array | 
     if rows.max() < 0:
         raise ValueError(
             f"none of the IDs, such as {np.asarray(ids, dtype=str)[0].tolist()!r}, is in "
-            f"{files.fam}, whose first individual is {str(files.individual[0])!r}"
+            f"{files.fam}, whose first individual is {str(files.individual[0])!r}; the traits need "
+            "a column with the IDs of that file"
         )
     usable = (rows >= 0) & ~np.isnan(Y).all(axis=1)
     used = np.flatnonzero(usable if W is None else usable & ~np.isnan(W).any(axis=1))

@@ -159,3 +159,16 @@ def test_a_factor_of_numbers_is_a_covariate_with_levels():
     ]
     np.testing.assert_allclose(found[0].value.p_values, found[1].value.p_values)
     assert found[0].value.samples.tolist() == IDS[1:]
+
+
+@pytest.mark.parametrize(("trait", "model"), [("y", "lmm-lasso"), ("ill", "lasso")])
+def test_a_covariate_of_text_acts_as_its_indicators(trait, model):
+    values = IS_CASE if trait == "ill" else TRAITS["y"]
+    site = pd.Series([None, *np.resize(["east", "north", "west"], 199)])
+    indicators = pd.get_dummies(site, drop_first=True, dtype=float).where(site.notna())
+    found, expected = (associate(values, model, covariates=W) for W in (site, indicators))
+    assert found.samples.tolist() == IDS[1:]
+    np.testing.assert_allclose(found.p_values, expected.p_values, rtol=1e-5)
+    np.testing.assert_allclose(found.effects, expected.effects, atol=1e-5)
+    with pytest.raises(ValueError, match="the covariate 'who' holds IDs"):
+        associate(values, model, covariates=pd.DataFrame({"site": site, "who": IDS}))
