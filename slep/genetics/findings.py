@@ -77,10 +77,18 @@ class Association(MarkerTable):
         return columns
 
     def leading(self) -> dict[str, LabelArray]:
-        """As `columns`, but only for the markers that are significant or have a score above 0."""
+        """As `columns`, but only for the markers that are significant or have a score above 0.
+
+        With several traits, "best_trait" and "best_p" give each marker's smallest p-value.
+        """
         columns = self.columns()
         is_shown = (self.score != 0) | columns.get("significant", False)
         heads = [*list(columns)[:5], "significant"]
+        if self.p_values is not None and len(self.traits) > 1:
+            p_values = np.nan_to_num(self.p_values, nan=1)
+            columns["best_trait"] = np.array(self.traits)[p_values.argmin(axis=1)]
+            columns["best_p"] = p_values.min(axis=1)
+            heads += ["best_trait", "best_p"]
         heads += [f"{kind}_{name}" for name in self.traits for kind in ("effect", "p")]
         return {head: columns[head][is_shown] for head in heads if head in columns}
 

@@ -67,12 +67,16 @@ class MarkerTable(Displayed):
 
     def _summary_of(self, shown: list[tuple[str, LabelArray]], notes: list[str]) -> Summary:
         columns = [
-            [head, *(f"{value:.0f}" if head == "position" else value for value in values[:10])]
+            [head, *(map(_position, values[:10]) if head == "position" else values[:10])]
             for head, values in shown
         ]
         table = list(zip(*columns, strict=True)) if len(columns[0]) > 1 else []
         count = f"{len(self)} markers, {np.count_nonzero(self.score)} with a score"
         return Summary(table=table, below=[count, *notes])
+
+
+def _position(base_pairs: float) -> str:
+    return "" if np.isnan(base_pairs) else f"{base_pairs:.0f}"
 
 
 def marker_table(

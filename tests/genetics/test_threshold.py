@@ -241,3 +241,10 @@ def test_a_result_of_the_first_release_opens_and_shows():
     assert list(opened.to_frame())[-2:] == ["score", "effect_0"]
     assert "rs7" in repr(opened)
     assert slep.plot.manhattan(opened, ax=Figure().subplots()).texts[0].get_text() == "rs7"
+
+
+def test_the_summary_of_several_traits_names_the_one_that_a_marker_acts_on(rng):
+    values = np.column_stack([rng.standard_normal((200, 4)), Y])
+    found = associate(values, "lasso")
+    first = {name: column[0] for name, column in list(found.leading().items())[:8]}
+    assert (first["best_trait"], first["best_p"]) == ("4", found.p_values[0].min())
