@@ -36,6 +36,10 @@ cpdef cnp.ndarray real_array(value, str name):
     if array.dtype.kind == "c":
         raise ValueError(f"{name} is complex; only real data is supported")
     if array.dtype.kind not in "biuf":
+        if array.ndim and array.dtype.kind in "OU":
+            for entry in np.asarray(value, object).flat:
+                if isinstance(entry, str):
+                    raise ValueError(f"{name} must be numeric, but holds the text {entry!r:.60}")
         raise ValueError(f"{name} must be numeric, but is {type(value).__name__} {value!r:.60}")
     return np.require(array, np.float64, "A")
 

@@ -72,7 +72,8 @@ def _print_summary(result: Result, top: int) -> None:
     print(printable(result.title))
     terminal.print_facts(result.facts)
     if top and any(map(len, result.chosen.values())):
-        terminal.print_table(result.chosen, top)
+        advice = "" if result.files else "; --out saves them all"
+        terminal.print_table(result.chosen, top, advice=advice)
     if result.files:
         print("\nWrote", printable(", ".join(result.files)))
 

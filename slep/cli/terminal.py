@@ -32,8 +32,8 @@ def print_facts(facts: Facts) -> None:
         print(f"  {name:{width}}  {shown(value, flag)}")
 
 
-def print_table(columns: Columns, most: int, most_columns: int = 8) -> None:
-    """The first rows, with numbers set to the right."""
+def print_table(columns: Columns, most: int, most_columns: int = 8, advice: str = "") -> None:
+    """The first rows, with numbers aligned right. The `advice` follows the count of the rest."""
     blocks: list[list[str]] = []
     for name, column in list(columns.items())[:most_columns]:
         cells = [_cut(shown(cell, flag)) for cell in [name, *column[:most]]]
@@ -45,7 +45,7 @@ def print_table(columns: Columns, most: int, most_columns: int = 8) -> None:
         print("  " + "  ".join(row).rstrip())
     rest = {"row": len(next(iter(columns.values()))) - most, "column": len(columns) - most_columns}
     if more := [counted(number, f"more {noun}") for noun, number in rest.items() if number > 0]:
-        print(f"  and {' and '.join(more)}")
+        print(f"  and {' and '.join(more)}{advice}")
 
 
 def _cut(text: str, most: int = 120) -> str:

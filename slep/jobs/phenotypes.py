@@ -161,11 +161,12 @@ def _check_words(table: Table, traits: list[int], job: AssociationJob) -> None:
         job.traits or len(traits) == 1,
     )
     for j in (j for j in traits if _has_words(table, j, job.missing)):
-        words = sorted(set(map(cells.folded, _words(table, j, job.missing))) - {""})
+        words = {cells.folded(word): word for word in _words(table, j, job.missing) if word}
         if len(words) != 2 or not (is_asked or case_among(words, cases)):
             remedy = "name the traits with $traits, or give such a column to $covariates"
+            shown = listed(sorted(words.values()), 5)
             raise refusal(
-                f"{table.source} has words in {table.names[j]}: {listed(words, 5)}",
+                f"{table.source} has words in {table.names[j]}: {shown}",
                 "a trait needs numbers, or two words for cases and controls"
                 if is_asked
                 else remedy,

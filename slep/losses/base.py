@@ -8,6 +8,7 @@ from typing import ClassVar, TypeAlias
 
 import numpy as np
 
+from slep._core.labels import label_array
 from slep._core.types import Array, ArrayLike, Indices, LabelArray
 from slep._ext.certified.losses.loss import Loss as Kernel
 from slep._ext.core.arguments import finite_array
@@ -145,7 +146,13 @@ class Loss(ABC):
 
     def read(self, y: ArrayLike, name: str) -> LabelArray:
         """Check one task's response and return it as an array. Errors call the argument `name`."""
-        return finite_array(y, name)
+        try:
+            return finite_array(y, name)
+        except ValueError as error:
+            if not any(isinstance(entry, str) for entry in label_array(y, name).flat):
+                raise
+            advice = 'for classes give loss="logistic" or loss="multinomial"'
+            raise ValueError(f"{error}; {advice}") from None
 
     def encode(self, y: LabelArray, weights: Array | None) -> tuple[Array, LabelArray | None]:
         """Convert the responses of all tasks to targets. Return those, and the classes or None."""

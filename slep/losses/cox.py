@@ -185,7 +185,7 @@ def _check_events(events: LabelArray, times: LabelArray, name: str) -> None:
     found = as_labels(distinct_classes(events))
     raise ValueError(
         f"the second column of {name} holds {quoted(found)}; it must be 1 or True where the event "
-        f"occurred and 0 or False where the sample was censored, as in status == {found[-1]!r:.60}"
+        "occurred and 0 or False where the sample was censored, as in status == event_label"
         if len(found) < 10
         else f"the second column of {name} holds {len(found):,} different values; {_COLUMNS}. "
         "Intervals with a start and a stop are not supported"

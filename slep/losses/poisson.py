@@ -7,7 +7,6 @@ import numpy as np
 
 from slep._core.types import Array, ArrayLike, Indices
 from slep._ext.certified.losses import poisson
-from slep._ext.core.arguments import finite_array
 from slep._ext.core.small import extent
 from slep.losses.base import Kernel, Loss
 from slep.losses.measures import OF_COUNTS, Measure
@@ -52,7 +51,7 @@ class Poisson(Loss):
         return OF_COUNTS
 
     def read(self, y: ArrayLike, name: str) -> Array:
-        counts = finite_array(y, name)
+        counts = super().read(y, name)
         least, greatest = extent(counts) if counts.size else (0, 0)
         if least < 0 or greatest > GREATEST_COUNT:
             raise ValueError(
