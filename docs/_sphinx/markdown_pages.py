@@ -2,6 +2,7 @@
 
 import re
 
+from docutils import nodes
 from sphinx.application import Sphinx
 
 REPLACEMENTS = {
@@ -13,6 +14,8 @@ REPLACEMENTS = {
     # A block of code may have the name of its file.
     r'(?m)^```(\w+) title="(.*)"$': r"```{code-block} \1\n:caption: \2\n",
 }
+# A browser would break the line inside 1e-6, or between a number and its unit.
+QUANTITY = re.compile(r"(\d[\d.,]*(?:e-\d+| (?:s|ms|µs|ns|kB|MB|GB)\b))")
 
 
 def adapt(app: Sphinx, page: str, source: list[str]) -> None:
@@ -20,6 +23,18 @@ def adapt(app: Sphinx, page: str, source: list[str]) -> None:
         source[0] = re.sub(pattern, replacement, source[0])
 
 
+def keep_quantities_whole(app: Sphinx, page: nodes.document) -> None:
+    for text in list(page.findall(nodes.Text)):
+        parts = QUANTITY.split(text)
+        if len(parts) > 1 and isinstance(text.parent, nodes.paragraph):
+            pieces = [
+                nodes.inline(text=part, classes=["quantity"]) if i % 2 else nodes.Text(part)
+                for i, part in enumerate(parts)
+            ]
+            text.parent.replace(text, pieces)
+
+
 def setup(app: Sphinx) -> dict[str, bool]:
     app.connect("source-read", adapt)
+    app.connect("doctree-read", keep_quantities_whole)
     return {"parallel_read_safe": True}
