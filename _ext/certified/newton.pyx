@@ -29,6 +29,8 @@ cdef Py_ssize_t PATIENCE = 12
 # An expansion is worth solving only as far as it is right: to these shares of its first gain.
 cdef double EXACT_FORCING = 1e-12
 cdef double FORCING = 1e-3
+# A pass that gains less than this share of the objective moves only by rounding.
+cdef double LEAST_GAIN = 1e-30
 # The last resort needs so many passes of the budget, gains nothing on a gap below this share of the
 # objective, and is given up after so many failures in a row.
 cdef Py_ssize_t RESERVE = 300, FAILURES = 3
@@ -127,7 +129,7 @@ cdef class Newton(Workspace):
                 return self.is_within(tol)
             before = self.state.objective
             rule = StoppingRule(
-                self.caution * tol * tol * before,
+                max(self.caution * tol * tol, LEAST_GAIN) * before,
                 EXACT_FORCING if self.state.loss.quadratic else FORCING,
                 budget - self.passes, slow and not self.state.loss.quadratic, 0, 0, 0,
             )

@@ -55,7 +55,7 @@ cdef class Penalty(Workspace):
         """
         cdef Py_ssize_t size = self.live.count * self.k
         cdef double* u = self.spare()
-        cdef double largest, value, ratio, margin = 1e-12
+        cdef double largest, value, ratio, margin = 0
         while True:
             memcpy(u, v, size * sizeof(double))
             self.prox(u, tau)
@@ -68,7 +68,9 @@ cdef class Penalty(Workspace):
                 return INFINITY
             ratio = dot(v, u, size) / value
             # An iterative step may leave a u that is only its own error, and no way up.
-            margin *= 1 if ratio > tau * (1 + 10 * margin) else 4
+            if margin and not ratio > tau * (1 + 10 * margin):
+                margin = max(4 * margin, 1e-12)
+            margin = max(margin, 1e-14)
             tau = max(tau, ratio) * (1 + margin) + 1e-305
 
     cdef double* spare(self) except NULL nogil:

@@ -103,3 +103,12 @@ def test_the_default_gap_bounds_the_distance_to_a_tight_fit(penalty, k, options,
     assert fits.converged.all()
     assert (fits.objective - tight.objective <= fits.gap + 1e-12 * tight.objective).all()
     assert not np.signbit(fits.coef[fits.coef == 0]).any()
+
+
+def test_a_tolerance_below_rounding_ends_soon_and_says_why(rng):
+    A = design(rng, 300, 3000)
+    penalty = penalties.Group(np.arange(3000) // 10)
+    with pytest.warns(slep.ConvergenceWarning, match="Rounding errors"):
+        fit = slep.fit(A, responses(rng, A, 1), penalty, 0.01, relative=True, tol=1e-16)
+    assert fit.iterations < 5000
+    assert fit.gap < 1e-11 * fit.objective
