@@ -2,6 +2,7 @@
 
 import math
 import os
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ from slep._core.sparse import densified, is_sparse
 from slep._core.types import Array
 from slep.files import Table, write_csv, write_mat
 from slep.jobs.monitor import Monitor
-from slep.jobs.result import Columns, Drawing
+from slep.jobs.result import Column, Columns, Drawing
 from slep.jobs.tables import joined
 from slep.workbench.sources import Variable
 
@@ -96,11 +97,24 @@ def _with_cells(value: Any) -> Any:
     return np.fromiter(map(_with_cells, value), object) if isinstance(value, list) else value
 
 
+def _cells(table: Table, j: int, is_id: bool) -> Column:
+    """Numbers as a job reads them, since a negative one that stayed text would be escaped."""
+    if not is_id:
+        if table.column(j).dtype.kind in "iub":
+            return table.column(j).to_numpy()
+        with suppress(ValueError):
+            values = table.values([j], missing=True)[:, 0]
+            return np.where(np.isnan(values), "", values.astype(object))
+    return np.array(table.text(j, missing=True), object)
+
+
 def _columns(name: str, variable: Variable) -> Columns:
     value = variable.value
     if isinstance(value, Table):
-        cells = (value.column(j).astype(object).fillna("") for j in range(len(value.names)))
-        return joined({}, value.names, (column.to_numpy() for column in cells))
+        ids = set(value.identifiers())
+        return joined(
+            {}, value.names, (_cells(value, j, j in ids) for j in range(len(value.names)))
+        )
     if variable.kind in ("struct", "cell"):
         raise ValueError(f"{name} is a {variable.kind}, which only a .mat file can hold")
     if isinstance(value, dict):

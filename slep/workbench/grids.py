@@ -74,9 +74,12 @@ class SortedGrid(Grid):
             except ValueError:
                 keys = np.char.lower(keys.astype(str))
         self.layoutAboutToBeChanged.emit()
-        self._order = np.argsort(keys, kind="stable")
-        if order == Qt.SortOrder.DescendingOrder:
-            self._order = self._order[::-1]
+        if order == Qt.SortOrder.AscendingOrder:
+            self._order = np.argsort(keys, kind="stable")
+        elif keys.dtype.kind == "f":  # so that empty cells stay last
+            self._order = np.argsort(-keys, kind="stable")
+        else:
+            self._order = np.argsort(keys, kind="stable")[::-1]
         self.layoutChanged.emit()
 
 

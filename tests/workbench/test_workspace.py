@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QLabel
 
 from slep.datasets import planted
 from slep.files import read_variables, write_mat
+from slep.workbench.grids import SortedGrid
 
 
 def test_each_kind_of_file_is_listed_with_its_size_and_kind(user, folder, csv, cohort):
@@ -120,3 +121,22 @@ def test_a_bad_file_is_told_in_words_and_a_workbook_asks_for_its_sheet(user, fol
     user.fill(sheet="long")
     user.click("OK")
     assert user.run("One fit").facts["data"] == "50 samples, 1 feature"
+
+
+def test_an_exported_table_keeps_its_ids_and_its_negative_numbers(user, folder):
+    (folder / "t.csv").write_text("id;dose;site;y\n007;-0,5;a;1\n008;NA;b;2\n009;1,5;;-3\n")
+    user.open(folder / "t.csv")
+    user.export("Selected variable", "copy.csv")
+    assert (folder / "copy.csv").read_text().split() == [
+        '"id","dose","site","y"',
+        '"007",-0.5,"a",1',
+        '"008","","b",2',
+        '"009",1.5,"",-3',
+    ]
+
+
+@pytest.mark.parametrize("order", Qt.SortOrder)
+def test_empty_cells_are_sorted_last(qapp, order):
+    grid = SortedGrid({"p": np.array([0.2, "", 0.1], object)})
+    grid.sort(0, order)
+    assert grid.index(2, 0).data() == ""
