@@ -1,7 +1,7 @@
 """Matrix products and Cholesky's factorisation, in tiles too small for BLAS to share among threads.
 
-BLAS's threads wait for each other. On a busy machine each wait lasts a time slice, and a path of
-many small factorisations took up to 40 times as long as on one thread.
+BLAS's threads wait for each other. On a busy machine each wait lasts a time slice, which is far
+longer than a small factorisation takes on one thread.
 """
 
 cimport numpy as cnp

@@ -94,7 +94,7 @@ cdef class Penalty(Workspace):
         return 0
 
     # The lifted form of a sum of norms is Σ w_g t_g subject to ‖x_g‖ ≤ t_g. The vector t has one
-    # entry a live feature: t_g stands at the first feature of group g, and the rest are 0.
+    # entry per live feature: t_g stands at the first feature of group g, and the rest are 0.
 
     cdef int lift(self, const double* x, double* t) except -1 nogil:
         """Set t to the least bounds on x."""

@@ -26,7 +26,7 @@ class _Canvas(FigureCanvasQTAgg):
     """A canvas that draws after a short delay, so that the window can respond in between."""
 
     def __init__(self) -> None:
-        super().__init__(Figure(dpi=90, layout="tight"))  # a third faster than "constrained"
+        super().__init__(Figure(dpi=90, layout="tight"))  # faster than "constrained"
         self._soon = QTimer(self, interval=15, singleShot=True)
         self._soon.timeout.connect(self.draw)
 
