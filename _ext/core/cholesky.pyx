@@ -1,11 +1,11 @@
 """The Cholesky factor of a changing principal submatrix."""
 
-from libc.math cimport hypot, sqrt
+from libc.math cimport sqrt
 from libc.string cimport memmove
-from scipy.linalg.cython_blas cimport drot, dtrsv
 
 from slep._ext.core.tiled cimport factorise
 from slep._ext.core.workspace cimport Workspace
+from slep._ext.simd.triangles cimport rotate_into, solve_lower, solve_transposed
 from slep._ext.simd.vectors cimport dot
 
 
@@ -41,10 +41,9 @@ cdef class SubsetCholesky(Workspace):
     cdef bint append(self, Py_ssize_t member) noexcept nogil:
         cdef const double* source = self.matrix + member * self.n
         cdef Py_ssize_t j, last = self.count
-        cdef int step = 1
         for j in range(last):
             self.spare[j] = source[self.members[j]]
-        dtrsv("L", "N", "N", &self.count, self.factor, &self.stride, self.spare, &step)
+        solve_lower(self.factor, last, self.stride, self.spare)
         cdef double pivot = source[member] - dot(self.spare, self.spare, last)
         if not pivot > 0:
             return False
@@ -58,8 +57,6 @@ cdef class SubsetCholesky(Workspace):
     cdef void remove(self, int position) noexcept nogil:
         """Rotate the column of the member into the later ones, and close the gap."""
         cdef Py_ssize_t j, later = self.count - position - 1
-        cdef int length, step = 1
-        cdef double cosine, sine, radius
         cdef double* column
         cdef double* spill = self.spare
         for j in range(position):
@@ -69,16 +66,11 @@ cdef class SubsetCholesky(Workspace):
         memmove(spill, column + 1, sizeof(double) * later)
         for j in range(later):
             column += self.stride + 1
-            length = later - j
-            radius = hypot(column[0], spill[j])
-            cosine, sine = column[0] / radius, spill[j] / radius
-            drot(&length, column, &step, spill + j, &step, &cosine, &sine)
-            memmove(column - self.stride - 1, column, sizeof(double) * length)
+            rotate_into(column - self.stride - 1, column, spill + j, later - j)
         memmove(self.members + position, self.members + position + 1, sizeof(Py_ssize_t) * later)
         self.count -= 1
 
     cdef void solve(self, double* vector) noexcept nogil:
         """Multiply a vector, one entry per member, by the inverse of the submatrix."""
-        cdef int step = 1
-        dtrsv("L", "N", "N", &self.count, self.factor, &self.stride, vector, &step)
-        dtrsv("L", "T", "N", &self.count, self.factor, &self.stride, vector, &step)
+        solve_lower(self.factor, self.count, self.stride, vector)
+        solve_transposed(self.factor, self.count, self.stride, vector)
