@@ -5,11 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from slep._core.coding import has_words
 from slep._core.types import ArrayLike, MatrixLike
 from slep._ext.core.arguments import nonnegative
 from slep.estimators.fitted import Linear
 from slep.estimators.kinds import Classifier, CoxRegressor, PoissonRegressor, Regressor
 from slep.losses import as_loss
+from slep.penalties import Penalty
 from slep.selection.fitter import PathFitter
 from slep.selection.pool import SamplePool
 
@@ -43,11 +45,15 @@ class _AtOneAlpha(Linear):
         A, y, weights, penalty, class_weight, solver = map(
             options.pop, ("A", "y", "sample_weight", "penalty", "class_weight", "solver")
         )
-        on_missing, offset = options.pop("on_missing"), options.pop("offset")
-        pool = SamplePool(A, y, as_loss(self.loss_), weights, on_missing, offset, converts=False)
-        alphas = np.array([nonnegative(self.alpha, "alpha")])
-        fitter = PathFitter(pool, penalty, alphas, self.relative, class_weight, solver, options)
-        fit = fitter.fit(None)[0]
+        alphas, on_missing = np.array([nonnegative(self.alpha, "alpha")]), options.pop("on_missing")
+        is_plain = class_weight is None and on_missing == "error" and not has_words(A)
+        if is_plain and isinstance(penalty, Penalty):  # there is nothing to learn from the rows
+            options |= {"sample_weight": weights, "relative": self.relative, "progress": False}
+            fit = solver(A, y, penalty, alphas, rows=None, **options)[0]
+        else:
+            pool = SamplePool(A, y, as_loss(self.loss_), weights, on_missing, options.pop("offset"))
+            fitter = PathFitter(pool, penalty, alphas, self.relative, class_weight, solver, options)
+            fit = fitter.fit(None)[0]
         self._keep(fit)
         self.alpha_ = fit.lam
         return self

@@ -4,8 +4,6 @@ import math
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from slep._core.features import TaskFeatures
 from slep._core.types import Array, LabelArray, MatrixLike
 from slep.losses import as_loss
@@ -20,8 +18,11 @@ def mean_loss_path(
     """slep.path with the loss averaged over the rows that it fits, and not summed."""
     if as_loss(options["loss"]).is_mean:
         return rebuilt_path(A, y, penalty, lambdas, **options)
-    weights, rows = options.get("sample_weight", np.ones(len(y))), options["rows"]
-    total = (weights if rows is None else weights[rows]).sum() / math.prod(weights.shape[1:])
+    weights, rows = options.get("sample_weight"), options["rows"]
+    if weights is None:
+        total = float(len(y if rows is None else rows))
+    else:
+        total = (weights if rows is None else weights[rows]).sum() / math.prod(weights.shape[1:])
     options["ridge"] *= total
     fits = rebuilt_path(
         A, y, penalty, lambdas if options["relative"] else lambdas * total, **options

@@ -43,7 +43,6 @@ class SamplePool:
     it compares samples, if it has such sets.
     If y holds labels and each sample has just one, `classes` has its place among the `labels`.
     Samples that were dropped for missing values are not here; `kept` is then the others' rows.
-    Unless it `converts`, A stays in the form given, which suits a single fit.
     """
 
     def __init__(
@@ -54,17 +53,13 @@ class SamplePool:
         sample_weight: PerSample | None = None,
         on_missing: str = "error",
         offset: PerSample | None = None,
-        *,
-        converts: bool = True,
     ) -> None:
         on_missing = read_choice(on_missing)
         tasks, self.features = read_tasks(A, y, sample_weight, None, loss, on_missing, offset)
         self.loss, self.has_tasks = loss, is_task_list(A)
         self.feature_names = names_in(self.features)
         self.response_names = response_names_of(y, self.has_tasks)
-        self.blocks = [
-            shareable(task.A) if converts and not _is_narrow(task.A) else task.A for task in tasks
-        ]
+        self.blocks = [task.A if _is_narrow(task.A) else shareable(task.A) for task in tasks]
         self.starts = np.cumsum([0, *(len(task.y) for task in tasks)], dtype=np.intp)
         self.m, self.n = int(self.starts[-1]), self.blocks[0].shape[1]
         self._tasks = [task._replace(A=A) for task, A in zip(tasks, self.blocks, strict=True)]

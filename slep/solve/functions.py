@@ -1,6 +1,7 @@
 """fit, path and lambda_max."""
 
 from collections.abc import Mapping
+from functools import cache
 
 import numpy as np
 
@@ -265,8 +266,12 @@ def lambda_max(
 
 
 def _problem_for(penalty: Penalty) -> type[Problem]:
-    given = as_given(penalty)
-    return next((problem for kind, problem in _STAGED if isinstance(given, kind)), Problem)
+    return _problem_of(type(as_given(penalty)))
+
+
+@cache
+def _problem_of(kind: type) -> type[Problem]:
+    return next((problem for staged, problem in _STAGED if issubclass(kind, staged)), Problem)
 
 
 def _labels(names: LabelArray | None) -> Labels | None:

@@ -177,17 +177,16 @@ class Problem:
         if most < self.shape[0]:
             check_memory(self.samples.matrix, self.units.k, most)
         order = (-lambdas).argsort(kind="stable")
+        falling = lambdas[order]
         share = self.units.loss.telling_share(self.units.y, self.units.weights, self.samples.starts)
         aim = max(share * tol, min(tol, LEAST_AIM))
         with reporting(len(lambdas), progress) as report:
-            found = self._follow(
-                lambdas[order] / self.units.lam, aim, self._start(start), most, report
-            )
+            found = self._follow(falling / self.units.lam, aim, self._start(start), most, report)
         if aim < tol:
             is_within = (found.gap <= tol * found.objective) & ~found.unbounded
             found = found._replace(converged=found.converged | is_within)
         kernel, k = self.kernel, self.units.k
-        found = self._identified(found, lambdas[order])
+        found = self._identified(found, falling)
         baseline = self.loss.baseline(
             kernel, self.samples.responses, self.samples.starts, found.intercepts[:, k:]
         )
@@ -199,7 +198,7 @@ class Problem:
         if (unit := self.units.objective) != 1:
             found = found._replace(objective=found.objective * unit, gap=found.gap * unit)
         if np.count_nonzero(found.converged) < len(found.converged):
-            self._warn(found, lambdas[order], tol)
+            self._warn(found, falling, tol)
         fits = self._in_given_order(lambdas, order[: len(found.gap)], found, baseline, chosen)
         if self.units.indicators is not None:
             fits = self.units.indicators.centred(fits, self.units.has_intercept)

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, nullcontext
 from contextvars import ContextVar
 from functools import wraps
 from importlib.util import find_spec
@@ -34,18 +34,15 @@ def checked_progress(progress: Progress) -> Progress:
     return progress if progress is None or callable(progress) else switch(progress, "progress")
 
 
-@contextmanager
 def reporting(
     total: int, progress: Progress, name: str = "slep.path", unit: str = "fit"
-) -> Iterator[Callable[[int], None] | None]:
+) -> AbstractContextManager[Callable[[int], None] | None]:
     """What to call with the number of fits done, given the `progress` argument of a path."""
     if callable(progress := checked_progress(progress)):
-        yield progress
-    elif progress or (progress is None and threading.current_thread() is threading.main_thread()):
-        with closing(_Bar(total, name, unit, at_once=bool(progress))) as bar:
-            yield bar
-    else:
-        yield None
+        return nullcontext(progress)
+    if progress or (progress is None and threading.current_thread() is threading.main_thread()):
+        return closing(_Bar(total, name, unit, at_once=bool(progress)))
+    return nullcontext()
 
 
 def steps(items: Sequence[Item], task: str) -> Iterator[Item]:
