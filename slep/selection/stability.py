@@ -1,6 +1,7 @@
 """Stability selection on the certified solver."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -22,6 +23,7 @@ from slep.selection.protocols import (
     PenaltyLike,
     Seed,
 )
+from slep.selection.small_lasso import SmallLasso, suits_small_lasso
 from slep.selection.standardizing import standardizing_as_suits, suits_standardizing
 from slep.selection.workers import Workers
 from slep.solve import path
@@ -129,7 +131,7 @@ def stability_selection(
             lambdas, relative = lambdas_above_noise(fitter, n_lambdas, sampler, workers), False
             fitter = replace(fitter, lambdas=lambdas, relative=relative)
         return survey.run(
-            partial(_supports, fitter, survey.most and survey.most + len(uncounted)),
+            _supports_of(fitter, survey.most and survey.most + len(uncounted)),
             k,
             lambdas.copy(),
             order,
@@ -153,6 +155,11 @@ def _uncounted(fitter: PathFitter, k: int, unpenalized: Unpenalized) -> tuple[in
     if pool.coding is not None:
         columns.update(np.flatnonzero(np.diff(pool.coding.starts) == 0).tolist())
     return tuple(sorted(columns))
+
+
+def _supports_of(fitter: PathFitter, most: int | None) -> Callable[[Indices], Supports]:
+    general = partial(_supports, fitter, most)
+    return SmallLasso(fitter, most, general) if suits_small_lasso(fitter) else general
 
 
 def _supports(fitter: PathFitter, most: int | None, rows: Indices) -> Supports:
