@@ -47,7 +47,8 @@ cdef class Design(Workspace):
         self.support_index = self.integers(self.n + 1)
         self.support = Features(self.support_index, 0)
         self.coefficients = self.doubles((self.n + 1) * self.k)
-        self.by_task = self.doubles(self.n * self.k)
+        if not (matrix.sparse and matrix.in_place):  # whose products all go by columns
+            self.by_task = self.doubles(self.n * self.k)
         self.totals = self.doubles(self.k)
         if matrix.opaque:
             return
@@ -75,6 +76,10 @@ cdef class Design(Workspace):
                 self.pool, self.matrix, self.layout, first, second, <double*> cnp.PyArray_DATA(both)
             )
         return both[:, 0], both[:, 1]
+
+    def forget_moments(self):
+        """Free `sums` and `squares`, after which there are no `norms`."""
+        self.sums = self.squares = None
 
     def normalise(self, centre=None, scale=None, row_scale=None):
         """`centre` and `scale` have n entries, or are k x n; `row_scale` has m."""

@@ -20,8 +20,8 @@ cdef class PackedColumns(Workspace):
     cdef Py_ssize_t* packed
     cdef double* values
     cdef int* rows
-    cdef Workspace store
-    cdef Py_ssize_t capacity, room, used, count
+    cdef Workspace store, listing
+    cdef Py_ssize_t capacity, room, used, count, fetchable
     cdef double column_cost, forgone
 
     cdef Py_ssize_t footprint(self, Py_ssize_t j) noexcept nogil
@@ -31,5 +31,6 @@ cdef class PackedColumns(Workspace):
     cdef bint can_lend(self, Py_ssize_t size, Py_ssize_t columns) noexcept nogil
     cdef double* lend(self, Py_ssize_t size) except NULL
     cdef int admit(self, Features features) except -1 nogil
+    cdef int lengthen_list(self, Py_ssize_t count) except -1
     cdef int grow(self, Py_ssize_t entries) except -1
     cdef void keep_only(self, Features features) noexcept nogil

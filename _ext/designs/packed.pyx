@@ -30,7 +30,6 @@ cdef class PackedColumns(Workspace):
     ):
         cdef Py_ssize_t whole = matrix.entries + 8 * matrix.n
         self.matrix, self.pool = matrix, pool
-        self.fetched = <Column*> self.reserve(matrix.n * sizeof(Column))
         self.column_cost = COLUMN_NS + (pieces - 1) * COLUMN_PIECE_NS
         if matrix.in_place:
             if matrix.n <= LISTED_COLUMNS:
@@ -90,9 +89,13 @@ cdef class PackedColumns(Workspace):
     cdef const Column* fetch(self, Features features) except NULL nogil:
         """The columns, valid until the next call. Their price must be finite."""
         cdef Py_ssize_t i, offset
-        cdef Column* fetched = self.fetched
+        cdef Column* fetched
         if self.every and features.index == NULL:
             return self.every
+        if features.count >= self.fetchable:
+            with gil:
+                self.lengthen_list(min(features.count * 5 // 4 + 64, self.matrix.n) + 1)
+        fetched = self.fetched
         self.matrix.columns(features, fetched)
         if self.matrix.in_place:
             return fetched
@@ -102,6 +105,13 @@ cdef class PackedColumns(Workspace):
             fetched[i].values = self.values + offset
             fetched[i].rows = self.rows + offset if self.rows else NULL
         return fetched
+
+    cdef int lengthen_list(self, Py_ssize_t count) except -1:
+        """A list of all columns would take three times the memory of x."""
+        self.listing, self.fetchable = Workspace(), 0
+        self.fetched = <Column*> self.listing.reserve(count * sizeof(Column))
+        self.fetchable = count
+        return 0
 
     cdef bint can_lend(self, Py_ssize_t size, Py_ssize_t columns) noexcept nogil:
         """Whether that many entries can be spared, beside a few more than these dense columns."""

@@ -95,6 +95,11 @@ cdef double whole_cost(Matrix matrix, Layout layout) noexcept nogil:
     return cost_of(matrix, 1, vectors)
 
 
+cdef double summed_cost(Matrix matrix, double cost) noexcept nogil:
+    """For `add_up`, whose memory grows with the cost. A sparse entry costs much for its size."""
+    return cost / 2 if matrix.sparse else cost
+
+
 cdef int multiply_whole(
     ThreadPool pool, Matrix matrix, Layout layout, const double* x, double* out
 ) except -1 nogil:
@@ -130,7 +135,9 @@ cdef int correlate_whole(
     cdef double cost = whole_cost(matrix, layout)
     if has_blocks(layout):
         return pool.divide(correlate_tasks, &job, layout.k, 1, cost)
-    return pool.add_up(correlate_rows, &job, matrix.m, cost, out, layout.k * matrix.n)
+    return pool.add_up(
+        correlate_rows, &job, matrix.m, summed_cost(matrix, cost), out, layout.k * matrix.n
+    )
 
 
 cdef int correlate_rows(void* context, Part part) except -1 nogil:
@@ -160,7 +167,9 @@ cdef int take_moments(
     if has_blocks(layout):
         return pool.divide(moments_of_tasks, &job, layout.k, 1, cost)
     if matrix.by_rows:
-        return pool.add_up(moments_of_rows, &job, matrix.m, cost, out, 2 * matrix.n)
+        return pool.add_up(
+            moments_of_rows, &job, matrix.m, summed_cost(matrix, cost), out, 2 * matrix.n
+        )
     return pool.divide(moments_of_columns, &job, matrix.n, 4, cost)
 
 

@@ -32,6 +32,7 @@ cdef class GradientBound(Workspace):
     cdef double* centre
     cdef double* radius
 
+    cdef void place_box(self, double* centre, double* radius) noexcept nogil
     cdef void remember(self, const double* r, const double* gradient) noexcept nogil
     cdef int remember_coarsely(self, const double* r) except -1 nogil
     cdef void fit(self, const double* r) noexcept nogil

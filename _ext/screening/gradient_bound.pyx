@@ -50,10 +50,14 @@ cdef class GradientBound(Workspace):
     """`remember` each full gradient; then `fit` a residual, and draw the `box`.
 
     A distance has `metrics` parts: each task's Euclidean one and then, with `peaks` and a sparse
-    Â, each task's largest entry. It keeps up to `capacity` gradients.
+    Â, each task's largest entry. It keeps up to `capacity` gradients. Unless it `owns_box`, the
+    caller lends it the memory for one, by `place_box`.
     """
 
-    def __init__(self, Design design not None, bint peaks=False, Py_ssize_t capacity=CAPACITY):
+    def __init__(
+        self, Design design not None, bint peaks=False, Py_ssize_t capacity=CAPACITY,
+        bint owns_box=True,
+    ):
         cdef Py_ssize_t entry, k = design.k, size = design.n * k
         self.design, self.capacity = design, min(max(capacity, 2), CAPACITY)
         self.norms = self.hold_doubles(design.norms())
@@ -80,9 +84,12 @@ cdef class GradientBound(Workspace):
         self.remainder = self.doubles(design.length)
         self.weights = <float*> self.reserve(CAPACITY * self.period * sizeof(float))
         self.tiled = self.doubles(6 * self.period)
-        self.centre = self.doubles(size)
-        self.radius = self.doubles(size)
-        self.box = Box(self.centre, self.radius)
+        if owns_box:
+            self.place_box(self.doubles(size), self.doubles(size))
+
+    cdef void place_box(self, double* centre, double* radius) noexcept nogil:
+        """In n x k entries each, which `remember_coarsely` and `draw_box` overwrite."""
+        self.centre, self.radius, self.box = centre, radius, Box(centre, radius)
 
     cdef void remember(self, const double* r, const double* gradient) noexcept nogil:
         """Keep r and the whole of Âᵀr."""

@@ -47,8 +47,6 @@ cdef class Accelerated(Iterates):
     cdef bint adaptive, watch_all
     cdef double alpha, last_alpha, gamma
 
-    cdef double* search
-    cdef double* gradient
     cdef double* search_prediction
     cdef double* slope
     cdef double search_loss, candidate_loss, step, curvature
@@ -66,7 +64,6 @@ cdef class Accelerated(Iterates):
             self.budget, self.floor = reduction.budget, reduction.floor
         self.level = 0 if penalty.is_ball else lam
         self.alpha = 1
-        self.search, self.gradient = self.doubles(self.size), self.doubles(self.size)
         self.search_prediction, self.slope = self.doubles(loss.length), self.doubles(loss.length)
 
     def run(self, cnp.ndarray x, cnp.ndarray c, cnp.ndarray prediction, Progress progress):
@@ -170,7 +167,7 @@ cdef class Accelerated(Iterates):
                 self.slope, self.level * (BALL_SLACK if self.penalty.is_ball else 1), beta != 0
             )
         extrapolate(self.search, self.state, self.last_state, beta, self.size)
-        self.live_set.gradient(self.slope, self.x(self.gradient))
+        self.live_set.gradient(self.slope)
         if self.ridge:
             add_scaled(
                 self.x(self.gradient), self.x(self.gradient), self.ridge, self.x(self.search),

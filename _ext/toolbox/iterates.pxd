@@ -16,6 +16,8 @@ cdef class Iterates(Workspace):
     cdef double* state
     cdef double* last_state
     cdef double* candidate
+    cdef double* search
+    cdef double* gradient
     cdef double* prediction
     cdef double* last_prediction
     cdef double* candidate_prediction

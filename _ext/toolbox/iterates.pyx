@@ -16,7 +16,10 @@ cnp.import_array()
 
 
 cdef class Iterates(Workspace):
-    """The present state, the last one and a candidate for the next, each with its prediction."""
+    """The present state, the last one and a candidate for the next, each with its prediction.
+
+    The candidate is a step from the `search` point, along the `gradient` there.
+    """
 
     def __init__(
         self, LiveSet live_set not None, Penalty penalty not None, Py_ssize_t intercepts,
@@ -25,7 +28,8 @@ cdef class Iterates(Workspace):
         cdef Py_ssize_t length = live_set.design.length
         self.live_set, self.design, self.penalty = live_set, live_set.design, penalty
         self.intercepts, self.lifted = intercepts, lifted
-        live_set.reset()
+        self.gradient = self.doubles(intercepts + self.design.n * (self.design.k + lifted))
+        live_set.reset(self.x(self.gradient))
         self.focus()
         self.state, self.prediction = self.doubles(self.size), self.doubles(length)
         self.last_state, self.last_prediction = self.doubles(self.size), self.doubles(length)
@@ -38,6 +42,8 @@ cdef class Iterates(Workspace):
         return state + self.intercepts + self.coefficients
 
     cdef int start_at(self, cnp.ndarray x, cnp.ndarray c, cnp.ndarray prediction) except -1:
+        """Until `write_x`, the array x is free. It holds the search point if that fits."""
+        self.search = doubles_of(x) if self.size == self.coefficients else self.doubles(self.size)
         memcpy(self.state, doubles_of(c), self.intercepts * sizeof(double))
         memcpy(self.x(self.state), doubles_of(x), self.coefficients * sizeof(double))
         memcpy(self.prediction, doubles_of(prediction), self.design.length * sizeof(double))
@@ -66,8 +72,12 @@ cdef class Iterates(Workspace):
         memcpy(self.last_prediction, self.prediction, self.design.length * sizeof(double))
 
     cdef int renew_live_set(self, const double* r, double lam, bint keep_last) except -1 nogil:
-        """Unless `keep_last`, the last state may lose entries. The candidate is lost."""
+        """Unless `keep_last`, the last state may lose entries.
+
+        The candidate and the search point are lost, as the box around the gradient is drawn there.
+        """
         cdef Features old = self.live_set.live
+        self.live_set.bound.place_box(self.candidate, self.search)
         self.flag_nonzero(self.state)
         if keep_last:
             self.flag_nonzero(self.last_state)
@@ -78,7 +88,7 @@ cdef class Iterates(Workspace):
         """Go on with another design, of no more samples than the first."""
         cdef Features old = self.live_set.live
         self.live_set, self.design = live_set, live_set.design
-        live_set.reset()
+        live_set.reset(self.x(self.gradient))
         self.follow_live_set(old)
         self.design.predict(self.x(self.state), live_set.live, self.prediction)
         return self.design.predict(self.x(self.last_state), live_set.live, self.last_prediction)

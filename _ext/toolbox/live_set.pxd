@@ -20,6 +20,7 @@ cdef class LiveSet(Workspace):
     cdef double* reach
     cdef double* previous
     cdef double* moves
+    cdef double* live_gradient
     cdef double* whole_gradient
     cdef bint has_whole_gradient
     cdef Py_ssize_t foreseen  # the rows of the next gradient in `whole_gradient`: all, live or none
@@ -32,10 +33,10 @@ cdef class LiveSet(Workspace):
     cdef double screening_cost, live_cost, waste, horizon, hopeless, longest_move
     cdef Py_ssize_t calls, pause, resume
 
-    cdef void reset(self) noexcept nogil
+    cdef void reset(self, double* gradient) noexcept nogil
     cdef bint expires(self, const double* r, double lam) noexcept nogil
     cdef int renew(self, Penalty penalty, const double* r, double lam) except -1 nogil
-    cdef int gradient(self, const double* r, double* out) except -1 nogil
+    cdef int gradient(self, const double* r) except -1 nogil
     cdef int predict(self, const double* x, Residual following, double* out) except -1 nogil
 
     cdef void share_out(self) noexcept nogil

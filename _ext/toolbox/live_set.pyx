@@ -44,11 +44,11 @@ cdef class LiveSet(Workspace):
     def __init__(self, Design design not None):
         cdef Py_ssize_t n = design.n, k = design.k
         self.design = design
-        self.reset()
+        self.reset(NULL)
         if design.matrix.opaque or design.product_cost < SCREENED_PRODUCT_NS:
             return
         capacity = 8 if design.matrix.entries >= ENTRIES_FOR_FULL_BOUND * n * k else 4
-        self.bound = GradientBound(design, peaks=True, capacity=capacity)
+        self.bound = GradientBound(design, peaks=True, capacity=capacity, owns_box=False)
         self.policy = RefreshPolicy(self.bound)
         self.screening_cost = self.bound.cost + design.matrix.pack_overhead
         if design.layout.shared:
@@ -58,9 +58,8 @@ cdef class LiveSet(Workspace):
         self.index, self.other_index = self.integers(n + 8), self.integers(n + 8)
         self.anchor, self.previous = self.doubles(design.length), self.doubles(design.length)
         self.reach, self.moves = self.doubles(2 * k), self.doubles(2 * k)
-        self.whole_gradient = self.doubles(n * k + 1)
         if Sweep.suits(design):
-            self.sweep = Sweep(design)
+            self.sweep, self.whole_gradient = Sweep(design), self.doubles(n + 1)
 
     def remember(self, cnp.ndarray r not None, cnp.ndarray gradient not None):
         """Let the bound learn Âᵀr, as n x k. Both are contiguous doubles."""
@@ -72,8 +71,14 @@ cdef class LiveSet(Workspace):
         memcpy(self.whole_gradient, doubles_of(gradient), gradient.nbytes)
         self.foreseen = self.design.n
 
-    cdef void reset(self) noexcept nogil:
-        """Start a run, with every feature alive."""
+    cdef void reset(self, double* gradient) noexcept nogil:
+        """Start a run, with every feature alive. It takes each `gradient` in these n x k entries.
+
+        They serve for the whole gradient too, unless a sweep writes that while they are in use.
+        """
+        self.live_gradient = gradient
+        if self.sweep is None:
+            self.whole_gradient = gradient
         self.live = every_feature(self.design.n)
         self.level = 0
         if self.policy is not None:
@@ -175,6 +180,7 @@ cdef class LiveSet(Workspace):
         if self.foreseen or not self.policy.refresh_coarsely(r):
             self.policy.exact_passes += 1
             self.take_whole_gradient(r, self.whole_gradient)
+            self.has_whole_gradient = True
         self.bound.fit(r)
         self.share_out()
         return 0
@@ -192,13 +198,13 @@ cdef class LiveSet(Workspace):
         self.foreseen = 0
         if self.is_promising:
             self.bound.remember(r, out)
-        self.has_whole_gradient = out == self.whole_gradient
         if self.policy is not None:
             self.policy.clear_debts()
         return 0
 
-    cdef int gradient(self, const double* r, double* out) except -1 nogil:
+    cdef int gradient(self, const double* r) except -1 nogil:
         """The live rows of Âᵀr, for the r last given to `expires`."""
+        cdef double* out = self.live_gradient
         cdef Py_ssize_t i, task, k = self.design.k
         if self.foreseen == self.design.n > 0:
             self.take_whole_gradient(r, self.whole_gradient)
@@ -215,6 +221,7 @@ cdef class LiveSet(Workspace):
         for i in range(self.live.count):
             for task in range(k):
                 out[i * k + task] = self.whole_gradient[feature(self.live, i) * k + task]
+        self.has_whole_gradient = False
         return 0
 
     cdef int predict(self, const double* x, Residual following, double* out) except -1 nogil:
@@ -224,7 +231,6 @@ cdef class LiveSet(Workspace):
         cdef Features wanted = Features(NULL, 0)
         if self.sweep is not None and following.write != NULL:
             wanted = self.sweep.choose(x, self.live)
-        self.has_whole_gradient = False
         self.foreseen = wanted.count if self.is_steady or wanted.count == self.design.n else 0
         if self.foreseen:
             return self.sweep.run(wanted, following, out, self.whole_gradient)

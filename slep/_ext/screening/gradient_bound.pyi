@@ -4,4 +4,6 @@ class GradientBound:
     kept: int
     passes: int
     coarse_passes: int
-    def __init__(self, design: Design, peaks: bool = False, capacity: int = 8) -> None: ...
+    def __init__(
+        self, design: Design, peaks: bool = False, capacity: int = 8, owns_box: bool = True
+    ) -> None: ...

@@ -80,7 +80,8 @@ class Inputs:
             self.reduction = Reduction(self.design, self.y, self.normalisation)
         self._correlation: Array | None = None
         if probe is not None:
-            self._remember(np.ascontiguousarray(self.design.sums.T))
+            self._remember(self.design.sums.T.copy())
+        self.design.forget_moments()
 
     def under(self, **fields: object) -> "Inputs":
         """The same problem, and the same design, under other options of a run or its terms."""
@@ -150,13 +151,13 @@ def _class_weights(options: Options) -> tuple[float, float]:
 def _spare_share(matrix: Matrix, starts: Indices) -> float:
     """How much of A may be copied, so that a run's memory stays under half of A's if it can.
 
-    If one task's vectors alone take more, the copy may be half their size: a very sparse A has
-    most of its entries in the few columns that matter.
+    If one task's vectors alone take more, the copy grows with them: a very sparse A has most of its
+    entries in the few columns that matter.
     """
     k, size = len(starts) - 1, matrix.entries * (1.5 if matrix.sparse else 1)
-    one_task = 29 * matrix.n + 19 * int(starts[-1])
-    vectors = one_task + 22 * matrix.n * (k - 1)
-    return max(0.475 - vectors / (size + 1), one_task / (2 * size + 1), 0.2)
+    one_task = (22 * matrix.n + 15 * int(starts[-1])) / (size + 1)
+    vectors = one_task + 14 * matrix.n * (k - 1) / (size + 1)
+    return max(0.46 - vectors, one_task - 0.4, 0.1 if matrix.sparse else 0.2)
 
 
 def _normalisation(design: Design, A: MatrixLike, options: Options, flag: int) -> Normalisation:
