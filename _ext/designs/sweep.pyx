@@ -1,10 +1,13 @@
 """Both products in one pass over a dense A: p = Âx, and Âᵀr where r_i depends on p_i alone.
 
 A block of rows gives its part of p, and so of r, and is read again while it is still in cache.
+
+The lasso can go by columns as well: Âᵀr and then Âx, since x_j depends on (Âᵀr)_j alone.
 """
 
 cimport cython
 cimport numpy as cnp
+from libc.math cimport copysign, fabs
 from libc.string cimport memcpy, memset
 
 from slep._ext.core.arrays cimport doubles_of
@@ -14,8 +17,11 @@ from slep._ext.core.thread_pool cimport Part
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.design cimport Design
 from slep._ext.designs.normalisation cimport normalise_gradient
-from slep._ext.simd.lines cimport Lines, Table, add_lines, add_products
+from slep._ext.simd.lines cimport (
+    Lines, Response, Table, add_lines, add_products, correlate_and_combine
+)
 from slep._ext.simd.vectors cimport multiply, scale_and_shift, total
+from slep._ext.tuning cimport CACHED_ENTRIES
 
 import numpy as np
 
@@ -27,14 +33,26 @@ cdef enum:
     # A block of whole rows: its entries, and the most rows from each quarter of A.
     ROW_BLOCK_ENTRIES = 32768
     LONGEST_RUN = 64
+    # Rows of so many entries are taken four at a time, which stay in the first-level cache.
+    LONG_ROW = 512
     # A shorter piece of a column is read slowly, and the pieces of more columns leave the cache.
     PIECE_ROWS = 512
-    MOST_SWEPT_COLUMNS = 1024
+    MOST_SWEPT_COLUMNS = 640
+
+
+cdef struct Share:
+    # One thread's lines, from the `first` on, and its sum of r.
+    void* sweep
+    Py_ssize_t first
+    double* total
 
 
 @cython.final
 cdef class Sweep(Workspace):
-    """For a design that it `suits`: `choose` the features of the gradient, and `run` if any."""
+    """For a design that it `suits`: `choose` the features of the gradient, and `run` if any.
+
+    Or, if it `can_step`: `step`, and `finish_step`.
+    """
 
     def __init__(self, Design design not None):
         self.design = design
@@ -45,13 +63,54 @@ cdef class Sweep(Workspace):
         matrix = design.matrix
         return design.k == 1 and matrix.array is not None and matrix.entries >= LEAST_SWEPT_ENTRIES
 
-    cdef Features choose(self, const double* x, Features live) noexcept nogil:
+    cdef bint can_step(self, Features live) noexcept nogil:
+        return (
+            live.count * self.design.length >= LEAST_SWEPT_ENTRIES and self.design.by_columns(live)
+        )
+
+    cdef int step(
+        self, Features live, const double* r, LassoStep lasso, double* gradient, double* prediction
+    ) except -1 nogil:
+        """The live rows of Âᵀr, and the prediction of the x that they lead to."""
+        cdef Py_ssize_t m = self.design.length
+        if self.design.row_scale != NULL:
+            self.design.scale_rows(self.design.scaled, r)
+            r = self.design.scaled
+        self.live, self.lasso, self.gradient, self.prediction = live, lasso, gradient, prediction
+        self.r, self.r_total = r, total(r, m) if self.design.centre != NULL else 0
+        self.lines = Lines(self.design.columns.fetch(live), NULL, live.count, m, 0)
+        self.design.columns_read += live.count * 3 // 2
+        self.passes += 1
+        return self.design.pool.add_up(
+            step_columns, <void*> self, live.count,
+            1.5 * m * live.count * self.design.matrix.entry_cost, prediction, m,
+        )
+
+    cdef double coefficient(self, Py_ssize_t i, double product) noexcept nogil:
+        """Keep the gradient of live feature i, and return the factor of its column in Âx."""
+        cdef Py_ssize_t j = feature(self.live, i)
+        cdef double scale = self.design.scale[j] if self.design.scale else 1
+        cdef double x = self.lasso.search[i]
+        if self.design.centre != NULL:
+            product -= self.design.centre[j] * self.r_total
+        self.gradient[i] = product * scale
+        x += -1 / self.lasso.L * (self.gradient[i] + self.lasso.ridge * x)
+        if self.lasso.nonnegative:
+            return scale * max(x - self.lasso.cut, 0.)
+        return scale * copysign(max(fabs(x) - self.lasso.cut, 0.), x)
+
+    cdef void finish_step(self, const double* x) noexcept nogil:
+        """Normalise the prediction, given the live rows of that x."""
+        self.design.find_support(x, self.live)
+        self.normalise(Rows(0, self.design.length))
+
+    cdef Features choose(self, const double* x, Features live, bint by_pieces) noexcept nogil:
         """All features, the live ones, or none if a sweep would read much more than Âx does."""
         self.design.find_support(x, live)
         if self.has_rows and not self.design.by_columns(self.design.support):
             return every_feature(self.design.n)
         if (
-            live.count <= min(2 * self.design.support.count, MOST_SWEPT_COLUMNS)
+            by_pieces and live.count <= min(2 * self.design.support.count, MOST_SWEPT_COLUMNS)
             and live.count * self.design.length >= LEAST_SWEPT_ENTRIES
             and self.design.by_columns(live)
         ):
@@ -88,6 +147,20 @@ cdef class Sweep(Workspace):
         self.passes += 1
         return 0
 
+    cdef int take_quartets(self, Part part, const double* given, Response respond) except -1 nogil:
+        """As `correlate_and_combine`, for a part of the lines."""
+        cdef Lines lines = self.lines
+        cdef Share share = Share(<void*> self, part.first, part.own + lines.size)
+        lines.count = part.count
+        if lines.listed:
+            lines.listed += part.first
+        else:
+            lines.values += part.first * lines.stride
+        correlate_and_combine(
+            lines, self.design.matrix.entries >= CACHED_ENTRIES, given, respond, &share, part.own
+        )
+        return 0
+
     cdef void take_rows(
         self, Rows rows, Py_ssize_t runs, Py_ssize_t gap, double* sums
     ) noexcept nogil:
@@ -118,15 +191,19 @@ cdef class Sweep(Workspace):
         sums[pieces.count] += self.respond(rows, r)
         add_products(pieces, rows.first, r, Table(sums, 1, 0))
 
-    cdef double respond(self, Rows rows, double* r) noexcept nogil:
-        """Normalise the prediction on these rows, write the r that A meets, and return its sum."""
+    cdef void normalise(self, Rows rows) noexcept nogil:
+        """From these rows of Ax to those of Âx."""
         cdef double* p = self.prediction + rows.first
-        cdef const double* row_scale = self.design.row_scale
         if self.design.centre != NULL:
             scale_and_shift(p, p, 1, -self.design.totals[0], rows.count)
-        if row_scale != NULL:
-            multiply(p, p, row_scale + rows.first, rows.count)
-        self.residual.write(self.residual.context, rows, p, r)
+        if self.design.row_scale != NULL:
+            multiply(p, p, self.design.row_scale + rows.first, rows.count)
+
+    cdef double respond(self, Rows rows, double* r) noexcept nogil:
+        """Normalise the prediction on these rows, write the r that A meets, and return its sum."""
+        cdef const double* row_scale = self.design.row_scale
+        self.normalise(rows)
+        self.residual.write(self.residual.context, rows, self.prediction + rows.first, r)
         if row_scale != NULL:
             multiply(r, r, row_scale + rows.first, rows.count)
         return total(r, rows.count) if self.design.centre != NULL else 0
@@ -134,7 +211,7 @@ cdef class Sweep(Workspace):
     def normal_product(self, cnp.ndarray x not None):
         """Âx and ÂᵀÂx for n contiguous doubles, or None if one pass would not pay."""
         cdef Features every = every_feature(self.design.n)
-        if self.choose(doubles_of(x), every).count == 0:
+        if self.choose(doubles_of(x), every, True).count == 0:
             return None
         prediction, product = np.empty(self.design.length), np.empty(self.design.n + 1)
         cdef double* first = doubles_of(prediction)
@@ -150,6 +227,26 @@ cdef void copy_prediction(
     memcpy(r, prediction, rows.count * sizeof(double))
 
 
+cdef int step_columns(void* sweep, Part part) except -1 nogil:
+    return (<Sweep> sweep).take_quartets(part, (<Sweep> sweep).r, write_coefficients)
+
+
+cdef void write_coefficients(void* context, Rows columns, double* numbers) noexcept nogil:
+    cdef Share* share = <Share*> context
+    cdef Py_ssize_t c
+    for c in range(columns.count):
+        numbers[c] = (<Sweep> share.sweep).coefficient(share.first + columns.first + c, numbers[c])
+
+
+cdef void write_residuals(void* context, Rows rows, double* numbers) noexcept nogil:
+    cdef Share* share = <Share*> context
+    cdef Py_ssize_t i
+    rows.first += share.first
+    for i in range(rows.count):
+        (<Sweep> share.sweep).prediction[rows.first + i] = numbers[i]
+    share.total[0] += (<Sweep> share.sweep).respond(rows, numbers)
+
+
 cdef int sweep_rows(void* sweep, Part part) except -1 nogil:
     """A run from each quarter at a time: memory serves four long streams best."""
     cdef Py_ssize_t n = (<Sweep> sweep).lines.size, quarter = part.count // 4, done = 0
@@ -158,6 +255,8 @@ cdef int sweep_rows(void* sweep, Part part) except -1 nogil:
     if height > 8:  # whole vectors of the slope
         height = height // 8 * 8
     memset(part.own, 0, (n + 1) * sizeof(double))
+    if n >= LONG_ROW:
+        return (<Sweep> sweep).take_quartets(part, (<Sweep> sweep).design.by_task, write_residuals)
     while done < quarter:
         rows = Rows(part.first + done, min(height, quarter - done))
         (<Sweep> sweep).take_rows(rows, 4, quarter, part.own)

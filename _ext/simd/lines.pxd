@@ -1,4 +1,4 @@
-from slep._ext.core.layout cimport Column, Layout
+from slep._ext.core.layout cimport Column, Layout, Rows
 from slep._ext.tuning cimport UNPREFETCHED_ENTRIES
 
 
@@ -23,10 +23,17 @@ cdef struct Quartet:
     Py_ssize_t count  # the lines past this repeat the very last
 
 
+# It replaces the products of up to four lines by their factors. Threads call it at once.
+ctypedef void (*Response)(void* context, Rows lines, double* numbers) noexcept nogil
+
+
 cdef void correlate_lines(Lines lines, Layout layout, const double* r, Table out) noexcept nogil
 cdef void combine_lines(Lines lines, Layout layout, Table x, double* out) noexcept nogil
 cdef void add_products(Lines lines, Py_ssize_t offset, const double* r, Table out) noexcept nogil
 cdef void add_lines(Lines lines, Py_ssize_t offset, Table x, double* out) noexcept nogil
+cdef void correlate_and_combine(
+    Lines lines, bint fetch, const double* r, Response respond, void* context, double* out
+) noexcept nogil
 
 
 cdef inline const double* line_at(Lines lines, Py_ssize_t j) noexcept nogil:

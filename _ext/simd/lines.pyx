@@ -127,8 +127,8 @@ cdef inline void add(
         i += LANES
     while matters and i < stop:
         for t in range(tasks):
-            out[t * rows.count + i] += (
-                factors[t][0] * line[0][i] + factors[t][1] * line[1][i]
+            out[t * rows.count + i] = (
+                out[t * rows.count + i] + factors[t][0] * line[0][i] + factors[t][1] * line[1][i]
                 + factors[t][2] * line[2][i] + factors[t][3] * line[3][i]
             )
         i += 1
@@ -206,3 +206,60 @@ cdef void add_lines(Lines lines, Py_ssize_t offset, Table x, double* out) noexce
     for number in range(quartets(lines) - 1, -1, -1):
         four = shifted_quartet(lines, number, offset)
         add(&four, Rows(0, lines.size), False, x, 1, out)
+
+
+cdef inline void aligned_dots(
+    const Quartet* four, Py_ssize_t head, Py_ssize_t size, const double* r, double* out
+) noexcept nogil:
+    """As `dots`, with whole loads from entry `head` on. A load across cache lines is slower.
+
+    Each lane sums the same entries in the same order for any head, and `across` is the same for
+    rotated lanes. So the rounding does not depend on where the lines lie.
+    """
+    cdef Lanes[4] sums
+    cdef double[4][8] ends
+    cdef Py_ssize_t c, i, stop = head + (size - head) // LANES * LANES
+    for c in range(4):
+        store(ends[c], ZERO)
+        for i in range(head):
+            ends[c][LANES - head + i] = four.line[c][i] * r[i]
+    for c in range(4):
+        sums[c] = load(ends[c])
+    i = head
+    while i < stop:
+        for c in range(4):
+            sums[c] += load(four.line[c] + i) * load(r + i)
+        i += LANES
+    for c in range(4):
+        store(ends[c], sums[c])
+        for i in range(stop, size):
+            ends[c][i - stop] += four.line[c][i] * r[i]
+    for c in range(4):
+        out[c] = across(load(ends[c]))
+
+
+cdef void correlate_and_combine(
+    Lines lines, bint fetch, const double* r, Response respond, void* context, double* out
+) noexcept nogil:
+    """The sum of the lines, each weighted by the response to its own product with r.
+
+    Four lines are read twice at a time, which takes two thirds of the time of two passes.
+    """
+    cdef double[4] factors
+    cdef Table table = Table(&factors[0], 1, 0)
+    cdef Py_ssize_t number, c, head
+    cdef Quartet four
+    memset(out, 0, lines.size * sizeof(double))
+    for number in range(quartets(lines)):
+        four = quartet(lines, number, 1, True)
+        for c in range(4):
+            four.ahead[c] = line_at(lines, min(four.index[c] + 4, lines.count - 1))
+            four.index[c] = c
+        head = min(<Py_ssize_t> (-<size_t> four.line[0] // sizeof(double) % LANES), lines.size)
+        aligned_dots(&four, head, lines.size, r, factors)
+        respond(context, Rows(4 * number, four.count), factors)
+        add(&four, Rows(0, head), False, table, 1, out)
+        if fetch and lines.size <= 1024:
+            add(&four, Rows(head, lines.size - head), True, table, 1, out)
+        else:
+            add(&four, Rows(head, lines.size - head), False, table, 1, out)

@@ -11,7 +11,7 @@ from libc.string cimport memcpy, memset
 
 from slep._ext.core.arrays cimport doubles_of
 from slep._ext.core.layout cimport Rows
-from slep._ext.designs.sweep cimport Residual
+from slep._ext.designs.sweep cimport LassoStep, Residual
 from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.simd.vectors cimport (
     add_scaled, all_finite, dot, extrapolate, largest_magnitude, scale_and_shift, squared_distance
@@ -23,6 +23,8 @@ from slep._ext.toolbox.stopping cimport Progress, overflow
 from slep._ext.tuning cimport BALL_SLACK, GRAM_ITERATIONS_FACTOR
 
 import numpy as np
+
+from slep._ext.penalties.l1 import L1, NonnegativeL1
 
 cnp.import_array()
 
@@ -44,8 +46,8 @@ cdef class Accelerated(Iterates):
     cdef Loss loss
     cdef object reduction, unreduced, referee
     cdef double lam, ridge, L, restart_constant, level, budget, floor
-    cdef bint adaptive, watch_all
-    cdef double alpha, last_alpha, gamma
+    cdef bint adaptive, watch_all, is_lasso, is_nonnegative
+    cdef double alpha, last_alpha, gamma, following_beta
 
     cdef double* search_prediction
     cdef double* slope
@@ -63,6 +65,8 @@ cdef class Accelerated(Iterates):
         if reduction:
             self.budget, self.floor = reduction.budget, reduction.floor
         self.level = 0 if penalty.is_ball else lam
+        self.is_nonnegative = type(penalty) is NonnegativeL1
+        self.is_lasso = (self.is_nonnegative or type(penalty) is L1) and not lifted
         self.alpha = 1
         self.search_prediction, self.slope = self.doubles(loss.length), self.doubles(loss.length)
 
@@ -153,6 +157,11 @@ cdef class Accelerated(Iterates):
 
     cdef int move_search_point(self, double beta) except -1 nogil:
         """Set the search point and the gradient there."""
+        cdef LassoStep lasso = LassoStep(
+            self.x(self.search), self.ridge, self.L, self.lam / self.L, self.is_nonnegative
+        )
+        if not self.is_lasso:
+            lasso.search = NULL
         extrapolate(
             self.search_prediction, self.prediction, self.last_prediction, beta, self.loss.length
         )
@@ -167,7 +176,7 @@ cdef class Accelerated(Iterates):
                 self.slope, self.level * (BALL_SLACK if self.penalty.is_ball else 1), beta != 0
             )
         extrapolate(self.search, self.state, self.last_state, beta, self.size)
-        self.live_set.gradient(self.slope)
+        self.live_set.gradient(self.slope, lasso, self.candidate_prediction)
         if self.ridge:
             add_scaled(
                 self.x(self.gradient), self.x(self.gradient), self.ridge, self.x(self.search),
@@ -184,11 +193,12 @@ cdef class Accelerated(Iterates):
             self.move_search_point(beta)
         if is_likely and not self.adaptive:
             following.write = write_following_slope
+            self.following_beta = (self.alpha - 1) / following_alpha(self.alpha)
         return self.live_set.predict(self.x(self.candidate), following, self.candidate_prediction)
 
     cdef void following_slope(self, Rows rows, const double* prediction, double* r) noexcept nogil:
         """The next search point's slope on some rows, from the candidate's prediction on them."""
-        cdef double c = 0, beta = (self.alpha - 1) / following_alpha(self.alpha)
+        cdef double c = 0, beta = self.following_beta
         extrapolate(&c, self.candidate, self.state, beta, self.intercepts)
         extrapolate(r, prediction, self.prediction + rows.first, beta, rows.count)
         self.loss.turn_to_slope(rows, r, c)

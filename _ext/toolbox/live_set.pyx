@@ -16,7 +16,7 @@ from slep._ext.core.features cimport Features, every_feature, feature, flagged
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.design cimport Design
 from slep._ext.designs.packed cimport Price
-from slep._ext.designs.sweep cimport Residual, Sweep
+from slep._ext.designs.sweep cimport LassoStep, Residual, Sweep
 from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.screening.gradient_bound cimport GradientBound
 from slep._ext.screening.refresh cimport RefreshPolicy
@@ -196,16 +196,24 @@ cdef class LiveSet(Workspace):
         if not self.foreseen:
             self.design.correlate(r, every_feature(self.design.n), out)
         self.foreseen = 0
-        if self.is_promising:
-            self.bound.remember(r, out)
-        if self.policy is not None:
-            self.policy.clear_debts()
+        self.learn(r, out)
         return 0
 
-    cdef int gradient(self, const double* r) except -1 nogil:
-        """The live rows of Âᵀr, for the r last given to `expires`."""
+    cdef void learn(self, const double* r, const double* gradient) noexcept nogil:
+        if self.is_promising:
+            self.bound.remember(r, gradient)
+        if self.policy is not None:
+            self.policy.clear_debts()
+
+    cdef int gradient(self, const double* r, LassoStep lasso, double* prediction) except -1 nogil:
+        """The live rows of Âᵀr, for the r last given to `expires`.
+
+        Given a step of the `lasso`, the next call of `predict` must be for its result, with this
+        `prediction` as `out`.
+        """
         cdef double* out = self.live_gradient
         cdef Py_ssize_t i, task, k = self.design.k
+        self.is_lasso, self.is_predicted = lasso.search != NULL, False
         if self.foreseen == self.design.n > 0:
             self.take_whole_gradient(r, self.whole_gradient)
         elif self.foreseen:
@@ -213,6 +221,12 @@ cdef class LiveSet(Workspace):
             self.foreseen = 0
             return 0
         elif not self.has_whole_gradient:
+            if self.is_lasso and self.sweep is not None and self.sweep.can_step(self.live):
+                self.is_predicted = True
+                self.sweep.step(self.live, r, lasso, out, prediction)
+                if self.live.index == NULL:
+                    self.learn(r, out)
+                return 0
             if self.live.index == NULL:
                 return self.take_whole_gradient(r, out)
             if self.design.reads_only(self.live):
@@ -229,8 +243,12 @@ cdef class LiveSet(Workspace):
         `foreseen` in the same pass. The caller sets that to 0 if another residual comes instead.
         """
         cdef Features wanted = Features(NULL, 0)
+        if self.is_predicted:
+            self.is_predicted = False
+            self.sweep.finish_step(x)
+            return 0
         if self.sweep is not None and following.write != NULL:
-            wanted = self.sweep.choose(x, self.live)
+            wanted = self.sweep.choose(x, self.live, not self.is_lasso)
         self.foreseen = wanted.count if self.is_steady or wanted.count == self.design.n else 0
         if self.foreseen:
             return self.sweep.run(wanted, following, out, self.whole_gradient)

@@ -6,8 +6,8 @@ import scipy.sparse
 from scipy.sparse.linalg import aslinearoperator
 
 import slep
-from benchmarks.harness import Settings
-from benchmarks.toolbox_problems import SOLVERS, problem
+from benchmarks.harness import Settings, peak_memory
+from benchmarks.toolbox_problems import SOLVERS, design, problem
 from slep.toolbox.engine.recipe import Flag
 
 M, N = 150, 1200
@@ -137,6 +137,49 @@ def test_both_products_in_one_pass_change_no_iterate(name, opts, storage, nFlag,
     assert data.live_set.sweep.passes >= 10
     np.testing.assert_allclose(fast["funVal"], plain.funVal, rtol=1e-10)
     np.testing.assert_allclose(fast["x"], plain.x, rtol=0, atol=1e-9 * np.abs(plain.x).max())
+
+
+@pytest.mark.parametrize("nFlag", [0, 1, 2])
+@pytest.mark.parametrize("order", ["C", "F"])
+@pytest.mark.parametrize(
+    ("name", "opts"),
+    [
+        ("LeastR", {"rsL2": 1e-3, "rStartNum": 9}),
+        ("LogisticR", {"rsL2": 1e-3, "init": 2}),
+        ("nnLogisticR", {}),
+        ("glLeastR", {}),
+    ],
+)
+def test_one_pass_over_long_rows_and_columns_changes_no_iterate(name, opts, order, nFlag, rng):
+    A = (rng.standard_normal((701, 1003)) + rng.uniform(-0.2, 0.2, 1003)).copy(order)
+    nu = np.sqrt(np.mean(A**2, axis=nFlag // 2))
+    call = problem(name, A, Settings(), 0.5, 0.02, 30)
+    call = call.but(nFlag=nFlag, mu=A.mean(axis=0), nu=nu, **opts)
+    recipe = getattr(slep, name).recipe
+    data = recipe.read(A, call.y, call.opts, {})
+    fast, plain = recipe.outputs(data, call.z), call.on(aslinearoperator(A))()
+    assert data.live_set.sweep.passes >= 10 or (name, order) == ("glLeastR", "F")
+    np.testing.assert_allclose(fast["funVal"], plain.funVal, rtol=1e-10)
+    np.testing.assert_allclose(fast["x"], plain.x, rtol=0, atol=1e-9 * np.abs(plain.x).max())
+
+
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_the_address_of_a_matrix_changes_no_bit(order, rng):
+    A, y = rng.standard_normal((601, 603)), rng.standard_normal(601)
+    memory, results = np.empty(A.size + 8), []
+    for shift in range(8):
+        moved = memory[shift : shift + A.size].reshape(A.shape, order=order)
+        moved[:] = A
+        results.append(slep.LeastR(moved, y, 0.01, rFlag=1, tFlag=5, maxIter=10).x)
+        np.testing.assert_array_equal(results[-1], results[0])
+
+
+@pytest.mark.parametrize("name", ["LeastR", "LogisticR", "sgLeastR"])
+@pytest.mark.parametrize("form", ["csr", "csc"])
+def test_a_run_on_a_large_sparse_matrix_takes_under_half_its_memory(name, form):
+    A = design(Settings(), 12_000, 40_000, form)
+    call = problem(name, A, Settings(), 0.002, 0.3, 20)
+    assert peak_memory(call) <= 0.5 * (A.data.nbytes + A.indices.nbytes)
 
 
 def test_one_pass_serves_a_task_with_both_losses(rng):

@@ -155,7 +155,7 @@ def _spare_share(matrix: Matrix, starts: Indices) -> float:
     entries in the few columns that matter.
     """
     k, size = len(starts) - 1, matrix.entries * (1.5 if matrix.sparse else 1)
-    one_task = (22 * matrix.n + 15 * int(starts[-1])) / (size + 1)
+    one_task = (22 * matrix.n + 20 * int(starts[-1])) / (size + 1)
     vectors = one_task + 14 * matrix.n * (k - 1) / (size + 1)
     return max(0.46 - vectors, one_task - 0.4, 0.1 if matrix.sparse else 0.2)
 
