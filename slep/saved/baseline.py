@@ -3,14 +3,14 @@
 import numpy as np
 
 from slep._core.types import Array
-from slep.losses import Baseline, Cox, Loss
+from slep.losses import Baseline, Loss
 from slep.saved.entries import Entry
 
 ROUNDING = 1e-6  # by which the logarithm of a cumulative hazard may seem to fall
 
 
 def read_baseline(entry: Entry, loss: Loss, k: int) -> Baseline | None:
-    if not isinstance(loss, Cox):
+    if not loss.is_survival:
         if not entry.is_null:
             raise entry.fault(f"null under the {loss.name} loss")
         return None

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from slep._core.sparse import is_sparse
 from slep._core.types import Array
-from slep._core.warnings import held
+from slep._core.warnings import holding
 from slep.files.variables import Value, is_matrix
 from slep.testing.calls import OPTIONS, Call
 from slep.testing.cases import FileText
@@ -49,13 +49,11 @@ def _option_differences(call: Call, given: dict[str, Value], key: str, tol: floa
     ours, theirs = _cleaned(given[key]), _cleaned(call.opts)
 
     def outputs(**changes: Value) -> Value:
-        token = held.set([])
         try:
-            return call.named(call.function.run(*(given | {key: ours | changes}).values()))
+            with holding([]):
+                return call.named(call.function.run(*(given | {key: ours | changes}).values()))
         except (ValueError, TypeError, OSError):
             return None
-        finally:
-            held.reset(token)
 
     found: dict[str, list[str]] = {}
     trials: dict[str, Value] = {}
