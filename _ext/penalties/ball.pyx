@@ -54,16 +54,16 @@ cdef class Ball(Penalty):
         cdef bint nonnegative = self.nonnegative
         if k == 1:
             for j in range(n):
-                alive[j] |= largest_pull(gradient, j, nonnegative) > lam
+                alive[j] |= gradient_bound(gradient, j, nonnegative) > lam
             return 0
         for j in range(n):
             for i in range(k):
-                self.scratch[i] = largest_pull(gradient, j * k + i, nonnegative)
+                self.scratch[i] = gradient_bound(gradient, j * k + i, nonnegative)
             alive[j] |= euclidean_norm(self.scratch, k) > lam
         return 0
 
 
-cdef inline double largest_pull(Box gradient, Py_ssize_t i, bint nonnegative) noexcept nogil:
+cdef inline double gradient_bound(Box gradient, Py_ssize_t i, bint nonnegative) noexcept nogil:
     """A bound on how hard the loss draws entry i from 0 in a direction that it may take."""
     if nonnegative:
         return max(gradient.radius[i] - gradient.centre[i], 0.0)
