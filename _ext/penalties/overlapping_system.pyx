@@ -21,6 +21,8 @@ from slep._ext.simd.vectors cimport add_scaled, dot, largest_magnitude, multiply
 cdef double FACTOR_READINGS = 40, PRODUCT_READINGS = 6
 cdef Py_ssize_t WAIT_PRODUCTS = 30
 cdef Py_ssize_t MOST_ITERATIONS = 200
+# From this length, a call of the vectorised product pays.
+cdef Py_ssize_t LONG_ROW = 20
 
 
 @cython.final
@@ -108,7 +110,7 @@ cdef class System(Workspace):
 
     cdef int eliminate(self) except -1 nogil:
         """L·D·Lᵀ = diag(damped·square/claim) - W, for the unknowns claim·δ. 1/D is stored."""
-        cdef Py_ssize_t i, h, member, first
+        cdef Py_ssize_t i, h, member, first, start
         cdef double entry, pivot, whole, known
         cdef volatile double* row  # a wide load of entries that were just stored would stall
         cdef const double* other
@@ -119,7 +121,11 @@ cdef class System(Workspace):
             self.write_row(i, self.factor + self.origins[i])
             for h in range(first + 1, i):
                 other, entry = self.factor + self.origins[h], row[h]
-                for member in range(max(first, self.firsts[h]), h):
+                start = max(first, self.firsts[h])
+                if h - start >= LONG_ROW:
+                    entry -= dot(<double*> row + start, other + start, h - 1 - start)
+                    start = h - 1
+                for member in range(start, h):
                     entry -= row[member] * other[member]
                 row[h] = entry
             whole = self.damped[i] * group.square / group.claim

@@ -31,7 +31,7 @@ from slep.penalties.index_sets import Groups, IndexSets
 from slep.penalties.terms import Norms
 
 # The relative gap of a proximal step on overlapping groups. Their dual norm errs by its root.
-STEP_ACCURACY = 1e-20
+STEP_ACCURACY = 1e-24
 
 
 class _SumOfNorms(Weighted):
