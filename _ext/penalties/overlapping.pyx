@@ -41,7 +41,8 @@ cdef class Overlapping(Penalty):
         self.cells = self.homes + n
         self.lengths = self.doubles(3 * cells)
         self.kept, self.claims = self.lengths + cells, self.lengths + 2 * cells
-        self.norms = Norms(self.cover, accuracy)
+        self.norms = Norms(self.cover)
+        self.set_accuracy(accuracy)
         self.restrict(every_feature(n))
 
     cdef int restrict(self, Features live) except -1 nogil:
@@ -215,8 +216,9 @@ cdef class Overlapping(Penalty):
         self.last.passes = 0
         return 0
 
-    def tighten(self, double accuracy):
-        self.norms.accuracy = min(self.norms.accuracy, accuracy)
+    def set_accuracy(self, double accuracy):
+        """No finer than the square of the rounding in a sum over all groups and cells."""
+        self.norms.accuracy = max(accuracy, (2e-16 * (self.cover.count + self.cover.cells)) ** 2)
 
     def history(self):
         """The recorded reports under SLEP's names, each a vector with one entry a report."""

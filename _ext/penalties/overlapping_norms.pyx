@@ -5,7 +5,7 @@ Since ‖x‖ = min (‖x‖²/η + η)/2 over η > 0, the point follows from th
     x_j = u_j / (1 + Σ r_i/η_i),  summed over the groups that hold j.
 
 Norms often span ten orders of magnitude, so Newton's method solves log(‖x_i‖/η_i) = 0 for log η.
-Groups that vanish together come to rest on a floor, where ‖x_i‖ ≤ η_i is enough.
+Groups that vanish together come to rest on or near a floor, where ‖x_i‖ ≤ η_i is enough.
 
 The Jacobian is P - I, where P ≥ 0 has row sums below 1. If |residual_i|/reach_i is added to the
 diagonal of I - P, no step exceeds the greatest reach, and the last steps are still Newton's own.
@@ -41,7 +41,7 @@ cdef double TIGHTENING = 0.95
 
 @cython.final
 cdef class Norms(Workspace):
-    """For at most `count` groups on so many `cells`. Each group keeps its norm for the next solve.
+    """Each group of the cover keeps its norm for the next solve.
 
     The dual vector Y_i = r_i·x_i/η_i is feasible if the ratio ‖x_i‖/η_i is at most 1, and adds
     r_i‖x_i‖·(1 - ratio) to the `gap`, which is at least ½‖x - x*‖². Divided by the ratio it is
@@ -51,9 +51,9 @@ cdef class Norms(Workspace):
     A solve that `is_warm` from the one before may leave the share `roughness` of its first gap.
     """
 
-    def __init__(self, Cover cover not None, double accuracy):
+    def __init__(self, Cover cover not None):
         cdef Py_ssize_t count = cover.count, cells = cover.cells
-        self.system, self.accuracy = System(cover), accuracy
+        self.system = System(cover)
         self.working = <Group**> self.reserve(count * sizeof(Group*))
         self.index, self.divisors = self.integers(cells), self.zeros(4 * cells)
         self.fixed, self.squares = self.divisors + cells, self.divisors + 2 * cells

@@ -29,7 +29,7 @@ def inner_solvers_for(
 ) -> tuple[InnerSolver | None, InnerSolver | None, InnerSolver]:
     """The fastest first. `kernel` is the iterate's penalty without the constraint x ≥ 0."""
     if (groups := _overlapping_in(kernel)) is not None:
-        groups.tighten(STEP_ACCURACY)  # the toolbox's kernels come with less
+        groups.set_accuracy(STEP_ACCURACY)  # the toolbox's kernels come with less
         single = None
         if kernel.screens and not state.design.matrix.opaque:
             single = Inexact(BlockDescent(state, OneBlock(state.penalty)), groups)
