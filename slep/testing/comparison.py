@@ -1,11 +1,13 @@
 """Compare a Python value with MATLAB's, and say how they differ."""
 
+import math
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from slep._core.drafts import FilePath
+from slep._core.limits import check_fits
 from slep._core.sparse import is_sparse
 from slep._core.types import Array
 from slep._ext.core.arguments import nonnegative
@@ -30,7 +32,10 @@ class Fault(NamedTuple):
 
 def dense(value: Value) -> Array:
     """Real or complex doubles."""
-    array = np.asarray(value.toarray() if is_sparse(value) else value)
+    if is_sparse(value):
+        check_fits(8 * math.prod(value.shape), f"a sparse matrix of {size_of(value.shape)}")
+        value = value.toarray()
+    array = np.asarray(value)
     return array.astype(complex if array.dtype.kind == "c" else float, copy=False)
 
 

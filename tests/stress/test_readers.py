@@ -144,8 +144,12 @@ def test_a_recorded_call_with_any_values_gets_a_verdict(part, recording, changes
 
 
 def test_a_vast_sparse_output_is_not_made_dense(tmp_path):
-    case = case_of("LeastR", lasso_call()[0], [scipy.sparse.csc_array((2 * 10**9, 10**4))])
-    verdict = verify(*read_cases(save(tmp_path / "calls.mat", [case])))
+    (arguments, (x, *_)), vast = lasso_call(), scipy.sparse.csc_array((2 * 10**9, 10**4))
+    cases = [case_of("LeastR", arguments, out) for out in ([vast], [x, vast])]
+    as_x, as_objectives = read_cases(save(tmp_path / "calls.mat", cases))
+    with pytest.raises(ValueError, match=r"2000000000 x 10000 needs 160,000\.0 GB"):
+        verify(as_objectives)
+    verdict = verify(as_x)
     assert verdict.outcome is Outcome.DIFFERENT
     assert "MATLAB's has 2000000000 x 10000" in str(verdict)
 
