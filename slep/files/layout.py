@@ -17,10 +17,6 @@ HEAD_ROWS = 100
 _END_COLUMNS = 12
 # So many cells with a point or a comma decide which is the decimal mark.
 _MARKED_CELLS = 1000
-# What R and pandas call the row names, once these have become a column.
-ROW_NAMES = r"(?i:row[ ._]?names?|index|level_\d|unnamed: 0(\.\d+)*|\.\.\.1)"
-_IDS = r"(?i:#?([fi]?id|ids|sample|subject|patient|participant|.*[ _.-]id))|.*[a-z]I[Dd]"
-ID_NAME = re.compile(f"{ROW_NAMES}|{_IDS}")
 FEATURES_NAME = re.compile(r"(?i)gene(?!r)|probe|feature|transcript|entrez|id_ref")
 AMBIGUITY = 'its mark may stand for decimals or for thousands, so set $decimal to "." or ","'
 _EITHER = "set $header to {} if it names the columns, and to 0 if it is data"

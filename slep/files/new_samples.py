@@ -12,13 +12,13 @@ import numpy as np
 
 from slep._core import cells
 from slep._core.drafts import FilePath
+from slep._core.levels import ID_NAME
 from slep._core.limits import check_fits
 from slep._core.sparse import densified, is_sparse
 from slep._core.types import Indices, LabelArray
 from slep.files import formats, from_tables, from_variables
 from slep.files.columns import framed, warn_of_blank_rows
 from slep.files.data import Column
-from slep.files.layout import ID_NAME
 from slep.files.messages import listed
 from slep.files.sample_ids import best_identifier
 from slep.files.table import Table

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from slep._core import cells
+from slep._core.levels import ROW_NAMES
 from slep._core.types import ArrayLike, LabelArray
-from slep.files.layout import ROW_NAMES
 from slep.files.messages import listed, refusal
 from slep.files.table import TRANSPOSE, Table
 

@@ -14,11 +14,11 @@ from typing import TYPE_CHECKING, NoReturn
 import numpy as np
 
 from slep._core import categories, cells
-from slep._core.levels import JUDGED, is_id
+from slep._core.levels import ID_NAME, JUDGED, is_id
 from slep._core.types import Array, Indices, LabelArray
 from slep._core.warnings import warn_caller
 from slep.files.conversion import converted, refuse_number
-from slep.files.layout import ID_NAME, Layout
+from slep.files.layout import Layout
 from slep.files.messages import listed, refusal
 
 if TYPE_CHECKING:
