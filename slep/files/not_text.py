@@ -6,7 +6,7 @@ from pathlib import Path
 from slep.files.compression import start_of
 from slep.files.messages import refusal
 
-# By their first bytes: formats that need their own extension, and formats that are not read.
+# By their first bytes: formats that need their own extension or reader, and formats that are not read.
 _MISNAMED = {
     b"\x1f\x8b": "a gzip file; end its name in .gz, or in .rds if R wrote it",
     b"BZh": "a bzip2 file; end its name in .bz2",
@@ -17,6 +17,7 @@ _MISNAMED = {
     b"MATLAB 5.0": "a MATLAB file; end its name in .mat",
     b"MATLAB 7.3": "a MATLAB file; end its name in .mat",
     b"\x93NUMPY": "a NumPy file; end its name in .npy",
+    b"\x6c\x1b\x01": "a file of PLINK genotypes; use slep associate, or slep.genetics.read_plink",
 }
 _FOREIGN = {
     "an SPSS file": (b"$FL", ".sav .zsav"),

@@ -213,6 +213,7 @@ def test_strings_and_categoricals_of_matlab_are_text(save_mat):
         ("d.csv", FRAME.to_parquet, r"a Parquet file; end its name in \.parquet"),
         ("d.csv", lambda path: path.write_bytes(gzip.compress(CSV.encode())), "a gzip file"),
         ("d", lambda path: path.write_bytes(b"%PDF-1.7\n%\xe2\xe3\n"), "a PDF file"),
+        ("d.bed", lambda path: path.write_bytes(b"\x6c\x1b\x01\xff"), "PLINK genotypes"),
         ("d.bin", np.arange(9.0).tofile, "binary file of an unknown format"),
     ],
 )
