@@ -1,5 +1,7 @@
 """Choose the inner solvers that a problem's structure allows."""
 
+from functools import partial
+
 from slep._ext import tuning
 from slep._ext.certified.inner.active_set import ActiveSet
 from slep._ext.certified.inner.block_descent import BlockDescent
@@ -13,6 +15,7 @@ from slep._ext.certified.inner.latent_descent import LatentDescent
 from slep._ext.certified.inner.momentum import WholeSteps
 from slep._ext.certified.inner.panel_descent import PanelDescent
 from slep._ext.certified.inner.row_descent import RowDescent
+from slep._ext.certified.inner.tall_descent import TallDescent
 from slep._ext.certified.iterate import Iterate
 from slep._ext.penalties.column_norms import ColumnNorms
 from slep._ext.penalties.composed import Composed, Scaled
@@ -37,27 +40,35 @@ def inner_solvers_for(
     if state.design.matrix.opaque:
         return None, None, WholeSteps(state)
     has_many = kernel.k >= tuning.ROW_DESCENT_RESPONSES
+    exact: RowDescent | TallDescent | None
     exact = RowDescent(state, RowBlocks(state.penalty)) if by_rows and has_many else None
+    has_gram = kernel.k == 1 or state.loss.couples_tasks
     has_panels = by_rows and kernel.k > 1 and not state.design.matrix.sparse
     if isinstance(kernel, WeightedL1) and not (has_panels and exact and exact.alike):
         lasso = state, kernel, nonnegative
-        first = ActiveSet(*lasso) if kernel.k == 1 or state.loss.couples_tasks else exact
+        first = ActiveSet(*lasso) if has_gram else exact
         return first, CoordinateDescent(*lasso), WholeSteps(state)
     if isinstance(kernel, Latent):
         whole = BlockDescent(state, OneBlock(state.penalty))
         return LatentDescent(state, kernel, nonnegative), whole, WholeSteps(state)
+    blocks = partial(_blocks, state, kernel, by_rows, nonnegative)
+    if has_gram:
+        exact = TallDescent(state, blocks())
     if has_panels:
         return exact, PanelDescent(state, isinstance(kernel, RowTrees)), WholeSteps(state)
-    blocks: Blocks | None = None
+    if not (by_rows or kernel.screens):
+        return exact, None, WholeSteps(state)
+    own = blocks()
+    descent = GroupDescent if isinstance(own, TreeBlocks) else BlockDescent
+    return exact, descent(state, own), WholeSteps(state)
+
+
+def _blocks(state: Iterate, kernel: Kernel, by_rows: bool, nonnegative: bool) -> Blocks:
     if by_rows:
-        blocks = RowBlocks(state.penalty)
-    elif isinstance(kernel, Tree) and getattr(kernel, "q", 2) == 2:
-        return None, GroupDescent(state, TreeBlocks(kernel, nonnegative)), WholeSteps(state)
-    elif isinstance(kernel, ColumnNorms):
-        blocks = ColumnBlocks(kernel)
-    elif kernel.screens:
-        blocks = OneBlock(state.penalty)
-    return exact, BlockDescent(state, blocks) if blocks else None, WholeSteps(state)
+        return RowBlocks(state.penalty)
+    if isinstance(kernel, Tree) and getattr(kernel, "q", 2) == 2:
+        return TreeBlocks(kernel, nonnegative)
+    return ColumnBlocks(kernel) if isinstance(kernel, ColumnNorms) else OneBlock(state.penalty)
 
 
 def _overlapping_in(kernel: Kernel) -> Overlapping | None:

@@ -12,8 +12,7 @@ from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.penalties.weighted_l1 cimport WeightedL1
 from slep._ext.simd.vectors cimport add_scaled
 from slep._ext.tuning cimport (
-    CRAWLING_FEATURES_PER_SAMPLE, FACTOR_SWEEPS, GRAM_ENTRIES_PER_ENTRY, GRAM_ROWS_PER_ROOT,
-    MEMBERS_PER_FACTOR_SWEEP, SMALL_GRAM_ROWS, SOLVE_SWEEPS, UPDATE_SWEEPS,
+    FACTOR_SWEEPS, MEMBERS_PER_FACTOR_SWEEP, SOLVE_SWEEPS, UPDATE_SWEEPS,
 )
 
 
@@ -49,25 +48,10 @@ cdef class ActiveSet(InnerSolver):
         self.gradient, self.cuts, self.direction = self.x + n, self.x + 2 * n, self.x + 3 * n
         self.negative_gradient, self.moved = self.x + 4 * n, self.x + 5 * n
 
-    cdef bint suits(self) noexcept nogil:
-        cdef double most = SMALL_GRAM_ROWS, count = self.state.live.count
-        cdef double entries = self.state.design.columns.price(self.state.live).use
-        if not self.state.design.matrix.in_place:
-            if 1.25 * count * (self.state.design.matrix.m + 8) > self.state.design.columns.capacity:
-                return False
-        entries /= self.state.design.matrix.entry_cost
-        if count > CRAWLING_FEATURES_PER_SAMPLE * self.state.design.length:
-            most *= 2
-        most = max(most, GRAM_ROWS_PER_ROOT * self.state.design.matrix.entries ** 0.5)
-        return (
-            count < most and count * self.state.size < GRAM_ENTRIES_PER_ENTRY * entries
-            and self.gram.pays()
-        )
-
     cdef bint minimise(self, double* z, StoppingRule* rule) except -1 nogil:
         cdef Py_ssize_t i
         cdef double gain, before = INFINITY, spent = 0, sweeps
-        if not self.suits():
+        if not self.gram.suits():
             return False
         self.gram.update(rule.afresh)
         self.load(z)

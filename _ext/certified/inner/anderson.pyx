@@ -25,9 +25,8 @@ cdef class Anderson(Workspace):
         self.arena = Arena()
 
     cdef int reset(self, Py_ssize_t size, Py_ssize_t length) except -1 nogil:
-        cdef Py_ssize_t room = (MEMORY + 1) * (16 * size + 4 * length) + 320
-        self.size, self.length, self.arena.used = size, length, 0
-        self.arena.make_room(room, room)
+        self.size, self.length = size, length
+        self.arena.reset((MEMORY + 1) * (16 * size + 4 * length) + 320)
         self.points = <double*> self.arena.take(8 * MEMORY * size)
         self.residuals = <double*> self.arena.take(8 * MEMORY * size)
         self.images = <float*> self.arena.take(4 * MEMORY * length)

@@ -8,6 +8,8 @@ cdef class Arena(Workspace):
 
     cdef bint make_room(self, Py_ssize_t more, Py_ssize_t afresh) except -1 nogil
     cdef bint extend(self, Py_ssize_t more, Py_ssize_t afresh) except -1 nogil
+    cdef int reset(self, Py_ssize_t room) except -1 nogil
+    cdef void* take_all(self, Py_ssize_t size) except NULL nogil
     cdef void* take(self, Py_ssize_t size) noexcept nogil
 
 

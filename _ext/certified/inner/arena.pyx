@@ -36,6 +36,17 @@ cdef class Arena(Workspace):
             self.memory = <char*> self.reserve(self.capacity)
         return False
 
+    cdef int reset(self, Py_ssize_t room) except -1 nogil:
+        """Empty it, with room for so many bytes."""
+        self.used = 0
+        self.make_room(room, room)
+        return 0
+
+    cdef void* take_all(self, Py_ssize_t size) except NULL nogil:
+        """Empty it, and take one piece."""
+        self.reset(size + 64)
+        return self.take(size)
+
     cdef void* take(self, Py_ssize_t size) noexcept nogil:
         self.used += in_lines(size)
         return self.memory + self.used - in_lines(size)

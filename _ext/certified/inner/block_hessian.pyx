@@ -102,8 +102,7 @@ cdef class BlockHessian(Workspace):
         cdef Py_ssize_t segments = self.columns.segments, size = count * segments
         self.slots, self.entries = count, 0
         self.columns.load(self.state.live)
-        self.lists.used = 0
-        self.lists.make_room(size * (sizeof(Strip) + 16) + 192, size * (sizeof(Strip) + 16) + 192)
+        self.lists.reset(size * (sizeof(Strip) + 16) + 192)
         self.strips = <Strip*> self.lists.take(size * sizeof(Strip))
         self.units = <double*> self.lists.take(size * sizeof(double))
         self.records = <Record**> self.lists.take(count * sizeof(Record*))

@@ -48,9 +48,7 @@ cdef class CoordinateDescent(BlockDescent):
         for i in range(self.state.live.count):
             for task in range(k):
                 room += sizeof(Coordinate) if self.is_awake(i, task, z) else 0
-        self.arena.used = 0
-        self.arena.make_room(2 * room + 64, 2 * room + 64)
-        self.coordinates = <Coordinate*> self.arena.take(2 * room)
+        self.coordinates = <Coordinate*> self.arena.take_all(2 * room)
         for task in range(k):
             self.starts[task + 1] = self.list_task(task, z)
         return 0

@@ -25,6 +25,7 @@ cdef class Gram(Workspace):
     cdef double* column
     cdef double* products
 
+    cdef bint suits(self) noexcept nogil
     cdef bint pays(self) noexcept nogil
     cdef int update(self, bint afresh) except -1 nogil
     cdef inline Py_ssize_t live_entry(self, Py_ssize_t i) noexcept nogil

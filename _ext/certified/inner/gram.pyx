@@ -11,7 +11,10 @@ from slep._ext.core.workspace cimport Workspace
 from slep._ext.simd.columns cimport correlate_columns, scatter
 from slep._ext.simd.panels cimport PANEL, correlate_panel, fill_panel
 from slep._ext.simd.vectors cimport dot, multiply, scale_and_shift, total
-from slep._ext.tuning cimport GRAM_DRIFT
+from slep._ext.tuning cimport (
+    CRAWLING_FEATURES_PER_SAMPLE, GRAM_DRIFT, GRAM_ENTRIES_PER_ENTRY, GRAM_ROWS_PER_ROOT,
+    SMALL_GRAM_ROWS,
+)
 
 import numpy as np
 
@@ -39,6 +42,22 @@ cdef class Gram(Workspace):
     cdef inline Py_ssize_t live_entry(self, Py_ssize_t i) noexcept nogil:
         cdef Py_ssize_t k = self.state.k
         return self.state.live.index[i] if k == 1 else self.state.live.index[i // k] * k + i % k
+
+    cdef bint suits(self) noexcept nogil:
+        """Whether the matrix is smaller than the live columns, and they can all be held."""
+        cdef double most = SMALL_GRAM_ROWS, count = self.state.live.count
+        cdef double entries = self.state.design.columns.price(self.state.live).use
+        if not self.state.design.matrix.in_place:
+            if 1.25 * count * (self.state.design.matrix.m + 8) > self.state.design.columns.capacity:
+                return False
+        entries /= self.state.design.matrix.entry_cost
+        if count > CRAWLING_FEATURES_PER_SAMPLE * self.state.design.length:
+            most *= 2
+        most = max(most, GRAM_ROWS_PER_ROOT * self.state.design.matrix.entries ** 0.5)
+        return (
+            count < most and count * self.state.size < GRAM_ENTRIES_PER_ENTRY * entries
+            and self.pays()
+        )
 
     cdef bint pays(self) noexcept nogil:
         """Whether making the matrix costs less than the sweeps over the columns that it saves."""

@@ -47,8 +47,8 @@ cdef class GroupDescent(BlockDescent):
     cdef int begin_rescaling(self) except -1 nogil:
         cdef Py_ssize_t most = self.blocks.count, size = self.state.size
         cdef Py_ssize_t room = (most + 1) * (4 * self.hessian.length + sizeof(Coordinate) + 16)
-        self.count = self.arena.used = 0
-        self.arena.make_room(room + 8 * size + 320, room + 8 * size + 320)
+        self.count = 0
+        self.arena.reset(room + 8 * size + 320)
         self.coordinates = <Coordinate*> self.arena.take(most * sizeof(Coordinate))
         self.numbers = <Py_ssize_t*> self.arena.take(most * sizeof(Py_ssize_t))
         self.lengths = <double*> self.arena.take(8 * most)

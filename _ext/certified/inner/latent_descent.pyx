@@ -120,9 +120,7 @@ cdef class LatentDescent(BlockDescent):
                 self.prepare()
         self.hessian.revision = -1  # the blocks change even if the live features do not
         self.hessian.update(rule.afresh)
-        self.arena.used = 0
-        self.arena.make_room(8 * size + 64, 8 * size + 64)
-        self.parts, self.whole = <double*> self.arena.take(8 * size), z
+        self.parts, self.whole = <double*> self.arena.take_all(8 * size), z
         self.share_out(z)
         self.descend(self.parts, size, rule)
         self.add_up(self.parts, z)

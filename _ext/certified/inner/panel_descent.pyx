@@ -135,9 +135,7 @@ cdef class PanelDescent(BlockDescent):
         return ROW_RESCALING_SWEEPS
 
     cdef int begin_rescaling(self) except -1 nogil:
-        cdef Py_ssize_t room = 8 * (self.state.size + self.state.live.count) + 128
-        self.arena.used = 0
-        self.arena.make_room(room, room)
+        self.arena.reset(8 * (self.state.size + self.state.live.count) + 128)
         self.directions = <double*> self.arena.take(8 * self.state.size)
         self.cuts = <double*> self.arena.take(8 * self.state.live.count)
         return 0

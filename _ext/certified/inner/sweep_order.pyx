@@ -24,9 +24,7 @@ cdef class SweepOrder:
         self.arena, self.wait = Arena(), FIRST_WAIT
 
     cdef int start(self, Py_ssize_t count) except -1 nogil:
-        self.arena.used = 0
-        self.arena.make_room(8 * count + 64, 8 * count + 64)
-        self.sequence = <Py_ssize_t*> self.arena.take(count * sizeof(Py_ssize_t))
+        self.sequence = <Py_ssize_t*> self.arena.take_all(count * sizeof(Py_ssize_t))
         self.count, self.left, self.is_random, self.is_on_trial = count, self.wait, False, False
         self.arrange()
         return 0
