@@ -30,7 +30,7 @@ FLAGS = {"gcc": ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"], "msvc":
 if CHECKED:
     FLAGS["gcc"] = ["-O1", "-g1", "-fno-wrapv", "-fno-sanitize-recover=all", "-DSLEP_CHECKED"]
 
-# Each module of _ext/simd is built once a level; slep/_ext/simd/__init__.py picks one at import.
+# Each module of _ext/simd is built once per level; slep/_ext/simd/__init__.py picks one at import.
 X86_LEVELS = {
     "gcc": {
         "avx2": ["-mavx2", "-mfma"],

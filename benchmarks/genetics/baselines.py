@@ -27,7 +27,7 @@ def accelerated(step, B):
 
 
 class Fista:
-    """Two products with all of X an iteration, and slep's own compiled proximal step.
+    """Two products with all of X per iteration, and slep's own compiled proximal step.
 
     X is a list of tasks with a list y, or one matrix with a matrix y.
     """

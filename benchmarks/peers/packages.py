@@ -190,12 +190,12 @@ def numpy_fista(work, tol):
 
     def follow():
         tall = A.shape[0] > A.shape[1]
-        gram, pull = A.T @ A if tall else A @ A.T, A.T @ y
-        L, x, coefs = np.linalg.eigvalsh(gram)[-1], np.zeros(pull.shape), []
+        gram, correlation = A.T @ A if tall else A @ A.T, A.T @ y
+        L, x, coefs = np.linalg.eigvalsh(gram)[-1], np.zeros(correlation.shape), []
         for lam in work.lambdas:
             search, t = x, 1.0
             while True:
-                gradient = (gram @ search if tall else A.T @ (A @ search)) - pull
+                gradient = (gram @ search if tall else A.T @ (A @ search)) - correlation
                 new = prox(search - gradient / L, lam / L)
                 if np.linalg.norm(new - search) <= tol * np.linalg.norm(new):
                     break

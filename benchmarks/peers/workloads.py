@@ -130,7 +130,7 @@ def fused(settings):
 
 
 def words(settings, unit_columns=False):
-    """Counts of 130 words a row: half by Zipf's law, and half by that of one of 20 topics."""
+    """Counts of 130 words per row: half by Zipf's law, and half by that of one of 20 topics."""
     rng = settings.rng()
     m, n = settings.shape(10_000, 50_000)
     chances = 1 / np.arange(1, n + 1)

@@ -1,6 +1,6 @@
 """The trace-norm solvers against a floor: their products and SVDs alone, in NumPy.
 
-The floor counts one trial an iteration, and so none of the failed ones. The answers are checked
+The floor counts one trial per iteration, and so none of the failed ones. The answers are checked
 by their objective, computed afresh.
 """
 
@@ -90,7 +90,7 @@ def matrices(settings, shape):
 
 
 def to_a_gap(settings, solver, shape, k):
-    """The floor is the SVD of A, and one SVD an iteration."""
+    """The floor is the SVD of A, and one SVD per iteration."""
     A, Y, lam = regression(settings, shape, k)
     W, pobj = solver(A, Y, lam)
     objective = np.sum((A @ W - Y) ** 2) / (2 * lam) + np.linalg.norm(W, "nuc")

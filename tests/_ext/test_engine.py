@@ -22,7 +22,7 @@ def test_the_lower_instruction_sets_give_the_same_results(level, tmp_path):
     found = np.show_config(mode="dicts")["SIMD Extensions"].get("found", [])
     disabled = " ".join(name for name in found if name.startswith(ABOVE[level]))
     files = ["toolbox/test_recorded.py", "toolbox/test_skipping.py", "_ext/test_designs.py"]
-    files.append("_ext/test_gram.py")
+    files += ["_ext/test_gram.py", "stress/test_layouts.py::test_large_problems"]
     script = (
         "import sys, pytest; from slep._ext.simd import LEVEL; "
         f"assert LEVEL in ({level!r}, 'baseline'); sys.exit(pytest.main(sys.argv[1:]))"

@@ -17,6 +17,8 @@ from slep._ext.certified.inner.blocks import RowBlocks
 
 cdef enum:
     RANKS = 65
+    # Coupling reads every class, so after each class of a sweep it would cost k² in all.
+    MOST_COUPLED_CLASSES = 8
 
 
 cdef inline Py_ssize_t rank_of(Py_ssize_t size, double entry) noexcept nogil:
@@ -40,7 +42,8 @@ cdef class CoordinateDescent(BlockDescent):
 
     def __init__(self, Iterate state not None, WeightedL1 penalty not None, bint nonnegative):
         BlockDescent.__init__(self, state, RowBlocks(state.penalty))
-        self.penalty, self.nonnegative, self.by_task = penalty, nonnegative, True
+        self.penalty, self.nonnegative = penalty, nonnegative
+        self.by_task = state.k <= MOST_COUPLED_CLASSES
         self.arena, self.starts = Arena(), <Py_ssize_t*> self.zeros(state.k + 1)
 
     cdef int plan_sweeps(self, const double* z) except -1 nogil:
@@ -124,6 +127,6 @@ cdef class CoordinateDescent(BlockDescent):
                 &sweep, z, residual,
             )
             self.hessian.totals[task] = sweep.total
-            if self.state.loss.couples_tasks or task == k - 1:
+            if (self.by_task and self.state.loss.couples_tasks) or task == k - 1:
                 self.hessian.couple()
         return gain

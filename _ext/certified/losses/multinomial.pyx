@@ -5,6 +5,7 @@ from libc.string cimport memcpy
 
 from slep._ext.certified.losses.flatness cimport FAR, LEAST_CURVATURE, falloff
 from slep._ext.certified.losses.loss cimport Loss
+from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.laplacian cimport factor_laplacian, solve_laplacian
 from slep._ext.simd.divergence cimport Fitted, divergence
 from slep._ext.simd.softmax cimport (
@@ -25,6 +26,7 @@ cdef class Multinomial(Loss):
     """
 
     cdef Classes classes
+    cdef double due
     cdef const double* counts
     cdef double* chances
     cdef double* normalisers
@@ -56,7 +58,9 @@ cdef class Multinomial(Loss):
             self.loss_at(prediction)
             self.rescale()
         cdef double value = self.expand_at(prediction)
-        for _ in range(MOST_STEPS if self.has_intercept else 0):
+        for _ in range(MOST_STEPS):
+            if not self.has_intercept:
+                break
             imbalance = self.imbalance()
             if not imbalance > 1e-14 or 1e-9 > imbalance > earlier / 2:
                 break
@@ -77,7 +81,7 @@ cdef class Multinomial(Loss):
             self.total_curvature[task] = total(self.curvature + self.starts[task], self.classes.m)
         return value
 
-    cdef void rescale(self) noexcept nogil:
+    cdef int rescale(self) except -1 nogil:
         """The same on the chances alone, at a tenth of the cost, while the steps are short."""
         cdef Py_ssize_t task, k = self.k
         cdef double* links = self.hessian + self.length
@@ -89,14 +93,16 @@ cdef class Multinomial(Loss):
             softmax_moments(
                 self.classes, self.chances, self.factors, self.scratch, self.step, links
             )
+            poll_interrupt(&self.due)
             add_scaled(self.step, self.step, -1, self.counts, k)
             factor_laplacian(links, k)
             solve_laplacian(links, self.step, k)
             length = largest_magnitude(self.step, k)
             if not length < earlier / 2:
-                return
+                break
             add_scaled(self.intercepts, self.intercepts, -1, self.step, k)
             earlier = length
+        return 0
 
     cdef double loss_at(self, const double* prediction) noexcept nogil:
         return softmax_loss(
@@ -104,7 +110,7 @@ cdef class Multinomial(Loss):
             self.slope,
         )
 
-    cdef double expand_at(self, const double* prediction) noexcept nogil:
+    cdef double expand_at(self, const double* prediction) except? -1 nogil:
         """The loss and its derivatives at the present intercepts."""
         cdef Py_ssize_t i, m = self.classes.m
         cdef double* links = self.hessian + self.length
@@ -120,6 +126,7 @@ cdef class Multinomial(Loss):
         if self.has_intercept:
             softmax_moments(self.classes, self.hessian, NULL, self.scratch, self.step, links)
             factor_laplacian(links, self.k)
+            poll_interrupt(&self.due)  # the moments of 1,000 classes take seconds
         return value
 
     cdef double imbalance(self) noexcept nogil:
