@@ -9,13 +9,13 @@ from itertools import islice
 from typing import Generic, TypeAlias, TypeVar
 
 from slep._core.threads import blas_libraries
-from slep._core.warnings import held
+from slep._core.warnings import Heard, holding
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 Value = TypeVar("Value")
 # The results of a batch, and the warnings that came with them.
-Outcome: TypeAlias = tuple[list[Result], list[tuple[str, type[Warning]]]]
+Outcome: TypeAlias = tuple[list[Result], Heard]
 
 # A batch takes about this long: joblib's cost for it then does not count, and the bar still moves.
 BATCH_SECONDS = 0.1
@@ -63,8 +63,7 @@ def run_in_worker(
 
 def run_batch(job: Callable[[Task], Result], batch: list[Task]) -> Outcome[Result]:
     results: list[Result] = []
-    warnings: list[tuple[str, type[Warning]]] = []
-    with _setting(held, warnings):
+    with holding([]) as warnings:
         for task in batch:
             stop_if_abandoned()
             results.append(job(task))

@@ -107,10 +107,8 @@ class _Judge:
         gamma: float,
         options: dict[str, Any],
     ) -> None:
-        if not isinstance(criterion, str) or criterion not in ("bic", "ebic"):
-            raise ValueError(f'criterion is {criterion!r:.60}; it must be "bic" or "ebic"')
-        if (gamma := arguments.nonnegative(gamma, "gamma")) > 1:
-            raise ValueError(f"gamma is {gamma:g}; it must be from 0 to 1")
+        arguments.choice(criterion, "criterion", ("bic", "ebic"))
+        gamma = arguments.fraction(gamma, "gamma")
         if not isinstance(penalty, Penalty):
             raise ValueError(f"penalty is {penalty!r:.60}; it must be from slep.penalties")
         if not (loss := as_loss(loss)).has_likelihood:

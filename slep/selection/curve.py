@@ -8,8 +8,10 @@ import numpy as np
 
 from slep._core.display import Displayed, Summary, counted
 from slep._core.drafts import FilePath
+from slep._core.extras import require
 from slep._core.labels import quoted
 from slep._core.types import Array, ArrayLike, Indices, LabelArray, MatrixLike
+from slep._ext.core.arguments import choice
 from slep.selection.draws import Split
 from slep.solve import Fit, Path
 from slep.solve.summaries import about
@@ -149,11 +151,9 @@ class CrossValidation(Displayed):
 
     def to_frame(self) -> "pandas.DataFrame":
         """Return the mean score and the size of each fit as a DataFrame, one row per lambda."""
-        import pandas
-
         columns = {"lambda": self.lambdas, "ratio": self.ratios, "n_features": self.n_features}
         scores = {"mean": self.mean, "standard_error": self.standard_error}
-        return pandas.DataFrame(columns | scores)
+        return require("pandas", "files").DataFrame(columns | scores)
 
     def _summary(self) -> Summary:
         title = (
@@ -174,5 +174,4 @@ class CrossValidation(Displayed):
 
 
 def check_choice(rule: str) -> None:
-    if rule not in ("best", "one_se"):
-        raise ValueError(f'rule is {rule!r:.60}; it must be "best" or "one_se"')
+    choice(rule, "rule", ("best", "one_se"))

@@ -9,12 +9,12 @@ import numpy as np
 from slep._core.labels import label_array
 from slep._core.limits import MOST_SPLITS
 from slep._core.samples import among_kept
+from slep._core.sparse import is_sparse
 from slep._core.types import ArrayLike, Indices
 from slep._ext.core import arguments
 from slep.selection.draws import Folds, Split
 from slep.selection.pool import SamplePool
 from slep.selection.protocols import CountsSplits, Seed, Splitter
-from slep.selection.rows import is_sparse
 
 
 def read_folds(

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from slep._core.display import MOST_ROWS, Displayed, Summary
+from slep._core.extras import require
 from slep._core.types import Array, Indices, LabelArray
 from slep._ext.core import arguments
 from slep.selection import bounds
@@ -122,11 +123,9 @@ class Stability(Displayed):
 
     def to_frame(self) -> "pandas.DataFrame":
         """Return the scores as a DataFrame, one row per feature, in the order of `ranking`."""
-        import pandas
-
         columns: Any = {"max_score": self.max_score, "mean_score": self.mean_score}
         columns["selected"] = np.isin(np.arange(len(self.scores)), self.selected)
-        return pandas.DataFrame(columns, self._names).iloc[self.ranking]
+        return require("pandas", "files").DataFrame(columns, self._names).iloc[self.ranking]
 
     def _summary(self) -> Summary:
         count = len(self.selected)
@@ -149,8 +148,7 @@ class Stability(Displayed):
 
 
 def check_rule(threshold: float, score: str = "max") -> float:
-    if score not in ("max", "mean"):
-        raise ValueError(f'score is {score!r:.60}; it must be "max" or "mean"')
+    arguments.choice(score, "score", ("max", "mean"))
     share = arguments.scalar(threshold, "threshold")
     if not 0 < share <= 1:
         raise ValueError(

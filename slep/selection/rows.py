@@ -5,6 +5,7 @@ import scipy.sparse
 from scipy.sparse.linalg import aslinearoperator
 
 from slep._core.matrices import as_matrix, canonical, is_compilable
+from slep._core.sparse import is_sparse
 from slep._core.types import Array, Indices, MatrixLike
 from slep._ext.core.arguments import real_array
 from slep._ext.core.small import gathered
@@ -23,10 +24,6 @@ def shareable(A: MatrixLike) -> MatrixLike:
             f"A has shape {A.shape}; it must be samples x features, with at least one sample"
         )
     return A
-
-
-def is_sparse(A: MatrixLike) -> bool:
-    return scipy.sparse.issparse(A)
 
 
 def is_operator(A: MatrixLike) -> bool:

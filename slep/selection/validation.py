@@ -12,7 +12,7 @@ import numpy as np
 
 from slep._core.limits import lambda_count
 from slep._core.types import Array, ArrayLike, MatrixLike, PerSample
-from slep._core.warnings import held, warn_caller
+from slep._core.warnings import holding, warn_caller
 from slep.losses import LossLike, as_loss
 from slep.selection.curve import CrossValidation
 from slep.selection.draws import Split
@@ -195,12 +195,8 @@ def _until_turned(
 @contextmanager
 def _warning_once() -> Iterator[None]:
     """Each stretch of a grid may warn of the same thing. Only the last of each kind is shown."""
-    waiting: list[tuple[str, type[Warning]]] = []
-    token = held.set(waiting)
-    try:
+    with holding([]) as waiting:
         yield
-    finally:
-        held.reset(token)
     for category, message in {category: message for message, category in waiting}.items():
         warn_caller(message, category)
 

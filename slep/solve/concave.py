@@ -91,11 +91,11 @@ class _Follower:
     ) -> Solutions:
         """A start is not used, so that it cannot change the result."""
         rounds, reached, points = self.rounds, self.lambda_max, []
-        steps = sum(1 for _ in self._steps(reached, min(lambdas[-1], reached)))
+        steps = sum(1 for _ in self._steps(reached, lambdas[-1]))
         rounds.expect_fits(max(steps, len(lambdas)))
         for lam, limit in zip(lambdas.tolist(), most, strict=True):
             passes = 0
-            for step in self._steps(reached, lam) if lam < reached else ():
+            for step in self._steps(reached, lam):
                 rounds.advance(step, tol if step == lam else max(tol, PASSING_TOL), self.budget)
                 passes, reached = passes + rounds.passes, step
                 self.has_sound_fit |= not rounds.is_unbounded
@@ -111,6 +111,8 @@ class _Follower:
         return solutions_of(points)
 
     def _steps(self, reached: float, lam: float) -> Iterator[float]:
+        if lam >= reached:
+            return
         while reached > LEAST_RATIO * self.lambda_max:
             step = STEP if reached > FINE_RATIO * self.lambda_max else 0.5
             if lam > reached * step**1.5:
