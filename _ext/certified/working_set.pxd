@@ -29,7 +29,7 @@ cdef class WorkingSet(Workspace):
     cdef int take_whole(self, const double* dual) except -1 nogil
     cdef Py_ssize_t violators(self, const double* dual, const double* gradient) except -1 nogil
     cdef bint clear_suspects(self, const double* dual) except -1 nogil
-    cdef int settle_suspects(self, const double* dual, Box box, Features suspects) except -1 nogil
+    cdef int settle_suspects(self, const double* dual, Features suspects) except -1 nogil
     cdef bint admit(self, const double* gradient, double level, double most) except -1 nogil
     cdef bint forecast(self, double stride, double level) except -1 nogil
     cdef int keep_support(self) except -1 nogil

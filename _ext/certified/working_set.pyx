@@ -37,7 +37,7 @@ cdef class WorkingSet(Workspace):
         self.base = <unsigned char*> self.zeros(n // 8 + 2)
         self.flags = <unsigned char*> self.zeros(n // 8 + 2)
         self.index = self.integers(n + 8)
-        self.estimate, self.earlier = self.zeros(size), self.zeros(size)
+        self.earlier = self.zeros(size)
         self.gathered, self.zero = self.doubles(size), self.zeros(2 * size)
         cdef double least_cost = max(BOUNDED_PRODUCT_NS, BOUNDED_FEATURE_NS * n)
         least_cost += state.penalty.screen_cost  # a bound takes one more screen per check
@@ -45,10 +45,14 @@ cdef class WorkingSet(Workspace):
         cdef Matrix matrix = state.design.matrix
         cdef bint is_csr = matrix.sparse and matrix.by_rows and matrix.entries <= CONVERTED_NONZEROS
         if not (kept.all() or is_csr) and matrix.product_cost > least_cost:
-            self.bound, self.radius = GradientBound(state.design, True), self.doubles(size)
+            self.bound = GradientBound(state.design, True)
+            # Each box is drawn anew, so it can be amended where it lies.
+            self.estimate, self.radius = self.bound.centre, self.bound.radius
             self.policy = RefreshPolicy(
                 self.bound, (1 + state.k) / 2.0 if state.design.layout.shared else 1
             )
+        else:
+            self.estimate = self.zeros(size)
 
     cdef void expect_passes(self, double count) noexcept nogil:
         """Announce exact passes to come, so that a coarse copy is made in time to save them."""
@@ -84,7 +88,6 @@ cdef class WorkingSet(Workspace):
         cdef double cost, whole = self.design.product_cost
         cdef Features suspects
         cdef Price price
-        cdef Box box
         self.policy.plan(0, 2 * self.state.live.count)
         cdef bint refreshes = self.policy.is_due()
         while True:
@@ -93,8 +96,7 @@ cdef class WorkingSet(Workspace):
             self.bound.fit(dual)
             self.policy.share_out(self.zero)
             self.bound.draw_box(self.zero)
-            box = self.bound.box
-            suspects = Features(self.index, self.outsiders(box, self.state.lam))
+            suspects = Features(self.index, self.outsiders(self.bound.box, self.state.lam))
             price = self.design.price(suspects)
             cost = min(price.use + price.packing / 2, 1e100)
             if refreshes or not self.policy.pays_at_once(cost):
@@ -103,14 +105,12 @@ cdef class WorkingSet(Workspace):
         self.policy.charge(cost, refreshes)
         if cost > whole or (suspects.count and not self.design.reads_only(suspects)):
             return False
-        self.settle_suspects(dual, box, suspects)
+        self.settle_suspects(dual, suspects)
         return True
 
-    cdef int settle_suspects(self, const double* dual, Box box, Features suspects) except -1 nogil:
-        """Take the box, with the exact gradient in place of its rows for the suspects."""
+    cdef int settle_suspects(self, const double* dual, Features suspects) except -1 nogil:
+        """Put the exact gradient in place of the box's rows for the suspects."""
         cdef Py_ssize_t k = self.state.k
-        memcpy(self.estimate, box.centre, self.state.n * k * sizeof(double))
-        memcpy(self.radius, box.radius, self.state.n * k * sizeof(double))
         if suspects.count:
             self.design.correlate(dual, suspects, self.gathered)
         scatter_rows(self.estimate, self.gathered, suspects, k)
@@ -124,7 +124,7 @@ cdef class WorkingSet(Workspace):
         If they are more than `most`, a higher level picks the strongest, and True is returned.
         """
         cdef Box box = Box(gradient, self.zero)
-        cdef Py_ssize_t j, count = self.outsiders(box, level)
+        cdef Py_ssize_t count = self.outsiders(box, level)
         cdef bint crowded = count > most and not self.are_cheap(count)
         cdef double low = level, high = 0, middle
         if crowded:
@@ -136,8 +136,7 @@ cdef class WorkingSet(Workspace):
                 low, high = (middle, high) if count > most else (low, middle)
             if count == 0:
                 self.outsiders(box, low)
-        for j in range(self.state.n):
-            self.flags[j] |= self.base[j]
+        toggle(self.flags, self.base, self.state.n)
         self.state.revive(self.flags)
         return crowded
 
@@ -175,17 +174,23 @@ cdef class WorkingSet(Workspace):
 
     cdef Py_ssize_t outsiders(self, Box gradient, double level) except -1 nogil:
         """Count those beyond `base` that cannot be screened; leave them in `flags` and `index`."""
-        cdef Py_ssize_t j, n = self.state.n
+        cdef Py_ssize_t n = self.state.n
         cdef unsigned char* flags = self.flags
-        cdef const unsigned char* base = self.base
         if level > 0 and self.state.penalty.screens:
-            memcpy(flags, base, n)
+            memcpy(flags, self.base, n)
             self.state.penalty.screen(gradient, level, flags)
         else:
             memset(flags, 1, n)
-        for j in range(n):
-            flags[j] ^= base[j]
+        toggle(flags, self.base, n)
         return flagged(flags, n, self.index).count
+
+
+cdef inline void toggle(
+    unsigned char* flags, const unsigned char* chosen, Py_ssize_t n
+) noexcept nogil:
+    cdef Py_ssize_t j
+    for j in range(n):
+        flags[j] ^= chosen[j]
 
 
 cdef inline void scatter_rows(
