@@ -1,24 +1,29 @@
 """The supports along a lasso path, on one subsample of a small matrix after another.
 
-With the rows of the Gram matrix G that belong to the support S, the gradient Aᵀy - G·x of every
-feature needs no pass over A. So each fit solves G_SS·x = A_Sᵀy - lam·signs exactly, lets the
-violators in, and solves again (Osborne, Presnell and Turlach, 2000).
+On a support S, each fit solves A_SᵀA_S·x = A_Sᵀy - lam·signs exactly, lets the violators in, and
+solves again (Osborne, Presnell and Turlach, 2000). Only the columns of S are copied. The pass that
+looks for violators is bound by the cache, so it reads A in single precision.
 """
 
 cimport cython
 cimport numpy as cnp
-from libc.float cimport DBL_EPSILON
+from libc.float cimport FLT_EPSILON
 from libc.math cimport copysign, fabs, sqrt
-from libc.string cimport memcpy, memset
+from libc.string cimport memcpy
 
 from slep._ext.core.arrays cimport indices_of
 from slep._ext.core.cholesky cimport SubsetCholesky
+from slep._ext.core.layout cimport Column, Layout
+from slep._ext.core.padding cimport padded
 from slep._ext.core.workspace cimport Workspace
+from slep._ext.simd.columns cimport combine_columns, correlate_columns
+from slep._ext.simd.panels cimport PANEL, correlate_panel
 from slep._ext.simd.subsamples cimport (
-    STRIP, VECTORS, Subsample, list_above, multiply_vectors, subtract_rows, take_sums,
+    STRIP, Subsample, column_start, correlate_roughly, list_above, take_sums,
 )
+from slep._ext.simd.triangles cimport extend_lower
 from slep._ext.simd.vectors cimport (
-    dot, extrapolate, largest_magnitude, multiply, scale_and_shift, total,
+    absolute_sum, add_scaled, dot, extrapolate, largest_magnitude, multiply, scale_and_shift, total,
 )
 
 import numpy as np
@@ -39,18 +44,20 @@ cdef Py_ssize_t MOST_ROUNDS = 50
 
 @cython.final
 cdef class SubsampledLasso(Workspace):
-    """`strips` holds the n columns of A as a Subsample does. An object serves one thread at a time.
+    """`strips` and `rough` hold the n columns of A as in a Subsample. It serves one thread.
 
-    Slot s has the row of G for features[s], and slots[j] is the inverse, or -1. The vectors `x` and
-    `signs` have one entry per member of the `factor`, whose members are slots.
+    Member i of the support is features[i]. It has the centred and scaled columns[i], the entries i
+    of `x` and `signs`, and the place slots[i] in `store`.
     """
 
     cdef Subsample A
     cdef const double* y
     cdef const double* lambdas
-    cdef Py_ssize_t n, length, capacity, filled, most
+    cdef Py_ssize_t n, length, capacity, most, height
     cdef bint relative, has_intercept, standardize
-    cdef double tol, y_squares
+    cdef double tol
+    cdef double blur  # the greatest error of a rough gradient, if the residual has length 1
+    cdef Layout layout
     cdef SubsetCholesky factor
     cdef double* means
     cdef double* scale
@@ -58,26 +65,31 @@ cdef class SubsampledLasso(Workspace):
     cdef double* gradient  # negated, and 0 on the support
     cdef double* earlier
     cdef double* forecast
-    cdef double* gram
-    cdef double* vectors
+    cdef double* response
+    cdef double* residual
+    cdef float* direction  # of the residual
+    cdef double* store
+    cdef Column* columns
+    cdef double* panel
+    cdef double* products
     cdef double* x
     cdef double* signs
     cdef double* target
     cdef Py_ssize_t* slots
     cdef Py_ssize_t* features
     cdef Py_ssize_t* index
-    cdef Py_ssize_t* others
     cdef Py_ssize_t* ends
     cdef Py_ssize_t* supports
 
     def __init__(
-        self, strips, Py_ssize_t n, y, lambdas, bint relative, bint has_intercept,
+        self, strips, rough, Py_ssize_t n, y, lambdas, bint relative, bint has_intercept,
         bint standardize, double tol, Py_ssize_t capacity, Py_ssize_t most,
     ):
         cdef Py_ssize_t m = len(y), width = len(strips) * STRIP
-        if strips.shape[1:] != (m, STRIP) or n > width:
+        if strips.shape[1:] != (m, STRIP) or n > width or 2 * rough.nbytes != strips.nbytes:
             raise ValueError("the strips do not fit the samples and features")
-        self.A = Subsample(self.hold_doubles(strips), m, width, NULL, 0)
+        cdef const float* singles = <float*> self.hold_bytes(rough.view(np.uint8))
+        self.A = Subsample(self.hold_doubles(strips), singles, m, width, NULL, 0)
         self.n, self.y = n, self.hold_doubles(y)
         self.lambdas, self.length = self.hold_doubles(lambdas), len(lambdas)
         self.relative, self.has_intercept, self.standardize = relative, has_intercept, standardize
@@ -86,11 +98,14 @@ cdef class SubsampledLasso(Workspace):
         self.means, self.scale = self.zeros(width), self.zeros(width)
         self.correlations, self.gradient = self.zeros(width), self.zeros(width)
         self.earlier, self.forecast = self.zeros(width), self.zeros(width)
-        self.gram = self.doubles((capacity + VECTORS) * width)
-        self.vectors, self.target = self.zeros(m * VECTORS), self.doubles(capacity)
+        self.height, self.layout = padded(m, 8), Layout(1, <Py_ssize_t*> self.zeros(2), True)
+        self.response, self.residual = self.zeros(self.height), self.zeros(self.height)
+        self.store, self.direction = self.doubles(capacity * self.height), <float*> self.doubles(m)
+        self.columns = <Column*> self.reserve(capacity * sizeof(Column))
+        self.panel, self.products = self.zeros(m * PANEL), self.doubles(capacity * PANEL)
         self.x, self.signs = self.doubles(capacity), self.doubles(capacity)
-        self.slots, self.features = self.integers(width), self.integers(capacity)
-        self.index, self.others = self.integers(width + 1), self.integers(width + 1)
+        self.slots, self.features = self.integers(capacity), self.integers(capacity)
+        self.target, self.index = self.doubles(capacity), self.integers(width + 1)
         self.ends = self.integers(self.length + 1)
         self.supports = self.integers(self.length * capacity)
 
@@ -102,6 +117,7 @@ cdef class SubsampledLasso(Workspace):
         if not (are_rows(rows, self.A.m) and 0 < len(rows) <= self.A.m):
             raise ValueError("rows must list some of the samples")
         self.A.rows, self.A.count = indices_of(rows), len(rows)
+        (<Py_ssize_t*> self.layout.starts)[1] = self.A.count
         cdef cnp.npy_intp count, size
         with nogil:
             count = self.follow() + 1 if self.measure() else 0
@@ -117,16 +133,14 @@ cdef class SubsampledLasso(Workspace):
     cdef bint measure(self) noexcept nogil:
         """Take the means, the scales and Aᵀy; False if rounding blurs a variance."""
         cdef Py_ssize_t i, j, m = self.A.count
-        cdef double* y = self.vectors
+        cdef double* y = self.response
         cdef double* squares = self.forecast
-        cdef double mean, uncentred, share = 1.0 / m
+        cdef double mean, uncentred, longest = 0, share = 1.0 / m
         for i in range(m):
             y[i] = self.y[self.A.rows[i]]
         uncentred = dot(y, y, m)
-        if self.has_intercept:
-            for _ in range(2):  # so that the sum is 0 to the rounding of the centred entries
-                scale_and_shift(y, y, 1, -total(y, m) * share, m)
-        self.y_squares = dot(y, y, m)
+        self.centre(y)
+        self.centre(y)  # again, for the rounding of the mean
         take_sums(self.A, y, self.means, squares, self.correlations)
         for j in range(self.n):
             mean = self.means[j] = self.means[j] * share if self.has_intercept else 0
@@ -137,11 +151,18 @@ cdef class SubsampledLasso(Workspace):
                 self.scale[j] = 0
             else:
                 return False
+            longest = max(longest, squares[j] * self.scale[j] * self.scale[j])
+        self.blur = FLT_EPSILON * (m + 2) * sqrt(longest)
         multiply(self.correlations, self.correlations, self.scale, self.n)
-        return self.y_squares > KEPT * uncentred
+        return dot(y, y, m) > KEPT * uncentred
+
+    cdef void centre(self, double* r) noexcept nogil:
+        """A vector that sums to 0 has the same products with A as with its centred columns."""
+        if self.has_intercept:
+            scale_and_shift(r, r, 1, -total(r, self.A.count) / self.A.count, self.A.count)
 
     cdef inline const double* column(self, Py_ssize_t j) noexcept nogil:
-        return self.A.strips + j // STRIP * STRIP * self.A.m + j % STRIP
+        return self.A.strips + column_start(self.A, j)
 
     cdef bint is_constant(self, Py_ssize_t j) noexcept nogil:
         cdef const double* column = self.column(j)
@@ -157,8 +178,9 @@ cdef class SubsampledLasso(Workspace):
         cdef Py_ssize_t i, fit, width = self.A.width
         cdef double top = largest_magnitude(self.correlations, width)
         cdef double lam, now = top, before = top, stride
-        self.filled = self.factor.count = self.ends[0] = 0
-        memset(self.slots, -1, width * sizeof(Py_ssize_t))
+        self.factor.count = self.ends[0] = 0
+        for i in range(self.capacity):
+            self.slots[i] = i
         memcpy(self.gradient, self.correlations, width * sizeof(double))
         for fit in range(self.length):
             lam = self.lambdas[fit] * top if self.relative else self.lambdas[fit]
@@ -173,109 +195,103 @@ cdef class SubsampledLasso(Workspace):
                 before, now = now, lam
             self.ends[fit + 1] = self.ends[fit] + self.factor.count
             for i in range(self.factor.count):
-                self.supports[self.ends[fit] + i] = self.features[self.factor.members[i]]
+                self.supports[self.ends[fit] + i] = self.features[i]
             if self.factor.count > self.most:
                 return fit + 1
         return self.length
 
     cdef bint solve(self, double lam) noexcept nogil:
         cdef const double* gradient = self.forecast
-        cdef Py_ssize_t i, attempt, count
+        cdef Py_ssize_t attempt, count
         for attempt in range(MOST_ROUNDS):
-            count = list_above(gradient, (1 - TIE) * lam, self.A.width, self.index)
+            count = list_above(gradient, (1 - TIE) * lam, self.n, self.index)
             if attempt and not count:
                 return self.is_certified(lam)
-            if not self.admit(gradient, count, lam) and attempt:
+            if not self.admit(gradient, count) and attempt:
                 return False
             self.solve_on_support(lam)
-            subtract_rows(
-                self.gradient, self.correlations, self.gram, self.A.width, self.factor.members,
-                self.x, self.factor.count,
-            )
-            for i in range(self.factor.count):
-                self.target[i] = self.gradient[self.features[self.factor.members[i]]]
-            self.clear_support(self.gradient)
+            self.differentiate(lam)
             gradient = self.gradient
         return False
+
+    cdef void differentiate(self, double lam) noexcept nogil:
+        """Take the residual, and the gradient. That is exact wherever it comes near lam."""
+        cdef Py_ssize_t i, j, m = self.A.count
+        cdef double* r = self.residual
+        combine_columns(self.columns, self.factor.count, self.layout, self.x, r)
+        add_scaled(r, self.response, -1, r, m)
+        self.centre(r)
+        cdef double length = sqrt(dot(r, r, m))
+        cdef double margin = self.blur * length + TIE * lam
+        for i in range(m):
+            self.direction[i] = <float> (r[i] * (1 / length))
+        correlate_roughly(self.A, self.direction, length, self.scale, self.gradient)
+        self.clear_support(self.gradient)
+        for i in range(list_above(self.gradient, lam - margin, self.n, self.index)):
+            j = self.index[i]
+            if fabs(self.gradient[j]) < lam + margin:
+                self.gradient[j] = self.scale[j] * self.product(self.column(j), r)
+        if margin > lam:
+            self.clear_support(self.gradient)
+
+    cdef double product(self, const double* column, const double* r) noexcept nogil:
+        cdef Py_ssize_t i
+        cdef double result = 0
+        for i in range(self.A.count):
+            result += column[self.A.rows[i] * STRIP] * r[i]
+        return result
 
     cdef void clear_support(self, double* gradient) noexcept nogil:
         cdef Py_ssize_t i
         for i in range(self.factor.count):
-            gradient[self.features[self.factor.members[i]]] = 0
+            gradient[self.features[i]] = 0
 
     cdef bint is_certified(self, double lam) noexcept nogil:
-        """By the duality gap of the scaled residual. `target` has the support's gradient."""
-        cdef Py_ssize_t i, j, slot, m = self.A.count, count = self.factor.count
-        cdef double norm = 0, shift = 0, squares = self.y_squares, size = sqrt(self.y_squares)
+        """By the duality gap of the scaled residual."""
+        cdef Py_ssize_t count = self.factor.count
+        correlate_columns(self.columns, count, self.layout, self.residual, self.target)
+        cdef double loss = dot(self.residual, self.residual, self.A.count) / 2
+        cdef double penalty = lam * absolute_sum(self.x, count)
         cdef double scale = lam / max(largest_magnitude(self.target, count), lam)
-        for i in range(count):
-            slot = self.factor.members[i]
-            j = self.features[slot]
-            norm += fabs(self.x[i])
-            shift += fabs(self.x[i] * self.means[j] * self.scale[j])
-            squares -= self.x[i] * (self.correlations[j] + self.target[i])
-            size += fabs(self.x[i]) * sqrt(self.factor.matrix[slot * (self.capacity + 1)])
-        cdef double gap = (1 - scale) * (1 - scale) * squares / 2 + lam * norm
-        gap -= scale * dot(self.target, self.x, count)
-        # The rounding of G and Aᵀy. One factor of their products was not centred.
-        gap += DBL_EPSILON * m * ((size + shift * sqrt(m)) * size + shift * shift)
-        return gap <= self.tol * (squares / 2 + lam * norm)
+        cdef double gap = penalty - scale * dot(self.target, self.x, count)
+        return loss > 0 and gap + (1 - scale) ** 2 * loss <= self.tol * (loss + penalty)
 
-    cdef bint admit(self, const double* gradient, Py_ssize_t count, double lam) noexcept nogil:
+    cdef bint admit(self, const double* gradient, Py_ssize_t count) noexcept nogil:
         """Add the strongest of the features in `index` to the support, at 0; False if none."""
-        cdef Py_ssize_t i, j, member, slot, size
-        cdef double* products
-        count = keep_strongest(self.index, count, gradient, VECTORS + self.factor.count // 4)
-        for i in range(count):
-            j, size = self.index[i], self.factor.count
-            if self.slots[j] < 0:
-                self.extend_gram(gradient, lam)
-            slot = self.slots[j]
-            if slot < 0:
-                return i > 0
-            products = <double*> self.factor.matrix + slot * self.capacity
-            products[slot] = self.gram[slot * self.A.width + j]
-            for member in self.factor.members[:size]:
-                products[member] = self.gram[slot * self.A.width + self.features[member]]
-            if not self.factor.append(slot) or (
-                self.factor.factor[size * (self.factor.stride + 1)] ** 2 < KEPT * products[slot]
-            ):
-                self.factor.count = size
-                return i > 0
-            self.x[size], self.signs[size] = 0, copysign(1, gradient[j])
-        return True
+        cdef Py_ssize_t c, lanes, first = self.factor.count, size = first
+        count = keep_strongest(self.index, count, gradient, PANEL + first // 4)
+        count = min(count, self.capacity - first)
+        while self.factor.count == size < first + count:
+            lanes = min(first + count - size, <Py_ssize_t> PANEL)
+            for c in range(lanes):
+                self.copy_column(self.index[size - first + c], size + c, c)
+                self.signs[size + c] = copysign(1, gradient[self.features[size + c]])
+            correlate_panel(self.columns, size + lanes, NULL, self.panel, self.products)
+            self.factor.count = <int> extend_lower(
+                self.factor.factor, size, self.factor.stride, self.products, lanes, KEPT
+            )
+            size += lanes
+        return self.factor.count > first
 
-    cdef void extend_gram(self, const double* gradient, double lam) noexcept nogil:
-        """By the rows of the strongest features that have none. Several cost as much as one."""
-        cdef Py_ssize_t i, c, j, listed, count = 0, room = self.capacity - self.filled
-        cdef const double* column
-        cdef double mean, scale
-        for c in range(4, -1, -1):
-            listed, count = list_above(gradient, c * lam / 5, self.A.width, self.others), 0
-            for i in range(listed):
-                self.others[count] = self.others[i]
-                count += self.slots[self.others[i]] < 0
-            if count >= VECTORS:
-                break
-        count = min(keep_strongest(self.others, count, gradient, VECTORS), room)
-        for c in range(count):
-            j = self.others[c]
-            column, mean, scale = self.column(j), self.means[j], self.scale[j]
-            # It sums to 0, so the other factor of the product needs no centring.
-            for i in range(self.A.count):
-                self.vectors[i * VECTORS + c] = (column[self.A.rows[i] * STRIP] - mean) * scale
-            self.slots[j], self.features[self.filled + c] = self.filled + c, j
-        multiply_vectors(self.A, self.vectors, self.scale, self.gram + self.filled * self.A.width)
-        self.filled += count
+    cdef void copy_column(self, Py_ssize_t j, Py_ssize_t position, Py_ssize_t lane) noexcept nogil:
+        cdef const double* column = self.column(j)
+        cdef double* out = self.store + self.slots[position] * self.height
+        cdef double* panel = self.panel + lane
+        cdef double mean = self.means[j], scale = self.scale[j]
+        cdef const Py_ssize_t* rows = self.A.rows
+        cdef Py_ssize_t i
+        for i in range(self.A.count):
+            out[i] = panel[i * PANEL] = (column[rows[i] * STRIP] - mean) * scale
+        self.columns[position] = Column(out, NULL, self.A.count)
+        self.features[position], self.x[position] = j, 0
 
     cdef void solve_on_support(self, double lam) noexcept nogil:
         """With the signs held. A step stops at the first zero, which leaves the support."""
-        cdef Py_ssize_t i, j, blocker = 0
+        cdef Py_ssize_t i, blocker = 0
         cdef double share, own
         while blocker >= 0:
             for i in range(self.factor.count):
-                j = self.features[self.factor.members[i]]
-                self.target[i] = self.correlations[j] - lam * self.signs[i]
+                self.target[i] = self.correlations[self.features[i]] - lam * self.signs[i]
             self.factor.solve(self.target)
             share, blocker = 1, -1
             for i in range(self.factor.count):
@@ -291,10 +307,13 @@ cdef class SubsampledLasso(Workspace):
                     self.remove(i)
 
     cdef void remove(self, Py_ssize_t position) noexcept nogil:
-        cdef Py_ssize_t i
+        cdef Py_ssize_t i, slot = self.slots[position]
         self.factor.remove(position)
         for i in range(position, self.factor.count):
             self.x[i], self.signs[i] = self.x[i + 1], self.signs[i + 1]
+            self.features[i], self.columns[i] = self.features[i + 1], self.columns[i + 1]
+            self.slots[i] = self.slots[i + 1]
+        self.slots[self.factor.count] = slot
 
 
 cdef Py_ssize_t keep_strongest(

@@ -2,15 +2,13 @@
 
 from libc.math cimport fabs
 
-from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, load, prefetch, store
+from slep._ext.simd cimport singles
+from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, load, store
+from slep._ext.simd.singles cimport NOTHING, WIDTH, Singles
 
 cdef enum:
-    # The registers that span a tile's columns. Their doubles divide a strip.
-    SPAN = 3
-
-
-cdef inline const double* tile_at(Subsample A, Py_ssize_t j) noexcept nogil:
-    return A.strips + j // STRIP * STRIP * A.m + j % STRIP
+    # The registers that span a tile's columns. Their entries divide a strip.
+    SPAN = 4
 
 
 cdef void take_sums(
@@ -20,88 +18,53 @@ cdef void take_sums(
     cdef Lanes[SPAN] first, second, mixed
     cdef Lanes entries
     cdef const double* tile
-    cdef Py_ssize_t i, r, j = 0
+    cdef Py_ssize_t i, c, j = 0
     while j < A.width:
-        tile = tile_at(A, j)
-        for r in range(SPAN):
-            first[r], second[r], mixed[r] = ZERO, ZERO, ZERO
+        tile = A.strips + column_start(A, j)
+        for c in range(SPAN):
+            first[c], second[c], mixed[c] = ZERO, ZERO, ZERO
         for i in range(A.count):
-            for r in range(SPAN):
-                entries = load(tile + A.rows[i] * STRIP + r * LANES)
-                prefetch(tile + (A.m + A.rows[i]) * STRIP + r * LANES)
-                first[r] += entries
-                second[r] += entries * entries
-                mixed[r] += y[i] * entries
-        for r in range(SPAN):
-            store(sums + j, first[r])
-            store(squares + j, second[r])
-            store(products + j, mixed[r])
+            for c in range(SPAN):
+                entries = load(tile + A.rows[i] * STRIP + c * LANES)
+                first[c] += entries
+                second[c] += entries * entries
+                mixed[c] += y[i] * entries
+        for c in range(SPAN):
+            store(sums + j, first[c])
+            store(squares + j, second[c])
+            store(products + j, mixed[c])
             j += LANES
 
 
-cdef void multiply_vectors(
-    Subsample A, const double* vectors, const double* scale, double* out
+cdef void correlate_roughly(
+    Subsample A, const float* r, double factor, const double* scale, double* out
 ) noexcept nogil:
-    """out = vectorsᵀ·A·diag(scale). `vectors` has VECTORS entries for each row of A."""
-    cdef Lanes[SPAN * VECTORS] sums
-    cdef Lanes[SPAN] entries
-    cdef const double* tile
-    cdef Py_ssize_t i, c, r, place, first, j = 0
+    """out = factor·diag(scale)·Aᵀr, summed in single precision."""
+    cdef Singles[SPAN] sums
+    cdef float[STRIP] products
+    cdef const float* tile
+    cdef Py_ssize_t i, c, j = 0
     while j < A.width:
-        tile, first = tile_at(A, j), 0
-        while first < VECTORS:
-            for c in range(LANES):
-                for r in range(SPAN):
-                    sums[c * SPAN + r] = ZERO
-            for i in range(A.count):
-                for r in range(SPAN):
-                    entries[r] = load(tile + A.rows[i] * STRIP + r * LANES)
-                    prefetch(tile + (A.m + A.rows[i]) * STRIP + r * LANES)
-                for c in range(LANES):
-                    for r in range(SPAN):
-                        sums[c * SPAN + r] += vectors[i * VECTORS + first + c] * entries[r]
-            for c in range(LANES):
-                for r in range(SPAN):
-                    place = j + r * LANES
-                    store(
-                        out + (first + c) * A.width + place,
-                        sums[c * SPAN + r] * load(scale + place),
-                    )
-            first += LANES
-        j += SPAN * LANES
-
-
-cdef void subtract_rows(
-    double* out, const double* start, const double* matrix, Py_ssize_t width,
-    const Py_ssize_t* rows, const double* factors, Py_ssize_t count,
-) noexcept nogil:
-    """out = start - Σ_i factors[i]·matrix[rows[i]], for a matrix that is whole strips wide."""
-    cdef Lanes[SPAN] even, odd
-    cdef const double* row
-    cdef Py_ssize_t i, r, j = 0
-    while j < width:
-        for r in range(SPAN):
-            even[r], odd[r] = load(start + j + r * LANES), ZERO
-        for i in range(count):
-            row = matrix + rows[i] * width + j
-            for r in range(SPAN):
-                even[r], odd[r] = odd[r], even[r] - factors[i] * load(row + r * LANES)
-        for r in range(SPAN):
-            store(out + j, even[r] + odd[r])
-            j += LANES
+        tile = A.rough + column_start(A, j)
+        for c in range(SPAN):
+            sums[c] = NOTHING
+        for i in range(A.count):
+            for c in range(SPAN):
+                sums[c] += r[i] * singles.load(tile + A.rows[i] * STRIP + c * WIDTH)
+        for c in range(SPAN):
+            singles.store(&products[c * WIDTH], sums[c])
+        for c in range(SPAN * WIDTH):
+            out[j + c] = factor * scale[j + c] * products[c]
+        j += SPAN * WIDTH
 
 
 cdef Py_ssize_t list_above(
     const double* values, double level, Py_ssize_t width, Py_ssize_t* index
 ) noexcept nogil:
     """List the entries whose magnitude is above the level, and count them. Most are not."""
-    cdef Py_ssize_t j, strip, hits, count = 0
-    for strip in range(width // STRIP):
-        hits = 0
-        for j in range(strip * STRIP, (strip + 1) * STRIP):
-            hits += fabs(values[j]) > level
-        if hits:
-            for j in range(strip * STRIP, (strip + 1) * STRIP):
-                index[count] = j
-                count += fabs(values[j]) > level
+    cdef Py_ssize_t j, count = 0
+    for j in range(width):
+        if fabs(values[j]) > level:
+            index[count] = j
+            count += 1
     return count

@@ -3,6 +3,7 @@
 from libc.math cimport sqrt
 
 from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load, store
+from slep._ext.simd.panels cimport PANEL
 
 cdef enum:
     # The columns that are taken at a time.
@@ -99,3 +100,52 @@ cdef void rotate_into(
         store(out + whole, cosine * own + sine * other)
         store(spill + whole, cosine * other - sine * own)
         whole += LANES
+
+
+cdef Py_ssize_t extend_lower(
+    double* factor, Py_ssize_t size, Py_ssize_t stride, double* panel, Py_ssize_t count,
+    double kept,
+) noexcept nogil:
+    """Add up to PANEL rows to a Cholesky factor, and return its new size.
+
+    Row i of the `panel`, which is overwritten, has row i of the matrix in the new columns. The
+    first pivot that keeps no more than this share of its diagonal entry ends the work.
+    """
+    cdef Py_ssize_t i, j, lane
+    cdef double* row
+    cdef double diagonal = 0
+    for i in range(size + count):
+        row, lane = panel + i * PANEL, i - size
+        if lane >= 0:
+            diagonal = row[lane]
+            for j in range(i):
+                factor[j * stride + i] = panel[j * PANEL + lane]
+        subtract_earlier(panel, i, factor + i, stride)
+        if lane >= 0:
+            if not row[lane] > kept * diagonal:
+                return i
+            factor[i * (stride + 1)] = sqrt(row[lane])
+        for j in range(PANEL // LANES):
+            store(row + j * LANES, load(row + j * LANES) * (1 / factor[i * (stride + 1)]))
+    return size + count
+
+
+cdef inline void subtract_earlier(
+    double* panel, Py_ssize_t i, const double* factors, Py_ssize_t stride
+) noexcept nogil:
+    """From row i of the panel, each earlier row j times factors[j·stride]."""
+    cdef Lanes[STRIP] sums
+    cdef Py_ssize_t j, c, part
+    cdef double* rows
+    for part in range(PANEL // LANES):
+        rows = panel + part * LANES
+        for c in range(STRIP):
+            sums[c] = ZERO
+        for j in range(i % STRIP):
+            sums[0] += factors[j * stride] * load(rows + j * PANEL)
+        j = i % STRIP
+        while j < i:
+            for c in range(STRIP):
+                sums[c] += factors[(j + c) * stride] * load(rows + (j + c) * PANEL)
+            j += STRIP
+        store(rows + i * PANEL, load(rows + i * PANEL) - (sums[0] + sums[1]) - (sums[2] + sums[3]))

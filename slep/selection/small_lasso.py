@@ -13,14 +13,13 @@ from slep.penalties import L1
 from slep.selection.fitter import PathFitter
 from slep.selection.frequencies import Supports
 from slep.solve import path
-from slep.solve.reduction import LEAST_TOL
 
-# On more entries, screening saves more than the Gram rows of all features do.
-MOST_ENTRIES = 2**19
-# A run's tables grow with these: the features that come near the support, and the lambdas.
+# On more entries, screening saves more than the set-up costs.
+MOST_ENTRIES = 2**20
+# A run's tables grow with these: the support, and the lambdas.
 MOST_SLOTS, MOST_LAMBDAS = 600, 1000
-# Within this factor of 1, no product of entries that matter can overflow or underflow.
-SAFE = 2.0**100
+# Within this factor of 1, no product of entries that matter can leave single precision's range.
+SAFE = 2.0**60
 
 
 def suits_small_lasso(fitter: PathFitter) -> bool:
@@ -28,7 +27,6 @@ def suits_small_lasso(fitter: PathFitter) -> bool:
     return (
         fitter.solver is path
         and options.keys() == {"loss", "intercept", "tol", "standardize"}
-        and positive(options["tol"], "tol") >= LEAST_TOL
         and len(fitter.lambdas) <= MOST_LAMBDAS
         and type(penalty) is L1
         and penalty.weights is None
@@ -36,7 +34,7 @@ def suits_small_lasso(fitter: PathFitter) -> bool:
         and all(part is None for part in (pool.weights, pool.offset, coding_in(pool.features)))
         and type(pool.A) is np.ndarray
         and pool.A.dtype == np.float64
-        and pool.A.size <= MOST_ENTRIES
+        and pool.m * (pool.n + STRIP_COLUMNS) <= MOST_ENTRIES
         and pool.y.ndim == 1
         and _is_safe(pool.A)
         and _is_safe(pool.y)
@@ -58,7 +56,8 @@ class SmallLasso:
         m, n = A.shape
         self.general, self.idle = general, list[SubsampledLasso]()
         self.arguments = (
-            _in_strips(A),
+            _in_strips(A, np.float64),
+            _in_strips(A, np.float32),
             n,
             np.ascontiguousarray(y),
             np.ascontiguousarray(fitter.lambdas),
@@ -66,7 +65,7 @@ class SmallLasso:
             switch(options["intercept"], "intercept"),
             switch(options["standardize"], "standardize"),
             positive(options["tol"], "tol"),
-            min(n, m + 64, MOST_SLOTS),
+            min(n, m, MOST_SLOTS),
             most or n,
         )
 
@@ -83,12 +82,13 @@ class SmallLasso:
         return self.general(rows) if found is None else Supports(*found)
 
 
-def _in_strips(A: Array) -> Array:
+def _in_strips(A: Array, kind: type) -> Array:
     """Padded with zeros, as strips x samples x columns, and starting on a cache line."""
     m, n = A.shape
     count = -(-n // STRIP_COLUMNS)
-    memory = np.zeros(count * m * STRIP_COLUMNS + 8)
-    strips = memory[-memory.ctypes.data // 8 % 8 :][: len(memory) - 8].reshape(count, m, -1)
+    memory: Array = np.zeros(count * m * STRIP_COLUMNS + 64, kind)
+    start = -memory.ctypes.data % 64 // memory.itemsize
+    strips = memory[start : start - 64].reshape(count, m, -1)
     for strip, first in zip(strips, range(0, n, STRIP_COLUMNS), strict=True):
         strip[:, : n - first] = A[:, first : first + STRIP_COLUMNS]
     return strips

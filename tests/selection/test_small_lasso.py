@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import slep
+from slep._ext.certified.subsampled_lasso import SubsampledLasso
 from slep.penalties import L1
 from slep.selection import small_lasso, stability
 
@@ -58,6 +59,19 @@ def test_the_supports_are_those_of_path(intercept, standardize, shape, general_r
 )
 def test_the_other_settings_hold(options, general_runs, rng):
     assert general_runs(*problem(rng, 80, 60), **options) == 0
+
+
+@pytest.mark.parametrize("excess", [-1e-7, 1e-7])
+def test_a_gradient_that_single_precision_cannot_tell_from_lam_is_judged_rightly(excess, rng):
+    basis = np.linalg.qr(rng.standard_normal((40, 21)))[0]
+    A = np.vstack([basis[:, :20], rng.standard_normal((40, 20))])
+    correlations = np.r_[5, np.full(6, 1 + excess), np.zeros(13)]
+    y = np.r_[basis @ np.r_[correlations, 3], np.zeros(40)]
+    strips = [small_lasso._in_strips(A, kind) for kind in (np.float64, np.float32)]
+    lambdas = np.array([1.000002, 1.000001, 1])
+    lasso = SubsampledLasso(*strips, 20, y, lambdas, False, False, False, 1e-9, 20, 20)
+    offsets, features = lasso.path(np.arange(40))
+    assert sorted(features[offsets[-2] :]) == list(range(7 if excess > 0 else 1))
 
 
 def test_columns_that_are_constant_in_a_half_stay_out(general_runs, rng):

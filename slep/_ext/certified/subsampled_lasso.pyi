@@ -4,6 +4,7 @@ class SubsampledLasso:
     def __init__(
         self,
         strips: Array,
+        rough: Array,
         n: int,
         y: Array,
         lambdas: Array,
