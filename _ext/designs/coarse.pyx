@@ -1,7 +1,7 @@
-"""A dense design at one byte an entry.
+"""A dense design at one byte per entry.
 
-A pass over it reads an eighth of the bytes, mostly from cache: at 500 x 20,000 it takes 0.25 ms
-against 4 ms. It only ever bounds a gradient, so its rounding reaches no result.
+A pass over it reads an eighth of the bytes, mostly from cache. It only ever bounds a gradient, so
+its rounding reaches no result.
 """
 
 cimport cython

@@ -1,4 +1,4 @@
-"""Genotypes at two bits an entry, read where they lie: in memory, or in mapped .bed files.
+"""Genotypes at two bits per entry, read where they lie: in memory, or in mapped .bed files.
 
 Each call has scratch memory of its own, so threads may share the matrix.
 """

@@ -1,4 +1,4 @@
-"""Columns of one byte an entry, and their exact products with short integers."""
+"""Columns of one byte per entry, and their exact products with short integers."""
 
 from libc.stdint cimport int8_t, int16_t, int32_t
 from libc.string cimport memcpy, memset

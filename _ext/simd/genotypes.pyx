@@ -1,4 +1,4 @@
-"""Products with genotypes at two bits an entry, which are decoded in registers alone."""
+"""Products with genotypes at two bits per entry, which are decoded in registers alone."""
 
 from slep._ext.core.layout cimport Rows
 from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, across, load, prefetch, store

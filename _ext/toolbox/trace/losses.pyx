@@ -139,8 +139,8 @@ cdef class Loss(Workspace):
 cdef class Squares(Loss):
     """½‖AW - Y‖² = ½‖Y‖² - ⟨W, AᵀY⟩ + ½⟨W, AᵀA·W⟩. The image is AᵀA·W.
 
-    `normals` is one `Normal` for all of W, or a list of one a task; then W and `correlations`,
-    which is AᵀY, have one row a task. `summed(W)` is the loss from its residuals.
+    `normals` is one `Normal` for all of W, or a list of one per task; then W and `correlations`,
+    which is AᵀY, have one row per task. `summed(W)` is the loss from its residuals.
     """
 
     cdef Normal shared

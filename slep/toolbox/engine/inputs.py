@@ -61,12 +61,12 @@ class Inputs:
             self.weights, self.log_odds = classes.weights, classes.log_odds
             self.loss = Logistic(self.y, self.weights, starts)
             # SLEP's multi-task solvers have the shares of the two classes exchanged here.
-            self._pull = classes.pull(exchanged=layout is Layout.TASKS)
+            self._negative_slope = classes.negative_slope(exchanged=layout is Layout.TASKS)
         else:
-            self.loss, self._pull = Squares(self.y), self.y
+            self.loss, self._negative_slope = Squares(self.y), self.y
         flag, shared = options.nFlag, layout is Layout.CLASSES
         # Where it can, the design's first pass over A finds the correlation as well.
-        probe = None if flag or shared or matrix.opaque else self._pull
+        probe = None if flag or shared or matrix.opaque else self._negative_slope
         share = _spare_share(matrix, starts)
         threads = thread_count(matrix.entries * (self.k if shared else 1))
         self.design = Design(matrix, starts, shared, share, "A", probe, threads)
@@ -93,7 +93,7 @@ class Inputs:
     def correlation(self) -> Array:
         """Minus the gradient of the loss at x = 0, as lambda_max takes it."""
         if self._correlation is None:
-            return self._remember(self.design.adjoint(self._pull))
+            return self._remember(self.design.adjoint(self._negative_slope))
         return self._correlation
 
     def is_origin(self, x: Array, c: Array) -> bool:
@@ -104,7 +104,7 @@ class Inputs:
 
     def _remember(self, correlation: Array) -> Array:
         self._correlation = correlation
-        self.live_set.remember(self._pull, correlation)
+        self.live_set.remember(self._negative_slope, correlation)
         return correlation
 
     def given_coefficients(self) -> Array:

@@ -47,7 +47,7 @@ class Classes:
         """The best intercepts at x = 0."""
         return np.log(self.odds)
 
-    def pull(self, exchanged: bool) -> Array:
+    def negative_slope(self, exchanged: bool) -> Array:
         """Minus the slope of the loss there, or with the classes' shares `exchanged`."""
         positive, negative = self._pair
         odds = [1 / each for each in self.odds] if exchanged else self.odds

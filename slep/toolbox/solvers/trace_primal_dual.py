@@ -134,8 +134,8 @@ class _TraceRegression:
 
     def primal_iterates(self, X: Array, least_step: float) -> Iterator[Array]:
         L = self.M.max()
-        pull = self.M / L
-        keep, drift, step = 1 - pull, pull * self.E, np.zeros_like(X)
+        rate = self.M / L
+        keep, drift, step = 1 - rate, rate * self.E, np.zeros_like(X)
         for before, theta in islice(_thetas(), 500001):
             search = X + theta * (1 / before - 1) * step
             previous, X = X, self.spectrum.shrink(keep * search + drift, 1 / L)
@@ -191,11 +191,11 @@ class _TraceRegression:
             _, sigma, Qt = scipy.linalg.svd(search, full_matrices=False, check_finite=False)
             epsilon = max(min(epsilon, sigma[0]), 1e-12 * sigma[0])
             d = np.hypot(sigma, epsilon)
-            pull = times(self.E, Qt.T) / (d + 1 / self.M[:, :1])
-            previous, X = X, times(pull * d, Qt)
+            solved = times(self.E, Qt.T) / (d + 1 / self.M[:, :1])
+            previous, X = X, times(solved * d, Qt)
             is_uphill = inner(times(search - X, Qt.T) / d, times(X - previous, Qt.T)) > 0
             run = 0 if is_uphill else run + 1
-            U = self.clipped(-times(pull, Qt))
+            U = self.clipped(-times(solved, Qt))
             gap = self.gap(X, U)
             epsilon = min(epsilon, 0.3 * gap * (abs(self.dual(U)) + 1) / len(d))
             yield _Point(X, gap)
