@@ -47,8 +47,11 @@ cdef class Design(Workspace):
         self.support_index = self.integers(self.n + 1)
         self.support = Features(self.support_index, 0)
         self.coefficients = self.doubles((self.n + 1) * self.k)
-        if not (matrix.sparse and matrix.in_place):  # whose products all go by columns
-            self.by_task = self.doubles(self.n * self.k)
+        # Scratch: k x n for a whole product, which CSC never needs, or m x k for sparse columns.
+        self.by_task = self.doubles(self.k * max(
+            0 if matrix.sparse and matrix.in_place else self.n,
+            matrix.m if matrix.sparse and shared and self.k > 1 else 0,
+        ))
         self.totals = self.doubles(self.k)
         if matrix.opaque:
             return
@@ -113,7 +116,7 @@ cdef class Design(Workspace):
             self.columns_read += self.support.count
             combine_listed(
                 self.pool, self.matrix, self.columns.fetch(self.support), self.support.count,
-                self.layout, self.coefficients, out,
+                self.layout, self.coefficients, out, self.by_task,
             )
         else:
             self.columns_read += self.support.count if self.matrix.selective else self.n
@@ -139,7 +142,7 @@ cdef class Design(Workspace):
             self.columns_read += features.count
             correlate_listed(
                 self.pool, self.matrix, self.columns.fetch(features), features.count, self.layout,
-                r, out,
+                r, out, self.by_task,
             )
         elif self.matrix.selective:
             self.columns_read += features.count

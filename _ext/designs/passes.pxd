@@ -6,11 +6,11 @@ from slep._ext.designs.matrix cimport Matrix
 
 cdef int correlate_listed(
     ThreadPool pool, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
-    const double* r, double* out,
+    const double* r, double* out, double* scratch,
 ) except -1 nogil
 cdef int combine_listed(
     ThreadPool pool, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
-    const double* x, double* out,
+    const double* x, double* out, double* scratch,
 ) except -1 nogil
 cdef int multiply_whole(
     ThreadPool pool, Matrix matrix, Layout layout, const double* x, double* out

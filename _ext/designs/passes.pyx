@@ -4,11 +4,15 @@ A matrix is divided by tasks, or along the lines that it is stored in. A pass th
 those gives each part a result of its own to add up.
 """
 
+from libc.string cimport memset
+
 from slep._ext.core.features cimport Features
 from slep._ext.core.layout cimport Column, Layout, Moments, Rows, rows_of
 from slep._ext.core.thread_pool cimport Part, ThreadPool
 from slep._ext.designs.matrix cimport Matrix
-from slep._ext.simd.columns cimport combine_columns, correlate_columns
+from slep._ext.simd.columns cimport (
+    add_interleaved, combine_columns, correlate_columns, correlate_interleaved
+)
 from slep._ext.tuning cimport FEW_VECTORS, TILED_TIME_SHARE
 
 
@@ -43,13 +47,44 @@ cdef double listed_cost(Matrix matrix, Py_ssize_t count, Layout layout) noexcept
     return cost_of(matrix, count / max(matrix.n, 1.), layout.k if layout.shared else 1)
 
 
+cdef bint interleaves(Matrix matrix, Py_ssize_t count, Layout layout) noexcept nogil:
+    """Whether these are sparse, shared columns, and enough to repay a transposed vector."""
+    return (
+        matrix.sparse and layout.shared and layout.k > 1
+        and count * <double> matrix.entries > <double> matrix.m * matrix.n
+    )
+
+
+cdef void transpose(
+    const double* entries, Py_ssize_t rows, Py_ssize_t columns, double* out
+) noexcept nogil:
+    cdef Py_ssize_t i, j
+    for i in range(rows):
+        for j in range(columns):
+            out[j * rows + i] = entries[i * columns + j]
+
+
 cdef int correlate_listed(
     ThreadPool pool, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
-    const double* r, double* out,
+    const double* r, double* out, double* scratch,
 ) except -1 nogil:
-    """As `correlate_columns`."""
+    """As `correlate_columns`. Sparse, shared columns need a `scratch` of the length of r."""
     cdef Listed job = Listed(columns, layout, r, out)
-    return pool.divide(correlate_some, &job, count, 4, listed_cost(matrix, count, layout))
+    cdef double cost = listed_cost(matrix, count, layout)
+    if not interleaves(matrix, count, layout):
+        return pool.divide(correlate_some, &job, count, 4, cost)
+    transpose(r, layout.k, matrix.m, scratch)
+    job.given = scratch
+    return pool.divide(correlate_some_interleaved, &job, count, 4, cost)
+
+
+cdef int correlate_some_interleaved(void* context, Part part) except -1 nogil:
+    cdef Listed* job = <Listed*> context
+    cdef Py_ssize_t k = job.layout.k
+    correlate_interleaved(
+        job.columns + part.first, part.count, k, job.given, job.out + part.first * k
+    )
+    return 0
 
 
 cdef int correlate_some(void* context, Part part) except -1 nogil:
@@ -63,13 +98,25 @@ cdef int correlate_some(void* context, Part part) except -1 nogil:
 
 cdef int combine_listed(
     ThreadPool pool, Matrix matrix, const Column* columns, Py_ssize_t count, Layout layout,
-    const double* x, double* out,
+    const double* x, double* out, double* scratch,
 ) except -1 nogil:
-    """As `combine_columns`."""
+    """As `combine_columns`, with the same `scratch`."""
     cdef Listed job = Listed(columns, layout, x, NULL)
-    return pool.add_up(
-        combine_some, &job, count, listed_cost(matrix, count, layout), out, layout.starts[layout.k]
-    )
+    cdef double cost = summed_cost(matrix, listed_cost(matrix, count, layout))
+    cdef Py_ssize_t length = layout.starts[layout.k]
+    if not interleaves(matrix, count, layout):
+        return pool.add_up(combine_some, &job, count, cost, out, length)
+    pool.add_up(combine_some_interleaved, &job, count, cost, scratch, length)
+    transpose(scratch, matrix.m, layout.k, out)
+    return 0
+
+
+cdef int combine_some_interleaved(void* context, Part part) except -1 nogil:
+    cdef Listed* job = <Listed*> context
+    cdef Py_ssize_t k = job.layout.k
+    memset(part.own, 0, job.layout.starts[k] * sizeof(double))
+    add_interleaved(job.columns + part.first, part.count, k, job.given + part.first * k, part.own)
+    return 0
 
 
 cdef int combine_some(void* context, Part part) except -1 nogil:

@@ -8,6 +8,12 @@ cdef void correlate_columns(
 cdef void combine_columns(
     const Column* columns, Py_ssize_t count, Layout layout, const double* x, double* out
 ) noexcept nogil
+cdef void correlate_interleaved(
+    const Column* columns, Py_ssize_t count, Py_ssize_t k, const double* r, double* out
+) noexcept nogil
+cdef void add_interleaved(
+    const Column* columns, Py_ssize_t count, Py_ssize_t k, const double* x, double* out
+) noexcept nogil
 
 
 cdef inline void fetch_entries(Column column, Py_ssize_t p) noexcept nogil:

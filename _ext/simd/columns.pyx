@@ -108,3 +108,67 @@ cdef void combine_columns(
     memset(out, 0, layout.starts[layout.k] * sizeof(double))
     for j in range(count - 1, -1, -1):
         add_sparse(columns[j], layout, x + j * layout.k, out, lead(columns, j, -1, count))
+
+
+# Sparse columns that k tasks share. With the samples' vectors as m x k, one index serves them all.
+
+cdef inline void gather_tasks(
+    Column column, const double* r, Py_ssize_t k, Py_ssize_t tasks, double* out, Py_ssize_t ahead
+) noexcept nogil:
+    """For a constant number of tasks."""
+    cdef double[4] sums = [0, 0, 0, 0]
+    cdef Py_ssize_t p, t
+    for p in range(column.size):
+        fetch_entries(column, p + ahead)
+        for t in range(tasks):
+            sums[t] += column.values[p] * r[column.rows[p] * k + t]
+    for t in range(tasks):
+        out[t] = sums[t]
+
+
+cdef inline void scatter_tasks(
+    Column column, const double* x, Py_ssize_t k, Py_ssize_t tasks, double* out, Py_ssize_t ahead
+) noexcept nogil:
+    cdef double[4] factors
+    cdef double value
+    cdef double* target
+    cdef Py_ssize_t p, t
+    for t in range(tasks):
+        factors[t] = x[t]
+    for p in range(column.size):
+        fetch_entries(column, p + ahead)
+        value, target = column.values[p], out + column.rows[p] * k
+        for t in range(tasks):
+            target[t] += value * factors[t]
+
+
+cdef void correlate_interleaved(
+    const Column* columns, Py_ssize_t count, Py_ssize_t k, const double* r, double* out
+) noexcept nogil:
+    """out = columnsᵀ·r."""
+    cdef Py_ssize_t j, task, ahead
+    for j in range(count):
+        ahead = lead(columns, j, 1, count)
+        for task in range(0, k - 3, 4):
+            gather_tasks(columns[j], r + task, k, 4, out + j * k + task, ahead)
+        task = k // 4 * 4
+        if k & 2:
+            gather_tasks(columns[j], r + task, k, 2, out + j * k + task, ahead)
+        if k & 1:
+            gather_tasks(columns[j], r + k - 1, k, 1, out + j * k + k - 1, ahead)
+
+
+cdef void add_interleaved(
+    const Column* columns, Py_ssize_t count, Py_ssize_t k, const double* x, double* out
+) noexcept nogil:
+    """Add columns·x to out."""
+    cdef Py_ssize_t j, task, ahead
+    for j in range(count):
+        ahead = lead(columns, j, 1, count)
+        for task in range(0, k - 3, 4):
+            scatter_tasks(columns[j], x + j * k + task, k, 4, out + task, ahead)
+        task = k // 4 * 4
+        if k & 2:
+            scatter_tasks(columns[j], x + j * k + task, k, 2, out + task, ahead)
+        if k & 1:
+            scatter_tasks(columns[j], x + j * k + k - 1, k, 1, out + k - 1, ahead)
