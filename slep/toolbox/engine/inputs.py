@@ -151,13 +151,15 @@ def _class_weights(options: Options) -> tuple[float, float]:
 def _spare_share(matrix: Matrix, starts: Indices) -> float:
     """How much of A may be copied, so that a run's memory stays under half of A's if it can.
 
-    If one task's vectors alone take more, the copy grows with them: a very sparse A has most of its
-    entries in the few columns that matter.
+    If the vectors alone take more, the copy grows with those of one task: a very sparse A has most
+    of its entries in the few columns that matter.
     """
     k, size = len(starts) - 1, matrix.entries * (1.5 if matrix.sparse else 1)
     one_task = (22 * matrix.n + 20 * int(starts[-1])) / (size + 1)
     vectors = one_task + 14 * matrix.n * (k - 1) / (size + 1)
-    return max(0.46 - vectors, one_task - 0.4, 0.1 if matrix.sparse else 0.2)
+    if vectors > 0.46:
+        return max(0.6 * one_task, 0.2)
+    return max(0.46 - vectors, 0.1 if matrix.sparse else 0.2)
 
 
 def _normalisation(design: Design, A: MatrixLike, options: Options, flag: int) -> Normalisation:
