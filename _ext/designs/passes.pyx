@@ -13,6 +13,7 @@ from slep._ext.designs.matrix cimport Matrix
 from slep._ext.simd.columns cimport (
     add_interleaved, combine_columns, correlate_columns, correlate_interleaved
 )
+from slep._ext.simd.lines cimport Table
 from slep._ext.tuning cimport FEW_VECTORS, TILED_TIME_SHARE
 
 
@@ -82,7 +83,7 @@ cdef int correlate_some_interleaved(void* context, Part part) except -1 nogil:
     cdef Listed* job = <Listed*> context
     cdef Py_ssize_t k = job.layout.k
     correlate_interleaved(
-        job.columns + part.first, part.count, k, job.given, job.out + part.first * k
+        job.columns + part.first, part.count, k, job.given, Table(job.out + part.first * k, k, 1)
     )
     return 0
 
@@ -115,7 +116,10 @@ cdef int combine_some_interleaved(void* context, Part part) except -1 nogil:
     cdef Listed* job = <Listed*> context
     cdef Py_ssize_t k = job.layout.k
     memset(part.own, 0, job.layout.starts[k] * sizeof(double))
-    add_interleaved(job.columns + part.first, part.count, k, job.given + part.first * k, part.own)
+    add_interleaved(
+        job.columns + part.first, part.count, k, Table(<double*> job.given + part.first * k, k, 1),
+        part.own,
+    )
     return 0
 
 

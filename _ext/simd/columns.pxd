@@ -1,5 +1,6 @@
 from slep._ext.core.layout cimport Column, Layout
 from slep._ext.simd.lanes cimport prefetch
+from slep._ext.simd.lines cimport Table
 
 
 cdef void correlate_columns(
@@ -9,10 +10,10 @@ cdef void combine_columns(
     const Column* columns, Py_ssize_t count, Layout layout, const double* x, double* out
 ) noexcept nogil
 cdef void correlate_interleaved(
-    const Column* columns, Py_ssize_t count, Py_ssize_t k, const double* r, double* out
+    const Column* columns, Py_ssize_t count, Py_ssize_t k, const double* r, Table out
 ) noexcept nogil
 cdef void add_interleaved(
-    const Column* columns, Py_ssize_t count, Py_ssize_t k, const double* x, double* out
+    const Column* columns, Py_ssize_t count, Py_ssize_t k, Table x, double* out
 ) noexcept nogil
 
 

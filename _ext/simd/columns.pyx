@@ -110,65 +110,67 @@ cdef void combine_columns(
         add_sparse(columns[j], layout, x + j * layout.k, out, lead(columns, j, -1, count))
 
 
-# Sparse columns that k tasks share. With the samples' vectors as m x k, one index serves them all.
+# Sparse lines that k tasks share. With the tasks' entries side by side, one index serves them all.
 
 cdef inline void gather_tasks(
-    Column column, const double* r, Py_ssize_t k, Py_ssize_t tasks, double* out, Py_ssize_t ahead
+    Column column, Py_ssize_t k, Py_ssize_t first, Py_ssize_t tasks, const double* r, Table out,
+    Py_ssize_t ahead,
 ) noexcept nogil:
-    """For a constant number of tasks."""
+    """For a constant number of tasks, from the `first` on."""
     cdef double[4] sums = [0, 0, 0, 0]
     cdef Py_ssize_t p, t
     for p in range(column.size):
         fetch_entries(column, p + ahead)
         for t in range(tasks):
-            sums[t] += column.values[p] * r[column.rows[p] * k + t]
+            sums[t] += column.values[p] * r[column.rows[p] * k + first + t]
     for t in range(tasks):
-        out[t] = sums[t]
+        out.entries[(first + t) * out.task_step] = sums[t]
 
 
 cdef inline void scatter_tasks(
-    Column column, const double* x, Py_ssize_t k, Py_ssize_t tasks, double* out, Py_ssize_t ahead
+    Column column, Py_ssize_t k, Py_ssize_t first, Py_ssize_t tasks, Table x, double* out,
+    Py_ssize_t ahead,
 ) noexcept nogil:
     cdef double[4] factors
     cdef double value
     cdef double* target
     cdef Py_ssize_t p, t
     for t in range(tasks):
-        factors[t] = x[t]
+        factors[t] = x.entries[(first + t) * x.task_step]
     for p in range(column.size):
         fetch_entries(column, p + ahead)
-        value, target = column.values[p], out + column.rows[p] * k
+        value, target = column.values[p], out + column.rows[p] * k + first
         for t in range(tasks):
             target[t] += value * factors[t]
 
 
 cdef void correlate_interleaved(
-    const Column* columns, Py_ssize_t count, Py_ssize_t k, const double* r, double* out
+    const Column* columns, Py_ssize_t count, Py_ssize_t k, const double* r, Table out
 ) noexcept nogil:
-    """out = columnsᵀ·r."""
+    """out = columnsᵀ·r, for r as rows x k."""
     cdef Py_ssize_t j, task, ahead
     for j in range(count):
-        ahead = lead(columns, j, 1, count)
+        ahead = lead(columns, j, 1, count) if j + 1 < count else 256
         for task in range(0, k - 3, 4):
-            gather_tasks(columns[j], r + task, k, 4, out + j * k + task, ahead)
-        task = k // 4 * 4
+            gather_tasks(columns[j], k, task, 4, r, out, ahead)
         if k & 2:
-            gather_tasks(columns[j], r + task, k, 2, out + j * k + task, ahead)
+            gather_tasks(columns[j], k, k // 4 * 4, 2, r, out, ahead)
         if k & 1:
-            gather_tasks(columns[j], r + k - 1, k, 1, out + j * k + k - 1, ahead)
+            gather_tasks(columns[j], k, k - 1, 1, r, out, ahead)
+        out.entries += out.line_step
 
 
 cdef void add_interleaved(
-    const Column* columns, Py_ssize_t count, Py_ssize_t k, const double* x, double* out
+    const Column* columns, Py_ssize_t count, Py_ssize_t k, Table x, double* out
 ) noexcept nogil:
-    """Add columns·x to out."""
+    """Add columns·x to out, which is rows x k."""
     cdef Py_ssize_t j, task, ahead
     for j in range(count):
-        ahead = lead(columns, j, 1, count)
+        ahead = lead(columns, j, 1, count) if j + 1 < count else 256
         for task in range(0, k - 3, 4):
-            scatter_tasks(columns[j], x + j * k + task, k, 4, out + task, ahead)
-        task = k // 4 * 4
+            scatter_tasks(columns[j], k, task, 4, x, out, ahead)
         if k & 2:
-            scatter_tasks(columns[j], x + j * k + task, k, 2, out + task, ahead)
+            scatter_tasks(columns[j], k, k // 4 * 4, 2, x, out, ahead)
         if k & 1:
-            scatter_tasks(columns[j], x + j * k + k - 1, k, 1, out + k - 1, ahead)
+            scatter_tasks(columns[j], k, k - 1, 1, x, out, ahead)
+        x.entries += x.line_step
