@@ -3,7 +3,7 @@
 from libc.string cimport memset
 
 from slep._ext.core.layout cimport Column, Layout
-from slep._ext.simd.lanes cimport prefetch
+from slep._ext.simd.lanes cimport LANES, Four, prefetch
 from slep._ext.simd.lines cimport Lines, Table, combine_lines, correlate_lines
 
 cdef enum:
@@ -112,24 +112,34 @@ cdef void combine_columns(
 
 # Sparse lines that k tasks share. With the tasks' entries side by side, one index serves them all.
 
+cdef inline void fetch_later(const Column* columns, Py_ssize_t j, Py_ssize_t count) noexcept nogil:
+    """The start of a column that comes after column j, or else what lies behind it."""
+    cdef Py_ssize_t p, ahead = lead(columns, j, 1, count) if j + 1 < count else columns[j].size
+    for p in range(0, min(columns[j].size, 128), 8):
+        fetch_entries(columns[j], p + ahead)
+
+
 cdef inline void gather_tasks(
-    Column column, Py_ssize_t k, Py_ssize_t first, Py_ssize_t tasks, const double* r, Table out,
-    Py_ssize_t ahead,
+    Column column, Py_ssize_t k, Py_ssize_t first, Py_ssize_t tasks, const double* r, Table out
 ) noexcept nogil:
     """For a constant number of tasks, from the `first` on."""
     cdef double[4] sums = [0, 0, 0, 0]
     cdef Py_ssize_t p, t
-    for p in range(column.size):
-        fetch_entries(column, p + ahead)
-        for t in range(tasks):
-            sums[t] += column.values[p] * r[column.rows[p] * k + first + t]
+    cdef Four four = (<Four*> sums)[0]
+    if tasks == 4 and LANES > 1:  # GCC does not vectorise the plain loop
+        for p in range(column.size):
+            four += column.values[p] * (<const Four*> (r + column.rows[p] * k + first))[0]
+        (<Four*> sums)[0] = four
+    else:
+        for p in range(column.size):
+            for t in range(tasks):
+                sums[t] += column.values[p] * r[column.rows[p] * k + first + t]
     for t in range(tasks):
         out.entries[(first + t) * out.task_step] = sums[t]
 
 
 cdef inline void scatter_tasks(
-    Column column, Py_ssize_t k, Py_ssize_t first, Py_ssize_t tasks, Table x, double* out,
-    Py_ssize_t ahead,
+    Column column, Py_ssize_t k, Py_ssize_t first, Py_ssize_t tasks, Table x, double* out
 ) noexcept nogil:
     cdef double[4] factors
     cdef double value
@@ -138,25 +148,27 @@ cdef inline void scatter_tasks(
     for t in range(tasks):
         factors[t] = x.entries[(first + t) * x.task_step]
     for p in range(column.size):
-        fetch_entries(column, p + ahead)
         value, target = column.values[p], out + column.rows[p] * k + first
-        for t in range(tasks):
-            target[t] += value * factors[t]
+        if tasks == 4 and LANES > 1:
+            (<Four*> target)[0] += value * (<Four*> factors)[0]
+        else:
+            for t in range(tasks):
+                target[t] += value * factors[t]
 
 
 cdef void correlate_interleaved(
     const Column* columns, Py_ssize_t count, Py_ssize_t k, const double* r, Table out
 ) noexcept nogil:
     """out = columnsᵀ·r, for r as rows x k."""
-    cdef Py_ssize_t j, task, ahead
+    cdef Py_ssize_t j, task
     for j in range(count):
-        ahead = lead(columns, j, 1, count) if j + 1 < count else 256
+        fetch_later(columns, j, count)
         for task in range(0, k - 3, 4):
-            gather_tasks(columns[j], k, task, 4, r, out, ahead)
+            gather_tasks(columns[j], k, task, 4, r, out)
         if k & 2:
-            gather_tasks(columns[j], k, k // 4 * 4, 2, r, out, ahead)
+            gather_tasks(columns[j], k, k // 4 * 4, 2, r, out)
         if k & 1:
-            gather_tasks(columns[j], k, k - 1, 1, r, out, ahead)
+            gather_tasks(columns[j], k, k - 1, 1, r, out)
         out.entries += out.line_step
 
 
@@ -164,13 +176,13 @@ cdef void add_interleaved(
     const Column* columns, Py_ssize_t count, Py_ssize_t k, Table x, double* out
 ) noexcept nogil:
     """Add columns·x to out, which is rows x k."""
-    cdef Py_ssize_t j, task, ahead
+    cdef Py_ssize_t j, task
     for j in range(count):
-        ahead = lead(columns, j, 1, count) if j + 1 < count else 256
+        fetch_later(columns, j, count)
         for task in range(0, k - 3, 4):
-            scatter_tasks(columns[j], k, task, 4, x, out, ahead)
+            scatter_tasks(columns[j], k, task, 4, x, out)
         if k & 2:
-            scatter_tasks(columns[j], k, k // 4 * 4, 2, x, out, ahead)
+            scatter_tasks(columns[j], k, k // 4 * 4, 2, x, out)
         if k & 1:
-            scatter_tasks(columns[j], k, k - 1, 1, x, out, ahead)
+            scatter_tasks(columns[j], k, k - 1, 1, x, out)
         x.entries += x.line_step

@@ -182,6 +182,16 @@ def test_a_run_on_a_large_sparse_matrix_takes_under_half_its_memory(name, form):
     assert peak_memory(call) <= 0.5 * (A.data.nbytes + A.indices.nbytes)
 
 
+@pytest.mark.parametrize("classes", [2, 3, 4, 7, 9])
+@pytest.mark.parametrize("form", ["csr", "csc"])
+def test_any_number_of_classes_can_share_a_sparse_matrix(classes, form):
+    A = design(Settings(), 1500, 6001, form)
+    call = problem("mcLeastR", A, Settings(), 0.01, 0.2, 30, classes)
+    fast, plain = call(), call.on(aslinearoperator(A))()
+    np.testing.assert_allclose(fast.funVal, plain.funVal, rtol=1e-10)
+    np.testing.assert_allclose(fast.x, plain.x, rtol=0, atol=1e-9 * np.abs(plain.x).max())
+
+
 def test_one_pass_serves_a_task_with_both_losses(rng):
     A, B = rng.standard_normal((2, 601, 400))
     y, b = rng.choice([-1.0, 1.0], 601), rng.standard_normal(601)

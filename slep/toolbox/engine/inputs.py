@@ -158,7 +158,7 @@ def _spare_share(matrix: Matrix, starts: Indices) -> float:
     one_task = (22 * matrix.n + 20 * int(starts[-1])) / (size + 1)
     vectors = one_task + 14 * matrix.n * (k - 1) / (size + 1)
     if vectors > 0.46:
-        return max(0.6 * one_task, 0.2)
+        return max(one_task / 2, 0.2)
     return max(0.46 - vectors, 0.1 if matrix.sparse else 0.2)
 
 
