@@ -37,6 +37,7 @@ class Elements:
 
     def __init__(self, blocks: Iterator[bytes], order: str) -> None:
         self._blocks, self._order, self._buffer, self._at = blocks, order, b"", 0
+        self._variable_bytes = 0  # as the outermost array declares
 
     def _take(self, size: int) -> bytes:
         while self._at + size > len(self._buffer):
@@ -55,8 +56,10 @@ class Elements:
         kind, size = self._tag()
         if is_short := kind >> 16:
             kind, size, self._at = kind & 0xFFFF, kind >> 16, self._at - 4
-        if kind not in _DATA or (is_short and size > 4):
-            raise ValueError(f"it has data of the unknown type {kind}, or of a wrong size")
+        if kind not in _DATA:
+            raise ValueError(f"it has data of the unknown type {kind}")
+        if size > (4 if is_short else self._variable_bytes):
+            raise ValueError(f"it declares {size:,} bytes of data, and has less room")
         return size, 4 - size if is_short else -size % 8
 
     def pass_data(self) -> int:
@@ -85,6 +88,7 @@ class Elements:
             raise ValueError("it has fewer arrays than it declares")
         if not size:
             return None
+        self._variable_bytes = self._variable_bytes or size
         _, (flags, _) = self._tag(), self._tag()
         entries = 1 if flags & 0xFF == OPAQUE else math.prod(self.integers())
         return ArrayHeader(flags & 0xFF, bool(flags & _COMPLEX_FLAG), entries, self.text())

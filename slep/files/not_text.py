@@ -6,7 +6,7 @@ from pathlib import Path
 from slep.files.compression import start_of
 from slep.files.messages import refusal
 
-# By their first bytes: formats that need their own extension or reader, and formats that are not read.
+# By their first bytes: formats that need another extension or reader, and those that are not read.
 _MISNAMED = {
     b"\x1f\x8b": "a gzip file; end its name in .gz, or in .rds if R wrote it",
     b"BZh": "a bzip2 file; end its name in .bz2",
