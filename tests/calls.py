@@ -89,7 +89,9 @@ def _add_penalty_methods(kind):
     def function(penalty, v, step):
         is_own = type(penalty) is dict and penalty.keys() == PENALTIES[kind].keys()
         made = getattr(penalties, kind)(**(penalty if is_own else PENALTIES[kind]))
-        return made.value(v), made.prox(v, step), made.dual_norm(v) >= 0
+        # A feature in no latent group makes the value infinite.
+        value = made.value(v) >= 0 if kind == "LatentGroup" else made.value(v)
+        return value, made.prox(v, step), made.dual_norm(v) >= 0
 
     _add(f"penalties.{kind}", [PENALTIES[kind], A[:2].T, 0.5], function)
 
