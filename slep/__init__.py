@@ -10,7 +10,7 @@ from slep._core.names import PUBLIC, SUBPACKAGES
 # MATLAB cannot find a name that only __getattr__ supplies.
 from slep.bridge import matlab_call as matlab_call
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 avoid_foreign_blas()
 forward_moved_modules()

@@ -79,10 +79,7 @@ def _overlapping_in(kernel: Kernel) -> Overlapping | None:
 
 
 def is_narrow(state: Iterate, inner_solvers: tuple[InnerSolver | None, ...]) -> bool:
-    """Whether the Gram matrix of all features costs less than finding a working set would.
-
-    At 5,000 x 100 with 50 responses, a fit takes a third of the time without one.
-    """
+    """Whether the Gram matrix of all features costs less than finding a working set would."""
     design, first = state.design, inner_solvers[0]
     if not (isinstance(first, RowDescent) and first.alike):
         return False

@@ -7,6 +7,8 @@ from zipfile import ZipFile
 
 import pytest
 
+import slep
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -30,7 +32,9 @@ def empty_archive(unzipped, tmp_path_factory):
     folder.mkdir()
     platforms = """win_amd64 manylinux_2_17_x86_64.manylinux2014_x86_64 macosx_11_0_arm64
         manylinux_2_17_aarch64.manylinux2014_aarch64 macosx_11_0_x86_64"""
-    wheels = [folder / f"slep-0.1.0-cp310-abi3-{name}.whl" for name in platforms.split()]
+    wheels = [
+        folder / f"slep-{slep.__version__}-cp310-abi3-{name}.whl" for name in platforms.split()
+    ]
     for wheel in wheels:
         wheel.write_text(wheel.name)
     return unzipped(folder, wheels)
