@@ -8,8 +8,8 @@ from slep._ext.simd.vectors cimport absolute_sum, dot, total
 import numpy as np
 
 # Beyond delta the curvature is 0, so Newton's steps would run off where few residuals are within.
-# They get this share of the secant's slope, delta/|r|. At 0.1, the usual fit takes a quarter
-# more passes; at 0.001, one with a tiny delta takes twice as many.
+# They get this share of the secant's slope, delta/|r|. A larger share slows the usual fit, and a
+# smaller one slows a fit with a tiny delta.
 cdef double DAMPING = 0.02
 # The steps that halve the bracket of an intercept can cross the whole range of doubles.
 cdef Py_ssize_t MOST_STEPS = 3000
