@@ -247,8 +247,11 @@ cdef class SubsampledLasso(Workspace):
             gradient[self.features[i]] = 0
 
     cdef bint is_certified(self, double lam) noexcept nogil:
-        """By the duality gap of the scaled residual."""
-        cdef Py_ssize_t count = self.factor.count
+        """By the duality gap of the scaled residual, unless a member might as well be 0."""
+        cdef Py_ssize_t i, count = self.factor.count
+        for i in range(count):
+            if fabs(self.x[i]) * self.factor.factor[i * (self.factor.stride + 1)] ** 2 < TIE * lam:
+                return False
         correlate_columns(self.columns, count, self.layout, self.residual, self.target)
         cdef double loss = dot(self.residual, self.residual, self.A.count) / 2
         cdef double penalty = lam * absolute_sum(self.x, count)

@@ -19,7 +19,7 @@ cdef void correlate_roughly(
     Subsample A, const float* r, double factor, const double* scale, double* out
 ) noexcept nogil
 cdef Py_ssize_t list_above(
-    const double* values, double level, Py_ssize_t width, Py_ssize_t* index
+    const double* values, double level, Py_ssize_t n, Py_ssize_t* index
 ) noexcept nogil
 
 

@@ -9,6 +9,8 @@ from slep._ext.simd.singles cimport NOTHING, WIDTH, Singles
 cdef enum:
     # The registers that span a tile's columns. Their entries divide a strip.
     SPAN = 4
+    # The entries that a search tests at once.
+    BLOCK = 32
 
 
 cdef void take_sums(
@@ -59,12 +61,16 @@ cdef void correlate_roughly(
 
 
 cdef Py_ssize_t list_above(
-    const double* values, double level, Py_ssize_t width, Py_ssize_t* index
+    const double* values, double level, Py_ssize_t n, Py_ssize_t* index
 ) noexcept nogil:
-    """List the entries whose magnitude is above the level, and count them. Most are not."""
-    cdef Py_ssize_t j, count = 0
-    for j in range(width):
-        if fabs(values[j]) > level:
-            index[count] = j
-            count += 1
+    """List the entries whose magnitude is above the level. `values` fills whole strips."""
+    cdef Py_ssize_t i, j, block, hits, count = 0
+    for block in range((n + BLOCK - 1) // BLOCK):
+        hits = 0
+        for i in range(BLOCK):
+            hits |= fabs(values[block * BLOCK + i]) > level
+        if hits:
+            for j in range(block * BLOCK, min((block + 1) * BLOCK, n)):
+                index[count] = j
+                count += fabs(values[j]) > level
     return count

@@ -7,10 +7,12 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from slep._core.display import MOST_ROWS, Displayed, Summary
 from slep._core.extras import require
 from slep._core.types import Array, Indices, LabelArray
+from slep._ext.certified.tally import table_places
 from slep._ext.core import arguments
 from slep.selection import bounds
 from slep.selection.draws import Sampler
@@ -223,7 +225,8 @@ class Survey:
                 entries[run[1]] += 1
             sizes.append(run[2])
 
-        job = partial(_selections, supports, k, order, self.most, self.uncounted)
+        is_counted = ~np.isin(np.arange(n), self.uncounted)
+        job = partial(_selections, supports, order, k, self.most or n, is_counted)
         workers.run(job, sampler.halves(self.n_runs, self.pairs), self.n_runs, count)
         for table in (features,) if k == 1 else (features, entries):
             table /= self.n_runs
@@ -243,22 +246,10 @@ class Survey:
 
 def _selections(
     supports: Callable[[Indices], Supports],
-    k: int,
     order: Indices,
-    most: int | None,
-    uncounted: tuple[int, ...],
+    k: int,
+    most: int,
+    is_counted: NDArray[np.bool_],
     rows: Indices,
 ) -> tuple[Indices, Indices | None, int]:
-    """A run's places in the tables of features and of entries, and the size of its union."""
-    offsets, entries = supports(rows)
-    entries = entries.astype(np.intp, copy=False)
-    steps = np.arange(len(offsets) - 1).repeat(offsets[1:] - offsets[:-1])
-    features = entries // k
-    counted = ~np.isin(features, uncounted) if uncounted else slice(None)
-    size = np.count_nonzero(np.bincount(features[counted]))
-    if most is not None and size > most:
-        arrivals = np.sort(steps[counted][np.unique(features[counted], return_index=True)[1]])
-        size, kept = np.searchsorted(arrivals, arrivals[most]), offsets[arrivals[most]]
-        steps, features, entries = steps[:kept], features[:kept], entries[:kept]
-    columns, length = order[steps], len(order)
-    return features * length + columns, entries * length + columns if k > 1 else None, int(size)
+    return table_places(*supports(rows), order, k, most, is_counted)
