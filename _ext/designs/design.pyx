@@ -4,7 +4,7 @@ cimport numpy as cnp
 from libc.string cimport memset
 
 from slep._ext.core.arrays cimport doubles_of
-from slep._ext.core.features cimport Features, every_feature, feature
+from slep._ext.core.features cimport Features, carry_over, every_feature, feature
 from slep._ext.core.layout cimport Layout, Rows, rows_of
 from slep._ext.core.thread_pool cimport ThreadPool
 from slep._ext.core.workspace cimport Workspace
@@ -221,6 +221,9 @@ cdef class Design(Workspace):
 
     cdef int predict_all(self, double* out) except -1 nogil:
         cdef Py_ssize_t i, task, n = self.n, k = self.k
+        if k > 1 and self.matrix.sparse and self.layout.shared:
+            carry_over(self.coefficients, self.support, self.by_task, every_feature(n), k)
+            return multiply_whole(self.pool, self.matrix, self.layout, self.by_task, out)
         memset(self.by_task, 0, n * k * sizeof(double))
         for task in range(k):
             for i in range(self.support.count):
@@ -229,9 +232,13 @@ cdef class Design(Workspace):
 
     cdef int correlate_all(self, const double* r, Features features, double* out) except -1 nogil:
         cdef Py_ssize_t i, task, n = self.n, k = self.k
-        if k == 1 and features.count == n:
+        cdef bint is_ordered = k == 1 or self.matrix.sparse and self.layout.shared
+        if is_ordered and features.count == n:
             return correlate_whole(self.pool, self.matrix, self.layout, r, out)
         correlate_whole(self.pool, self.matrix, self.layout, r, self.by_task)
+        if is_ordered:
+            carry_over(self.by_task, every_feature(n), out, features, k)
+            return 0
         for i in range(features.count):
             for task in range(k):
                 out[i * k + task] = self.by_task[task * n + feature(features, i)]

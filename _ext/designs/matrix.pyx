@@ -12,7 +12,8 @@ cdef class Matrix(Workspace):
     An `opaque` one has products only. Any other has moments and columns too. Its columns are
     `sparse` or dense, and lie `in_place` or must be packed before they are read. A dense one
     that is stored `by_rows` has rows as well. A matrix by rows or in place raises no error, except
-    in a sparse `pack`.
+    in a sparse `pack`. A sparse matrix by rows takes and gives several vectors of n entries as
+    n x count, so that one index serves them all.
 
     The products of a `selective` one leave columns out: those that are not listed, or that meet
     only zeros. If it is also `compact`, it takes far less than a byte per entry, so no share of it

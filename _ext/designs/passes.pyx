@@ -154,7 +154,7 @@ cdef double summed_cost(Matrix matrix, double cost) noexcept nogil:
 cdef int multiply_whole(
     ThreadPool pool, Matrix matrix, Layout layout, const double* x, double* out
 ) except -1 nogil:
-    """The predictions of k x n coefficients."""
+    """The predictions of k x n coefficients, or n x k if the tasks share sparse rows."""
     cdef Whole job = Whole(<void*> matrix, layout, x, NULL, out)
     if has_blocks(layout):
         return pool.divide(multiply_tasks, &job, layout.k, 1, whole_cost(matrix, layout))
@@ -181,7 +181,7 @@ cdef int multiply_tasks(void* context, Part part) except -1 nogil:
 cdef int correlate_whole(
     ThreadPool pool, Matrix matrix, Layout layout, const double* r, double* out
 ) except -1 nogil:
-    """out = Aᵀr, as k x n."""
+    """out = Aᵀr, as k x n, or n x k if the tasks share sparse rows."""
     cdef Whole job = Whole(<void*> matrix, layout, r, NULL, out)
     cdef double cost = whole_cost(matrix, layout)
     if has_blocks(layout):

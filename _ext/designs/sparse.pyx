@@ -6,8 +6,9 @@ from slep._ext.core.features cimport Features, feature
 from slep._ext.core.layout cimport Column, Moments, Rows
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.designs.matrix cimport Matrix
-from slep._ext.simd.columns cimport gather, scatter
+from slep._ext.simd.columns cimport add_interleaved, correlate_interleaved, gather, scatter
 from slep._ext.simd.lanes cimport prefetch
+from slep._ext.simd.lines cimport Table
 from slep._ext.tuning cimport (
     CSR_PACK_NS, CSR_SCAN_NS, SPARSE_ENTRY_NS, SPARSE_LINE_NS, SPARSE_PRODUCT_NS,
 )
@@ -170,20 +171,28 @@ cdef class SparseRows(Compressed):
     cdef int multiply(
         self, Rows rows, Py_ssize_t count, const double* x, double* out
     ) except -1 nogil:
-        cdef Py_ssize_t i, v
-        for v in range(count):
-            for i in range(rows.count):
-                out[v * self.m + i] = gather(self.line(rows.first + i), x + v * self.n)
+        cdef Py_ssize_t i
+        cdef Column line
+        for i in range(rows.count):
+            line = self.line(rows.first + i)
+            if count == 1:
+                out[i] = gather(line, x)
+            else:
+                correlate_interleaved(&line, 1, count, x, Table(out + i, 0, self.m))
         return 0
 
     cdef int correlate(
         self, Rows rows, Py_ssize_t count, const double* r, double* out
     ) except -1 nogil:
-        cdef Py_ssize_t i, v
+        cdef Py_ssize_t i
+        cdef Column line
         memset(out, 0, count * self.n * sizeof(double))
-        for v in range(count):
-            for i in range(rows.count):
-                scatter(self.line(rows.first + i), r[v * self.m + i], out + v * self.n)
+        for i in range(rows.count):
+            line = self.line(rows.first + i)
+            if count == 1:
+                scatter(line, r[i], out)
+            else:
+                add_interleaved(&line, 1, count, Table(<double*> r + i, 0, self.m), out)
         return 0
 
     cdef int moments(self, Rows rows, Moments moments) except -1 nogil:
@@ -202,7 +211,8 @@ cdef class SparseRows(Compressed):
     cdef int pack(
         self, Features wanted, const Py_ssize_t* offsets, double* values, int* rows
     ) except -1 nogil:
-        cdef Py_ssize_t i, j, p, hit, count, start
+        cdef Py_ssize_t i, j, p, hit, count, start, stop
+        cdef bint found, are_rare = 100 * wanted.count < self.n
         cdef Py_ssize_t[256] hits
         cdef unsigned char* is_wanted
         cdef Py_ssize_t* slots
@@ -216,7 +226,18 @@ cdef class SparseRows(Compressed):
         i = 0
         for start in range(0, self.entries, 256):
             count = 0  # the wanted entries are listed first, as a branch would be unpredictable
-            for p in range(start, min(start + 256, self.entries)):
+            p, stop = start, min(start + 256, self.entries)
+            while are_rare and p + 8 <= stop:  # most runs of eight hold none
+                prefetch(self.places + p + 1024)
+                found = 0
+                for hit in range(8):
+                    found |= is_wanted[self.places[p + hit]]
+                if found:
+                    for hit in range(8):
+                        hits[count] = p + hit
+                        count += is_wanted[self.places[p + hit]]
+                p += 8
+            for p in range(p, stop):
                 hits[count] = p
                 count += is_wanted[self.places[p]]
             for hit in range(count):
