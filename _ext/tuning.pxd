@@ -38,7 +38,7 @@ cdef extern from *:
     Py_ssize_t FEW_VECTORS "12"
     # A product in tiles takes this share of the time of one line by line.
     double TILED_TIME_SHARE "0.7"
-    # Up to this many entries, prefetching only costs time, about a tenth.
+    # Up to this many entries, prefetching only costs time.
     Py_ssize_t UNPREFETCHED_ENTRIES "131072"
 
     # ---- Packing columns that do not lie in place, per entry
@@ -72,7 +72,7 @@ cdef extern from *:
     Py_ssize_t COPIED_ENTRIES "262144"
     # Of singles or bytes as doubles, elsewhere.
     Py_ssize_t WIDENED_ENTRIES "2097152"
-    # Of less than a share of the rows. Weights of 0 on the rest take 1.2 to 1.7 times longer.
+    # Of less than a share of the rows. Otherwise the other rows get weights of 0.
     Py_ssize_t GATHERED_ENTRIES "4194304"
     double GATHERED_ROW_SHARE "0.6"
     # Of CSR as CSC, which costs less than 20 packings of new columns.
@@ -90,8 +90,8 @@ cdef extern from *:
     Py_ssize_t UNSHARED_MULTIPLICATIONS "65536"
     # A shorter part of a job is not worth handing over.
     double LEAST_PART_NS "8000.0"
-    # How long to try a lock before sleeping on it, about the cost of being woken. Trying for 500 µs
-    # made fits a third slower beside another busy thread.
+    # How long to try a lock before sleeping on it, about the cost of being woken. Trying for
+    # longer takes time from other busy threads.
     double SPIN_SECONDS "20e-6"
     # The parts' own sums may have one double per so many nanoseconds of the job, to cost little
     # time. Past a small number of doubles the second figure holds, to cost little memory.
@@ -141,6 +141,12 @@ cdef extern from *:
     double DISTANCE_FORGIVEN "1.1"
     # A ball's multiplier may fall to this share before a new screening.
     double BALL_SLACK "0.95"
+    # The share of a column's packing that is charged to one iteration, since later ones use it too.
+    double PACKING_SHARE "0.15"
+    # The exact passes that a coarse copy is expected to save, whatever the support.
+    double EXPECTED_PASSES "2.5"
+    # With fewer entries of A per coefficient, a bound from four gradients beats one from eight.
+    double ENTRIES_FOR_FULL_BOUND "256.0"
 
     # ---- The certified solver's working set
 
@@ -149,9 +155,11 @@ cdef extern from *:
     double BOUNDED_FEATURE_NS "8.0"
     # So many features may always enter at once.
     double FEW_ENTRANTS "40.0"
+    # So may this share of a sparse matrix, which saves passes over the rest.
+    double CHEAP_SHARE "0.1"
     # The forecast screens below lam by this share of the step that led to it.
     double FORECAST_MARGIN "0.2"
-    # A distant lam is approached in rough steps of this ratio, 2 to 4 times faster than in one.
+    # A distant lam is approached in rough steps of this ratio, which is faster than in one.
     double LEAP_RATIO "0.6"
     # A path is expected to need one exact pass per so many fits, up to a number of passes.
     double FITS_PER_PASS "3.0"
@@ -175,7 +183,7 @@ cdef extern from *:
     double GRAM_PANELS_PER_CLASS "40.0"
     Py_ssize_t GRAM_CLASSES "16"
     double GRAM_SAMPLES_PER_ROW "1.0"
-    # Past this many features per sample, descent takes 3 times as long: twice the rows are small.
+    # Past this many features per sample, descent is slow, so twice as many rows count as small.
     double CRAWLING_FEATURES_PER_SAMPLE "0.6"
     # In sweeps over the support: a solve, a change of one member of the factor, and a new factor,
     # which takes one more sweep per so many members.
@@ -195,6 +203,17 @@ cdef extern from *:
     double VISIT_FORCING "0.05"
     # In a lasso of several tasks, a step skips a zero whose gradient is below this share of lam.
     double RESTING_SHARE "0.8"
+    # Up to so many classes are coupled after each class of a sweep, which costs k² in all.
+    Py_ssize_t MOST_COUPLED_CLASSES "8"
+    # A rescaling pays once a sweep has so many multiplications, and groups have so many columns on
+    # average. It costs so many sweeps: for groups, and for rows.
+    double RESCALED_MULTIPLICATIONS "1e5"
+    double RESCALED_WIDTH "3.0"
+    double GROUP_RESCALING_SWEEPS "2.0"
+    double ROW_RESCALING_SWEEPS "9.0"
+    # TallDescent needs so many samples: per live coefficient, and in all.
+    double SAMPLES_PER_COEFFICIENT "8.0"
+    double TALL_SAMPLES "500.0"
     # RowDescent needs this many responses to beat block descent. Its Gram matrix is made k columns
     # per product, so it pays up to so many rows per response. The most rows take 72 MB.
     Py_ssize_t ROW_DESCENT_RESPONSES "8"
@@ -257,13 +276,12 @@ cdef extern from *:
     # Total variation: scanning reads noisy entries 2 to 4 times, but smooth ones up to n times.
     # The hulls cost as much as this many readings.
     Py_ssize_t HULL_READINGS_PER_ENTRY "8"
-    # Overlapping groups: reading them all again is the cheaper way to further drops for so many
-    # rounds. Fixed groups rejoin once the others have done the work of so many whole passes.
+    # Overlapping groups: for so many rounds, further drops are found by reading all groups again.
     Py_ssize_t DROPPING_ROUNDS "8"
-    Py_ssize_t NARROW_WORK_PASSES "4"
-    # A group is fixed if it and its neighbours have been settled since this share of the passes. On
-    # chains and graphs, fixing it at once lost the momentum and did up to 5 times the work.
-    double SETTLED_SHARE "0.75"
+    # In readings of the groups: what a factor of their Newton system may always cost, and what one
+    # product of an iterative solve costs.
+    double FACTOR_READINGS "40.0"
+    double PRODUCT_READINGS "6.0"
     # Flows: a round ends after so many depths were raised per node. After so many rounds the paths
     # are long, as on a chain.
     double RAISES_PER_NODE "0.5"
@@ -272,8 +290,9 @@ cdef extern from *:
     double SCREENED_ARC_NS "100.0"
     # The entries set aside for the flows of separate rows, 32 MiB.
     Py_ssize_t REMEMBERED_FLOW_ENTRIES "4194304"
-    # For a shorter norm, a call of the vectorised loop costs more than the sum.
+    # For a shorter norm or product, a call of the vectorised loop costs more than the sum.
     Py_ssize_t VECTORISED_NORM_ENTRIES "16"
+    Py_ssize_t VECTORISED_PRODUCT_ENTRIES "20"
     # Norms of ranges use partial sums once the ranges hold each entry this many times.
     double PYRAMID_READINGS_PER_ENTRY "32.0"
     # Trace norm: a sparse multiplication costs as much as this many dense ones. From so many

@@ -135,13 +135,14 @@ cdef class Reweighting(Stationarity):
         """Lengthen the change of the weights by Barzilai and Borwein's rule; return the factor."""
         cdef Py_ssize_t i, entry, k = self.state.k
         cdef double change, length = 0, bend = 0, stride = 1, weight
-        for i in range(self.state.size if rounds else 0):
-            entry = self.state.live.index[i // k] * k + i % k
-            change = self.weights[entry] - self.used[i]
-            if rounds > 1 and self.curvatures[entry]:
-                length += self.moved[i] * self.moved[i] / self.curvatures[entry]
-                bend += self.moved[i] * (self.asked[i] - change) / self.curvatures[entry]
-            self.asked[i] = change
+        if rounds:
+            for i in range(self.state.size):
+                entry = self.state.live.index[i // k] * k + i % k
+                change = self.weights[entry] - self.used[i]
+                if rounds > 1 and self.curvatures[entry]:
+                    length += self.moved[i] * self.moved[i] / self.curvatures[entry]
+                    bend += self.moved[i] * (self.asked[i] - change) / self.curvatures[entry]
+                self.asked[i] = change
         if length:
             stride = max(length / bend, 1.) if bend * LONGEST_STRIDE > length else LONGEST_STRIDE
         for i in range(self.state.size):

@@ -14,11 +14,8 @@ from slep._ext.screening.gradient_bound cimport GradientBound
 from slep._ext.screening.refresh cimport RefreshPolicy
 from slep._ext.simd.vectors cimport extrapolate
 from slep._ext.tuning cimport (
-    BOUNDED_FEATURE_NS, BOUNDED_PRODUCT_NS, CONVERTED_NONZEROS, FEW_ENTRANTS,
+    BOUNDED_FEATURE_NS, BOUNDED_PRODUCT_NS, CHEAP_SHARE, CONVERTED_NONZEROS, FEW_ENTRANTS,
 )
-
-# So much of a sparse matrix may enter at once, which saves passes over the rest.
-cdef double CHEAP_SHARE = 0.1
 
 
 @cython.final

@@ -17,7 +17,7 @@ cdef class Heap(Penalty):
     cdef double floor
     cdef bint is_chain  # node j hangs from node j - 1
     cdef bint is_star  # every other node hangs from node 0
-    cdef Edge* edges  # one a node, children first
+    cdef Edge* edges  # one per node, children first
     cdef Edge* live_edges  # the same for the live nodes, by their positions
     cdef Edge* restricted
     cdef Block* blocks

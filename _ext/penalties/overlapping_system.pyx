@@ -15,14 +15,11 @@ from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.penalties.cover cimport Cover, Group, add_on, fill_on, sum_on
 from slep._ext.simd.vectors cimport add_scaled, dot, largest_magnitude, multiply
+from slep._ext.tuning cimport FACTOR_READINGS, PRODUCT_READINGS, VECTORISED_PRODUCT_ENTRIES
 
-# A factor may cost as much as reading the groups this many times, or as much as an iterative solve,
-# each of whose products costs so many readings. After a refusal, so many products are made first.
-cdef double FACTOR_READINGS = 40, PRODUCT_READINGS = 6
+# After a factor was refused as too costly, so many products are made before the next attempt.
 cdef Py_ssize_t WAIT_PRODUCTS = 30
 cdef Py_ssize_t MOST_ITERATIONS = 200
-# From this length, a call of the vectorised product pays.
-cdef Py_ssize_t LONG_ROW = 20
 
 
 @cython.final
@@ -122,7 +119,7 @@ cdef class System(Workspace):
             for h in range(first + 1, i):
                 other, entry = self.factor + self.origins[h], row[h]
                 start = max(first, self.firsts[h])
-                if h - start >= LONG_ROW:
+                if h - start >= VECTORISED_PRODUCT_ENTRIES:
                     entry -= dot(<double*> row + start, other + start, h - 1 - start)
                     start = h - 1
                 for member in range(start, h):

@@ -219,8 +219,8 @@ cdef inline void aligned_dots(
     cdef Lanes[4] sums
     cdef double[4][8] ends
     cdef Py_ssize_t c, i, stop = head + (size - head) // LANES * LANES
+    memset(ends, 0, sizeof(ends))
     for c in range(4):
-        store(ends[c], ZERO)
         for i in range(head):
             ends[c][LANES - head + i] = four.line[c][i] * r[i]
     for c in range(4):

@@ -21,18 +21,11 @@ from slep._ext.penalties.penalty cimport Penalty
 from slep._ext.screening.gradient_bound cimport GradientBound
 from slep._ext.screening.refresh cimport RefreshPolicy
 from slep._ext.tuning cimport (
-    DISTANCE_FORGIVEN, FEATURES_PER_REFRESH, LONGEST_HORIZON, LONGEST_PAUSE, REACH_FORGIVEN,
-    SCREENED_PRODUCT_NS,
+    DISTANCE_FORGIVEN, ENTRIES_FOR_FULL_BOUND, EXPECTED_PASSES, FEATURES_PER_REFRESH,
+    LONGEST_HORIZON, LONGEST_PAUSE, PACKING_SHARE, REACH_FORGIVEN, SCREENED_PRODUCT_NS,
 )
 
 cnp.import_array()
-
-# The share of a column's packing that is charged to one iteration, since later ones use it too.
-cdef double PACKING_SHARE = 0.15
-# The exact passes that a coarse copy is expected to save, whatever the support.
-cdef double EXPECTED_PASSES = 2.5
-# With fewer entries of A per coefficient, a bound from four gradients is faster than from eight.
-cdef double ENTRIES_FOR_FULL_BOUND = 256
 
 
 @cython.final

@@ -133,14 +133,14 @@ def stability(settings, by_name):
         sampled, seconds = ours(settings, SAMPLED_RUNS, 1)[0], ours(settings, RUNS, 1)[1]
     np.testing.assert_allclose(sampled.frequencies, expected, atol=0.03)
     note = f"{'both' if by_name else 'lasso_path'} scaled up from {SAMPLED_RUNS} runs"
-    return Comparison("lasso_path", theirs, seconds, 5, note)
+    return Comparison("lasso_path", theirs, seconds, 10, note)
 
 
 def second_core(settings):
     (one, slow), (two, fast) = (ours(settings, RUNS, cores, True) for cores in (1, 2))
     np.testing.assert_array_equal(one.frequencies, two.frequencies)
     note = f"{scikit_learn(settings)[1] / fast:.3g} times the loop over lasso_path"
-    return Comparison("one core", slow, fast, 1.7, note)
+    return Comparison("one core", slow, fast, 1.8, note)
 
 
 def workloads(settings):

@@ -54,7 +54,7 @@ CORNERS: dict[str, tuple[Callable[..., Any], float, float, int]] = {
     "int8 genotypes": (genotypes, 0.003, 0.2, 100),
     "log-normal": (expression, 0.001, 0.2, 100),
     "word counts, CSR": (partial(words, "csr", 60), 0.01, 0.01, 100),
-    "5 words a row, CSC": (partial(words, "csc", 5), 0.01, 0.01, 100),
+    "5 words per row, CSC": (partial(words, "csc", 5), 0.01, 0.01, 100),
 }
 # Structures with a costly proximal step, or whose products are cut into tiny pieces.
 STRUCTURES: dict[str, tuple[str, Callable[[int, int], Any]]] = {

@@ -51,7 +51,9 @@ def members(name: str) -> list[tuple[str, str]]:
     """The kind and name of each method and property from slep that no public base class has."""
     kinds = {}
     for base in reversed(resolve_name(name).__mro__):
-        for key, value in vars(base).items() if base.__module__.startswith("slep.") else ():
+        if not base.__module__.startswith("slep."):
+            continue
+        for key, value in vars(base).items():
             if isinstance(value, property | cached_property):
                 kinds[key] = "property"
             elif inspect.isfunction(value) or isinstance(value, classmethod | staticmethod):

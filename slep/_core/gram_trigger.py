@@ -15,8 +15,8 @@ from slep._ext.designs.matrix import Matrix
 
 # The fitted costs are those of a Gram matrix from BLAS, which takes this many times as long.
 GRAM_SPEED_UP = 1.8
-# A path's fixed cost for a root, 0.15 ms, is repaid past so many entries of A times fits. Starting
-# a path counts as so many more fits.
+# A path's fixed cost for a root is repaid past so many entries of A times fits. Starting a path
+# counts as so many more fits.
 SMALL_PATH_ENTRIES, SETUP_FITS = 2**21, 7
 
 

@@ -17,7 +17,7 @@ from slep.losses import LossLike, as_loss
 from slep.penalties import Penalty
 from slep.penalties.columns import placed
 from slep.selection.criterion_curve import CriterionCurve
-from slep.selection.freedom import Counter, check_countable
+from slep.selection.freedom import FreedomCounter, check_countable
 from slep.selection.grid_end import FIRST_RATIO
 from slep.solve import Path, path
 from slep.solve.functions import read_grid
@@ -127,7 +127,7 @@ class _Judge:
         ridge = arguments.nonnegative(options.get("ridge", 0), "ridge")
         check_countable(penalty, ridge, self.kernel.couples_tasks)
         penalty = placed(penalty, samples.features, n, options.get("unpenalized"))
-        self.counter = Counter(
+        self.counter = FreedomCounter(
             penalty, n, k, self.kernel.couples_tasks, coding_in(samples.features)
         )
         self.size = loss.sample_size(samples.y, self.frequencies)

@@ -31,7 +31,7 @@ def _relaxes(penalty: Penalty) -> bool:
     return penalty.clipping == "before" and not isinstance(penalty, L1 | Staged)
 
 
-class Counter:
+class FreedomCounter:
     """For fits under a penalty that is placed on n x k coefficients.
 
     The count is the non-zeros (Zou, Hastie and Tibshirani, 2007), or under Fused the non-zero

@@ -12,13 +12,12 @@ from slep._ext.certified.inner.sweep_order cimport SweepOrder
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.simd.vectors cimport add_scaled, dot, dot_with_difference, scale_and_shift
-from slep._ext.tuning cimport VISIT_FORCING, VISIT_STEPS
+from slep._ext.tuning cimport RESCALED_MULTIPLICATIONS, VISIT_FORCING, VISIT_STEPS
 
 # Single precision blurs this share of a step's energy.
 cdef double BLUR = 3e-7
 # It resolves a move of this share of the whole step.
 cdef double RESOLUTION = 3e-6
-cdef double RESCALED_MULTIPLICATIONS = 1e5
 
 
 cdef class BlockDescent(Momentum):

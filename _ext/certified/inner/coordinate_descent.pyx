@@ -11,14 +11,12 @@ from slep._ext.certified.inner.sweep_order cimport draw
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.penalties.weighted_l1 cimport WeightedL1
 from slep._ext.simd.strips cimport Coordinate, Sweep, descend_strips
-from slep._ext.tuning cimport RESTING_SHARE
+from slep._ext.tuning cimport MOST_COUPLED_CLASSES, RESTING_SHARE
 
 from slep._ext.certified.inner.blocks import RowBlocks
 
 cdef enum:
     RANKS = 65
-    # Coupling reads every class, so after each class of a sweep it would cost k² in all.
-    MOST_COUPLED_CLASSES = 8
 
 
 cdef inline Py_ssize_t rank_of(Py_ssize_t size, double entry) noexcept nogil:

@@ -15,8 +15,8 @@ from slep._ext.certified.inner.rescaling cimport Rescaling, entering_level, is_s
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.simd.strips cimport Coordinate, Strip, Sweep, correlate_strips, descend_strips
 from slep._ext.simd.vectors cimport dot, scale_and_shift
+from slep._ext.tuning cimport GROUP_RESCALING_SWEEPS, RESCALED_WIDTH
 
-cdef double RESCALED_WIDTH = 3, GROUP_RESCALING_SWEEPS = 2
 cdef Py_ssize_t MOST_PASSES = 100
 
 

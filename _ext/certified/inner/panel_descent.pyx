@@ -18,10 +18,10 @@ from slep._ext.certified.inner.rescaling cimport Rescaling, entering_level, is_s
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.core.interrupts cimport poll_interrupt
 from slep._ext.simd.vectors cimport dot, scale_and_shift
+from slep._ext.tuning cimport ROW_RESCALING_SWEEPS
 
 # A joint move descends if its curvature is less than twice the sum of its rows' own.
 cdef double MOST_CURVATURE = 1.8
-cdef double ROW_RESCALING_SWEEPS = 9
 cdef Py_ssize_t MOST_PASSES = 40
 
 

@@ -13,10 +13,8 @@ from slep._ext.certified.inner.inner_solver cimport StoppingRule
 from slep._ext.certified.inner.momentum cimport Quadratic
 from slep._ext.certified.iterate cimport Iterate
 from slep._ext.simd.vectors cimport add_scaled, dot
-from slep._ext.tuning cimport VISIT_FORCING, VISIT_STEPS
+from slep._ext.tuning cimport SAMPLES_PER_COEFFICIENT, TALL_SAMPLES, VISIT_FORCING, VISIT_STEPS
 
-# The least samples, per live coefficient and in all.
-cdef double SAMPLES_PER_COEFFICIENT = 8, TALL_SAMPLES = 500
 # Rounding hides a move below this share of the whole step.
 cdef double RESOLUTION = 1e-14
 
