@@ -214,6 +214,15 @@ cdef extern from *:
     # TallDescent needs so many samples: per live coefficient, and in all.
     double SAMPLES_PER_COEFFICIENT "8.0"
     double TALL_SAMPLES "500.0"
+    # FaceDescent takes so many proximal steps before a face. In a step, an edge costs as much as so
+    # many multiplications.
+    double STEPS_BEFORE_FACE "9.0"
+    double EDGE_MULTIPLICATIONS "100.0"
+    # A face may cost so many steps per step since the last face, and so many times the steps that
+    # seem to remain, since their rate falls. Its matrices may take 160 MB.
+    double FACE_STEPS_PER_STEP "8.0"
+    double STEPS_SAVED_FACTOR "3.0"
+    double FACE_ENTRIES "2e7"
     # RowDescent needs this many responses to beat block descent. Its Gram matrix is made k columns
     # per product, so it pays up to so many rows per response. The most rows take 72 MB.
     Py_ssize_t ROW_DESCENT_RESPONSES "8"

@@ -4,8 +4,8 @@ from libc.math cimport fabs
 from libc.string cimport memcpy, memset
 
 from slep._ext.core.features cimport Features, flagged
-from slep._ext.penalties.penalty cimport Box, Penalty
-from slep._ext.simd.vectors cimport largest_magnitude
+from slep._ext.penalties.penalty cimport Box, Face, Penalty
+from slep._ext.simd.vectors cimport largest_magnitude, scale_and_shift
 
 
 cdef class Scaled(Penalty):
@@ -17,7 +17,7 @@ cdef class Scaled(Penalty):
     def __init__(self, Penalty inner not None, double factor):
         Penalty.__init__(self, inner.n, inner.k)
         self.inner, self.factor, self.screens = inner, factor, inner.screens
-        self.screen_cost = inner.screen_cost
+        self.screen_cost, self.has_faces = inner.screen_cost, inner.has_faces
 
     cdef int restrict(self, Features live) except -1 nogil:
         self.live = live
@@ -38,6 +38,14 @@ cdef class Scaled(Penalty):
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
         return self.inner.screen(gradient, self.factor * lam, alive)
+
+    cdef Py_ssize_t count_edges(self) except -1 nogil:
+        return self.inner.count_edges()
+
+    cdef int find_face(self, const double* x, Face* face) except -1 nogil:
+        self.inner.find_face(x, face)
+        scale_and_shift(face.slopes, face.slopes, self.factor, 0, face.count)
+        return 0
 
 
 cdef class Composed(Penalty):

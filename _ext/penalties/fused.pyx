@@ -5,9 +5,9 @@ from libc.math cimport fabs
 from libc.string cimport memset
 
 from slep._ext.core.arrays cimport doubles_of
-from slep._ext.core.features cimport Features
+from slep._ext.core.features cimport Features, feature
 from slep._ext.core.workspace cimport Workspace
-from slep._ext.penalties.penalty cimport Box, Penalty
+from slep._ext.penalties.penalty cimport Box, Face, Pair, Penalty
 from slep._ext.penalties.total_variation cimport denoise
 from slep._ext.simd.vectors cimport absolute_sum, add_scaled, soft_threshold, total
 
@@ -25,7 +25,7 @@ cdef class Fused(Penalty):
         Penalty.__init__(self, n)
         self.l1 = l1
         self.fusion = fusion
-        self.screens = l1 > 0
+        self.screens = self.has_faces = l1 > 0
         self.places = self.integers(n)
         self.chain = self.doubles(n)
         self.scratch = self.doubles(4 * n)
@@ -71,6 +71,36 @@ cdef class Fused(Penalty):
             for i in range(self.live.count):
                 x[i] = self.chain[self.places[i]]
         soft_threshold(x, x, tau * self.l1, self.live.count)
+        return 0
+
+    cdef Py_ssize_t count_edges(self) except -1 nogil:
+        return self.live.count
+
+    cdef int find_face(self, const double* x, Face* face) except -1 nogil:
+        """The sets are the runs of equal entries."""
+        cdef Py_ssize_t i, j, earlier = -2
+        cdef double before
+        cdef int own
+        face.count = face.pair_count = 0
+        for i in range(self.live.count):
+            j, face.sets[i] = feature(self.live, i), -1
+            if x[i] == 0:
+                continue
+            before = x[i - 1] if j == earlier + 1 else 0
+            if x[i] != before:
+                face.slopes[face.count] = 0
+                face.count += 1
+            face.sets[i] = own = face.count - 1
+            # Both neighbours count as 0 at first. One of the same sign then takes that back.
+            face.slopes[own] += self.l1 + self.fusion * ((j > 0) + (j < self.n - 1))
+            if before and (before > 0) == (x[i] > 0):
+                face.slopes[own if fabs(x[i]) <= fabs(before) else own - 1] -= 2 * self.fusion
+                if x[i] != before:
+                    face.pairs[face.pair_count] = (
+                        Pair(own - 1, own) if fabs(x[i]) < fabs(before) else Pair(own, own - 1)
+                    )
+                    face.pair_count += 1
+            earlier = j
         return 0
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:

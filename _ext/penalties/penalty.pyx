@@ -93,6 +93,17 @@ cdef class Penalty(Workspace):
         """Called when the last proximal point is accepted as an iterate. Most keep no record."""
         return 0
 
+    # A penalty that `has_faces` is a weighted sum of absolute values: of entries, and of the
+    # differences along the edges of a graph.
+
+    cdef Py_ssize_t count_edges(self) except -1 nogil:
+        """At least the edges between live entries."""
+        raise NotImplementedError
+
+    cdef int find_face(self, const double* x, Face* face) except -1 nogil:
+        """Describe the face on which x lies."""
+        raise NotImplementedError
+
     # The lifted form of a sum of norms is Σ w_g t_g subject to ‖x_g‖ ≤ t_g. The vector t has one
     # entry per live feature: t_g stands at the first feature of group g, and the rest are 0.
 

@@ -5,13 +5,13 @@ one. The positive part of the plain proximal point at ±v - tau is that of the w
 network works in units of tau, in which the flow at a solution does not depend on the step length.
 """
 
-from libc.math cimport INFINITY, fabs
+from libc.math cimport INFINITY, copysign, fabs
 from libc.string cimport memcpy, memset
 
 from slep._ext.core.features cimport Features, feature
 from slep._ext.core.workspace cimport Workspace
 from slep._ext.penalties.network cimport Network
-from slep._ext.penalties.penalty cimport Box, Penalty
+from slep._ext.penalties.penalty cimport Box, Face, Pair, Penalty
 from slep._ext.simd.boxes cimport flag_nonzero_rows, write_excess
 from slep._ext.simd.vectors cimport absolute_sum, largest_magnitude
 from slep._ext.tuning cimport REMEMBERED_FLOW_ENTRIES, SCREENED_ARC_NS
@@ -49,14 +49,16 @@ cdef void tie_columns(Network network, Graph columns, Py_ssize_t first) noexcept
                 tie(network, first + t, first + columns.neighbours[e], columns.weights[e])
 
 
+cdef inline double level_of(const double* x, int node) noexcept nogil:
+    return (1 - 2 * (node & 1)) * x[node >> 1]
+
+
 cdef double variation(Network network, const double* x) noexcept nogil:
     cdef Py_ssize_t i, arc
     cdef double result = 0
-    cdef int head
     for i in range(network.nodes // 2):
         for arc in range(network.starts[2 * i], network.starts[2 * i + 1]):
-            head = network.heads[arc]
-            result += network.capacities[arc] * fabs(x[i] - (1 - 2 * (head & 1)) * x[head >> 1])
+            result += network.capacities[arc] * fabs(x[i] - level_of(x, network.heads[arc]))
     return result / 2
 
 
@@ -175,6 +177,7 @@ cdef class SignedGrid(Penalty):
     def __init__(self, Graph columns not None, Graph rows not None):
         Penalty.__init__(self, rows.size, columns.size)
         self.columns, self.rows, self.screens, self.stale = columns, rows, True, True
+        self.has_faces = True
         self.screen_cost = SCREENED_ARC_NS * rows.starts[self.n] * self.k
         self.network, self.outskirts = Network(), Network()
         self.places, self.suspects = self.integers(self.n), self.integers(self.n)
@@ -226,6 +229,47 @@ cdef class SignedGrid(Penalty):
     cdef int prox(self, double* x, double tau) except -1 nogil:
         self.refresh()
         return shrink(self.network, x, self.k, self.anchors, tau)
+
+    cdef Py_ssize_t count_edges(self) except -1 nogil:
+        self.refresh()
+        return self.network.arcs // 2
+
+    cdef int find_face(self, const double* x, Face* face) except -1 nogil:
+        """The network, which `count_edges` has refreshed, lends its scratch memory."""
+        cdef Py_ssize_t i, arc, size = self.network.nodes // 2, done = 0, found = 0
+        cdef int* queue = self.network.queue
+        cdef int* paired = self.network.cursors  # by set: the last one to lie above it
+        cdef int* sets = <int*> memset(face.sets, -1, size * sizeof(int))
+        cdef int entry, node, head, own
+        cdef double other
+        face.count = face.pair_count = 0
+        for i in range(size):
+            if x[i] == 0 or sets[i] >= 0:
+                continue
+            sets[i] = own = face.count
+            face.slopes[own], paired[own], queue[found] = 0, -1, i
+            face.count, found = own + 1, found + 1
+            while done < found:
+                entry, done = queue[done], done + 1
+                node = 2 * entry + (x[entry] < 0)
+                face.slopes[own] += 1 + self.anchors[entry // self.k]
+                for arc in range(self.network.starts[node], self.network.starts[node + 1]):
+                    head = self.network.heads[arc]
+                    other = level_of(x, head) - fabs(x[i])
+                    if other:
+                        face.slopes[own] -= copysign(self.network.capacities[arc], other)
+                    elif sets[head >> 1] < 0:
+                        sets[head >> 1], queue[found], found = own, head >> 1, found + 1
+        for i in range(found):
+            entry = queue[i]
+            node, own = 2 * entry + (x[entry] < 0), sets[entry]
+            for arc in range(self.network.starts[node], self.network.starts[node + 1]):
+                head = self.network.heads[arc]
+                if 0 < level_of(x, head) < fabs(x[entry]) and paired[sets[head >> 1]] != own:
+                    paired[sets[head >> 1]] = own
+                    face.pairs[face.pair_count] = Pair(own, sets[head >> 1])
+                    face.pair_count += 1
+        return 0
 
     cdef int screen(self, Box gradient, double lam, unsigned char* alive) except -1 nogil:
         # A live row may pull its neighbours either way with the whole weight of their edges.

@@ -8,6 +8,7 @@ from slep._ext.certified.inner.block_descent import BlockDescent
 from slep._ext.certified.inner.blocks import Blocks, OneBlock, RowBlocks, TreeBlocks
 from slep._ext.certified.inner.column_blocks import ColumnBlocks
 from slep._ext.certified.inner.coordinate_descent import CoordinateDescent
+from slep._ext.certified.inner.face_descent import FaceDescent
 from slep._ext.certified.inner.group_descent import GroupDescent
 from slep._ext.certified.inner.inexact import Inexact
 from slep._ext.certified.inner.inner_solver import InnerSolver
@@ -59,6 +60,8 @@ def inner_solvers_for(
     if not (by_rows or kernel.screens):
         return exact, None, WholeSteps(state)
     own = blocks()
+    if kernel.has_faces:
+        return exact, FaceDescent(state, own, kernel), WholeSteps(state)
     descent = GroupDescent if isinstance(own, TreeBlocks) else BlockDescent
     return exact, descent(state, own), WholeSteps(state)
 

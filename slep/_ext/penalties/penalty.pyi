@@ -4,6 +4,7 @@ class Penalty:
     n: int
     k: int
     screens: bool
+    has_faces: bool
     is_ball: bool
     threshold: float
     def evaluate(self, x: Array) -> float: ...
