@@ -88,7 +88,7 @@ def trait_tree(settings):
 def tgslmm(settings):
     X, Y, _ = recipes.confounded(settings.rng(), *settings.shape(1000, 5000))
     fit, options = slep.genetics.mixed_path, {"n_lambdas": 20, "min_ratio": 0.01, "tol": 1e-4}
-    if "reml" in signature(fit).parameters:  # version 0.1.0 has only the published form
+    if "shared_delta" in signature(fit).parameters:  # version 0.1.0 has only the published form
         options |= {"reml": False, "shared_delta": True}
     return lambda: fit(X, Y, slep.genetics.TreeGuided(), **options).lambdas
 
