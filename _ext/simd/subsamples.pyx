@@ -2,9 +2,10 @@
 
 from libc.math cimport fabs
 
-from slep._ext.simd cimport singles
 from slep._ext.simd.lanes cimport LANES, ZERO, Lanes, load, store
-from slep._ext.simd.singles cimport NOTHING, WIDTH, Singles
+from slep._ext.simd.singles cimport (
+    NOTHING, WIDTH, Singles, load as load_singles, store as store_singles
+)
 
 cdef enum:
     # The registers that span a tile's columns. Their entries divide a strip.
@@ -52,9 +53,9 @@ cdef void correlate_roughly(
             sums[c] = NOTHING
         for i in range(A.count):
             for c in range(SPAN):
-                sums[c] += r[i] * singles.load(tile + A.rows[i] * STRIP + c * WIDTH)
+                sums[c] += r[i] * load_singles(tile + A.rows[i] * STRIP + c * WIDTH)
         for c in range(SPAN):
-            singles.store(&products[c * WIDTH], sums[c])
+            store_singles(&products[c * WIDTH], sums[c])
         for c in range(SPAN * WIDTH):
             out[j + c] = factor * scale[j + c] * products[c]
         j += SPAN * WIDTH
