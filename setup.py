@@ -39,6 +39,9 @@ X86_LEVELS = {
     "msvc": {"avx2": ["/arch:AVX2"], "avx512": ["/arch:AVX512"]},
 }
 
+# Cython works in parallel only where processes fork. Others would import the build tool again.
+PROCESSES = os.cpu_count() if sys.platform == "linux" and sys.version_info < (3, 14) else 0
+
 DIRECTIVES = {
     "language_level": 3,
     "boundscheck": CHECKED,
@@ -92,7 +95,9 @@ def extensions(platform: str, compiler: str) -> list[Extension]:
         extension(".".join(path.with_suffix("").parts), STAGE / path, FLAGS[compiler])
         for path in sources
     ]
-    translated = cythonize(modules, include_path=[str(STAGE)], compiler_directives=DIRECTIVES)
+    translated = cythonize(
+        modules, nthreads=PROCESSES, include_path=[str(STAGE)], compiler_directives=DIRECTIVES
+    )
     return [variant for module in translated for variant in variants(module, platform, compiler)]
 
 
