@@ -1,6 +1,7 @@
 """Ctrl-C ends each long loop. Left alone, every call here runs for many seconds or for ever."""
 
 import _thread
+import gc
 import threading
 import traceback
 
@@ -76,11 +77,13 @@ LOOPS = {
 def test_ctrl_c_stops_the_loop_and_leaves_slep_usable(name, tmp_path):
     # The timer's thread can only run if the loop has released the GIL.
     timer = threading.Timer(0.3, _thread.interrupt_main)
+    gc.disable()  # Python drops an interrupt that arrives in the callback of a weak reference
     timer.start()
     try:
         with pytest.raises(KeyboardInterrupt) as caught:
             LOOPS[name]()
     finally:
         timer.cancel()
+        gc.enable()
     assert len(traceback.extract_tb(caught.tb)) > 2  # so it came from within slep
     assert call(*CALLS["fit"][0](tmp_path)).converged
