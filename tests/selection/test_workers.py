@@ -236,6 +236,7 @@ def test_an_error_stops_the_batches_that_run_on_a_cluster(client):
 
 
 def test_runs_inside_one_block_share_their_large_arrays(client):
+    client.wait_for_workers(2)  # Dask fails to connect a client at the moment that a worker joins
     large = np.asfortranarray(RNG.standard_normal((300, 100)))
     with on(client), Workers("test") as workers:
         assert run(partial(np.take, large), 3, workers) == large[0, :3].tolist()
