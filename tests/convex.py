@@ -8,6 +8,7 @@ import numpy as np
 import scipy.sparse
 import scipy.special
 from cvxpy.transforms import indicator
+from scipy.sparse.linalg import aslinearoperator
 
 import slep
 from slep import penalties
@@ -261,3 +262,10 @@ def assert_certified(case, share=0.15, lam=None):
     for fit in (tight, rough[1]):
         assert abs(fit.objective - case.value_at(fit.coef, fit.intercept, lam)) <= 1e-11 * best
     return tight
+
+
+def assert_agrees_with_an_operator(A, y, penalty, **options):
+    """An operator has no columns, so it takes plain gradient steps."""
+    ours, plain = (slep.path(form, y, penalty, **options) for form in (A, aslinearoperator(A)))
+    assert ours.converged.all()
+    np.testing.assert_allclose(ours.objective, plain.objective, rtol=1e-6)

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import scipy.sparse
+from convex import assert_agrees_with_an_operator
 from scipy.ndimage import gaussian_filter1d
 from scipy.sparse.linalg import aslinearoperator
 
@@ -10,6 +11,7 @@ import slep
 from slep import penalties
 
 M, N = 60, 240
+GRID = {"n_lambdas": 3, "min_ratio": 0.05}
 SIGNED_CHAIN = [(j, j + 1, -0.5 if j % 7 == 0 else 1) for j in range(N - 1)]
 PENALTIES = {
     "chain": penalties.Fused(2.0),
@@ -26,14 +28,6 @@ def spectra(rng, k=1):
     return A, np.squeeze(A @ x + 0.3 * rng.standard_normal((M, k)))
 
 
-def assert_agrees_with_an_operator(A, y, penalty, **options):
-    """An operator has no columns, so it takes plain gradient steps."""
-    options |= {"n_lambdas": 3, "min_ratio": 0.05}
-    ours, plain = (slep.path(form, y, penalty, **options) for form in (A, aslinearoperator(A)))
-    assert ours.converged.all()
-    np.testing.assert_allclose(ours.objective, plain.objective, rtol=1e-6)
-
-
 @pytest.mark.parametrize("name", PENALTIES)
 @pytest.mark.parametrize("loss", ["squares", "logistic"])
 @pytest.mark.parametrize("is_awkward", [False, True])
@@ -44,12 +38,12 @@ def test_a_path_agrees_with_that_of_an_operator(name, loss, is_awkward, rng):
         A, can_clip = scipy.sparse.csc_array(A), name != "signed graph"
         options = {"ridge": 1e-3, "sample_weight": rng.integers(0, 3, M), "nonnegative": can_clip}
     y = y > np.median(y) if loss == "logistic" else y
-    assert_agrees_with_an_operator(A, y, PENALTIES[name], loss=loss, **options)
+    assert_agrees_with_an_operator(A, y, PENALTIES[name], loss=loss, **GRID, **options)
 
 
 def test_two_graphs_agree_with_an_operator(rng):
     penalty = penalties.GraphFused([(0, 1, 1), (1, 2, -0.5)], SIGNED_CHAIN)
-    assert_agrees_with_an_operator(*spectra(rng, 3), penalty)
+    assert_agrees_with_an_operator(*spectra(rng, 3), penalty, **GRID)
 
 
 @pytest.mark.parametrize("name", PENALTIES)

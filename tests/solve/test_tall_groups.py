@@ -1,10 +1,8 @@
 """Many samples under penalties other than the lasso, where descent runs on the Gram matrix."""
 
-import numpy as np
 import pytest
 import scipy.sparse
-from convex import LABELS, NESTED, assert_certified, make_case
-from scipy.sparse.linalg import aslinearoperator
+from convex import LABELS, NESTED, assert_agrees_with_an_operator, assert_certified, make_case
 
 import slep
 from slep import penalties
@@ -26,13 +24,10 @@ def test_groups_match_cvxpy(loss, rng):
 @pytest.mark.parametrize("loss", LOSSES, ids=str)
 @pytest.mark.parametrize("is_awkward", [False, True])
 def test_a_path_agrees_with_that_of_an_operator(penalty, loss, is_awkward, rng):
-    """An operator has no columns, so it takes plain gradient steps."""
     case = make_case(rng, penalty, loss, m=M)
     A, options = case.A, {"loss": loss, "n_lambdas": 4, "min_ratio": 0.01}
     if is_awkward:
         A[:, 3], A[:, 9] = 0, A[:, 8]
         A = scipy.sparse.csc_array(A)
         options |= {"ridge": 1e-3, "sample_weight": rng.integers(0, 3, M)}
-    ours, plain = (slep.path(form, case.y, penalty, **options) for form in (A, aslinearoperator(A)))
-    assert ours.converged.all()
-    np.testing.assert_allclose(ours.objective, plain.objective, rtol=1e-6)
+    assert_agrees_with_an_operator(A, case.y, penalty, **options)
